@@ -1,0 +1,18 @@
+// The constants of the card table, which generated code shares.
+
+#ifndef TENON_HEAP_CARD_H_
+#define TENON_HEAP_CARD_H_
+
+#include <cstdint>
+
+namespace tenon::heap {
+
+inline constexpr int kCardShift = 9;
+inline constexpr uint64_t kCardSize = uint64_t{1} << kCardShift;
+
+// Clean is zero, so that a table fresh from the system needs no writing.
+enum class Card : uint8_t { kClean = 0, kDirty = 1 };
+
+}  // namespace tenon::heap
+
+#endif  // TENON_HEAP_CARD_H_

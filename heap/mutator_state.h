@@ -1,0 +1,70 @@
+// What generated code needs to allocate and to run barriers.
+
+#ifndef TENON_HEAP_MUTATOR_STATE_H_
+#define TENON_HEAP_MUTATOR_STATE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace tenon::heap {
+
+// One for each thread that uses the heap, with the same layout under every
+// collector. It starts out all zero, and is filled in when the thread attaches.
+// Only its thread touches it, unless that thread is stopped.
+struct MutatorState {
+  // A barrier's slow path. It preserves every register but r11 and its result,
+  // and never reaches a safepoint.
+  using SlowPath = uint64_t(__attribute__((preserve_all)) *)(MutatorState*,
+                                                             uint64_t,
+                                                             uint64_t);
+  static constexpr int kSlowPaths = 4;
+  static constexpr int kBarrierWords = 3;
+
+  // The allocation buffer, in bytes from the heap's base. [top, end) is zeroed.
+  // To allocate `size` bytes, a multiple of 8:
+  //
+  //   object = top; if (object + size > end) call the runtime; top += size;
+  //
+  // and write the header, and an array's length, before the next safepoint.
+  // The scaled reference to the object is `object >> 3`.
+  uint64_t top = 0;
+  uint64_t end = 0;
+
+  // The card of the slot at byte offset `o` is cards + (o >> 9), and that of
+  // the slot at address `a` is biased_cards + (a >> 9).
+  uintptr_t cards = 0;
+  uintptr_t biased_cards = 0;
+
+  // For barrier sets with conditions, queues and slow paths. Their meaning is
+  // the set's own.
+  uint64_t barrier_flags = 0;
+  uint64_t barrier_words[kBarrierWords] = {};
+  SlowPath slow_paths[kSlowPaths] = {};
+
+  // The rest is the allocator's. The buffer extends to `limit`; it is zeroed a
+  // piece at a time, so that new objects are born in the cache.
+  uint64_t limit = 0;
+  uint64_t next_buffer_size = 0;
+  uint64_t granted_bytes = 0;
+
+  // The total size of the objects that this thread has allocated.
+  uint64_t allocated_bytes() const { return granted_bytes - (limit - top); }
+
+  // Returns the offset of `size` zeroed bytes, or 0 if the buffer is too short.
+  uint64_t TryAllocate(uint64_t size) {
+    const uint64_t object = top;
+    if (object + size > end) return 0;
+    top = object + size;
+    return object;
+  }
+};
+
+static_assert(std::is_standard_layout_v<MutatorState>);
+
+inline constexpr int32_t kAllocationTopOffset = offsetof(MutatorState, top);
+inline constexpr int32_t kAllocationEndOffset = offsetof(MutatorState, end);
+
+}  // namespace tenon::heap
+
+#endif  // TENON_HEAP_MUTATOR_STATE_H_
