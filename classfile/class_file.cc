@@ -1,0 +1,45 @@
+#include "classfile/class_file.h"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace tenon::classfile {
+namespace {
+
+template <typename Member>
+const Member* FindMember(std::span<const Member> members, std::string_view name,
+                         std::string_view descriptor) {
+  for (const Member& member : members) {
+    if (member.name == name && member.descriptor == descriptor) return &member;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+int Code::LineAt(uint32_t bci) const {
+  // The entries are in no order; the nearest one at or before `bci` counts.
+  int line = -1;
+  uint32_t nearest = 0;
+  for (const LineNumber entry : line_numbers) {
+    if (entry.start_bci == bci) return entry.line;
+    if (entry.start_bci < bci && entry.start_bci >= nearest) {
+      nearest = entry.start_bci;
+      line = entry.line;
+    }
+  }
+  return line;
+}
+
+const FieldInfo* ClassFile::FindField(std::string_view field_name,
+                                      std::string_view descriptor) const {
+  return FindMember(fields, field_name, descriptor);
+}
+
+const MethodInfo* ClassFile::FindMethod(std::string_view method_name,
+                                        std::string_view descriptor) const {
+  return FindMember(methods, method_name, descriptor);
+}
+
+}  // namespace tenon::classfile

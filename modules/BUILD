@@ -1,0 +1,26 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
+cc_library(
+    name = "modules",
+    srcs = [
+        "access.cc",
+        "module_entry.cc",
+        "module_graph.cc",
+    ],
+    hdrs = [
+        "access.h",
+        "module_entry.h",
+        "module_graph.h",
+    ],
+    visibility = [
+        "//runtimes:__subpackages__",
+        "//tools:__subpackages__",
+        "//vm:__subpackages__",
+    ],
+    deps = ["//base"],
+)
