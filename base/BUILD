@@ -1,0 +1,45 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
+cc_library(
+    name = "base",
+    srcs = [
+        "arena.cc",
+        "check.cc",
+        "flag_table.cc",
+        "log.cc",
+        "mutex.cc",
+        "os_thread.cc",
+        "symbol.cc",
+        "virtual_memory.cc",
+    ],
+    hdrs = [
+        "arena.h",
+        "arena_map.h",
+        "check.h",
+        "flag_table.h",
+        "function_ref.h",
+        "log.h",
+        "mutex.h",
+        "os_thread.h",
+        "symbol.h",
+        "units.h",
+        "virtual_memory.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_test(
+    name = "base_test",
+    size = "small",
+    srcs = ["base_test.cc"],
+    deps = [
+        ":base",
+        "//third_party:gtest_main",
+    ],
+)

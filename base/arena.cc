@@ -1,0 +1,41 @@
+#include "base/arena.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/check.h"
+
+namespace tenon {
+namespace {
+
+// Chunks grow with the arena, so that a loader of one class stays small.
+constexpr Bytes kSmallestChunk = KiB(2);
+constexpr Bytes kLargestChunk = KiB(256);
+
+}  // namespace
+
+Arena::~Arena() {
+  while (newest_ != nullptr) {
+    std::free(std::exchange(newest_, newest_->previous));
+  }
+}
+
+void* Arena::AllocateInNewChunk(Bytes size) {
+  const Bytes usual = std::clamp(footprint_, kSmallestChunk, kLargestChunk);
+  const bool oversized = size > usual / 4;
+  const Bytes capacity = oversized ? size : usual;
+  void* memory = std::calloc(1, sizeof(Chunk) + capacity.count());
+  if (memory == nullptr) {
+    Fatal("out of native memory: an arena needs %zu bytes", capacity.count());
+  }
+  newest_ = new (memory) Chunk{newest_};
+  footprint_ += capacity;
+  const Address start(newest_ + 1);
+  if (!oversized) {
+    top_ = start + size;
+    end_ = start + capacity;
+  }
+  return start.As();
+}
+
+}  // namespace tenon

@@ -1,0 +1,97 @@
+#ifndef TENON_BASE_ARENA_H_
+#define TENON_BASE_ARENA_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "base/mutex.h"
+#include "base/units.h"
+
+namespace tenon {
+
+// Bump allocation of zeroed memory that is freed all at once. No destructor of
+// anything in it is ever run.
+class Arena {
+ public:
+  enum class Sharing : uint8_t { kOneThread, kManyThreads };
+
+  constexpr Arena() = default;
+  constexpr explicit Arena(Sharing sharing) : sharing_(sharing) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  // `alignment` is at most 16.
+  void* Allocate(Bytes size, size_t alignment = 8) {
+    if (sharing_ == Sharing::kOneThread) return Bump(size, alignment);
+    MutexLock lock(mutex_);
+    return Bump(size, alignment);
+  }
+
+  template <typename T, typename... Arguments>
+  T* New(Arguments&&... arguments) {
+    return new (Allocate(Bytes(sizeof(T)), alignof(T)))
+        T(std::forward<Arguments>(arguments)...);
+  }
+
+  template <typename T>
+  std::span<T> NewArray(size_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
+    T* first = static_cast<T*>(Allocate(Bytes(sizeof(T)) * count, alignof(T)));
+    if constexpr (!std::is_trivially_default_constructible_v<T>) {
+      for (size_t i = 0; i < count; ++i) new (first + i) T();
+    }
+    return {first, count};
+  }
+
+  template <typename T>
+  std::span<std::remove_const_t<T>> Copy(std::span<T> source) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    void* copy = Allocate(Bytes(source.size_bytes()), alignof(T));
+    if (!source.empty()) {
+      std::memcpy(copy, static_cast<const void*>(source.data()),
+                  source.size_bytes());
+    }
+    return {static_cast<std::remove_const_t<T>*>(copy), source.size()};
+  }
+
+  // The copy is followed by a NUL.
+  std::string_view Copy(std::string_view text) {
+    char* copy = static_cast<char*>(Allocate(Bytes(text.size() + 1), 1));
+    text.copy(copy, text.size());
+    return {copy, text.size()};
+  }
+
+  // What the arena has taken from the system.
+  Bytes footprint() const { return footprint_; }
+
+ private:
+  struct alignas(16) Chunk {
+    Chunk* previous;
+  };
+
+  void* Bump(Bytes size, size_t alignment) {
+    const Address start = top_.AlignUp(Bytes(alignment));
+    if (start + size >= end_) return AllocateInNewChunk(size);
+    top_ = start + size;
+    return start.As();
+  }
+  void* AllocateInNewChunk(Bytes size);
+
+  Address top_;
+  Address end_;
+  Chunk* newest_ = nullptr;
+  Bytes footprint_;
+  Mutex mutex_;
+  Sharing sharing_ = Sharing::kOneThread;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_BASE_ARENA_H_

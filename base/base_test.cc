@@ -1,0 +1,99 @@
+#include <array>
+#include <string>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/arena_map.h"
+#include "base/flag_table.h"
+#include "base/mutex.h"
+#include "base/os_thread.h"
+#include "base/symbol.h"
+#include "base/virtual_memory.h"
+#include "gtest/gtest.h"
+
+namespace tenon {
+namespace {
+
+TEST(VirtualMemoryTest, AlignsAndReadsAsZeroAfterDiscard) {
+  const VirtualMemory memory = VirtualMemory::Reserve(MiB(1), MiB(16));
+  ASSERT_TRUE(memory);
+  EXPECT_EQ(memory.start().AlignDown(MiB(16)), memory.start());
+  ASSERT_TRUE(VirtualMemory::Commit(memory.start(), kPageSize));
+  *memory.start().As<int>() = 7;
+  VirtualMemory::Discard(memory.start(), kPageSize);
+  EXPECT_EQ(*memory.start().As<int>(), 0);
+}
+
+TEST(ArenaTest, GivesZeroedDisjointMemoryOfAnySize) {
+  Arena arena;
+  for (size_t size = 1; size < 1'000'000; size = size * 3 + 1) {
+    for (uint8_t& byte : arena.NewArray<uint8_t>(size)) {
+      ASSERT_EQ(byte, 0);
+      byte = 0xff;
+    }
+  }
+}
+
+TEST(SymbolTest, SymbolsAndMapsSurviveGrowth) {
+  SymbolTable table;
+  Arena arena;
+  ArenaMap<Symbol, int> map;
+  constexpr int kCount = 40'000;
+  for (int i = 0; i < kCount; ++i) {
+    map.Insert(arena, table.Intern(std::to_string(i)), arena.New<int>(i));
+  }
+  for (int i = 0; i < kCount; ++i) {
+    ASSERT_EQ(*map.Find(table.Find(std::to_string(i))), i);
+  }
+  EXPECT_EQ(map.size(), kCount);
+  EXPECT_EQ(table.Find("absent"), nullptr);
+  EXPECT_EQ(map.Find(table.Intern("")), nullptr);
+}
+
+TEST(MutexTest, ExcludesOtherThreads) {
+  struct Counter {
+    Mutex mutex;
+    int value = 0;
+  } counter;
+  const OsThread::Body count = [](void* argument) {
+    auto& shared = *static_cast<Counter*>(argument);
+    for (int i = 0; i < 50'000; ++i) {
+      MutexLock lock(shared.mutex);
+      ++shared.value;
+    }
+  };
+  std::array<OsThread, 4> threads;
+  for (OsThread& thread : threads) {
+    ASSERT_TRUE(thread.Start("counter", count, &counter));
+  }
+  for (OsThread& thread : threads) thread.Join();
+  EXPECT_EQ(counter.value, 200'000);
+}
+
+TEST(ParkerTest, KeepsOneEarlyPermit) {
+  Parker parker;
+  parker.Unpark();
+  parker.Unpark();
+  EXPECT_TRUE(parker.Park());
+  EXPECT_FALSE(parker.Park(Deadline::After(1000)));
+}
+
+TEST(FlagTableTest, SetsFlagsAndNamesMistakes) {
+  bool fast = false;
+  Bytes size;
+  FlagTable flags;
+  flags.Add("Fast", &fast, "");
+  flags.Add("Size", &size, "");
+  EXPECT_EQ(flags.Set("+Fast"), std::nullopt);
+  EXPECT_EQ(flags.Set("Size=3M"), std::nullopt);
+  EXPECT_TRUE(fast);
+  EXPECT_EQ(size, MiB(3));
+  EXPECT_EQ(flags.Set("+Slow"), "Unrecognized VM option 'Slow'");
+  for (const char* bad : {"Fast", "Fast=1", "+Size", "Size", "Size=", "Size=1x",
+                          "Size=-1", "Size=99999999999t"}) {
+    EXPECT_NE(flags.Set(bad), std::nullopt) << bad;
+  }
+}
+
+}  // namespace
+}  // namespace tenon

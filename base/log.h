@@ -1,0 +1,31 @@
+#ifndef TENON_BASE_LOG_H_
+#define TENON_BASE_LOG_H_
+
+#include <cstdint>
+#include <cstdio>
+
+namespace tenon {
+
+// One stream of log lines, in the format that Java's log viewers read:
+//   [0.012s][info][gc] text
+// It is off until it is given an output. Copies share the output.
+class Log {
+ public:
+  constexpr Log() = default;
+  // Times are counted from `start`, a value of MonotonicNanoseconds().
+  Log(std::FILE* output, int64_t start) : output_(output), start_(start) {}
+
+  bool enabled() const { return output_ != nullptr; }
+
+  // Writes one line; lines of different threads do not interleave.
+  [[gnu::format(printf, 3, 4)]] void Info(const char* tags, const char* format,
+                                          ...) const;
+
+ private:
+  std::FILE* output_ = nullptr;
+  int64_t start_ = 0;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_BASE_LOG_H_

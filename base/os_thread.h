@@ -1,0 +1,40 @@
+#ifndef TENON_BASE_OS_THREAD_H_
+#define TENON_BASE_OS_THREAD_H_
+
+#include <pthread.h>
+
+#include "base/units.h"
+
+namespace tenon {
+
+class OsThread {
+ public:
+  using Body = void (*)(void* argument);
+
+  // Runs `body(argument)` on a new thread, which is later joined or detached.
+  // Returns false if the system refuses.
+  [[nodiscard]] bool Start(const char* name, Body body, void* argument,
+                           Bytes stack_size = MiB(1));
+  void Join();
+  void Detach();
+
+  struct Stack {
+    Address low;  // Above any guard pages.
+    Address high;
+  };
+  static Stack CurrentStack();
+  // The system keeps the first 15 bytes.
+  static void SetCurrentName(const char* name);
+  static void Yield();
+
+ private:
+  pthread_t thread_ = {};
+};
+
+// What this process may use, under its CPU affinity and its cgroup's limits.
+int AvailableProcessors();
+Bytes AvailableMemory();
+
+}  // namespace tenon
+
+#endif  // TENON_BASE_OS_THREAD_H_

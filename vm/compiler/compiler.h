@@ -1,0 +1,76 @@
+// The VM's whole view of the compiler. Each assembly binds these functions at
+// link time, to the JIT or to a version that compiles nothing.
+
+#ifndef TENON_VM_COMPILER_COMPILER_H_
+#define TENON_VM_COMPILER_COMPILER_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "base/units.h"
+#include "vm/core/frame.h"
+#include "vm/core/metadata.h"
+#include "vm/core/roots.h"
+
+namespace tenon {
+class FlagTable;
+}  // namespace tenon
+
+namespace tenon::vm::compiler {
+
+enum class Mode : uint8_t {
+  kMixed,
+  kInterpretOnly,      // -Xint
+  kCompileEverything,  // -Xcomp
+};
+
+void AddFlags(FlagTable& flags);
+// Before Genesis. Returns the mode that is in effect.
+Mode Initialize(Mode mode);
+
+// Winds up the budgets of code that is about to run for the first time.
+// Reaches no safepoint.
+void OnMethodPrepared(MethodCode* code);
+
+// A budget has run out, and the top frame is the method's interpreted one. Both
+// wind the budget up again, and neither throws.
+//
+// The frame is at bci 0, and holds no lock yet. If this returns true, the
+// interpreter pops the frame and calls the method's entry with the same
+// arguments.
+bool OnCallBudgetSpent(Thread& thread, MethodCode* code);
+// The frame is at the target of a backward branch. If this returns an entry,
+// the interpreter pops the frame and jumps there, with no safepoint between and
+// with the frame's locks still on the lock stack. The compiler has by then
+// copied what it needs of the frame, to a place that it reaches from r15.
+Address OnLoopBudgetSpent(Thread& thread, const Frame& frame);
+
+// The class is in the hierarchy, with its vtable, and `overridden` is set in
+// the methods that it overrides; no other thread can get at it yet. Code that
+// assumed otherwise must be gone when this returns. The caller holds no Mutex.
+void OnClassDefined(Thread& thread, Class* klass);
+
+// A CallSite's target has been changed.
+void OnCallSiteChanged(Thread& thread, Ref call_site);
+
+// The activation `depth` levels out from the innermost one in a compiled frame.
+// Returns false if there are not that many.
+bool DescribeFrame(Thread& thread, const Frame& frame, int depth,
+                   JavaFrame& activation);
+void VisitFrameRoots(Thread& thread, const Frame& frame, RootVisitor visit);
+
+// `thread.exception` has reached a compiled frame; the frames that it has left
+// are still on the stack. Either says where to go on, taking the exception out
+// of the thread if that code does not expect it there; or releases the frame's
+// locks and returns nothing.
+std::optional<Continuation> Unwind(Thread& thread, const Frame& frame);
+
+// The object constants of compiled code.
+void VisitRoots(RootVisitor visit);
+
+// The thread is about to be destroyed.
+void OnThreadDestroyed(Thread& thread);
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_COMPILER_H_

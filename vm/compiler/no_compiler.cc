@@ -1,0 +1,49 @@
+// The compiler of a runtime that only interprets.
+
+#include "base/check.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/method_code.h"
+
+namespace tenon::vm::compiler {
+
+void AddFlags(FlagTable& /*flags*/) {}
+
+Mode Initialize(Mode /*mode*/) { return Mode::kInterpretOnly; }
+
+void OnMethodPrepared(MethodCode* code) {
+  code->call_budget = INT32_MAX;
+  code->loop_budget = INT32_MAX;
+}
+
+bool OnCallBudgetSpent(Thread& /*thread*/, MethodCode* code) {
+  OnMethodPrepared(code);
+  return false;
+}
+
+Address OnLoopBudgetSpent(Thread& /*thread*/, const Frame& frame) {
+  OnMethodPrepared(frame.code());
+  return {};
+}
+
+void OnClassDefined(Thread& /*thread*/, Class* /*klass*/) {}
+void OnCallSiteChanged(Thread& /*thread*/, Ref /*call_site*/) {}
+void VisitRoots(RootVisitor /*visit*/) {}
+void OnThreadDestroyed(Thread& /*thread*/) {}
+
+// There are no compiled frames.
+
+bool DescribeFrame(Thread& /*thread*/, const Frame& /*frame*/, int /*depth*/,
+                   JavaFrame& /*activation*/) {
+  TENON_UNREACHABLE();
+}
+
+void VisitFrameRoots(Thread& /*thread*/, const Frame& /*frame*/,
+                     RootVisitor /*visit*/) {
+  TENON_UNREACHABLE();
+}
+
+std::optional<Continuation> Unwind(Thread& /*thread*/, const Frame& /*frame*/) {
+  TENON_UNREACHABLE();
+}
+
+}  // namespace tenon::vm::compiler

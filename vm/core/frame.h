@@ -1,0 +1,111 @@
+// The one stack walker, for roots, stack traces, unwinding and deoptimisation.
+
+#ifndef TENON_VM_CORE_FRAME_H_
+#define TENON_VM_CORE_FRAME_H_
+
+#include <cstdint>
+
+#include "base/units.h"
+#include "vm/core/metadata.h"
+#include "vm/core/ref.h"
+#include "vm/core/roots.h"
+
+namespace tenon::vm {
+
+struct Thread;
+
+// A physical frame that is waiting for a call to return:
+//
+//   fp + 8   its own return address
+//   fp       its caller's fp
+//   ...      its data
+//   sp       its lowest word
+//   sp - 8   where it will continue
+class Frame {
+ public:
+  enum class Kind : uint8_t {
+    kInterpreted,
+    kNative,
+    kCompiled,  // Any code that the compiler made.
+    kEntry,     // C++ called Java here.
+  };
+
+  // Offsets from fp.
+  static constexpr int32_t kCodeOffset = -8;  // Interpreted frames.
+  static constexpr int32_t kInstructionOffset = -16;
+  static constexpr int32_t kLockCountOffset = -24;
+  static constexpr int32_t kFirstLocalOffset = -32;
+  static constexpr int32_t kNativeMethodOffset = -8;  // Arguments are at sp.
+  static constexpr int32_t kOuterExitOffset = -48;    // Entry frames.
+
+  // The newest frame of the current thread or of a stopped one.
+  static Frame Top(const Thread& thread);
+
+  // Past the oldest frame there is a null one.
+  explicit operator bool() const { return !fp_.is_null(); }
+  // The caller of an entry frame is the Java frame that called the C++.
+  Frame Caller() const;
+
+  Address fp() const { return fp_; }
+  Address sp() const { return sp_; }
+  Address& pc() const { return sp_.As<Address>()[-1]; }
+  Kind kind() const;
+
+  template <typename T>
+  T& At(int32_t offset) const {
+    return *reinterpret_cast<T*>(fp_.As<char>() + offset);
+  }
+
+  // Interpreted frames. Slots are the locals and then the operand stack.
+  MethodCode* code() const { return At<MethodCode*>(kCodeOffset); }
+  uint32_t bci() const;
+  uint64_t& lock_count() const { return At<uint64_t>(kLockCountOffset); }
+  Slot& slot(uint32_t i) const { return *(&At<Slot>(kFirstLocalOffset) - i); }
+  uint32_t slot_count() const {
+    return static_cast<uint32_t>(&slot(0) + 1 - sp_.As<Slot>());
+  }
+
+  void VisitRoots(Thread& thread, RootVisitor visit) const;
+
+ private:
+  Frame() = default;
+  // The frame that called the one at `callee_fp`.
+  explicit Frame(Address callee_fp);
+
+  Address fp_;
+  Address sp_;
+};
+
+// Where a stub should go on executing.
+struct Continuation {
+  Address pc;
+  Address fp;
+  Address sp;
+  Slot rax;
+};
+
+// A method activation as Java sees it; a compiled frame may hold several.
+struct JavaFrame {
+  Method* method = nullptr;
+  uint32_t bci = 0;  // 0 in a native method.
+};
+
+// Yields a thread's activations, newest first, hidden ones too. It stays valid
+// across safepoints and calls to Java for as long as those frames are there.
+class JavaFrames {
+ public:
+  explicit JavaFrames(Thread& thread)
+      : thread_(&thread), frame_(Frame::Top(thread)) {}
+
+  // Returns false after the last. Reaches no safepoint.
+  bool Next(JavaFrame& next);
+
+ private:
+  Thread* thread_;
+  Frame frame_;
+  int depth_ = 0;  // Within a compiled frame.
+};
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_FRAME_H_

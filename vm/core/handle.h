@@ -1,0 +1,64 @@
+// How C++ holds an object across a safepoint.
+
+#ifndef TENON_VM_CORE_HANDLE_H_
+#define TENON_VM_CORE_HANDLE_H_
+
+#include <cstddef>
+
+#include "base/check.h"
+#include "vm/core/ref.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm {
+
+// Borrows a place that the collector keeps up to date: a Local, an argument of
+// a native method, or a JNI local reference. It is the type for parameters.
+class Handle {
+ public:
+  Handle(std::nullptr_t) : place_(&kNull) {}  // NOLINT(google-explicit-constructor)
+  explicit Handle(const Ref* place) : place_(place) {}
+
+  Ref operator*() const { return *place_; }
+  const Ref* operator->() const { return place_; }
+  explicit operator bool() const { return static_cast<bool>(*place_); }
+
+ private:
+  static constexpr Ref kNull = nullptr;
+
+  const Ref* place_;
+};
+
+// A variable on the C++ stack that is a root.
+class Local {
+ public:
+  explicit Local(Thread& thread, Ref value = nullptr)
+      : value_(value), head_(thread.locals), previous_(thread.locals) {
+    head_ = this;
+  }
+  Local(const Local&) = delete;
+  Local& operator=(const Local&) = delete;
+  ~Local() {
+    TENON_DCHECK(head_ == this);
+    head_ = previous_;
+  }
+
+  Local& operator=(Ref value) {
+    value_ = value;
+    return *this;
+  }
+  operator Handle() const { return Handle(&value_); }  // NOLINT(google-explicit-constructor)
+  Ref operator*() const { return value_; }
+  const Ref* operator->() const { return &value_; }
+  explicit operator bool() const { return static_cast<bool>(value_); }
+
+ private:
+  friend struct Thread;
+
+  Ref value_;
+  Local*& head_;
+  Local* previous_;
+};
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_HANDLE_H_

@@ -1,0 +1,246 @@
+// Classes, fields and methods, as plain data in their loader's arena.
+// Generated code reads them, so their fields are public.
+
+#ifndef TENON_VM_CORE_METADATA_H_
+#define TENON_VM_CORE_METADATA_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/arena_map.h"
+#include "base/symbol.h"
+#include "classfile/class_file.h"
+#include "classfile/descriptor.h"
+#include "vm/core/ref.h"
+#include "vm/core/roots.h"
+
+namespace tenon::modules {
+class ModuleEntry;
+class PackageEntry;
+}  // namespace tenon::modules
+
+namespace tenon::vm {
+
+using classfile::BasicType;
+using classfile::VmAnnotation;
+
+struct Loader;
+struct Method;
+struct MethodCode;
+struct ResolutionFailure;
+struct Thread;
+
+// The size of a field or an array element.
+constexpr uint32_t SizeOf(BasicType type) {
+  return type == BasicType::kReference ? sizeof(HeapSlot)
+                                       : classfile::PrimitiveSize(type);
+}
+
+// All that the collector needs to know of a class.
+struct Shape {
+  enum class Kind : uint8_t {
+    kPlain,  // An instance with no references.
+    kInstance,
+    kPrimitiveArray,
+    kReferenceArray,
+    kMirror,  // An instance followed by static fields. See pinned_fields.h.
+    // Subclasses of java.lang.ref.Reference. `runs` leaves out the fields
+    // `referent` and `discovered`.
+    kSoftReference,
+    kWeakReference,
+    kFinalReference,
+    kPhantomReference,
+  };
+  // Adjacent reference fields.
+  struct Run {
+    uint32_t offset;
+    uint32_t count;
+  };
+
+  Kind kind = Kind::kPlain;
+  uint8_t element_shift = 0;  // Arrays: the logarithm of an element's size.
+  uint16_t run_count = 0;
+  uint32_t size = 0;  // Of an instance, in bytes; an array's base offset.
+  const Run* runs = nullptr;
+};
+
+struct Field {
+  bool Is(uint16_t any_of_flags) const { return info->Is(any_of_flags); }
+  bool is_static() const { return Is(classfile::kAccStatic); }
+  // A final field that not even reflection may change.
+  bool IsTrustedFinal() const;
+
+  Class* holder = nullptr;
+  const classfile::FieldInfo* info = nullptr;
+  const Symbol* name = nullptr;
+  const Symbol* descriptor = nullptr;
+  uint32_t offset = 0;  // In an instance, or in the mirror if it is static.
+  BasicType type = BasicType::kVoid;
+};
+
+// The C++ side of a native method. `arguments` are in the method's frame, where
+// the collector sees them. It throws by leaving an exception in the thread.
+using NativeFunction = Slot (*)(Thread& thread, Method* method,
+                                Slot* arguments);
+
+struct Method {
+  enum class Kind : uint8_t {
+    kBytecode,
+    kNative,
+    kThrowing,  // An abstract method, or the result of a failed selection.
+    // Made on demand for each descriptor. See PolymorphicMethod.
+    kInvokeBasic,
+    kLinkToStatic,
+    kLinkToSpecial,
+    kLinkToVirtual,
+    kLinkToInterface,
+  };
+  static constexpr int32_t kNoVtableIndex = -1;
+
+  bool Is(uint16_t any_of_flags) const { return (flags & any_of_flags) != 0; }
+  bool is_static() const { return Is(classfile::kAccStatic); }
+  bool Has(VmAnnotation annotation) const {
+    return info->vm_annotations.Has(annotation);
+  }
+  // Whether stack traces leave it out.
+  bool IsHidden() const;
+  // "void java.io.Writer.write(char[], int, int)"
+  std::string ExternalName() const;
+
+  // From Thread::code_base. Whoever sets it must keep the old code valid.
+  std::atomic<int64_t> entry_offset = 0;
+  std::atomic<MethodCode*> code = nullptr;  // Null until it is first called.
+  Class* holder = nullptr;
+  const classfile::MethodInfo* info = nullptr;
+  const Symbol* name = nullptr;
+  const Symbol* descriptor = nullptr;
+  // Null until BindNative, whose private word `native_data` is.
+  std::atomic<NativeFunction> native_function = nullptr;
+  std::atomic<void*> native_data = nullptr;
+  // None if nothing can override the method, or if an interface declares it.
+  int32_t vtable_index = kNoVtableIndex;
+  uint16_t flags = 0;
+  uint8_t argument_slots = 0;  // With the receiver.
+  Kind kind = Kind::kBytecode;
+  // Whether a class that overrides it through the vtable has been defined.
+  std::atomic<bool> overridden = false;
+};
+
+// An interface call: a resolved method, and the class through which it was
+// named, which the receiver must be an instance of. There is one for each pair.
+struct Selector {
+  uint32_t hash() const { return hash_code; }
+
+  uint32_t hash_code = 0;
+  Class* named = nullptr;
+  Method* method = nullptr;
+  Selector* next = nullptr;
+};
+
+enum class ClassState : uint8_t {
+  kLoaded,
+  kLinked,
+  kFailed,  // Its initialiser threw.
+  kInitializing,
+  kInitialized,
+};
+
+// A class, an interface, an array class or a primitive type. Its vtable follows
+// it in memory.
+//
+// A class is "primary" if it has a place in the display: it is no interface and
+// no array of one, and it has fewer than kDisplaySize supertypes above it. Then
+// S is a subtype of it exactly if S->display[depth] is it. Any other supertype
+// is found by IsSecondarySubtypeOf.
+struct Class {
+  static constexpr uint8_t kDisplaySize = 8;
+
+  bool Is(uint16_t any_of_flags) const { return (flags & any_of_flags) != 0; }
+  bool is_interface() const { return Is(classfile::kAccInterface); }
+  bool is_array() const { return component != nullptr; }
+  bool is_primitive() const { return type != BasicType::kReference; }
+  bool is_primary() const { return depth < kDisplaySize; }
+  bool is_initialized() const {
+    return state.load(std::memory_order_acquire) == ClassState::kInitialized;
+  }
+  bool is_record() const;
+
+  bool IsSubtypeOf(const Class* other) const {
+    return other->is_primary() ? display[other->depth] == other
+                               : IsSecondarySubtypeOf(other);
+  }
+  bool IsSecondarySubtypeOf(const Class* other) const;
+  // Follows `super` alone.
+  bool IsSubclassOf(const Class* other) const;
+  bool IsInSamePackageAs(const Class* other) const;
+
+  Method** vtable() { return reinterpret_cast<Method**>(this + 1); }
+  const classfile::ConstantPool& pool() const { return file->constant_pool; }
+  modules::ModuleEntry* module() const;
+  // For an array, the type that is left when all dimensions are taken off.
+  Class* bottom();
+
+  // Among the members that the class itself declares; null if there is none.
+  Field* DeclaredField(const Symbol* field_name, const Symbol* descriptor) const;
+  Method* DeclaredMethod(const Symbol* method_name,
+                         const Symbol* descriptor) const;
+
+  // As Class.getName gives it.
+  std::string ExternalName() const;
+  // "I", "Ljava/lang/String;", "[J".
+  std::string Descriptor() const;
+
+  Shape shape;
+  uint32_t index = 0;  // In class_table.
+  std::atomic<ClassState> state = ClassState::kLoaded;
+  uint8_t depth = 0;  // kDisplaySize if it is not primary.
+  BasicType type = BasicType::kReference;
+  bool has_finalizer = false;
+  Class* component = nullptr;
+  ArenaMap<Selector, Method> selections;  // Filled on demand by Select.
+  std::array<Class*, kDisplaySize> display = {};
+  // Every interface that it implements and every superclass too deep for the
+  // display, itself included. Each sets bit `index % 64` of the filter.
+  uint64_t secondary_filter = 0;
+  Class** secondary_supers = nullptr;
+  uint32_t secondary_count = 0;
+
+  uint16_t flags = 0;  // As in the class file.
+  bool is_hidden = false;
+  Root* mirror = nullptr;
+  std::atomic<Class*> array_class = nullptr;
+  // By constant pool index: what the entry resolved to, or null. See
+  // resolution.h.
+  std::atomic<void*>* resolved = nullptr;
+
+  // "java/lang/String", "[I", "int". A hidden class's ends in "+0x" and digits.
+  const Symbol* name = nullptr;
+  const classfile::ClassFile* file = nullptr;  // Null: array or primitive.
+  Loader* loader = nullptr;
+  modules::PackageEntry* package = nullptr;  // Null: array or primitive.
+  Class* super = nullptr;  // Object for an interface or an array.
+  std::span<Class*> interfaces;
+  std::span<Field> fields;    // In the order of the class file.
+  std::span<Method> methods;  // Likewise.
+  uint32_t vtable_length = 0;
+  uint32_t fields_end = 0;  // Where a subclass's fields may begin.
+
+  // Direct subclasses, newest first; interfaces and arrays are not listed.
+  std::atomic<Class*> first_subclass = nullptr;
+  Class* next_sibling = nullptr;
+  Class* next_in_loader = nullptr;
+
+  std::atomic<Class*> nest_host = nullptr;  // Null until NestHostOf.
+  std::atomic<Selector*> selectors = nullptr;
+  std::atomic<ResolutionFailure*> failures = nullptr;
+  Thread* initializing_thread = nullptr;
+  Root* initialization_error = nullptr;
+};
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_METADATA_H_

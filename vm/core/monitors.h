@@ -1,0 +1,51 @@
+// Object locks, and wait and notify. docs/execution.md has the design.
+
+#ifndef TENON_VM_CORE_MONITORS_H_
+#define TENON_VM_CORE_MONITORS_H_
+
+#include <cstdint>
+
+#include "base/mutex.h"
+#include "vm/core/handle.h"
+
+namespace tenon::vm {
+
+// The object is not null.
+
+// Pushes an entry on the lock stack. It may block, and never throws.
+void LockObject(Thread& thread, Ref object);
+// Removes the object's newest entry, wherever it is. Throws
+// IllegalMonitorStateException and returns false if there is none.
+bool UnlockObject(Thread& thread, Ref object);
+
+// These three reach no safepoint.
+void UnlockNewest(Thread& thread, uint64_t count);
+// For generated code that has cleared the lock bit and found the contended bit.
+void WakeContender(Thread& thread, Ref object);
+bool HoldsLock(const Thread& thread, Ref object);
+
+// Object's methods, with their exceptions.
+void WaitOn(Thread& thread, Handle object, Deadline deadline);
+void NotifyOne(Thread& thread, Ref object);
+void NotifyAll(Thread& thread, Ref object);
+
+// `synchronized`, for C++. A null object locks nothing.
+class ObjectLock {
+ public:
+  ObjectLock(Thread& thread, Handle object) : thread_(thread), object_(object) {
+    if (object_) LockObject(thread_, *object_);
+  }
+  ObjectLock(const ObjectLock&) = delete;
+  ObjectLock& operator=(const ObjectLock&) = delete;
+  ~ObjectLock() {
+    if (object_) UnlockObject(thread_, *object_);
+  }
+
+ private:
+  Thread& thread_;
+  Handle object_;
+};
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_MONITORS_H_

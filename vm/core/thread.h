@@ -1,0 +1,152 @@
+// An OS thread that is attached to the VM.
+
+#ifndef TENON_VM_CORE_THREAD_H_
+#define TENON_VM_CORE_THREAD_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "base/function_ref.h"
+#include "base/mutex.h"
+#include "base/units.h"
+#include "heap/mutator_state.h"
+#include "vm/core/ref.h"
+#include "vm/core/roots.h"
+
+namespace tenon::vm {
+
+class Local;
+
+// Every lock that a thread holds, oldest first. See docs/execution.md.
+struct LockStack {
+  struct Entry {
+    Ref object;
+    uint32_t recursive;  // 0 in the entry that set the object's lock bit.
+  };
+
+  Entry* top = nullptr;  // The first free entry.
+  Entry* end = nullptr;
+  Entry* bottom = nullptr;
+};
+
+// What a layer above the core keeps for each thread: JNI's environment and
+// local references. The thread deletes it when it detaches.
+class ThreadExtension {
+ public:
+  virtual ~ThreadExtension() = default;
+  virtual void VisitRoots(RootVisitor visit) = 0;
+};
+
+// Generated code reads the fields, so they are public. Only the thread itself
+// touches them, unless they are atomic or the world is stopped.
+struct Thread {
+  // A running thread may touch the heap, and must poll. A safe one does neither.
+  enum class State : uint32_t { kSafe, kRunning };
+
+  // The stack below the limit, for C++, native libraries and signal handlers.
+  static constexpr Bytes kStackSlack = KiB(96);
+  // 255 argument slots, and an appendix.
+  static constexpr size_t kMaxArgumentSlots = 256;
+
+  // Null if this OS thread is not attached.
+  static Thread* Current();
+
+  // Attaching has two steps so that a parent can make a Thread for its child.
+  // From Create on it is in the list, safe, and its roots are visited; the
+  // caller must be running or else not attached. AttachToThisStack leaves it
+  // running. Destroy is called by the thread itself, while running, or by its
+  // creator if it never started.
+  static Thread* Create();
+  void AttachToThisStack();
+  void Destroy();
+
+  bool has_exception() const { return static_cast<bool>(exception); }
+  Ref TakeException() { return std::exchange(exception, nullptr); }
+
+  // Stops here if the world is being stopped.
+  void Poll() {
+    if (stack_limit.load(std::memory_order_relaxed) == kStopLimit) {
+      BecomeSafe();
+      BecomeRunning();
+    }
+  }
+  // Prefer SafeScope.
+  void BecomeSafe();
+  void BecomeRunning();
+
+  // For C++ that recurses. Throws StackOverflowError and returns false if the
+  // stack is used up.
+  [[nodiscard]] bool CheckStack();
+
+  void VisitRoots(RootVisitor visit);
+
+  // Above every stack, so that the next poll fails.
+  static constexpr uintptr_t kStopLimit = UINTPTR_MAX;
+
+  heap::MutatorState mutator;
+
+  std::atomic<uintptr_t> stack_limit = 0;  // overflow_limit or kStopLimit.
+  Address code_base;
+  Class** class_table = nullptr;
+  Address heap_base;
+  Address exit_frame;  // Null if there are no Java frames. See frame.h.
+  LockStack locks;
+
+  // Roots. They need no barrier, as a stack needs none.
+  Ref exception;
+  Ref current;  // The java.lang.Thread that Thread.currentThread() returns.
+  Ref carrier;  // The platform thread's; null in a thread of the VM's own.
+  Ref scoped_value_cache;
+  Ref awaited;  // The object whose lock or notification it is waiting for.
+  Local* locals = nullptr;
+
+  std::atomic<State> state = State::kSafe;
+  uint32_t hash_state = 0;
+  Address overflow_limit;
+  Address stack_high;
+  Parker parker;          // For LockSupport.park.
+  Parker monitor_parker;  // For locks, Object.wait and Thread.sleep.
+  ThreadExtension* extension = nullptr;
+  void* compiler_state = nullptr;  // The compiler's own.
+  Thread* next = nullptr;
+
+  // Outgoing argument slots. Those that travel in registers are scratch here.
+  std::array<Slot, kMaxArgumentSlots> arguments;
+};
+
+// Lets the world stop without this thread, which must keep off the heap. For
+// anything that blocks. Never end one while holding a Mutex that a running
+// thread may wait for.
+class SafeScope {
+ public:
+  explicit SafeScope(Thread& thread) : thread_(thread) { thread_.BecomeSafe(); }
+  SafeScope(const SafeScope&) = delete;
+  SafeScope& operator=(const SafeScope&) = delete;
+  ~SafeScope() { thread_.BecomeRunning(); }
+
+ private:
+  Thread& thread_;
+};
+
+// While it lives, every other thread is safe and stays so, and none is created
+// or destroyed. Making one is a safepoint, as another thread may be first. It
+// may be nested.
+class StoppedWorld {
+ public:
+  explicit StoppedWorld(Thread& thread);
+  StoppedWorld(const StoppedWorld&) = delete;
+  StoppedWorld& operator=(const StoppedWorld&) = delete;
+  ~StoppedWorld();
+
+ private:
+  bool nested_;
+};
+
+// The caller has stopped the world, or else is running and reaches no safepoint
+// in `visit`; then the other threads may be running, but none goes away.
+void ForEachThread(FunctionRef<void(Thread&)> visit);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_THREAD_H_

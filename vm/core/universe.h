@@ -1,0 +1,72 @@
+// The VM's global state, and its birth.
+
+#ifndef TENON_VM_CORE_UNIVERSE_H_
+#define TENON_VM_CORE_UNIVERSE_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/log.h"
+#include "base/symbol.h"
+#include "modules/module_graph.h"
+#include "vm/core/metadata.h"
+#include "vm/core/strings.h"
+
+namespace tenon::classfile {
+class BootClassPath;
+}  // namespace tenon::classfile
+
+namespace tenon::vm {
+
+// What the command line decides for the core. It is set before Genesis.
+struct CoreOptions {
+  std::string java_home;
+  std::vector<std::string> boot_append_path;
+  // A module's name, and the directories and jars that come before its classes.
+  std::vector<std::pair<std::string, std::vector<std::string>>> patched_modules;
+  bool enable_preview = false;
+  bool verify_application = true;
+  bool verify_jdk = false;
+  Log class_load_log;
+};
+CoreOptions& core_options();
+
+// Where the boot loader looks. Opened at first use.
+classfile::BootClassPath& boot_class_path();
+
+// The root of all metadata. Like the rest of it, this is plain data.
+struct Universe {
+  SymbolTable symbols;
+  StringTable strings;
+  // A module's vm_handle is the Root* that holds its Module object.
+  modules::ModuleGraph module_graph;
+  Loader* boot_loader = nullptr;
+  std::atomic<Loader*> loaders = nullptr;  // All of them, newest first.
+  std::atomic<uint32_t> class_count = 1;   // No class has the index 0.
+  // By BasicType.
+  std::array<Class*, 14> primitive_classes = {};
+  std::array<Class*, 14> primitive_array_classes = {};
+  ArenaMap<Symbol, Method> polymorphic_methods;
+  struct LoaderConstraints* constraints = nullptr;
+  Root* spare_out_of_memory_error = nullptr;
+  Root* pending_references = nullptr;
+};
+extern Universe* universe;
+
+inline const Symbol* Intern(std::string_view text) {
+  return universe->symbols.Intern(text);
+}
+
+// Makes the universe, the boot loader, the first classes and their mirrors,
+// and attaches the calling thread. No Java code runs, and no class is
+// initialised. The heap is ready. Returns null after setting `error`.
+Thread* Genesis(std::string& error);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_UNIVERSE_H_

@@ -1,0 +1,42 @@
+// What the core needs of the layers above it. They are bound at link time.
+
+#ifndef TENON_VM_CORE_UPCALLS_H_
+#define TENON_VM_CORE_UPCALLS_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "vm/core/handle.h"
+#include "vm/core/metadata.h"
+
+namespace tenon::vm {
+
+// From vm/natives.
+
+// Sets the native method's `native_function`, or throws and returns false. The
+// function takes the lock of a synchronized method itself.
+[[nodiscard]] bool BindNative(Thread& thread, Method* method);
+
+// Throwable.fillInStackTrace. It runs no Java code, and if the heap is full it
+// leaves the trace empty and throws nothing.
+void FillInStackTrace(Thread& thread, Handle throwable);
+
+// From vm/invoke. The core keeps the results and remembers the failures.
+
+Ref MakeMethodType(Thread& thread, Class* accessor,
+                   std::string_view descriptor);
+Ref MakeMethodHandleConstant(Thread& thread, Class* holder, uint16_t index);
+Ref MakeDynamicConstant(Thread& thread, Class* holder, uint16_t index);
+
+// Each returns the static method to call, or null if it throws, and sets the
+// last argument for it.
+Method* LinkDynamicCall(Thread& thread, Class* holder, uint16_t index,
+                        Local& appendix);
+// For invoke, invokeExact and VarHandle's access modes.
+Method* LinkHandleCall(Thread& thread, Class* caller, Class* handle_class,
+                       std::string_view name, std::string_view descriptor,
+                       Local& appendix);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_UPCALLS_H_

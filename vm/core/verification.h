@@ -1,0 +1,14 @@
+#ifndef TENON_VM_CORE_VERIFICATION_H_
+#define TENON_VM_CORE_VERIFICATION_H_
+
+#include "vm/core/metadata.h"
+
+namespace tenon::vm {
+
+// Verifies the class's methods; its supertypes are linked. Throws VerifyError,
+// or what loading a class threw, and returns false.
+[[nodiscard]] bool VerifyClass(Thread& thread, Class* klass);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_VERIFICATION_H_

@@ -1,0 +1,77 @@
+// The VM's whole view of the collector and the barriers. Each assembly binds
+// these functions at link time.
+
+#ifndef TENON_VM_MEMORY_MEMORY_H_
+#define TENON_VM_MEMORY_MEMORY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "barriers/access.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "vm/core/ref.h"
+
+namespace tenon {
+class FlagTable;
+}  // namespace tenon
+
+namespace tenon::vm {
+struct Thread;
+}  // namespace tenon::vm
+
+namespace tenon::vm::memory {
+
+// A size of zero is left to the collector.
+struct Options {
+  Bytes initial_size;  // -Xms
+  Bytes maximum_size;  // -Xmx
+  Bytes young_size;    // -Xmn
+  Log log;             // -Xlog:gc
+  Log detail_log;      // -Xlog:gc*
+};
+
+void AddFlags(FlagTable& flags);
+// Sets vm::heap_base. Returns what is wrong, or nothing.
+std::optional<std::string> Initialize(const Options& options);
+
+// Neither reaches a safepoint, and no collection runs meanwhile.
+void Attach(Thread& thread);
+void Detach(Thread& thread);
+
+// `size` zeroed bytes, a multiple of 8, when the thread's buffer has no room.
+// It may collect. The caller writes the header, and whatever else gives the
+// object's size, before its next safepoint. Null if the heap is full.
+Ref AllocateSlowly(Thread& thread, Bytes size);
+
+// The barriers. None reaches a safepoint. Loads acquire and stores release.
+Ref Load(const HeapSlot* slot, barriers::Access access = barriers::kHeapAccess);
+void Store(HeapSlot* slot, Ref value,
+           barriers::Access access = barriers::kHeapAccess);
+// Both return the old value, and are sequentially consistent.
+Ref CompareAndExchange(HeapSlot* slot, Ref expected, Ref desired);
+Ref Exchange(HeapSlot* slot, Ref value);
+// The ranges may overlap.
+void CopyReferences(const HeapSlot* from, HeapSlot* to, size_t count);
+// Copies all but the header into a new object that has its header already.
+void CloneContents(Ref from, Ref to, Bytes size);
+
+// A pinned object does not move. Pins nest. Neither reaches a safepoint.
+void Pin(Thread& thread, Ref object);
+void Unpin(Thread& thread, Ref object);
+
+// System.gc().
+void Collect(Thread& thread);
+
+struct Usage {
+  Bytes used;
+  Bytes committed;
+  Bytes maximum;
+};
+Usage CurrentUsage();
+
+}  // namespace tenon::vm::memory
+
+#endif  // TENON_VM_MEMORY_MEMORY_H_
