@@ -1,0 +1,23 @@
+// Finds the JDK whose class library and native libraries a runtime will use.
+
+#ifndef TENON_RUNTIMES_JDK_H_
+#define TENON_RUNTIMES_JDK_H_
+
+#include <optional>
+#include <string>
+
+namespace tenon::runtimes {
+
+struct Jdk {
+  std::string home;
+  std::string version;  // Such as "25.0.2".
+};
+
+// The JDK 25 at JAVA_HOME, or else the one named by the file `jdk-home` in
+// `library_folder`. If there is neither, `error` says what is wrong with each.
+std::optional<Jdk> FindJdk(const std::string& library_folder,
+                           std::string& error);
+
+}  // namespace tenon::runtimes
+
+#endif  // TENON_RUNTIMES_JDK_H_

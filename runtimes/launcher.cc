@@ -1,0 +1,167 @@
+// The command of every runtime. It hands its arguments to the JDK's launcher
+// library, libjli, so the command line is exactly that of `java`, and adds one
+// option that makes libjli load this runtime's libjvm.so. Nothing goes through
+// the environment, where child processes would inherit it.
+//
+// PREFIX/bin/NAME uses the library in PREFIX/lib/tenon/NAME.
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtimes/jdk.h"
+
+namespace tenon::runtimes {
+namespace {
+
+[[noreturn]] void Fail(const std::string& message) {
+  std::fprintf(stderr, "Error: %s\n", message.c_str());
+  std::exit(1);
+}
+
+// The functions of libjli that the JDK's own commands call.
+class LauncherLibrary {
+ public:
+  // The symbols are global because the VM finds the JDK through them.
+  explicit LauncherLibrary(const Jdk& jdk)
+      : jdk_(jdk),
+        handle_(dlopen((jdk.home + "/lib/libjli.so").c_str(),
+                       RTLD_LAZY | RTLD_GLOBAL)) {
+    if (handle_ == nullptr) Fail(dlerror());
+  }
+
+  // Adds JDK_JAVA_OPTIONS, and replaces each @argfile by what it holds.
+  std::vector<char*> Expand(int argc, char** argv) const {
+    Call<void>("JLI_InitArgProcessing", /*has_java_args=*/kFalse,
+               /*disable_argfiles=*/kFalse);
+    std::vector<char*> arguments = {argv[0]};
+    auto append = [&](const List* list) {
+      arguments.insert(arguments.end(), list->elements,
+                       list->elements + list->size);
+    };
+    auto* options = Call<List*>("JLI_List_new", size_t{8});
+    Call<jboolean>("JLI_AddArgsFromEnvVar", options, "JDK_JAVA_OPTIONS");
+    append(options);
+    for (int i = 1; i < argc; ++i) {
+      if (auto* expansion = Call<List*>("JLI_PreprocessArg", argv[i],
+                                        /*expand_source_option=*/kTrue)) {
+        append(expansion);
+      } else {
+        arguments.push_back(argv[i]);
+      }
+    }
+    return arguments;
+  }
+
+  // Runs the program to its end, and returns the exit status.
+  int Launch(const std::string& name, std::vector<char*> arguments) const {
+    const int argc = static_cast<int>(arguments.size());
+    arguments.push_back(nullptr);
+    return Call<int>("JLI_Launch", argc, arguments.data(),
+                     /*built-in arguments*/ 0, nullptr,
+                     /*built-in class path*/ 0, nullptr, jdk_.version.c_str(),
+                     /*unused*/ "0.0", name.c_str(), name.c_str(),
+                     /*has_java_args=*/kFalse, /*expand_wildcards=*/kTrue,
+                     /*windowed=*/kFalse, /*unused*/ jint{0});
+  }
+
+ private:
+  static constexpr jboolean kFalse = JNI_FALSE;
+  static constexpr jboolean kTrue = JNI_TRUE;
+
+  struct List {
+    char** elements;
+    size_t size;
+    size_t capacity;
+  };
+
+  template <typename Result, typename... Arguments>
+  Result Call(const char* name, Arguments... arguments) const {
+    void* function = dlsym(handle_, name);
+    if (function == nullptr) Fail(dlerror());
+    return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
+  }
+
+  const Jdk& jdk_;
+  void* handle_;
+};
+
+bool TakesSeparateValue(std::string_view option) {
+  constexpr const char* kOptions[] = {"-cp",
+                                      "-classpath",
+                                      "--class-path",
+                                      "-p",
+                                      "--module-path",
+                                      "-m",
+                                      "--module",
+                                      "-d",
+                                      "--describe-module",
+                                      "--source",
+                                      "--add-exports",
+                                      "--add-modules",
+                                      "--add-opens",
+                                      "--add-reads",
+                                      "--enable-native-access",
+                                      "--limit-modules",
+                                      "--patch-module",
+                                      "--upgrade-module-path"};
+  return std::ranges::find(kOptions, option) != std::end(kOptions);
+}
+
+// libjli takes its choice of VM from the last option that makes one, and
+// `-server` means HotSpot. So ours goes exactly where its search ends: at the
+// first argument that is neither an option nor an option's value.
+void SelectVm(char* option, std::vector<char*>& arguments) {
+  auto end = arguments.begin() + 1;
+  while (end != arguments.end() && **end == '-') {
+    const int length = TakesSeparateValue(*end) ? 2 : 1;
+    if (arguments.end() - end < length) break;  // libjli reports this.
+    end += length;
+  }
+  arguments.insert(end, option);
+}
+
+std::string OwnPath() {
+  char path[PATH_MAX];
+  if (realpath("/proc/self/exe", path) == nullptr) {
+    Fail(std::string("cannot read /proc/self/exe: ") + std::strerror(errno));
+  }
+  return path;
+}
+
+int Main(int argc, char** argv) {
+  const std::string command = OwnPath();
+  const size_t slash = command.rfind('/');
+  const std::string name = command.substr(slash + 1);
+  const std::string folder =
+      command.substr(0, command.rfind('/', slash - 1)) + "/lib/tenon/" + name;
+  if (access((folder + "/libjvm.so").c_str(), R_OK) != 0) {
+    Fail("cannot read " + folder + "/libjvm.so: " + std::strerror(errno));
+  }
+
+  std::string error;
+  const std::optional<Jdk> jdk = FindJdk(folder, error);
+  if (!jdk) Fail(error);
+
+  const LauncherLibrary launcher(*jdk);
+  std::vector<char*> arguments = launcher.Expand(argc, argv);
+  std::string vm_option = "-XXaltjvm=" + folder;
+  SelectVm(vm_option.data(), arguments);
+  return launcher.Launch(name, arguments);
+}
+
+}  // namespace
+}  // namespace tenon::runtimes
+
+int main(int argc, char** argv) { return tenon::runtimes::Main(argc, argv); }

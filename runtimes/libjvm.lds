@@ -1,0 +1,9 @@
+/* The JDK's native libraries import these symbols under this version. */
+SUNWprivate_1.1 {
+  global:
+    JNI_*;
+    JVM_*;
+    jio_*;
+  local:
+    *;
+};

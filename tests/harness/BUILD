@@ -1,0 +1,10 @@
+exports_files([
+    "javac.options",
+    "observe",
+])
+
+filegroup(
+    name = "sources",
+    srcs = glob(["*.java"]),
+    visibility = ["//visibility:public"],
+)
