@@ -1,0 +1,3 @@
+load("//tests/harness:programs.bzl", "java_programs")
+
+java_programs(name = "compiler")
