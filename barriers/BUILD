@@ -1,7 +1,30 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
 cc_library(
     name = "access",
     hdrs = ["access.h"],
     visibility = ["//visibility:public"],
+)
+
+# The barrier sets as C++ sees them.
+cc_library(
+    name = "barriers",
+    hdrs = [
+        "card_barriers.h",
+        "no_barriers.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":access",
+        "//base",
+        "//heap",
+        "//heap:layout",
+    ],
 )
 
 cc_library(
@@ -42,5 +65,19 @@ cc_library(
     deps = [
         ":emitter",
         "//heap:layout",
+    ],
+)
+
+cc_test(
+    name = "barriers_test",
+    size = "small",
+    srcs = ["barriers_test.cc"],
+    deps = [
+        ":barriers",
+        ":card_emitter",
+        ":emitter",
+        ":x64_assembler",
+        "//heap",
+        "//third_party:gtest_main",
     ],
 )

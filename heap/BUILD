@@ -1,3 +1,10 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
 # What generated code knows about the heap.
 cc_library(
     name = "layout",
@@ -7,4 +14,50 @@ cc_library(
         "mutator_state.h",
     ],
     visibility = ["//visibility:public"],
+)
+
+cc_library(
+    name = "heap",
+    srcs = [
+        "card_table.cc",
+        "heap.cc",
+        "mutator_allocator.cc",
+        "space.cc",
+    ],
+    hdrs = [
+        "card_table.h",
+        "client.h",
+        "heap.h",
+        "mark_bitmap.h",
+        "mutator_allocator.h",
+        "object.h",
+        "object_starts.h",
+        "space.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":layout",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "fake_client",
+    testonly = True,
+    hdrs = ["testing/fake_client.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":heap",
+        "//base",
+    ],
+)
+
+cc_test(
+    name = "heap_test",
+    size = "small",
+    srcs = ["heap_test.cc"],
+    deps = [
+        ":heap",
+        "//third_party:gtest_main",
+    ],
 )

@@ -11,7 +11,8 @@
 // F (forwarded) marks the abandoned copy of a moved object, and bits 4 to 41
 // then give the new place in words from the heap's base. The class index stays,
 // so an abandoned copy still knows its size. S (self-forwarded) marks an object
-// that should have moved but stays where it is.
+// that should have moved but stays where it is. F and S together mark a filler:
+// a gap between objects, whose size in words is in bits 4 to 41.
 
 #ifndef TENON_HEAP_HEADER_H_
 #define TENON_HEAP_HEADER_H_
@@ -105,6 +106,14 @@ class Header {
   constexpr Header WithoutSelfForwarding() const {
     return Header(bits_ & ~kSelfForwarded);
   }
+
+  static constexpr Header Filler(uint64_t size) {
+    return Header(0).ForwardedTo(size).SelfForwarded();
+  }
+  constexpr bool is_filler() const {
+    return is_forwarded() && is_self_forwarded();
+  }
+  constexpr uint64_t filler_size() const { return forwardee_offset(); }
 
   friend constexpr bool operator==(Header, Header) = default;
 

@@ -1,0 +1,97 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
+cc_library(
+    name = "options",
+    srcs = ["options.cc"],
+    hdrs = ["options.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//base",
+        "//heap",
+    ],
+)
+
+cc_library(
+    name = "none",
+    hdrs = ["no_collector.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":options",
+        "//base",
+        "//heap",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "generational",
+    srcs = [
+        "compaction_plan.cc",
+        "generation_policy.cc",
+        "generations.cc",
+        "live_map.cc",
+        "pause_log.cc",
+    ],
+    hdrs = [
+        "compaction_plan.h",
+        "compactor.h",
+        "generation_policy.h",
+        "generational_collector.h",
+        "generations.h",
+        "live_map.h",
+        "marker.h",
+        "pause_log.h",
+        "reference_processor.h",
+        "verifier.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":options",
+        "//base",
+        "//evacuation",
+        "//heap",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "fake_runtime",
+    testonly = True,
+    hdrs = ["testing/fake_runtime.h"],
+    deps = [
+        ":generational",
+        ":options",
+        "//barriers",
+        "//heap:fake_client",
+    ],
+)
+
+cc_test(
+    name = "collectors_test",
+    size = "small",
+    srcs = [
+        "collector_test.cc",
+        "random_graph_test.cc",
+    ],
+    deps = [
+        ":fake_runtime",
+        ":generational",
+        ":none",
+        "//third_party:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "collector_benchmark",
+    testonly = True,
+    srcs = ["collector_benchmark.cc"],
+    deps = [
+        ":fake_runtime",
+        "//third_party:benchmark_main",
+    ],
+)

@@ -1,0 +1,365 @@
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <shared_mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "collectors/generation_policy.h"
+#include "collectors/no_collector.h"
+#include "collectors/testing/fake_runtime.h"
+#include "gtest/gtest.h"
+
+namespace tenon::collectors {
+
+namespace {
+
+using heap::Offset;
+using heap::RegionKind;
+using enum heap::FakeClass;
+using Client = heap::FakeClient<heap::ScaledSlot>;
+using Runtime = FakeRuntime<Client>;
+using Ids = std::vector<uint32_t>;
+
+constexpr Options kSmall{.max_heap_size = MiB(8), .workers = 2, .verify = true};
+
+// Builds a list in root 0 until memory runs out, and returns its length.
+template <typename R>
+size_t FillHeap(R& runtime) {
+  for (size_t count = 0;; ++count) {
+    const Offset node = runtime.New(kRecord, 60);
+    if (node.is_null()) return count;
+    runtime.Set(node, 0, runtime.Root(0));
+    runtime.SetRoot(0, node);
+  }
+}
+
+TEST(NoCollector, AllocatesUntilTheHeapIsFull) {
+  FakeRuntime<Client, NoCollector> runtime(kSmall);
+  EXPECT_GT(FillHeap(runtime) * 256, MiB(8).count() * 99 / 100);
+  runtime.SetRoot(0, {});
+  runtime.Full();
+  EXPECT_TRUE(runtime.New(kRecord, 60).is_null());
+}
+
+TEST(Generational, UsesNearlyAllOfTheHeapAndRecoversFromRunningOut) {
+  Runtime runtime(kSmall);
+  EXPECT_GT(FillHeap(runtime) * 256, MiB(8).count() * 95 / 100);
+  runtime.SetRoot(0, {});
+  EXPECT_FALSE(runtime.New(kBytes, MiB(7).count()).is_null());
+  EXPECT_TRUE(runtime.New(kBytes, GiB(3).count()).is_null());
+}
+
+TEST(Generational, PromotesAtTheTenuringAge) {
+  Options options = kSmall;
+  options.max_tenuring_age = 2;
+  Runtime runtime(options);
+  runtime.SetRoot(0, runtime.New(kRecord, 1));
+  for (const RegionKind kind :
+       {RegionKind::kSurvivor, RegionKind::kSurvivor, RegionKind::kOld}) {
+    runtime.Young();
+    EXPECT_EQ(runtime.KindOf(runtime.Root(0)), kind);
+  }
+}
+
+TEST(Generational, YoungCollectionFreesDeadHumongousObjects) {
+  Runtime runtime(kSmall);
+  runtime.SetRoot(0, runtime.New(kBytes, MiB(1).count()));
+  const Offset kept = runtime.Root(0);
+  runtime.New(kArray, 100'000);
+  runtime.Young();
+  EXPECT_EQ(runtime.Root(0), kept);
+  EXPECT_LT(runtime.heap->used(), MiB(1) + KiB(128));
+  runtime.SetRoot(0, {});
+  runtime.Young();
+  EXPECT_EQ(runtime.heap->used(), Bytes(0));
+}
+
+TEST(Generational, LastResortMovesHumongousObjectsTogether) {
+  Runtime runtime(kSmall);
+  for (uint32_t i = 0; i < 15; ++i)
+    runtime.SetRoot(i, runtime.New(kBytes, KiB(500).count(), i));
+  for (uint32_t i = 0; i < 15; i += 2) runtime.SetRoot(i, {});
+  EXPECT_FALSE(runtime.New(kBytes, MiB(4).count()).is_null());
+  for (uint32_t i = 1; i < 15; i += 2)
+    EXPECT_EQ(runtime.IdOf(runtime.Root(i)), i);
+}
+
+TEST(Generational, PinnedObjectsStayUntilUnpinned) {
+  Runtime runtime(kSmall);
+  runtime.New(kBytes, 100);
+  runtime.SetRoot(0, runtime.New(kRecord, 1));
+  runtime.NewInto(0, 0, kBytes, 8, 7);
+  const Offset pinned = runtime.Root(0);
+  runtime.heap->Pin(pinned);
+  runtime.Young();
+  runtime.Full();
+  EXPECT_EQ(runtime.Root(0), pinned);
+  runtime.heap->Unpin(pinned);
+  runtime.Full();
+  EXPECT_NE(runtime.Root(0), pinned);
+  EXPECT_EQ(runtime.IdOf(runtime.Get(runtime.Root(0), 0)), 7U);
+}
+
+TEST(Generational, ReturnsIdleMemory) {
+  Runtime runtime({.max_heap_size = GiB(2)});
+  const Offset last = runtime.New(kBytes, GiB(1).count()) + GiB(1) - Bytes(8);
+  *runtime.heap->At(last).FieldAt<uint64_t>(0) = 1;
+  runtime.Full();
+  EXPECT_FALSE(runtime.heap->RegionOf(last).written);
+  EXPECT_EQ(*runtime.heap->At(last).FieldAt<uint64_t>(0), 0U);
+}
+
+TEST(Generational, StressCollectsAfterEverySoManyAllocations) {
+  Options options = kSmall;
+  options.stress_interval = 5;
+  Runtime runtime(options);
+  for (int i = 0; i < 100; ++i) runtime.New(kRecord, 1);
+  EXPECT_EQ(runtime.collector.usage().collections, 20U);
+}
+
+TEST(Generational, LogsInTheUsualFormat) {
+  char* text = nullptr;
+  size_t size = 0;
+  std::FILE* file = open_memstream(&text, &size);
+  Options options = kSmall;
+  options.log = Log(file, 0);
+  Runtime runtime(options);
+  runtime.New(kBytes, MiB(2).count());
+  runtime.Young();
+  runtime.Full();
+  std::fclose(file);
+  const std::string log(text, size);
+  std::free(text);
+  EXPECT_NE(log.find("[gc] GC(0) Pause Young (Test) 2M->0M("),
+            std::string::npos)
+      << log;
+  EXPECT_NE(log.find("[gc] GC(1) Pause Full (Test) 0M->0M("), std::string::npos)
+      << log;
+}
+
+// A thread holds the lock shared while it runs. None polls: each stops when it
+// finds eden empty.
+struct ThreadedClient : Client {
+  static constexpr size_t kThreads = 4;
+
+  ThreadedClient() { mutators.resize(kThreads); }
+  void WithWorldStopped(FunctionRef<void()> pause) {
+    world.unlock_shared();
+    world.lock();
+    pause();
+    world.unlock();
+    world.lock_shared();
+  }
+
+  std::shared_mutex world;
+};
+
+TEST(Generational, ServesSeveralMutators) {
+  constexpr uint32_t kNodes = 200'000;
+  constexpr uint32_t kKeptShare = 50;
+  FakeRuntime<ThreadedClient> runtime(kSmall);
+  std::vector<std::thread> threads;
+  threads.reserve(ThreadedClient::kThreads);
+  for (size_t t = 0; t < ThreadedClient::kThreads; ++t) {
+    threads.emplace_back([&runtime, t] {
+      const std::shared_lock running(runtime.client.world);
+      for (uint32_t i = 1; i <= kNodes; ++i) {
+        const Offset node = runtime.New(kRecord, 4, i, t);
+        if (i % kKeptShare != 0) continue;
+        runtime.Set(node, 0, runtime.Root(t));
+        runtime.SetRoot(t, node);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+
+  EXPECT_GT(runtime.collector.usage().collections, 3U);
+  for (size_t t = 0; t < ThreadedClient::kThreads; ++t) {
+    uint32_t id = kNodes;
+    for (Offset node = runtime.Root(t); !node.is_null();
+         node = runtime.Get(node, 0), id -= kKeptShare) {
+      ASSERT_EQ(runtime.IdOf(node), id);
+    }
+    EXPECT_EQ(id, 0U);
+    EXPECT_EQ(runtime.client.mutators[t].allocated_bytes(),
+              uint64_t{kNodes} * 32);
+  }
+}
+
+// The parameter says whether collections are full ones.
+class References : public testing::TestWithParam<bool> {
+ protected:
+  static constexpr size_t kTarget = 0;
+
+  References() { runtime_.SetRoot(kTarget, runtime_.New(kRecord, 1, 100)); }
+
+  // Puts a reference to the target in the root `id`.
+  void Refer(heap::FakeClass klass, uint32_t id) {
+    runtime_.SetRoot(id, runtime_.New(klass, 2, id));
+    runtime_.Set(runtime_.Root(id), 0, runtime_.Root(kTarget));
+  }
+  Offset ReferentOf(uint32_t id) { return runtime_.Get(runtime_.Root(id), 0); }
+  Ids Collect() {
+    GetParam() ? runtime_.Full() : runtime_.Young();
+    std::ranges::sort(runtime_.client.enqueued);
+    return std::exchange(runtime_.client.enqueued, {});
+  }
+
+  Runtime runtime_{kSmall};
+};
+
+TEST_P(References, FollowALiveReferent) {
+  uint32_t id = 0;
+  for (const auto klass :
+       {kSoftReference, kWeakReference, kFinalReference, kPhantomReference})
+    Refer(klass, ++id);
+  runtime_.client.weak_roots[0] = runtime_.client.roots[kTarget];
+  EXPECT_EQ(Collect(), Ids{});
+  for (; id > 0; --id) EXPECT_EQ(ReferentOf(id), runtime_.Root(kTarget));
+  EXPECT_EQ(runtime_.client.weak_roots[0].bits,
+            runtime_.client.roots[kTarget].bits);
+}
+
+TEST_P(References, WeakGoesBeforeFinalizationAndPhantomAfter) {
+  Refer(kWeakReference, 1);
+  Refer(kFinalReference, 2);
+  Refer(kPhantomReference, 3);
+  runtime_.client.weak_roots[0] = runtime_.client.roots[kTarget];
+  runtime_.NewInto(kTarget, 0, kBytes, 0, 101);
+  runtime_.SetRoot(kTarget, {});
+
+  EXPECT_EQ(Collect(), (Ids{1, 2}));
+  EXPECT_TRUE(ReferentOf(1).is_null());
+  EXPECT_EQ(runtime_.IdOf(runtime_.Get(ReferentOf(2), 0)), 101U);
+  EXPECT_EQ(ReferentOf(3), ReferentOf(2));
+  EXPECT_NE(runtime_.client.weak_roots[0].bits, 0U);
+  EXPECT_EQ(Collect(), Ids{});
+
+  runtime_.SetRoot(2, {});
+  EXPECT_EQ(Collect(), Ids{3});
+  EXPECT_TRUE(ReferentOf(3).is_null());
+  EXPECT_EQ(runtime_.client.weak_roots[0].bits, 0U);
+}
+
+TEST_P(References, ThoseInsideRevivedObjectsAreProcessedToo) {
+  Refer(kFinalReference, 1);
+  runtime_.SetRoot(2, runtime_.NewInto(kTarget, 0, kWeakReference, 2, 2));
+  runtime_.NewInto(2, 0, kBytes, 0);
+  runtime_.SetRoot(2, {});
+  runtime_.SetRoot(kTarget, {});
+  EXPECT_EQ(Collect(), (Ids{1, 2}));
+}
+
+TEST_P(References, ADeadOneIsNotEnqueued) {
+  Refer(kWeakReference, 1);
+  runtime_.SetRoot(1, {});
+  runtime_.SetRoot(kTarget, {});
+  EXPECT_EQ(Collect(), Ids{});
+}
+
+TEST_P(References, SoftIsClearedOnlyWhenMemoryIsShort) {
+  Refer(kSoftReference, 1);
+  runtime_.SetRoot(kTarget, {});
+  EXPECT_EQ(Collect(), Ids{});
+  EXPECT_EQ(runtime_.IdOf(ReferentOf(1)), 100U);
+  FillHeap(runtime_);
+  EXPECT_EQ(runtime_.client.enqueued, Ids{1});
+}
+
+INSTANTIATE_TEST_SUITE_P(YoungAndFull, References, testing::Bool());
+
+TEST(VerifierDeathTest, FindsAMissingBarrier) {
+  const auto run = [] {
+    Runtime runtime(kSmall);
+    runtime.SetRoot(0, runtime.New(kRecord, 1));
+    runtime.Full();
+    const Offset young = runtime.New(kBytes, 0);
+    runtime.SlotsOf(runtime.Root(0))[0].Store(runtime.heap->base(), young);
+    runtime.Young();
+  };
+  EXPECT_DEATH(run(), "card is clean");
+}
+
+TEST(VerifierDeathTest, FindsAStaleReference) {
+  const auto run = [] {
+    Runtime runtime(kSmall);
+    const Offset stale = runtime.New(kRecord, 1);
+    runtime.Young();
+    runtime.SetRoot(0, stale);
+    runtime.Young();
+  };
+  EXPECT_DEATH(run(), "in free memory");
+}
+
+std::string ErrorOf(Options options) {
+  auto result = CreateHeap(options, heap::ScaledSlot::kReach);
+  return result.index() == 0 ? "" : std::get<1>(result);
+}
+
+TEST(Options, BadOnesAreRefusedByName) {
+  EXPECT_EQ(ErrorOf({.max_heap_size = GiB(32)}), "");
+  EXPECT_NE(ErrorOf({.max_heap_size = GiB(33)}).find("-Xmx"),
+            std::string::npos);
+  EXPECT_NE(ErrorOf({.max_heap_size = KiB(1)}).find("-Xmx"), std::string::npos);
+  EXPECT_NE(ErrorOf({.initial_heap_size = GiB(2), .max_heap_size = GiB(1)})
+                .find("-Xms"),
+            std::string::npos);
+  EXPECT_NE(ErrorOf({.workers = -1}).find("ParallelGCThreads"),
+            std::string::npos);
+}
+
+class Policy : public testing::Test {
+ protected:
+  static constexpr GenerationPolicy::Census kEmpty{.free = GiB(4)};
+  static constexpr int64_t kMillisecond = 1'000'000;
+
+  void Young(int64_t pause, int64_t mutator,
+             evacuation::Outcome::ByAge copied = {}, Bytes old = {}) {
+    policy_.AfterYoung({MiB(16),
+                        {.copied = copied},
+                        pause * kMillisecond,
+                        mutator * kMillisecond},
+                       {.old = old});
+  }
+
+  Options options_;
+  GenerationPolicy policy_{options_, GiB(4)};
+};
+
+TEST_F(Policy, EdenGrowsWithCostlyPausesAndShrinksWithLongOnes) {
+  const Bytes first = policy_.EdenSize(kEmpty);
+  Young(1, 1000);
+  EXPECT_EQ(policy_.EdenSize(kEmpty), first);
+  for (int i = 0; i < 8; ++i) Young(10, 10);
+  const Bytes grown = policy_.EdenSize(kEmpty);
+  EXPECT_GT(grown, first * 8);
+  Young(400, 10);
+  EXPECT_LT(policy_.EdenSize(kEmpty), grown);
+}
+
+TEST_F(Policy, EdenLeavesRoomForSurvivors) {
+  Young(1, 1000, {MiB(16)});
+  EXPECT_EQ(policy_.EdenSize({.free = MiB(10)}), MiB(5));
+}
+
+TEST_F(Policy, PromotesEarlyWhatDoesNotDie) {
+  Young(1, 1000, {MiB(1)});
+  Young(1, 1000, {MiB(1), KiB(100)});
+  EXPECT_EQ(policy_.tenuring_age(), heap::Header::kMaxAge);
+  Young(1, 1000, {MiB(1), KiB(100), KiB(100)});
+  EXPECT_EQ(policy_.tenuring_age(), 2U);
+}
+
+TEST_F(Policy, CollectsAllWhenTheOldGenerationHasGrownEnough) {
+  policy_.AfterFull({.old = MiB(500)});
+  Young(1, 1000, {}, MiB(1000));
+  EXPECT_FALSE(policy_.WantsFull(kEmpty));
+  Young(1, 1000, {}, MiB(2000));
+  EXPECT_TRUE(policy_.WantsFull(kEmpty));
+}
+
+}  // namespace
+
+}  // namespace tenon::collectors

@@ -1,0 +1,146 @@
+#include "collectors/generation_policy.h"
+
+#include <algorithm>
+
+namespace tenon::collectors {
+
+namespace {
+
+// Small enough to stay in a last-level cache, and to keep a short program
+// small.
+constexpr Bytes kFirstYoungSize = MiB(16);
+// The young generation grows while pauses take more than this share of the
+// time, and shrinks when they take less than a tenth of it.
+constexpr double kPauseShareGoal = 0.02;
+// An age of which more than this survives again is taken to be long-lived.
+constexpr double kLongLivedSurvival = 0.8;
+// After a full collection, the old generation may grow by this much, or to this
+// multiple of what is live, before the next.
+constexpr Bytes kLeastOldGrowth = MiB(192);
+constexpr size_t kOldGrowthFactor = 3;
+
+double Real(Bytes size) { return static_cast<double>(size.count()); }
+Bytes Scaled(Bytes size, double factor) {
+  return Bytes(static_cast<size_t>(Real(size) * factor));
+}
+Bytes Excess(Bytes size, Bytes over) { return size - std::min(size, over); }
+
+uint32_t OldestAge(const Options& options) {
+  return std::min(static_cast<uint32_t>(options.max_tenuring_age),
+                  heap::Header::kMaxAge);
+}
+
+}  // namespace
+
+GenerationPolicy::Census GenerationPolicy::Census::Of(const heap::Heap& heap) {
+  Census census;
+  for (heap::RegionIndex i = heap.first_region(); i < heap.used_limit(); ++i) {
+    const heap::RegionKind kind = heap.region(i).kind;
+    if (kind == heap::RegionKind::kEden) census.eden += heap.region_size();
+    if (kind == heap::RegionKind::kSurvivor)
+      census.survivors += heap.region_size();
+  }
+  census.old = heap.used() - census.eden - census.survivors;
+  census.free = heap.capacity() - heap.used();
+  return census;
+}
+
+GenerationPolicy::GenerationPolicy(const Options& options, Bytes capacity)
+    : options_(options),
+      capacity_(capacity),
+      smallest_young_size_(std::min(kFirstYoungSize, capacity / 3)),
+      young_size_(
+          options.young_size != Bytes(0)
+              ? options.young_size
+              : std::max(smallest_young_size_, options.initial_heap_size / 4)),
+      tenuring_age_(OldestAge(options)) {
+  AfterFull({});
+}
+
+void GenerationPolicy::AfterYoung(const YoungCollection& collection, const Census& after) {
+old_size_ = after.old;
+  const Bytes survived =
+      collection.outcome.total_copied() + collection.outcome.failed;
+  const double rate =
+      std::min(1.0, Real(survived) / std::max(1.0, Real(collection.collected)));
+  survival_rate_ = std::max(rate, (survival_rate_ + rate) / 2);
+  if (options_.young_size == Bytes(0)) ResizeYoung(collection);
+  ChooseTenuringAge(collection.outcome.copied);
+}
+
+// A pause costs what survives, not what was allocated, so a larger generation
+// makes pauses rarer without making them much longer.
+void GenerationPolicy::ResizeYoung(const YoungCollection& collection) {
+  const auto pause = static_cast<double>(collection.pause_nanoseconds);
+  pause_time_ = pause_time_ / 2 + pause;
+  total_time_ = total_time_ / 2 + pause +
+                static_cast<double>(collection.mutator_nanoseconds);
+  const double pause_share = pause_time_ / std::max(1.0, total_time_);
+  const double goal =
+      static_cast<double>(options_.pause_goal_milliseconds) * 1e6;
+
+  double factor = 1;
+  if (pause > goal) {
+    factor = std::max(0.5, goal / pause);
+  } else if (pause_share > kPauseShareGoal) {
+    factor = std::min({2.0, pause_share / kPauseShareGoal, goal / pause});
+  } else if (pause_share < kPauseShareGoal / 10 &&
+             young_size_ > options_.initial_heap_size / 4) {
+    factor = 0.9;
+  }
+  young_size_ = std::clamp(Scaled(young_size_, factor), smallest_young_size_,
+                           Scaled(capacity_, 0.6));
+}
+
+// Copying an object again pays only if it may yet die young. So promotion
+// begins at the first age that was seen not to die, or that would crowd the
+// survivors.
+void GenerationPolicy::ChooseTenuringAge(
+    const evacuation::Outcome::ByAge& copied) {
+  const uint32_t used_age = tenuring_age_;
+  const Bytes negligible = SurvivorLimit() / 256;
+  Bytes younger;
+  for (tenuring_age_ = std::min(1U, OldestAge(options_));
+       tenuring_age_ < OldestAge(options_); ++tenuring_age_) {
+    const Bytes before = kept_[tenuring_age_ - 1];
+    if (before > negligible &&
+        copied[tenuring_age_] > Scaled(before, kLongLivedSurvival))
+      break;
+    younger += copied[tenuring_age_ - 1];
+    if (younger > SurvivorLimit() / 2) break;
+  }
+  kept_ = copied;
+  std::fill(kept_.begin() + used_age, kept_.end(), Bytes(0));
+}
+
+void GenerationPolicy::AfterFull(const Census& after) {
+  live_size_ = old_size_ = after.old;
+  kept_ = {};
+  const Bytes wanted =
+      std::max({options_.initial_heap_size, live_size_ * kOldGrowthFactor,
+                live_size_ + kLeastOldGrowth});
+  // The rest is for the young generation.
+  old_limit_ = std::min(wanted, live_size_ + (capacity_ - live_size_) / 4 * 3);
+}
+
+Bytes GenerationPolicy::EdenSize(const Census& now) const {
+  // Eden and the copies of what survives must fit into the free regions.
+  const double rate = std::min(1.0, survival_rate_ * 1.25 + 0.05);
+  const Bytes affordable =
+      Scaled(Excess(now.free, Scaled(now.survivors, rate)), 1 / (1 + rate));
+  return std::min(affordable, std::max(Excess(young_size_, now.survivors),
+                                       young_size_ / 2));
+}
+
+Bytes GenerationPolicy::Footprint(const Census& now) const {
+  return std::clamp(now.old + now.survivors + EdenSize(now) +
+                        Scaled(young_size_, survival_rate_),
+                    options_.initial_heap_size, capacity_);
+}
+
+bool GenerationPolicy::WantsFull(const Census& now) const {
+  return old_size_ > old_limit_ ||
+         Scaled(now.eden + now.survivors, survival_rate_) > now.free;
+}
+
+}  // namespace tenon::collectors

@@ -1,0 +1,81 @@
+#ifndef TENON_COLLECTORS_GENERATION_POLICY_H_
+#define TENON_COLLECTORS_GENERATION_POLICY_H_
+
+#include <cstdint>
+
+#include "base/units.h"
+#include "collectors/options.h"
+#include "evacuation/copy_worker.h"
+#include "heap/heap.h"
+
+namespace tenon::collectors {
+
+// The generational collector's decisions: how large the young generation is,
+// when objects are promoted, and when to collect everything. It reads no clock
+// and touches no object, so it can be tested with numbers.
+class GenerationPolicy {
+ public:
+  // The heap's regions by use, in bytes. Young humongous objects count as old.
+  struct Census {
+    Bytes eden;
+    Bytes survivors;
+    Bytes old;
+    Bytes free;
+
+    static Census Of(const heap::Heap& heap);
+  };
+  struct YoungCollection {
+    // What might have been copied.
+    Bytes collected;
+    evacuation::Outcome outcome;
+    int64_t pause_nanoseconds;
+    // Since the end of the pause before.
+    int64_t mutator_nanoseconds;
+  };
+
+  GenerationPolicy(const Options& options, Bytes capacity);
+
+  void AfterYoung(const YoungCollection& collection, const Census& after);
+  void AfterFull(const Census& after);
+
+  // How much may be allocated before the next collection.
+  Bytes EdenSize(const Census& now) const;
+  Bytes SurvivorLimit() const { return young_size_ / 3; }
+  // The size of the old generation that calls for a full collection.
+Bytes old_limit() const { return old_limit_; }
+uint32_t tenuring_age() const { return tenuring_age_; }
+  // The memory that is worth holding on to.
+  Bytes Footprint(const Census& now) const;
+
+  // Whether the next collection should be a full one.
+  bool WantsFull(const Census& now) const;
+  // Whether the last full collection left little room.
+  bool IsMemoryShort() const { return live_size_ > capacity_ / 4 * 3; }
+
+ private:
+  void ResizeYoung(const YoungCollection& collection);
+  void ChooseTenuringAge(const evacuation::Outcome::ByAge& copied);
+
+  const Options& options_;
+  const Bytes capacity_;
+  const Bytes smallest_young_size_;
+  Bytes young_size_;
+  Bytes live_size_;
+  Bytes old_limit_;
+// As the last collection left it, without the humongous objects born since.
+Bytes old_size_;
+
+  // The share of the young generation that survives, erring on the high side.
+  double survival_rate_ = 0.25;
+  // Decaying sums.
+  double pause_time_ = 0;
+  double total_time_ = 0;
+
+  uint32_t tenuring_age_;
+  // What the last collection kept young, by the age that it had.
+  evacuation::Outcome::ByAge kept_ = {};
+};
+
+}  // namespace tenon::collectors
+
+#endif  // TENON_COLLECTORS_GENERATION_POLICY_H_

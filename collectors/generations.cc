@@ -1,0 +1,140 @@
+#include "collectors/generations.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/mutex.h"
+#include "base/os_thread.h"
+
+namespace tenon::collectors {
+
+namespace {
+
+using Inline = heap::MutatorAllocator::Inline;
+
+// Memory bandwidth runs out before the processors of a large machine do.
+int DefaultWorkers() {
+  constexpr int kAllUpTo = 8;
+  const int processors = AvailableProcessors();
+  return std::min(processors, kAllUpTo + (processors - kAllUpTo) / 2);
+}
+
+}  // namespace
+
+Generations::Generations(heap::Heap& heap, const Options& options)
+    : heap_(heap),
+      options_(options),
+      policy_(options, heap.capacity()),
+      allocator_(heap, options.stress_interval != 0 ? Inline::kNever
+                                                    : Inline::kAllowed),
+      survivor_space_(heap, heap::RegionKind::kSurvivor),
+      old_space_(heap, heap::RegionKind::kOld),
+      last_pause_end_(MonotonicNanoseconds()) {
+  OpenEden();
+}
+
+Usage Generations::usage() const {
+  const Bytes used = heap_.used();
+  return {.used = used,
+          .committed = std::max(used, committed_.load()),
+          .max = heap_.capacity(),
+          .collections = collections(),
+          .pause_nanoseconds = pause_nanoseconds_};
+}
+
+evacuation::WorkerPool& Generations::pool() {
+  if (pool_) return *pool_;
+  return pool_.emplace(options_.workers != 0
+                           ? static_cast<int>(options_.workers)
+                           : DefaultWorkers());
+}
+
+int Generations::WorkersFor(Bytes size) {
+  if (options_.workers != 0) return pool().size();
+  constexpr Bytes kLeastShare = MiB(4);
+  return std::min(pool().size(), static_cast<int>(size / kLeastShare) + 1);
+}
+
+evacuation::Plan Generations::BeginYoung() {
+  survivor_space_.Reset(heap_.RegionsFor(policy_.SurvivorLimit()));
+  return {.workers = WorkersFor(heap_.used()),
+          .tenuring_age = policy_.tenuring_age(),
+          .survivor_space = &survivor_space_,
+          .old_space = &old_space_,
+          .failure_interval =
+              static_cast<uint32_t>(options_.evacuation_failure_interval)};
+}
+
+void Generations::EndYoung(const PauseLog& log, Bytes collected,
+                           const evacuation::Outcome& outcome) {
+  const int64_t pause = log.elapsed_nanoseconds();
+  policy_.AfterYoung(
+      {.collected = collected,
+       .outcome = outcome,
+       .pause_nanoseconds = pause,
+       .mutator_nanoseconds = MonotonicNanoseconds() - last_pause_end_ - pause},
+      Census::Of(heap_));
+  OpenEden();
+  EndPause(log, outcome.failed != Bytes(0));
+}
+
+void Generations::EndFull(const PauseLog& log,
+                          std::optional<heap::RegionIndex> open_region) {
+  old_space_.Reset(heap::Space::kUnlimited);
+  if (open_region) old_space_.Resume(*open_region);
+  const Census census = Census::Of(heap_);
+  policy_.AfterFull(census);
+  OpenEden();
+  // With slack, so that a heap of steady size is not given back and faulted in
+  // again in each cycle.
+  if (!options_.pretouch)
+    heap_.ReturnMemory(std::max(committed_.load(), policy_.old_limit()) * 2);
+
+  constexpr size_t kFutileShare = 50;
+  const int64_t pause = log.elapsed_nanoseconds();
+  const bool mostly_paused =
+      MonotonicNanoseconds() - last_pause_end_ - pause < pause / 10;
+  futile_collections_ =
+      mostly_paused && census.free < heap_.capacity() / kFutileShare
+          ? futile_collections_ + 1
+          : 0;
+  EndPause(log, false);
+}
+
+bool Generations::GiveUpIfFutile() {
+  constexpr int kPatience = 8;
+  if (futile_collections_ < kPatience) return false;
+  futile_collections_ = 0;
+  return true;
+}
+
+void Generations::OpenEden() {
+  const Census census = Census::Of(heap_);
+  allocator_.eden().Reset(std::max(
+      1U,
+      static_cast<uint32_t>(policy_.EdenSize(census) / heap_.region_size())));
+  committed_ = policy_.Footprint(census);
+}
+
+void Generations::EndPause(const PauseLog& log, bool evacuation_failed) {
+  pause_nanoseconds_ += log.elapsed_nanoseconds();
+  log.End(usage().committed, evacuation_failed);
+  last_pause_end_ = MonotonicNanoseconds();
+  ++collections_;
+}
+
+void Generations::PoisonFreed() {
+  // As a header this is forwarded, and as a reference it is far away.
+  constexpr int kPoison = 0xf5;
+  for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
+       ++i) {
+    heap::Region& region = heap_.region(i);
+    if (!region.is_free() || !region.written) continue;
+    const heap::Extent stale = heap_.UsedPartOf(i);
+    std::memset(heap_.At(stale.begin).address().As(), kPoison,
+                stale.size().count());
+    region.top = stale.begin;
+  }
+}
+
+}  // namespace tenon::collectors

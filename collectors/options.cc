@@ -1,0 +1,120 @@
+#include "collectors/options.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <optional>
+
+#include "base/os_thread.h"
+
+namespace tenon::collectors {
+
+namespace {
+
+constexpr Bytes kSmallestHeap = MiB(2);
+constexpr int64_t kMostWorkers = 1024;
+
+std::string Show(Bytes size) {
+  if (size.AlignDown(MiB(1)) == size)
+    return std::to_string(size / MiB(1)) + "M";
+  return std::to_string(size.count()) + " bytes";
+}
+
+std::optional<std::string> CheckRanges(const Options& options) {
+  struct Range {
+    const char* flag;
+    int64_t value, low, high;
+  };
+  for (const auto& [flag, value, low, high] : {
+           Range{"ParallelGCThreads", options.workers, 0, kMostWorkers},
+           Range{"MaxGCPauseMillis", options.pause_goal_milliseconds, 1,
+                 INT32_MAX},
+           Range{"MaxTenuringThreshold", options.max_tenuring_age, 0,
+                 heap::Header::kMaxAge + 1},
+           Range{"MaxRAMPercentage", options.max_memory_percentage, 1, 100},
+           Range{"GCStressInterval", options.stress_interval, 0, INT32_MAX},
+           Range{"GCEvacuationFailureInterval",
+                 options.evacuation_failure_interval, 0, INT32_MAX},
+       }) {
+    if (value < low || value > high) {
+      return std::string("-XX:") + flag + " must be from " +
+             std::to_string(low) + " to " + std::to_string(high) + ", not " +
+             std::to_string(value);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
+  Bytes& max = options.max_heap_size;
+  if (max == Bytes(0)) {
+    max = (AvailableMemory() / 100 * options.max_memory_percentage)
+              .AlignDown(kHugePageSize);
+    max = std::max(
+        {std::min(max, reach), options.initial_heap_size, kSmallestHeap});
+  }
+  if (max > reach) {
+    return "The heap size (-Xmx or -Xms) of " + Show(max) +
+           " is above the limit of " + Show(reach);
+  }
+  if (max < kSmallestHeap) {
+    return "Too small maximum heap: -Xmx is " + Show(max) +
+           ", and the least is " + Show(kSmallestHeap);
+  }
+  if (options.initial_heap_size > max) {
+    return "Initial heap size set to a larger value than the maximum heap "
+           "size: -Xms is " +
+           Show(options.initial_heap_size) + ", and -Xmx is " + Show(max);
+  }
+  max = std::min(max, reach - heap::Heap::kBottom);
+  options.initial_heap_size = std::min(options.initial_heap_size, max);
+  options.young_size = std::min(options.young_size, max);
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Options::AddFlags(FlagTable& flags) {
+  flags.Add("InitialHeapSize", &initial_heap_size,
+            "Memory that the heap may use freely (-Xms)");
+  flags.Add("MaxHeapSize", &max_heap_size, "Largest size of the heap (-Xmx)");
+  flags.Add("MaxRAMPercentage", &max_memory_percentage,
+            "Default -Xmx, as a share of the machine's or cgroup's memory");
+  flags.Add("NewSize", &young_size,
+            "Fixed size of the young generation (-Xmn)");
+  flags.Add("AlwaysPreTouch", &pretouch,
+            "Fault the initial heap in at the start");
+  flags.Add("UseTransparentHugePages", &huge_pages,
+            "Ask for huge pages for the heap");
+  flags.Add("ParallelGCThreads", &workers, "Threads that work in a pause");
+  flags.Add("MaxGCPauseMillis", &pause_goal_milliseconds,
+            "Shrink the young generation if its pauses are longer");
+  flags.Add("MaxTenuringThreshold", &max_tenuring_age,
+            "Most young collections that an object survives unpromoted");
+  flags.Add("GCStressInterval", &stress_interval,
+            "Testing: collect after every so many allocations");
+  flags.Add("GCEvacuationFailureInterval", &evacuation_failure_interval,
+            "Testing: deny a worker one in so many requests for space");
+  flags.Add("VerifyHeap", &verify,
+            "Testing: check the heap around each collection, and poison freed "
+            "memory");
+}
+
+std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
+    Options& options, Bytes reach) {
+  if (std::optional<std::string> error = CheckRanges(options)) return *error;
+  if (std::optional<std::string> error = ResolveSizes(options, reach))
+    return *error;
+  std::unique_ptr<heap::Heap> heap = heap::Heap::Create({
+      .capacity = options.max_heap_size,
+      .pretouched = options.pretouch ? options.initial_heap_size : Bytes(0),
+      .huge_pages = options.huge_pages,
+  });
+  if (heap == nullptr) {
+    return "Could not reserve enough space for a heap of " +
+           Show(options.max_heap_size) + ": " + std::strerror(errno);
+  }
+  return heap;
+}
+
+}  // namespace tenon::collectors

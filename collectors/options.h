@@ -1,0 +1,57 @@
+#ifndef TENON_COLLECTORS_OPTIONS_H_
+#define TENON_COLLECTORS_OPTIONS_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "base/flag_table.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "heap/heap.h"
+
+namespace tenon::collectors {
+
+// What a user can say about memory. A size or count of zero leaves the choice
+// to the collector. AddFlags explains each field.
+struct Options {
+  Bytes initial_heap_size;
+  Bytes max_heap_size;
+  Bytes young_size;
+  bool pretouch = false;
+  bool huge_pages = true;
+  int64_t workers = 0;
+  int64_t pause_goal_milliseconds = 200;
+  int64_t max_tenuring_age = heap::Header::kMaxAge;
+  int64_t max_memory_percentage = 25;
+
+  int64_t stress_interval = 0;
+  int64_t evacuation_failure_interval = 0;
+  bool verify = false;
+
+  // A line for each pause, and more lines for its phases.
+  Log log;
+  Log detail_log;
+
+  void AddFlags(FlagTable& flags);
+};
+
+// Fills in the defaults from the machine, and reserves a heap whose offsets are
+// below `reach`. Returns it, or what is wrong.
+std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
+    Options& options, Bytes reach);
+
+// In the terms of Runtime.totalMemory and its kin.
+struct Usage {
+  Bytes used;
+  // What the heap may use before it next decides whether to grow.
+  Bytes committed;
+  Bytes max;
+  uint64_t collections = 0;
+  int64_t pause_nanoseconds = 0;
+};
+
+}  // namespace tenon::collectors
+
+#endif  // TENON_COLLECTORS_OPTIONS_H_

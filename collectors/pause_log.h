@@ -1,0 +1,39 @@
+#ifndef TENON_COLLECTORS_PAUSE_LOG_H_
+#define TENON_COLLECTORS_PAUSE_LOG_H_
+
+#include <cstdint>
+
+#include "base/units.h"
+#include "collectors/options.h"
+#include "evacuation/copy_worker.h"
+#include "heap/heap.h"
+
+namespace tenon::collectors {
+
+// Times one collection, and reports it in the lines that Java's log viewers
+// read:
+//   GC(3) Pause Young (Allocation Failure) 24M->3M(64M) 1.234ms
+class PauseLog {
+ public:
+  PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
+           const char* kind, const char* cause);
+
+  void EndPhase(const char* name);
+  void Worker(int index, const evacuation::Outcome& outcome) const;
+  int64_t elapsed_nanoseconds() const;
+  void End(Bytes committed, bool evacuation_failed = false) const;
+
+ private:
+  const Options& options_;
+  const heap::Heap& heap_;
+  const uint64_t id_;
+  const char* const kind_;
+  const char* const cause_;
+  const Bytes used_before_;
+  const int64_t start_;
+  int64_t phase_start_;
+};
+
+}  // namespace tenon::collectors
+
+#endif  // TENON_COLLECTORS_PAUSE_LOG_H_

@@ -1,0 +1,63 @@
+#include "evacuation/collection_set.h"
+
+namespace tenon::evacuation {
+
+using heap::Header;
+using heap::Object;
+using heap::Offset;
+using heap::Region;
+using heap::RegionIndex;
+using heap::RegionKind;
+
+CollectionSet::CollectionSet(heap::Heap& heap)
+    : heap_(heap),
+      fates_(heap.region_count()),
+      retained_(heap.region_count()) {}
+
+void CollectionSet::SelectYoung() {
+  selected_.clear();
+  old_extents_.clear();
+  movable_size_ = Bytes(0);
+  for (RegionIndex i = heap_.first_region(); i < heap_.used_limit(); ++i) {
+    const Region& region = heap_.region(i);
+    Fate fate = Fate::kOld;
+    if (region.is_old()) {
+      old_extents_.push_back(heap_.UsedPartOf(i));
+    } else if (region.is_young() && region.head == i) {
+      selected_.push_back(i);
+      retained_[i].store(region.is_pinned(), std::memory_order_relaxed);
+      fate = region.is_pinned() || region.is_humongous() ? Fate::kStay
+                                                         : Fate::kEvacuate;
+      if (!region.is_humongous()) movable_size_ += heap_.UsedPartOf(i).size();
+    }
+    fates_[i].store(fate, std::memory_order_relaxed);
+  }
+}
+
+void CollectionSet::Finish(FunctionRef<bool(Object)> promotes) {
+  for (const RegionIndex i : selected_) {
+    if (!retained_[i].load(std::memory_order_relaxed)) {
+      heap_.Release(i);
+      continue;
+    }
+    const bool is_humongous = heap_.region(i).is_humongous();
+    heap_.marks().Drain(heap_.UsedPartOf(i), [&](Offset offset) {
+      const Object object = heap_.At(offset);
+      object.set_header(object.header().WithoutSelfForwarding());
+      if (is_humongous) RetainHumongous(i, promotes);
+    });
+    if (!is_humongous) heap_.Relabel(i, RegionKind::kSurvivor);
+  }
+}
+
+void CollectionSet::RetainHumongous(RegionIndex head,
+                                    FunctionRef<bool(Object)> promotes) {
+  const Object object = heap_.At(heap_.BeginOf(head));
+  if (object.header().age() == Header::kMaxAge || promotes(object)) {
+    heap_.Relabel(head, RegionKind::kOldHumongous);
+  } else {
+    object.set_header(object.header().Aged());
+  }
+}
+
+}  // namespace tenon::evacuation

@@ -1,0 +1,59 @@
+#include "evacuation/copy_buffer.h"
+
+#include <algorithm>
+
+namespace tenon::evacuation {
+
+namespace {
+
+constexpr Bytes kFirstBuffer = KiB(1);
+constexpr size_t kBuffersPerRegion = 8;
+// As for mutators: a larger object gets memory of its own.
+constexpr size_t kLoneObjectShare = 128;
+
+}  // namespace
+
+void CopyBuffer::Open(heap::Space& space) {
+  space_ = &space;
+  next_size_ = kFirstBuffer;
+  exhausted_ = false;
+}
+
+void CopyBuffer::Close() {
+  Abandon(rest_);
+  rest_ = {};
+}
+
+heap::Offset CopyBuffer::Allocate(Bytes size) {
+  if (!Fits(size)) {
+    if (exhausted_) return {};
+    if (size > heap_.region_size() / kLoneObjectShare) {
+      const heap::Extent own = space_->Take(size, size).extent;
+      if (!own.empty()) Abandon({own.begin + size, own.end});
+      return own.begin;
+    }
+    const heap::Extent fresh = space_->Take(size, next_size_).extent;
+    exhausted_ = fresh.empty();
+    if (exhausted_) return {};
+    Abandon(rest_);
+    rest_ = fresh;
+    next_size_ =
+        std::min(next_size_ * 2, heap_.region_size() / kBuffersPerRegion);
+  }
+  Advance(size);
+  return top() - size;
+}
+
+void CopyBuffer::Undo(heap::Offset place, Bytes size) {
+  if (place + size == top()) {
+    rest_.begin = place;
+  } else {
+    Abandon({place, place + size});
+  }
+}
+
+void CopyBuffer::Abandon(heap::Extent extent) const {
+  if (generation_ == Generation::kOld) heap_.Fill(extent);
+}
+
+}  // namespace tenon::evacuation

@@ -1,0 +1,282 @@
+// The copy loop.
+
+#ifndef TENON_EVACUATION_COPY_WORKER_H_
+#define TENON_EVACUATION_COPY_WORKER_H_
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "base/units.h"
+#include "evacuation/collection_set.h"
+#include "evacuation/copy_buffer.h"
+#include "evacuation/tracer.h"
+#include "heap/client.h"
+#include "heap/heap.h"
+#include "heap/space.h"
+
+namespace tenon::evacuation {
+
+// What an evacuation is told.
+struct Plan {
+  int workers = 1;
+  // Objects of at least this age are promoted; at most Header::kMaxAge. So is
+  // whatever does not fit the survivor space.
+  uint32_t tenuring_age = heap::Header::kMaxAge;
+  heap::Space* survivor_space = nullptr;
+  heap::Space* old_space = nullptr;
+  // For tests: one in so many requests for space is denied. Zero for none.
+  uint32_t failure_interval = 0;
+};
+
+// And what it reports, for each worker and in sum.
+struct Outcome {
+  using ByAge = std::array<Bytes, heap::Header::kMaxAge + 1>;
+
+  // What was copied, by the age that it had.
+  ByAge copied = {};
+  // What had to stay for lack of room.
+  Bytes failed;
+  Bytes dirty_cards;
+
+  Bytes total_copied() const {
+    Bytes total;
+    for (const Bytes size : copied) total += size;
+    return total;
+  }
+};
+
+template <heap::Client Client>
+class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
+  using Base = Tracer<CopyWorker, Client>;
+  using Header = heap::Header;
+  using Object = heap::Object;
+  using Offset = heap::Offset;
+
+ public:
+  using typename Base::Shape;
+  using typename Base::Slot;
+
+  CopyWorker(const heap::Heap& heap, Client& client, CollectionSet& set)
+      : Base(heap, client),
+        fates_(set.fates()),
+        cards_(heap.cards()),
+        starts_(heap.object_starts()),
+        survivors_(heap, CopyBuffer::Generation::kSurvivor),
+        promoted_(heap, CopyBuffer::Generation::kOld),
+        heap_(heap),
+        set_(set) {}
+
+  void Open(const Plan& plan) {
+    tenuring_age_ = plan.tenuring_age;
+    failure_interval_ = plan.failure_interval;
+    survivors_.Open(*plan.survivor_space);
+    promoted_.Open(*plan.old_space);
+    outcome_ = {};
+  }
+  void Close() {
+    survivors_.Close();
+    promoted_.Close();
+  }
+  const Outcome& outcome() const { return outcome_; }
+
+  bool Concerns(Offset target) const {
+    return fates_[target] >= Fate::kEvacuate;
+  }
+  void Prefetch(Offset target) const {
+    __builtin_prefetch(At(target).address().As(), 1);
+  }
+  [[gnu::always_inline]] void Visit(Slot* slot) {
+    Update(slot, Evacuate(slot->Load(base_)));
+  }
+
+  void VisitRoot(Slot* root) {
+    const Offset target = root->Load(base_);
+    if (Concerns(target)) root->Store(base_, Evacuate(target));
+  }
+
+  // Whether the slot is old is not worth finding out: a young card is ignored.
+  void Update(Slot* slot, Offset target) const {
+    slot->Store(base_, target);
+    if (fates_[target] != Fate::kOld) cards_.Mark(slot);
+  }
+
+  // Where the object is now, or null if the trace has not reached it.
+  Offset SurvivorOf(Offset object) const {
+    if (!Concerns(object)) return object;
+    const Header header = At(object).header();
+    return header.is_claimed() ? PlaceOf(object, header) : Offset();
+  }
+
+  // Treats the slots on the dirty cards of an old region as roots.
+  void ScanCards(heap::Extent extent) {
+    for (heap::Extent run; !(run = cards_.FindDirty(extent)).empty();
+         extent.begin = run.end) {
+      cards_.Clean(run);
+      outcome_.dirty_cards += run.size();
+      ScanDirtyRun(run);
+    }
+  }
+
+ private:
+  using Base::At;
+  using Base::base_;
+  using Base::client_;
+
+  static Offset PlaceOf(Offset object, Header claimed) {
+    return claimed.is_forwarded() ? Offset(claimed.forwardee_offset()) : object;
+  }
+
+  // The header is read once and the class decoded once. Unless the object is
+  // large, the common case makes no call.
+  [[gnu::always_inline]] Offset Evacuate(Offset from) {
+    Header header = At(from).header();
+    if (header.is_claimed()) return PlaceOf(from, header);
+
+    const Shape shape = client_.ShapeOf(header.class_index());
+    const Bytes size = shape.SizeOf(At(from));
+    const bool promote = header.age() >= tenuring_age_;
+    CopyBuffer& buffer = promote ? promoted_ : survivors_;
+    if (!buffer.Fits(size) || fates_[from] == Fate::kStay) [[unlikely]] {
+      return EvacuateSlowly(from, header, size);
+    }
+    const Offset to = buffer.top();
+    if (!TryClaim(from, header, header.ForwardedTo(to.value())))
+      return PlaceOf(from, header);
+    buffer.Advance(size);
+    Copy(shape, header, from, to, size, promote);
+    return to;
+  }
+
+  [[gnu::noinline]] Offset EvacuateSlowly(Offset from, Header header,
+                                          Bytes size) {
+    if (fates_[from] == Fate::kStay) return Stay(from, header, Bytes(0));
+    if (failure_interval_ != 0 && ++slow_copies_ % failure_interval_ == 0) {
+      return Stay(from, header, size);
+    }
+    Offset to =
+        header.age() < tenuring_age_ ? survivors_.Allocate(size) : Offset();
+    const bool promote = to.is_null();
+    if (promote) to = promoted_.Allocate(size);
+    if (to.is_null()) return Stay(from, header, size);
+
+    // Before the claim, which is what tells other workers about the place.
+    if (!promote) set_.NoteSurvivorSpace(to);
+    if (!TryClaim(from, header, header.ForwardedTo(to.value()))) {
+      (promote ? promoted_ : survivors_).Undo(to, size);
+      return PlaceOf(from, header);
+    }
+    Copy(client_.ShapeOf(header.class_index()), header, from, to, size,
+         promote);
+    return to;
+  }
+
+  Offset Stay(Offset object, Header header, Bytes failed) {
+    if (!TryClaim(object, header, header.SelfForwarded()))
+      return PlaceOf(object, header);
+    outcome_.failed += failed;
+    set_.NoteStayed(object);
+    const Shape shape = client_.ShapeOf(header.class_index());
+    if (const heap::Region& region = heap_.RegionOf(object);
+        region.is_humongous() && shape.kind() != heap::ObjectKind::kLeaf) {
+      // It may be promoted, and then only the cards that this trace marks
+      // count.
+      cards_.Clean({object, heap_.BeginOf(region.head + region.run_length)});
+    }
+    this->Scan(shape, At(object));
+    return object;
+  }
+
+  // The claim comes before the copy, so a loser has copied nothing. That is
+  // safe because a loser needs only the address: only the winner reads the
+  // copy.
+  bool TryClaim(Offset object, Header& header, Header claimed) const {
+    if (!this->is_alone()) return At(object).TryReplaceHeader(header, claimed);
+    At(object).set_header(claimed);
+    return true;
+  }
+
+  [[gnu::always_inline]] void Copy(Shape shape, Header header, Offset from,
+                                   Offset to, Bytes size, bool promote) {
+    const Object copy = At(to);
+    outcome_.copied[header.age()] += size;
+    if (promote) starts_.Record(to, size);
+    copy.set_header(promote ? header : header.Aged());
+    CopyWords(copy.FieldAt<char>(heap::kWordSize),
+              At(from).template FieldAt<char>(heap::kWordSize),
+              size.count() - heap::kWordSize);
+    this->Scan(shape, copy);
+  }
+
+  // Two moves that may overlap cover a range of sizes with one branch.
+  [[gnu::always_inline]] static void CopyWords(char* to, const char* from,
+                                               size_t size) {
+    const auto copy_ends = [&]<size_t kEach>() {
+      std::memcpy(to, from, kEach);
+      std::memcpy(to + size - kEach, from + size - kEach, kEach);
+    };
+    if (size <= 16) {
+      if (size != 0) copy_ends.template operator()<8>();
+    } else if (size <= 32) {
+      copy_ends.template operator()<16>();
+    } else if (size <= 64) {
+      copy_ends.template operator()<32>();
+    } else {
+      std::memcpy(to, from, size);
+    }
+  }
+
+  void ScanDirtyRun(heap::Extent run) {
+    const heap::Region& region = heap_.RegionOf(run.begin);
+    if (region.is_humongous()) {
+      ScanWithin(run, heap_.BeginOf(region.head));
+      return;
+    }
+    for (Offset object = starts_.ObjectCovering(run.begin); object < run.end;) {
+      object += ScanWithin(run, object);
+    }
+  }
+
+  // Returns the size of the object or filler. An old reference object holds a
+  // young referent strongly, since it may itself be dead.
+  Bytes ScanWithin(heap::Extent run, Offset offset) {
+    const Object object = At(offset);
+    const Header header = object.header();
+    if (header.is_filler()) return Bytes(header.filler_size());
+
+    const Shape shape = client_.ShapeOf(header.class_index());
+    Slot* const low = At(run.begin).address().template As<Slot>();
+    Slot* const high = At(run.end).address().template As<Slot>();
+    if (shape.kind() == heap::ObjectKind::kArray) {
+      const std::span<Slot> elements = shape.Elements(object);
+      Slot* const first = std::max(low, elements.data());
+      Slot* const last = std::min(high, elements.data() + elements.size());
+      if (first < last) this->PushElements({first, last});
+    } else {
+      heap::ForEverySlot(shape, object, [&](Slot* slot) {
+        if (low <= slot && slot < high) this->Push(slot);
+      });
+    }
+    return shape.SizeOf(object);
+  }
+
+  // What the loop needs of the heap and the plan is copied here.
+  const CollectionSet::Fates fates_;
+  const heap::CardTable cards_;
+  const heap::ObjectStarts starts_;
+  uint32_t tenuring_age_ = 0;
+  CopyBuffer survivors_;
+  CopyBuffer promoted_;
+  Outcome outcome_;
+
+  const heap::Heap& heap_;
+  CollectionSet& set_;
+  uint32_t failure_interval_ = 0;
+  uint32_t slow_copies_ = 0;
+};
+
+}  // namespace tenon::evacuation
+
+#endif  // TENON_EVACUATION_COPY_WORKER_H_

@@ -1,0 +1,81 @@
+#ifndef TENON_EVACUATION_EVACUATOR_H_
+#define TENON_EVACUATION_EVACUATOR_H_
+
+#include <cstddef>
+
+#include "evacuation/collection_set.h"
+#include "evacuation/copy_worker.h"
+#include "evacuation/tracer.h"
+#include "evacuation/worker_pool.h"
+#include "heap/client.h"
+#include "heap/heap.h"
+
+namespace tenon::evacuation {
+
+// Moves the live young objects out of their regions, while the world is
+// stopped. An evacuation is Evacuate, then the caller's treatment of whatever
+// is weak, through crew(), and then Finish.
+template <heap::Client Client>
+class Evacuator {
+ public:
+  using Worker = CopyWorker<Client>;
+
+  Evacuator(heap::Heap& heap, Client& client, WorkerPool& pool)
+      : heap_(heap), client_(client), set_(heap), crew_(pool) {}
+
+  // Evacuates all that is strongly or softly reachable from the roots and from
+  // the dirty cards.
+  void Evacuate(const Plan& plan) {
+    set_.SelectYoung();
+    crew_.Begin(plan.workers, SoftReferences::kKeep, heap_, client_, set_);
+    for (const auto& worker : crew_.workers()) worker->Open(plan);
+
+    Claimer roots;
+    Claimer old_regions;
+    roots.Reset(client_.CountRootPartitions());
+    old_regions.Reset(set_.old_extents().size());
+    crew_.Trace([&](Worker& worker) {
+      roots.ForEachClaimed([&](size_t partition) {
+        client_.VisitRoots(partition,
+                           [&](Client::Slot* root) { worker.VisitRoot(root); });
+        worker.Drain();
+      });
+      old_regions.ForEachClaimed([&](size_t i) {
+        worker.ScanCards(set_.old_extents()[i]);
+        worker.Drain();
+      });
+    });
+  }
+
+  Crew<Worker>& crew() { return crew_; }
+  const CollectionSet& collection_set() const { return set_; }
+
+  Outcome Finish() {
+    Outcome sum;
+    for (const auto& worker : crew_.workers()) {
+      worker->Close();
+      const Outcome& part = worker->outcome();
+      for (size_t age = 0; age < sum.copied.size(); ++age)
+        sum.copied[age] += part.copied[age];
+      sum.failed += part.failed;
+      sum.dirty_cards += part.dirty_cards;
+    }
+    crew_.End();
+    // A leaf costs nothing to keep young, but slots would be scanned each time.
+    set_.Finish([&](heap::Object humongous) {
+      return client_.ShapeOf(humongous.header().class_index()).kind() !=
+             heap::ObjectKind::kLeaf;
+    });
+    return sum;
+  }
+
+ private:
+  heap::Heap& heap_;
+  Client& client_;
+  CollectionSet set_;
+  Crew<Worker> crew_;
+};
+
+}  // namespace tenon::evacuation
+
+#endif  // TENON_EVACUATION_EVACUATOR_H_

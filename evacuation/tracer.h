@@ -1,0 +1,221 @@
+// The parallel walk over the object graph that evacuation and marking share.
+
+#ifndef TENON_EVACUATION_TRACER_H_
+#define TENON_EVACUATION_TRACER_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/function_ref.h"
+#include "evacuation/array_splitter.h"
+#include "evacuation/work_queues.h"
+#include "evacuation/worker_pool.h"
+#include "heap/client.h"
+#include "heap/heap.h"
+
+namespace tenon::evacuation {
+
+enum class SoftReferences : uint8_t { kKeep, kClear };
+
+// One worker's part in a trace. A task is a slot whose target is yet to be
+// visited, or a ticket for a split array. `Worker` derives from this and adds:
+//
+//   bool Concerns(Offset target)   whether the trace cares about it; not null
+//   void Prefetch(Offset target)
+//   void Visit(Slot* slot)         calls Scan if it is the first to get there
+template <typename Worker, heap::Client Client>
+class Tracer {
+ public:
+  using Slot = Client::Slot;
+  using Shape = Client::Shape;
+
+  Tracer(const heap::Heap& heap, Client& client)
+      : base_(heap.base()), client_(client) {}
+
+  WorkQueue& queue() { return queue_; }
+  // The reference objects whose referents this worker did not follow.
+  std::vector<heap::Object>& discovered() { return discovered_; }
+
+  void BeginTrace(int workers, SoftReferences soft) {
+    workers_ = workers;
+    soft_ = soft;
+    splits_.emplace();
+  }
+  void EndTrace() {
+    splits_.reset();
+    queue_.Trim();
+  }
+
+  [[gnu::always_inline]] void Push(Slot* slot) {
+    if (self().Concerns(slot->Load(base_)))
+      queue_.Push(static_cast<Task>(Address(slot).value()));
+  }
+
+  void PushElements(std::span<Slot> slots) {
+    if (Splitter::IsWorthSplitting(slots))
+      return Splitter::Split(slots, workers_, *splits_, queue_);
+    for (Slot& slot : slots) Push(&slot);
+  }
+
+  // Works until the private stack is empty.
+  //
+  // Nearly all of a trace's time would be cache misses on headers, one after
+  // the other. So a slot waits its turn in a short pipeline while its target is
+  // fetched, and the misses overlap.
+  [[gnu::noinline]] void Drain() {
+    std::array<Slot*, kPipelineDepth> pipeline;
+    for (size_t entered = 0, left = 0;;) {
+      if (!queue_.empty()) {
+        const Task task = queue_.Pop();
+        if (Splitter::IsTicket(task)) [[unlikely]] {
+          VisitChunk(Splitter::Redeem(task, queue_));
+          continue;
+        }
+        Slot* const slot = Address(static_cast<uintptr_t>(task)).As<Slot>();
+        self().Prefetch(slot->Load(base_));
+        pipeline[entered++ % kPipelineDepth] = slot;
+        if (entered - left < kPipelineDepth) continue;
+      } else if (entered == left) {
+        return;
+      }
+      self().Visit(pipeline[left++ % kPipelineDepth]);
+      if (left % kSharingInterval == 0) queue_.ShareSurplus();
+    }
+  }
+
+ protected:
+  [[gnu::always_inline]] void Scan(Shape shape, heap::Object object) {
+    const heap::ObjectKind kind = shape.kind();
+    if (kind == heap::ObjectKind::kRecord) {
+      shape.ForEachSlot(object, [this](Slot* slot) { Push(slot); });
+    } else if (kind != heap::ObjectKind::kLeaf) {
+      ScanArrayOrReference(shape, object);
+    }
+  }
+
+  heap::Object At(heap::Offset offset) const {
+    return heap::Object(base_ + Bytes(offset.value()));
+  }
+  bool is_alone() const { return workers_ == 1; }
+
+  const Address base_;
+  Client& client_;
+
+ private:
+  using Splitter = SplitArray<Slot>;
+
+  static constexpr size_t kPipelineDepth = 8;
+  static constexpr size_t kSharingInterval = 64;
+  static constexpr size_t kChunkLookahead = 16;
+
+  Worker& self() { return static_cast<Worker&>(*this); }
+
+  [[gnu::noinline]] void ScanArrayOrReference(Shape shape,
+                                              heap::Object object) {
+    if (shape.kind() == heap::ObjectKind::kArray)
+      return PushElements(shape.Elements(object));
+
+    shape.ForEachSlot(object, [this](Slot* slot) { Push(slot); });
+    Slot* const referent = shape.Referent(object);
+    if (!self().Concerns(referent->Load(base_))) return;
+    const heap::ReferenceKind kind = shape.ReferenceKindOf(object);
+    if (kind == heap::ReferenceKind::kStrong ||
+        (kind == heap::ReferenceKind::kSoft &&
+         soft_ == SoftReferences::kKeep)) {
+      Push(referent);
+    } else {
+      discovered_.push_back(object);
+    }
+  }
+
+  // Elements need no queue: the array is its own pipeline.
+  [[gnu::noinline]] void VisitChunk(std::span<Slot> chunk) {
+    for (size_t i = 0; i < chunk.size(); ++i) {
+      if (i + kChunkLookahead < chunk.size()) {
+        const heap::Offset ahead = chunk[i + kChunkLookahead].Load(base_);
+        if (self().Concerns(ahead)) self().Prefetch(ahead);
+      }
+      if (self().Concerns(chunk[i].Load(base_))) self().Visit(&chunk[i]);
+    }
+    queue_.ShareSurplus();
+  }
+
+  int workers_ = 1;
+  SoftReferences soft_ = SoftReferences::kKeep;
+  std::optional<Arena> splits_;
+  std::vector<heap::Object> discovered_;
+  WorkQueue queue_;
+};
+
+// The workers of one kind of trace, kept from one pause to the next.
+template <typename Worker>
+class Crew {
+ public:
+  using Slot = Worker::Slot;
+
+  explicit Crew(WorkerPool& pool) : pool_(pool) {}
+
+  // Any worker that is missing is made from `arguments`.
+  template <typename... Arguments>
+  void Begin(int size, SoftReferences soft, Arguments&... arguments) {
+    while (std::ssize(workers_) < size) {
+      workers_.push_back(std::make_unique<Worker>(arguments...));
+      queues_.push_back(&workers_.back()->queue());
+    }
+    size_ = size;
+    for (const auto& worker : workers()) worker->BeginTrace(size, soft);
+  }
+  void End() {
+    for (const auto& worker : workers()) worker->EndTrace();
+  }
+
+  std::span<const std::unique_ptr<Worker>> workers() const {
+    return std::span(workers_).first(size_);
+  }
+  Worker& leader() const { return *workers_.front(); }
+
+  // Each worker that turns up calls `seed`; then all trace to the end.
+  void Trace(FunctionRef<void(Worker&)> seed) {
+    Team team(std::span(queues_).first(size_));
+    pool_.Run(size_, [&](int index) {
+      if (index != 0 && !team.Join()) return;
+      Worker& worker = *workers_[index];
+      seed(worker);
+      do {
+        worker.Drain();
+      } while (team.FindWork(index));
+    });
+  }
+
+  // Treats `slots` as strong after all.
+  void Revive(std::span<Slot* const> slots) {
+    for (Slot* slot : slots) leader().Push(slot);
+    Trace([](Worker&) {});
+  }
+
+  std::vector<heap::Object> TakeDiscovered() {
+    std::vector<heap::Object> all;
+    for (const auto& worker : workers()) {
+      all.insert(all.end(), worker->discovered().begin(),
+                 worker->discovered().end());
+      worker->discovered().clear();
+    }
+    return all;
+  }
+
+ private:
+  WorkerPool& pool_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<WorkQueue*> queues_;
+  int size_ = 0;
+};
+
+}  // namespace tenon::evacuation
+
+#endif  // TENON_EVACUATION_TRACER_H_

@@ -1,0 +1,109 @@
+// The client contract: all that the memory components know about the language
+// whose objects they hold. heap/testing/fake_client.h is a small example.
+
+#ifndef TENON_HEAP_CLIENT_H_
+#define TENON_HEAP_CLIENT_H_
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/function_ref.h"
+#include "base/units.h"
+#include "heap/mutator_state.h"
+#include "heap/object.h"
+
+namespace tenon::heap {
+
+enum class ObjectKind : uint8_t {
+  kLeaf,       // Has no slots, so it is copied and never scanned.
+  kRecord,     // Has a moderate number of slots.
+  kArray,      // Has one run of slots, which may be split among workers.
+  kReference,  // A record with one more slot, the referent, that may be weak.
+};
+
+// How a reference object holds its referent. Once nothing stronger reaches the
+// referent, the collector hands the reference object to the client.
+enum class ReferenceKind : uint8_t {
+  kStrong,
+  kSoft,     // Cleared only when memory is short.
+  kWeak,     // Cleared before anything is revived for finalization.
+  kFinal,    // Not cleared: the referent is revived.
+  kPhantom,  // Cleared after that.
+};
+
+// What a class index says about its objects; small enough to pass by value. The
+// answers may depend on the object's own fields, but not on its header, nor on
+// any other object: the collector asks while those are moving.
+template <typename S, typename Slot>
+concept Shape = requires(const S shape, Object object, void (*visit)(Slot*)) {
+  { shape.kind() } -> std::same_as<ObjectKind>;
+  // With the header; a whole number of words.
+  { shape.SizeOf(object) } -> std::same_as<Bytes>;
+  // For records and references: visits each slot but the referent once.
+  shape.ForEachSlot(object, visit);
+  // For arrays.
+  { shape.Elements(object) } -> std::same_as<std::span<Slot>>;
+  // For references.
+  { shape.Referent(object) } -> std::same_as<Slot*>;
+  { shape.ReferenceKindOf(object) } -> std::same_as<ReferenceKind>;
+};
+
+template <typename C>
+concept Client = Shape<typename C::Shape, typename C::Slot> &&
+                 requires(C client, uint32_t class_index, size_t partition,
+                          std::span<const Object> references,
+                          FunctionRef<void(typename C::Slot*)> visit,
+                          FunctionRef<bool(typename C::Slot*)> survives,
+                          FunctionRef<void(MutatorState&)> visit_mutator,
+                          FunctionRef<void()> pause) {
+                   {
+                     client.ShapeOf(class_index)
+                   } -> std::same_as<typename C::Shape>;
+                   // Used by verification only.
+                   { client.IsClassIndex(class_index) } -> std::same_as<bool>;
+
+                   // Runs `pause` while every other mutator is stopped. Other
+                   // pauses may run before and after it. The rest is called
+                   // only during a pause.
+                   client.WithWorldStopped(pause);
+                   client.ForEachMutator(visit_mutator);
+
+                   // Workers visit different partitions at the same time.
+                   // Together the partitions hold each root exactly once. A
+                   // root may be null.
+                   { client.CountRootPartitions() } -> std::same_as<size_t>;
+                   client.VisitRoots(partition, visit);
+                   // Weak roots have phantom strength. `survives` updates a
+                   // root, and says whether its object lives. If not, the
+                   // client clears or drops the root.
+                   client.VisitWeakRoots(survives);
+
+                   // Takes one or more reference objects whose referents have
+                   // died. It may link them to live objects and roots, through
+                   // the barriers, but may not allocate. From then on a final
+                   // reference must say that it is strong.
+                   client.Enqueue(references);
+                 };
+
+// Visits every slot of an object, however weak.
+template <typename S, typename Visitor>
+void ForEverySlot(S shape, Object object, const Visitor& visit) {
+  switch (shape.kind()) {
+    case ObjectKind::kLeaf:
+      return;
+    case ObjectKind::kArray:
+      for (auto& slot : shape.Elements(object)) visit(&slot);
+      return;
+    case ObjectKind::kReference:
+      visit(shape.Referent(object));
+      [[fallthrough]];
+    case ObjectKind::kRecord:
+      shape.ForEachSlot(object, visit);
+  }
+}
+
+}  // namespace tenon::heap
+
+#endif  // TENON_HEAP_CLIENT_H_

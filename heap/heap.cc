@@ -1,0 +1,155 @@
+#include "heap/heap.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/check.h"
+
+namespace tenon::heap {
+
+namespace {
+
+// A heap of a few megabytes still needs enough regions for each generation.
+Bytes RegionSizeFor(Bytes capacity) {
+  constexpr size_t kFewestRegions = 128;
+  return std::clamp(Bytes(std::bit_floor(capacity.count() / kFewestRegions)),
+                    Heap::kMinRegionSize, Heap::kMaxRegionSize);
+}
+
+}  // namespace
+
+std::unique_ptr<Heap> Heap::Create(const Config& config) {
+  std::unique_ptr<Heap> heap(new Heap());
+  const Bytes region_size = RegionSizeFor(config.capacity);
+  const Bytes size = kBottom + config.capacity.AlignUp(region_size);
+  heap->region_shift_ = std::countr_zero(region_size.count());
+  heap->first_region_ = heap->RegionsFor(kBottom);
+  heap->region_count_ = heap->RegionsFor(size);
+  heap->used_limit_ = heap->lowest_free_ = heap->first_region_;
+  heap->free_regions_ = heap->usable_regions();
+  heap->committed_ = Offset(kBottom.count());
+
+  const Bytes regions =
+      (Bytes(sizeof(Region)) * heap->region_count_).AlignUp(kPageSize);
+  const Bytes cards = CardTable::SizeFor(size).AlignUp(kPageSize);
+  const Bytes starts = ObjectStarts::SizeFor(size).AlignUp(kPageSize);
+  const Bytes marks = MarkBitmap::SizeFor(size).AlignUp(kPageSize);
+  heap->memory_ = VirtualMemory::Reserve(size, kHugePageSize);
+  if (!heap->memory_) return nullptr;
+  heap->side_tables_ =
+      VirtualMemory::Allocate(regions + cards + starts + marks);
+  if (!heap->side_tables_) return nullptr;
+
+  const Address tables = heap->side_tables_.start();
+  heap->regions_ = tables.As<Region>();
+  heap->cards_ = CardTable(tables + regions, heap->base());
+  heap->object_starts_ = ObjectStarts(tables + regions + cards);
+  heap->marks_ = MarkBitmap(tables + regions + cards + starts);
+
+  if (config.huge_pages) VirtualMemory::AdviseHugePages(heap->base(), size);
+  if (config.pretouched != Bytes(0)) {
+    const Bytes touched =
+        std::min(config.pretouched.AlignUp(region_size) + kBottom, size);
+    if (!heap->CommitUpTo(Offset(touched.count()))) return nullptr;
+    VirtualMemory::Pretouch(heap->base() + kBottom, touched - kBottom);
+    VirtualMemory::Pretouch(tables + regions,
+                            CardTable::SizeFor(touched).AlignUp(kPageSize));
+    VirtualMemory::Pretouch(tables + regions + cards,
+                            ObjectStarts::SizeFor(touched).AlignUp(kPageSize));
+  }
+  return heap;
+}
+
+bool Heap::CommitUpTo(Offset end) {
+  if (end <= committed_) return true;
+  // Committing takes no memory, so large steps only save system calls.
+  end = std::min(end.AlignUp(MiB(64)), limit());
+  if (!VirtualMemory::Commit(At(committed_).address(), end - committed_))
+    return false;
+  committed_ = end;
+  return true;
+}
+
+std::optional<RegionIndex> Heap::FindFreeRun(uint32_t length) {
+  if (length > free_regions()) return std::nullopt;
+  while (!region(lowest_free_).is_free()) ++lowest_free_;
+  RegionIndex first = lowest_free_;
+  for (RegionIndex i = first; i < used_limit_ && i - first < length; ++i) {
+    if (!region(i).is_free()) first = i + 1;
+  }
+  if (length > region_count_ - first || !CommitUpTo(BeginOf(first + length)))
+    return std::nullopt;
+  return first;
+}
+
+bool Heap::CanClaim(Bytes size) {
+  MutexLock lock(mutex_);
+  return size <= capacity() && FindFreeRun(RegionsFor(size)).has_value();
+}
+
+Grant Heap::Claim(RegionKind kind, Bytes size) {
+  if (size > capacity()) return {};
+  const uint32_t length = std::max(RegionsFor(size), uint32_t{1});
+  MutexLock lock(mutex_);
+  const std::optional<RegionIndex> head = FindFreeRun(length);
+  if (!head) return {};
+  const bool is_zeroed =
+      std::none_of(&region(*head), &region(*head) + length,
+                   [](const Region& r) { return r.written; });
+  const Offset begin = BeginOf(*head);
+  Occupy(kind, begin, size);
+  return {{begin, begin + size}, is_zeroed};
+}
+
+void Heap::Occupy(RegionKind kind, Offset begin, Bytes size) {
+  const RegionIndex head = IndexOf(begin);
+  const uint32_t length = std::max(RegionsFor(size), uint32_t{1});
+  const Offset end = (begin + size).AlignUp(Bytes(kCardSize));
+  for (RegionIndex i = head; i < head + length; ++i) {
+    Region& member = region(i);
+    TENON_DCHECK(member.is_free());
+    member.top = std::min(end, BeginOf(i + 1));
+    member.head = head;
+    member.run_length = length;
+    member.kind = kind;
+    member.written = true;
+  }
+  if (region(head).is_old()) cards_.Clean({begin, BeginOf(head + length)});
+  used_limit_ = std::max(used_limit_, head + length);
+  free_regions_.fetch_sub(length, std::memory_order_relaxed);
+}
+
+void Heap::Release(RegionIndex head) {
+  Relabel(head, RegionKind::kFree);
+  lowest_free_ = std::min(lowest_free_, head);
+  free_regions_.fetch_add(region(head).run_length, std::memory_order_relaxed);
+}
+
+void Heap::Relabel(RegionIndex head, RegionKind kind) {
+  for (uint32_t i = 0; i < region(head).run_length; ++i)
+    region(head + i).kind = kind;
+}
+
+void Heap::ReturnMemory(Bytes keep) {
+  RegionIndex i =
+      IndexOf(Offset((kBottom + keep).AlignUp(kHugePageSize).count()));
+  for (; i < used_limit_; ++i) {
+    const RegionIndex first = i;
+    for (; i < used_limit_ && region(i).is_free() && region(i).written; ++i)
+      region(i).written = false;
+    if (i > first)
+      VirtualMemory::Discard(At(BeginOf(first)).address(),
+                             region_size() * (i - first));
+  }
+}
+
+void Heap::Fill(Extent gap) const {
+  while (!gap.empty()) {
+    const Bytes size = std::min(gap.size(), ObjectStarts::kLargestObject);
+    At(gap.begin).set_header(Header::Filler(size.count()));
+    object_starts_.Record(gap.begin, size);
+    gap.begin += size;
+  }
+}
+
+}  // namespace tenon::heap

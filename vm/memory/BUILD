@@ -1,0 +1,51 @@
+cc_library(
+    name = "interface",
+    hdrs = ["memory.h"],
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//barriers:access",
+        "//base",
+        "//vm/core:ref",
+    ],
+)
+
+# All that an assembly needs besides its collector and its barrier set.
+cc_library(
+    name = "assembly",
+    srcs = ["java_client.cc"],
+    hdrs = ["java_client.h"],
+    textual_hdrs = ["bindings.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":interface",
+        "//base",
+        "//collectors:options",
+        "//heap",
+        "//vm/core:headers",
+        "//vm/core:ref",
+    ],
+)
+
+cc_library(
+    name = "generational",
+    srcs = ["generational.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":assembly",
+        "//barriers",
+        "//collectors:generational",
+    ],
+    alwayslink = True,
+)
+
+cc_library(
+    name = "no_collection",
+    srcs = ["no_collection.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":assembly",
+        "//barriers",
+        "//collectors:none",
+    ],
+    alwayslink = True,
+)
