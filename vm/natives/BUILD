@@ -3,5 +3,52 @@ package(default_visibility = ["//vm:__subpackages__"])
 cc_library(
     name = "native_table",
     hdrs = ["native_table.h"],
-    deps = ["//vm/core:headers"],
+    deps = [
+        "//vm/core:headers",
+        "//vm/core:ref",
+    ],
+)
+
+SHARED_HEADERS = [
+    "reflection.h",
+    "stack_trace.h",
+    "support.h",
+]
+
+cc_library(
+    name = "headers",
+    hdrs = SHARED_HEADERS,
+    deps = [
+        "//base",
+        "//classfile",
+        "//vm/core:headers",
+        "//vm/core:ref",
+    ],
+)
+
+cc_library(
+    name = "natives",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = SHARED_HEADERS + ["native_table.h"],
+    ),
+    deps = [
+        ":headers",
+        ":native_table",
+        "//barriers:access",
+        "//base",
+        "//classfile",
+        "//modules",
+        "//vm/boot:headers",
+        "//vm/compiler:interface",
+        "//vm/core:headers",
+        "//vm/core:ref",
+        "//vm/invoke:headers",
+        "//vm/jni:headers",
+        "//vm/threads:headers",
+    ],
+    alwayslink = True,
 )

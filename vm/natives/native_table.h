@@ -5,10 +5,10 @@
 //
 // A function takes the thread and then exactly the Java arguments: the receiver
 // if there is one, and nothing for the class of a static method. A reference is
-// a Handle; or a Ref, if the function uses it before any safepoint; or a Class*,
-// if it is a java.lang.Class (null stays null). It returns void, a number, a
-// Ref, or a Class* for its mirror. It starts and ends with the thread running,
-// and throws as exceptions.h says.
+// a Handle; or a Ref, if the function uses it before any safepoint; or a
+// Class*, if it is a java.lang.Class (null stays null). It returns void, a
+// number, a Ref, or a Class* for its mirror. It starts and ends with the thread
+// running, and throws as exceptions.h says.
 
 #ifndef TENON_VM_NATIVES_NATIVE_TABLE_H_
 #define TENON_VM_NATIVES_NATIVE_TABLE_H_
@@ -41,7 +41,10 @@ namespace internal {
 
 template <typename T>
 inline constexpr size_t kSlotsOf =
-    std::is_arithmetic_v<T> && sizeof(std::conditional_t<std::is_arithmetic_v<T>, T, char>) == 8 ? 2 : 1;
+    std::is_same_v<T, int64_t> || std::is_same_v<T, uint64_t> ||
+            std::is_same_v<T, double>
+        ? 2
+        : 1;
 
 template <typename T>
 T TakeArgument(Slot& slot) {
@@ -78,7 +81,7 @@ struct NativeAdapter<function> {
   }
 
   static Slot Run(Thread& thread, [[maybe_unused]] Method* method,
-                  Slot* arguments) {
+                  [[maybe_unused]] Slot* arguments) {
     TENON_DCHECK(method->argument_slots == FirstSlotOf(sizeof...(Parameters)));
     const auto call = [&]<size_t... i>(std::index_sequence<i...>) {
       return function(thread,
@@ -96,7 +99,15 @@ struct NativeAdapter<function> {
 }  // namespace internal
 
 template <auto function>
-inline constexpr NativeFunction kNative = &internal::NativeAdapter<function>::Run;
+inline constexpr NativeFunction kNative =
+    &internal::NativeAdapter<function>::Run;
+
+// For a question whose answer is a fact about this VM.
+template <auto answer>
+inline constexpr NativeFunction kAlways =
+    [](Thread& /*thread*/, Method* /*method*/, Slot* /*arguments*/) {
+      return Slot::Of(answer);
+    };
 
 // For `registerNatives` and the notifications that this VM has no use for.
 inline Slot DoNothing(Thread& /*thread*/, Method* /*method*/,

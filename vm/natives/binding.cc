@@ -1,0 +1,52 @@
+#include <span>
+#include <string_view>
+
+#include "vm/core/class_loading.h"
+#include "vm/core/upcalls.h"
+#include "vm/invoke/method_handle_natives.h"
+#include "vm/jni/native_binding.h"
+#include "vm/natives/tables.h"
+#include "vm/threads/thread_natives.h"
+
+namespace tenon::vm {
+namespace {
+
+using Table = std::span<const NativeClass> (*)();
+
+constexpr Table kTables[] = {
+    ObjectNatives,      ClassNatives,        UnsafeNatives,
+    SystemNatives,      ThreadNatives,       ClassLoaderNatives,
+    ModuleNatives,      ReflectionNatives,   ArrayNatives,
+    StackTraceNatives,  MethodHandleNatives, ConstantPoolNatives,
+    StackWalkerNatives, ScopedMemoryNatives,
+};
+
+bool Names(std::string_view entry, const Method* method) {
+  if (!entry.starts_with(method->name->view())) return false;
+  entry.remove_prefix(method->name->view().size());
+  return entry.empty() || entry == method->descriptor->view();
+}
+
+NativeFunction FindBuiltIn(const Method* method) {
+  if (!method->holder->loader->is_boot()) return nullptr;
+  for (const Table table : kTables) {
+    for (const NativeClass& natives : table()) {
+      if (natives.name != method->holder->name->view()) continue;
+      for (const NativeEntry& entry : natives.methods) {
+        if (Names(entry.name, method)) return entry.function;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool BindNative(Thread& thread, Method* method) {
+  const NativeFunction built_in = FindBuiltIn(method);
+  if (built_in == nullptr) return BindJniNative(thread, method);
+  method->native_function.store(built_in, std::memory_order_release);
+  return true;
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,123 @@
+// java.lang.ClassLoader.
+
+#include "vm/natives/class_loader_natives.h"
+
+#include <string>
+#include <vector>
+
+#include "classfile/names.h"
+#include "vm/core/access.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/initialization.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+#include "vm/natives/assertions.h"
+#include "vm/natives/support.h"
+#include "vm/natives/tables.h"
+
+namespace tenon::vm {
+namespace {
+
+// The flags of Lookup's definitions.
+constexpr int32_t kNestmate = 1;
+constexpr int32_t kHidden = 2;
+constexpr int32_t kHonorVmAnnotations = 8;
+
+constinit KnownField<int64_t> buffer_address("java/nio/Buffer", "address");
+
+Class* DefineNamed(Thread& thread, ClassDefinition definition, Ref java_name,
+                   Ref java_source) {
+  const std::string name = java_name ? InternalNameOf(java_name) : "";
+  const std::string source = java_source ? ToUtf8(java_source) : "";
+  definition.name = name;
+  definition.source = source;
+  return DefineClass(thread, definition);
+}
+
+Class* DefineFromArray(Thread& thread, ClassDefinition definition, Ref name,
+                       Ref source, Ref array, int32_t offset, int32_t length) {
+  if (!array) return Throw(thread, Throwable::kNullPointerException);
+  if (offset < 0 || length < 0 || length > array.length() - offset) {
+    return Throw(thread, Throwable::kArrayIndexOutOfBoundsException);
+  }
+  const auto in_heap = array.Elements<uint8_t>().subspan(offset, length);
+  const std::vector<uint8_t> bytes(in_heap.begin(), in_heap.end());
+  definition.bytes = bytes;
+  return DefineNamed(thread, definition, name, source);
+}
+
+Class* DefineFromBuffer(Thread& thread, Ref loader, Ref name, Ref buffer,
+                        int32_t offset, int32_t length, Handle domain,
+                        Ref source) {
+  const Local keep_memory_alive(thread, buffer);
+  const auto* start = Address(buffer_address.Get(buffer)).As<const uint8_t>();
+  return DefineNamed(thread,
+                     {.loader = LoaderOf(loader),
+                      .bytes = {start + offset, static_cast<size_t>(length)},
+                      .protection_domain = domain},
+                     name, source);
+}
+
+Class* DefineForLookup(Thread& thread, Ref /*loader*/, Class* lookup,
+                       Handle name, Handle array, int32_t offset,
+                       int32_t length, Handle domain, bool initialize,
+                       int32_t flags, Handle class_data) {
+  ClassDefinition definition = {
+      .loader = lookup->loader,
+      .protection_domain = domain,
+      .hidden = (flags & kHidden) != 0,
+      .honor_vm_annotations = (flags & kHonorVmAnnotations) != 0,
+      .class_data = class_data,
+  };
+  if ((flags & kNestmate) != 0) {
+    definition.nest_host = NestHostOf(thread, lookup);
+    if (definition.nest_host == nullptr) return nullptr;
+  }
+  Class* klass = DefineFromArray(thread, definition, *name, nullptr, *array,
+                                 offset, length);
+  if (klass == nullptr) return nullptr;
+  const bool ready =
+      initialize ? InitializeClass(thread, klass) : LinkClass(thread, klass);
+  return ready ? klass : nullptr;
+}
+
+Class* FindBootstrapClass(Thread& thread, Ref binary_name) {
+  if (!binary_name) return nullptr;
+  const std::string name = InternalNameOf(binary_name);
+  if (!classfile::IsClassName(name)) return nullptr;
+  return TryLoadClass(thread, universe->boot_loader, name);
+}
+
+Class* FindLoaded(Thread& /*thread*/, Ref self, Ref binary_name) {
+  if (!binary_name) return nullptr;
+  const std::string name = InternalNameOf(binary_name);
+  if (!classfile::IsClassName(name)) return nullptr;
+  return FindLoadedClass(LoaderOf(self), name);
+}
+
+constexpr NativeEntry kClassLoader[] = {
+    {"registerNatives", DoNothing},
+    {"defineClass0", kNative<DefineForLookup>},
+    {"defineClass1", kNative<DefineClassFromBytes>},
+    {"defineClass2", kNative<DefineFromBuffer>},
+    {"findBootstrapClass", kNative<FindBootstrapClass>},
+    {"findLoadedClass0", kNative<FindLoaded>},
+    {"retrieveDirectives", kNative<NewAssertionDirectives>},
+};
+
+constexpr NativeClass kClasses[] = {{"java/lang/ClassLoader", kClassLoader}};
+
+}  // namespace
+
+Class* DefineClassFromBytes(Thread& thread, Ref loader, Ref name, Ref array,
+                            int32_t offset, int32_t length, Handle domain,
+                            Ref source) {
+  return DefineFromArray(
+      thread, {.loader = LoaderOf(loader), .protection_domain = domain}, name,
+      source, array, offset, length);
+}
+
+std::span<const NativeClass> ClassLoaderNatives() { return kClasses; }
+
+}  // namespace tenon::vm

@@ -1,0 +1,108 @@
+// Object, String, the floating-point boxes, and java.lang.ref.
+
+#include <cstdint>
+
+#include "barriers/access.h"
+#include "vm/boot/options.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/monitors.h"
+#include "vm/core/objects.h"
+#include "vm/core/pending_references.h"
+#include "vm/core/strings.h"
+#include "vm/natives/tables.h"
+
+namespace tenon::vm {
+namespace {
+
+using barriers::Strength;
+
+Class* GetClass(Thread& /*thread*/, Ref self) { return self.klass(); }
+
+void Wait(Thread& thread, Handle self, int64_t milliseconds) {
+  constexpr int64_t kNanosecondsEach = 1'000'000;
+  if (milliseconds < 0) {
+    Throw(thread, Throwable::kIllegalArgumentException,
+          "timeout value is negative");
+    return;
+  }
+  const bool forever =
+      milliseconds == 0 || milliseconds > INT64_MAX / kNanosecondsEach;
+  WaitOn(thread, self,
+         forever ? Deadline::Never()
+                 : Deadline::After(milliseconds * kNanosecondsEach));
+}
+
+constexpr NativeEntry kObject[] = {
+    {"getClass", kNative<GetClass>},   {"hashCode", kNative<IdentityHash>},
+    {"clone", kNative<Clone>},         {"notify", kNative<NotifyOne>},
+    {"notifyAll", kNative<NotifyAll>}, {"wait0", kNative<Wait>},
+};
+
+Ref InternSelf(Thread& /*thread*/, Ref self) { return InternString(self); }
+
+constexpr NativeEntry kString[] = {{"intern", kNative<InternSelf>}};
+
+// Floating-point values travel as their bits already.
+Slot SameBits(Thread& /*thread*/, Method* /*method*/, Slot* arguments) {
+  return arguments[0];
+}
+
+constexpr NativeEntry kFloat[] = {
+    {"floatToRawIntBits", SameBits},
+    {"intBitsToFloat", SameBits},
+};
+constexpr NativeEntry kDouble[] = {
+    {"doubleToRawLongBits", SameBits},
+    {"longBitsToDouble", SameBits},
+};
+
+template <Strength strength>
+bool RefersTo(Thread& /*thread*/, Ref self, Ref object) {
+  return object == memory::Load(&self.At<HeapSlot>(pinned::kReferent),
+                                {.strength = strength, .peek = true});
+}
+
+template <Strength strength>
+void ClearReferent(Thread& /*thread*/, Ref self) {
+  memory::Store(&self.At<HeapSlot>(pinned::kReferent), nullptr,
+                {.strength = strength});
+}
+
+Ref TakePending(Thread& /*thread*/) { return TakePendingReferences(); }
+bool HasPending(Thread& /*thread*/) { return HasPendingReferences(); }
+
+bool IsFinalizationEnabled(Thread& /*thread*/) {
+  return options().finalization;
+}
+
+constexpr NativeEntry kReference[] = {
+    {"refersTo0", kNative<RefersTo<Strength::kWeak>>},
+    {"clear0", kNative<ClearReferent<Strength::kWeak>>},
+    {"getAndClearReferencePendingList", kNative<TakePending>},
+    {"hasReferencePendingList", kNative<HasPending>},
+    {"waitForReferencePendingList", kNative<WaitForPendingReferences>},
+};
+constexpr NativeEntry kPhantomReference[] = {
+    {"refersTo0", kNative<RefersTo<Strength::kPhantom>>},
+    {"clear0", kNative<ClearReferent<Strength::kPhantom>>},
+};
+constexpr NativeEntry kFinalizer[] = {
+    {"isFinalizationEnabled", kNative<IsFinalizationEnabled>},
+    {"reportComplete", DoNothing},
+};
+
+constexpr NativeClass kClasses[] = {
+    {"java/lang/Object", kObject},
+    {"java/lang/String", kString},
+    {"java/lang/Float", kFloat},
+    {"java/lang/Double", kDouble},
+    {"java/lang/ref/Reference", kReference},
+    {"java/lang/ref/PhantomReference", kPhantomReference},
+    {"java/lang/ref/Finalizer", kFinalizer},
+};
+
+}  // namespace
+
+std::span<const NativeClass> ObjectNatives() { return kClasses; }
+
+}  // namespace tenon::vm

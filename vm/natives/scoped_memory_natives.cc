@@ -1,0 +1,61 @@
+// Closing a shared arena. Every access to its memory is made by a @Scoped
+// method, which checks that the session is open and keeps it reachable to the
+// end. Java has marked the session closed, so no new access can begin; what is
+// left is to wait for those that passed the check before.
+
+#include "base/os_thread.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/frame.h"
+#include "vm/core/method_code.h"
+#include "vm/natives/tables.h"
+
+namespace tenon::vm {
+namespace {
+
+bool RunsScopedMethod(Thread& owner, const Frame& frame) {
+  if (frame.kind() == Frame::Kind::kInterpreted) {
+    return frame.code()->method->Has(VmAnnotation::kScoped);
+  }
+  if (frame.kind() != Frame::Kind::kCompiled) return false;
+  JavaFrame activation;
+  for (int depth = 0; compiler::DescribeFrame(owner, frame, depth, activation);
+       ++depth) {
+    if (activation.method->Has(VmAnnotation::kScoped)) return true;
+  }
+  return false;
+}
+
+bool IsBeingAccessed(Thread& thread, Handle session) {
+  const StoppedWorld stopped(thread);
+  bool found = false;
+  ForEachThread([&](Thread& other) {
+    if (&other == &thread) return;
+    for (Frame frame = Frame::Top(other); frame; frame = frame.Caller()) {
+      if (!RunsScopedMethod(other, frame)) continue;
+      frame.VisitRoots(other, [&](Ref* root) { found |= *root == *session; });
+    }
+  });
+  return found;
+}
+
+void CloseScope(Thread& thread, Ref /*self*/, Handle session, Ref /*error*/) {
+  while (IsBeingAccessed(thread, session)) {
+    const SafeScope safe(thread);
+    OsThread::Yield();
+  }
+}
+
+constexpr NativeEntry kScopedMemoryAccess[] = {
+    {"registerNatives", DoNothing},
+    {"closeScope0", kNative<CloseScope>},
+};
+
+constexpr NativeClass kClasses[] = {
+    {"jdk/internal/misc/ScopedMemoryAccess", kScopedMemoryAccess},
+};
+
+}  // namespace
+
+std::span<const NativeClass> ScopedMemoryNatives() { return kClasses; }
+
+}  // namespace tenon::vm

@@ -1,0 +1,218 @@
+// A Throwable's backtrace is a long[] with one word for each frame, so that
+// taking it costs a walk and one allocation. Names and line numbers are looked
+// up only if Java asks for the elements.
+
+#include "vm/natives/stack_trace.h"
+
+#include <algorithm>
+#include <array>
+
+#include "modules/module_entry.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/strings.h"
+#include "vm/core/upcalls.h"
+#include "vm/natives/support.h"
+#include "vm/natives/tables.h"
+
+namespace tenon::vm {
+namespace {
+
+constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
+constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
+
+constexpr char kElement[] = "java/lang/StackTraceElement";
+constinit KnownClass element_class(kElement);
+constinit KnownField<Ref> element_mirror(kElement, "declaringClassObject");
+constinit KnownField<Ref> element_loader_name(kElement, "classLoaderName");
+constinit KnownField<Ref> element_module_name(kElement, "moduleName");
+constinit KnownField<Ref> element_module_version(kElement, "moduleVersion");
+constinit KnownField<Ref> element_class_name(kElement, "declaringClass");
+constinit KnownField<Ref> element_method_name(kElement, "methodName");
+constinit KnownField<Ref> element_file_name(kElement, "fileName");
+constinit KnownField<int32_t> element_line(kElement, "lineNumber");
+
+constinit KnownField<Ref> class_name("java/lang/Class", "name");
+constinit KnownField<Ref> loader_name("java/lang/ClassLoader", "name");
+
+//   63       48 47                 1   0
+//  |    bci    |      Method*       | a hidden frame was left out above it |
+class PackedFrame {
+ public:
+  PackedFrame() = default;
+  PackedFrame(JavaFrame frame, bool below_hidden)
+      : bits_(uint64_t{frame.bci} << kBciShift | Address(frame.method).value() |
+              (below_hidden ? kBelowHidden : 0)) {}
+
+  JavaFrame Unpack() const {
+    return {Address(bits_ & kMethodMask).As<Method>(),
+            static_cast<uint32_t>(bits_ >> kBciShift)};
+  }
+  bool is_below_hidden() const { return (bits_ & kBelowHidden) != 0; }
+
+ private:
+  static constexpr int kBciShift = 48;
+  static constexpr uint64_t kBelowHidden = 1;
+  static constexpr uint64_t kMethodMask = (uint64_t{1} << kBciShift) - 2;
+
+  uint64_t bits_;
+};
+
+// A trace begins where the exception was asked for, below the frames of its own
+// fillInStackTrace methods and constructors.
+size_t Capture(Thread& thread, const Class* thrown,
+               std::span<PackedFrame> trace) {
+  JavaFrames frames(thread);
+  JavaFrame frame;
+  bool more = frames.Next(frame);
+  for (const std::string_view name : {"fillInStackTrace", "<init>"}) {
+    while (more && frame.method->name->view() == name &&
+           thrown->IsSubtypeOf(frame.method->holder)) {
+      more = frames.Next(frame);
+    }
+  }
+  size_t depth = 0;
+  bool below_hidden = false;
+  for (; more && depth < trace.size(); more = frames.Next(frame)) {
+    const bool hidden = frame.method->IsHidden();
+    if (!hidden) trace[depth++] = PackedFrame(frame, below_hidden);
+    below_hidden = hidden;
+  }
+  return depth;
+}
+
+int32_t LineOf(JavaFrame frame) {
+  constexpr int32_t kNativeLine = -2;
+  if (frame.method->Is(classfile::kAccNative)) return kNativeLine;
+  const classfile::Code* code = frame.method->info->code;
+  return code != nullptr ? code->LineAt(frame.bci) : -1;
+}
+
+Ref NameOfClass(Thread& thread, const Class* klass) {
+  if (const Ref cached = class_name.Get(MirrorOf(klass))) return cached;
+  const Ref name = InternString(thread, klass->ExternalName());
+  if (name) class_name.Set(MirrorOf(klass), name);
+  return name;
+}
+
+Ref FillInOwnTrace(Thread& thread, Handle self, int32_t /*unused*/) {
+  FillInStackTrace(thread, self);
+  return *self;
+}
+
+void InitElements(Thread& thread, Handle elements, Handle trace,
+                  int32_t depth) {
+  Local element(thread);
+  for (int32_t i = 0; i < depth; ++i) {
+    element = ElementAt(*elements, i);
+    if (!FillStackTraceElement(thread, element,
+                               trace->Elements<PackedFrame>()[i].Unpack())) {
+      return;
+    }
+  }
+}
+
+constexpr NativeEntry kThrowable[] = {
+    {"fillInStackTrace", kNative<FillInOwnTrace>},
+};
+constexpr NativeEntry kStackTraceElement[] = {
+    {"initStackTraceElements", kNative<InitElements>},
+};
+constexpr NativeEntry kNullPointerException[] = {
+    {"getExtendedNPEMessage", DoNothing},
+};
+
+constexpr NativeClass kClasses[] = {
+    {"java/lang/Throwable", kThrowable},
+    {kElement, kStackTraceElement},
+    {"java/lang/NullPointerException", kNullPointerException},
+};
+
+}  // namespace
+
+void FillInStackTrace(Thread& thread, Handle throwable) {
+  // A failed allocation below makes an error, which would ask for a trace too.
+  static constinit thread_local bool allocating = false;
+  backtrace.Set(*throwable, nullptr);
+  backtrace_depth.Set(*throwable, 0);
+  if (allocating) return;
+
+  std::array<PackedFrame, kMaxStackTraceDepth> frames;
+  const auto depth =
+      static_cast<int32_t>(Capture(thread, throwable->klass(), frames));
+  const Local pending(thread, thread.TakeException());
+  allocating = true;
+  const Ref trace = NewArray(thread, BasicType::kLong, depth);
+  allocating = false;
+  thread.exception = *pending;
+  if (!trace) return;
+  std::copy_n(frames.begin(), depth, trace.Elements<PackedFrame>().begin());
+  backtrace.Set(*throwable, trace);
+  backtrace_depth.Set(*throwable, depth);
+}
+
+std::optional<JavaFrame> OriginOf(Ref throwable) {
+  const Ref trace = backtrace.Get(throwable);
+  if (!trace || trace.length() == 0) return std::nullopt;
+  const PackedFrame top = trace.Elements<PackedFrame>().front();
+  if (top.is_below_hidden()) return std::nullopt;
+  return top.Unpack();
+}
+
+std::vector<JavaFrame> VisibleFrames(Thread& target) {
+  std::vector<JavaFrame> visible;
+  JavaFrames frames(target);
+  JavaFrame frame;
+  while (visible.size() < kMaxStackTraceDepth && frames.Next(frame)) {
+    if (!frame.method->IsHidden()) visible.push_back(frame);
+  }
+  return visible;
+}
+
+Ref NewStackTrace(Thread& thread, std::span<const JavaFrame> frames) {
+  return NewFilledArray(
+      thread, element_class, frames.size(), [&](size_t i) -> Ref {
+        const Local element(thread,
+                            ObjectBuilder(thread, element_class).Finish());
+        if (element) FillStackTraceElement(thread, element, frames[i]);
+        return *element;
+      });
+}
+
+bool FillStackTraceElement(Thread& thread, Handle element, JavaFrame frame) {
+  const Class* holder = frame.method->holder;
+  element_mirror.Set(*element, MirrorOf(holder));
+  element_line.Set(*element, LineOf(frame));
+  if (const Ref loader = holder->loader->java_object()) {
+    element_loader_name.Set(*element, loader_name.Get(loader));
+  }
+  const auto set = [&](KnownField<Ref>& field, Ref text) {
+    field.Set(*element, text);
+    return !thread.has_exception();
+  };
+  const auto text_of = [&](const Symbol* symbol) {
+    return symbol != nullptr ? InternString(thread, symbol->view()) : nullptr;
+  };
+  return set(element_class_name, NameOfClass(thread, holder)) &&
+         set(element_method_name, text_of(frame.method->name)) &&
+         set(element_module_name, text_of(holder->module()->name())) &&
+         set(element_module_version, text_of(holder->module()->version())) &&
+         set(element_file_name,
+             InternUtf8At(thread, holder, holder->file->source_file_index));
+}
+
+bool IsCallForwarder(const Method* method) {
+  if (method->Has(VmAnnotation::kLambdaFormCompiled)) return true;
+  const Class* holder = method->holder;
+  if (!holder->loader->is_boot()) return false;
+  if (holder->name->view() == "java/lang/reflect/Method") {
+    return method->name->view() == "invoke";
+  }
+  return holder->super != nullptr &&
+         holder->super->name->view() ==
+             "jdk/internal/reflect/MethodAccessorImpl";
+}
+
+std::span<const NativeClass> StackTraceNatives() { return kClasses; }
+
+}  // namespace tenon::vm

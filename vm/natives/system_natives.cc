@@ -1,0 +1,196 @@
+// System and Runtime, and the classes through which the JDK asks what its VM is
+// and can do.
+
+#include <algorithm>
+#include <cstdint>
+#include <ctime>
+
+#include "base/os_thread.h"
+#include "vm/boot/options.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/frame.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+#include "vm/natives/support.h"
+#include "vm/natives/tables.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
+
+timespec WallClock() {
+  timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now;
+}
+
+int64_t CurrentTimeMillis(Thread& /*thread*/) {
+  const timespec now = WallClock();
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+int64_t NanoTime(Thread& /*thread*/) { return MonotonicNanoseconds(); }
+
+int32_t IdentityHashCode(Thread& thread, Ref object) {
+  return object ? IdentityHash(thread, object) : 0;
+}
+
+constexpr NativeEntry kSystem[] = {
+    {"registerNatives", DoNothing},
+    {"arraycopy", kNative<CopyArray>},
+    {"identityHashCode", kNative<IdentityHashCode>},
+    {"currentTimeMillis", kNative<CurrentTimeMillis>},
+    {"nanoTime", kNative<NanoTime>},
+};
+
+int32_t Processors(Thread& /*thread*/, Ref /*self*/) {
+  return AvailableProcessors();
+}
+
+uint64_t FreeMemory(Thread& /*thread*/, Ref /*self*/) {
+  const memory::Usage usage = memory::CurrentUsage();
+  return usage.used < usage.committed ? (usage.committed - usage.used).count()
+                                      : 0;
+}
+
+uint64_t TotalMemory(Thread& /*thread*/, Ref /*self*/) {
+  return memory::CurrentUsage().committed.count();
+}
+
+uint64_t MaxMemory(Thread& /*thread*/, Ref /*self*/) {
+  return memory::CurrentUsage().maximum.count();
+}
+
+void CollectGarbage(Thread& thread, Ref /*self*/) {
+  if (options().explicit_gc) memory::Collect(thread);
+}
+
+constexpr NativeEntry kRuntime[] = {
+    {"availableProcessors", kNative<Processors>},
+    {"freeMemory", kNative<FreeMemory>},
+    {"totalMemory", kNative<TotalMemory>},
+    {"maxMemory", kNative<MaxMemory>},
+    {"gc", kNative<CollectGarbage>},
+};
+
+// The nanoseconds from `epoch_second` to now, or -1 if that is too far off.
+int64_t NanoTimeAdjustment(Thread& /*thread*/, int64_t epoch_second) {
+  constexpr int64_t kFarthest = int64_t{1} << 32;
+  const timespec now = WallClock();
+  if (epoch_second <= now.tv_sec - kFarthest ||
+      epoch_second >= now.tv_sec + kFarthest) {
+    return -1;
+  }
+  return (now.tv_sec - epoch_second) * kNanosecondsPerSecond + now.tv_nsec;
+}
+
+Ref LatestUserDefinedLoader(Thread& thread) {
+  JavaFrames frames(thread);
+  for (JavaFrame frame; frames.Next(frame);) {
+    const Loader* loader = frame.method->holder->loader;
+    if (!loader->is_privileged) return loader->java_object();
+  }
+  return nullptr;
+}
+
+Ref RuntimeArguments(Thread& thread) {
+  const std::vector<std::string>& arguments = options().arguments;
+  return NewFilledArray(thread, known::string, arguments.size(), [&](size_t i) {
+    return NewString(thread, arguments[i]);
+  });
+}
+
+constexpr NativeEntry kVm[] = {
+    {"initialize", DoNothing},
+    {"getNanoTimeAdjustment", kNative<NanoTimeAdjustment>},
+    {"latestUserDefinedLoader0", kNative<LatestUserDefinedLoader>},
+    {"getRuntimeArguments", kNative<RuntimeArguments>},
+};
+
+bool IsPreviewEnabled(Thread& /*thread*/) {
+  return core_options().enable_preview;
+}
+
+constexpr NativeEntry kPreviewFeatures[] = {
+    {"isPreviewEnabled", kNative<IsPreviewEnabled>},
+};
+
+// The JDK's own archiving is never on, so it calls no other of its natives.
+constexpr NativeEntry kCds[] = {
+    {"getCDSConfigStatus", kAlways<0>},
+    {"getRandomSeedForDumping", kAlways<int64_t{0}>},
+    {"needsClassInitBarrier0", kAlways<false>},
+    {"initializeFromArchive", DoNothing},
+};
+
+// No other process reads the counters, so they are buffers in the heap.
+constinit KnownMethod wrap_bytes("java/nio/ByteBuffer", "wrap",
+                                 "([B)Ljava/nio/ByteBuffer;");
+
+Ref WrapBytes(Thread& thread, Ref array) {
+  const Local bytes(thread, array);
+  return bytes ? wrap_bytes.Call<Ref>(thread, bytes) : nullptr;
+}
+
+Ref CreateLong(Thread& thread, Ref /*self*/, Ref /*name*/,
+               int32_t /*variability*/, int32_t /*units*/, int64_t value) {
+  return WrapBytes(
+      thread, NewByteArray(thread, {reinterpret_cast<const uint8_t*>(&value),
+                                    sizeof(value)}));
+}
+
+Ref CreateByteArray(Thread& thread, Ref /*self*/, Ref /*name*/,
+                    int32_t /*variability*/, int32_t /*units*/, Handle value,
+                    int32_t capacity) {
+  if (!value) return Throw(thread, Throwable::kNullPointerException);
+  const Local bytes(thread, NewArray(thread, BasicType::kByte, capacity));
+  if (!bytes) return nullptr;
+  CopyArray(thread, *value, 0, *bytes, 0, std::min(value->length(), capacity));
+  return WrapBytes(thread, *bytes);
+}
+
+// This is the exception by which the JDK knows a VM that shares no counters.
+Ref Attach(Thread& thread, Ref /*self*/, int32_t /*process*/) {
+  return Throw(thread, Throwable::kIllegalArgumentException,
+               "Tenon does not support shared performance counters");
+}
+
+int64_t Ticks(Thread& /*thread*/, Ref /*self*/) {
+  return MonotonicNanoseconds();
+}
+
+constexpr NativeEntry kPerf[] = {
+    {"registerNatives", DoNothing},
+    {"createLong", kNative<CreateLong>},
+    {"createByteArray", kNative<CreateByteArray>},
+    {"attach0", kNative<Attach>},
+    {"highResCounter", kNative<Ticks>},
+    {"highResFrequency", kAlways<kNanosecondsPerSecond>},
+};
+
+// No vector operation is compiled specially, so each runs its Java body.
+Ref VectorFeatures(Thread& thread) { return InternString(thread, ""); }
+
+constexpr NativeEntry kVectorSupport[] = {
+    {"registerNatives", DoNothing},
+    {"getMaxLaneCount", kAlways<-1>},
+    {"getCPUFeatures", kNative<VectorFeatures>},
+};
+
+constexpr NativeClass kClasses[] = {
+    {"java/lang/System", kSystem},
+    {"java/lang/Runtime", kRuntime},
+    {"jdk/internal/misc/VM", kVm},
+    {"jdk/internal/misc/PreviewFeatures", kPreviewFeatures},
+    {"jdk/internal/misc/CDS", kCds},
+    {"jdk/internal/perf/Perf", kPerf},
+    {"jdk/internal/vm/vector/VectorSupport", kVectorSupport},
+};
+
+}  // namespace
+
+std::span<const NativeClass> SystemNatives() { return kClasses; }
+
+}  // namespace tenon::vm

@@ -1,0 +1,318 @@
+// jdk.internal.misc.Unsafe. Java has checked what arguments it means to check.
+// A place is a base and an offset: the offset is an address if the base is
+// null, and a static field's base is its class's mirror.
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+
+#include "barriers/access.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/initialization.h"
+#include "vm/core/strings.h"
+#include "vm/natives/class_loader_natives.h"
+#include "vm/natives/reflection.h"
+#include "vm/natives/tables.h"
+#include "vm/threads/thread_natives.h"
+
+namespace tenon::vm {
+namespace {
+
+template <typename T>
+T* PlaceOf(Ref base, int64_t offset) {
+  return ((base ? base.address() : Address()) + Bytes(offset)).As<T>();
+}
+
+// Values
+
+// A plain access need not be aligned.
+template <typename T>
+T Get(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset) {
+  T value;
+  std::memcpy(&value, PlaceOf<void>(base, offset), sizeof(T));
+  return value;
+}
+
+template <typename T>
+void Put(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset, T value) {
+  std::memcpy(PlaceOf<void>(base, offset), &value, sizeof(T));
+}
+
+template <typename T>
+T GetVolatile(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset) {
+  return PlaceOf<std::atomic<T>>(base, offset)->load();
+}
+
+template <typename T>
+void PutVolatile(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset,
+                 T value) {
+  PlaceOf<std::atomic<T>>(base, offset)->store(value);
+}
+
+// Raw memory may hold any byte where a boolean is read.
+template <auto get>
+bool GetBoolean(Thread& thread, Ref self, Ref base, int64_t offset) {
+  return get(thread, self, base, offset) != 0;
+}
+
+template <typename T>
+T CompareAndExchange(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset,
+                     T expected, T desired) {
+  if constexpr (std::is_same_v<T, Ref>) {
+    return memory::CompareAndExchange(PlaceOf<HeapSlot>(base, offset), expected,
+                                      desired);
+  } else {
+    PlaceOf<std::atomic<T>>(base, offset)
+        ->compare_exchange_strong(expected, desired);
+    return expected;
+  }
+}
+
+template <typename T>
+bool CompareAndSet(Thread& thread, Ref self, Ref base, int64_t offset,
+                   T expected, T desired) {
+  return CompareAndExchange(thread, self, base, offset, expected, desired) ==
+         expected;
+}
+
+barriers::Access AccessFor(Ref base, int64_t offset) {
+  if (offset != pinned::kReferent || !base) return barriers::kHeapAccess;
+  switch (base.klass()->shape.kind) {
+    case Shape::Kind::kSoftReference:
+    case Shape::Kind::kWeakReference:
+    case Shape::Kind::kFinalReference:
+      return barriers::kWeakAccess;
+    case Shape::Kind::kPhantomReference:
+      return {.strength = barriers::Strength::kPhantom};
+    default:
+      return barriers::kHeapAccess;
+  }
+}
+
+Ref GetReference(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset) {
+  return memory::Load(PlaceOf<HeapSlot>(base, offset), AccessFor(base, offset));
+}
+
+void PutReference(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset,
+                  Ref value) {
+  memory::Store(PlaceOf<HeapSlot>(base, offset), value,
+                AccessFor(base, offset));
+}
+
+void FullFence(Thread& /*thread*/, Ref /*self*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+void PutReferenceVolatile(Thread& thread, Ref self, Ref base, int64_t offset,
+                          Ref value) {
+  PutReference(thread, self, base, offset, value);
+  FullFence(thread, self);
+}
+
+// Memory
+
+uint64_t AllocateMemory(Thread& /*thread*/, Ref /*self*/, int64_t size) {
+  return Address(std::malloc(size)).value();
+}
+
+uint64_t ReallocateMemory(Thread& /*thread*/, Ref /*self*/, int64_t address,
+                          int64_t size) {
+  return Address(std::realloc(Address(address).As(), size)).value();
+}
+
+void FreeMemory(Thread& /*thread*/, Ref /*self*/, int64_t address) {
+  std::free(Address(address).As());
+}
+
+// Lets the world stop during a long operation that stays off the heap.
+class BulkScope {
+ public:
+  BulkScope(Thread& thread, bool touches_heap, int64_t size) {
+    if (!touches_heap && Bytes(size) >= KiB(64)) safe_.emplace(thread);
+  }
+
+ private:
+  std::optional<SafeScope> safe_;
+};
+
+void SetMemory(Thread& thread, Ref /*self*/, Ref base, int64_t offset,
+               int64_t size, uint8_t value) {
+  const BulkScope scope(thread, static_cast<bool>(base), size);
+  std::memset(PlaceOf<void>(base, offset), value, size);
+}
+
+void CopyMemory(Thread& thread, Ref /*self*/, Ref from, int64_t from_offset,
+                Ref to, int64_t to_offset, int64_t size) {
+  const BulkScope scope(thread, from || to, size);
+  std::memmove(PlaceOf<void>(to, to_offset), PlaceOf<void>(from, from_offset),
+               size);
+}
+
+uint16_t Swapped(uint16_t value) { return __builtin_bswap16(value); }
+uint32_t Swapped(uint32_t value) { return __builtin_bswap32(value); }
+uint64_t Swapped(uint64_t value) { return __builtin_bswap64(value); }
+
+// The ranges may overlap, and need not be aligned.
+template <typename T>
+void CopySwapped(const char* from, char* to, int64_t size) {
+  const auto copy = [&](int64_t at) {
+    T value;
+    std::memcpy(&value, from + at, sizeof(T));
+    value = Swapped(value);
+    std::memcpy(to + at, &value, sizeof(T));
+  };
+  constexpr int64_t kStep = sizeof(T);
+  if (to <= from || to >= from + size) {
+    for (int64_t at = 0; at < size; at += kStep) copy(at);
+  } else {
+    for (int64_t at = size - kStep; at >= 0; at -= kStep) copy(at);
+  }
+}
+
+void CopySwapMemory(Thread& thread, Ref /*self*/, Ref from, int64_t from_offset,
+                    Ref to, int64_t to_offset, int64_t size,
+                    int64_t element_size) {
+  const BulkScope scope(thread, from || to, size);
+  const auto copy = element_size == 2   ? CopySwapped<uint16_t>
+                    : element_size == 4 ? CopySwapped<uint32_t>
+                                        : CopySwapped<uint64_t>;
+  copy(PlaceOf<char>(from, from_offset), PlaceOf<char>(to, to_offset), size);
+}
+
+// Layout
+
+const Field* FieldOf(Thread& thread, Ref reflected, bool is_static) {
+  const Field* field = FieldOfReflected(reflected);
+  if (field->is_static() == is_static) return field;
+  return Throw(thread, Throwable::kIllegalArgumentException);
+}
+
+template <bool is_static>
+int64_t FieldOffset(Thread& thread, Ref /*self*/, Ref reflected) {
+  const Field* field = FieldOf(thread, reflected, is_static);
+  return field != nullptr ? field->offset : 0;
+}
+
+Class* StaticFieldBase(Thread& thread, Ref /*self*/, Ref reflected) {
+  const Field* field = FieldOf(thread, reflected, /*is_static=*/true);
+  return field != nullptr ? field->holder : nullptr;
+}
+
+int64_t NamedFieldOffset(Thread& thread, Ref /*self*/, Class* klass,
+                         Ref java_name) {
+  const std::string name = ToUtf8(java_name);
+  for (const Field& field : klass->fields) {
+    if (field.name->view() == name) return field.offset;
+  }
+  return Throw(thread, Throwable::kInternalError, name);
+}
+
+int32_t ArrayIndexScale(Thread& thread, Ref /*self*/, Class* klass) {
+  if (!klass->is_array()) {
+    return Throw(thread, Throwable::kIllegalArgumentException,
+                 "not an array class");
+  }
+  return static_cast<int32_t>(SizeOf(klass->component->type));
+}
+
+int32_t ArrayBase(Thread& thread, Ref self, Class* klass) {
+  return static_cast<int32_t>(
+      ArrayBaseOffset(ArrayIndexScale(thread, self, klass)));
+}
+
+// Classes
+
+bool ShouldBeInitialized(Thread& /*thread*/, Ref /*self*/, Class* klass) {
+  return klass->file != nullptr && !klass->is_initialized();
+}
+
+void EnsureInitialized(Thread& thread, Ref /*self*/, Class* klass) {
+  if (klass->file != nullptr) static_cast<void>(InitializeClass(thread, klass));
+}
+
+Ref Allocate(Thread& thread, Ref /*self*/, Class* klass) {
+  return AllocateInstance(thread, klass);
+}
+
+Class* Define(Thread& thread, Ref /*self*/, Ref name, Ref bytes, int32_t offset,
+              int32_t length, Ref loader, Handle domain) {
+  return DefineClassFromBytes(thread, loader, name, bytes, offset, length,
+                              domain, nullptr);
+}
+
+void ThrowException(Thread& thread, Ref /*self*/, Ref exception) {
+  thread.exception = exception;
+  if (!exception) Throw(thread, Throwable::kNullPointerException);
+}
+
+int32_t GetLoadAverage(Thread& /*thread*/, Ref /*self*/, Ref averages,
+                       int32_t count) {
+  return getloadavg(averages.Elements<double>().data(), count);
+}
+
+// Floating-point values travel as bits, so they share the integers' accessors.
+// clang-format off
+#define TENON_ACCESSORS(Name, Type)                     \
+  {"get" #Name, kNative<Get<Type>>},                    \
+  {"put" #Name, kNative<Put<Type>>},                    \
+  {"get" #Name "Volatile", kNative<GetVolatile<Type>>}, \
+  {"put" #Name "Volatile", kNative<PutVolatile<Type>>}
+// clang-format on
+
+// The cache write-back natives are not here: UnsafeConstants says that there is
+// none, and Java checks that first.
+constexpr NativeEntry kUnsafe[] = {
+    {"registerNatives", DoNothing},
+    TENON_ACCESSORS(Byte, int8_t),
+    TENON_ACCESSORS(Short, int16_t),
+    TENON_ACCESSORS(Char, uint16_t),
+    TENON_ACCESSORS(Int, int32_t),
+    TENON_ACCESSORS(Long, int64_t),
+    TENON_ACCESSORS(Float, int32_t),
+    TENON_ACCESSORS(Double, int64_t),
+    {"getBoolean", kNative<GetBoolean<Get<int8_t>>>},
+    {"putBoolean", kNative<Put<int8_t>>},
+    {"getBooleanVolatile", kNative<GetBoolean<GetVolatile<int8_t>>>},
+    {"putBooleanVolatile", kNative<PutVolatile<int8_t>>},
+    {"getReference", kNative<GetReference>},
+    {"putReference", kNative<PutReference>},
+    {"getReferenceVolatile", kNative<GetReference>},
+    {"putReferenceVolatile", kNative<PutReferenceVolatile>},
+    {"compareAndSetInt", kNative<CompareAndSet<int32_t>>},
+    {"compareAndSetLong", kNative<CompareAndSet<int64_t>>},
+    {"compareAndSetReference", kNative<CompareAndSet<Ref>>},
+    {"compareAndExchangeInt", kNative<CompareAndExchange<int32_t>>},
+    {"compareAndExchangeLong", kNative<CompareAndExchange<int64_t>>},
+    {"compareAndExchangeReference", kNative<CompareAndExchange<Ref>>},
+    {"fullFence", kNative<FullFence>},
+    {"allocateMemory0", kNative<AllocateMemory>},
+    {"reallocateMemory0", kNative<ReallocateMemory>},
+    {"freeMemory0", kNative<FreeMemory>},
+    {"setMemory0", kNative<SetMemory>},
+    {"copyMemory0", kNative<CopyMemory>},
+    {"copySwapMemory0", kNative<CopySwapMemory>},
+    {"objectFieldOffset0", kNative<FieldOffset<false>>},
+    {"objectFieldOffset1", kNative<NamedFieldOffset>},
+    {"staticFieldOffset0", kNative<FieldOffset<true>>},
+    {"staticFieldBase0", kNative<StaticFieldBase>},
+    {"arrayBaseOffset0", kNative<ArrayBase>},
+    {"arrayIndexScale0", kNative<ArrayIndexScale>},
+    {"shouldBeInitialized0", kNative<ShouldBeInitialized>},
+    {"ensureClassInitialized0", kNative<EnsureInitialized>},
+    {"allocateInstance", kNative<Allocate>},
+    {"defineClass0", kNative<Define>},
+    {"throwException", kNative<ThrowException>},
+    {"getLoadAverage0", kNative<GetLoadAverage>},
+    {"park", kNative<Park>},
+    {"unpark", kNative<Unpark>},
+};
+#undef TENON_ACCESSORS
+
+constexpr NativeClass kClasses[] = {{"jdk/internal/misc/Unsafe", kUnsafe}};
+
+}  // namespace
+
+std::span<const NativeClass> UnsafeNatives() { return kClasses; }
+
+}  // namespace tenon::vm
