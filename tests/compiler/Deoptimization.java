@@ -59,8 +59,8 @@ public class Deoptimization {
     public static void main(String[] args) {
         Deoptimization subject = new Deoptimization();
         for (int event = 1; event <= 7; event++) {
-            double sum = 0;
-            for (int i = 0; i < WARM; i++) sum += subject.outermost(0, i);
+            long sum = 0;
+            for (int i = 0; i < WARM; i++) sum += Double.doubleToLongBits(subject.outermost(0, i));
             show(event, sum, subject.outermost(event, 1.5f), subject.outermost(event, 2.5f), subject.effects, Thread.holdsLock(subject.lock));
         }
         int sum = 0;

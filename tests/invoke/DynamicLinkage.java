@@ -62,6 +62,7 @@ public class DynamicLinkage {
         return switch (name) {
             case "exception" -> throw new IOException();
             case "null" -> null;
+            case "byte" -> (byte) -2;
             case "array" -> new int[] {1, 2};
             default -> arguments[0];
         };
@@ -117,7 +118,7 @@ public class DynamicLinkage {
         twice("wrong type", code -> code.ldc(dynamic("plain", CD_String, 1)));
         twice("null int", code -> code.ldc(dynamic("null", CD_int)).pop().aconst_null());
         twice("primitives", code -> code.ldc(dynamic("j", CD_long, -1)).ldc(dynamic("d", CD_double, 2.5)).ldc(dynamic("f", CD_float, 3f))
-                .ldc(dynamic("b", CD_byte, 200)).ldc(dynamic("c", CD_char, 65)).ldc(ConstantDescs.TRUE).invokedynamic(DynamicCallSiteDesc.of(
+                .ldc(dynamic("byte", CD_byte)).ldc(dynamic("byte", CD_int)).ldc(ConstantDescs.TRUE).invokedynamic(DynamicCallSiteDesc.of(
                         SITE, "plain", MethodTypeDesc.of(CD_Object, CD_long, CD_double, CD_float, CD_int, CD_int, CD_Object))));
         twice("method type", code -> code.ldc(MethodTypeDesc.of(CD_long, CD_String)));
         twice("field handle", code -> code.ldc(MethodHandleDesc.ofField(DirectMethodHandleDesc.Kind.STATIC_GETTER, CD_Integer, "MAX_VALUE", CD_int)));

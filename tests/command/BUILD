@@ -1,0 +1,27 @@
+load("//tools:java.bzl", "java_classes")
+
+java_classes(
+    name = "classes",
+    testonly = True,
+    srcs = ["Probe.java"],
+)
+
+[sh_test(
+    name = script.removesuffix(".sh"),
+    size = "small",
+    timeout = "moderate",
+    srcs = [script],
+    data = [
+        "Probe.java",
+        "prelude.sh",
+        ":classes",
+        "//benchmarks:modules",
+        "//benchmarks:workloads",
+        "//examples:Hello.java",
+        "//runtimes:install",
+        "//runtimes:tenon",
+        "//runtimes:tenon-mini",
+        "//third_party:jdk_home",
+        "@env//:bin/llvm-readelf",
+    ],
+) for script in glob(["*_test.sh"])]
