@@ -23,6 +23,8 @@ cc_library(
         "bytecodes.cc",
         "class_file.cc",
         "descriptor.cc",
+        "modified_utf8.cc",
+        "names.cc",
     ],
     hdrs = [
         "big_endian.h",
@@ -38,17 +40,42 @@ cc_library(
 )
 
 cc_library(
+    name = "support",
+    srcs = ["message.cc"],
+    hdrs = [
+        "byte_reader.h",
+        "message.h",
+    ],
+    visibility = [":__subpackages__"],
+    deps = ["//base"],
+)
+
+cc_library(
     name = "parser",
+    srcs = [
+        "class_parser.h",
+        "parse_code.cc",
+        "parse_constant_pool.cc",
+        "parse_members.cc",
+        "parser.cc",
+        "vm_annotations.cc",
+        "vm_annotations.h",
+    ],
     hdrs = ["parser.h"],
     visibility = [":users"],
     deps = [
         ":classfile",
+        ":support",
         "//base",
     ],
 )
 
 cc_library(
     name = "analysis",
+    srcs = [
+        "liveness.cc",
+        "reference_map.cc",
+    ],
     hdrs = [
         "liveness.h",
         "reference_map.h",
@@ -62,7 +89,19 @@ cc_library(
 
 cc_library(
     name = "boot_class_path",
-    hdrs = ["boot_class_path.h"],
+    srcs = [
+        "boot_class_path.cc",
+        "jar_file.cc",
+        "runtime_image.cc",
+    ],
+    hdrs = [
+        "boot_class_path.h",
+        "jar_file.h",
+        "runtime_image.h",
+    ],
     visibility = [":users"],
-    deps = ["//base"],
+    deps = [
+        "//base",
+        "//third_party:zlib",
+    ],
 )

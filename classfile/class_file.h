@@ -24,6 +24,18 @@ inline constexpr uint16_t kOldestMajorVersion = 45;
 inline constexpr uint16_t kNewestMajorVersion = 69;
 inline constexpr uint16_t kPreviewMinorVersion = 0xffff;
 
+// The major versions at which the format changed.
+inline constexpr uint16_t kJava4 = 48;
+inline constexpr uint16_t kJava5 = 49;
+inline constexpr uint16_t kJava6 = 50;
+inline constexpr uint16_t kJava7 = 51;
+inline constexpr uint16_t kJava8 = 52;
+inline constexpr uint16_t kJava9 = 53;
+inline constexpr uint16_t kJava11 = 55;
+inline constexpr uint16_t kJava12 = 56;
+inline constexpr uint16_t kJava16 = 60;
+inline constexpr uint16_t kJava17 = 61;
+
 inline constexpr uint16_t kAccPublic = 0x0001;
 inline constexpr uint16_t kAccPrivate = 0x0002;
 inline constexpr uint16_t kAccProtected = 0x0004;
@@ -117,6 +129,7 @@ class Table {
   }
   bool empty() const { return size() == 0; }
   Entry operator[](size_t i) const { return *Iterator(EntryAt(i)); }
+  const uint8_t* entry_bytes() const { return EntryAt(0); }  // If present().
   Iterator begin() const { return Iterator(present() ? EntryAt(0) : nullptr); }
   Iterator end() const {
     return Iterator(present() ? EntryAt(size()) : nullptr);

@@ -12,9 +12,8 @@
 namespace tenon::classfile {
 
 struct ParseOptions {
-  // The class is the JDK's own: its VM annotations count, and the spelling of
-  // its names, its flags and the uniqueness of its members go unchecked.
-  // Lengths and indices are checked all the same.
+  // The class is the JDK's own: its VM annotations count, and its text, its
+  // flags, its debugging tables and the uniqueness of its members go unchecked.
   bool trusted = false;
   // Reads the VM annotations of a class that is not trusted.
   bool vm_annotations = false;

@@ -63,6 +63,7 @@ class ReferenceMap {
   struct ReturnAddress {
     uint32_t slot;
     uint32_t bci;
+    bool operator==(const ReturnAddress&) const = default;
   };
   struct State {
     uint32_t first_word;  // In bits_.
