@@ -99,8 +99,6 @@ struct Bootstrap {
 
   // From a Dynamic or an InvokeDynamic entry. Returns false if it throws.
   bool Resolve(Thread& thread, Class* holder, uint16_t index) {
-    // A dynamic constant may be among its own arguments.
-    if (!thread.CheckStack()) return false;
     const classfile::DynamicRef site = holder->pool().DynamicAt(index);
     const classfile::BootstrapMethod& specifier =
         holder->file->bootstrap_methods[site.bootstrap_index];
@@ -163,8 +161,9 @@ Ref MakeMethodHandleConstant(Thread& thread, Class* holder, uint16_t index) {
   if (named == nullptr) return nullptr;
   const Local type(thread,
                    ResolveDescriptor(thread, holder, member.descriptor));
-  if (!type || !CheckHandleMember(thread, holder, named, handle))
+  if (!type || !CheckHandleMember(thread, holder, named, handle)) {
     return nullptr;
+  }
   const Local name(thread, InternString(thread, member.name));
   if (!name) return nullptr;
   const Local caller(thread, MirrorOf(holder));

@@ -56,8 +56,9 @@ bool CanBeOverridden(const Method* method) {
 }
 
 bool CheckStaticness(Thread& thread, ReferenceKind kind, const Method* method) {
-  if (method->is_static() == (kind == ReferenceKind::kInvokeStatic))
+  if (method->is_static() == (kind == ReferenceKind::kInvokeStatic)) {
     return true;
+  }
   const char* complaint = "Expected instance not static method";
   if (kind == ReferenceKind::kInvokeStatic) {
     complaint = "Expected static method";
@@ -70,12 +71,6 @@ bool CheckStaticness(Thread& thread, ReferenceKind kind, const Method* method) {
 
 Method* SelectForSpecial(Thread& thread, Class* caller, Class* named,
                          Method* resolved) {
-  if (resolved->info->IsConstructor()) {
-    if (resolved->holder == named) return resolved;
-    return ThrowFormatted(
-        thread, Throwable::kNoSuchMethodError, "%s: method '%s' not found",
-        named->ExternalName().c_str(), resolved->ExternalName().c_str());
-  }
   if (caller != nullptr && named->is_interface() && named != caller &&
       std::ranges::find(caller->interfaces, named) ==
           caller->interfaces.end()) {
@@ -101,6 +96,22 @@ Thrown ThrowUnresolvable(Thread& thread, ReferenceKind kind) {
                                    "method resolution failed");
 }
 
+// Only invokeBasic and linkTo* are methods. For `invoke` and its kin, Java
+// makes invokers.
+Method* ResolvePolymorphic(Thread& thread, Class* caller,
+                           const MethodReference& reference) {
+  Method* stub =
+      PolymorphicMethod(reference.name->view(), reference.descriptor->view());
+  if (stub == nullptr) return ThrowUnresolvable(thread, reference.kind);
+  if (caller != nullptr && !caller->IsInSamePackageAs(stub->holder)) {
+    return ThrowFormatted(thread, Throwable::kIllegalAccessError,
+                          "class %s tried to access method '%s'",
+                          caller->ExternalName().c_str(),
+                          stub->ExternalName().c_str());
+  }
+  return CheckStaticness(thread, reference.kind, stub) ? stub : nullptr;
+}
+
 }  // namespace
 
 int32_t MemberFlagsOf(const Method* method) {
@@ -118,9 +129,7 @@ Method* ResolveForHandle(Thread& thread, Class* caller,
                          const MethodReference& reference) {
   const auto [kind, named, name, descriptor] = reference;
   if (IsSignaturePolymorphic(named, name->view())) {
-    // `invoke` and its kin are no methods at all: Java makes invokers for them.
-    Method* stub = PolymorphicMethod(name->view(), descriptor->view());
-    return stub != nullptr ? stub : ThrowUnresolvable(thread, kind);
+    return ResolvePolymorphic(thread, caller, reference);
   }
   const bool as_interface =
       kind == ReferenceKind::kInvokeInterface ||
@@ -130,11 +139,9 @@ Method* ResolveForHandle(Thread& thread, Class* caller,
   if (method == nullptr || !CheckStaticness(thread, kind, method)) {
     return nullptr;
   }
-  if (kind == ReferenceKind::kInvokeSpecial ||
-      kind == ReferenceKind::kNewInvokeSpecial) {
-    return SelectForSpecial(thread, caller, named, method);
-  }
-  return method;
+  return kind == ReferenceKind::kInvokeSpecial
+             ? SelectForSpecial(thread, caller, named, method)
+             : method;
 }
 
 ReferenceKind MemberName::kind() const {

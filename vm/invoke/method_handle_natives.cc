@@ -106,20 +106,27 @@ constexpr NativeEntry kMethodHandleNatives[] = {
 };
 
 // Only reflection can reach these as natives.
-Slot RefuseReflectiveCall(Thread& thread, Method* method, Slot* /*arguments*/) {
+Slot RefuseInvoker(Thread& thread, Method* method, Slot* /*arguments*/) {
   return ThrowFormatted(thread, Throwable::kUnsupportedOperationException,
                         "MethodHandle.%s cannot be invoked reflectively",
                         method->name->c_str());
 }
 
+void RefuseAccessMode(Thread& thread, Ref /*self*/, Ref /*arguments*/) {
+  Throw(thread, Throwable::kUnsupportedOperationException,
+        "VarHandle access mode methods cannot be invoked reflectively");
+}
+
 constexpr NativeEntry kMethodHandle[] = {
-    {"invoke", RefuseReflectiveCall},
-    {"invokeExact", RefuseReflectiveCall},
+    {"invoke", RefuseInvoker},
+    {"invokeExact", RefuseInvoker},
 };
+constexpr NativeEntry kVarHandle[] = {{nullptr, kNative<RefuseAccessMode>}};
 
 constexpr NativeClass kClasses[] = {
     {"java/lang/invoke/MethodHandleNatives", kMethodHandleNatives},
     {"java/lang/invoke/MethodHandle", kMethodHandle},
+    {"java/lang/invoke/VarHandle", kVarHandle},
 };
 
 }  // namespace

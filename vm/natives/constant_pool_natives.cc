@@ -92,8 +92,9 @@ Ref GetField(Thread& thread, Ref /*self*/, Class* owner, int32_t index) {
   Class* named = ClassAt(thread, owner, class_index, loading);
   if (named == nullptr) return nullptr;
   Field* field = FindField(named, Intern(name), Intern(descriptor));
-  if (field == nullptr)
+  if (field == nullptr) {
     return Throw(thread, Throwable::kNoSuchFieldError, name);
+  }
   return NewReflectedField(thread, field);
 }
 

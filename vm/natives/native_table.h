@@ -28,6 +28,7 @@ namespace tenon::vm {
 
 struct NativeEntry {
   // The method's name; followed by its descriptor if the name is overloaded.
+  // Null stands for all of the class's natives.
   const char* name;
   NativeFunction function;
 };

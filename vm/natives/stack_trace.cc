@@ -131,19 +131,13 @@ constexpr NativeClass kClasses[] = {
 }  // namespace
 
 void FillInStackTrace(Thread& thread, Handle throwable) {
-  // A failed allocation below makes an error, which would ask for a trace too.
-  static constinit thread_local bool allocating = false;
   backtrace.Set(*throwable, nullptr);
   backtrace_depth.Set(*throwable, 0);
-  if (allocating) return;
-
   std::array<PackedFrame, kMaxStackTraceDepth> frames;
   const auto depth =
       static_cast<int32_t>(Capture(thread, throwable->klass(), frames));
   const Local pending(thread, thread.TakeException());
-  allocating = true;
   const Ref trace = NewArray(thread, BasicType::kLong, depth);
-  allocating = false;
   thread.exception = *pending;
   if (!trace) return;
   std::copy_n(frames.begin(), depth, trace.Elements<PackedFrame>().begin());

@@ -251,26 +251,39 @@ int32_t GetLoadAverage(Thread& /*thread*/, Ref /*self*/, Ref averages,
   return getloadavg(averages.Elements<double>().data(), count);
 }
 
-// Floating-point values travel as bits, so they share the integers' accessors.
-// clang-format off
-#define TENON_ACCESSORS(Name, Type)                     \
-  {"get" #Name, kNative<Get<Type>>},                    \
-  {"put" #Name, kNative<Put<Type>>},                    \
-  {"get" #Name "Volatile", kNative<GetVolatile<Type>>}, \
-  {"put" #Name "Volatile", kNative<PutVolatile<Type>>}
-// clang-format on
-
 // The cache write-back natives are not here: UnsafeConstants says that there is
 // none, and Java checks that first.
 constexpr NativeEntry kUnsafe[] = {
     {"registerNatives", DoNothing},
-    TENON_ACCESSORS(Byte, int8_t),
-    TENON_ACCESSORS(Short, int16_t),
-    TENON_ACCESSORS(Char, uint16_t),
-    TENON_ACCESSORS(Int, int32_t),
-    TENON_ACCESSORS(Long, int64_t),
-    TENON_ACCESSORS(Float, int32_t),
-    TENON_ACCESSORS(Double, int64_t),
+    {"getByte", kNative<Get<int8_t>>},
+    {"putByte", kNative<Put<int8_t>>},
+    {"getByteVolatile", kNative<GetVolatile<int8_t>>},
+    {"putByteVolatile", kNative<PutVolatile<int8_t>>},
+    {"getShort", kNative<Get<int16_t>>},
+    {"putShort", kNative<Put<int16_t>>},
+    {"getShortVolatile", kNative<GetVolatile<int16_t>>},
+    {"putShortVolatile", kNative<PutVolatile<int16_t>>},
+    {"getChar", kNative<Get<uint16_t>>},
+    {"putChar", kNative<Put<uint16_t>>},
+    {"getCharVolatile", kNative<GetVolatile<uint16_t>>},
+    {"putCharVolatile", kNative<PutVolatile<uint16_t>>},
+    {"getInt", kNative<Get<int32_t>>},
+    {"putInt", kNative<Put<int32_t>>},
+    {"getIntVolatile", kNative<GetVolatile<int32_t>>},
+    {"putIntVolatile", kNative<PutVolatile<int32_t>>},
+    {"getLong", kNative<Get<int64_t>>},
+    {"putLong", kNative<Put<int64_t>>},
+    {"getLongVolatile", kNative<GetVolatile<int64_t>>},
+    {"putLongVolatile", kNative<PutVolatile<int64_t>>},
+    // Floating-point values travel as their bits.
+    {"getFloat", kNative<Get<int32_t>>},
+    {"putFloat", kNative<Put<int32_t>>},
+    {"getFloatVolatile", kNative<GetVolatile<int32_t>>},
+    {"putFloatVolatile", kNative<PutVolatile<int32_t>>},
+    {"getDouble", kNative<Get<int64_t>>},
+    {"putDouble", kNative<Put<int64_t>>},
+    {"getDoubleVolatile", kNative<GetVolatile<int64_t>>},
+    {"putDoubleVolatile", kNative<PutVolatile<int64_t>>},
     {"getBoolean", kNative<GetBoolean<Get<int8_t>>>},
     {"putBoolean", kNative<Put<int8_t>>},
     {"getBooleanVolatile", kNative<GetBoolean<GetVolatile<int8_t>>>},
@@ -307,7 +320,6 @@ constexpr NativeEntry kUnsafe[] = {
     {"park", kNative<Park>},
     {"unpark", kNative<Unpark>},
 };
-#undef TENON_ACCESSORS
 
 constexpr NativeClass kClasses[] = {{"jdk/internal/misc/Unsafe", kUnsafe}};
 
