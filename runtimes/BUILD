@@ -22,18 +22,12 @@ tenon_runtime(
 )
 
 cc_library(
-    name = "jdk",
-    srcs = ["jdk.cc"],
-    hdrs = ["jdk.h"],
-)
-
-cc_library(
     name = "launcher",
     srcs = ["launcher.cc"],
     visibility = ["//visibility:public"],
     deps = [
-        ":jdk",
         "//third_party:jni",
+        "//vm/boot:jdk",
     ],
     alwayslink = True,
 )

@@ -161,25 +161,29 @@ void Report(const Benchmark& benchmark, const std::vector<Figure>& figures) {
 }
 
 int Main(int argc, char** argv) {
-  if (argc < 4 || argc > 5)
+  if (argc < 4 || argc > 5) {
     Fail("usage: bench TENON HOTSPOT WORKLOADS [REGEX]");
+  }
   const char* tenon = realpath(argv[1], nullptr);
   const char* hotspot = realpath(argv[2], nullptr);
-  if (!tenon || !hotspot)
+  if (!tenon || !hotspot) {
     Fail(std::string(argv[tenon ? 2 : 1]) + " does not exist");
+  }
   if (chdir(argv[3]) != 0) Fail(std::string(argv[3]) + " is not a folder");
   const RE2 filter(argc == 5 ? argv[4] : "", RE2::Quiet);
   if (!filter.ok()) Fail("bad regular expression: " + filter.error());
 
   std::vector<Benchmark> benchmarks = AllBenchmarks();
   Words names;
-  for (const Benchmark& benchmark : benchmarks)
+  for (const Benchmark& benchmark : benchmarks) {
     names.emplace_back(benchmark.name);
+  }
   std::erase_if(benchmarks, [&](const Benchmark& benchmark) {
     return !RE2::PartialMatch(benchmark.name, filter);
   });
-  if (benchmarks.empty())
+  if (benchmarks.empty()) {
     Fail("the expression matches none of: " + Join(names));
+  }
 
   std::printf("%-18s %10s %10s %7s  %s\n", "", "Tenon ms", "HotSpot ms",
               "ratio", "range");
