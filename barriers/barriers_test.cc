@@ -39,6 +39,7 @@ class BarriersTest : public testing::Test {
   // Runs what was emitted, with the reference to the region in rdx.
   uint64_t Run(uint64_t in_rcx, uint64_t in_r8 = 0) {
     code_.ret();
+    EXPECT_EQ(Xbyak::GetError(), 0);
     code_.setProtectModeRE();
     using Function =
         uint64_t (*)(heap::MutatorState*, void*, uint64_t, uint64_t, uint64_t);

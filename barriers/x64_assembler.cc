@@ -141,8 +141,8 @@ void X64Assembler::CallSlowPath(int index, Register result, Register first,
   code_.push(code_.rbp);
   code_.mov(code_.rbp, code_.rsp);
   code_.and_(code_.rsp, -16);
-  code_.call(code_.qword[code_.rdi + offsetof(heap::MutatorState, slow_paths) +
-                         index * sizeof(heap::MutatorState::SlowPath)]);
+  code_.call(code_.ptr[code_.rdi + offsetof(heap::MutatorState, slow_paths) +
+                       index * sizeof(heap::MutatorState::SlowPath)]);
   code_.leave();
 
   if (result != Register::kNone) code_.mov(Full(result), code_.rax);

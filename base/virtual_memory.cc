@@ -69,6 +69,9 @@ void VirtualMemory::Discard(Address start, Bytes size) {
 }
 
 void VirtualMemory::Pretouch(Address start, Bytes size) {
+  // MADV_POPULATE_WRITE, since Linux 5.14, spares a trap for each page.
+  constexpr int kPopulateWrite = 23;
+  if (madvise(start.As(), size.count(), kPopulateWrite) == 0) return;
   for (Address page = start; page < start + size; page += kPageSize) {
     *page.As<volatile char>() = 0;
   }

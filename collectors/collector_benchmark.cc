@@ -30,7 +30,7 @@ Options Roomy(const benchmark::State& state) {
 void CreateRuntime(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     Runtime runtime({.max_heap_size = GiB(8)});
-    benchmark::DoNotOptimize(runtime);
+    benchmark::DoNotOptimize(runtime.heap->base());
   }
 }
 BENCHMARK(CreateRuntime);
@@ -92,7 +92,7 @@ void Pause(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * kObjects);
 }
 
-void ByWorkers(benchmark::internal::Benchmark* benchmark) {
+void ByWorkers(benchmark::Benchmark* benchmark) {
   benchmark->ArgName("workers")
       ->Arg(1)
       ->Arg(2)

@@ -57,8 +57,9 @@ GenerationPolicy::GenerationPolicy(const Options& options, Bytes capacity)
   AfterFull({});
 }
 
-void GenerationPolicy::AfterYoung(const YoungCollection& collection, const Census& after) {
-old_size_ = after.old;
+void GenerationPolicy::AfterYoung(const YoungCollection& collection,
+                                  const Census& after) {
+  old_size_ = after.old;
   const Bytes survived =
       collection.outcome.total_copied() + collection.outcome.failed;
   const double rate =

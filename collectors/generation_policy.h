@@ -42,8 +42,8 @@ class GenerationPolicy {
   Bytes EdenSize(const Census& now) const;
   Bytes SurvivorLimit() const { return young_size_ / 3; }
   // The size of the old generation that calls for a full collection.
-Bytes old_limit() const { return old_limit_; }
-uint32_t tenuring_age() const { return tenuring_age_; }
+  Bytes old_limit() const { return old_limit_; }
+  uint32_t tenuring_age() const { return tenuring_age_; }
   // The memory that is worth holding on to.
   Bytes Footprint(const Census& now) const;
 
@@ -62,8 +62,8 @@ uint32_t tenuring_age() const { return tenuring_age_; }
   Bytes young_size_;
   Bytes live_size_;
   Bytes old_limit_;
-// As the last collection left it, without the humongous objects born since.
-Bytes old_size_;
+  // As the last collection left it, without the humongous objects born since.
+  Bytes old_size_;
 
   // The share of the young generation that survives, erring on the high side.
   double survival_rate_ = 0.25;

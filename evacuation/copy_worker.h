@@ -86,7 +86,9 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     return fates_[target] >= Fate::kEvacuate;
   }
   void Prefetch(Offset target) const {
-    __builtin_prefetch(At(target).address().As(), 1);
+    // Most objects are small, and many of those straddle two lines.
+    __builtin_prefetch(At(target).template FieldAt<char>(0), 1);
+    __builtin_prefetch(At(target).template FieldAt<char>(24), 1);
   }
   [[gnu::always_inline]] void Visit(Slot* slot) {
     Update(slot, Evacuate(slot->Load(base_)));

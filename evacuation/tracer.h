@@ -60,7 +60,7 @@ class Tracer {
   void PushElements(std::span<Slot> slots) {
     if (Splitter::IsWorthSplitting(slots))
       return Splitter::Split(slots, workers_, *splits_, queue_);
-    for (Slot& slot : slots) Push(&slot);
+    for (size_t i = slots.size(); i > 0; --i) Push(&slots[i - 1]);
   }
 
   // Works until the private stack is empty.
@@ -110,7 +110,7 @@ class Tracer {
  private:
   using Splitter = SplitArray<Slot>;
 
-  static constexpr size_t kPipelineDepth = 8;
+  static constexpr size_t kPipelineDepth = 16;
   static constexpr size_t kSharingInterval = 64;
   static constexpr size_t kChunkLookahead = 16;
 

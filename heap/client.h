@@ -41,7 +41,9 @@ concept Shape = requires(const S shape, Object object, void (*visit)(Slot*)) {
   { shape.kind() } -> std::same_as<ObjectKind>;
   // With the header; a whole number of words.
   { shape.SizeOf(object) } -> std::same_as<Bytes>;
-  // For records and references: visits each slot but the referent once.
+  // For records and references: visits each slot but the referent once. From
+  // last to first is best: a trace then follows the first slot first, which
+  // tends to be the order of allocation.
   shape.ForEachSlot(object, visit);
   // For arrays.
   { shape.Elements(object) } -> std::same_as<std::span<Slot>>;

@@ -46,12 +46,21 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
   heap->object_starts_ = ObjectStarts(tables + regions + cards);
   heap->marks_ = MarkBitmap(tables + regions + cards + starts);
 
-  if (config.huge_pages) VirtualMemory::AdviseHugePages(heap->base(), size);
+  // A short program should pay only for the pages that it uses.
+  const Bytes small_paged =
+      config.pretouched == Bytes(0) ? kBottom + MiB(8) : kBottom;
+  if (config.huge_pages && size > small_paged)
+    VirtualMemory::AdviseHugePages(heap->base() + small_paged,
+                                   size - small_paged);
   if (config.pretouched != Bytes(0)) {
     const Bytes touched =
         std::min(config.pretouched.AlignUp(region_size) + kBottom, size);
     if (!heap->CommitUpTo(Offset(touched.count()))) return nullptr;
     VirtualMemory::Pretouch(heap->base() + kBottom, touched - kBottom);
+    // Zeroing them again, piece by piece, brings them into the cache.
+    for (RegionIndex i = heap->first_region_; i < heap->RegionsFor(touched);
+         ++i)
+      heap->region(i).written = true;
     VirtualMemory::Pretouch(tables + regions,
                             CardTable::SizeFor(touched).AlignUp(kPageSize));
     VirtualMemory::Pretouch(tables + regions + cards,

@@ -40,7 +40,7 @@ struct Region {
   RegionIndex head;
   uint32_t run_length;
   RegionKind kind;
-  // Whether the memory may be other than zero.
+  // If not, the memory is zero and has no pages yet.
   bool written;
 
   bool is_free() const { return kind == RegionKind::kFree; }

@@ -5,7 +5,19 @@
 namespace tenon::heap {
 
 Grant Space::Take(Bytes least, Bytes wanted) {
-  wanted = std::max(least, wanted).AlignUp(Bytes(kCardSize));
+  const Grant grant =
+      Carve(least, std::max(least, wanted).AlignUp(Bytes(kCardSize)));
+  // Memory that was never used has no pages yet. One call for all of them is
+  // cheaper than a fault for each.
+  if (grant.is_zeroed && grant.extent.size() > kPageSize * 2) {
+    const Extent pages{grant.extent.begin.AlignUp(kPageSize),
+                       grant.extent.end.AlignUp(kPageSize)};
+    VirtualMemory::Pretouch(heap_.At(pages.begin).address(), pages.size());
+  }
+  return grant;
+}
+
+Grant Space::Carve(Bytes least, Bytes wanted) {
   MutexLock lock(mutex_);
   if (least <= leftover_.extent.size()) return TakeFrom(leftover_, wanted);
   if (least <= current_.extent.size()) return TakeFrom(current_, wanted);

@@ -29,6 +29,7 @@ class Space {
   uint32_t claimed_regions();
 
  private:
+  Grant Carve(Bytes least, Bytes wanted);
   Grant TakeFrom(Grant& rest, Bytes size) TENON_REQUIRES(mutex_);
 
   Heap& heap_;

@@ -64,9 +64,9 @@ class FakeShape {
   }
   template <typename Visitor>
   void ForEachSlot(Object object, const Visitor& visit) const {
-    for (Slot& slot :
-         Elements(object).subspan(class_ == FakeClass::kRecord ? 0 : 1))
-      visit(&slot);
+    const std::span<Slot> slots =
+        Elements(object).subspan(class_ == FakeClass::kRecord ? 0 : 1);
+    for (size_t i = slots.size(); i > 0; --i) visit(&slots[i - 1]);
   }
   static std::span<Slot> Elements(Object object) {
     return {object.FieldAt<Slot>(kBody), LengthOf(object)};

@@ -47,8 +47,9 @@ class JavaShape {
   template <typename Visitor>
   [[gnu::always_inline]] void ForEachSlot(heap::Object object,
                                           const Visitor& visit) const {
-    for (const Run run : std::span(shape_->runs, shape_->run_count))
-      Visit(object, run, visit);
+    const Run* const runs = shape_->runs;
+    for (size_t i = shape_->run_count; i > 0; --i)
+      Visit(object, runs[i - 1], visit);
     if (kind_ != Kind::kInstance) [[unlikely]]
       Visit(object, SpecialRun(object), visit);
   }
@@ -79,8 +80,8 @@ class JavaShape {
   template <typename Visitor>
   [[gnu::always_inline]] static void Visit(heap::Object object, Run run,
                                            const Visitor& visit) {
-    for (Slot& slot : std::span(object.FieldAt<Slot>(run.offset), run.count))
-      visit(&slot);
+    Slot* const first = object.FieldAt<Slot>(run.offset);
+    for (Slot* slot = first + run.count; slot != first;) visit(--slot);
   }
 
   // A mirror's static fields, or a reference's link in the pending list.
