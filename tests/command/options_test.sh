@@ -25,6 +25,11 @@ like_java 0 -Xmx31g Probe allocate:1
 small=$("$tenon" -Xint -Xss512k Probe depth) large=$("$tenon" -Xint -Xss8m Probe depth)
 ((large > 8 * small)) || fail "-Xss512k gives a depth of $small, and -Xss8m of $large"
 
+expect 0 'Pause' "$tenon" -Xlog:gc -Xmx64m Probe allocate:{20,20,20,20}
+expect 0 'java.lang.Object.*Probe' "$tenon" -verbose:class Probe
+expect 0 'MaxHeapSize' "$tenon" -XX:+PrintFlagsFinal -version
+like_java 0 -XX:+Nonsense -XX:+IgnoreUnrecognizedVMOptions Probe
+like_java 0 -Xverify:all Probe é
 expect 0 'version "25.*Tenon' "$tenon" -version
 expect 0 '^openjdk 25.*Tenon' "$tenon" --version
 expect 0 'Usage: ' "$tenon" --help
@@ -32,8 +37,8 @@ expect 1 'Usage: ' "$tenon"
 
 expect 1 '-Xmx33g.*32|32.*-Xmx33g' "$tenon" -Xmx33g Probe
 for option in -nonsense --nonsense -Xnonsense -XX:+Nonsense -XX:Nonsense=1 -Xmx -Xmx12q -Xmx-1 -Xmx0 \
-  -Xms1x -Xss1x -Xmx99999999999999999999g; do
-  expect 1 "${option##*[+:]}" "$tenon" "$option" Probe
+  -Xms1x -Xss1x -Xss1k -javaagent:agent.jar -XX:ParallelGCThreads=many -Xmx99999999999999999999g; do
+  expect 1 "$(sed -E 's/^-XX:\+?//; s/=.*//' <<<"$option")" "$tenon" "$option" Probe
 done
 expect 1 'Xms|[Ii]nitial heap' "$tenon" -Xms2g -Xmx1g Probe
 expect 1 'Xmx|heap' "$tenon" -Xmx1k Probe

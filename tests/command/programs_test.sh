@@ -17,6 +17,8 @@ expect 1 'Could not find or load main class Missing' "$tenon" Missing
 echo 'not a class file' >Broken.class
 expect 1 'ClassFormatError' "$tenon" -cp . Broken
 
+mkdir -p patch/java/util && echo 'package java.util; class Added {}' >patch/java/util/Added.java
+"$jdk/bin/javac" --patch-module java.base=patch patch/java/util/Added.java
 modules=$root/benchmarks/modules
 like_java 0 -p "$modules" -m greeter.app/greeter.app.Main
 like_java 0 --module-path "$modules" --add-opens java.base/java.lang=greeter.app --module=greeter.app/greeter.app.Main
@@ -29,6 +31,8 @@ like_java 0 --add-exports java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base
   --add-opens java.base/java.net=ALL-UNNAMED --enable-native-access=ALL-UNNAMED Probe \
   exported:sun.nio.ch open:sun.nio.ch open:java.io open:java.net open:java.lang native
 like_java 0 --limit-modules java.logging Probe module:java.logging module:java.sql
+like_java 0 --patch-module java.base=patch Probe class:java.util.Added
+like_java 0 -Xbootclasspath/a:lib/workloads.jar Probe class:Hello
 
 like_java 0 "$root/tests/command/Probe.java" property:sun.java.launcher.mode é
 expect 0 'Hello, world.*Java 25 on Tenon' "$tenon" "$root/examples/Hello.java"

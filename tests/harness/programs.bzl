@@ -8,7 +8,7 @@ MODES = {
     "interpreted": ["-Xint"],
     "compiled": ["-Xcomp"],
     "deoptimizing": ["-Xcomp", "-XX:+DeoptimizeALot"],
-    "collecting": ["-XX:+CollectALot", "-XX:+VerifyHeap"],
+    "collecting": ["-XX:GCStressInterval=500", "-XX:+VerifyHeap"],
 }
 
 _PROGRAM_ATTRS = JDK_ATTRS | {
