@@ -20,10 +20,12 @@
 #include <string_view>
 #include <vector>
 
-#include "runtimes/jdk.h"
+#include "vm/boot/jdk.h"
 
 namespace tenon::runtimes {
 namespace {
+
+using vm::Jdk;
 
 [[noreturn]] void Fail(const std::string& message) {
   std::fprintf(stderr, "Error: %s\n", message.c_str());
@@ -151,7 +153,7 @@ int Main(int argc, char** argv) {
   }
 
   std::string error;
-  const std::optional<Jdk> jdk = FindJdk(folder, error);
+  const std::optional<Jdk> jdk = vm::FindJdk(folder, error);
   if (!jdk) Fail(error);
 
   const LauncherLibrary launcher(*jdk);

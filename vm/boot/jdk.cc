@@ -1,4 +1,4 @@
-#include "runtimes/jdk.h"
+#include "vm/boot/jdk.h"
 
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace tenon::runtimes {
+namespace tenon::vm {
 namespace {
 
 constexpr std::string_view kFeatureRelease = "25";
@@ -68,4 +68,4 @@ std::optional<Jdk> FindJdk(const std::string& library_folder,
   return std::nullopt;
 }
 
-}  // namespace tenon::runtimes
+}  // namespace tenon::vm

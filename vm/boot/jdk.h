@@ -1,12 +1,12 @@
 // Finds the JDK whose class library and native libraries a runtime will use.
 
-#ifndef TENON_RUNTIMES_JDK_H_
-#define TENON_RUNTIMES_JDK_H_
+#ifndef TENON_VM_BOOT_JDK_H_
+#define TENON_VM_BOOT_JDK_H_
 
 #include <optional>
 #include <string>
 
-namespace tenon::runtimes {
+namespace tenon::vm {
 
 struct Jdk {
   std::string home;
@@ -18,6 +18,6 @@ struct Jdk {
 std::optional<Jdk> FindJdk(const std::string& library_folder,
                            std::string& error);
 
-}  // namespace tenon::runtimes
+}  // namespace tenon::vm
 
-#endif  // TENON_RUNTIMES_JDK_H_
+#endif  // TENON_VM_BOOT_JDK_H_

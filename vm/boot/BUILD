@@ -1,0 +1,45 @@
+package(default_visibility = ["//vm:__subpackages__"])
+
+cc_library(
+    name = "jdk",
+    srcs = ["jdk.cc"],
+    hdrs = ["jdk.h"],
+    visibility = ["//runtimes:__pkg__"],
+)
+
+cc_library(
+    name = "headers",
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["jdk.h"],
+    ),
+    deps = [
+        "//base",
+        "//third_party:jni",
+        "//vm/compiler:interface",
+        "//vm/core:headers",
+        "//vm/core:ref",
+        "//vm/memory:interface",
+    ],
+)
+
+cc_library(
+    name = "boot",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["jdk.cc"],
+    ),
+    local_defines = ["TENON_VERSION=\\\"0.1.0\\\""],
+    deps = [
+        ":headers",
+        ":jdk",
+        "//base",
+        "//third_party:abseil",
+        "//third_party:jni",
+        "//vm/core:headers",
+        "//vm/core:ref",
+        "//vm/jni:headers",
+        "//vm/threads:headers",
+    ],
+    alwayslink = True,
+)

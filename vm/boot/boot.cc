@@ -1,0 +1,170 @@
+#include "vm/boot/boot.h"
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+
+#include "vm/boot/crash_handler.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/properties.h"
+#include "vm/boot/shutdown.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/initialization.h"
+#include "vm/core/known.h"
+#include "vm/core/objects.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+#include "vm/jni/environment.h"
+#include "vm/threads/java_thread.h"
+#include "vm/threads/signals.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr const char* kFailure = "Error occurred during initialization of VM";
+constexpr const char* kUnsafeConstants = "jdk/internal/misc/UnsafeConstants";
+constexpr const char* kThrowable = "java/lang/Throwable";
+
+constinit KnownMethod init_phase_1("java/lang/System", "initPhase1", "()V");
+constinit KnownMethod init_phase_2("java/lang/System", "initPhase2", "(ZZ)I");
+constinit KnownMethod init_phase_3("java/lang/System", "initPhase3", "()V");
+
+constinit KnownField<Ref> throwable_message(kThrowable, "detailMessage");
+constinit KnownField<Ref> throwable_cause(kThrowable, "cause");
+constinit KnownMethod throwable_stack_trace(kThrowable, "getStackTrace",
+                                            "()[Ljava/lang/StackTraceElement;");
+constinit KnownMethod to_string("java/lang/Object", "toString",
+                                "()Ljava/lang/String;");
+
+// Each step returns false if it throws.
+
+bool InitializeClasses(Thread& thread,
+                       std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    Class* klass = LoadClass(thread, universe->boot_loader, name);
+    if (klass == nullptr || !InitializeClass(thread, klass)) return false;
+  }
+  return true;
+}
+
+bool CreateMainThread(Thread& thread) {
+  return InitializeClasses(thread, {"java/lang/Object", "java/lang/String",
+                                    "java/lang/System", "java/lang/Class"}) &&
+         CreateThreadGroups(thread) &&
+         BecomeJavaThread(thread, {.name = "main"});
+}
+
+// Their initialiser sets them all to zero, and Unsafe's copies them.
+bool SetUnsafeConstants(Thread& thread) {
+  if (!InitializeClasses(thread, {kUnsafeConstants})) return false;
+  KnownField<int32_t>(kUnsafeConstants, "ADDRESS_SIZE0")
+      .SetStatic(sizeof(void*));
+  KnownField<int32_t>(kUnsafeConstants, "PAGE_SIZE")
+      .SetStatic(static_cast<int32_t>(kPageSize.count()));
+  KnownField<bool>(kUnsafeConstants, "UNALIGNED_ACCESS").SetStatic(true);
+  return true;
+}
+
+// Properties, the standard streams, and the threads that handle references.
+bool StartSystem(Thread& thread) {
+  // These hand out accessors that the phase uses.
+  if (!InitializeClasses(thread,
+                         {"java/lang/Module", "java/lang/reflect/Method",
+                          "java/lang/ref/Finalizer"})) {
+    return false;
+  }
+  init_phase_1.Call(thread);
+  return !thread.has_exception();
+}
+
+// Reflection depends on these, and threads that raced to initialise them could
+// deadlock.
+bool StartMethodHandles(Thread& thread) {
+  return InitializeClasses(
+      thread,
+      {"java/lang/invoke/MethodHandle", "java/lang/invoke/ResolvedMethodName",
+       "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
+}
+
+// If it fails, Java has said why.
+bool StartModuleSystem(Thread& thread) {
+  return init_phase_2.Call<int32_t>(thread, /*print_to_stderr=*/false,
+                                    /*print_stack_trace=*/false) == 0 &&
+         !thread.has_exception();
+}
+
+bool StartSystemLoader(Thread& thread) {
+  init_phase_3.Call(thread);
+  return !thread.has_exception();
+}
+
+bool StartClassLibrary(Thread& thread) {
+  return CreateMainThread(thread) && SetUnsafeConstants(thread) &&
+         StartSystem(thread) && PrepareErrors(thread) &&
+         StartMethodHandles(thread) && StartModuleSystem(thread) &&
+         StartSystemLoader(thread);
+}
+
+void PrintStackTrace(Thread& thread, Handle throwable) {
+  const Local trace(thread, throwable_stack_trace.Call<Ref>(thread, throwable));
+  for (int32_t i = 0; trace && i < trace->length(); ++i) {
+    const Local element(thread, ElementAt(*trace, i));
+    const Ref text = to_string.CallVirtual<Ref>(thread, element);
+    if (!text) break;
+    Print(stderr, "\tat %s\n", ToUtf8(text).c_str());
+  }
+  thread.TakeException();
+}
+
+// There may be no System.err yet.
+void ReportException(Thread& thread) {
+  constexpr int kMostCauses = 8;
+  Local exception(thread, thread.TakeException());
+  for (int i = 0; exception && i < kMostCauses; ++i) {
+    const Ref message = throwable_message.Get(*exception);
+    Print(stderr, "%s%s%s%s%s\n",
+          i == 0 ? kFailure : "Caused by:", i == 0 ? "\n" : " ",
+          exception->klass()->ExternalName().c_str(), message ? ": " : "",
+          message ? ToUtf8(message).c_str() : "");
+    PrintStackTrace(thread, exception);
+    const Ref cause = throwable_cause.Get(*exception);
+    exception = cause != *exception ? cause : nullptr;
+  }
+}
+
+// Everything that runs no Java. Returns null after setting `error`.
+Thread* StartMachine(const BootOptions& boot, std::string& error) {
+  const std::optional<std::string> java_home = FindJavaHome(error);
+  if (!java_home) return nullptr;
+  core_options().java_home = *java_home;
+  InstallCrashHandler();
+  InstallSignalHandlers();
+  CompleteProperties(*java_home, compiler::Initialize(boot.mode));
+  if (const auto problem = memory::Initialize(boot.memory)) {
+    error = *problem;
+    return nullptr;
+  }
+  Thread* thread = Genesis(error);
+  if (thread != nullptr) jni::Initialize();
+  return thread;
+}
+
+}  // namespace
+
+Thread* Boot(const BootOptions& boot) {
+  std::string error;
+  Thread* thread = StartMachine(boot, error);
+  if (thread == nullptr) {
+    Print(stderr, "%s\n%s\n", kFailure, error.c_str());
+    return nullptr;
+  }
+  if (!StartClassLibrary(*thread)) {
+    ReportException(*thread);
+    Halt(*thread, 1);
+  }
+  StartSignalDispatcher();
+  return thread;
+}
+
+}  // namespace tenon::vm

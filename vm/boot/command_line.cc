@@ -1,0 +1,377 @@
+#include "vm/boot/command_line.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "base/flag_table.h"
+#include "vm/boot/log_options.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/options.h"
+#include "vm/core/thread.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+// The launcher gives the main thread exactly -Xss, with no slack added.
+constexpr Bytes kSmallestStack = Thread::kStackSlack + KiB(48);
+constexpr Bytes kLargestStack = GiB(1);
+
+// An option whose value Java reads from a property. A key that ends in a dot is
+// for an option that may be repeated, and takes a number.
+struct PropertyOption {
+  std::string_view prefix;
+  std::string_view key;
+};
+constexpr PropertyOption kPropertyOptions[] = {
+    {"--add-exports=", "jdk.module.addexports."},
+    {"--add-modules=", "jdk.module.addmods."},
+    {"--add-opens=", "jdk.module.addopens."},
+    {"--add-reads=", "jdk.module.addreads."},
+    {"--enable-native-access=", "jdk.module.enable.native.access."},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access"},
+    {"--limit-modules=", "jdk.module.limitmods"},
+    {"--module-path=", "jdk.module.path"},
+    {"--patch-module=", "jdk.module.patch."},
+    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access"},
+    {"--upgrade-module-path=", "jdk.module.upgrade.path"},
+};
+
+struct Refusal {
+  std::string_view prefix;
+  std::string_view feature;
+};
+constexpr Refusal kRefusals[] = {
+    {"-agentlib:", "native agents"},
+    {"-agentpath:", "native agents"},
+    {"-Xrun", "native agents"},
+    {"-javaagent:", "Java agents"},
+    {"-Xcheck:jni", "checked JNI"},
+    {"-Xshare:on", "class data archives"},
+    {"-Xshare:dump", "class data archives"},
+    {"-verbose:jni", "this log"},
+    {"-verbose:module", "this log"},
+};
+
+// Splits at white space that is not in quotes. Nothing if a quote is left open.
+std::optional<std::vector<std::string>> SplitWords(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = '\0';
+  for (const char c : text) {
+    if (quote == '\0' && absl::ascii_isspace(c)) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (c == quote) {
+      quote = '\0';
+    } else if (quote == '\0' && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != '\0') return std::nullopt;
+  return words;
+}
+
+std::vector<std::string> SplitPath(std::string_view path) {
+  return absl::StrSplit(path, ':', absl::SkipEmpty());
+}
+
+// Whether the launcher made the option up, or takes it to be its own.
+bool IsFromLauncher(std::string_view option) {
+  return option.starts_with("-Djava.class.path") ||
+         option.starts_with("-Dsun.java.command") ||
+         option.starts_with("-Dsun.java.launcher");
+}
+
+class Parser {
+ public:
+  Parser(BootOptions& boot, bool ignore_unrecognized)
+      : boot_(boot), ignore_unrecognized_(ignore_unrecognized) {}
+
+  Problem AddEnvironmentVariable(const char* name);
+  void Add(const JavaVMOption& option);
+  Problem Parse();
+
+ private:
+  Problem ParseOption(std::string_view option);
+  bool ParseSwitch(std::string_view option);
+  bool ParseAssertions(std::string_view option);
+  Problem ParseSizeOption(std::string_view option);
+  Problem ParseFlag(std::string_view setting);
+  Problem PatchModule(std::string_view patch);
+  void AppendToBootPath(std::string_view path);
+  bool ParsePropertyOption(std::string_view option);
+  void AddFlags();
+
+  Options& options_ = options();
+  CoreOptions& core_ = core_options();
+  BootOptions& boot_;
+  bool ignore_unrecognized_;
+  std::vector<std::string> words_;
+  std::array<int, std::size(kPropertyOptions)> repeats_ = {};
+  LogOptions logs_{boot_.memory};
+  // Made only if there is an -XX option.
+  std::optional<FlagTable> flags_;
+  bool disable_explicit_gc_ = false;
+  bool print_flags_ = false;
+  Bytes direct_memory_ = Bytes(SIZE_MAX);
+};
+
+Problem Parser::AddEnvironmentVariable(const char* name) {
+  const char* value = secure_getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  Print(stderr, "Picked up %s: %s\n", name, value);
+  const auto words = SplitWords(value);
+  if (!words) return absl::StrCat("Unmatched quote in ", name);
+  words_.insert(words_.end(), words->begin(), words->end());
+  return std::nullopt;
+}
+
+void Parser::Add(const JavaVMOption& option) {
+  const std::string_view text = option.optionString;
+  EmbedderHooks& hooks = options_.hooks;
+  if (text == "vfprintf") {
+    hooks.print = reinterpret_cast<decltype(hooks.print)>(option.extraInfo);
+  } else if (text == "exit") {
+    hooks.exit = reinterpret_cast<decltype(hooks.exit)>(option.extraInfo);
+  } else if (text == "abort") {
+    hooks.abort = reinterpret_cast<decltype(hooks.abort)>(option.extraInfo);
+  } else {
+    words_.emplace_back(text);
+  }
+}
+
+Problem Parser::Parse() {
+  // It applies to the options before it too.
+  for (const std::string& word : words_) {
+    if (word == "-XX:+IgnoreUnrecognizedVMOptions") ignore_unrecognized_ = true;
+  }
+  for (const std::string& word : words_) {
+    if (Problem problem = ParseOption(word)) return problem;
+    if (!IsFromLauncher(word)) options_.arguments.push_back(word);
+  }
+  options_.explicit_gc = !disable_explicit_gc_;
+  if (direct_memory_ != Bytes(SIZE_MAX)) {
+    options_.SetProperty("sun.nio.MaxDirectMemorySize",
+                         absl::StrCat(direct_memory_.count()));
+  }
+  if (flags_ && print_flags_) Print(stdout, "%s", flags_->Describe().c_str());
+  return std::nullopt;
+}
+
+Problem Parser::ParseOption(std::string_view option) {
+  std::string_view rest = option;
+  if (absl::ConsumePrefix(&rest, "-D")) {
+    const size_t equals = std::min(rest.find('='), rest.size());
+    options_.SetProperty(rest.substr(0, equals),
+                         rest.substr(std::min(equals + 1, rest.size())));
+    return std::nullopt;
+  }
+  if (absl::ConsumePrefix(&rest, "-XX:")) return ParseFlag(rest);
+  if (absl::ConsumePrefix(&rest, "-Xbootclasspath/a:")) {
+    AppendToBootPath(rest);
+    return std::nullopt;
+  }
+  if (option == "-Xlog" || option.starts_with("-Xlog:")) {
+    return logs_.Parse(option);
+  }
+  if (option == "-verbose:gc") return logs_.Parse("-Xlog:gc");
+  if (option == "-verbose:class" || option == "-verbose") {
+    return logs_.Parse("-Xlog:class+load");
+  }
+  for (const std::string_view prefix : {"-Xmx", "-Xms", "-Xmn", "-Xss"}) {
+    if (option.starts_with(prefix)) return ParseSizeOption(option);
+  }
+  if (absl::ConsumePrefix(&rest, "--patch-module=")) {
+    if (Problem problem = PatchModule(rest)) return problem;
+  }
+  if (ParsePropertyOption(option) || ParseSwitch(option) ||
+      ParseAssertions(option)) {
+    return std::nullopt;
+  }
+  for (const Refusal& refusal : kRefusals) {
+    if (option.starts_with(refusal.prefix)) {
+      return absl::StrCat(option, ": Tenon does not support ", refusal.feature);
+    }
+  }
+  if (ignore_unrecognized_ &&
+      (option.starts_with("-X") || option.starts_with('_'))) {
+    return std::nullopt;
+  }
+  return absl::StrCat("Unrecognized option: ", option);
+}
+
+bool Parser::ParseSwitch(std::string_view option) {
+  if (option == "-Xint") {
+    boot_.mode = compiler::Mode::kInterpretOnly;
+  } else if (option == "-Xcomp") {
+    boot_.mode = compiler::Mode::kCompileEverything;
+  } else if (option == "-Xmixed") {
+    boot_.mode = compiler::Mode::kMixed;
+  } else if (option == "-Xrs") {
+    options_.reduce_signal_usage = true;
+  } else if (option == "--enable-preview") {
+    core_.enable_preview = true;
+  } else if (option == "--finalization=enabled" ||
+             option == "--finalization=disabled") {
+    options_.finalization = option.ends_with("=enabled");
+  } else if (option == "-Xverify" || option == "-Xverify:all") {
+    core_.verify_application = core_.verify_jdk = true;
+  } else if (option == "-Xverify:remote" || option == "-Xverify:none") {
+    core_.verify_application = option.ends_with("remote");
+    core_.verify_jdk = false;
+  } else {
+    // These ask for what is so anyway.
+    return option == "-Xshare:auto" || option == "-Xshare:off" ||
+           option == "-Xnoclassgc";
+  }
+  return true;
+}
+
+bool Parser::ParseAssertions(std::string_view option) {
+  AssertionOptions& assertions = options_.assertions;
+  const bool enable = option.starts_with("-e");
+  if (option == "-esa" || option == "-enablesystemassertions" ||
+      option == "-dsa" || option == "-disablesystemassertions") {
+    assertions.system_by_default = enable;
+    return true;
+  }
+  const std::string_view name = option.substr(0, option.find(':'));
+  if (name != "-ea" && name != "-enableassertions" && name != "-da" &&
+      name != "-disableassertions") {
+    return false;
+  }
+  std::string_view scope = absl::StripPrefix(option.substr(name.size()), ":");
+  if (scope.empty()) {
+    assertions.by_default = enable;
+  } else if (absl::ConsumeSuffix(&scope, "...")) {
+    assertions.packages.push_back({std::string(scope), enable});
+  } else {
+    assertions.classes.push_back({std::string(scope), enable});
+  }
+  return true;
+}
+
+Problem Parser::ParseSizeOption(std::string_view option) {
+  const std::string_view name = option.substr(0, 4);
+  const std::optional<Bytes> size = ParseSize(option.substr(name.size()));
+  if (name == "-Xss") {
+    if (!size || *size > kLargestStack) {
+      return absl::StrCat("Invalid thread stack size: ", option);
+    }
+    if (*size == Bytes(0)) return std::nullopt;  // It asks for the default.
+    if (*size < kSmallestStack) {
+      return absl::StrCat(option, ": the thread stack size is too small. ",
+                          "Specify at least ", kSmallestStack / KiB(1), "k");
+    }
+    options_.stack_size = *size;
+  } else if (name == "-Xmx") {
+    if (!size || *size == Bytes(0)) {
+      return absl::StrCat("Invalid maximum heap size: ", option);
+    }
+    boot_.memory.maximum_size = *size;
+  } else if (name == "-Xms") {
+    if (!size) return absl::StrCat("Invalid initial heap size: ", option);
+    boot_.memory.initial_size = *size;
+  } else {
+    if (!size) return absl::StrCat("Invalid young generation size: ", option);
+    boot_.memory.young_size = *size;
+  }
+  return std::nullopt;
+}
+
+void Parser::AddFlags() {
+  FlagTable& flags = flags_.emplace();
+  flags.Add("DisableExplicitGC", &disable_explicit_gc_,
+            "Makes System.gc() do nothing.");
+  flags.Add("IgnoreUnrecognizedVMOptions", &ignore_unrecognized_,
+            "Skips the -X and -XX options that this runtime does not have.");
+  flags.Add("MaxDirectMemorySize", &direct_memory_,
+            "The most that direct buffers may take; by default, -Xmx.");
+  flags.Add("PrintFlagsFinal", &print_flags_, "Lists these flags.");
+  flags.Add("ShowCodeDetailsInExceptionMessages",
+            &options_.helpful_null_pointer_messages,
+            "Has a NullPointerException say what was null.");
+  memory::AddFlags(flags);
+  compiler::AddFlags(flags);
+}
+
+Problem Parser::ParseFlag(std::string_view setting) {
+  if (!flags_) AddFlags();
+  Problem problem = flags_->Set(setting);
+  if (problem && ignore_unrecognized_ && problem->starts_with("Unrecognized")) {
+    return std::nullopt;
+  }
+  return problem;
+}
+
+Problem Parser::PatchModule(std::string_view patch) {
+  const size_t equals = patch.find('=');
+  if (equals == std::string_view::npos) {
+    return "Missing '=' after module name in --patch-module";
+  }
+  const std::string_view module = patch.substr(0, equals);
+  for (const auto& earlier : core_.patched_modules) {
+    if (earlier.first == module) {
+      return absl::StrCat("Cannot specify ", module,
+                          " more than once to --patch-module");
+    }
+  }
+  core_.patched_modules.emplace_back(module,
+                                     SplitPath(patch.substr(equals + 1)));
+  return std::nullopt;
+}
+
+void Parser::AppendToBootPath(std::string_view path) {
+  constexpr std::string_view kKey = "jdk.boot.class.path.append";
+  const std::string* earlier = options_.Property(kKey);
+  options_.SetProperty(kKey, earlier != nullptr
+                                 ? absl::StrCat(*earlier, ":", path)
+                                 : std::string(path));
+  core_.boot_append_path = SplitPath(*options_.Property(kKey));
+}
+
+bool Parser::ParsePropertyOption(std::string_view option) {
+  for (size_t i = 0; i < repeats_.size(); ++i) {
+    const auto [prefix, key] = kPropertyOptions[i];
+    if (!absl::ConsumePrefix(&option, prefix)) continue;
+    options_.SetProperty(key.ends_with('.') ? absl::StrCat(key, repeats_[i]++)
+                                            : std::string(key),
+                         option);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Problem ParseCommandLine(const JavaVMInitArgs& arguments, BootOptions& boot) {
+  Parser parser(boot, arguments.ignoreUnrecognized != JNI_FALSE);
+  if (Problem problem = parser.AddEnvironmentVariable("JAVA_TOOL_OPTIONS")) {
+    return problem;
+  }
+  for (const JavaVMOption& option :
+       std::span(arguments.options, std::max(arguments.nOptions, 0))) {
+    parser.Add(option);
+  }
+  if (Problem problem = parser.AddEnvironmentVariable("_JAVA_OPTIONS")) {
+    return problem;
+  }
+  return parser.Parse();
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,154 @@
+// The process is lost already, so the report takes risks that a signal handler
+// should not, the least first: a second fault only cuts it short.
+
+#include "vm/boot/crash_handler.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "absl/debugging/symbolize.h"
+#include "vm/boot/options.h"
+#include "vm/core/frame.h"
+#include "vm/core/stubs.h"
+#include "vm/core/thread.h"
+#include "vm/threads/java_thread.h"
+#include "vm/threads/thread_dump.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+constexpr int kMostFrames = 48;
+constexpr unsigned kSecondsForReport = 10;
+
+constinit std::atomic<pthread_t> reporting_thread = 0;
+
+bool IsInStubs(Address pc) {
+  return pc >= Address(tenon_interpreter_entry) &&
+         pc < Address(tenon_stubs_end);
+}
+
+void PrintNativeFrame(Address pc) {
+  Dl_info place;
+  if (dladdr(pc.As(), &place) == 0) {
+    dprintf(STDERR_FILENO, "  %p (generated code)\n", pc.As());
+    return;
+  }
+  char name[256] = "";
+  absl::Symbolize(pc.As(), name, sizeof(name));
+  const char* slash = std::strrchr(place.dli_fname, '/');
+  dprintf(STDERR_FILENO, "  %s+0x%zx %s\n",
+          slash != nullptr ? slash + 1 : place.dli_fname,
+          (pc - Address(place.dli_fbase)).count(), name);
+}
+
+// The unwinder starts in this handler, whose frames are left out.
+void PrintNativeStack(Address fault_pc) {
+  struct Walk {
+    Address fault_pc;
+    int printed = 0;
+  } walk = {fault_pc};
+  dprintf(STDERR_FILENO, "Native frames:\n");
+  PrintNativeFrame(fault_pc);
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* argument) {
+        Walk& walk = *static_cast<Walk*>(argument);
+        const Address pc(_Unwind_GetIP(context));
+        if (walk.printed > 0 && !pc.is_null()) PrintNativeFrame(pc - Bytes(1));
+        if (walk.printed > 0 || pc == walk.fault_pc) ++walk.printed;
+        return walk.printed < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &walk);
+}
+
+void PrintRegisters(const greg_t* registers) {
+  // In the order of gregset_t.
+  static constexpr char kNames[][4] = {"r8",  "r9",  "r10", "r11", "r12", "r13",
+                                       "r14", "r15", "rdi", "rsi", "rbp", "rbx",
+                                       "rdx", "rax", "rcx", "rsp"};
+  for (size_t i = 0; i < std::size(kNames); ++i) {
+    dprintf(STDERR_FILENO, "  %3s=%016llx%s", kNames[i], registers[i],
+            i % 4 == 3 ? "\n" : "");
+  }
+}
+
+void PrintJavaStack(Thread& thread, Address pc, Address fp) {
+  dprintf(STDERR_FILENO, "Java frames of \"%s\":\n",
+          NameOfThread(thread.current).c_str());
+  // A fault in Java code leaves no exit frame. An interpreted frame can be read
+  // at any instruction, so one is made up; a compiled frame cannot be, and
+  // serves as the exit frame itself.
+  const std::array<Address, 2> made_up_exit = {fp, pc};
+  if (Dl_info place; IsInStubs(pc)) {
+    thread.exit_frame = Address(made_up_exit.data());
+  } else if (dladdr(pc.As(), &place) == 0) {
+    dprintf(STDERR_FILENO, "  in compiled code\n");
+    thread.exit_frame = fp;
+  }
+  JavaFrames frames(thread);
+  JavaFrame frame;
+  for (int i = 0; i < kMostFrames && frames.Next(frame); ++i) {
+    dprintf(STDERR_FILENO, "  at %s, bci %u\n",
+            DescribeActivation(frame).c_str(), frame.bci);
+  }
+}
+
+[[noreturn]] void Die() {
+  signal(SIGABRT, SIG_DFL);
+  if (const auto hook = std::exchange(options().hooks.abort, nullptr)) hook();
+  std::abort();
+}
+
+void ReportCrash(int number, siginfo_t* info, void* context) {
+  if (pthread_t first = 0;
+      !reporting_thread.compare_exchange_strong(first, pthread_self())) {
+    while (first != pthread_self()) pause();
+    Die();
+  }
+  // The crash may have left a lock held that the report needs.
+  signal(SIGALRM, [](int /*number*/) { Die(); });
+  alarm(kSecondsForReport);
+
+  const greg_t* registers =
+      static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  const Address pc(static_cast<uintptr_t>(registers[REG_RIP]));
+  dprintf(STDERR_FILENO, "\nTenon has crashed: %s", strsignal(number));
+  if (IsFaultSignal(number)) {
+    dprintf(STDERR_FILENO, " at address %p\n", info->si_addr);
+    PrintRegisters(registers);
+  }
+  dprintf(STDERR_FILENO, "\n");
+  PrintNativeStack(pc);
+  if (Thread* thread = Thread::Current()) {
+    PrintJavaStack(*thread, pc,
+                   Address(static_cast<uintptr_t>(registers[REG_RBP])));
+  }
+  Die();
+}
+
+}  // namespace
+
+void InstallCrashHandler() {
+  struct sigaction action = {};
+  action.sa_sigaction = ReportCrash;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER;
+  for (const int number : kFaultSignals) sigaction(number, &action, nullptr);
+  sigaction(SIGABRT, &action, nullptr);
+}
+
+bool IsFaultSignal(int number) {
+  return std::ranges::find(kFaultSignals, number) != std::end(kFaultSignals);
+}
+
+}  // namespace tenon::vm

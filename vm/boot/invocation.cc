@@ -1,0 +1,177 @@
+#include "vm/boot/invocation.h"
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "vm/boot/boot.h"
+#include "vm/boot/command_line.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/options.h"
+#include "vm/boot/shutdown.h"
+#include "vm/core/universe.h"
+#include "vm/jni/environment.h"
+#include "vm/threads/java_thread.h"
+
+namespace tenon::vm {
+namespace {
+
+// A process has one VM, once. Only a mistake in the options can be made good.
+enum class Stage : uint8_t { kNone, kBooting, kCreated };
+constinit std::atomic<Stage> stage = Stage::kNone;
+
+// The launcher asks for the default stack size in the form of JNI 1.1.
+struct InitArgsOfVersion1 {
+  jint version;
+  char** properties;
+  jint check_source;
+  jint native_stack_size;
+  jint java_stack_size;
+};
+static_assert(offsetof(InitArgsOfVersion1, java_stack_size) == 24);
+
+bool TakesOptions(jint version) {
+  return version != JNI_VERSION_1_1 && jni::IsSupportedVersion(version);
+}
+
+// The thread is in native code.
+JNIEnv* EnvironmentOf(Thread& thread) {
+  if (thread.extension != nullptr) return &jni::Environment::Of(thread);
+  const jni::RunningScope vm(thread);
+  return &jni::Environment::Of(thread);
+}
+
+jint Attach(void** env, const JavaVMAttachArgs* arguments, bool is_daemon) {
+  if (HasEnded()) return JNI_ERR;
+  if (Thread::Current() == nullptr) {
+    if (arguments != nullptr && !jni::IsSupportedVersion(arguments->version)) {
+      arguments = nullptr;  // Nothing more of them can be read.
+    }
+    Thread& thread = AttachOsThread();
+    bool attached = false;
+    {
+      const Local group(
+          thread,
+          jni::Resolve(arguments != nullptr ? arguments->group : nullptr));
+      attached = BecomeJavaThread(
+          thread,
+          {arguments != nullptr ? arguments->name : nullptr, group, is_daemon});
+    }
+    if (!attached) {
+      thread.Destroy();
+      return JNI_ERR;
+    }
+    thread.BecomeSafe();
+  }
+  *env = EnvironmentOf(*Thread::Current());
+  return JNI_OK;
+}
+
+template <bool is_daemon>
+jint AttachCurrentThread(JavaVM* /*vm*/, void** env, void* arguments) {
+  return Attach(env, static_cast<JavaVMAttachArgs*>(arguments), is_daemon);
+}
+
+bool HasJavaFrames(const Thread& thread) {
+  return !thread.exit_frame.is_null();
+}
+
+jint DetachCurrentThread(JavaVM* /*vm*/) {
+  if (HasEnded()) return JNI_ERR;
+  Thread* thread = Thread::Current();
+  if (thread == nullptr) return JNI_OK;
+  if (HasJavaFrames(*thread)) return JNI_ERR;
+  thread->BecomeRunning();
+  EndJavaThread(*thread);
+  thread->Destroy();
+  return JNI_OK;
+}
+
+jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
+  *env = nullptr;
+  Thread* thread = Thread::Current();
+  if (thread == nullptr || HasEnded()) return JNI_EDETACHED;
+  if (!jni::IsSupportedVersion(version)) return JNI_EVERSION;
+  *env = EnvironmentOf(*thread);
+  return JNI_OK;
+}
+
+jint DestroyJavaVm(JavaVM* /*vm*/) {
+  void* env = nullptr;
+  char name[] = "DestroyJavaVM";
+  const JavaVMAttachArgs arguments = {jni::kVersion, name, nullptr};
+  if (const jint result = Attach(&env, &arguments, false); result != JNI_OK) {
+    return result;
+  }
+  Thread& thread = *Thread::Current();
+  if (HasJavaFrames(thread)) return JNI_ERR;
+  thread.BecomeRunning();
+  ShutDown(thread);
+  return JNI_OK;
+}
+
+constexpr JNIInvokeInterface_ kInvocationTable = {
+    .DestroyJavaVM = DestroyJavaVm,
+    .AttachCurrentThread = AttachCurrentThread<false>,
+    .DetachCurrentThread = DetachCurrentThread,
+    .GetEnv = GetEnv,
+    .AttachCurrentThreadAsDaemon = AttachCurrentThread<true>,
+};
+
+constinit JavaVM java_vm = {&kInvocationTable};
+
+jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
+  if (!TakesOptions(arguments.version)) return JNI_EVERSION;
+  if (Stage expected = Stage::kNone;
+      !stage.compare_exchange_strong(expected, Stage::kBooting)) {
+    return expected == Stage::kCreated && !HasEnded() ? JNI_EEXIST : JNI_ERR;
+  }
+  BootOptions boot;
+  if (const auto problem = ParseCommandLine(arguments, boot)) {
+    Print(stderr, "%s\n", problem->c_str());
+    options() = {};
+    core_options() = {};
+    stage = Stage::kNone;
+    return JNI_EINVAL;
+  }
+  Thread* thread = Boot(boot);
+  if (thread == nullptr) return JNI_ERR;
+  *vm = &java_vm;
+  *env = static_cast<JNIEnv*>(&jni::Environment::Of(*thread));
+  thread->BecomeSafe();
+  stage = Stage::kCreated;
+  return JNI_OK;
+}
+
+}  // namespace
+
+JavaVM* TheJavaVm() { return &java_vm; }
+
+extern "C" {
+
+JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
+  const jint version = *static_cast<jint*>(arguments);
+  if (version == JNI_VERSION_1_1) {
+    auto* old_form = static_cast<InitArgsOfVersion1*>(arguments);
+    old_form->version = JNI_VERSION_1_2;
+    old_form->java_stack_size =
+        static_cast<jint>((options().stack_size + Thread::kStackSlack).count());
+  }
+  return TakesOptions(version) ? JNI_OK : JNI_ERR;
+}
+
+JNIEXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* arguments) {
+  return CreateJavaVm(vm, env, *static_cast<JavaVMInitArgs*>(arguments));
+}
+
+JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity,
+                                     jsize* count) {
+  const bool exists = stage == Stage::kCreated && !HasEnded();
+  if (exists && capacity > 0) vms[0] = &java_vm;
+  if (count != nullptr) *count = exists ? 1 : 0;
+  return JNI_OK;
+}
+
+}  // extern "C"
+
+}  // namespace tenon::vm

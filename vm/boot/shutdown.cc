@@ -1,0 +1,43 @@
+#include "vm/boot/shutdown.h"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "vm/boot/options.h"
+#include "vm/core/known.h"
+#include "vm/threads/java_thread.h"
+
+namespace tenon::vm {
+namespace {
+
+constinit KnownClass shutdown_class("java/lang/Shutdown");
+constinit KnownMethod run_hooks("java/lang/Shutdown", "shutdown", "()V");
+
+constinit std::atomic<StoppedWorld*> final_stop = nullptr;
+
+// Daemons must not run while the process takes its libraries apart.
+void StopForGood(Thread& thread) { final_stop = new StoppedWorld(thread); }
+
+}  // namespace
+
+void ShutDown(Thread& thread) {
+  AwaitOtherUserThreads(thread);
+  // Whoever adds a hook loads this class.
+  if (shutdown_class.IfLoaded() != nullptr) {
+    const Local uncaught(thread, thread.TakeException());
+    run_hooks.Call(thread);
+    thread.exception = *uncaught;
+  }
+  EndJavaThread(thread);
+  StopForGood(thread);
+}
+
+void Halt(Thread& thread, int status) {
+  StopForGood(thread);
+  if (options().hooks.exit != nullptr) options().hooks.exit(status);
+  std::exit(status);
+}
+
+bool HasEnded() { return final_stop != nullptr; }
+
+}  // namespace tenon::vm

@@ -1,0 +1,30 @@
+package(default_visibility = ["//vm:__subpackages__"])
+
+cc_library(
+    name = "headers",
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//base",
+        "//third_party:jni",
+        "//vm/core:headers",
+        "//vm/core:ref",
+    ],
+)
+
+cc_library(
+    name = "jni",
+    srcs = glob(["*.cc"]),
+    deps = [
+        ":headers",
+        "//base",
+        "//classfile",
+        "//third_party:jni",
+        "//vm/boot:headers",
+        "//vm/core:headers",
+        "//vm/core:ref",
+        "//vm/memory:interface",
+        "//vm/natives:headers",
+        "//vm/threads:headers",
+    ],
+    alwayslink = True,
+)

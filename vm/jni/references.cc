@@ -1,0 +1,105 @@
+#include "vm/jni/references.h"
+
+#include <deque>
+
+#include "base/mutex.h"
+
+namespace tenon::vm::jni {
+namespace {
+
+// Roots that never move. A free one holds null.
+class RootPool {
+ public:
+  Root* Take() {
+    const MutexLock lock(mutex_);
+    if (free_.empty()) return &roots_.emplace_back();
+    Root* root = free_.back();
+    free_.pop_back();
+    return root;
+  }
+
+  void GiveBack(Root* root) {
+    const MutexLock lock(mutex_);
+    free_.push_back(root);
+  }
+
+  void Visit(RootVisitor visit) {
+    const MutexLock lock(mutex_);
+    for (Root& root : roots_) root.Visit(visit);
+  }
+
+ private:
+  Mutex mutex_;
+  std::deque<Root> roots_ TENON_GUARDED_BY(mutex_);
+  std::vector<Root*> free_ TENON_GUARDED_BY(mutex_);
+};
+
+RootPool* global_roots;
+RootPool* weak_roots;
+
+constinit RootProvider provider = {
+    .visit_strong = [](RootVisitor visit) { global_roots->Visit(visit); },
+    .visit_weak = [](RootVisitor visit) { weak_roots->Visit(visit); },
+};
+
+RootPool& PoolOf(ReferenceKind kind) {
+  return kind == ReferenceKind::kWeak ? *weak_roots : *global_roots;
+}
+
+void Assign(Root& root, ReferenceKind kind, Ref object) {
+  if (kind == ReferenceKind::kWeak) {
+    root.SetWeak(object);
+  } else {
+    root.Set(object);
+  }
+}
+
+}  // namespace
+
+void InitializeGlobalReferences() {
+  global_roots = new RootPool;
+  weak_roots = new RootPool;
+  AddRootProvider(provider);
+}
+
+jobject NewGlobalReference(Ref object, ReferenceKind kind) {
+  if (!object) return nullptr;
+  Root* root = PoolOf(kind).Take();
+  Assign(*root, kind, object);
+  return reinterpret_cast<jobject>(reinterpret_cast<uintptr_t>(root) |
+                                   static_cast<uintptr_t>(kind));
+}
+
+void DeleteGlobalReference(jobject reference) {
+  const ReferenceKind kind = KindOf(reference);
+  if (kind == ReferenceKind::kLocal) return;  // As null is.
+  Root* root = PlaceOf<Root>(reference);
+  Assign(*root, kind, nullptr);
+  PoolOf(kind).GiveBack(root);
+}
+
+void LocalReferences::Delete(jobject reference) {
+  if (reference == nullptr || KindOf(reference) != ReferenceKind::kLocal) {
+    return;
+  }
+  Ref* place = PlaceOf<Ref>(reference);
+  if (std::exchange(*place, nullptr)) holes_.push_back(place);
+}
+
+void LocalReferences::PopFrame() {
+  if (!pushed_.empty()) PopTo(pushed_.size() - 1);
+}
+
+void LocalReferences::PopTo(size_t pushed_frames) {
+  for (; pushed_.size() > pushed_frames; pushed_.pop_back()) {
+    Restore(pushed_.back());
+  }
+}
+
+void LocalReferences::Grow() { blocks_.push_back(std::make_unique<Block>()); }
+
+void LocalReferences::Visit(RootVisitor visit) {
+  for (uint32_t i = 0; i < top_; ++i) visit(&At(i));
+}
+
+}  // namespace tenon::vm::jni

@@ -1,0 +1,28 @@
+package(default_visibility = ["//vm:__subpackages__"])
+
+cc_library(
+    name = "headers",
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//base",
+        "//vm/core:headers",
+        "//vm/core:ref",
+        "//vm/natives:native_table",
+    ],
+)
+
+cc_library(
+    name = "threads",
+    srcs = glob(["*.cc"]),
+    deps = [
+        ":headers",
+        "//base",
+        "//classfile",
+        "//vm/boot:headers",
+        "//vm/core:headers",
+        "//vm/core:ref",
+        "//vm/natives:headers",
+        "//vm/natives:native_table",
+    ],
+    alwayslink = True,
+)

@@ -1,0 +1,250 @@
+#include "vm/threads/java_thread.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "base/mutex.h"
+#include "base/os_thread.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/options.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/monitors.h"
+#include "vm/core/objects.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr const char* kThread = "java/lang/Thread";
+constexpr const char* kHolder = "java/lang/Thread$FieldHolder";
+constexpr const char* kGroup = "java/lang/ThreadGroup";
+
+constinit KnownClass thread_class(kThread);
+constinit KnownClass virtual_thread_class("java/lang/BaseVirtualThread");
+constinit KnownField<int64_t> eetop(kThread, "eetop");
+constinit KnownField<Ref> thread_name(kThread, "name");
+constinit KnownField<Ref> thread_holder(kThread, "holder");
+constinit KnownField<bool> holder_daemon(kHolder, "daemon");
+constinit KnownField<int64_t> holder_stack_size(kHolder, "stackSize");
+constinit KnownField<int32_t> holder_status(kHolder, "threadStatus");
+
+constinit KnownMethod construct_named(
+    kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+constinit KnownMethod construct_unnamed(
+    kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
+constinit KnownMethod run_thread(kThread, "run", "()V");
+constinit KnownMethod dispatch_uncaught(kThread, "dispatchUncaughtException",
+                                        "(Ljava/lang/Throwable;)V");
+constinit KnownMethod exit_thread(kThread, "exit", "()V");
+constinit KnownMethod new_system_group(kGroup, "<init>", "()V");
+constinit KnownMethod new_group(kGroup, "<init>",
+                                "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+
+constexpr Bytes kSmallestStack = KiB(64);
+
+Root* system_group;
+Root* main_group;
+
+// Counts the live threads that are no daemons.
+class UserThreads {
+ public:
+  void Add() {
+    const MutexLock lock(mutex_);
+    ++count_;
+  }
+  void Remove() {
+    const MutexLock lock(mutex_);
+    --count_;
+    changed_.NotifyAll();
+  }
+  void AwaitAtMost(int count) {
+    const MutexLock lock(mutex_);
+    while (count_ > count) changed_.Wait(mutex_);
+  }
+
+ private:
+  Mutex mutex_;
+  ConditionVariable changed_;
+  int count_ TENON_GUARDED_BY(mutex_) = 0;
+};
+constinit UserThreads user_threads;
+
+// A Thread is freed soon after `eetop` is cleared. So that field is cleared
+// under a lock which whoever follows it holds too, and which outlives both.
+Mutex& LifetimeLock(const Thread* thread) {
+  struct alignas(kCacheLineSize) Stripe {
+    Mutex mutex;
+  };
+  static constinit std::array<Stripe, 31> stripes;
+  return stripes[Address(thread).value() / alignof(Thread) % stripes.size()]
+      .mutex;
+}
+
+std::atomic<Thread*>& LinkOf(Ref java_thread) {
+  return java_thread.At<std::atomic<Thread*>>(eetop.offset());
+}
+
+void Link(Thread& thread, Ref java_thread) {
+  thread.current = java_thread;
+  thread.carrier = java_thread;
+  LinkOf(java_thread) = &thread;
+}
+
+void Unlink(Thread& thread) {
+  const MutexLock lock(LifetimeLock(&thread));
+  LinkOf(thread.carrier) = nullptr;
+}
+
+Bytes StackSizeFor(Ref java_thread) {
+  const int64_t wish = holder_stack_size.Get(thread_holder.Get(java_thread));
+  const Bytes size = wish > 0 ? Bytes(wish) : options().stack_size;
+  return std::max(size, kSmallestStack) + Thread::kStackSlack;
+}
+
+void RunJavaThread(void* argument) {
+  Thread& thread = *static_cast<Thread*>(argument);
+  thread.AttachToThisStack();
+  run_thread.CallVirtual(thread, Handle(&thread.carrier));
+  EndJavaThread(thread);
+  thread.Destroy();
+}
+
+void ReportUncaughtException(Thread& thread) {
+  const Local exception(thread, thread.TakeException());
+  if (!exception) return;
+  dispatch_uncaught.Call(thread, Handle(&thread.carrier), exception);
+  if (const Ref second = thread.TakeException()) {
+    Print(stderr,
+          "\nException: %s thrown from the UncaughtExceptionHandler in thread "
+          "\"%s\"\n",
+          second.klass()->ExternalName().c_str(),
+          NameOfThread(thread.carrier).c_str());
+  }
+}
+
+}  // namespace
+
+bool CreateThreadGroups(Thread& thread) {
+  const Local system(thread, new_system_group.New(thread));
+  if (!system) return false;
+  const Local name(thread, NewString(thread, "main"));
+  if (!name) return false;
+  const Ref main = new_group.New(thread, system, name);
+  if (!main) return false;
+  system_group = universe->boot_loader->Keep(*system);
+  main_group = universe->boot_loader->Keep(main);
+  return true;
+}
+
+Ref SystemThreadGroup() { return system_group->Get(); }
+
+Thread& AttachOsThread() {
+  Thread* thread = Thread::Create();
+  thread->AttachToThisStack();
+  return *thread;
+}
+
+bool BecomeJavaThread(Thread& thread, const Attachment& how) {
+  Class* klass = thread_class.Initialize(thread);
+  if (klass == nullptr) return false;
+  const Local name(thread,
+                   how.name != nullptr ? NewString(thread, how.name) : nullptr);
+  if (thread.has_exception()) return false;
+  const Local group(thread, how.group ? *how.group : main_group->Get());
+  const Local java_thread(thread, NewInstance(thread, klass));
+  if (!java_thread) return false;
+
+  // The constructor knows an attaching thread by its being current already.
+  // Nothing else may see the object before it is constructed.
+  thread.current = *java_thread;
+  (name ? construct_named : construct_unnamed)
+      .Call(thread, java_thread, group, name);
+  if (thread.has_exception()) {
+    thread.current = nullptr;
+    return false;
+  }
+  holder_daemon.Set(thread_holder.Get(*java_thread), how.is_daemon);
+  if (!how.is_daemon) user_threads.Add();
+  SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
+  Link(thread, *java_thread);
+  return true;
+}
+
+void StartJavaThread(Thread& thread, Handle java_thread) {
+  if (StatusOfThread(*java_thread) != ThreadStatus::kNew) {
+    Throw(thread, Throwable::kIllegalThreadStateException);
+    return;
+  }
+  Thread* child = Thread::Create();
+  const bool is_daemon = IsDaemon(*java_thread);
+  if (!is_daemon) user_threads.Add();
+  SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
+  Link(*child, *java_thread);
+
+  OsThread os_thread;
+  if (os_thread.Start(NameOfThread(*java_thread).c_str(), RunJavaThread, child,
+                      StackSizeFor(*java_thread))) {
+    os_thread.Detach();
+    return;
+  }
+  Unlink(*child);
+  SetThreadStatus(*java_thread, ThreadStatus::kNew);
+  if (!is_daemon) user_threads.Remove();
+  child->Destroy();
+  Throw(thread, Throwable::kOutOfMemoryError,
+        "unable to create native thread: possibly out of memory or "
+        "process/resource limits reached");
+}
+
+void EndJavaThread(Thread& thread) {
+  const Handle java_thread(&thread.carrier);
+  ReportUncaughtException(thread);
+  exit_thread.Call(thread, java_thread);
+  thread.TakeException();
+  // Whoever joins the thread must find its locks free.
+  UnlockNewest(thread, thread.locks.top - thread.locks.bottom);
+  // Once the thread is dead, Java may change this.
+  const bool is_daemon = IsDaemon(*java_thread);
+  {
+    const ObjectLock lock(thread, java_thread);
+    SetThreadStatus(*java_thread, ThreadStatus::kTerminated);
+    Unlink(thread);
+    NotifyAll(thread, *java_thread);
+  }
+  if (!is_daemon) user_threads.Remove();
+}
+
+void AwaitOtherUserThreads(Thread& thread) {
+  const int own = IsDaemon(thread.carrier) ? 0 : 1;
+  const SafeScope safe(thread);
+  user_threads.AwaitAtMost(own);
+}
+
+void WithLiveThread(Ref java_thread, FunctionRef<void(Thread&)> use) {
+  Thread* thread = LinkOf(java_thread);
+  if (thread == nullptr) return;
+  const MutexLock lock(LifetimeLock(thread));
+  if (LinkOf(java_thread) == thread) use(*thread);
+}
+
+std::string NameOfThread(Ref java_thread) {
+  const Ref name = java_thread ? thread_name.Get(java_thread) : nullptr;
+  return name ? ToUtf8(name) : std::string();
+}
+
+ThreadStatus StatusOfThread(Ref java_thread) {
+  return static_cast<ThreadStatus>(
+      holder_status.Get(thread_holder.Get(java_thread)));
+}
+
+bool IsDaemon(Ref java_thread) {
+  return holder_daemon.Get(thread_holder.Get(java_thread));
+}
+
+bool IsVirtual(Ref object) { return virtual_thread_class.HasInstance(object); }
+
+}  // namespace tenon::vm

@@ -1,0 +1,53 @@
+// The life of a java.lang.Thread: how it is joined to an OS thread, and ends.
+// While it is alive, its field `eetop` holds its Thread*.
+
+#ifndef TENON_VM_THREADS_JAVA_THREAD_H_
+#define TENON_VM_THREADS_JAVA_THREAD_H_
+
+#include <string>
+
+#include "base/function_ref.h"
+#include "vm/core/handle.h"
+#include "vm/core/thread.h"
+#include "vm/core/thread_status.h"
+
+namespace tenon::vm {
+
+// Makes the groups "system" and "main". Returns false if it throws.
+[[nodiscard]] bool CreateThreadGroups(Thread& thread);
+Ref SystemThreadGroup();
+
+struct Attachment {
+  const char* name = nullptr;  // Null lets Java choose.
+  Handle group = nullptr;      // Null for "main".
+  bool is_daemon = false;
+};
+
+// Attaches the calling OS thread, which is then running.
+Thread& AttachOsThread();
+// Gives the attached thread a new java.lang.Thread. Returns false if it throws.
+[[nodiscard]] bool BecomeJavaThread(Thread& thread, const Attachment& how);
+
+// Runs `java_thread` on a new OS thread, or throws.
+void StartJavaThread(Thread& thread, Handle java_thread);
+
+// Hands on any pending exception as uncaught, gives up all locks, and lets
+// those who join the thread go on. The thread stays attached.
+void EndJavaThread(Thread& thread);
+
+// Returns once the caller is the only thread left that is no daemon.
+void AwaitOtherUserThreads(Thread& thread);
+
+// None of the rest reaches a safepoint.
+
+// Calls `use` if `java_thread` is alive, and keeps it from ending meanwhile.
+void WithLiveThread(Ref java_thread, FunctionRef<void(Thread&)> use);
+
+std::string NameOfThread(Ref java_thread);
+ThreadStatus StatusOfThread(Ref java_thread);
+bool IsDaemon(Ref java_thread);
+bool IsVirtual(Ref object);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_THREADS_JAVA_THREAD_H_

@@ -1,0 +1,240 @@
+#include "vm/threads/thread_natives.h"
+
+#include <algorithm>
+#include <atomic>
+#include <ctime>
+#include <optional>
+#include <vector>
+
+#include "base/os_thread.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/monitors.h"
+#include "vm/core/strings.h"
+#include "vm/core/thread_status.h"
+#include "vm/natives/stack_trace.h"
+#include "vm/threads/java_thread.h"
+#include "vm/threads/signals.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
+
+constinit KnownClass thread_class("java/lang/Thread");
+constinit KnownClass stack_trace_class("[Ljava/lang/StackTraceElement;");
+constinit KnownField<Ref> scoped_value_bindings("java/lang/Thread",
+                                                "scopedValueBindings");
+
+// Java counts it up through Unsafe. The main thread has the identifier 3.
+constinit std::atomic<int64_t> next_thread_id = 4;
+
+Ref CurrentThread(Thread& thread) { return thread.current; }
+
+Ref CurrentCarrierThread(Thread& thread) {
+  return thread.carrier ? thread.carrier : thread.current;
+}
+
+void SetCurrentThread(Thread& thread, Ref /*carrier*/, Ref current) {
+  thread.current = current;
+}
+
+Ref ScopedValueCache(Thread& thread) { return thread.scoped_value_cache; }
+
+void SetScopedValueCache(Thread& thread, Ref cache) {
+  thread.scoped_value_cache = cache;
+}
+
+// Java asks if it finds that the VM has discarded the thread's bindings. This
+// VM never does, so the thread's own record is the whole truth.
+Ref FindScopedValueBindings(Thread& thread) {
+  return scoped_value_bindings.Get(thread.current);
+}
+
+int64_t NextThreadIdAddress(Thread& /*thread*/) {
+  return reinterpret_cast<int64_t>(&next_thread_id);
+}
+
+void Yield(Thread& thread) {
+  const SafeScope safe(thread);
+  OsThread::Yield();
+}
+
+void Sleep(Thread& thread, int64_t nanoseconds) {
+  if (nanoseconds < 0) {
+    Throw(thread, Throwable::kIllegalArgumentException,
+          "nanosecond timeout value out of range");
+    return;
+  }
+  const Deadline deadline = Deadline::After(nanoseconds);
+  for (bool is_over = false; !TakeInterrupt(thread);) {
+    if (is_over) return;
+    const StatusScope status(thread, ThreadStatus::kSleeping);
+    const SafeScope safe(thread);
+    if (nanoseconds == 0) OsThread::Yield();
+    is_over = nanoseconds == 0 || !thread.monitor_parker.Park(deadline);
+  }
+  Throw(thread, Throwable::kInterruptedException, "sleep interrupted");
+}
+
+void Interrupt(Thread& /*thread*/, Ref java_thread) {
+  WithLiveThread(java_thread, [](Thread& target) {
+    target.parker.Unpark();
+    target.monitor_parker.Unpark();
+  });
+}
+
+bool HoldsLockOf(Thread& thread, Ref object) {
+  if (!object) return Throw(thread, Throwable::kNullPointerException);
+  return HoldsLock(thread, object);
+}
+
+// Java calls it only for the current thread.
+void SetNativeName(Thread& /*thread*/, Ref /*self*/, Ref name) {
+  OsThread::SetCurrentName(ToUtf8(name).c_str());
+}
+
+// The world is stopped. Nothing if the thread is not alive.
+std::optional<std::vector<JavaFrame>> FramesOf(Ref java_thread) {
+  std::optional<std::vector<JavaFrame>> frames;
+  WithLiveThread(java_thread,
+                 [&](Thread& target) { frames = VisibleFrames(target); });
+  return frames;
+}
+
+Ref GetStackTrace(Thread& thread, Handle java_thread) {
+  std::optional<std::vector<JavaFrame>> frames;
+  {
+    const StoppedWorld stopped(thread);
+    frames = FramesOf(*java_thread);
+  }
+  return frames ? NewStackTrace(thread, *frames) : nullptr;
+}
+
+Ref DumpThreads(Thread& thread, Handle java_threads) {
+  const int32_t count = java_threads->length();
+  std::vector<std::optional<std::vector<JavaFrame>>> stacks(count);
+  {
+    const StoppedWorld stopped(thread);
+    for (int32_t i = 0; i < count; ++i) {
+      stacks[i] = FramesOf(ElementAt(*java_threads, i));
+    }
+  }
+  Class* component = stack_trace_class.Load(thread);
+  if (component == nullptr) return nullptr;
+  const Local traces(thread, NewArrayOf(thread, component, count));
+  if (!traces) return nullptr;
+  for (int32_t i = 0; i < count; ++i) {
+    const auto& frames = stacks[i];
+    if (!frames) continue;
+    const Ref trace = NewStackTrace(thread, *frames);
+    if (!trace) return nullptr;
+    SetElement(*traces, i, trace);
+  }
+  return *traces;
+}
+
+std::vector<Ref> LivePlatformThreads() {
+  std::vector<Ref> found;
+  ForEachThread([&](Thread& each) {
+    const Ref java_thread = each.carrier;
+    if (java_thread && !IsVirtual(java_thread) &&
+        StatusOfThread(java_thread) != ThreadStatus::kTerminated) {
+      found.push_back(java_thread);
+    }
+  });
+  std::ranges::reverse(found);
+  return found;
+}
+
+// Threads may come and go while the array is made; then it is made again.
+Ref GetThreads(Thread& thread) {
+  Class* component = thread_class.Load(thread);
+  for (Ref array = nullptr;;) {
+    const std::vector<Ref> live = LivePlatformThreads();
+    const auto count = static_cast<int32_t>(live.size());
+    if (array && array.length() == count) {
+      for (int32_t i = 0; i < count; ++i) SetElement(array, i, live[i]);
+      return array;
+    }
+    array = NewArrayOf(thread, component, count);
+    if (!array) return nullptr;
+  }
+}
+
+int64_t NanosecondsUntil(int64_t epoch_milliseconds) {
+  timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  const int64_t milliseconds =
+      std::max<int64_t>(epoch_milliseconds, 0) - now.tv_sec * 1000;
+  if (milliseconds > INT64_MAX / kNanosecondsPerMillisecond) return INT64_MAX;
+  return milliseconds * kNanosecondsPerMillisecond - now.tv_nsec;
+}
+
+// Without continuations, Java gives each virtual thread an OS thread.
+bool SupportsContinuations(Thread& /*thread*/) { return false; }
+
+constexpr NativeEntry kThreadMethods[] = {
+    {"clearInterruptEvent", DoNothing},
+    {"currentCarrierThread", kNative<CurrentCarrierThread>},
+    {"currentThread", kNative<CurrentThread>},
+    {"dumpThreads", kNative<DumpThreads>},
+    {"ensureMaterializedForStackWalk", DoNothing},
+    {"findScopedValueBindings", kNative<FindScopedValueBindings>},
+    {"getNextThreadIdOffset", kNative<NextThreadIdAddress>},
+    {"getStackTrace0", kNative<GetStackTrace>},
+    {"getThreads", kNative<GetThreads>},
+    {"holdsLock", kNative<HoldsLockOf>},
+    {"interrupt0", kNative<Interrupt>},
+    {"registerNatives", DoNothing},
+    {"scopedValueCache", kNative<ScopedValueCache>},
+    {"setCurrentThread", kNative<SetCurrentThread>},
+    {"setNativeName", kNative<SetNativeName>},
+    // Linux gives the threads of an ordinary process no priorities.
+    {"setPriority0", DoNothing},
+    {"setScopedValueCache", kNative<SetScopedValueCache>},
+    {"sleepNanos0", kNative<Sleep>},
+    {"start0", kNative<StartJavaThread>},
+    {"yield0", kNative<Yield>},
+};
+
+constexpr NativeEntry kContinuationSupportMethods[] = {
+    {"isSupported0", kNative<SupportsContinuations>},
+};
+
+constexpr NativeEntry kSignalMethods[] = {
+    {"findSignal0", kNative<FindSignal>},
+    {"handle0", kNative<HandleSignal>},
+    {"raise0", kNative<RaiseSignal>},
+};
+
+constexpr NativeClass kClasses[] = {
+    {"java/lang/Thread", kThreadMethods},
+    {"jdk/internal/misc/Signal", kSignalMethods},
+    {"jdk/internal/vm/ContinuationSupport", kContinuationSupportMethods},
+};
+
+}  // namespace
+
+std::span<const NativeClass> ThreadNatives() { return kClasses; }
+
+void Park(Thread& thread, Ref /*unsafe*/, bool is_absolute, int64_t time) {
+  const bool is_timed = is_absolute || time != 0;
+  const int64_t nanoseconds = is_absolute ? NanosecondsUntil(time) : time;
+  if ((is_timed && nanoseconds <= 0) || IsInterrupted(thread)) {
+    thread.parker.Park(Deadline::After(0));  // Uses up the permit, if any.
+    return;
+  }
+  const StatusScope status(
+      thread, is_timed ? ThreadStatus::kTimedParked : ThreadStatus::kParked);
+  const SafeScope safe(thread);
+  thread.parker.Park(is_timed ? Deadline::After(nanoseconds)
+                              : Deadline::Never());
+}
+
+void Unpark(Thread& /*thread*/, Ref /*unsafe*/, Ref java_thread) {
+  if (!thread_class.HasInstance(java_thread)) return;
+  WithLiveThread(java_thread, [](Thread& target) { target.parker.Unpark(); });
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,25 @@
+// The native methods that are about threads and signals.
+
+#ifndef TENON_VM_THREADS_THREAD_NATIVES_H_
+#define TENON_VM_THREADS_THREAD_NATIVES_H_
+
+#include <cstdint>
+#include <span>
+
+#include "vm/core/ref.h"
+#include "vm/core/thread.h"
+#include "vm/natives/native_table.h"
+
+namespace tenon::vm {
+
+// Those of Thread, ContinuationSupport and Signal.
+std::span<const NativeClass> ThreadNatives();
+
+// Unsafe's, ready for kNative. An absolute `time` is in milliseconds since the
+// epoch; a relative one is in nanoseconds, and 0 means for ever.
+void Park(Thread& thread, Ref unsafe, bool is_absolute, int64_t time);
+void Unpark(Thread& thread, Ref unsafe, Ref java_thread);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_THREADS_THREAD_NATIVES_H_
