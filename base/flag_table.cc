@@ -52,8 +52,8 @@ std::optional<std::string> FlagTable::Set(std::string_view setting) const {
     return std::nullopt;
   }
   if (is_switch || !has_value) {
-    return absl::StrCat("VM option '", name, "' takes a value: write -XX:",
-                        name, "=VALUE");
+    return absl::StrCat("VM option '", name,
+                        "' takes a value: write -XX:", name, "=VALUE");
   }
   const std::string_view value = text.substr(name.size() + 1);
   if (!std::visit([value](auto* target) { return Assign(target, value); },

@@ -7,8 +7,19 @@ namespace {
 
 constexpr size_t kFirstCapacity = size_t{16} * 1024;
 
-// Unseeded, unlike absl::Hash, because hashes are stored with the symbols.
-uint32_t HashOf(std::string_view text) {
+void Place(std::span<std::atomic<const Symbol*>> buckets,
+           const Symbol* symbol) {
+  const size_t mask = buckets.size() - 1;
+  size_t i = symbol->hash() & mask;
+  while (buckets[i].load(std::memory_order_relaxed) != nullptr) {
+    i = (i + 1) & mask;
+  }
+  buckets[i].store(symbol, std::memory_order_release);
+}
+
+}  // namespace
+
+uint32_t HashText(std::string_view text) {
   constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
   uint64_t hash = text.size();
   const auto mix = [&hash](uint64_t word) {
@@ -26,20 +37,8 @@ uint32_t HashOf(std::string_view text) {
   return static_cast<uint32_t>(hash * kMultiplier >> 32);
 }
 
-void Place(std::span<std::atomic<const Symbol*>> buckets,
-           const Symbol* symbol) {
-  const size_t mask = buckets.size() - 1;
-  size_t i = symbol->hash() & mask;
-  while (buckets[i].load(std::memory_order_relaxed) != nullptr) {
-    i = (i + 1) & mask;
-  }
-  buckets[i].store(symbol, std::memory_order_release);
-}
-
-}  // namespace
-
 const Symbol* SymbolTable::Find(std::string_view text) const {
-  return Find(text, HashOf(text));
+  return Find(text, HashText(text));
 }
 
 const Symbol* SymbolTable::Find(std::string_view text, uint32_t hash) const {
@@ -54,7 +53,7 @@ const Symbol* SymbolTable::Find(std::string_view text, uint32_t hash) const {
 }
 
 const Symbol* SymbolTable::Intern(std::string_view text) {
-  const uint32_t hash = HashOf(text);
+  const uint32_t hash = HashText(text);
   if (const Symbol* symbol = Find(text, hash)) return symbol;
 
   MutexLock lock(mutex_);

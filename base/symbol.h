@@ -11,6 +11,9 @@
 
 namespace tenon {
 
+// Unseeded, unlike absl::Hash, because tables that are keyed on it are stored.
+uint32_t HashText(std::string_view text);
+
 // Interned text: two symbols of one table are equal only if they are the same.
 class Symbol {
  public:

@@ -15,8 +15,8 @@
 namespace tenon::vm {
 
 // Calls exactly `method`, whose class is linked, with the arguments that are in
-// `thread.arguments`. No safepoint may pass between putting them there and this.
-// If it throws, the result is zero and the exception is in the thread.
+// `thread.arguments`. No safepoint may pass between putting them there and
+// this. If it throws, the result is zero and the exception is in the thread.
 Slot CallWithArguments(Thread& thread, Method* method);
 
 namespace internal {
@@ -33,7 +33,8 @@ void PutArgument(Slot*& next, T value) {
 
 }  // namespace internal
 
-// Arguments are handles, nullptr, and numbers of exactly the parameters' widths.
+// Arguments are handles, nullptr, and numbers of exactly the parameters'
+// widths.
 template <typename Result = void, typename... Arguments>
 Result Call(Thread& thread, Method* method, const Arguments&... arguments) {
   [[maybe_unused]] Slot* next = thread.arguments.data();

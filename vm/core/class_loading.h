@@ -41,7 +41,7 @@ struct Loader {
   // Held to add to what follows, or to a table of one of its classes. A holder
   // reaches no safepoint.
   Mutex mutex;
-  ArenaMap<Symbol, Class> classes;  // What it has defined or initiated.
+  ArenaMap<Symbol, Class> classes;        // What it has defined or initiated.
   std::atomic<Class*> defined = nullptr;  // Hidden classes and arrays too.
   Loader* next = nullptr;
 };
@@ -65,11 +65,13 @@ Class* PrimitiveClass(BasicType type);
 
 struct ClassDefinition {
   Loader* loader = nullptr;
-  std::string_view name;  // Empty to take it from the bytes.
+  std::string_view name;           // Empty to take it from the bytes.
   std::span<const uint8_t> bytes;  // Off the heap. Copied unless `permanent`.
   bool permanent = false;
   std::string_view source;  // For the log.
   Handle protection_domain = nullptr;
+  // If another thread defines the class first, its class is the result.
+  bool may_race = false;
   // Hidden classes only.
   bool hidden = false;
   bool honor_vm_annotations = false;

@@ -26,6 +26,9 @@ Method* Select(Class* receiver, const Selector* selector);
 // What invokespecial in `caller` runs, given the class that it names.
 Method* SelectSpecial(Class* caller, Class* named, Method* resolved);
 
+// Runs a method of the kind kThrowing, which does throw.
+void RunThrowingMethod(Thread& thread, const Method* method, Ref receiver);
+
 // Whether `name` is one of MethodHandle's or VarHandle's methods that take any
 // descriptor.
 bool IsSignaturePolymorphic(const Class* klass, std::string_view name);

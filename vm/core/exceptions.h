@@ -64,7 +64,8 @@ enum class Throwable : uint8_t {
 };
 
 // What the throwing functions return, so that `return Throw(...)` gives the
-// failure value of a function that returns a pointer, a Ref, a bool or a number.
+// failure value of a function that returns a pointer, a Ref, a bool or a
+// number.
 struct Thrown {
   template <typename T>
   constexpr operator T() const {  // NOLINT(google-explicit-constructor)

@@ -185,7 +185,8 @@ struct Class {
   Class* bottom();
 
   // Among the members that the class itself declares; null if there is none.
-  Field* DeclaredField(const Symbol* field_name, const Symbol* descriptor) const;
+  Field* DeclaredField(const Symbol* field_name,
+                       const Symbol* descriptor) const;
   Method* DeclaredMethod(const Symbol* method_name,
                          const Symbol* descriptor) const;
 

@@ -74,7 +74,7 @@ struct MethodCode {
   const classfile::ReferenceMap& References();
 
   Method* method = nullptr;
-  uint8_t* bytes = nullptr;  // Quickened. See quick_opcodes.h.
+  uint8_t* bytes = nullptr;                // Quickened. See quick_opcodes.h.
   std::atomic<void*>* resolved = nullptr;  // The holder's.
   int64_t profile_distance = 0;
   // Counted down at each call and each backward branch. When one turns negative
@@ -85,6 +85,8 @@ struct MethodCode {
   uint32_t frame_size = 0;   // the most that a frame takes.
   // Synchronized, or has monitorenter or monitorexit.
   bool uses_locks = false;
+  bool is_synchronized = false;
+  uint8_t return_opcode = 0;  // What kReturnChecked goes on to.
   std::atomic<const classfile::ReferenceMap*> reference_map = nullptr;
   std::atomic<void*> compiler_data = nullptr;  // The compiler's own.
 };

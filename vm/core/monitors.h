@@ -18,6 +18,11 @@ void LockObject(Thread& thread, Ref object);
 // IllegalMonitorStateException and returns false if there is none.
 bool UnlockObject(Thread& thread, Ref object);
 
+// For JNI, whose locks may outlive any frame. They are kept at the bottom of
+// the lock stack, out of the way of the entries that frames count.
+void LockObjectUnstructured(Thread& thread, Ref object);
+bool UnlockObjectUnstructured(Thread& thread, Ref object);
+
 // These three reach no safepoint.
 void UnlockNewest(Thread& thread, uint64_t count);
 // For generated code that has cleared the lock bit and found the contended bit.

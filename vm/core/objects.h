@@ -15,6 +15,9 @@ namespace tenon::vm {
 
 // All of these return null if they throw.
 
+// Zeroed memory with the header of `klass`.
+Ref Allocate(Thread& thread, const Class* klass, Bytes size);
+
 // The class is concrete, and the caller has seen to its initialisation.
 Ref NewInstance(Thread& thread, Class* klass);
 Ref NewArray(Thread& thread, Class* array_class, int32_t length);

@@ -30,7 +30,7 @@ inline constexpr uint32_t kModuleEntry = 8;   // Module, hidden: ModuleEntry*
 // java.lang.invoke
 inline constexpr uint32_t kMethodHandleForm = 8;
 inline constexpr uint32_t kLambdaFormEntry = 8;  // `vmentry`
-inline constexpr uint32_t kResolvedMethod = 8;  // ResolvedMethodName, hidden.
+inline constexpr uint32_t kResolvedMethod = 8;   // ResolvedMethodName, hidden.
 // MemberName, hidden: the Method* or the Field*; and the Selector* if a call
 // needs interface dispatch. linkToVirtual and linkToInterface both dispatch on
 // the selector if there is one, else on the method's vtable index if it has

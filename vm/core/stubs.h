@@ -24,8 +24,10 @@ extern const uint8_t tenon_stubs_end[];
 // Method entries.
 extern const uint8_t tenon_native_entry[];
 extern const uint8_t tenon_invoke_basic_entry[];
-extern const uint8_t tenon_link_to_static_entry[];  // And linkToSpecial.
+extern const uint8_t tenon_link_to_static_entry[];
+extern const uint8_t tenon_link_to_special_entry[];
 extern const uint8_t tenon_link_to_virtual_entry[];  // And linkToInterface.
+extern const uint8_t tenon_square_root_entry[];
 
 // Makes an interface call: rbx is the Selector, and the arguments are in place.
 // The receiver is not null.
@@ -60,10 +62,11 @@ extern const uint8_t tenon_interpreter_resume_wide[];
 // Throws Thread::exception from the instruction.
 extern const uint8_t tenon_interpreter_resume_throwing[];
 
-// Calls Java from C++, with every argument in Thread::arguments. See call.h.
-tenon::vm::Slot tenon_call_java(tenon::vm::Thread* thread,
-                                tenon::vm::Method* method);
-
 }  // extern "C"
+
+// Calls Java from C++, with every argument in Thread::arguments. See call.h.
+tenon::vm::Slot tenon_call_java(
+    tenon::vm::Thread* thread,
+    tenon::vm::Method* method) asm("tenon_call_java");
 
 #endif  // TENON_VM_CORE_STUBS_H_

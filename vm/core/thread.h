@@ -41,7 +41,8 @@ class ThreadExtension {
 // Generated code reads the fields, so they are public. Only the thread itself
 // touches them, unless they are atomic or the world is stopped.
 struct Thread {
-  // A running thread may touch the heap, and must poll. A safe one does neither.
+  // A running thread may touch the heap, and must poll. A safe one does
+  // neither.
   enum class State : uint32_t { kSafe, kRunning };
 
   // The stack below the limit, for C++, native libraries and signal handlers.

@@ -1,0 +1,41 @@
+// Builds the metadata and the mirror of a class whose supertypes are loaded.
+// Nobody else can see the class until its loader publishes it.
+
+#ifndef TENON_VM_CORE_CLASS_BUILDER_H_
+#define TENON_VM_CORE_CLASS_BUILDER_H_
+
+#include <span>
+
+#include "vm/core/class_loading.h"
+#include "vm/core/metadata.h"
+
+namespace tenon::vm {
+
+// Both return null if they throw.
+Class* BuildClass(Thread& thread, Loader* loader,
+                  const classfile::ClassFile* file, bool hidden, Class* super,
+                  std::span<Class*> interfaces);
+// `widened` is the array class's place in the display: Number[] for Integer[],
+// Object for Object[] and int[].
+Class* BuildArrayClass(Thread& thread, Class* component, Class* widened);
+
+Class* BuildPrimitiveClass(Thread& thread, BasicType type);
+
+// Does nothing while java.lang.Class is not loaded. Returns false if it throws.
+[[nodiscard]] bool BuildMirror(Thread& thread, Class* klass,
+                               Handle protection_domain = nullptr,
+                               Handle class_data = nullptr);
+
+// Enters the class in its superclass's and its loader's lists.
+void AddToHierarchy(Thread& thread, Class* klass);
+
+// The entry offset of a stub.
+int64_t EntryOffsetOf(const uint8_t* stub);
+
+// Whether `method` takes the place of `inherited`, which has the same name and
+// descriptor, without the help of a third method (JVMS 5.4.5).
+bool OverridesDirectly(const Method& method, const Method& inherited);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_CLASS_BUILDER_H_

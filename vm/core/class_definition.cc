@@ -1,0 +1,236 @@
+// Deriving a class from a class file (JVMS 5.3.5).
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "classfile/parser.h"
+#include "modules/module_entry.h"
+#include "vm/core/access.h"
+#include "vm/core/class_builder.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/loader_constraints.h"
+#include "vm/core/objects.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm {
+namespace {
+
+using classfile::ClassFile;
+using classfile::ExternalName;
+
+constinit KnownMethod add_class("java/lang/ClassLoader", "addClass",
+                                "(Ljava/lang/Class;)V");
+
+// The classes whose supertypes this thread is loading.
+class InProgress {
+ public:
+  InProgress(const Loader* loader, std::string_view name)
+      : loader_(loader), name_(name), outer_(std::exchange(innermost_, this)) {}
+  InProgress(const InProgress&) = delete;
+  InProgress& operator=(const InProgress&) = delete;
+  ~InProgress() { innermost_ = outer_; }
+
+  bool IsCircular() const {
+    for (const InProgress* p = outer_; p != nullptr; p = p->outer_) {
+      if (p->loader_ == loader_ && p->name_ == name_) return true;
+    }
+    return false;
+  }
+
+ private:
+  static constinit inline thread_local InProgress* innermost_ = nullptr;
+
+  const Loader* loader_;
+  std::string_view name_;
+  InProgress* outer_;
+};
+
+Throwable ThrowableFor(classfile::ParseError::Kind kind) {
+  switch (kind) {
+    case classfile::ParseError::Kind::kUnsupportedClassVersionError:
+      return Throwable::kUnsupportedClassVersionError;
+    case classfile::ParseError::Kind::kNoClassDefFoundError:
+      return Throwable::kNoClassDefFoundError;
+    default:
+      return Throwable::kClassFormatError;
+  }
+}
+
+const ClassFile* Parse(Thread& thread, const ClassDefinition& definition) {
+  Loader* loader = definition.loader;
+  const classfile::ParseResult result = classfile::Parse(
+      definition.permanent ? definition.bytes
+                           : loader->arena.Copy(definition.bytes),
+      loader->arena,
+      {.trusted = loader->is_boot() && !core_options().verify_jdk,
+       .vm_annotations =
+           loader->is_privileged || definition.honor_vm_annotations,
+       .preview_enabled = core_options().enable_preview,
+       .name = definition.name});
+  const ClassFile* file = result.class_file;
+  if (file == nullptr) {
+    return Throw(thread, ThrowableFor(result.error.kind), result.error.message);
+  }
+  if (!definition.hidden && !definition.name.empty() &&
+      definition.name != file->name) {
+    return Throw(
+        thread, Throwable::kNoClassDefFoundError,
+        absl::StrCat(definition.name, " (wrong name: ", file->name, ")"));
+  }
+  if (!loader->is_privileged && file->name.starts_with("java/")) {
+    return Throw(thread, Throwable::kSecurityException,
+                 absl::StrCat("Prohibited package name: ",
+                              ExternalName(classfile::PackageOf(file->name))));
+  }
+  return file;
+}
+
+Class* LoadSupertype(Thread& thread, Loader* loader, const ClassFile& file,
+                     uint16_t index, bool as_interface) {
+  Class* super =
+      LoadClass(thread, loader, file.constant_pool.ClassNameAt(index));
+  if (super == nullptr) return nullptr;
+  const auto refuse = [&](const auto&... parts) {
+    return Throw(thread, Throwable::kIncompatibleClassChangeError,
+                 absl::StrCat("class ", ExternalName(file.name), parts...));
+  };
+  if (as_interface && !super->is_interface()) {
+    return refuse(" can not implement ", super->ExternalName(),
+                  ", because it is not an interface (", DescribePlace(super),
+                  ")");
+  }
+  if (!as_interface && super->is_interface()) {
+    return refuse(" has interface ", super->ExternalName(), " as super class");
+  }
+  if (super->Is(classfile::kAccFinal)) {
+    return refuse(" cannot inherit from final class ", super->ExternalName());
+  }
+  return super;
+}
+
+bool IsPermitted(const Class* klass, const Class* super) {
+  const classfile::IndexTable permitted = super->file->permitted_subclasses;
+  if (!permitted.present()) return true;
+  if (klass->module() != super->module() ||
+      (!klass->Is(classfile::kAccPublic) && !klass->IsInSamePackageAs(super))) {
+    return false;
+  }
+  for (const uint16_t index : permitted) {
+    if (super->pool().ClassNameAt(index) == klass->name->view()) return true;
+  }
+  return false;
+}
+
+bool CheckSupertype(Thread& thread, Class* klass, Class* super) {
+  if (!IsPermitted(klass, super)) {
+    const char* relation = !super->is_interface() ? "inherit from sealed class"
+                           : klass->is_interface()
+                               ? "extend sealed interface"
+                               : "implement sealed interface";
+    return Throw(thread, Throwable::kIncompatibleClassChangeError,
+                 absl::StrCat("class ", klass->ExternalName(), " cannot ",
+                              relation, " ", super->ExternalName()));
+  }
+  const std::optional<std::string> problem = ClassAccessProblem(klass, super);
+  if (!problem) return true;
+  if (super->Is(classfile::kAccPublic)) {
+    return Throw(
+        thread, Throwable::kIllegalAccessError,
+        absl::StrCat(super->is_interface() ? "superinterface check failed: "
+                                           : "superclass access check failed: ",
+                     *problem));
+  }
+  const char* role = super->is_interface() ? "superinterface"
+                     : super->Is(classfile::kAccAbstract)
+                         ? "abstract superclass"
+                         : "superclass";
+  return Throw(
+      thread, Throwable::kIllegalAccessError,
+      absl::StrCat("class ", klass->ExternalName(), " cannot access its ", role,
+                   " ", super->ExternalName(), " (",
+                   DescribePlaces(klass, super), ")"));
+}
+
+Class* Derive(Thread& thread, const ClassDefinition& definition,
+              const ClassFile& file) {
+  Loader* loader = definition.loader;
+  const InProgress progress(loader, file.name);
+  if (!definition.hidden && progress.IsCircular()) {
+    return Throw(thread, Throwable::kClassCircularityError, file.name);
+  }
+  const std::span<Class*> interfaces =
+      loader->arena.NewArray<Class*>(file.interfaces.size());
+  for (size_t i = 0; i < interfaces.size(); ++i) {
+    interfaces[i] = LoadSupertype(thread, loader, file, file.interfaces[i],
+                                  /*as_interface=*/true);
+    if (interfaces[i] == nullptr) return nullptr;
+  }
+  Class* super = nullptr;
+  if (file.super_class_index != 0) {
+    super = LoadSupertype(thread, loader, file, file.super_class_index,
+                          /*as_interface=*/false);
+    if (super == nullptr) return nullptr;
+  }
+  Class* klass =
+      BuildClass(thread, loader, &file, definition.hidden, super, interfaces);
+  if (klass == nullptr) return nullptr;
+  if (super != nullptr && !CheckSupertype(thread, klass, super)) return nullptr;
+  for (Class* interface : interfaces) {
+    if (!CheckSupertype(thread, klass, interface)) return nullptr;
+  }
+  return klass;
+}
+
+Class* Publish(Thread& thread, const ClassDefinition& definition,
+               Class* klass) {
+  Loader* loader = definition.loader;
+  Class* recorded = RecordLoadedClass(thread, loader, klass);
+  if (recorded == nullptr) return nullptr;
+  if (recorded != klass) {
+    if (definition.may_race) return recorded;
+    return Throw(
+        thread, Throwable::kLinkageError,
+        absl::StrCat("loader ", loader->Describe(), " attempted duplicate ",
+                     klass->is_interface() ? "interface" : "class",
+                     " definition for ", klass->ExternalName(), ". (",
+                     DescribePlace(recorded), ")"));
+  }
+  if (!loader->is_boot()) {
+    const Local object(thread, loader->java_object());
+    const Local mirror(thread, MirrorOf(klass));
+    add_class.Call(thread, object, mirror);
+  }
+  return thread.has_exception() ? nullptr : klass;
+}
+
+void LogDefinition(const Class* klass, std::string_view source) {
+  const Log& log = core_options().class_load_log;
+  if (!log.enabled()) return;
+  log.Info("class,load", "%s source: %s", klass->ExternalName().c_str(),
+           std::string(source).c_str());
+}
+
+}  // namespace
+
+Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
+  if (!thread.CheckStack()) return nullptr;
+  const ClassFile* file = Parse(thread, definition);
+  if (file == nullptr) return nullptr;
+  Class* klass = Derive(thread, definition, *file);
+  if (klass == nullptr ||
+      !BuildMirror(thread, klass, definition.protection_domain,
+                   definition.class_data)) {
+    return nullptr;
+  }
+  if (definition.hidden) {
+    klass->nest_host =
+        definition.nest_host != nullptr ? definition.nest_host : klass;
+  }
+  AddToHierarchy(thread, klass);
+  LogDefinition(klass, definition.source);
+  return definition.hidden ? klass : Publish(thread, definition, klass);
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,207 @@
+// Finding classes by name, through their loaders.
+
+#include "vm/core/class_loading.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "classfile/boot_class_path.h"
+#include "modules/module_entry.h"
+#include "vm/core/class_builder.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/loader_constraints.h"
+#include "vm/core/monitors.h"
+#include "vm/core/objects.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr size_t kMaxDimensions = 255;
+
+constexpr const char* kClassLoader = "java/lang/ClassLoader";
+constinit KnownField<Ref> name_and_id(kClassLoader, "nameAndId");
+constinit KnownField<Ref> unnamed_module(kClassLoader, "unnamedModule");
+constinit KnownField<Ref> parallel_lock_map(kClassLoader, "parallelLockMap");
+constinit KnownMethod load_class(kClassLoader, "loadClass",
+                                 "(Ljava/lang/String;)Ljava/lang/Class;");
+constinit KnownClass platform_loader_class(
+    "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+
+constinit Mutex new_loader_mutex;
+
+Loader* NewLoader(Ref class_loader) {
+  auto* loader = new Loader;
+  loader->object = loader->Keep(class_loader);
+  loader->is_privileged = platform_loader_class.HasInstance(class_loader);
+  loader->modules = universe->module_graph.NewTable(
+      loader->arena, loader->is_privileged ? modules::LoaderKind::kPlatform
+                                           : modules::LoaderKind::kOther);
+  modules::ModuleEntry& unnamed = loader->modules->unnamed_module();
+  const Ref module = unnamed_module.Get(class_loader);
+  unnamed.set_vm_handle(reinterpret_cast<uintptr_t>(loader->Keep(module)));
+  if (module) module.At<modules::ModuleEntry*>(pinned::kModuleEntry) = &unnamed;
+  loader->next = universe->loaders;
+  universe->loaders = loader;
+  return loader;
+}
+
+classfile::FoundClass FindBootClass(std::string_view name) {
+  Loader* boot = universe->boot_loader;
+  if (!universe->module_graph.is_java_base_defined()) {
+    return boot_class_path().FindInModule("java.base", name, boot->arena);
+  }
+  const Symbol* package_name =
+      universe->symbols.Find(classfile::PackageOf(name));
+  const modules::PackageEntry* package =
+      package_name != nullptr ? boot->modules->FindPackage(package_name)
+                              : nullptr;
+  if (package != nullptr && package->module().is_named()) {
+    return boot_class_path().FindInModule(package->module().name()->view(),
+                                          name, boot->arena);
+  }
+  if (core_options().boot_append_path.empty()) return {};
+  return boot_class_path().FindAppended(name, boot->arena);
+}
+
+Class* LoadBootClass(Thread& thread, std::string_view name) {
+  const classfile::FoundClass found = FindBootClass(name);
+  if (!found) return nullptr;
+  Class* klass = DefineClass(thread, {.loader = universe->boot_loader,
+                                      .name = name,
+                                      .bytes = found.bytes,
+                                      .permanent = true,
+                                      .source = found.source,
+                                      .may_race = true});
+  if (klass != nullptr && klass->package->location() == nullptr) {
+    klass->package->set_location(Intern(found.source));
+  }
+  return klass;
+}
+
+Class* AskLoader(Thread& thread, Loader* loader, std::string_view name) {
+  const Local object(thread, loader->java_object());
+  const ObjectLock lock(
+      thread, parallel_lock_map.Get(*object) ? Handle(nullptr) : object);
+  const Local java_name(thread,
+                        NewString(thread, classfile::ExternalName(name)));
+  if (!java_name) return nullptr;
+  const Ref mirror = load_class.CallVirtual<Ref>(thread, object, java_name);
+  if (!mirror || ClassOfMirror(mirror)->name->view() != name ||
+      ClassOfMirror(mirror)->file == nullptr) {
+    return nullptr;
+  }
+  return RecordLoadedClass(thread, loader, ClassOfMirror(mirror));
+}
+
+// `find_class` finds the innermost element type if it is a class; `array_of`
+// adds a dimension. Null if the descriptor is malformed.
+template <typename FindClass, typename ArrayOf>
+Class* ArrayNamed(std::string_view descriptor, const FindClass& find_class,
+                  const ArrayOf& array_of) {
+  const size_t dimensions = descriptor.find_first_not_of('[');
+  if (dimensions > kMaxDimensions) return nullptr;
+  const std::string_view element = descriptor.substr(dimensions);
+  const BasicType type = classfile::TypeOf(element);
+  Class* klass = nullptr;
+  if (element.size() == 1 && type < BasicType::kReference) {
+    klass = PrimitiveClass(type);
+  } else if (element.size() > 2 && element.front() == 'L' &&
+             element.back() == ';' && element[1] != '[') {
+    klass = find_class(classfile::ClassNameOf(element));
+  }
+  for (size_t i = 0; i < dimensions && klass != nullptr; ++i) {
+    klass = array_of(klass);
+  }
+  return klass;
+}
+
+// The class above `klass` in the display.
+Class* Widen(Thread& thread, Class* klass) {
+  if (!klass->is_array()) return klass->super;
+  Class* above = Widen(thread, klass->component);
+  return above != nullptr ? ArrayClassOf(thread, above)
+                          : known::object.IfLoaded();
+}
+
+}  // namespace
+
+std::string Loader::Describe() const {
+  if (is_boot()) return "'bootstrap'";
+  const Ref name = name_and_id.Get(java_object());
+  return name ? ToUtf8(name) : java_object().klass()->ExternalName();
+}
+
+Loader* LoaderOf(Ref class_loader) {
+  if (!class_loader) return universe->boot_loader;
+  const std::atomic_ref record(class_loader.At<Loader*>(pinned::kLoaderRecord));
+  if (record.load() == nullptr) {
+    MutexLock lock(new_loader_mutex);
+    if (record.load() == nullptr) record = NewLoader(class_loader);
+  }
+  return record;
+}
+
+Class* FindLoadedClass(Loader* loader, std::string_view name) {
+  if (name.starts_with('[')) {
+    return ArrayNamed(
+        name, [&](auto element) { return FindLoadedClass(loader, element); },
+        [](Class* component) { return component->array_class.load(); });
+  }
+  const Symbol* symbol = universe->symbols.Find(name);
+  return symbol != nullptr ? loader->classes.Find(symbol) : nullptr;
+}
+
+Class* TryLoadClass(Thread& thread, Loader* loader, std::string_view name) {
+  if (Class* loaded = FindLoadedClass(loader, name)) return loaded;
+  if (name.starts_with('[')) {
+    return ArrayNamed(
+        name,
+        [&](auto element) { return TryLoadClass(thread, loader, element); },
+        [&](Class* component) { return ArrayClassOf(thread, component); });
+  }
+  return loader->is_boot() ? LoadBootClass(thread, name)
+                           : AskLoader(thread, loader, name);
+}
+
+Class* LoadClass(Thread& thread, Loader* loader, std::string_view name) {
+  if (Class* klass = TryLoadClass(thread, loader, name)) return klass;
+  if (thread.has_exception() &&
+      !IsPending(thread, Throwable::kClassNotFoundException)) {
+    return nullptr;
+  }
+  const Local cause(thread, thread.TakeException());
+  return Throw(thread, Throwable::kNoClassDefFoundError, name, cause);
+}
+
+Class* LoadType(Thread& thread, Loader* loader, std::string_view descriptor) {
+  const BasicType type = classfile::TypeOf(descriptor);
+  return type == BasicType::kReference
+             ? LoadClass(thread, loader, classfile::ClassNameOf(descriptor))
+             : PrimitiveClass(type);
+}
+
+Class* ArrayClassOf(Thread& thread, Class* component) {
+  Class* existing = component->array_class.load(std::memory_order_acquire);
+  if (existing != nullptr) return existing;
+  Class* above = Widen(thread, component);
+  if (thread.has_exception()) return nullptr;
+  Class* widened =
+      above != nullptr ? ArrayClassOf(thread, above) : known::object.IfLoaded();
+  if (widened == nullptr) return nullptr;
+  Class* klass = BuildArrayClass(thread, component, widened);
+  if (klass == nullptr || !BuildMirror(thread, klass)) return nullptr;
+  if (!component->array_class.compare_exchange_strong(existing, klass)) {
+    return existing;
+  }
+  AddToHierarchy(thread, klass);
+  return klass;
+}
+
+Class* PrimitiveClass(BasicType type) {
+  return universe->primitive_classes[static_cast<size_t>(type)];
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,205 @@
+#include "vm/core/dispatch.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "vm/core/class_builder.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/stubs.h"
+
+namespace tenon::vm {
+namespace {
+
+using classfile::kAccAbstract;
+using classfile::kAccPrivate;
+using classfile::kAccPublic;
+using classfile::kAccStatic;
+
+// The `native_data` of a method that stands for a failed selection.
+struct SelectionError {
+  Throwable kind;
+  std::string_view message;
+};
+
+// It has the descriptor of `like`, so that its frame can be scanned.
+Method* MakeThrowing(const Class* receiver, const Method* like, Throwable kind,
+                     std::string_view message) {
+  Arena& arena = receiver->loader->arena;
+  auto* method = arena.New<Method>();
+  method->entry_offset = EntryOffsetOf(tenon_native_entry);
+  method->holder = like->holder;
+  method->info = like->info;
+  method->name = like->name;
+  method->descriptor = like->descriptor;
+  method->native_data =
+      arena.New<SelectionError>(SelectionError{kind, arena.Copy(message)});
+  method->flags = kAccPublic | kAccAbstract;
+  method->argument_slots = like->argument_slots;
+  method->kind = Method::Kind::kThrowing;
+  return method;
+}
+
+// The maximally specific superinterface methods (JVMS 5.4.3.3).
+std::vector<Method*> MostSpecificMethods(const Class* klass, const Symbol* name,
+                                         const Symbol* descriptor) {
+  std::vector<Method*> found;
+  for (const Class* super :
+       std::span(klass->secondary_supers, klass->secondary_count)) {
+    if (!super->is_interface()) continue;
+    Method* method = super->DeclaredMethod(name, descriptor);
+    if (method == nullptr || method->Is(kAccStatic | kAccPrivate) ||
+        std::ranges::any_of(found, [super](const Method* other) {
+          return other->holder->IsSubtypeOf(super);
+        })) {
+      continue;
+    }
+    std::erase_if(found, [super](const Method* other) {
+      return super->IsSubtypeOf(other->holder);
+    });
+    found.push_back(method);
+  }
+  return found;
+}
+
+bool IsConcrete(const Method* method) { return !method->Is(kAccAbstract); }
+
+Method* SelectDefault(const Class* klass, Method* resolved) {
+  std::vector<Method*> candidates =
+      MostSpecificMethods(klass, resolved->name, resolved->descriptor);
+  if (candidates.empty()) {
+    return MakeThrowing(klass, resolved, Throwable::kAbstractMethodError,
+                        resolved->ExternalName());
+  }
+  if (std::ranges::none_of(candidates, IsConcrete)) return candidates.front();
+  std::erase_if(candidates, [](Method* m) { return !IsConcrete(m); });
+  if (candidates.size() == 1) return candidates.front();
+  std::string message = "Conflicting default methods:";
+  for (const Method* method : candidates) {
+    absl::StrAppend(&message, " ", method->holder->name->view(), ".",
+                    method->name->view());
+  }
+  return MakeThrowing(klass, resolved, Throwable::kIncompatibleClassChangeError,
+                      message);
+}
+
+// The first in `klass` and its superclasses that has none of `excluded_flags`.
+Method* FindInClasses(const Class* klass, const Symbol* name,
+                      const Symbol* descriptor, uint16_t excluded_flags) {
+  for (const Class* c = klass; c != nullptr; c = c->super) {
+    Method* method = c->DeclaredMethod(name, descriptor);
+    if (method == nullptr || method->Is(excluded_flags)) continue;
+    // An interface has only the public instance methods of Object.
+    if (c != klass && klass->is_interface() &&
+        (!method->Is(kAccPublic) || method->is_static())) {
+      continue;
+    }
+    return method;
+  }
+  return nullptr;
+}
+
+Method* SelectChecked(Class* receiver, const Selector& selector) {
+  if (!receiver->IsSubtypeOf(selector.named)) {
+    return MakeThrowing(
+        receiver, selector.method, Throwable::kIncompatibleClassChangeError,
+        absl::StrCat("Class ", receiver->ExternalName(),
+                     " does not implement the requested interface ",
+                     selector.named->ExternalName()));
+  }
+  Method* selected = SelectMethod(receiver, selector.method);
+  if (selector.named->is_interface() &&
+      !selected->Is(kAccPublic | kAccPrivate)) {
+    return MakeThrowing(receiver, selected, Throwable::kIllegalAccessError,
+                        absl::StrCat("'", selected->ExternalName(), "'"));
+  }
+  return selected;
+}
+
+}  // namespace
+
+Field* FindField(Class* klass, const Symbol* name, const Symbol* descriptor) {
+  for (; klass != nullptr; klass = klass->super) {
+    if (Field* field = klass->DeclaredField(name, descriptor)) return field;
+    for (Class* interface : klass->interfaces) {
+      if (Field* field = FindField(interface, name, descriptor)) return field;
+    }
+  }
+  return nullptr;
+}
+
+Method* FindMethod(Class* klass, const Symbol* name, const Symbol* descriptor) {
+  if (Method* method = FindInClasses(klass, name, descriptor, 0)) return method;
+  const std::vector<Method*> candidates =
+      MostSpecificMethods(klass, name, descriptor);
+  if (candidates.empty()) return nullptr;
+  const auto concrete = std::ranges::find_if(candidates, IsConcrete);
+  return concrete != candidates.end() ? *concrete : candidates.front();
+}
+
+Method* SelectMethod(Class* receiver, Method* resolved) {
+  if (resolved->vtable_index != Method::kNoVtableIndex) {
+    return receiver->vtable()[resolved->vtable_index];
+  }
+  if (!resolved->holder->is_interface() || resolved->Is(kAccPrivate)) {
+    return resolved;
+  }
+  Method* selected = FindInClasses(
+      receiver, resolved->name, resolved->descriptor, kAccStatic | kAccPrivate);
+  return selected != nullptr ? selected : SelectDefault(receiver, resolved);
+}
+
+Selector* SelectorFor(Class* named, Method* resolved) {
+  MutexLock lock(named->loader->mutex);
+  for (Selector* s = named->selectors; s != nullptr; s = s->next) {
+    if (s->method == resolved) return s;
+  }
+  named->selectors = named->loader->arena.New<Selector>(Selector{
+      .hash_code = resolved->name->hash() + resolved->descriptor->hash() * 31 +
+                   named->name->hash(),
+      .named = named,
+      .method = resolved,
+      .next = named->selectors});
+  return named->selectors;
+}
+
+Method* Select(Class* receiver, const Selector* selector) {
+  if (Method* selected = receiver->selections.Find(selector)) return selected;
+  Method* selected = SelectChecked(receiver, *selector);
+  MutexLock lock(receiver->loader->mutex);
+  receiver->selections.Insert(receiver->loader->arena, selector, selected);
+  return selected;
+}
+
+Method* SelectSpecial(Class* caller, Class* named, Method* resolved) {
+  if (resolved->info->IsConstructor()) return resolved;
+  const bool is_super_call =
+      !named->is_interface() && named != caller && caller->IsSubclassOf(named);
+  const Class* start = is_super_call ? caller->super : named;
+  Method* selected =
+      FindInClasses(start, resolved->name, resolved->descriptor, kAccStatic);
+  return selected != nullptr ? selected : SelectDefault(start, resolved);
+}
+
+void RunThrowingMethod(Thread& thread, const Method* method, Ref receiver) {
+  if (const auto* error =
+          static_cast<SelectionError*>(method->native_data.load())) {
+    Throw(thread, error->kind, error->message);
+    return;
+  }
+  const std::string_view descriptor = method->descriptor->view();
+  Throw(
+      thread, Throwable::kAbstractMethodError,
+      absl::StrCat(
+          "Receiver class ", receiver.klass()->ExternalName(),
+          " does not define or inherit an implementation of the resolved "
+          "method 'abstract ",
+          classfile::ExternalTypeName(classfile::ResultDescriptor(descriptor)),
+          " ", method->name->view(), "(",
+          classfile::ExternalParameters(descriptor), ")' of ",
+          method->holder->is_interface() ? "interface " : "abstract class ",
+          method->holder->ExternalName(), "."));
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,222 @@
+#include "vm/core/initialization.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "vm/core/access.h"
+#include "vm/core/call.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/dispatch.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/loader_constraints.h"
+#include "vm/core/objects.h"
+#include "vm/core/resolution.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+#include "vm/core/verification.h"
+
+namespace tenon::vm {
+namespace {
+
+using classfile::kAccAbstract;
+using classfile::kAccPrivate;
+using classfile::kAccStatic;
+
+// One pair serves every class: it is held only to change a state.
+constinit Mutex state_mutex;
+constinit ConditionVariable state_changed;
+
+constinit KnownMethod new_initializer_error(
+    "java/lang/ExceptionInInitializerError", "<init>",
+    "(Ljava/lang/Throwable;)V");
+constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
+constinit KnownField<Ref> thread_name("java/lang/Thread", "name");
+
+bool CheckAgreement(Thread& thread, Class* klass, const Method& selected,
+                    const Method& inherited) {
+  const std::string_view type =
+      ConstrainLoaders(selected.descriptor->view(), selected.holder->loader,
+                       inherited.holder->loader);
+  if (type.empty()) return true;
+  return Throw(
+      thread, Throwable::kLinkageError,
+      absl::StrCat(
+          "loader constraint violation for class ", klass->ExternalName(),
+          ": when selecting overriding method '", selected.ExternalName(),
+          "' the class loader ", selected.holder->loader->Describe(),
+          " of the selected method's type ", selected.holder->ExternalName(),
+          " and the class loader ", inherited.holder->loader->Describe(),
+          " for its super type ", inherited.holder->ExternalName(),
+          " have different Class objects for the type ",
+          classfile::ExternalName(type), " used in the signature (",
+          DescribePlaces(selected.holder, inherited.holder), ")"));
+}
+
+// The loading constraints of preparation (JVMS 5.4.2).
+bool ConstrainOverrides(Thread& thread, Class* klass) {
+  if (klass->is_interface() || klass->loader->is_boot()) return true;
+  for (uint32_t i = 0; i < klass->super->vtable_length; ++i) {
+    if (!CheckAgreement(thread, klass, *klass->vtable()[i],
+                        *klass->super->vtable()[i])) {
+      return false;
+    }
+  }
+  for (const Class* super :
+       std::span(klass->secondary_supers, klass->secondary_count)) {
+    // The JDK's java.* interfaces name only classes that nobody can redefine.
+    if (!super->is_interface() || super->name->view().starts_with("java/")) {
+      continue;
+    }
+    for (Method& method : super->methods) {
+      if (!method.Is(kAccStatic | kAccPrivate) &&
+          !CheckAgreement(thread, klass, *SelectMethod(klass, &method),
+                          method)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+bool NeedsVerification(const Class* klass) {
+  return klass->loader->is_boot() ? core_options().verify_jdk
+                                  : core_options().verify_application;
+}
+
+// Waits for any other thread that is initialising the class. Returns the state
+// that it then found; if that is kLinked, this thread has the task.
+ClassState Claim(Thread& thread, Class* klass) {
+  SafeScope safe(thread);
+  MutexLock lock(state_mutex);
+  while (klass->state == ClassState::kInitializing &&
+         klass->initializing_thread != &thread) {
+    state_changed.Wait(state_mutex);
+  }
+  const ClassState found = klass->state;
+  if (found == ClassState::kLinked) {
+    klass->initializing_thread = &thread;
+    klass->state = ClassState::kInitializing;
+  }
+  return found;
+}
+
+void Finish(Class* klass, ClassState state) {
+  MutexLock lock(state_mutex);
+  klass->initializing_thread = nullptr;
+  klass->state = state;
+  state_changed.NotifyAll();
+}
+
+bool SetConstantValues(Thread& thread, Class* klass) {
+  const classfile::ConstantPool& pool = klass->pool();
+  for (const Field& field : klass->fields) {
+    const uint16_t index = field.info->constant_value_index;
+    if (index == 0) continue;
+    Slot value;
+    if (field.type == BasicType::kReference) {
+      value = Slot::Of(InternString(thread, pool.StringAt(index)));
+      if (thread.has_exception()) return false;
+    } else if (SizeOf(field.type) == sizeof(int64_t)) {
+      value = Slot::Of(pool.LongAt(index));
+    } else {
+      value = Slot::Of(pool.IntegerAt(index));
+    }
+    StoreValue(MirrorOf(klass), field.offset, field.type, value);
+  }
+  return true;
+}
+
+bool DeclaresDefaultMethod(const Class* interface) {
+  return std::ranges::any_of(interface->methods, [](const Method& method) {
+    return !method.Is(kAccAbstract | kAccStatic);
+  });
+}
+
+bool InitializeInterfaces(Thread& thread, const Class* klass) {
+  return std::ranges::all_of(klass->interfaces, [&](Class* interface) {
+    return InitializeInterfaces(thread, interface) &&
+           (interface->is_initialized() || !DeclaresDefaultMethod(interface) ||
+            InitializeClass(thread, interface));
+  });
+}
+
+bool InitializeSupertypes(Thread& thread, const Class* klass) {
+  return klass->is_interface() || klass->super == nullptr ||
+         (InitializeClass(thread, klass->super) &&
+          InitializeInterfaces(thread, klass));
+}
+
+bool RunInitializer(Thread& thread, const Class* klass) {
+  for (Method& method : klass->methods) {
+    if (method.info->IsClassInitializer() && method.is_static() &&
+        method.info->descriptor == "()V") {
+      Call(thread, &method);
+    }
+  }
+  return !thread.has_exception();
+}
+
+// Keeps a description of the pending exception, as the cause for later users of
+// the class. The exception itself could hold on to anything.
+void RememberFailure(Thread& thread, Class* klass) {
+  const Local original(thread, thread.TakeException());
+  const Ref message = message_field.Get(*original);
+  const Ref name = thread.current ? thread_name.Get(thread.current) : nullptr;
+  Throw(thread, Throwable::kExceptionInInitializerError,
+        absl::StrCat("Exception ", original->klass()->ExternalName(),
+                     message ? ": " + ToUtf8(message) : "", " [in thread \"",
+                     name ? ToUtf8(name) : "", "\"]"));
+  if (IsPending(thread, Throwable::kExceptionInInitializerError)) {
+    klass->initialization_error = klass->loader->Keep(thread.exception);
+  }
+  thread.exception = *original;
+}
+
+Thrown ThrowEarlierFailure(Thread& thread, const Class* klass) {
+  const Root* error = klass->initialization_error;
+  const Local cause(thread, error != nullptr ? error->Get() : nullptr);
+  return Throw(thread, Throwable::kNoClassDefFoundError,
+               "Could not initialize class " + klass->ExternalName(), cause);
+}
+
+}  // namespace
+
+bool LinkClass(Thread& thread, Class* klass) {
+  if (klass->state != ClassState::kLoaded) return true;
+  if (!thread.CheckStack()) return false;
+  if (klass->super != nullptr && !LinkClass(thread, klass->super)) return false;
+  for (Class* interface : klass->interfaces) {
+    if (!LinkClass(thread, interface)) return false;
+  }
+  // Neither step changes the class, so threads may race to take them.
+  if (NeedsVerification(klass) && !VerifyClass(thread, klass)) return false;
+  if (!ConstrainOverrides(thread, klass)) return false;
+  ClassState expected = ClassState::kLoaded;
+  klass->state.compare_exchange_strong(expected, ClassState::kLinked);
+  return true;
+}
+
+bool InitializeClassSlowly(Thread& thread, Class* klass) {
+  if (klass->initializing_thread == &thread) return true;
+  if (!LinkClass(thread, klass) || !thread.CheckStack()) return false;
+  const ClassState found = Claim(thread, klass);
+  if (found == ClassState::kFailed) return ThrowEarlierFailure(thread, klass);
+  if (found != ClassState::kLinked) return true;
+
+  if (SetConstantValues(thread, klass) && InitializeSupertypes(thread, klass) &&
+      RunInitializer(thread, klass)) {
+    Finish(klass, ClassState::kInitialized);
+    return true;
+  }
+  RememberFailure(thread, klass);
+  Finish(klass, ClassState::kFailed);
+  if (!IsPending(thread, Throwable::kError)) {
+    const Local cause(thread, thread.TakeException());
+    const Ref error = new_initializer_error.New(thread, cause);
+    if (error) thread.exception = error;
+  }
+  return false;
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,83 @@
+// The java.lang.Class objects. No constructor runs for them.
+
+#include "modules/module_entry.h"
+#include "vm/core/class_builder.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/known.h"
+#include "vm/core/layout.h"
+#include "vm/core/objects.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm {
+namespace {
+
+constexpr const char* kClass = "java/lang/Class";
+constinit KnownField<Ref> loader_field(kClass, "classLoader");
+constinit KnownField<Ref> module_field(kClass, "module");
+constinit KnownField<Ref> component_field(kClass, "componentType");
+constinit KnownField<Ref> domain_field(kClass, "protectionDomain");
+constinit KnownField<Ref> class_data_field(kClass, "classData");
+constinit KnownField<uint16_t> modifiers_field(kClass, "modifiers");
+constinit KnownField<bool> primitive_field(kClass, "primitive");
+
+// Null in java.base until Java has defined it.
+Ref ModuleObjectOf(const Class* klass) {
+  const auto* root = reinterpret_cast<Root*>(klass->module()->vm_handle());
+  return root != nullptr ? root->Get() : nullptr;
+}
+
+}  // namespace
+
+uint16_t ModifiersOf(Class* klass) {
+  if (klass->is_primitive()) return klass->flags;
+  if (klass->is_array()) {
+    constexpr uint16_t kVisibility = classfile::kAccPublic |
+                                     classfile::kAccProtected |
+                                     classfile::kAccPrivate;
+    return (ModifiersOf(klass->component) & kVisibility) |
+           classfile::kAccFinal | classfile::kAccAbstract;
+  }
+  uint16_t flags = klass->flags;
+  for (const classfile::InnerClass inner : klass->file->inner_classes) {
+    if (!klass->is_hidden && inner.inner_class_index != 0 &&
+        klass->pool().ClassNameAt(inner.inner_class_index) ==
+            klass->file->name) {
+      flags = inner.access_flags;
+      break;
+    }
+  }
+  return flags & ~(classfile::kAccSuper | classfile::kAccModule);
+}
+
+bool BuildMirror(Thread& thread, Class* klass, Handle protection_domain,
+                 Handle class_data) {
+  const Class* class_class = known::klass.IfLoaded();
+  if (class_class == nullptr) return true;
+  const MirrorLayout layout = LayOutStatics(klass, class_class->shape.size);
+  const Ref mirror = Allocate(thread, class_class, Bytes(layout.size));
+  if (!mirror) return false;
+  mirror.At<Class*>(pinned::kMirrorClass) = klass;
+  mirror.At<uint32_t>(pinned::kMirrorSize) = layout.size;
+  mirror.At<uint32_t>(pinned::kMirrorStaticReferences) =
+      layout.static_references;
+  loader_field.Set(mirror, klass->loader->java_object());
+  module_field.Set(mirror, ModuleObjectOf(klass));
+  domain_field.Set(mirror, *protection_domain);
+  class_data_field.Set(mirror, *class_data);
+  modifiers_field.Set(mirror, ModifiersOf(klass));
+  primitive_field.Set(mirror, klass->is_primitive());
+  if (klass->is_array()) {
+    component_field.Set(mirror, MirrorOf(klass->component));
+  }
+  klass->mirror = klass->loader->Keep(mirror);
+  return true;
+}
+
+void AdoptJavaBase() {
+  for (const Class* klass = universe->boot_loader->defined; klass != nullptr;
+       klass = klass->next_in_loader) {
+    module_field.Set(MirrorOf(klass), ModuleObjectOf(klass));
+  }
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,146 @@
+#include "vm/core/objects.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "heap/header.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm {
+namespace {
+
+using heap::Header;
+
+constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
+
+// When more than this does not fit, there may yet be room for an error with a
+// stack trace of its own.
+constexpr Bytes kLargeAllocation = KiB(64);
+
+constinit KnownMethod register_finalizer("java/lang/ref/Finalizer", "register",
+                                         "(Ljava/lang/Object;)V");
+
+Bytes ArraySize(const Shape& shape, int32_t length) {
+  return Bytes(shape.size +
+               (static_cast<size_t>(length) << shape.element_shift))
+      .AlignUp(Bytes(heap::kWordSize));
+}
+
+Thrown ThrowNegativeSize(Thread& thread, int32_t length) {
+  return ThrowFormatted(thread, Throwable::kNegativeArraySizeException, "%d",
+                        length);
+}
+
+}  // namespace
+
+Ref Allocate(Thread& thread, const Class* klass, Bytes size) {
+  Ref object(static_cast<uint32_t>(thread.mutator.TryAllocate(size.count()) >>
+                                   heap::kWordShift));
+  if (!object) object = memory::AllocateSlowly(thread, size);
+  if (!object) {
+    if (size < kLargeAllocation) return ThrowOutOfMemory(thread);
+    return Throw(thread, Throwable::kOutOfMemoryError, "Java heap space");
+  }
+  object.header_word().store(Header::OfClass(klass->index).bits(),
+                             std::memory_order_relaxed);
+  return object;
+}
+
+Ref NewInstance(Thread& thread, Class* klass) {
+  return Allocate(thread, klass, Bytes(klass->shape.size));
+}
+
+Ref NewArray(Thread& thread, Class* array_class, int32_t length) {
+  if (length < 0) return ThrowNegativeSize(thread, length);
+  if (length > kMaxArrayLength) {
+    return Throw(thread, Throwable::kOutOfMemoryError,
+                 "Requested array size exceeds VM limit");
+  }
+  const Ref array =
+      Allocate(thread, array_class, ArraySize(array_class->shape, length));
+  if (array) array.At<int32_t>(kArrayLengthOffset) = length;
+  return array;
+}
+
+Ref NewArray(Thread& thread, BasicType primitive, int32_t length) {
+  return NewArray(
+      thread, universe->primitive_array_classes[static_cast<size_t>(primitive)],
+      length);
+}
+
+Ref NewArrayOf(Thread& thread, Class* component, int32_t length) {
+  Class* array_class = ArrayClassOf(thread, component);
+  return array_class != nullptr ? NewArray(thread, array_class, length)
+                                : nullptr;
+}
+
+Ref NewMultiArray(Thread& thread, Class* array_class,
+                  std::span<const int32_t> lengths) {
+  for (const int32_t length : lengths) {
+    if (length < 0) return ThrowNegativeSize(thread, length);
+  }
+  const Local array(thread, NewArray(thread, array_class, lengths.front()));
+  if (!array || lengths.size() == 1) return *array;
+  for (int32_t i = 0; i < lengths.front(); ++i) {
+    const Ref row =
+        NewMultiArray(thread, array_class->component, lengths.subspan(1));
+    if (!row) return nullptr;
+    SetElement(*array, i, row);
+  }
+  return *array;
+}
+
+Ref NewByteArray(Thread& thread, std::span<const uint8_t> bytes) {
+  const Ref array =
+      NewArray(thread, BasicType::kByte, static_cast<int32_t>(bytes.size()));
+  if (array) std::ranges::copy(bytes, array.Elements<uint8_t>().begin());
+  return array;
+}
+
+Ref Clone(Thread& thread, Handle object) {
+  const Class* klass = object->klass();
+  if (!klass->is_array() && (!known::cloneable.HasInstance(*object) ||
+                             klass->shape.kind >= Shape::Kind::kMirror)) {
+    return Throw(thread, Throwable::kCloneNotSupportedException,
+                 klass->ExternalName());
+  }
+  const Bytes size = SizeOfObject(*object);
+  const Local copy(thread, Allocate(thread, klass, size));
+  if (!copy) return nullptr;
+  memory::CloneContents(*object, *copy, size);
+  if (klass->has_finalizer) RegisterFinalizer(thread, *copy);
+  return thread.has_exception() ? nullptr : *copy;
+}
+
+void RegisterFinalizer(Thread& thread, Ref object) {
+  const Local held(thread, object);
+  register_finalizer.Call(thread, held);
+}
+
+int32_t IdentityHash(Thread& thread, Ref object) {
+  uint64_t bits = object.header().bits();
+  while (Header(bits).hash() == 0) {
+    uint32_t& state = thread.hash_state;  // A 32-bit xorshift generator.
+    state ^= state << 13;
+    state ^= state >> 17;
+    state ^= state << 5;
+    const uint64_t hashed = Header(bits).WithHash(state).bits();
+    if (object.header_word().compare_exchange_strong(bits, hashed)) {
+      bits = hashed;
+    }
+  }
+  return static_cast<int32_t>(Header(bits).hash());
+}
+
+Bytes SizeOfObject(Ref object) {
+  const Class* klass = object.klass();
+  if (klass->is_array()) return ArraySize(klass->shape, object.length());
+  return Bytes(klass->shape.kind == Shape::Kind::kMirror
+                   ? object.At<uint32_t>(pinned::kMirrorSize)
+                   : klass->shape.size);
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,40 @@
+#include "vm/core/pending_references.h"
+
+#include "vm/core/pinned_fields.h"
+#include "vm/core/universe.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm {
+namespace {
+
+constinit std::atomic<uint32_t> additions = 0;
+
+}  // namespace
+
+void AddPendingReferences(Ref first, Ref last) {
+  memory::Store(&last.At<HeapSlot>(pinned::kDiscovered),
+                universe->pending_references->Get());
+  universe->pending_references->Set(first);
+  ++additions;
+  FutexWake(additions);
+}
+
+bool HasPendingReferences() {
+  return static_cast<bool>(universe->pending_references->Get());
+}
+
+Ref TakePendingReferences() {
+  const Ref first = universe->pending_references->Get();
+  universe->pending_references->Set(nullptr);
+  return first;
+}
+
+void WaitForPendingReferences(Thread& thread) {
+  while (!HasPendingReferences()) {
+    const uint32_t seen = additions;
+    SafeScope safe(thread);
+    FutexWait(additions, seen);
+  }
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,92 @@
+#include "vm/core/roots.h"
+
+#include <algorithm>
+
+#include "barriers/access.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/universe.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm {
+namespace {
+
+// A weak root is cleared only once nothing can bring its object back.
+constexpr barriers::Access kWeakRoot = {
+    .place = barriers::Place::kRoot, .strength = barriers::Strength::kPhantom};
+constexpr barriers::Access kPeekedRoot = {
+    .place = barriers::Place::kRoot,
+    .strength = barriers::Strength::kPhantom,
+    .peek = true};
+
+constexpr size_t kFirstChunkRoots = 16;
+constexpr size_t kLargestChunkRoots = 1024;
+
+constinit std::atomic<RootProvider*> providers = nullptr;
+
+const HeapSlot* AsSlot(const Ref* root) {
+  return reinterpret_cast<const HeapSlot*>(root);
+}
+HeapSlot* AsSlot(Ref* root) { return reinterpret_cast<HeapSlot*>(root); }
+
+}  // namespace
+
+Ref Root::Get() const {
+  return memory::Load(AsSlot(&value_), barriers::kRootAccess);
+}
+void Root::Set(Ref value) {
+  memory::Store(AsSlot(&value_), value, barriers::kRootAccess);
+}
+Ref Root::GetWeak() const { return memory::Load(AsSlot(&value_), kWeakRoot); }
+Ref Root::PeekWeak() const {
+  return memory::Load(AsSlot(&value_), kPeekedRoot);
+}
+void Root::SetWeak(Ref value) {
+  memory::Store(AsSlot(&value_), value, kWeakRoot);
+}
+
+Root* RootList::Add(Arena& arena, Ref value) {
+  MutexLock lock(mutex_);
+  if (newest_ == nullptr || newest_->used == newest_->roots.size()) {
+    const size_t count =
+        newest_ == nullptr
+            ? kFirstChunkRoots
+            : std::min(newest_->roots.size() * 2, kLargestChunkRoots);
+    newest_ = arena.New<Chunk>(Chunk{newest_, arena.NewArray<Root>(count), 0});
+  }
+  Root* root = &newest_->roots[newest_->used++];
+  root->Set(value);
+  return root;
+}
+
+void RootList::Visit(RootVisitor visit) {
+  for (Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->previous) {
+    for (Root& root : chunk->roots.first(chunk->used)) root.Visit(visit);
+  }
+}
+
+void VisitGlobalRoots(RootVisitor visit) {
+  for (Loader* loader = universe->loaders; loader != nullptr;
+       loader = loader->next) {
+    loader->roots.Visit(visit);
+  }
+  compiler::VisitRoots(visit);
+  for (RootProvider* p = providers; p != nullptr; p = p->next) {
+    if (p->visit_strong != nullptr) p->visit_strong(visit);
+  }
+}
+
+void VisitWeakRoots(RootVisitor visit) {
+  universe->strings.VisitWeakly(visit);
+  for (RootProvider* p = providers; p != nullptr; p = p->next) {
+    if (p->visit_weak != nullptr) p->visit_weak(visit);
+  }
+}
+
+void AddRootProvider(RootProvider& provider) {
+  provider.next = providers;
+  while (!providers.compare_exchange_weak(provider.next, &provider)) {
+  }
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,34 @@
+#include "vm/core/thread_status.h"
+
+#include "vm/core/known.h"
+
+namespace tenon::vm {
+namespace {
+
+constinit KnownField<Ref> holder("java/lang/Thread", "holder");
+constinit KnownField<bool> interrupted("java/lang/Thread", "interrupted");
+constinit KnownField<int32_t> thread_status("java/lang/Thread$FieldHolder",
+                                            "threadStatus");
+
+std::atomic_ref<bool> InterruptFlag(Ref java_thread) {
+  return std::atomic_ref(java_thread.At<bool>(interrupted.offset()));
+}
+
+}  // namespace
+
+void SetThreadStatus(Ref java_thread, ThreadStatus status) {
+  // An attaching thread runs Java before its Thread is constructed.
+  if (const Ref fields = java_thread ? holder.Get(java_thread) : nullptr) {
+    thread_status.Set(fields, static_cast<int32_t>(status));
+  }
+}
+
+bool IsInterrupted(const Thread& thread) {
+  return thread.carrier && InterruptFlag(thread.carrier).load();
+}
+
+bool TakeInterrupt(Thread& thread) {
+  return IsInterrupted(thread) && InterruptFlag(thread.carrier).exchange(false);
+}
+
+}  // namespace tenon::vm

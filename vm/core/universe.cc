@@ -1,0 +1,112 @@
+#include "vm/core/universe.h"
+
+#include "base/check.h"
+#include "base/virtual_memory.h"
+#include "classfile/boot_class_path.h"
+#include "heap/header.h"
+#include "vm/core/class_builder.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/known.h"
+#include "vm/core/loader_constraints.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm {
+
+constinit Address heap_base;
+constinit Class** class_table = nullptr;
+constinit Universe* universe = nullptr;
+
+namespace {
+
+constexpr Bytes kClassTableSize =
+    Bytes(sizeof(Class*)) * (heap::Header::kMaxClassIndex + 1);
+
+struct OpenedClassPath {
+  OpenedClassPath() {
+    const CoreOptions& options = core_options();
+    for (const auto& [module, paths] : options.patched_modules) {
+      for (const std::string& patch : paths) path.PatchModule(module, patch);
+    }
+    for (const std::string& entry : options.boot_append_path) {
+      path.Append(entry);
+    }
+    is_open = path.OpenImage(options.java_home, error);
+  }
+
+  static OpenedClassPath& Get() {
+    static auto* opened = new OpenedClassPath;
+    return *opened;
+  }
+
+  classfile::BootClassPath path;
+  std::string error;
+  bool is_open;
+};
+
+void MakeUniverse() {
+  universe = new Universe;
+  auto* boot = new Loader;
+  boot->is_privileged = true;
+  boot->modules =
+      universe->module_graph.NewBootTable(boot->arena, Intern("java.base"));
+  universe->boot_loader = boot;
+  universe->loaders = boot;
+  universe->constraints = boot->arena.New<LoaderConstraints>();
+  universe->pending_references = boot->Keep(nullptr);
+}
+
+void LoadFirstClasses(Thread& thread) {
+  // Until Class is loaded, classes have to do without mirrors.
+  known::klass.Load(thread);
+  for (Class* klass = universe->boot_loader->defined; klass != nullptr;
+       klass = klass->next_in_loader) {
+    TENON_CHECK(BuildMirror(thread, klass));
+  }
+  known::cloneable.Load(thread);
+  known::serializable.Load(thread);
+  for (auto i = static_cast<size_t>(BasicType::kBoolean);
+       i <= static_cast<size_t>(BasicType::kVoid); ++i) {
+    const auto type = static_cast<BasicType>(i);
+    if (type == BasicType::kReference) continue;
+    Class* klass = BuildPrimitiveClass(thread, type);
+    TENON_CHECK(BuildMirror(thread, klass));
+    AddToHierarchy(thread, klass);
+    universe->primitive_classes[i] = klass;
+    if (type == BasicType::kVoid) continue;
+    universe->primitive_array_classes[i] = ArrayClassOf(thread, klass);
+  }
+  known::string.Load(thread);
+  known::throwable.Load(thread);
+}
+
+}  // namespace
+
+CoreOptions& core_options() {
+  static auto* options = new CoreOptions;
+  return *options;
+}
+
+classfile::BootClassPath& boot_class_path() {
+  OpenedClassPath& opened = OpenedClassPath::Get();
+  if (!opened.is_open) Fatal("%s", opened.error.c_str());
+  return opened.path;
+}
+
+Thread* Genesis(std::string& error) {
+  if (!OpenedClassPath::Get().is_open) {
+    error = OpenedClassPath::Get().error;
+    return nullptr;
+  }
+  class_table = VirtualMemory::Allocate(kClassTableSize).Release().As<Class*>();
+  if (class_table == nullptr) {
+    error = "Could not reserve address space for the class table";
+    return nullptr;
+  }
+  MakeUniverse();
+  Thread* thread = Thread::Create();
+  thread->AttachToThisStack();
+  LoadFirstClasses(*thread);
+  return thread;
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,180 @@
+// Makes a method's MethodCode.
+
+#include <algorithm>
+#include <cstring>
+
+#include "classfile/bytecodes.h"
+#include "classfile/reference_map.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/frame.h"
+#include "vm/core/method_code.h"
+#include "vm/interpreter/quick_opcodes.h"
+
+namespace tenon::vm {
+namespace {
+
+using classfile::InRange;
+using classfile::Instruction;
+using classfile::Instructions;
+using classfile::Opcode;
+using classfile::Tag;
+
+bool HasSite(Instruction instruction) {
+  return instruction.IsInvoke() ||
+         InRange(instruction.opcode(), Opcode::kCheckcast, Opcode::kInstanceof);
+}
+
+uint8_t ReturnOpcode(BasicType type) {
+  switch (type) {
+    case BasicType::kBoolean:
+      return static_cast<uint8_t>(Quick::kReturnBoolean);
+    case BasicType::kByte:
+      return static_cast<uint8_t>(Quick::kReturnByte);
+    case BasicType::kChar:
+      return static_cast<uint8_t>(Quick::kReturnChar);
+    case BasicType::kShort:
+      return static_cast<uint8_t>(Quick::kReturnShort);
+    case BasicType::kLong:
+    case BasicType::kDouble:
+      return static_cast<uint8_t>(Opcode::kLreturn);
+    case BasicType::kReference:
+      return static_cast<uint8_t>(Opcode::kAreturn);
+    case BasicType::kVoid:
+      return static_cast<uint8_t>(Opcode::kReturn);
+    default:
+      return static_cast<uint8_t>(Opcode::kIreturn);
+  }
+}
+
+WideForm WideFormOf(classfile::LocalAccess access) {
+  const bool is_long = classfile::SlotCount(access.type) == 2;
+  switch (access.kind) {
+    case classfile::LocalAccess::Kind::kLoad:
+      return is_long ? WideForm::kLoadLong : WideForm::kLoad;
+    case classfile::LocalAccess::Kind::kStore:
+      return is_long ? WideForm::kStoreLong : WideForm::kStore;
+    case classfile::LocalAccess::Kind::kIncrement:
+      return WideForm::kIncrement;
+    default:
+      return WideForm::kRet;
+  }
+}
+
+// Applies the changes that quick_opcodes.h lists to a copy of the bytecode.
+class Rewriter {
+ public:
+  explicit Rewriter(MethodCode& code) : code_(code) {}
+
+  void Rewrite(Instruction instruction) {
+    uint8_t* at = code_.bytes + instruction.bci();
+    const Opcode opcode = instruction.opcode();
+    if (instruction.is_wide()) {
+      if (const auto access = instruction.local_access()) {
+        at[1] = static_cast<uint8_t>(WideFormOf(*access));
+      }
+      std::swap(at[2], at[3]);
+      if (opcode == Opcode::kIinc) std::swap(at[4], at[5]);
+    } else if (InRange(opcode, Opcode::kIload, Opcode::kAload) ||
+               InRange(opcode, Opcode::kIstore, Opcode::kAstore) ||
+               opcode == Opcode::kIinc || opcode == Opcode::kRet) {
+      at[1] = ~at[1];
+    } else if (HasSite(instruction)) {
+      NumberSite(at, instruction.length());
+    } else if (instruction.IsReturn()) {
+      const bool checked = code_.uses_locks || IsObjectConstructor();
+      at[0] = checked ? static_cast<uint8_t>(Quick::kReturnChecked)
+                      : code_.return_opcode;
+    } else if (opcode >= Opcode::kGotoW) {
+      std::reverse(at + 1, at + 5);
+    } else if (instruction.length() >= 3 && !instruction.IsSwitch()) {
+      std::swap(at[1], at[2]);
+    }
+    if (InRange(opcode, Opcode::kLdc, Opcode::kLdc2W) &&
+        !PrepareNumber(instruction.pool_index())) {
+      at[0] = static_cast<uint8_t>(Quick::kLoadUnresolved);
+    }
+  }
+
+ private:
+  bool IsObjectConstructor() const {
+    return code_.method->holder->super == nullptr &&
+           code_.method->info->IsConstructor();
+  }
+
+  void NumberSite(uint8_t* at, uint32_t length) {
+    std::memcpy(at + 1, &next_site_, sizeof(next_site_));
+    ++next_site_;
+    if (length > 3) at[3] = static_cast<uint8_t>(Quick::kSkip);
+  }
+
+  // Returns false if the constant is not a number.
+  bool PrepareNumber(uint16_t index) const {
+    const classfile::ConstantPool& pool = code_.method->holder->pool();
+    const Tag tag = pool.TagAt(index);
+    if (tag < Tag::kInteger || tag > Tag::kDouble) return false;
+    const int64_t bits =
+        tag >= Tag::kLong ? pool.LongAt(index) : pool.IntegerAt(index);
+    code_.resolved[index].store(reinterpret_cast<void*>(bits),
+                                std::memory_order_relaxed);
+    return true;
+  }
+
+  MethodCode& code_;
+  uint16_t next_site_ = 0;
+};
+
+MethodCode* Prepare(Method* method) {
+  const classfile::Code& original = *method->info->code;
+  const size_t length = original.bytecode.size();
+  size_t site_count = 0;
+  bool has_monitors = false;
+  for (const Instruction instruction : Instructions(original.bytecode)) {
+    site_count += HasSite(instruction) ? 1 : 0;
+    has_monitors |= InRange(instruction.opcode(), Opcode::kMonitorenter,
+                            Opcode::kMonitorexit);
+  }
+
+  auto* code = new (method->holder->loader->arena.Allocate(Bytes(
+      sizeof(MethodCode) + site_count * sizeof(Site) + 2 * length))) MethodCode;
+  code->method = method;
+  code->bytes = reinterpret_cast<uint8_t*>(code->sites() + site_count);
+  code->resolved = method->holder->resolved;
+  code->profile_distance = static_cast<int64_t>(length);
+  code->locals_size = original.max_locals * sizeof(Slot);
+  code->frame_size = -Frame::kFirstLocalOffset + code->locals_size +
+                     original.max_stack * sizeof(Slot);
+  code->is_synchronized = method->Is(classfile::kAccSynchronized);
+  code->uses_locks = code->is_synchronized || has_monitors;
+  code->return_opcode = ReturnOpcode(method->info->result_type);
+
+  std::ranges::copy(original.bytecode, code->bytes);
+  Rewriter rewriter(*code);
+  for (const Instruction instruction : Instructions(original.bytecode)) {
+    rewriter.Rewrite(instruction);
+  }
+  compiler::OnMethodPrepared(code);
+  return code;
+}
+
+}  // namespace
+
+MethodCode* MethodCode::Of(Method* method) {
+  MethodCode* earlier = method->code.load(std::memory_order_acquire);
+  if (earlier != nullptr) return earlier;
+  MethodCode* code = Prepare(method);
+  return method->code.compare_exchange_strong(earlier, code) ? code : earlier;
+}
+
+const classfile::ReferenceMap& MethodCode::References() {
+  const classfile::ReferenceMap* map =
+      reference_map.load(std::memory_order_acquire);
+  if (map == nullptr) {
+    map = classfile::ReferenceMap::Build(method->holder->pool(), *method->info,
+                                         method->holder->loader->arena);
+    reference_map.store(map, std::memory_order_release);
+  }
+  return *map;
+}
+
+}  // namespace tenon::vm
