@@ -29,8 +29,9 @@ class BarriersTest : public testing::Test {
   Cards TakeDirtyCards() {
     Cards dirty;
     for (size_t i = 0; i < region_.size() / Bytes(heap::kCardSize); ++i) {
-      if (heap_->cards().IsDirty(region_.begin + Bytes(heap::kCardSize) * i))
+      if (heap_->cards().IsDirty(region_.begin + Bytes(heap::kCardSize) * i)) {
         dirty.push_back(i);
+      }
     }
     heap_->cards().Clean(region_);
     return dirty;

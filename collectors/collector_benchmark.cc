@@ -39,8 +39,9 @@ void AllocateGarbage(benchmark::State& state) {
   Runtime runtime({.max_heap_size = GiB(1),
                    .young_size = MiB(state.range(0)),
                    .workers = 1});
-  for ([[maybe_unused]] auto iteration : state)
+  for ([[maybe_unused]] auto iteration : state) {
     benchmark::DoNotOptimize(runtime.New(kRecord, 4));
+  }
   state.SetBytesProcessed(state.iterations() * 32);
 }
 BENCHMARK(AllocateGarbage)->ArgName("eden_mb")->Arg(16)->Arg(256);
@@ -64,17 +65,19 @@ void Tree(Runtime& runtime) {
 void ScatteredTree(Runtime& runtime) {
   std::vector<Offset> nodes(kObjects);
   for (Offset& node : nodes) node = runtime.New(kRecord, 2);
-  std::shuffle(nodes.begin(), nodes.end(), std::minstd_rand(1));
-  for (size_t i = 2; i < nodes.size(); ++i)
+  std::shuffle(nodes.begin(), nodes.end(), std::minstd_rand(nodes.size()));
+  for (size_t i = 2; i < nodes.size(); ++i) {
     runtime.Set(nodes[i / 2], i % 2, nodes[i]);
+  }
   runtime.SetRoot(0, nodes[1]);
 }
 
 // One worker would do it all, if the array were not split.
 void WideArray(Runtime& runtime) {
   runtime.SetRoot(0, runtime.New(kArray, kObjects));
-  for (size_t i = 0; i < kObjects; ++i)
+  for (size_t i = 0; i < kObjects; ++i) {
     runtime.NewInto(0, i, kBytes, i % 2 * 16);
+  }
 }
 
 template <void (*kBuild)(Runtime&), void (Runtime::*kCollect)()>
@@ -121,8 +124,9 @@ void SparseOldArray(benchmark::State& state) {
   const auto written = static_cast<size_t>(state.range(1));
   for ([[maybe_unused]] auto iteration : state) {
     state.PauseTiming();
-    for (size_t i = 0; i < written; ++i)
+    for (size_t i = 0; i < written; ++i) {
       runtime.NewInto(0, kLength / written * i, kBytes, 0);
+    }
     state.ResumeTiming();
     runtime.Young();
   }

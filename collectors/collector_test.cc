@@ -78,12 +78,14 @@ TEST(Generational, YoungCollectionFreesDeadHumongousObjects) {
 
 TEST(Generational, LastResortMovesHumongousObjectsTogether) {
   Runtime runtime(kSmall);
-  for (uint32_t i = 0; i < 15; ++i)
+  for (uint32_t i = 0; i < 15; ++i) {
     runtime.SetRoot(i, runtime.New(kBytes, KiB(500).count(), i));
+  }
   for (uint32_t i = 0; i < 15; i += 2) runtime.SetRoot(i, {});
   EXPECT_FALSE(runtime.New(kBytes, MiB(4).count()).is_null());
-  for (uint32_t i = 1; i < 15; i += 2)
+  for (uint32_t i = 1; i < 15; i += 2) {
     EXPECT_EQ(runtime.IdOf(runtime.Root(i)), i);
+  }
 }
 
 TEST(Generational, PinnedObjectsStayUntilUnpinned) {
@@ -145,6 +147,7 @@ struct ThreadedClient : Client {
   static constexpr size_t kThreads = 4;
 
   ThreadedClient() { mutators.resize(kThreads); }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void WithWorldStopped(FunctionRef<void()> pause) {
     world.unlock_shared();
     world.lock();
@@ -213,8 +216,9 @@ class References : public testing::TestWithParam<bool> {
 TEST_P(References, FollowALiveReferent) {
   uint32_t id = 0;
   for (const auto klass :
-       {kSoftReference, kWeakReference, kFinalReference, kPhantomReference})
+       {kSoftReference, kWeakReference, kFinalReference, kPhantomReference}) {
     Refer(klass, ++id);
+  }
   runtime_.client.weak_roots[0] = runtime_.client.roots[kTarget];
   EXPECT_EQ(Collect(), Ids{});
   for (; id > 0; --id) EXPECT_EQ(ReferentOf(id), runtime_.Root(kTarget));

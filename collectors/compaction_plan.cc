@@ -21,8 +21,9 @@ CompactionPlan::CompactionPlan(heap::Heap& heap, const LiveMap& live)
 
 void CompactionPlan::Count(RegionIndex index) {
   const Region& region = heap_.region(index);
-  if (!region.is_free() && region.head == index)
+  if (!region.is_free() && region.head == index) {
     sources_[index].live = live_.Count(heap_.UsedPartOf(index));
+  }
 }
 
 bool CompactionPlan::ShouldStay(RegionIndex index,
@@ -149,17 +150,19 @@ std::optional<RegionIndex> CompactionPlan::Commit() {
     if (region.is_free()) continue;
     if (Stays(i)) {
       heap_.cards().Clean({heap_.BeginOf(i), heap_.BeginOf(i + 1)});
-      if (region.head == i)
+      if (region.head == i) {
         heap_.Relabel(i, region.is_humongous() ? RegionKind::kOldHumongous
                                                : RegionKind::kOld);
+      }
     } else {
       heap_.Release(i);
     }
   }
   for (const auto& [extent, kind] : destinations_) {
     heap_.Occupy(kind, extent.begin, extent.size());
-    if (kind == RegionKind::kOld)
+    if (kind == RegionKind::kOld) {
       heap_.Fill({extent.end, heap_.RegionOf(extent.begin).top});
+    }
   }
   if (!open_) return std::nullopt;
   return heap_.IndexOf(destinations_[*open_].extent.begin);

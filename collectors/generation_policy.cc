@@ -37,8 +37,9 @@ GenerationPolicy::Census GenerationPolicy::Census::Of(const heap::Heap& heap) {
   for (heap::RegionIndex i = heap.first_region(); i < heap.used_limit(); ++i) {
     const heap::RegionKind kind = heap.region(i).kind;
     if (kind == heap::RegionKind::kEden) census.eden += heap.region_size();
-    if (kind == heap::RegionKind::kSurvivor)
+    if (kind == heap::RegionKind::kSurvivor) {
       census.survivors += heap.region_size();
+    }
   }
   census.old = heap.used() - census.eden - census.survivors;
   census.free = heap.capacity() - heap.used();
@@ -105,8 +106,9 @@ void GenerationPolicy::ChooseTenuringAge(
        tenuring_age_ < OldestAge(options_); ++tenuring_age_) {
     const Bytes before = kept_[tenuring_age_ - 1];
     if (before > negligible &&
-        copied[tenuring_age_] > Scaled(before, kLongLivedSurvival))
+        copied[tenuring_age_] > Scaled(before, kLongLivedSurvival)) {
       break;
+    }
     younger += copied[tenuring_age_ - 1];
     if (younger > SurvivorLimit() / 2) break;
   }

@@ -43,18 +43,21 @@ class GenerationalCollector {
   }
 
   heap::Offset Allocate(heap::MutatorState& mutator, Bytes size) {
-    if (options_.stress_interval != 0) [[unlikely]]
+    if (options_.stress_interval != 0) [[unlikely]] {
       Stress();
+    }
     for (bool has_room = true; has_room;) {
       const uint64_t collections = generations_.collections();
       const heap::Offset object =
           generations_.allocator().TryAllocate(mutator, size);
-      if (!object.is_null()) [[likely]]
+      if (!object.is_null()) [[likely]] {
         return object;
+      }
       client_.WithWorldStopped([&] {
         // Another thread may have run out at the same time, and collected.
-        if (generations_.collections() == collections)
+        if (generations_.collections() == collections) {
           has_room = MakeRoom(size);
+        }
       });
     }
     return {};
@@ -76,8 +79,9 @@ class GenerationalCollector {
   bool MakeRoom(Bytes size) {
     constexpr const char* kCause = "Allocation Failure";
     if (!generations_.WantsFull() && CollectYoung(kCause) &&
-        heap_.CanClaim(size))
+        heap_.CanClaim(size)) {
       return true;
+    }
     CollectFull(kCause, Thoroughness::kQuick);
     const bool futile = generations_.GiveUpIfFutile();
     if (!futile && heap_.CanClaim(size)) return true;
@@ -104,8 +108,9 @@ class GenerationalCollector {
     const evacuation::Outcome outcome = evacuator.Finish();
     log.EndPhase("Free regions");
 
-    for (int i = 0; const auto& worker : evacuator.crew().workers())
+    for (int i = 0; const auto& worker : evacuator.crew().workers()) {
       log.Worker(i++, worker->outcome());
+    }
     generations_.EndYoung(log, evacuator.collection_set().movable_size(),
                           outcome);
     Conclude("after a young collection");

@@ -87,8 +87,9 @@ void Generations::EndFull(const PauseLog& log,
   OpenEden();
   // With slack, so that a heap of steady size is not given back and faulted in
   // again in each cycle.
-  if (!options_.pretouch)
+  if (!options_.pretouch) {
     heap_.ReturnMemory(std::max(committed_.load(), policy_.old_limit()) * 2);
+  }
 
   constexpr size_t kFutileShare = 50;
   const int64_t pause = log.elapsed_nanoseconds();

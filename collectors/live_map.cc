@@ -12,9 +12,10 @@ LiveMap::LiveMap(const heap::Heap& heap) {
       heap.BeginOf(heap.used_limit()).value() / kBlockSize.count();
   const Bytes size = (Bytes(sizeof(Block)) * blocks).AlignUp(kPageSize);
   memory_ = VirtualMemory::Allocate(size, kHugePageSize);
-  if (!memory_)
+  if (!memory_) {
     Fatal("no memory for the %zu-byte table of a full collection",
           size.count());
+  }
   VirtualMemory::AdviseHugePages(memory_.start(), size);
   blocks_ = memory_.start().As<Block>();
 }

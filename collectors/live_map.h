@@ -39,8 +39,9 @@ class LiveMap {
     const uint64_t mask = (spills ? kAll : kAll >> (kBlockWords - words))
                           << first;
     Block& block = BlockOf(object);
-    if ((block.live.fetch_or(mask, std::memory_order_relaxed) & mask) != 0)
+    if ((block.live.fetch_or(mask, std::memory_order_relaxed) & mask) != 0) {
       return false;
+    }
     block.some_object.store(static_cast<uint8_t>(first + 1),
                             std::memory_order_relaxed);
     if (spills) MarkWords(&block + 1, first + words - kBlockWords);
@@ -89,8 +90,9 @@ class LiveMap {
   }
 
   static void MarkWords(Block* block, uint64_t words) {
-    for (; words > kBlockWords; words -= kBlockWords)
+    for (; words > kBlockWords; words -= kBlockWords) {
       (block++)->live.store(kAll, std::memory_order_relaxed);
+    }
     block->live.fetch_or(kAll >> (kBlockWords - words),
                          std::memory_order_relaxed);
   }
@@ -98,9 +100,10 @@ class LiveMap {
   heap::Offset Next(heap::Extent extent, uint64_t invert) const {
     for (heap::Offset word = extent.begin; word < extent.end;) {
       const uint64_t bits = (BitsOf(word) ^ invert) >> BitOf(word);
-      if (bits != 0)
+      if (bits != 0) {
         return std::min(word + Bytes(heap::kWordSize) * std::countr_zero(bits),
                         extent.end);
+      }
       word += Bytes(heap::kWordSize) * (kBlockWords - BitOf(word));
     }
     return extent.end;

@@ -15,8 +15,9 @@ constexpr Bytes kSmallestHeap = MiB(2);
 constexpr int64_t kMostWorkers = 1024;
 
 std::string Show(Bytes size) {
-  if (size.AlignDown(MiB(1)) == size)
+  if (size.AlignDown(MiB(1)) == size) {
     return std::to_string(size / MiB(1)) + "M";
+  }
   return std::to_string(size.count()) + " bytes";
 }
 
@@ -103,8 +104,9 @@ void Options::AddFlags(FlagTable& flags) {
 std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
     Options& options, Bytes reach) {
   if (std::optional<std::string> error = CheckRanges(options)) return *error;
-  if (std::optional<std::string> error = ResolveSizes(options, reach))
+  if (std::optional<std::string> error = ResolveSizes(options, reach)) {
     return *error;
+  }
   std::unique_ptr<heap::Heap> heap = heap::Heap::Create({
       .capacity = options.max_heap_size,
       .pretouched = options.pretouch ? options.initial_heap_size : Bytes(0),

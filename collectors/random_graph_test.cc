@@ -78,8 +78,9 @@ class RandomProgram {
     if (offset.is_null()) return DropAll();
     const heap::Object object = runtime_.heap->At(offset);
     object.set_header(object.header().WithHash(id));
-    if (klass == kBytes)
+    if (klass == kBytes) {
       std::ranges::fill(BytesOf(offset, length), static_cast<uint8_t>(id));
+    }
     nodes_.push_back(
         {klass, length, std::vector<uint32_t>(klass == kBytes ? 0 : length)});
     SetRoot(root, offset, id);
@@ -130,8 +131,9 @@ class RandomProgram {
     std::unordered_map<uint32_t, Offset> places = {{0, Offset()}};
     std::vector<std::pair<uint32_t, Offset>> pending;
     pending.reserve(roots_.size());
-    for (size_t i = 0; i < roots_.size(); ++i)
+    for (size_t i = 0; i < roots_.size(); ++i) {
       pending.emplace_back(roots_[i], runtime_.Root(i));
+    }
     while (!pending.empty()) {
       const auto [id, offset] = pending.back();
       pending.pop_back();
@@ -150,8 +152,9 @@ class RandomProgram {
       }
       for (size_t i = 0; i < node.edges.size(); ++i) {
         const Offset target = runtime_.Get(offset, i);
-        if (node.edges[i] != 0 || !target.is_null())
+        if (node.edges[i] != 0 || !target.is_null()) {
           pending.emplace_back(node.edges[i], target);
+        }
       }
     }
   }

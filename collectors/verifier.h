@@ -45,8 +45,9 @@ class Verifier {
     }
     for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
          ++i) {
-      if (heap_.region(i).is_young())
+      if (heap_.region(i).is_young()) {
         heap_.marks().Drain(heap_.UsedPartOf(i), [](Offset) {});
+      }
     }
   }
 
@@ -55,8 +56,9 @@ class Verifier {
   using Slot = Client::Slot;
 
   void Require(bool condition, const char* fault, Offset object) const {
-    if (condition) [[likely]]
+    if (condition) [[likely]] {
       return;
+    }
     const bool from_root = holder_.is_null();
     Fatal("heap verification failed %s: %s: object 0x%" PRIx64
           ", reached through slot %p of %s 0x%" PRIx64 " (class %u)",

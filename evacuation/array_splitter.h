@@ -48,8 +48,9 @@ class SplitArray {
     const size_t begin =
         array.next_.fetch_add(kChunk, std::memory_order_relaxed);
     if (begin >= array.slots_.size()) return {};
-    if (array.slots_.size() - begin <= kChunk)
+    if (array.slots_.size() - begin <= kChunk) {
       return array.slots_.subspan(begin);
+    }
     queue.Push(ticket);
     return array.slots_.subspan(begin, kChunk);
   }

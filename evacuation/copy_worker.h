@@ -145,8 +145,9 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
       return EvacuateSlowly(from, header, size);
     }
     const Offset to = buffer.top();
-    if (!TryClaim(from, header, header.ForwardedTo(to.value())))
+    if (!TryClaim(from, header, header.ForwardedTo(to.value()))) {
       return PlaceOf(from, header);
+    }
     buffer.Advance(size);
     Copy(shape, header, from, to, size, promote);
     return to;
@@ -176,8 +177,9 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   }
 
   Offset Stay(Offset object, Header header, Bytes failed) {
-    if (!TryClaim(object, header, header.SelfForwarded()))
+    if (!TryClaim(object, header, header.SelfForwarded())) {
       return PlaceOf(object, header);
+    }
     outcome_.failed += failed;
     set_.NoteStayed(object);
     const Shape shape = client_.ShapeOf(header.class_index());

@@ -20,8 +20,9 @@ using Slot = heap::ScaledSlot;
 TEST(WorkerPool, EachIndexIsDoneOnceInEachRound) {
   WorkerPool pool(8);
   std::vector<int> visits(100);
-  for (int round = 0; round < 200; ++round)
+  for (int round = 0; round < 200; ++round) {
     pool.ForEach(1 + round % 8, visits.size(), [&](size_t i) { ++visits[i]; });
+  }
   EXPECT_EQ(std::ranges::count(visits, 200), 100);
 }
 
@@ -56,8 +57,9 @@ TEST(Team, EndsExactlyWhenTheWorkDoes) {
       do {
         for (WorkQueue& queue = queues[worker]; !queue.empty(); ++done) {
           const auto n = static_cast<uintptr_t>(queue.Pop());
-          for (int child = 0; n > 0 && child < 2; ++child)
+          for (int child = 0; n > 0 && child < 2; ++child) {
             queue.Push(Task{n - 1});
+          }
           queue.ShareSurplus();
         }
       } while (team.FindWork(worker));
@@ -88,6 +90,7 @@ TEST(SplitArray, OffersOneTicketPerWorkerAndCoversEachSlotOnce) {
 }
 
 struct CountingClient : heap::FakeClient<Slot> {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   Shape ShapeOf(uint32_t class_index) {
     ++decodings;
     return FakeClient::ShapeOf(class_index);
@@ -114,8 +117,9 @@ class EvacuatorTest : public testing::Test {
   // An array in the root, of leaves whose ids are their indices.
   void NewArray(uint32_t length) {
     Store(client_.roots[0], New(kArray, length));
-    for (uint32_t i = 0; i < length; ++i)
+    for (uint32_t i = 0; i < length; ++i) {
       Store(SlotsOf(Root())[i], New(kBytes, 0, i));
+    }
   }
   void ExpectArrayIntact() {
     for (uint32_t i = 0; const Slot slot : SlotsOf(Root())) {

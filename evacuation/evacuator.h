@@ -55,8 +55,9 @@ class Evacuator {
     for (const auto& worker : crew_.workers()) {
       worker->Close();
       const Outcome& part = worker->outcome();
-      for (size_t age = 0; age < sum.copied.size(); ++age)
+      for (size_t age = 0; age < sum.copied.size(); ++age) {
         sum.copied[age] += part.copied[age];
+      }
       sum.failed += part.failed;
       sum.dirty_cards += part.dirty_cards;
     }

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -35,9 +34,6 @@ class Tracer {
   using Slot = Client::Slot;
   using Shape = Client::Shape;
 
-  Tracer(const heap::Heap& heap, Client& client)
-      : base_(heap.base()), client_(client) {}
-
   WorkQueue& queue() { return queue_; }
   // The reference objects whose referents this worker did not follow.
   std::vector<heap::Object>& discovered() { return discovered_; }
@@ -45,7 +41,7 @@ class Tracer {
   void BeginTrace(int workers, SoftReferences soft) {
     workers_ = workers;
     soft_ = soft;
-    splits_.emplace();
+    splits_ = std::make_unique<Arena>();
   }
   void EndTrace() {
     splits_.reset();
@@ -53,13 +49,15 @@ class Tracer {
   }
 
   [[gnu::always_inline]] void Push(Slot* slot) {
-    if (self().Concerns(slot->Load(base_)))
+    if (self().Concerns(slot->Load(base_))) {
       queue_.Push(static_cast<Task>(Address(slot).value()));
+    }
   }
 
   void PushElements(std::span<Slot> slots) {
-    if (Splitter::IsWorthSplitting(slots))
+    if (Splitter::IsWorthSplitting(slots)) {
       return Splitter::Split(slots, workers_, *splits_, queue_);
+    }
     for (size_t i = slots.size(); i > 0; --i) Push(&slots[i - 1]);
   }
 
@@ -89,7 +87,17 @@ class Tracer {
     }
   }
 
- protected:
+ private:
+  friend Worker;
+  using Splitter = SplitArray<Slot>;
+
+  static constexpr size_t kPipelineDepth = 16;
+  static constexpr size_t kSharingInterval = 64;
+  static constexpr size_t kChunkLookahead = 16;
+
+  Tracer(const heap::Heap& heap, Client& client)
+      : base_(heap.base()), client_(client) {}
+
   [[gnu::always_inline]] void Scan(Shape shape, heap::Object object) {
     const heap::ObjectKind kind = shape.kind();
     if (kind == heap::ObjectKind::kRecord) {
@@ -104,22 +112,13 @@ class Tracer {
   }
   bool is_alone() const { return workers_ == 1; }
 
-  const Address base_;
-  Client& client_;
-
- private:
-  using Splitter = SplitArray<Slot>;
-
-  static constexpr size_t kPipelineDepth = 16;
-  static constexpr size_t kSharingInterval = 64;
-  static constexpr size_t kChunkLookahead = 16;
-
   Worker& self() { return static_cast<Worker&>(*this); }
 
   [[gnu::noinline]] void ScanArrayOrReference(Shape shape,
                                               heap::Object object) {
-    if (shape.kind() == heap::ObjectKind::kArray)
+    if (shape.kind() == heap::ObjectKind::kArray) {
       return PushElements(shape.Elements(object));
+    }
 
     shape.ForEachSlot(object, [this](Slot* slot) { Push(slot); });
     Slot* const referent = shape.Referent(object);
@@ -146,9 +145,11 @@ class Tracer {
     queue_.ShareSurplus();
   }
 
+  const Address base_;
+  Client& client_;
   int workers_ = 1;
   SoftReferences soft_ = SoftReferences::kKeep;
-  std::optional<Arena> splits_;
+  std::unique_ptr<Arena> splits_;
   std::vector<heap::Object> discovered_;
   WorkQueue queue_;
 };

@@ -17,8 +17,9 @@ void WorkQueue::MakeRoom() {
 }
 
 void WorkQueue::Trim() {
-  if (static_cast<size_t>(limit_ - stack_.get()) <= 16 * kUsualStackSize)
+  if (static_cast<size_t>(limit_ - stack_.get()) <= 16 * kUsualStackSize) {
     return;
+  }
   stack_.reset();
   top_ = bottom_ = limit_ = nullptr;
 }
@@ -61,8 +62,9 @@ bool Team::Join() {
 // Begins with the worker's own shelf, so failure means that it is bare.
 bool Team::TrySteal(int worker) {
   for (size_t i = 0; i < queues_.size(); ++i) {
-    if (queues_[worker]->TakeFrom(*queues_[(worker + i) % queues_.size()]))
+    if (queues_[worker]->TakeFrom(*queues_[(worker + i) % queues_.size()])) {
       return true;
+    }
   }
   return false;
 }

@@ -38,8 +38,9 @@ class WorkQueue {
   // These are for the owner.
   bool empty() const { return top_ == bottom_; }
   void Push(Task task) {
-    if (top_ == limit_) [[unlikely]]
+    if (top_ == limit_) [[unlikely]] {
       MakeRoom();
+    }
     *top_++ = task;
   }
   Task Pop() { return *--top_; }

@@ -62,8 +62,9 @@ class Claimer {
   template <typename Body>
   void ForEachClaimed(const Body& body) {
     for (size_t i;
-         (i = next_.fetch_add(1, std::memory_order_relaxed)) < limit_;)
+         (i = next_.fetch_add(1, std::memory_order_relaxed)) < limit_;) {
       body(i);
+    }
   }
 
  private:

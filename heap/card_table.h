@@ -36,8 +36,10 @@ class CardTable {
     if (size == Bytes(0)) return;
     const uintptr_t begin = Address(first).value();
     const uintptr_t last = biased_ + ((begin + size.count() - 1) >> kCardShift);
-    for (uintptr_t card = biased_ + (begin >> kCardShift); card <= last; ++card)
+    for (uintptr_t card = biased_ + (begin >> kCardShift); card <= last;
+         ++card) {
       Dirty(card);
+    }
   }
 
   bool IsDirty(Offset offset) const { return *CardOf(offset) != Card::kClean; }

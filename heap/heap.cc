@@ -49,9 +49,10 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
   // A short program should pay only for the pages that it uses.
   const Bytes small_paged =
       config.pretouched == Bytes(0) ? kBottom + MiB(8) : kBottom;
-  if (config.huge_pages && size > small_paged)
+  if (config.huge_pages && size > small_paged) {
     VirtualMemory::AdviseHugePages(heap->base() + small_paged,
                                    size - small_paged);
+  }
   if (config.pretouched != Bytes(0)) {
     const Bytes touched =
         std::min(config.pretouched.AlignUp(region_size) + kBottom, size);
@@ -59,8 +60,9 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
     VirtualMemory::Pretouch(heap->base() + kBottom, touched - kBottom);
     // Zeroing them again, piece by piece, brings them into the cache.
     for (RegionIndex i = heap->first_region_; i < heap->RegionsFor(touched);
-         ++i)
+         ++i) {
       heap->region(i).written = true;
+    }
     VirtualMemory::Pretouch(tables + regions,
                             CardTable::SizeFor(touched).AlignUp(kPageSize));
     VirtualMemory::Pretouch(tables + regions + cards,
@@ -73,8 +75,9 @@ bool Heap::CommitUpTo(Offset end) {
   if (end <= committed_) return true;
   // Committing takes no memory, so large steps only save system calls.
   end = std::min(end.AlignUp(MiB(64)), limit());
-  if (!VirtualMemory::Commit(At(committed_).address(), end - committed_))
+  if (!VirtualMemory::Commit(At(committed_).address(), end - committed_)) {
     return false;
+  }
   committed_ = end;
   return true;
 }
@@ -86,8 +89,9 @@ std::optional<RegionIndex> Heap::FindFreeRun(uint32_t length) {
   for (RegionIndex i = first; i < used_limit_ && i - first < length; ++i) {
     if (!region(i).is_free()) first = i + 1;
   }
-  if (length > region_count_ - first || !CommitUpTo(BeginOf(first + length)))
+  if (length > region_count_ - first || !CommitUpTo(BeginOf(first + length))) {
     return std::nullopt;
+  }
   return first;
 }
 
@@ -135,8 +139,9 @@ void Heap::Release(RegionIndex head) {
 }
 
 void Heap::Relabel(RegionIndex head, RegionKind kind) {
-  for (uint32_t i = 0; i < region(head).run_length; ++i)
+  for (uint32_t i = 0; i < region(head).run_length; ++i) {
     region(head + i).kind = kind;
+  }
 }
 
 void Heap::ReturnMemory(Bytes keep) {
@@ -144,11 +149,13 @@ void Heap::ReturnMemory(Bytes keep) {
       IndexOf(Offset((kBottom + keep).AlignUp(kHugePageSize).count()));
   for (; i < used_limit_; ++i) {
     const RegionIndex first = i;
-    for (; i < used_limit_ && region(i).is_free() && region(i).written; ++i)
+    for (; i < used_limit_ && region(i).is_free() && region(i).written; ++i) {
       region(i).written = false;
-    if (i > first)
+    }
+    if (i > first) {
       VirtualMemory::Discard(At(BeginOf(first)).address(),
                              region_size() * (i - first));
+    }
   }
 }
 

@@ -49,9 +49,10 @@ TEST_F(HeapTest, TwoHeapsAreIndependent) {
 
 TEST_F(HeapTest, ClaimsTheLowestRunThatFits) {
   std::vector<RegionIndex> claimed;
-  while (heap_->CanClaim(region_))
+  while (heap_->CanClaim(region_)) {
     claimed.push_back(
         heap_->IndexOf(heap_->Claim(RegionKind::kOld, region_).extent.begin));
+  }
   ASSERT_EQ(claimed.size(), heap_->usable_regions());
   for (const size_t i : {1, 3, 4, 9}) heap_->Release(claimed[i]);
 
@@ -98,8 +99,9 @@ TEST_F(HeapTest, BitmapDrainsInOrder) {
   const Extent region = heap_->Claim(RegionKind::kEden, region_).extent;
   const std::vector<Offset> objects = {region.begin, region.begin + Bytes(504),
                                        region.end - Bytes(8)};
-  for (const Offset object : objects)
+  for (const Offset object : objects) {
     EXPECT_TRUE(heap_->marks().TryMark(object));
+  }
   EXPECT_FALSE(heap_->marks().TryMark(objects[1]));
   std::vector<Offset> drained;
   heap_->marks().Drain(region,
@@ -113,8 +115,9 @@ TEST_F(HeapTest, SpaceKeepsToItsBudgetAndUsesUpLeftovers) {
   space.Reset(2);
   const Bytes large = region_ / 8 * 3;
   const Offset first = space.Take(large, large).extent.begin;
-  for (int i = 0; i < 3; ++i)
+  for (int i = 0; i < 3; ++i) {
     EXPECT_FALSE(space.Take(large, large).extent.empty());
+  }
   EXPECT_TRUE(space.Take(large, large).extent.empty());
   EXPECT_EQ(space.Take(Bytes(8), KiB(1)).extent.begin, first + large * 2);
 }

@@ -34,8 +34,9 @@ void MutatorAllocator::Retire(MutatorState& mutator) {
 
 Offset MutatorAllocator::TryAllocate(MutatorState& mutator, Bytes size) {
   if (size.count() > mutator.limit - mutator.top) {
-    if (size > heap_.region_size() / kLoneObjectShare)
+    if (size > heap_.region_size() / kLoneObjectShare) {
       return AllocateAlone(mutator, size);
+    }
     if (!Refill(mutator, size)) return {};
   }
   const Offset object(mutator.top);

@@ -29,8 +29,9 @@ struct FakeRuntime {
         heap(std::get<0>(CreateHeap(options, Slot::kReach))),
         barriers(*heap),
         collector(*heap, client, options) {
-    for (heap::MutatorState& mutator : client.mutators)
+    for (heap::MutatorState& mutator : client.mutators) {
       collector.Attach(mutator);
+    }
   }
 
   // Null if memory has run out.
@@ -39,10 +40,12 @@ struct FakeRuntime {
     const Shape shape(klass);
     const Bytes size = shape.SizeFor(length);
     Offset object(client.mutators[thread].TryAllocate(size.count()));
-    if (object.is_null())
+    if (object.is_null()) {
       object = collector.Allocate(client.mutators[thread], size);
-    if (!object.is_null())
+    }
+    if (!object.is_null()) {
       shape.Initialize(heap->At(object), id, static_cast<uint32_t>(length));
+    }
     return object;
   }
 

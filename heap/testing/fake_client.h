@@ -105,8 +105,9 @@ struct FakeClient {
 
   static size_t CountRootPartitions() { return kRootPartitions; }
   void VisitRoots(size_t partition, FunctionRef<void(Slot*)> visit) {
-    for (size_t i = partition; i < roots.size(); i += kRootPartitions)
+    for (size_t i = partition; i < roots.size(); i += kRootPartitions) {
       visit(&roots[i]);
+    }
   }
   void VisitWeakRoots(FunctionRef<bool(Slot*)> survives) {
     for (Slot& root : weak_roots) {

@@ -56,10 +56,12 @@ void AddFlags(FlagTable& flags) { assembly::options.AddFlags(flags); }
 
 std::optional<std::string> Initialize(const Options& given) {
   collectors::Options& options = assembly::options;
-  if (given.initial_size != Bytes(0))
+  if (given.initial_size != Bytes(0)) {
     options.initial_heap_size = given.initial_size;
-  if (given.maximum_size != Bytes(0))
+  }
+  if (given.maximum_size != Bytes(0)) {
     options.max_heap_size = given.maximum_size;
+  }
   if (given.young_size != Bytes(0)) options.young_size = given.young_size;
   options.log = given.log;
   options.detail_log = given.detail_log;
@@ -70,8 +72,9 @@ std::optional<std::string> Initialize(const Options& given) {
   heap_base = (*heap)->base();
   assembly::barriers = Barriers(**heap);
   assembly::parts = new assembly::Parts(std::move(*heap), options);
-  if (options.log.enabled())
+  if (options.log.enabled()) {
     options.log.Info("gc", "Using %s", Collector::kName);
+  }
   return std::nullopt;
 }
 

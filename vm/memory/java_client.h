@@ -26,8 +26,9 @@ class JavaShape {
 
   heap::ObjectKind kind() const {
     if (kind_ == Kind::kInstance) return heap::ObjectKind::kRecord;
-    if (kind_ == Kind::kPlain || kind_ == Kind::kPrimitiveArray)
+    if (kind_ == Kind::kPlain || kind_ == Kind::kPrimitiveArray) {
       return heap::ObjectKind::kLeaf;
+    }
     if (kind_ == Kind::kReferenceArray) return heap::ObjectKind::kArray;
     return kind_ == Kind::kMirror ? heap::ObjectKind::kRecord
                                   : heap::ObjectKind::kReference;
@@ -48,10 +49,12 @@ class JavaShape {
   [[gnu::always_inline]] void ForEachSlot(heap::Object object,
                                           const Visitor& visit) const {
     const Run* const runs = shape_->runs;
-    for (size_t i = shape_->run_count; i > 0; --i)
+    for (size_t i = shape_->run_count; i > 0; --i) {
       Visit(object, runs[i - 1], visit);
-    if (kind_ != Kind::kInstance) [[unlikely]]
+    }
+    if (kind_ != Kind::kInstance) [[unlikely]] {
       Visit(object, SpecialRun(object), visit);
+    }
   }
 
   std::span<Slot> Elements(heap::Object array) const {
