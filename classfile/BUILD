@@ -105,3 +105,14 @@ cc_library(
         "//third_party:zlib",
     ],
 )
+
+cc_library(
+    name = "null_pointer_message",
+    srcs = ["null_pointer_message.cc"],
+    hdrs = ["null_pointer_message.h"],
+    visibility = [":users"],
+    deps = [
+        ":classfile",
+        ":support",
+    ],
+)

@@ -92,8 +92,9 @@ bool ClassParser::ParseCodeAttributes(Code& code) {
   TableJoiner<LocalVariable> types;
   const bool parsed = ForEachAttribute([&](const Attribute& attribute) {
     const std::string_view name = attribute.name;
-    if (name == "LineNumberTable")
+    if (name == "LineNumberTable") {
       return ParseLineNumbers(attribute, code, lines);
+    }
     if (name == "LocalVariableTable") {
       return ParseLocalVariables(attribute, code, variables);
     }
@@ -157,8 +158,9 @@ bool ClassParser::ParseLocalVariables(const Attribute& attribute,
     if (start >= code.bytecode.size()) return invalid("pc", start);
     if (length > code.bytecode.size() - start) return invalid("length", length);
     if (!Is(name, Tag::kUtf8)) return invalid("name index", name);
-    if (!Is(descriptor, Tag::kUtf8))
+    if (!Is(descriptor, Tag::kUtf8)) {
       return invalid("signature index", descriptor);
+    }
     if (!CheckFieldText(name, has_signatures ? 0 : descriptor)) return false;
     const int slots =
         has_signatures ? 1 : SlotCount(TypeOf(pool().Utf8At(descriptor)));

@@ -38,8 +38,9 @@ bool PushesReference(Instruction instruction, const ConstantPool& pool) {
     case kLdc:
     case kLdcW: {
       const Tag tag = pool.TagAt(instruction.pool_index());
-      if (tag != Tag::kDynamic)
+      if (tag != Tag::kDynamic) {
         return tag != Tag::kInteger && tag != Tag::kFloat;
+      }
       return TypeOf(descriptor()) == BasicType::kReference;
     }
     case kGetfield:
@@ -173,8 +174,9 @@ class ReferenceMapBuilder {
     const StackEffect effect = instruction.stack_effect(pool_);
     const std::optional<LocalAccess> access = instruction.local_access();
     if (access && access->kind == LocalAccess::Kind::kStore) {
-      for (int i = effect.pops; i-- > 0;)
+      for (int i = effect.pops; i-- > 0;) {
         frame_.Set(access->index + i, frame_.Pop());
+      }
     } else if (access && access->kind == LocalAccess::Kind::kRet) {
       FlowTo(frame_.Get(access->index));
     } else if (instruction.IsJsr()) {
@@ -182,8 +184,9 @@ class ReferenceMapBuilder {
     } else if (IsShuffle(instruction.opcode())) {
       Value popped[4] = {};
       for (int i = effect.pops; i-- > 0;) popped[i] = frame_.Pop();
-      for (const uint8_t i : ShuffleOf(instruction.opcode()))
+      for (const uint8_t i : ShuffleOf(instruction.opcode())) {
         frame_.Push(popped[i]);
+      }
     } else {
       for (int i = 0; i < effect.pops; ++i) frame_.Pop();
       const bool is_reference =

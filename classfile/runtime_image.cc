@@ -36,8 +36,9 @@ struct Header {
 
 uint32_t Hash(std::initializer_list<std::string_view> path, uint32_t hash) {
   for (const std::string_view part : path) {
-    for (const char c : part)
+    for (const char c : part) {
       hash = hash * kHashPrime ^ static_cast<uint8_t>(c);
+    }
   }
   return hash & INT32_MAX;
 }

@@ -28,8 +28,9 @@ std::optional<VmAnnotation> Recognize(std::string_view type) {
   }
   if (type == "Ljdk/internal/reflect/CallerSensitive;") return kCallerSensitive;
   if (type == "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;") return kScoped;
-  if (type == "Ljava/lang/invoke/LambdaForm$Compiled;")
+  if (type == "Ljava/lang/invoke/LambdaForm$Compiled;") {
     return kLambdaFormCompiled;
+  }
   return std::nullopt;
 }
 

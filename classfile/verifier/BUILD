@@ -1,0 +1,27 @@
+cc_library(
+    name = "verifier",
+    srcs = [
+        "instruction_rules.cc",
+        "machine.cc",
+        "machine.h",
+        "passes.h",
+        "stack_map_table.cc",
+        "stack_map_table.h",
+        "static_constraints.cc",
+        "type.cc",
+        "type.h",
+        "type_checking.cc",
+        "type_inference.cc",
+        "type_system.cc",
+        "type_system.h",
+        "verifier.cc",
+    ],
+    hdrs = ["verifier.h"],
+    visibility = ["//classfile:users"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//classfile:analysis",
+        "//classfile:support",
+    ],
+)

@@ -1,0 +1,43 @@
+#include "classfile/verifier/verifier.h"
+
+#include <optional>
+
+#include "classfile/verifier/machine.h"
+#include "classfile/verifier/passes.h"
+#include "classfile/verifier/type_system.h"
+
+namespace tenon::classfile {
+namespace {
+
+using verifier::Technique;
+
+std::optional<VerifyFailure> VerifyMethods(verifier::TypeSystem& types,
+                                           Technique technique) {
+  verifier::Machine machine(types, technique);
+  for (const MethodInfo& method : types.file().methods) {
+    if (method.code == nullptr) continue;
+    machine.Enter(method);
+    CheckStaticConstraints(machine);
+    if (machine.ok()) {
+      technique == Technique::kTypeChecking ? CheckTypes(machine)
+                                            : InferTypes(machine);
+    }
+    if (!machine.ok()) return machine.failure();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<VerifyFailure> Verify(ClassHierarchy& hierarchy) {
+  verifier::TypeSystem types(hierarchy);
+  const uint16_t version = types.file().major_version;
+  if (version >= kJava6) {
+    std::optional failure = VerifyMethods(types, Technique::kTypeChecking);
+    // Version 50 may come with wrong stack maps, or none (JVMS 4.10).
+    if (!failure || version > kJava6 || types.has_failed()) return failure;
+  }
+  return VerifyMethods(types, Technique::kInference);
+}
+
+}  // namespace tenon::classfile

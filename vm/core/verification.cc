@@ -1,0 +1,60 @@
+#include "vm/core/verification.h"
+
+#include <optional>
+#include <string_view>
+
+#include "classfile/verifier/verifier.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
+
+namespace tenon::vm {
+namespace {
+
+using classfile::LoadedClass;
+
+class LoaderHierarchy final : public classfile::ClassHierarchy {
+ public:
+  LoaderHierarchy(Thread& thread, Class* self) : thread_(thread), self_(self) {}
+
+  const LoadedClass* Self() override { return Wrap(self_); }
+  const LoadedClass* Load(std::string_view name) override {
+    return Wrap(LoadClass(thread_, self_->loader, name));
+  }
+  const LoadedClass* SuperclassOf(const LoadedClass* loaded) override {
+    return Wrap(Unwrap(loaded)->super);
+  }
+  const classfile::ClassFile& FileOf(const LoadedClass* loaded) override {
+    return *Unwrap(loaded)->file;
+  }
+  bool IsInPackageOfSelf(const LoadedClass* loaded) override {
+    return self_->IsInSamePackageAs(Unwrap(loaded));
+  }
+
+ private:
+  static const LoadedClass* Wrap(const Class* klass) {
+    return reinterpret_cast<const LoadedClass*>(klass);
+  }
+  static const Class* Unwrap(const LoadedClass* loaded) {
+    return reinterpret_cast<const Class*>(loaded);
+  }
+
+  Thread& thread_;
+  Class* self_;
+};
+
+}  // namespace
+
+bool VerifyClass(Thread& thread, Class* klass) {
+  using Kind = classfile::VerifyFailure::Kind;
+  LoaderHierarchy hierarchy(thread, klass);
+  const std::optional failure = classfile::Verify(hierarchy);
+  if (!failure) return true;
+  if (failure->kind == Kind::kLoadFailed) return false;
+  return Throw(thread,
+               failure->kind == Kind::kVerifyError
+                   ? Throwable::kVerifyError
+                   : Throwable::kClassFormatError,
+               failure->message);
+}
+
+}  // namespace tenon::vm
