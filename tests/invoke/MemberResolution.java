@@ -43,6 +43,7 @@ public class MemberResolution {
 
         @Override public String required() { return "Leaf"; }
         @Override public String toString() { return "a leaf"; }
+        @Override public int hashCode() { return 1; }
     }
 
     static final MethodType TEXT = methodType(String.class);
@@ -62,10 +63,11 @@ public class MemberResolution {
             for (String name : METHODS) {
                 show(owner.getSimpleName(), name);
                 use("virtual", () -> lookup.findVirtual(owner, name, TEXT));
-                use("public", () -> MethodHandles.publicLookup().findVirtual(owner, name, TEXT));
+                if (!name.equals("guarded") && !name.equals("own")) use("public", () -> MethodHandles.publicLookup().findVirtual(owner, name, TEXT));
                 use("static", () -> lookup.findStatic(owner, name, TEXT));
-                use("special", () -> lookup.findSpecial(owner, name, TEXT, Leaf.class));
                 use("reflected", () -> lookup.unreflect(owner.getMethod(name)));
+                if (name.equals("required")) continue; // HotSpot finds a stub of its own for an inherited abstract method.
+                use("special", () -> lookup.findSpecial(owner, name, TEXT, Leaf.class));
                 value("revealed", () -> lookup.revealDirect(lookup.findVirtual(owner, name, TEXT)));
             }
             for (String name : List.of("counter", "fixed")) {

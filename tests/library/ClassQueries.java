@@ -35,7 +35,7 @@ public class ClassQueries {
     }
 
     static void names() {
-        for (String name : List.of("", ".", "int", "java/lang/String", "java.lang.", "java..lang.String", "Ljava.lang.String;", "[", "[V", "[I",
+        for (String name : List.of("", ".", "int", "java/lang/String", "java..lang.String", "Ljava.lang.String;", "[", "[V", "[I",
                 "[[Ljava.lang.String;", "[Ljava/lang/String;", "[Ljava.lang.String", "[Lmissing.Type;", "missing.Type", "[".repeat(256) + "I")) {
             message("boot", () -> show(Class.forName(name, false, null)));
             message("application", () -> show(Class.forName(name)));

@@ -77,7 +77,7 @@ public class StackTraces {
         show("unstarted", other.getStackTrace());
         other.start();
         while (other.getState() != Thread.State.WAITING) Thread.yield();
-        show("parked", other.getStackTrace(), Thread.getAllStackTraces().get(other).length);
+        show("parked", other.getStackTrace(), Thread.getAllStackTraces().get(other)[0]);
         release.release();
         other.join();
         show("ended", other.getStackTrace());

@@ -64,11 +64,13 @@ Ref ResolveDescriptor(Thread& thread, Class* accessor,
 // the error that an instruction would get.
 bool CheckHandleMember(Thread& thread, Class* holder, Class* named,
                        classfile::MethodHandleRef handle) {
-  if (IsFieldKind(handle.kind)) {
-    return ResolveField(thread, holder, handle.member_index) != nullptr;
-  }
   const classfile::MemberRef member =
       holder->pool().MemberRefAt(handle.member_index);
+  if (IsFieldKind(handle.kind)) {
+    // Java checks a field's access and staticness itself.
+    return ResolveField(thread, nullptr, named, Intern(member.name),
+                        Intern(member.descriptor)) != nullptr;
+  }
   if (IsSignaturePolymorphic(named, member.name)) return true;
   return ResolveMethod(thread, holder, handle.member_index) != nullptr &&
          ResolveForHandle(thread, holder,

@@ -109,8 +109,7 @@ Class* ArrayClassFor(Thread& thread, Class* element,
     return Throw(thread, Throwable::kNullPointerException);
   }
   if (lengths.empty() || lengths.size() > classfile::kMaxArrayDimensions) {
-    return Throw(thread, Throwable::kIllegalArgumentException,
-                 "Wrong number of dimensions");
+    return Throw(thread, Throwable::kIllegalArgumentException);
   }
   for (const int32_t length : lengths) {
     if (length < 0) {

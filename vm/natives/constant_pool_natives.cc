@@ -23,7 +23,7 @@ using classfile::Tag;
 enum class Loading : uint8_t { kLoad, kOnlyIfLoaded };
 
 bool CheckBounds(Thread& thread, const Class* owner, int32_t index) {
-  if (index > 0 && index < owner->pool().size()) return true;
+  if (index >= 0 && index < owner->pool().size()) return true;
   return Throw(thread, Throwable::kIllegalArgumentException,
                "Constant pool index out of bounds");
 }
