@@ -78,10 +78,15 @@ public class DynamicLinkage {
     static void twice(String label, Consumer<CodeBuilder> body) throws Exception {
         Method method = method(body);
         value(label, () -> method.invoke(null));
+        showBriefly("again", method);
+    }
+
+    /** Leaves out the cause of an error, where a VM is free to choose it. */
+    static void showBriefly(String label, Method method) throws Exception {
         try {
-            show("again", method.invoke(null));
+            show(label, method.invoke(null));
         } catch (InvocationTargetException e) {
-            show("again", e.getCause().getClass());
+            show(label, e.getCause().getClass());
         }
     }
 
@@ -123,7 +128,7 @@ public class DynamicLinkage {
         twice("method type", code -> code.ldc(MethodTypeDesc.of(CD_long, CD_String)));
         twice("field handle", code -> code.ldc(MethodHandleDesc.ofField(DirectMethodHandleDesc.Kind.STATIC_GETTER, CD_Integer, "MAX_VALUE", CD_int)));
         twice("constructor handle", code -> code.ldc(MethodHandleDesc.ofConstructor(CD_String)));
-        twice("private handle", code -> code.ldc(MethodHandleDesc.ofField(DirectMethodHandleDesc.Kind.GETTER, CD_String, "hash", CD_int)).pop().aconst_null());
+        showBriefly("private handle", method(code -> code.ldc(MethodHandleDesc.ofField(DirectMethodHandleDesc.Kind.GETTER, CD_String, "hash", CD_int))));
     }
 
     public static void main(String[] args) throws Exception {
