@@ -1,6 +1,11 @@
 #include "classfile/verifier/type_system.h"
 
+#include <algorithm>
+#include <set>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenon::classfile::verifier {
 namespace {
@@ -24,9 +29,7 @@ bool TypeSystem::IsProperlyAssignable(Type from, Type to) {
     return to.name() == "java/lang/Cloneable" ||
            to.name() == "java/io/Serializable";
   }
-  const LoadedClass* target = Load(to);
-  return target != nullptr &&
-         (IsInterface(target) || IsSubclass(Load(from), target));
+  return IsClassAssignable(from.name(), to.name());
 }
 
 Type TypeSystem::Merge(Type a, Type b) {
@@ -43,18 +46,14 @@ Type TypeSystem::Merge(Type a, Type b) {
   if (a.is_array() || b.is_array() || a == kObject || b == kObject) {
     return kObject;
   }
-  const LoadedClass* common = Load(a);
-  if (common == nullptr || IsInterface(common)) return kObject;
-  const LoadedClass* other = Load(b);
-  if (other == nullptr) return kObject;
-  while (!IsSubclass(other, common)) common = hierarchy_.SuperclassOf(common);
-  return Type::Class(hierarchy_.FileOf(common).name);
+  return Type::Class(CommonSuperclass(a.name(), b.name()));
 }
 
 bool TypeSystem::PassesProtectedCheck(Type named, const MemberRef& member,
                                       Type object) {
-  if (object == self() || object == kNull ||
-      !IsForeignAndProtected(named, member)) {
+  if (object == self() || object == kNull || !named.is_class() ||
+      !HasSuperclassNamed(named.name()) ||
+      !IsForeignProtected(named.name(), member.name, member.descriptor)) {
     return true;
   }
   // An array's clone is public, but old compilers named Object's.
@@ -63,27 +62,112 @@ bool TypeSystem::PassesProtectedCheck(Type named, const MemberRef& member,
   return object != kObject && IsAssignable(object, self());
 }
 
-bool TypeSystem::IsForeignAndProtected(Type named, const MemberRef& member) {
-  if (!named.is_class()) return false;
-  const LoadedClass* holder = hierarchy_.SuperclassOf(self_);
-  while (holder != nullptr && hierarchy_.FileOf(holder).name != named.name()) {
-    holder = hierarchy_.SuperclassOf(holder);
+bool TypeSystem::IsClassAssignable(std::string_view from, std::string_view to) {
+  const LoadedClass* target = Load(to);
+  const bool holds = target != nullptr &&
+                     (IsInterface(target) || IsSubclass(Load(from), target));
+  return Note({Fact::Kind::kAssignable, holds, from, to});
+}
+
+std::string_view TypeSystem::CommonSuperclass(std::string_view a,
+                                              std::string_view b) {
+  const LoadedClass* common = Load(a);
+  const LoadedClass* other =
+      common == nullptr || IsInterface(common) ? nullptr : Load(b);
+  std::string_view name = kObject.name();
+  if (other != nullptr) {
+    while (!IsSubclass(other, common)) common = hierarchy_.SuperclassOf(common);
+    name = hierarchy_.FileOf(common).name;
   }
-  if (holder == nullptr) return false;
-  // Through this class's loader, the superclass's name may mean another class.
-  holder = Load(named);
-  if (!IsSubclass(self_, holder)) return false;
+  Note({Fact::Kind::kCommonSuperclass, true, a, b, name});
+  return name;
+}
+
+bool TypeSystem::IsForeignProtected(std::string_view named,
+                                    std::string_view name,
+                                    std::string_view descriptor) {
+  // Through this class's loader, a superclass's name may mean another class.
+  const LoadedClass* holder = Load(named);
+  if (!IsSubclass(self_, holder)) holder = nullptr;
+  bool holds = false;
   for (; holder != nullptr; holder = hierarchy_.SuperclassOf(holder)) {
     const ClassFile& file = hierarchy_.FileOf(holder);
     const MemberInfo* found = nullptr;
-    if (member.descriptor.front() == '(') {
-      found = file.FindMethod(member.name, member.descriptor);
+    if (descriptor.front() == '(') {
+      found = file.FindMethod(name, descriptor);
     } else {
-      found = file.FindField(member.name, member.descriptor);
+      found = file.FindField(name, descriptor);
     }
     if (found != nullptr) {
-      return found->Is(kAccProtected) && !hierarchy_.IsInPackageOfSelf(holder);
+      holds = found->Is(kAccProtected) && !hierarchy_.IsInPackageOfSelf(holder);
+      break;
     }
+  }
+  return Note({Fact::Kind::kForeignProtected, holds, named, name, descriptor});
+}
+
+std::string TypeSystem::Superclasses() {
+  std::string names;
+  for (const LoadedClass* super = self_;
+       (super = hierarchy_.SuperclassOf(super)) != nullptr;) {
+    names.append(hierarchy_.FileOf(super).name).push_back(';');
+  }
+  return names;
+}
+
+bool TypeSystem::HasSuperclassNamed(std::string_view name) {
+  for (const LoadedClass* super = self_;
+       (super = hierarchy_.SuperclassOf(super)) != nullptr;) {
+    if (hierarchy_.FileOf(super).name == name) return true;
+  }
+  return false;
+}
+
+void TypeSystem::StartRecording() {
+  superclasses_ = Superclasses();
+  facts_ = {{Fact::Kind::kSuperclasses, true, superclasses_}};
+}
+
+bool TypeSystem::Note(const Fact& fact) {
+  if (!facts_.empty() && facts_.back() != fact) facts_.push_back(fact);
+  return fact.holds;
+}
+
+const VerificationRecord* TypeSystem::Record(Arena& arena) const {
+  std::set<Fact> seen;
+  std::set<std::string_view> names;
+  const auto keep = [&](std::string_view name) {
+    if (name.empty()) return std::string_view();
+    const auto kept = names.find(name);
+    return kept != names.end() ? *kept : *names.insert(arena.Copy(name)).first;
+  };
+  std::vector<Fact> distinct;
+  for (const Fact& fact : facts_) {
+    if (!seen.insert(fact).second) continue;
+    distinct.push_back({fact.kind, fact.holds, keep(fact.first),
+                        keep(fact.second), keep(fact.third)});
+  }
+  return arena.New<VerificationRecord>(
+      VerificationRecord{arena.Copy(std::span(distinct))});
+}
+
+bool TypeSystem::Confirms(const VerificationRecord& record) {
+  return std::ranges::all_of(record.facts, [this](const Fact& fact) {
+    return Confirms(fact) && !has_failed();
+  });
+}
+
+bool TypeSystem::Confirms(const Fact& fact) {
+  switch (fact.kind) {
+    case Fact::Kind::kSuperclasses:
+      return Superclasses() == fact.first;
+    case Fact::Kind::kAssignable:
+      return IsClassAssignable(fact.first, fact.second) == fact.holds;
+    case Fact::Kind::kCommonSuperclass:
+      return CommonSuperclass(fact.first, fact.second) == fact.third;
+    case Fact::Kind::kForeignProtected:
+      return IsForeignProtected(fact.first, fact.second, fact.third) ==
+             fact.holds;
   }
   return false;
 }
@@ -95,12 +179,12 @@ bool TypeSystem::IsSubclass(const LoadedClass* sub, const LoadedClass* super) {
   return false;
 }
 
-const LoadedClass* TypeSystem::Load(Type type) {
+const LoadedClass* TypeSystem::Load(std::string_view name) {
   // No loader knows a hidden class by its name.
-  if (type == self()) return self_;
+  if (name == file_.name) return self_;
   if (has_failed()) return nullptr;
-  const LoadedClass* loaded = hierarchy_.Load(type.name());
-  if (loaded == nullptr) unloadable_ = type.name();
+  const LoadedClass* loaded = hierarchy_.Load(name);
+  if (loaded == nullptr) unloadable_ = name;
   return loaded;
 }
 

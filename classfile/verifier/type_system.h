@@ -1,7 +1,9 @@
 #ifndef TENON_CLASSFILE_VERIFIER_TYPE_SYSTEM_H_
 #define TENON_CLASSFILE_VERIFIER_TYPE_SYSTEM_H_
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "classfile/class_file.h"
 #include "classfile/verifier/type.h"
@@ -36,19 +38,37 @@ class TypeSystem {
   // used only on objects of this class's own kind (JVMS 4.10.1.8).
   bool PassesProtectedCheck(Type named, const MemberRef& member, Type object);
 
+  // Keeps the facts that later answers rest on, for Record.
+  void StartRecording();
+  const VerificationRecord* Record(Arena& arena) const;
+  bool Confirms(const VerificationRecord& record);
+
  private:
+  using Fact = VerificationRecord::Fact;
+
+  // The questions that the hierarchy answers. Each notes its answer.
+  bool IsClassAssignable(std::string_view from, std::string_view to);
+  std::string_view CommonSuperclass(std::string_view a, std::string_view b);
+  bool IsForeignProtected(std::string_view named, std::string_view name,
+                          std::string_view descriptor);
+  std::string Superclasses();
+
+  bool Note(const Fact& fact);  // Returns `fact.holds`.
+  bool Confirms(const Fact& fact);
+  bool HasSuperclassNamed(std::string_view name);
   bool IsProperlyAssignable(Type from, Type to);
-  bool IsForeignAndProtected(Type named, const MemberRef& member);
   bool IsSubclass(const LoadedClass* sub, const LoadedClass* super);
   bool IsInterface(const LoadedClass* loaded) {
     return hierarchy_.FileOf(loaded).Is(kAccInterface);
   }
-  const LoadedClass* Load(Type type);
+  const LoadedClass* Load(std::string_view name);
 
   ClassHierarchy& hierarchy_;
   const LoadedClass* self_;
   const ClassFile& file_;
   std::string_view unloadable_;
+  std::string superclasses_;
+  std::vector<Fact> facts_;  // Empty unless recording; with repetitions.
 };
 
 }  // namespace tenon::classfile::verifier

@@ -1,6 +1,7 @@
 #include "classfile/verifier/verifier.h"
 
 #include <optional>
+#include <utility>
 
 #include "classfile/verifier/machine.h"
 #include "classfile/verifier/passes.h"
@@ -27,10 +28,7 @@ std::optional<VerifyFailure> VerifyMethods(verifier::TypeSystem& types,
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<VerifyFailure> Verify(ClassHierarchy& hierarchy) {
-  verifier::TypeSystem types(hierarchy);
+std::optional<VerifyFailure> VerifyInFull(verifier::TypeSystem& types) {
   const uint16_t version = types.file().major_version;
   if (version >= kJava6) {
     std::optional failure = VerifyMethods(types, Technique::kTypeChecking);
@@ -38,6 +36,19 @@ std::optional<VerifyFailure> Verify(ClassHierarchy& hierarchy) {
     if (!failure || version > kJava6 || types.has_failed()) return failure;
   }
   return VerifyMethods(types, Technique::kInference);
+}
+
+}  // namespace
+
+VerifyResult Verify(ClassHierarchy& hierarchy, const VerifyOptions& options) {
+  verifier::TypeSystem types(hierarchy);
+  if (options.earlier != nullptr && types.Confirms(*options.earlier)) {
+    return {std::nullopt, options.earlier};
+  }
+  if (options.record_in != nullptr) types.StartRecording();
+  if (std::optional failure = VerifyInFull(types)) return {std::move(failure)};
+  if (options.record_in == nullptr) return {};
+  return {std::nullopt, types.Record(*options.record_in)};
 }
 
 }  // namespace tenon::classfile

@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "base/arena.h"
 #include "classfile/class_file.h"
 
 namespace tenon::classfile {
@@ -39,9 +41,43 @@ struct VerifyFailure {
   std::string message;
 };
 
+// What a successful verification learnt from the hierarchy, in the order that
+// it asked. The same bytes verify again wherever the answers are the same. It
+// is plain data, with its own copy of every name.
+struct VerificationRecord {
+  struct Fact {
+    enum class Kind : uint8_t {
+      kSuperclasses,      // `first` is their names, each followed by ';'.
+      kAssignable,        // Class `first` to class `second`, if `holds`.
+      kCommonSuperclass,  // Of `first` and `second` is `third`.
+      kForeignProtected,  // In `first`, member `second` of type `third`.
+    };
+    Kind kind;
+    bool holds = true;
+    std::string_view first = {};
+    std::string_view second = {};
+    std::string_view third = {};
+
+    auto operator<=>(const Fact&) const = default;
+  };
+  std::span<const Fact> facts;
+};
+
+struct VerifyOptions {
+  // From a class with the same bytes. If its facts still hold, that is all.
+  const VerificationRecord* earlier = nullptr;
+  Arena* record_in = nullptr;  // Null if no record is wanted.
+};
+
+struct VerifyResult {
+  std::optional<VerifyFailure> failure;
+  const VerificationRecord* record = nullptr;  // `earlier`, a new one, or null.
+};
+
 // Verifies every method of `hierarchy.Self()`. A class is loaded only if names
 // alone cannot settle whether one type is assignable to another.
-std::optional<VerifyFailure> Verify(ClassHierarchy& hierarchy);
+VerifyResult Verify(ClassHierarchy& hierarchy,
+                    const VerifyOptions& options = {});
 
 }  // namespace tenon::classfile
 

@@ -39,6 +39,7 @@ cc_library(
         "//classfile:analysis",
         "//classfile:boot_class_path",
         "//classfile:parser",
+        "//classfile/verifier",
         "//heap:layout",
         "//modules",
         "//third_party:abseil",

@@ -18,6 +18,10 @@
 #include "vm/core/ref.h"
 #include "vm/core/roots.h"
 
+namespace tenon::classfile {
+struct VerificationRecord;
+}  // namespace tenon::classfile
+
 namespace tenon::modules {
 class ModuleEntry;
 class PackageEntry;
@@ -238,6 +242,8 @@ struct Class {
   std::atomic<Class*> nest_host = nullptr;  // Null until NestHostOf.
   std::atomic<Selector*> selectors = nullptr;
   std::atomic<ResolutionFailure*> failures = nullptr;
+  // If it is set before linking, VerifyClass only confirms it.
+  std::atomic<const classfile::VerificationRecord*> verification = nullptr;
   Thread* initializing_thread = nullptr;
   Root* initialization_error = nullptr;
 };

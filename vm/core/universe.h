@@ -32,6 +32,7 @@ struct CoreOptions {
   bool enable_preview = false;
   bool verify_application = true;
   bool verify_jdk = false;
+  bool record_verification = false;  // In Class::verification.
   Log class_load_log;
 };
 CoreOptions& core_options();

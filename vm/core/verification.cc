@@ -1,11 +1,11 @@
 #include "vm/core/verification.h"
 
-#include <optional>
 #include <string_view>
 
 #include "classfile/verifier/verifier.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/universe.h"
 
 namespace tenon::vm {
 namespace {
@@ -47,7 +47,12 @@ class LoaderHierarchy final : public classfile::ClassHierarchy {
 bool VerifyClass(Thread& thread, Class* klass) {
   using Kind = classfile::VerifyFailure::Kind;
   LoaderHierarchy hierarchy(thread, klass);
-  const std::optional failure = classfile::Verify(hierarchy);
+  const auto [failure, record] = classfile::Verify(
+      hierarchy,
+      {.earlier = klass->verification,
+       .record_in = core_options().record_verification ? &klass->loader->arena
+                                                       : nullptr});
+  klass->verification = record;
   if (!failure) return true;
   if (failure->kind == Kind::kLoadFailed) return false;
   return Throw(thread,

@@ -41,6 +41,7 @@ cc_library(
         "//barriers:access",
         "//base",
         "//classfile",
+        "//classfile:null_pointer_message",
         "//modules",
         "//vm/boot:headers",
         "//vm/compiler:interface",

@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <array>
 
+#include "classfile/null_pointer_message.h"
 #include "modules/module_entry.h"
+#include "vm/boot/options.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/strings.h"
@@ -112,6 +114,17 @@ void InitElements(Thread& thread, Handle elements, Handle trace,
   }
 }
 
+Ref ExplainNullPointer(Thread& thread, Handle self) {
+  const std::optional origin = OriginOf(*self);
+  if (!options().helpful_null_pointer_messages || !origin ||
+      origin->method->info->code == nullptr) {
+    return nullptr;
+  }
+  const std::string message = classfile::NullPointerMessage(
+      origin->method->holder->pool(), *origin->method->info, origin->bci);
+  return message.empty() ? nullptr : NewString(thread, message);
+}
+
 constexpr NativeEntry kThrowable[] = {
     {"fillInStackTrace", kNative<FillInOwnTrace>},
 };
@@ -119,7 +132,7 @@ constexpr NativeEntry kStackTraceElement[] = {
     {"initStackTraceElements", kNative<InitElements>},
 };
 constexpr NativeEntry kNullPointerException[] = {
-    {"getExtendedNPEMessage", DoNothing},
+    {"getExtendedNPEMessage", kNative<ExplainNullPointer>},
 };
 
 constexpr NativeClass kClasses[] = {
