@@ -5,6 +5,8 @@
 
 #include <jni.h>
 
+#include <cstdint>
+
 #include "base/check.h"
 #include "vm/core/exceptions.h"
 #include "vm/jni/environment.h"
@@ -12,7 +14,7 @@
 namespace tenon::vm::jni {
 namespace {
 
-[[gnu::cold, gnu::noinline]] void* Refuse(const char* what) {
+[[gnu::cold, gnu::noinline]] intptr_t Refuse(const char* what) {
   Thread* thread = Thread::Current();
   if (thread == nullptr) Fatal("Tenon does not support %s", what);
   const ThrowingScope vm(*thread);
@@ -22,9 +24,9 @@ namespace {
 }  // namespace
 
 #define TENON_UNBOUND(name) \
-  extern "C" JNIEXPORT void* JVM_##name() { return Refuse("JVM_" #name); }
+  extern "C" JNIEXPORT intptr_t JVM_##name() { return Refuse("JVM_" #name); }
 #define TENON_MISSING(name, feature)           \
-  extern "C" JNIEXPORT void* JVM_##name() {    \
+  extern "C" JNIEXPORT intptr_t JVM_##name() { \
     return Refuse(feature " (JVM_" #name ")"); \
   }
 
