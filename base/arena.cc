@@ -20,17 +20,29 @@ Arena::~Arena() {
   }
 }
 
-void* Arena::AllocateInNewChunk(Bytes size) {
-  const Bytes usual = std::clamp(footprint_, kSmallestChunk, kLargestChunk);
-  const bool oversized = size > usual / 4;
-  const Bytes capacity = oversized ? size : usual;
+void Arena::Seal() {
+  TENON_CHECK(newest_ == nullptr);
+  top_ = end_ = Address();
+  source_ = nullptr;
+  footprint_ = Bytes(0);
+}
+
+void* Arena::NewChunk(Bytes capacity) {
   void* memory = std::calloc(1, sizeof(Chunk) + capacity.count());
   if (memory == nullptr) {
     Fatal("out of native memory: an arena needs %zu bytes", capacity.count());
   }
   newest_ = new (memory) Chunk{newest_};
+  return newest_ + 1;
+}
+
+void* Arena::AllocateInNewChunk(Bytes size) {
+  const Bytes usual = std::clamp(footprint_, kSmallestChunk, kLargestChunk);
+  const bool oversized = size > usual / 4;
+  const Bytes capacity = oversized ? size : usual;
+  const Address start(source_ != nullptr ? source_(capacity)
+                                         : NewChunk(capacity));
   footprint_ += capacity;
-  const Address start(newest_ + 1);
   if (!oversized) {
     top_ = start + size;
     end_ = start + capacity;

@@ -15,6 +15,9 @@
 
 namespace tenon {
 
+// Gives zeroed memory, aligned to 16, that is never freed.
+using ChunkSource = void* (*)(Bytes size);
+
 // Bump allocation of zeroed memory that is freed all at once. No destructor of
 // anything in it is ever run.
 class Arena {
@@ -22,7 +25,8 @@ class Arena {
   enum class Sharing : uint8_t { kOneThread, kManyThreads };
 
   constexpr Arena() = default;
-  constexpr explicit Arena(Sharing sharing) : sharing_(sharing) {}
+  constexpr explicit Arena(Sharing sharing, ChunkSource source = nullptr)
+      : source_(source), sharing_(sharing) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena();
@@ -68,6 +72,10 @@ class Arena {
     return {copy, text.size()};
   }
 
+  // For an arena that is about to be stored with its source's memory: from now
+  // on it allocates as a new one with no source would.
+  void Seal();
+
   // What the arena has taken from the system.
   Bytes footprint() const { return footprint_; }
 
@@ -83,10 +91,12 @@ class Arena {
     return start.As();
   }
   void* AllocateInNewChunk(Bytes size);
+  void* NewChunk(Bytes capacity);
 
   Address top_;
   Address end_;
   Chunk* newest_ = nullptr;
+  ChunkSource source_ = nullptr;  // Null for the C++ heap.
   Bytes footprint_;
   Mutex mutex_;
   Sharing sharing_ = Sharing::kOneThread;

@@ -36,11 +36,25 @@ class Symbol {
 // Thread-safe. Finding a symbol that exists takes no lock.
 class SymbolTable {
  public:
-  constexpr SymbolTable() = default;
+  constexpr explicit SymbolTable(ChunkSource source = nullptr)
+      : arena_(Arena::Sharing::kOneThread, source) {}
 
   const Symbol* Intern(std::string_view text);
   // Null if the text was never interned.
   const Symbol* Find(std::string_view text) const;
+
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    if (buckets_ == nullptr) return;
+    for (const Symbol* symbol : *buckets_) {
+      if (symbol != nullptr) visit(symbol);
+    }
+  }
+  // As Arena::Seal.
+  void Seal() {
+    MutexLock lock(mutex_);
+    arena_.Seal();
+  }
 
  private:
   using Buckets = std::span<std::atomic<const Symbol*>>;

@@ -99,6 +99,12 @@ class ModuleTable {
     return packages_.Find(name);
   }
 
+  // Calls `visit(ModuleEntry&)` for the named ones, in no particular order.
+  template <typename Visit>
+  void ForEachModule(const Visit& visit) const {
+    modules_.ForEach([&](const Symbol*, ModuleEntry* entry) { visit(*entry); });
+  }
+
   // Calls `visit(PackageEntry&)`, in no particular order.
   template <typename Visit>
   void ForEachPackage(const Visit& visit) const {

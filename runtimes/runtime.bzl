@@ -6,6 +6,12 @@ _STANDALONE = [
     "-static-libstdc++",
 ]
 
+_ARCHIVES = [
+    "base.profile",
+    "base.tsa",
+    "classes.tsa",
+]
+
 def tenon_runtime(name, collector, barriers, jit, visibility = None):
     """Links the VM with a choice of components into a library and a command.
 
@@ -15,6 +21,8 @@ def tenon_runtime(name, collector, barriers, jit, visibility = None):
         NAME/bin/NAME                  takes the command line of `java`
         NAME/lib/tenon/NAME/libjvm.so  also loads in the JDK's launchers, with -XXaltjvm=
         NAME/lib/tenon/NAME/jdk-home   names the JDK to use when JAVA_HOME is not a JDK 25
+        NAME/lib/tenon/NAME/base.tsa   the base archive; classes.tsa is the same before boot
+        NAME/lib/tenon/NAME/base.profile  what they hold, to make one for another JDK
 
     Args:
       name: The name of the command, and of the target that builds and runs it.
@@ -28,6 +36,7 @@ def tenon_runtime(name, collector, barriers, jit, visibility = None):
     library = "%s/lib/tenon/%s/libjvm.so" % (name, name)
     jdk_home = "%s/lib/tenon/%s/jdk-home" % (name, name)
     command = "%s/bin/%s" % (name, name)
+    archives = ["%s/lib/tenon/%s/%s" % (name, name, file) for file in _ARCHIVES]
     exports = Label("//runtimes:libjvm.lds")
 
     native.cc_binary(
@@ -61,9 +70,18 @@ def tenon_runtime(name, collector, barriers, jit, visibility = None):
         outs = [jdk_home],
         cmd = "cat $< >$@",
     )
+    make_archives = Label("//runtimes:make-archives")
+    training = Label("//runtimes:training.jar")
+    native.genrule(
+        name = name + "_archives",
+        srcs = [jdk_home, library, make_archives, training],
+        outs = archives,
+        cmd = '$(execpath %s) "$$(cat $(execpath %s))" $(execpath %s) "$$(dirname $(execpath %s))"' %
+              (make_archives, jdk_home, training, library),
+    )
     native.cc_binary(
         name = command,
-        data = [jdk_home, library],
+        data = [jdk_home, library] + archives,
         linkopts = _STANDALONE,
         deps = [Label("//runtimes:launcher")],
     )

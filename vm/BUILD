@@ -10,6 +10,7 @@ cc_library(
     name = "vm",
     visibility = ["//visibility:public"],
     deps = [
+        "//vm/archive",
         "//vm/boot",
         "//vm/core",
         "//vm/interpreter",

@@ -36,6 +36,7 @@ cc_library(
         "//base",
         "//third_party:abseil",
         "//third_party:jni",
+        "//vm/archive:headers",
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/jni:headers",

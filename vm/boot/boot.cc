@@ -1,9 +1,11 @@
 #include "vm/boot/boot.h"
 
+#include <cstdlib>
 #include <initializer_list>
 #include <optional>
 #include <string>
 
+#include "vm/archive/archive.h"
 #include "vm/boot/crash_handler.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/properties.h"
@@ -89,6 +91,7 @@ bool StartMethodHandles(Thread& thread) {
 
 // If it fails, Java has said why.
 bool StartModuleSystem(Thread& thread) {
+  if (archive::HasBootLayer()) return archive::ResumeModuleSystem(thread);
   return init_phase_2.Call<int32_t>(thread, /*print_to_stderr=*/false,
                                     /*print_stack_trace=*/false) == 0 &&
          !thread.has_exception();
@@ -99,7 +102,12 @@ bool StartSystemLoader(Thread& thread) {
   return !thread.has_exception();
 }
 
+// On an archived heap, the classes that these steps initialise mostly are
+// already, and what remains is what belongs to this process.
 bool StartClassLibrary(Thread& thread) {
+  if (archive::HasBootLayer() && !archive::RefreshProcessState(thread)) {
+    return false;
+  }
   return CreateMainThread(thread) && SetUnsafeConstants(thread) &&
          StartSystem(thread) && PrepareErrors(thread) &&
          StartMethodHandles(thread) && StartModuleSystem(thread) &&
@@ -133,6 +141,10 @@ void ReportException(Thread& thread) {
   }
 }
 
+bool IsDumping() {
+  return archive::archive_options().share == archive::Options::Share::kDump;
+}
+
 // Everything that runs no Java. Returns null after setting `error`.
 Thread* StartMachine(const BootOptions& boot, std::string& error) {
   const std::optional<std::string> java_home = FindJavaHome(error);
@@ -140,14 +152,34 @@ Thread* StartMachine(const BootOptions& boot, std::string& error) {
   core_options().java_home = *java_home;
   InstallCrashHandler();
   InstallSignalHandlers();
-  CompleteProperties(*java_home, compiler::Initialize(boot.mode));
+  const compiler::Mode mode = compiler::Initialize(
+      IsDumping() ? compiler::Mode::kInterpretOnly : boot.mode);
+  CompleteProperties(*java_home, mode);
   if (const auto problem = memory::Initialize(boot.memory)) {
     error = *problem;
     return nullptr;
   }
-  Thread* thread = Genesis(error);
+  Thread* thread = nullptr;
+  if (IsDumping()) {
+    if (!archive::PrepareDump(error)) return nullptr;
+  } else {
+    thread = archive::Restore(mode, error);
+  }
+  if (thread == nullptr && error.empty()) thread = Genesis(error);
   if (thread != nullptr) jni::Initialize();
   return thread;
+}
+
+[[noreturn]] void DumpAndExit(Thread& thread) {
+  const auto start = [&thread] {
+    if (StartClassLibrary(thread)) return true;
+    ReportException(thread);
+    return false;
+  };
+  std::string error;
+  const bool written = archive::Dump(thread, start, error);
+  if (!written) Print(stderr, "%s\n", error.c_str());
+  std::exit(written ? 0 : 1);
 }
 
 }  // namespace
@@ -159,6 +191,7 @@ Thread* Boot(const BootOptions& boot) {
     Print(stderr, "%s\n%s\n", kFailure, error.c_str());
     return nullptr;
   }
+  if (IsDumping()) DumpAndExit(*thread);
   if (!StartClassLibrary(*thread)) {
     ReportException(*thread);
     Halt(*thread, 1);

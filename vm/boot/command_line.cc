@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/flag_table.h"
+#include "vm/archive/archive.h"
 #include "vm/boot/log_options.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
@@ -52,14 +53,9 @@ struct Refusal {
   std::string_view feature;
 };
 constexpr Refusal kRefusals[] = {
-    {"-agentlib:", "native agents"},
-    {"-agentpath:", "native agents"},
-    {"-Xrun", "native agents"},
-    {"-javaagent:", "Java agents"},
-    {"-Xcheck:jni", "checked JNI"},
-    {"-Xshare:on", "class data archives"},
-    {"-Xshare:dump", "class data archives"},
-    {"-verbose:jni", "this log"},
+    {"-agentlib:", "native agents"}, {"-agentpath:", "native agents"},
+    {"-Xrun", "native agents"},      {"-javaagent:", "Java agents"},
+    {"-Xcheck:jni", "checked JNI"},  {"-verbose:jni", "this log"},
     {"-verbose:module", "this log"},
 };
 
@@ -95,6 +91,19 @@ bool IsFromLauncher(std::string_view option) {
   return option.starts_with("-Djava.class.path") ||
          option.starts_with("-Dsun.java.command") ||
          option.starts_with("-Dsun.java.launcher");
+}
+
+bool ParseSharing(std::string_view option) {
+  using Share = archive::Options::Share;
+  for (const auto& [name, share] : {std::pair("-Xshare:off", Share::kOff),
+                                    std::pair("-Xshare:auto", Share::kAuto),
+                                    std::pair("-Xshare:on", Share::kOn),
+                                    std::pair("-Xshare:dump", Share::kDump)}) {
+    if (option != name) continue;
+    archive::archive_options().share = share;
+    return true;
+  }
+  return false;
 }
 
 class Parser {
@@ -235,9 +244,8 @@ bool Parser::ParseSwitch(std::string_view option) {
     core_.verify_application = option.ends_with("remote");
     core_.verify_jdk = false;
   } else {
-    // These ask for what is so anyway.
-    return option == "-Xshare:auto" || option == "-Xshare:off" ||
-           option == "-Xnoclassgc";
+    // The last asks for what is so anyway.
+    return ParseSharing(option) || option == "-Xnoclassgc";
   }
   return true;
 }
@@ -306,6 +314,7 @@ void Parser::AddFlags() {
   flags.Add("ShowCodeDetailsInExceptionMessages",
             &options_.helpful_null_pointer_messages,
             "Has a NullPointerException say what was null.");
+  archive::AddFlags(flags);
   memory::AddFlags(flags);
   compiler::AddFlags(flags);
 }

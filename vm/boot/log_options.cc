@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vm/archive/archive.h"
 #include "vm/core/universe.h"
 
 namespace tenon::vm {
@@ -28,7 +29,7 @@ std::optional<std::string> LogOptions::Parse(std::string_view option) {
     if (!Select(selection, output)) {
       return absl::StrCat("Invalid -Xlog option '", option,
                           "': Tenon has no log '", selection,
-                          "'. It has gc, gc* and class+load.");
+                          "'. It has gc, gc*, class+load and cds.");
     }
   }
   return std::nullopt;
@@ -48,11 +49,13 @@ bool LogOptions::Select(std::string_view selection, std::FILE* output) {
   const bool gc = gc_details || tags == "gc";
   const bool classes = tags == "all" || tags == "class*" ||
                        absl::StripSuffix(tags, "*") == "class+load";
+  const bool archives = tags == "all" || absl::StripSuffix(tags, "*") == "cds";
+  if (archives) archive::archive_options().log = log;
   if (gc) memory_.log = log;
   if (gc_details) memory_.detail_log = log;
   if (classes) core_options().class_load_log = log;
   // A log that Tenon does not have is off already.
-  return gc || classes || is_off;
+  return gc || classes || archives || is_off;
 }
 
 std::FILE* LogOptions::Open(std::string_view output) {

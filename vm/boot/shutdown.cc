@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "vm/archive/archive.h"
 #include "vm/boot/options.h"
 #include "vm/core/known.h"
 #include "vm/threads/java_thread.h"
@@ -16,7 +17,10 @@ constinit KnownMethod run_hooks("java/lang/Shutdown", "shutdown", "()V");
 constinit std::atomic<StoppedWorld*> final_stop = nullptr;
 
 // Daemons must not run while the process takes its libraries apart.
-void StopForGood(Thread& thread) { final_stop = new StoppedWorld(thread); }
+void StopForGood(Thread& thread) {
+  final_stop = new StoppedWorld(thread);
+  archive::AtExit();
+}
 
 }  // namespace
 

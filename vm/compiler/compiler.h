@@ -32,6 +32,9 @@ Mode Initialize(Mode mode);
 // Reaches no safepoint.
 void OnMethodPrepared(MethodCode* code);
 
+// The same for code that goes into an archive, whatever the dumper's own mode.
+void OnMethodArchived(MethodCode* code);
+
 // A budget has run out, and the top frame is the method's interpreted one. Both
 // wind the budget up again, and neither throws.
 //

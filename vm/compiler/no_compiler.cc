@@ -15,6 +15,8 @@ void OnMethodPrepared(MethodCode* code) {
   code->loop_budget = INT32_MAX;
 }
 
+void OnMethodArchived(MethodCode* code) { OnMethodPrepared(code); }
+
 bool OnCallBudgetSpent(Thread& /*thread*/, MethodCode* code) {
   OnMethodPrepared(code);
   return false;

@@ -13,6 +13,7 @@
 #include "vm/core/loader_constraints.h"
 #include "vm/core/objects.h"
 #include "vm/core/universe.h"
+#include "vm/core/upcalls.h"
 
 namespace tenon::vm {
 namespace {
@@ -58,12 +59,18 @@ Throwable ThrowableFor(classfile::ParseError::Kind kind) {
   }
 }
 
+std::span<const uint8_t> KeepBytes(const ClassDefinition& definition) {
+  if (Arena* apart = core_options().class_bytes_arena) {
+    return apart->Copy(definition.bytes);
+  }
+  return definition.permanent ? definition.bytes
+                              : definition.loader->arena.Copy(definition.bytes);
+}
+
 const ClassFile* Parse(Thread& thread, const ClassDefinition& definition) {
   Loader* loader = definition.loader;
   const classfile::ParseResult result = classfile::Parse(
-      definition.permanent ? definition.bytes
-                           : loader->arena.Copy(definition.bytes),
-      loader->arena,
+      KeepBytes(definition), loader->arena,
       {.trusted = loader->is_boot() && !core_options().verify_jdk,
        .vm_annotations =
            loader->is_privileged || definition.honor_vm_annotations,
@@ -153,11 +160,19 @@ bool CheckSupertype(Thread& thread, Class* klass, Class* super) {
                    DescribePlaces(klass, super), ")"));
 }
 
+// Its loader might answer with another class of that name, so it is not asked.
+bool ExtendsItself(const ClassFile& file) {
+  for (const uint16_t index : file.interfaces) {
+    if (file.constant_pool.ClassNameAt(index) == file.name) return true;
+  }
+  return file.super_name() == file.name;
+}
+
 Class* Derive(Thread& thread, const ClassDefinition& definition,
               const ClassFile& file) {
   Loader* loader = definition.loader;
   const InProgress progress(loader, file.name);
-  if (!definition.hidden && progress.IsCircular()) {
+  if (!definition.hidden && (progress.IsCircular() || ExtendsItself(file))) {
     return Throw(thread, Throwable::kClassCircularityError, file.name);
   }
   const std::span<Class*> interfaces =
@@ -205,6 +220,20 @@ Class* Publish(Thread& thread, const ClassDefinition& definition,
   return thread.has_exception() ? nullptr : klass;
 }
 
+bool IsJdk(const ClassDefinition& definition,
+           const modules::ModuleEntry& module) {
+  constexpr std::string_view kImage = "jrt:";
+  if (!module.is_named() || !core_options().patched_modules.empty()) {
+    return false;
+  }
+  if (definition.loader->is_boot()) {
+    return definition.hidden || definition.permanent;
+  }
+  return module.location() != nullptr &&
+         module.location()->view().starts_with(kImage) &&
+         (definition.hidden || definition.source.starts_with(kImage));
+}
+
 void LogDefinition(const Class* klass, std::string_view source) {
   const Log& log = core_options().class_load_log;
   if (!log.enabled()) return;
@@ -216,7 +245,13 @@ void LogDefinition(const Class* klass, std::string_view source) {
 
 Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
   if (!thread.CheckStack()) return nullptr;
-  const ClassFile* file = Parse(thread, definition);
+  // Archived files were parsed as an application's.
+  const ParsedClass archived =
+      definition.loader->is_privileged || definition.honor_vm_annotations
+          ? ParsedClass()
+          : FindParsedClass(definition.name, definition.bytes);
+  const ClassFile* file =
+      archived.file != nullptr ? archived.file : Parse(thread, definition);
   if (file == nullptr) return nullptr;
   Class* klass = Derive(thread, definition, *file);
   if (klass == nullptr ||
@@ -228,6 +263,9 @@ Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
     klass->nest_host =
         definition.nest_host != nullptr ? definition.nest_host : klass;
   }
+  klass->verification = archived.verification;
+  klass->is_jdk = IsJdk(definition, *klass->module());
+  if (const auto observer = core_options().class_observer) observer(klass);
   AddToHierarchy(thread, klass);
   LogDefinition(klass, definition.source);
   return definition.hidden ? klass : Publish(thread, definition, klass);

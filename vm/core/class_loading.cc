@@ -33,7 +33,7 @@ constinit KnownClass platform_loader_class(
 constinit Mutex new_loader_mutex;
 
 Loader* NewLoader(Ref class_loader) {
-  auto* loader = new Loader;
+  auto* loader = NewTopLevelMetadata<Loader>();
   loader->object = loader->Keep(class_loader);
   loader->is_privileged = platform_loader_class.HasInstance(class_loader);
   loader->modules = universe->module_graph.NewTable(

@@ -25,6 +25,9 @@ namespace tenon::vm {
 
 // The VM's side of a class loader. It owns the metadata of what it defines.
 struct Loader {
+  explicit Loader(ChunkSource source)
+      : arena(Arena::Sharing::kManyThreads, source) {}
+
   bool is_boot() const { return object == nullptr; }
   // The ClassLoader, or null for the boot loader.
   Ref java_object() const { return is_boot() ? nullptr : object->Get(); }
@@ -33,7 +36,7 @@ struct Loader {
   // For messages: "'app'", "com.example.Plugins @1b6d3586".
   std::string Describe() const;
 
-  Arena arena{Arena::Sharing::kManyThreads};
+  Arena arena;
   RootList roots;
   Root* object = nullptr;
   modules::ModuleTable* modules = nullptr;

@@ -151,6 +151,7 @@ bool IsPending(Thread& thread, Throwable kind) {
 }
 
 bool PrepareErrors(Thread& thread) {
+  if (AreErrorsPrepared()) return true;
   // The last two are what the first failure of any initialiser needs.
   for (const Throwable kind :
        {Throwable::kOutOfMemoryError, Throwable::kStackOverflowError,

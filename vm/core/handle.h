@@ -38,9 +38,12 @@ class Local {
   }
   Local(const Local&) = delete;
   Local& operator=(const Local&) = delete;
+  // It is nearly always the newest. But a temporary in the initialiser of
+  // another Local is made before that one and destroyed while it lives.
   ~Local() {
-    TENON_DCHECK(head_ == this);
-    head_ = previous_;
+    Local** link = &head_;
+    while (*link != this) link = &(*link)->previous_;
+    *link = previous_;
   }
 
   Local& operator=(Ref value) {

@@ -80,8 +80,9 @@ bool ConstrainOverrides(Thread& thread, Class* klass) {
 }
 
 bool NeedsVerification(const Class* klass) {
-  return klass->loader->is_boot() ? core_options().verify_jdk
-                                  : core_options().verify_application;
+  return klass->is_jdk || klass->loader->is_boot()
+             ? core_options().verify_jdk
+             : core_options().verify_application;
 }
 
 // Waits for any other thread that is initialising the class. Returns the state

@@ -216,6 +216,8 @@ struct Class {
 
   uint16_t flags = 0;  // As in the class file.
   bool is_hidden = false;
+  // Read from the runtime image, or a hidden class in one of its modules.
+  bool is_jdk = false;
   Root* mirror = nullptr;
   std::atomic<Class*> array_class = nullptr;
   // By constant pool index: what the entry resolved to, or null. See

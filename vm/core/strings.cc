@@ -145,6 +145,14 @@ void StringTable::Rebuild() {
   if (std::exchange(owns_entries_, true)) delete[] old.data();
 }
 
+void StringTable::MoveTo(Arena& arena) {
+  MutexLock lock(mutex_);
+  Rebuild();
+  const std::span<Entry> old = std::exchange(entries_, arena.Copy(entries_));
+  owns_entries_ = false;
+  delete[] old.data();
+}
+
 void StringTable::VisitWeakly(RootVisitor visit) {
   for (Entry& entry : entries_) {
     if (entry.hash != 0) entry.string.Visit(visit);

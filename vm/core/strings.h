@@ -49,6 +49,8 @@ class StringTable {
   Ref Find(std::string_view ascii);
   Ref Intern(Ref string);
   void VisitWeakly(RootVisitor visit);
+  // For an archive. It stays there until it has to grow.
+  void MoveTo(Arena& arena);
 
  private:
   // A hash of 0 marks an entry that was never used; a null string, a dead one.

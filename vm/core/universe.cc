@@ -1,5 +1,7 @@
 #include "vm/core/universe.h"
 
+#include <algorithm>
+
 #include "base/check.h"
 #include "base/virtual_memory.h"
 #include "classfile/boot_class_path.h"
@@ -43,9 +45,20 @@ struct OpenedClassPath {
   bool is_open;
 };
 
+Thread* AttachFirstThread(std::string& error) {
+  class_table = VirtualMemory::Allocate(kClassTableSize).Release().As<Class*>();
+  if (class_table == nullptr) {
+    error = "Could not reserve address space for the class table";
+    return nullptr;
+  }
+  Thread* thread = Thread::Create();
+  thread->AttachToThisStack();
+  return thread;
+}
+
 void MakeUniverse() {
-  universe = new Universe;
-  auto* boot = new Loader;
+  universe = NewTopLevelMetadata<Universe>();
+  auto* boot = NewTopLevelMetadata<Loader>();
   boot->is_privileged = true;
   boot->modules =
       universe->module_graph.NewBootTable(boot->arena, Intern("java.base"));
@@ -97,15 +110,19 @@ Thread* Genesis(std::string& error) {
     error = OpenedClassPath::Get().error;
     return nullptr;
   }
-  class_table = VirtualMemory::Allocate(kClassTableSize).Release().As<Class*>();
-  if (class_table == nullptr) {
-    error = "Could not reserve address space for the class table";
-    return nullptr;
-  }
+  Thread* thread = AttachFirstThread(error);
+  if (thread == nullptr) return nullptr;
   MakeUniverse();
-  Thread* thread = Thread::Create();
-  thread->AttachToThisStack();
   LoadFirstClasses(*thread);
+  return thread;
+}
+
+Thread* AdoptUniverse(Universe* archived, std::span<Class*> classes,
+                      std::string& error) {
+  Thread* thread = AttachFirstThread(error);
+  if (thread == nullptr) return nullptr;
+  universe = archived;
+  std::ranges::copy(classes, class_table);
   return thread;
 }
 

@@ -34,6 +34,11 @@ struct CoreOptions {
   bool verify_jdk = false;
   bool record_verification = false;  // In Class::verification.
   Log class_load_log;
+
+  // For the dumper of archives.
+  ChunkSource metadata_source = nullptr;
+  Arena* class_bytes_arena = nullptr;
+  void (*class_observer)(Class* defined) = nullptr;
 };
 CoreOptions& core_options();
 
@@ -42,6 +47,8 @@ classfile::BootClassPath& boot_class_path();
 
 // The root of all metadata. Like the rest of it, this is plain data.
 struct Universe {
+  explicit Universe(ChunkSource source) : symbols(source) {}
+
   SymbolTable symbols;
   StringTable strings;
   // A module's vm_handle is the Root* that holds its Module object.
@@ -63,10 +70,21 @@ inline const Symbol* Intern(std::string_view text) {
   return universe->symbols.Intern(text);
 }
 
+// The universe or a loader: metadata that is not itself in an arena.
+template <typename T>
+T* NewTopLevelMetadata() {
+  const ChunkSource source = core_options().metadata_source;
+  return source != nullptr ? new (source(Bytes(sizeof(T)))) T(source)
+                           : new T(source);
+}
+
 // Makes the universe, the boot loader, the first classes and their mirrors,
 // and attaches the calling thread. No Java code runs, and no class is
 // initialised. The heap is ready. Returns null after setting `error`.
 Thread* Genesis(std::string& error);
+// The same, with a universe and a class table that an archive holds.
+Thread* AdoptUniverse(Universe* archived, std::span<Class*> classes,
+                      std::string& error);
 
 }  // namespace tenon::vm
 

@@ -21,6 +21,16 @@ namespace tenon::vm {
 // leaves the trace empty and throws nothing.
 void FillInStackTrace(Thread& thread, Handle throwable);
 
+// From vm/archive.
+
+struct ParsedClass {
+  const classfile::ClassFile* file = nullptr;
+  const classfile::VerificationRecord* verification = nullptr;
+};
+// What the archive has for exactly these bytes; no file if it has nothing.
+ParsedClass FindParsedClass(std::string_view name,
+                            std::span<const uint8_t> bytes);
+
 // From vm/invoke. The core keeps the results and remembers the failures.
 
 Ref MakeMethodType(Thread& thread, Class* accessor,

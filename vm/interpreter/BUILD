@@ -5,18 +5,33 @@ cc_library(
     deps = ["//classfile"],
 )
 
+cc_library(
+    name = "prelinking",
+    hdrs = ["prelinking.h"],
+    visibility = ["//vm/archive:__pkg__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//vm/core:headers",
+    ],
+)
+
 # The C++ side, which every runtime shares.
 cc_library(
     name = "interpreter",
     srcs = [
+        "linker.cc",
+        "linker.h",
+        "prelinking.cc",
         "prepare.cc",
-        "quickening.cc",
         "runtime.cc",
         "runtime.h",
+        "slow_instructions.cc",
         "unwind.cc",
     ],
     visibility = ["//vm:__pkg__"],
     deps = [
+        ":prelinking",
         ":quick_opcodes",
         "//classfile",
         "//classfile:analysis",

@@ -20,11 +20,6 @@ using classfile::Instructions;
 using classfile::Opcode;
 using classfile::Tag;
 
-bool HasSite(Instruction instruction) {
-  return instruction.IsInvoke() ||
-         InRange(instruction.opcode(), Opcode::kCheckcast, Opcode::kInstanceof);
-}
-
 uint8_t ReturnOpcode(BasicType type) {
   switch (type) {
     case BasicType::kBoolean:

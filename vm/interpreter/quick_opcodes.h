@@ -15,7 +15,7 @@
 
 #include <cstdint>
 
-#include "classfile/opcodes.h"
+#include "classfile/bytecodes.h"
 
 namespace tenon::vm {
 
@@ -75,6 +75,12 @@ enum class Quick : uint8_t {
 
 constexpr Quick WithResultSlots(Quick invocation, int slots) {
   return static_cast<Quick>(static_cast<int>(invocation) + slots);
+}
+
+inline bool HasSite(classfile::Instruction instruction) {
+  return instruction.IsInvoke() ||
+         classfile::InRange(instruction.opcode(), classfile::Opcode::kCheckcast,
+                            classfile::Opcode::kInstanceof);
 }
 
 // The byte after `wide`.

@@ -1,6 +1,7 @@
 #include <span>
 #include <string_view>
 
+#include "vm/archive/archived_classes.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/upcalls.h"
 #include "vm/invoke/method_handle_natives.h"
@@ -18,7 +19,7 @@ constexpr Table kTables[] = {
     SystemNatives,      ThreadNatives,       ClassLoaderNatives,
     ModuleNatives,      ReflectionNatives,   ArrayNatives,
     StackTraceNatives,  MethodHandleNatives, ConstantPoolNatives,
-    StackWalkerNatives, ScopedMemoryNatives,
+    StackWalkerNatives, ScopedMemoryNatives, archive::ArchiveNatives,
 };
 
 bool Names(std::string_view entry, const Method* method) {

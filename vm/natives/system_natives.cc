@@ -117,9 +117,9 @@ constexpr NativeEntry kPreviewFeatures[] = {
     {"isPreviewEnabled", kNative<IsPreviewEnabled>},
 };
 
-// The JDK's own archiving is never on, so it calls no other of its natives.
+// The JDK's own archiving is never on, so it calls no other of its natives
+// but those in vm/archive.
 constexpr NativeEntry kCds[] = {
-    {"getCDSConfigStatus", kAlways<0>},
     {"getRandomSeedForDumping", kAlways<int64_t{0}>},
     {"needsClassInitBarrier0", kAlways<false>},
     {"initializeFromArchive", DoNothing},

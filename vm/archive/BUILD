@@ -1,0 +1,45 @@
+package(default_visibility = ["//vm:__subpackages__"])
+
+PUBLIC_HEADERS = [
+    "archive.h",
+    "archived_classes.h",
+    "snapshot.h",
+]
+
+cc_library(
+    name = "headers",
+    hdrs = PUBLIC_HEADERS,
+    deps = [
+        "//base",
+        "//vm/compiler:interface",
+        "//vm/core:headers",
+        "//vm/natives:native_table",
+    ],
+)
+
+cc_library(
+    name = "archive",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = PUBLIC_HEADERS,
+    ),
+    deps = [
+        ":headers",
+        "//base",
+        "//cds",
+        "//classfile",
+        "//classfile:boot_class_path",
+        "//heap:layout",
+        "//third_party:abseil",
+        "//vm/boot:headers",
+        "//vm/compiler:interface",
+        "//vm/core:headers",
+        "//vm/interpreter:prelinking",
+        "//vm/memory:interface",
+        "//vm/natives:native_table",
+    ],
+    alwayslink = True,
+)

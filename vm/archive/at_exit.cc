@@ -1,0 +1,135 @@
+// Decides whether a run has something to save, and starts the dumper.
+
+#include <fcntl.h>
+
+#include <cstdlib>
+#include <ctime>
+
+#include "absl/strings/str_cat.h"
+#include "cds/dumper.h"
+#include "vm/archive/archive.h"
+#include "vm/archive/conditions.h"
+#include "vm/archive/locations.h"
+#include "vm/archive/profile.h"
+#include "vm/archive/snapshot.h"
+#include "vm/boot/messages.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+// A program that makes new classes on every run never settles, so after this
+// many archives it gets a new one only now and then.
+constexpr uint32_t kEagerGenerations = 3;
+constexpr int64_t kSecondsBetweenRewrites = 3600;
+// An archive is outdated when it misses a class for each so many that it has.
+constexpr size_t kHitsPerMiss = 10;
+
+cds::Command DumperCommand(const std::string& output,
+                           const std::string& profile,
+                           const std::vector<std::string>& more) {
+  cds::Command command = {core_options().java_home + "/bin/java",
+                          "-XXaltjvm=" + LibraryFolder(), "-Xshare:dump",
+                          "-XX:SharedArchiveFile=" + output,
+                          "-XX:ArchiveProfile=" + profile};
+  command.insert(command.end(), more.begin(), more.end());
+  return command;
+}
+
+// What the dumper needs of these is on its command line.
+void ForgetOptionVariables() {
+  for (const char* name :
+       {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"}) {
+    unsetenv(name);
+  }
+}
+
+constexpr auto kSendProfile = [] {
+  ForgetOptionVariables();
+  return Profile::Record();
+};
+
+cds::Command ApplicationDumper(const std::string& output) {
+  return DumperCommand(output, "/dev/stdin", OptionsForDumper());
+}
+
+bool IsOutdated() {
+  size_t hits = 0;
+  size_t misses = 0;
+  for (size_t i = restored->classes.size(); i < universe->class_count; ++i) {
+    const Class* klass = class_table[i];
+    if (klass == nullptr || klass->file == nullptr || klass->is_hidden) {
+      continue;
+    }
+    ++(FindArchived(klass) != nullptr ? hits : misses);
+  }
+  archive_options().log.Info(
+      "cds", "Of the classes that this run defined, %zu were archived, %zu not",
+      hits, misses);
+  const int64_t age =
+      std::time(nullptr) - findings.application.modified / 1'000'000'000;
+  return misses > 0 && misses * kHitsPerMiss >= hits &&
+         (restored->generation < kEagerGenerations ||
+          age > kSecondsBetweenRewrites);
+}
+
+void WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
+                       cds::Prepare prepare, const cds::Command& command) {
+  if (entry.empty()) return;
+  const char* refusal =
+      cds::StartDetachedDumper(UserCache(), entry, seen, prepare, command);
+  const Log& log = archive_options().log;
+  if (refusal != nullptr) {
+    log.Info("cds", "Not writing %s: %s", entry.c_str(), refusal);
+  } else {
+    log.Info("cds", "Writing %s in the background", entry.c_str());
+  }
+}
+
+void UpdateCache() {
+  if (findings.used_application && !IsOutdated()) return;
+  const std::string identity = Identity();
+  if (findings.lacks_base) {
+    const std::string base = CachedBase(identity);
+    const auto prepare = [] {
+      ForgetOptionVariables();
+      return std::string("unread");
+    };
+    WriteInBackground(base, findings.cached_base, prepare,
+                      DumperCommand(base, InstalledProfile(), {}));
+  }
+  const std::string entry = CachedApplication(identity);
+  WriteInBackground(entry, findings.application, kSendProfile,
+                    ApplicationDumper(entry));
+}
+
+void WriteProfile(const std::string& path) {
+  const cds::File file(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+  if (!file || !file.WriteAt(0, Profile::Record())) {
+    Print(stderr, "Cannot write the profile %s: %s\n", path.c_str(),
+          std::strerror(errno));
+  }
+}
+
+}  // namespace
+
+void AtExit() {
+  const Options& settings = archive_options();
+  if (settings.share == Options::Share::kDump) return;
+  if (!settings.profile_at_exit.empty()) WriteProfile(settings.profile_at_exit);
+  const char* cold = ReasonToBootCold();
+  if (!settings.file_at_exit.empty()) {
+    if (cold != nullptr ||
+        !cds::RunDumper(kSendProfile,
+                        ApplicationDumper(settings.file_at_exit))) {
+      Print(stderr, "The archive %s was not written: %s\n",
+            settings.file_at_exit.c_str(),
+            cold != nullptr ? cold : "the dumper failed");
+    }
+  } else if (settings.share != Options::Share::kOff && settings.use_cache &&
+             settings.with_heap && cold == nullptr &&
+             !findings.used_explicit_file) {
+    UpdateCache();
+  }
+}
+
+}  // namespace tenon::vm::archive

@@ -1,0 +1,157 @@
+// -Xshare:dump.
+
+#include <cerrno>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "base/virtual_memory.h"
+#include "cds/archive_writer.h"
+#include "vm/archive/archive.h"
+#include "vm/archive/archived_classes.h"
+#include "vm/archive/dump_guard.h"
+#include "vm/archive/image.h"
+#include "vm/archive/locations.h"
+#include "vm/archive/process_state.h"
+#include "vm/archive/profile.h"
+#include "vm/archive/rehearsal.h"
+#include "vm/boot/options.h"
+#include "vm/core/class_loading.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+constinit Snapshot* snapshot = nullptr;
+
+std::optional<Profile> ReadProfile(std::string& error) {
+  const Options& settings = archive_options();
+  const std::string path =
+      settings.profile.empty() ? InstalledProfile() : settings.profile;
+  VirtualMemory file = VirtualMemory::MapFile(path.c_str());
+  if (!file) {
+    error = absl::StrCat("Cannot read the profile ", path, ": ",
+                         std::strerror(errno));
+    return std::nullopt;
+  }
+  const size_t size = file.size().count();
+  std::optional<Profile> profile =
+      Profile::Decode({file.Release().As<char>(), size});
+  if (!profile) error = path + " is not an archive profile";
+  return profile;
+}
+
+// Returns false after setting `error`.
+bool BootAndRehearse(Thread& thread, FunctionRef<bool()> start_class_library,
+                     const Profile& profile, std::string& error) {
+  Conditions& conditions = GuardConditions();
+  // Java caches these in ways that the guard does not see.
+  for (const char* key :
+       {"file.separator", "java.home", "line.separator", "path.separator"}) {
+    TENON_CHECK(conditions.AddProperty(key));
+  }
+  if (options().Property("jdk.module.path") != nullptr) {
+    conditions.AddModulePath();
+  }
+  const Conditions early = conditions;
+  const std::string before = early.Encode(UserCache());
+
+  StartGuard();
+  if (!start_class_library()) {
+    error = "The JDK did not boot";
+    return false;
+  }
+  DropClassPath();
+  Rehearse(thread, profile, /*has_booted=*/true);
+  TENON_CHECK(ScrubProcessState(thread));
+  StopGuard();
+
+  if (const auto changed = BrokenCondition(before, UserCache())) {
+    error = *changed + " changed during the dump";
+  }
+  return error.empty();
+}
+
+void ObjectToFailedClasses(std::string& objections) {
+  for (const Class* klass :
+       std::span(class_table, universe->class_count.load())) {
+    if (klass != nullptr && klass->state == ClassState::kFailed &&
+        klass->is_jdk) {
+      absl::StrAppend(&objections, "\n", klass->ExternalName(),
+                      " failed to initialise");
+    }
+  }
+}
+
+bool Write(const std::string& path, std::string& error) {
+  CollectApplicationClasses(*snapshot, universe->boot_loader->arena);
+  const std::string listing = MakeListing(*snapshot);
+  const std::string conditions = GuardConditions().Encode(UserCache());
+  std::string objections = GuardObjections();
+  ObjectToFailedClasses(objections);
+  const Section heap = CopyHeap(objections);
+  if (!objections.empty()) {
+    error = "The heap depends on this process:" + objections;
+    return false;
+  }
+  const Section image = CloseImage(*snapshot);
+
+  cds::ArchiveWriter writer(Identity());
+  writer.AddSection(kConditionsSection, conditions);
+  writer.AddImage(Address(snapshot), image.bytes, image.pointers);
+  writer.AddSection(kHeapSection, heap.bytes, heap.pointers);
+  writer.AddSection(kListingSection, listing);
+  if (!writer.Write(path, UserCache())) {
+    error = absl::StrCat("Cannot write ", path, ": ", writer.error());
+    return false;
+  }
+  archive_options().log.Info(
+      "cds", "Wrote %s: %zu classes, %zu KB of metadata, %zu KB of objects",
+      path.c_str(), snapshot->classes.size() - 1, image.bytes.size() / 1024,
+      heap.bytes.size() / 1024);
+  return true;
+}
+
+}  // namespace
+
+bool PrepareDump(std::string& error) {
+  if (const char* reason = ReasonToBootCold()) {
+    error = absl::StrCat("No archive can be made, as ", reason);
+    return false;
+  }
+  for (const auto& [key, value] : options().properties) {
+    if (IsAppliedAtRestore(key) && key != "java.class.path") {
+      error = absl::StrCat("-Xshare:dump does not take the option that sets ",
+                           key, ": give it to the runs that use the archive");
+      return false;
+    }
+  }
+  snapshot = OpenImage();
+  if (snapshot == nullptr) {
+    error = "The address at which archives are made is taken";
+    return false;
+  }
+  core_options().record_verification = true;
+  return true;
+}
+
+bool Dump(Thread& thread, FunctionRef<bool()> start_class_library,
+          std::string& error) {
+  const Options& settings = archive_options();
+  const bool to_cache = settings.file.empty();
+  const std::string path = to_cache ? CachedBase(Identity()) : settings.file;
+  if (to_cache && (path.empty() || !UserCache().Create())) {
+    error = "There is no cache to write to: give -XX:SharedArchiveFile";
+    return false;
+  }
+  const std::optional<Profile> profile = ReadProfile(error);
+  if (!profile) return false;
+  snapshot->generation = profile->generation;
+  snapshot->has_boot_layer = settings.with_heap;
+  if (!settings.with_heap) {
+    Rehearse(thread, *profile, /*has_booted=*/false);
+  } else if (!BootAndRehearse(thread, start_class_library, *profile, error)) {
+    return false;
+  }
+  return Write(path, error);
+}
+
+}  // namespace tenon::vm::archive

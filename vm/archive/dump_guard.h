@@ -1,0 +1,31 @@
+// Makes a dump police itself.
+//
+// The process can reach the Java heap in only two ways: through a property, or
+// through a native method. The guard stands at both. A use is harmless if what
+// comes of it is made again at restore: in the first and third phases, and in
+// the initialiser of a class that process_state.h knows. Any other property
+// that is read becomes a condition of the archive, and any other call that
+// depends on the process stops the dump.
+
+#ifndef TENON_VM_ARCHIVE_DUMP_GUARD_H_
+#define TENON_VM_ARCHIVE_DUMP_GUARD_H_
+
+#include <string>
+
+#include "vm/archive/conditions.h"
+#include "vm/core/metadata.h"
+
+namespace tenon::vm::archive {
+
+// Watches every class that is loaded, now or later.
+void StartGuard();
+// Gives all methods their own code back.
+void StopGuard();
+
+Conditions& GuardConditions();
+// One line for each reason why the heap must not be archived.
+const std::string& GuardObjections();
+
+}  // namespace tenon::vm::archive
+
+#endif  // TENON_VM_ARCHIVE_DUMP_GUARD_H_

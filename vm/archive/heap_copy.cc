@@ -1,0 +1,158 @@
+// The part of image.h that copies the heap.
+
+#include <cstring>
+#include <unordered_map>
+
+#include "absl/strings/str_cat.h"
+#include "heap/header.h"
+#include "vm/archive/image.h"
+#include "vm/archive/process_state.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/known.h"
+#include "vm/core/objects.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+struct MetadataField {
+  KnownClass holder;
+  uint32_t offset;
+};
+
+constinit MetadataField metadata_fields[] = {
+    {KnownClass("java/lang/Class"), pinned::kMirrorClass},
+    {KnownClass("java/lang/ClassLoader"), pinned::kLoaderRecord},
+    {KnownClass("java/lang/Module"), pinned::kModuleEntry},
+    {KnownClass("java/lang/invoke/ResolvedMethodName"),
+     pinned::kResolvedMethod},
+    {KnownClass("java/lang/invoke/MemberName"), pinned::kMemberTarget},
+    {KnownClass("java/lang/invoke/MemberName"), pinned::kMemberSelector},
+};
+
+constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
+constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
+
+// Calls `visit(offset)` for each reference in the object, weak ones too.
+template <typename Visit>
+void ForEachSlot(Ref object, const Visit& visit) {
+  const auto visit_run = [&visit](size_t offset, size_t count) {
+    for (size_t i = 0; i < count; ++i) visit(offset + i * sizeof(HeapSlot));
+  };
+  const Shape& shape = object.klass()->shape;
+  for (const Shape::Run run : std::span(shape.runs, shape.run_count)) {
+    visit_run(run.offset, run.count);
+  }
+  if (shape.kind == Shape::Kind::kReferenceArray) {
+    visit_run(shape.size, object.length());
+  } else if (shape.kind == Shape::Kind::kMirror) {
+    visit_run(shape.size, object.At<uint32_t>(pinned::kMirrorStaticReferences));
+  } else if (shape.kind >= Shape::Kind::kSoftReference) {
+    visit(pinned::kReferent);
+    visit(pinned::kDiscovered);
+  }
+}
+
+class HeapCopier {
+ public:
+  // Where the object will be. `holder` is for messages.
+  Ref Forward(Ref object, Ref holder = nullptr) {
+    if (!object) return nullptr;
+    const auto [place, is_new] = places_.try_emplace(object.bits(), size_);
+    if (is_new) {
+      size_ += SizeOfObject(object).count();
+      queue_.push_back({object, holder});
+    }
+    return ArchivedAt(place->second);
+  }
+
+  // Null if nothing else has reached it.
+  Ref ForwardWeakly(Ref object) const {
+    const auto place = places_.find(object.bits());
+    return place != places_.end() ? ArchivedAt(place->second) : nullptr;
+  }
+
+  Section CopyAll(std::string& objections) {
+    // NOLINTNEXTLINE(modernize-loop-convert): copying adds to the queue.
+    for (size_t i = 0; i < queue_.size(); ++i) {
+      const auto [object, holder] = queue_[i];
+      if (MustNotBeArchived(object.klass())) {
+        absl::StrAppend(&objections, "\nA ", object.klass()->ExternalName(),
+                        " is held by ", Describe(holder));
+      }
+      Copy(object);
+    }
+    return std::move(section_);
+  }
+
+ private:
+  struct Pending {
+    Ref object;
+    Ref holder;
+  };
+
+  static Ref ArchivedAt(size_t offset) {
+    return Ref(static_cast<uint32_t>(
+        (memory::kArchiveOffset.count() + offset) >> heap::kWordShift));
+  }
+
+  static std::string Describe(Ref holder) {
+    if (!holder) return "the VM";
+    return known::klass.HasInstance(holder)
+               ? "the class " + ClassOfMirror(holder)->ExternalName()
+               : "a " + holder.klass()->ExternalName();
+  }
+
+  template <typename T>
+  void Write(size_t offset, T value) {
+    std::memcpy(&section_.bytes[offset], &value, sizeof(value));
+  }
+
+  void Copy(Ref object) {
+    // A backtrace names methods in a form that cannot be relocated.
+    if (known::throwable.HasInstance(object)) {
+      backtrace.Set(object, nullptr);
+      backtrace_depth.Set(object, 0);
+    }
+    const size_t start = section_.bytes.size();
+    section_.bytes.append(object.address().As<char>(),
+                          SizeOfObject(object).count());
+    const heap::Header header = object.header();
+    Write(start, heap::Header::OfClass(header.class_index())
+                     .WithHash(header.hash())
+                     .bits());
+    ForEachSlot(object, [&](size_t slot) {
+      Write(start + slot,
+            Forward(memory::Load(&object.At<HeapSlot>(slot)), object));
+    });
+    for (MetadataField& field : metadata_fields) {
+      if (field.holder.HasInstance(object)) {
+        section_.SetPointer(start + field.offset);
+      }
+    }
+  }
+
+  std::unordered_map<uint32_t, size_t> places_;
+  std::vector<Pending> queue_;
+  size_t size_ = 0;
+  Section section_;
+};
+
+}  // namespace
+
+Section CopyHeap(std::string& objections) {
+  const auto visit_roots = [](RootVisitor visit) {
+    for (Loader* loader = universe->loaders; loader != nullptr;
+         loader = loader->next) {
+      loader->roots.Visit(visit);
+    }
+  };
+  HeapCopier copier;
+  visit_roots([&copier](Ref* root) { copier.Forward(*root); });
+  Section heap = copier.CopyAll(objections);
+  visit_roots([&copier](Ref* root) { *root = copier.Forward(*root); });
+  universe->strings.VisitWeakly(
+      [&copier](Ref* root) { *root = copier.ForwardWeakly(*root); });
+  return heap;
+}
+
+}  // namespace tenon::vm::archive

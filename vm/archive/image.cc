@@ -1,0 +1,145 @@
+// Pointers are found by their value. The image's address is chosen so that no
+// other metadata can be mistaken for one: its low half is larger than any
+// offset, count, index or archived reference. What holds arbitrary bits (class
+// bytes, code, symbols, numeric constants) is known, and is left out.
+
+#include "vm/archive/image.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/check.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/method_code.h"
+#include "vm/interpreter/prelinking.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+constexpr Address kImageStart(0x3eff'c000'0000);
+constexpr Bytes kImageCapacity = GiB(1);
+
+constinit Address image_top = kImageStart;
+
+void* TakeFromImage(Bytes size) {
+  if (image_top + size > kImageStart + kImageCapacity) {
+    Fatal("an archive holds at most 1 GB of metadata");
+  }
+  return std::exchange(image_top, image_top + size.AlignUp(Bytes(16))).As();
+}
+
+void ForgetRun(Method& method) {
+  method.native_function = nullptr;
+  if (method.kind != Method::Kind::kThrowing) method.native_data = nullptr;
+  MethodCode* code = method.code;
+  if (code == nullptr) return;
+  UnlinkFromUninitialized(code);
+  ClearProfile(code);
+  code->reference_map = nullptr;
+  code->compiler_data = nullptr;
+  compiler::OnMethodArchived(code);
+}
+
+// What failed to link here may be found by a real run.
+void ForgetRun(Class& klass) {
+  klass.failures = nullptr;
+  if (!klass.is_hidden && klass.nest_host == &klass) klass.nest_host = nullptr;
+  for (Method& method : klass.methods) ForgetRun(method);
+}
+
+class PointerFinder {
+ public:
+  PointerFinder()
+      : words_(kImageStart.As<uint64_t>(), image_top.As<uint64_t>()),
+        is_data_(words_.size()) {}
+
+  void ExcludeData(const Class& klass) {
+    const classfile::ClassFile& file = *klass.file;
+    Exclude(file.bytes.data(), file.bytes.size());
+    Exclude(&file.major_version,
+            (Address(&file.name) - Address(&file.major_version)).count());
+    for (uint32_t i = 1; i < file.constant_pool.size(); ++i) {
+      const classfile::Tag tag = file.constant_pool.TagAt(i);
+      if (tag >= classfile::Tag::kInteger && tag <= classfile::Tag::kDouble) {
+        Exclude(&klass.resolved[i], sizeof(void*));
+      }
+    }
+    for (const Method& method : klass.methods) {
+      if (const MethodCode* code = method.code) {
+        Exclude(code->bytes, method.info->code->bytecode.size());
+      }
+    }
+  }
+
+  // Every word that the range touches.
+  void Exclude(const void* start, size_t size) {
+    const size_t offset = (Address(start) - kImageStart).count();
+    for (size_t word = offset / 8; word * 8 < offset + size; ++word) {
+      is_data_[word] = true;
+    }
+  }
+
+  void Mark(Section& section) const {
+    for (size_t i = 0; i < words_.size(); ++i) {
+      const Address value(words_[i]);
+      if (value >= kImageStart && value <= image_top && !is_data_[i]) {
+        section.SetPointer(i * sizeof(void*));
+      }
+    }
+  }
+
+ private:
+  std::span<const uint64_t> words_;
+  std::vector<bool> is_data_;
+};
+
+}  // namespace
+
+Snapshot* OpenImage() {
+  if (mmap(kImageStart.As(), kImageCapacity.count(), PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
+           -1, 0) != kImageStart.As()) {
+    return nullptr;
+  }
+  auto* snapshot = new (TakeFromImage(Bytes(sizeof(Snapshot)))) Snapshot;
+  core_options().metadata_source = TakeFromImage;
+  // Once a class is linked its bytes are seldom read, so they keep apart.
+  core_options().class_bytes_arena =
+      new Arena(Arena::Sharing::kOneThread, TakeFromImage);
+  return snapshot;
+}
+
+Section CloseImage(Snapshot& snapshot) {
+  Arena& arena = universe->boot_loader->arena;
+  snapshot.universe = universe;
+  snapshot.classes =
+      arena.Copy(std::span(class_table, universe->class_count.load()));
+  universe->strings.MoveTo(arena);
+  universe->polymorphic_methods.ForEach(
+      [](const Symbol* /*key*/, Method* method) { ForgetRun(*method); });
+
+  PointerFinder finder;
+  for (Class* klass : snapshot.classes) {
+    if (klass == nullptr || klass->file == nullptr) continue;
+    ForgetRun(*klass);
+    finder.ExcludeData(*klass);
+  }
+  universe->symbols.ForEach([&finder](const Symbol* symbol) {
+    finder.Exclude(symbol, sizeof(Symbol) + symbol->view().size());
+  });
+  universe->symbols.Seal();
+  for (Loader* loader = universe->loaders; loader != nullptr;
+       loader = loader->next) {
+    loader->arena.Seal();
+  }
+
+  Section image;
+  image.bytes.assign(kImageStart.As<char>(), image_top.As<char>());
+  finder.Mark(image);
+  return image;
+}
+
+}  // namespace tenon::vm::archive

@@ -1,0 +1,35 @@
+// Where archives are kept.
+
+#ifndef TENON_VM_ARCHIVE_LOCATIONS_H_
+#define TENON_VM_ARCHIVE_LOCATIONS_H_
+
+#include <string>
+
+#include "cds/archive.h"
+#include "cds/cache.h"
+
+namespace tenon::vm::archive {
+
+// That of libjvm.so, where the base archive and its profile are installed.
+std::string LibraryFolder();
+std::string InstalledProfile();
+
+const cds::Cache& UserCache();
+// The paths in the cache. They are empty if it is not in use.
+std::string CachedBase(const std::string& identity);
+// Also empty if no program was named.
+std::string CachedApplication(const std::string& identity);
+
+// What Restore found, for AtExit.
+struct Findings {
+  cds::FileIdentity application;
+  cds::FileIdentity cached_base;
+  bool used_application = false;
+  bool used_explicit_file = false;
+  bool lacks_base = false;  // For this build and JDK.
+};
+extern Findings findings;
+
+}  // namespace tenon::vm::archive
+
+#endif  // TENON_VM_ARCHIVE_LOCATIONS_H_

@@ -1,0 +1,231 @@
+#include "vm/archive/process_state.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/mutex.h"
+#include "vm/archive/archive.h"
+#include "vm/boot/options.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/known.h"
+#include "vm/core/objects.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+constexpr std::string_view kClassesOfProcess[] = {
+    "java/io/File",
+    "java/io/FileDescriptor",
+    "java/io/FileInputStream",
+    "java/io/FileOutputStream",
+    "java/io/RandomAccessFile",
+    "java/io/UnixFileSystem",
+    "java/lang/Terminator",
+    "java/lang/Thread$Constants",
+    "java/lang/Thread$ThreadIdentifiers",
+    "java/lang/Thread$ThreadNumbering",
+    "java/util/Locale",
+    "java/util/Locale$LocaleCache",
+    "java/util/zip/CRC32",
+    "java/util/zip/Inflater",
+    "java/util/zip/ZipFile$Source",
+    "java/util/zip/ZipUtils",
+    "jdk/internal/loader/LibraryPaths",
+    "jdk/internal/loader/NativeLibraries",
+    "jdk/internal/misc/CDS",
+    "jdk/internal/misc/InnocuousThread",
+    "jdk/internal/misc/Signal",
+    "jdk/internal/ref/CleanerFactory",
+    "jdk/internal/util/StaticProperty",
+    "jdk/internal/util/SystemProps",
+    "sun/nio/ch/IOUtil",
+    "sun/nio/fs/LinuxNativeDispatcher",
+    "sun/nio/fs/NativeBuffers",
+    "sun/nio/fs/UnixNativeDispatcher",
+};
+
+constexpr const char* kSystem = "java/lang/System";
+constexpr const char* kVm = "jdk/internal/misc/VM";
+constexpr const char* kLoaders = "jdk/internal/loader/ClassLoaders";
+constexpr const char* kBootstrap = "jdk/internal/module/ModuleBootstrap";
+constexpr const char* kCollections = "java/util/ImmutableCollections";
+constexpr const char* kConcurrentMap = "java/util/concurrent/ConcurrentHashMap";
+
+constexpr std::string_view kPatchedClasses[] = {kLoaders, kCollections,
+                                                kConcurrentMap};
+
+constexpr std::string_view kUnarchivable[] = {
+    "java/io/FileDescriptor",
+    "java/lang/Thread",
+    "java/util/Locale",
+    "jdk/internal/loader/NativeLibrary",
+    "jdk/internal/ref/PhantomCleanable",
+    "sun/nio/fs/NativeBuffer",
+};
+
+constinit KnownField<Ref> app_loader(kLoaders, "APP_LOADER");
+constinit KnownField<Ref> boot_loader(kLoaders, "BOOT_LOADER");
+constinit KnownField<Ref> loader_class_path(
+    "jdk/internal/loader/BuiltinClassLoader", "ucp");
+constinit KnownField<int32_t> init_level(kVm, "initLevel");
+constinit KnownMethod new_class_path("jdk/internal/loader/URLClassPath",
+                                     "<init>", "(Ljava/lang/String;Z)V");
+
+bool IsOrExtends(const Class* klass, std::span<const std::string_view> names) {
+  for (; klass != nullptr; klass = klass->super) {
+    if (klass->loader->is_boot() &&
+        std::ranges::find(names, klass->name->view()) != names.end()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Uninitialize(Class* klass) {
+  if (!klass->is_initialized()) return;
+  klass->state = ClassState::kLinked;
+  for (const Field& field : klass->fields) {
+    if (field.is_static()) {
+      StoreValue(MirrorOf(klass), field.offset, field.type, Slot());
+    }
+  }
+}
+
+// Java's reading of the property, which the platform's encoding has decoded.
+Ref PropertyOf(Thread& thread, std::string_view key) {
+  static constinit KnownMethod saved_property(
+      kVm, "getSavedProperty", "(Ljava/lang/String;)Ljava/lang/String;");
+  const Local name(thread, NewString(thread, key));
+  return name ? saved_property.Call<Ref>(thread, name) : nullptr;
+}
+
+bool SetClassPath(Thread& thread, KnownField<Ref>& loader, std::string_view key,
+                  bool is_boot) {
+  // A main module is run with no class path, not with the empty one.
+  const bool absent = options().Property(key)->empty() &&
+                      options().Property("jdk.module.main") != nullptr;
+  const Local path(thread, absent ? nullptr : PropertyOf(thread, key));
+  if (thread.has_exception()) return false;
+  const Ref class_path = new_class_path.New(thread, path, is_boot);
+  loader_class_path.Set(loader.GetStatic(), class_path);
+  return !thread.has_exception();
+}
+
+bool HasProperty(std::string_view prefix) {
+  return std::ranges::any_of(options().properties, [prefix](const auto& entry) {
+    return entry.first.starts_with(prefix);
+  });
+}
+
+// Each step of the library's takes its properties away as it reads them.
+void EditModules(Thread& thread) {
+  constexpr const char* kOfLayer = "(Ljava/lang/ModuleLayer;)V";
+  const Local layer(thread, KnownField<Ref>(kSystem, "bootLayer").GetStatic());
+  const auto edit = [&](const char* method) {
+    if (thread.has_exception()) return;
+    KnownMethod(kBootstrap, method, kOfLayer).Call(thread, layer);
+  };
+  const auto recompute = [&](const char* field, const char* method,
+                             const char* descriptor) {
+    if (thread.has_exception()) return;
+    KnownField<Ref>(kBootstrap, field)
+        .SetStatic(
+            KnownMethod(kBootstrap, method, descriptor).Call<Ref>(thread));
+  };
+  if (HasProperty("jdk.module.addreads.")) edit("addExtraReads");
+  if (HasProperty("jdk.module.addexports.") ||
+      HasProperty("jdk.module.addopens.")) {
+    edit("addExtraExportsAndOpens");
+  }
+  if (HasProperty("jdk.module.illegal.native.access")) {
+    recompute("ILLEGAL_NATIVE_ACCESS", "addIllegalNativeAccess",
+              "()Ljdk/internal/module/ModuleBootstrap$IllegalNativeAccess;");
+  }
+  if (HasProperty("jdk.module.enable.native.access.") ||
+      HasProperty("sun.java.launcher.mode")) {
+    recompute("USER_NATIVE_ACCESS_MODULES", "decodeEnableNativeAccess",
+              "()Ljava/util/Set;");
+    edit("addEnableNativeAccess");
+  }
+  if (HasProperty("jdk.module.addmods.") && !thread.has_exception()) {
+    KnownMethod(kBootstrap, "addModules", "()Ljava/util/Set;").Call(thread);
+  }
+}
+
+}  // namespace
+
+bool BelongsToProcess(const Class* klass) {
+  return IsOrExtends(klass, kClassesOfProcess);
+}
+
+bool IsPatchedAtRestore(const Class* klass) {
+  return IsOrExtends(klass, kPatchedClasses);
+}
+
+bool MustNotBeArchived(const Class* klass) {
+  return IsOrExtends(klass, kUnarchivable);
+}
+
+void DropClassPath() { loader_class_path.Set(app_loader.GetStatic(), nullptr); }
+
+bool ScrubProcessState(Thread& thread) {
+  const Local libraries(
+      thread,
+      KnownField<Ref>("jdk/internal/loader/NativeLibraries", "libraries")
+          .Get(KnownField<Ref>("jdk/internal/loader/BootLoader", "NATIVE_LIBS")
+                   .GetStatic()));
+  KnownMethod(kConcurrentMap, "clear", "()V").Call(thread, libraries);
+  if (thread.has_exception()) return false;
+
+  // The first and the third phase run again, and set these.
+  for (const char* name : {"props", "in", "out", "err", "initialIn",
+                           "initialErr", "notSupportedJnuEncoding"}) {
+    KnownField<Ref>(kSystem, name).SetStatic(nullptr);
+  }
+  KnownField<Ref>(kVm, "savedProps").SetStatic(nullptr);
+  KnownField<Ref>("java/lang/ClassLoader", "scl").SetStatic(nullptr);
+  init_level.SetStatic(0);
+
+  for (Class* klass = universe->boot_loader->defined; klass != nullptr;
+       klass = klass->next_in_loader) {
+    if (klass->file != nullptr && BelongsToProcess(klass)) Uninitialize(klass);
+  }
+  return true;
+}
+
+bool RefreshProcessState(Thread& thread) {
+  // Programs must not come to rely on the order of Set.of and Map.of.
+  constexpr uint64_t kScrambler = 0x9e3779b97f4a7c15;
+  const uint64_t salt = MonotonicNanoseconds() * kScrambler >> 32;
+  KnownField<uint64_t>(kCollections, "SALT32L").SetStatic(salt);
+  KnownField<bool>(kCollections, "REVERSE").SetStatic((salt & 1) == 0);
+  KnownMethod(kConcurrentMap, "runtimeSetup", "()V").Call(thread);
+  return !thread.has_exception();
+}
+
+bool ResumeModuleSystem(Thread& thread) {
+  constexpr int32_t kModuleSystemStarted = 2;
+  constexpr std::string_view kAppended = "jdk.boot.class.path.append";
+  if (!SetClassPath(thread, app_loader, "java.class.path", /*is_boot=*/false) ||
+      (!core_options().boot_append_path.empty() &&
+       !SetClassPath(thread, boot_loader, kAppended, /*is_boot=*/true))) {
+    return false;
+  }
+  EditModules(thread);
+  if (!thread.has_exception()) {
+    init_level.SetStatic(kModuleSystemStarted);
+    return true;
+  }
+  const Local problem(thread, thread.TakeException());
+  const Local message(
+      thread,
+      NewString(thread, "Error occurred during initialization of boot layer"));
+  KnownMethod(kSystem, "logInitException",
+              "(ZZLjava/lang/String;Ljava/lang/Throwable;)V")
+      .Call(thread, false, false, message, problem);
+  return false;
+}
+
+}  // namespace tenon::vm::archive

@@ -1,0 +1,77 @@
+#include "vm/archive/profile.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "vm/archive/record_stream.h"
+#include "vm/archive/snapshot.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/method_code.h"
+#include "vm/interpreter/prelinking.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+constexpr std::string_view kMagic = "Tenon archive profile 1";
+
+std::string DescribeMethods(const Class* klass) {
+  std::string methods;
+  for (const Method& method : klass->methods) {
+    MethodCode* code = method.code;
+    if (code == nullptr) continue;
+    std::string linked(method.info->code->bytecode.size() / 8 + 1, '\0');
+    ForEachLinkedInstruction(code, [&linked](uint32_t bci) {
+      linked[bci / 8] = static_cast<char>(linked[bci / 8] | 1 << bci % 8);
+    });
+    AppendRecord(methods, method.name->view());
+    AppendRecord(methods, method.descriptor->view());
+    AppendRecord(methods, linked);
+  }
+  return methods;
+}
+
+}  // namespace
+
+std::string Profile::Record() {
+  std::string encoded;
+  AppendRecord(encoded, kMagic);
+  AppendRecord(
+      encoded,
+      absl::StrCat(restored != nullptr ? restored->generation + 1 : 0));
+  const size_t archived = restored != nullptr ? restored->classes.size() : 0;
+  for (uint32_t index = 1; index < universe->class_count; ++index) {
+    const Class* klass = class_table[index];
+    if (klass == nullptr || klass->file == nullptr || klass->is_hidden ||
+        klass->mirror == nullptr) {
+      continue;
+    }
+    const bool is_jdk = klass->is_jdk;
+    // The others in the archive are those of an earlier rehearsal.
+    if (!is_jdk && index < archived) continue;
+    const classfile::ByteSpan bytes = klass->file->bytes;
+    AppendRecord(encoded, klass->name->view());
+    AppendRecord(encoded, {reinterpret_cast<const char*>(bytes.data()),
+                           is_jdk ? 0 : bytes.size()});
+    AppendRecord(encoded, DescribeMethods(klass));
+  }
+  return encoded;
+}
+
+std::optional<Profile> Profile::Decode(std::string_view encoded) {
+  Profile profile;
+  if (TakeRecord(encoded) != kMagic ||
+      !absl::SimpleAtoi(TakeRecord(encoded), &profile.generation)) {
+    return std::nullopt;
+  }
+  while (!encoded.empty()) {
+    ClassUse& use = profile.classes.emplace_back();
+    use.name = TakeRecord(encoded);
+    use.bytes = TakeRecord(encoded);
+    for (std::string_view methods = TakeRecord(encoded); !methods.empty();) {
+      use.methods.push_back(
+          {TakeRecord(methods), TakeRecord(methods), TakeRecord(methods)});
+    }
+  }
+  return profile;
+}
+
+}  // namespace tenon::vm::archive

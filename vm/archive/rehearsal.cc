@@ -1,0 +1,201 @@
+#include "vm/archive/rehearsal.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "classfile/boot_class_path.h"
+#include "classfile/bytecodes.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/dispatch.h"
+#include "vm/core/initialization.h"
+#include "vm/core/known.h"
+#include "vm/core/method_code.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+#include "vm/interpreter/prelinking.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+using classfile::Opcode;
+using classfile::Tag;
+
+// Their results depend on their arguments alone.
+constexpr std::string_view kPureBootstraps[] = {
+    "java/lang/invoke/LambdaMetafactory",
+    "java/lang/invoke/StringConcatFactory", "java/lang/runtime/ObjectMethods",
+    "java/lang/runtime/SwitchBootstraps"};
+
+constexpr const char* kLoaders = "jdk/internal/loader/ClassLoaders";
+constexpr const char* kBuiltin = "jdk/internal/loader/BuiltinClassLoader";
+constinit KnownField<Ref> platform_loader(kLoaders, "PLATFORM_LOADER");
+constinit KnownField<Ref> app_loader(kLoaders, "APP_LOADER");
+constinit KnownMethod new_loader(
+    kBuiltin, "<init>",
+    "(Ljava/lang/String;Ljdk/internal/loader/BuiltinClassLoader;"
+    "Ljdk/internal/loader/URLClassPath;)V");
+constinit KnownMethod find_loaded_module(
+    kBuiltin, "findLoadedModule",
+    "(Ljava/lang/String;)"
+    "Ljdk/internal/loader/BuiltinClassLoader$LoadedModule;");
+constinit KnownMethod code_source_url(
+    "jdk/internal/loader/BuiltinClassLoader$LoadedModule", "codeSourceURL",
+    "()Ljava/net/URL;");
+constinit KnownMethod new_code_source(
+    "java/security/CodeSource", "<init>",
+    "(Ljava/net/URL;[Ljava/security/CodeSigner;)V");
+constinit KnownMethod domain_for(
+    "java/security/SecureClassLoader", "getProtectionDomain",
+    "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;");
+
+bool HasPureBootstrap(const Class* klass, uint16_t index) {
+  const classfile::ConstantPool& pool = klass->pool();
+  const classfile::BootstrapMethod& bootstrap =
+      klass->file->bootstrap_methods[pool.DynamicAt(index).bootstrap_index];
+  for (const uint16_t argument : bootstrap.arguments) {
+    if (pool.TagAt(argument) == Tag::kDynamic) return false;
+  }
+  const classfile::MemberRef method = pool.MemberRefAt(
+      pool.MethodHandleAt(bootstrap.method_handle_index).member_index);
+  return std::ranges::find(kPureBootstraps,
+                           pool.ClassNameAt(method.class_index)) !=
+         std::end(kPureBootstraps);
+}
+
+// Whether linking it calls up to java.lang.invoke.
+bool IsLinkedByJava(const Class* klass, classfile::Instruction instruction) {
+  const classfile::ConstantPool& pool = klass->pool();
+  const Tag tag = pool.TagAt(instruction.pool_index());
+  if (tag != Tag::kMethodRef) return tag >= Tag::kMethodHandle;
+  const classfile::MemberRef member =
+      pool.MemberRefAt(instruction.pool_index());
+  const Class* named = FindLoadedClass(universe->boot_loader,
+                                       pool.ClassNameAt(member.class_index));
+  return named != nullptr && IsSignaturePolymorphic(named, member.name);
+}
+
+class Rehearsal {
+ public:
+  Rehearsal(Thread& thread, bool has_booted)
+      : thread_(thread), has_booted_(has_booted) {}
+
+  Class* Load(const Profile::ClassUse& use) {
+    Class* klass = nullptr;
+    if (use.bytes.empty()) {
+      klass = TryLoadClass(thread_, universe->boot_loader, use.name);
+      if (klass == nullptr && has_booted_ && !thread_.has_exception()) {
+        klass = LoadFromUpperModule(use.name);
+      }
+    } else if (has_booted_) {
+      klass = DefineStandIn(use);
+    }
+    thread_.exception = nullptr;
+    return klass;
+  }
+
+  void Link(Class* klass, const Profile::ClassUse& use) {
+    // A class of which nothing ran may never have been verified, and that can
+    // load classes that the run did not.
+    if (use.methods.empty() && !klass->is_jdk) return;
+    if (LinkClass(thread_, klass)) {
+      for (const Profile::MethodUse& method : use.methods) Link(klass, method);
+    }
+    thread_.exception = nullptr;
+  }
+
+ private:
+  // As the platform or the application loader would, without opening the image
+  // from Java.
+  Class* LoadFromUpperModule(std::string_view name) {
+    const Symbol* package_name = Intern(classfile::PackageOf(name));
+    for (KnownField<Ref>* field : {&platform_loader, &app_loader}) {
+      Loader* loader = LoaderOf(field->GetStatic());
+      const modules::PackageEntry* package =
+          loader->modules->FindPackage(package_name);
+      if (package == nullptr || !package->module().is_named()) continue;
+      const classfile::FoundClass found = boot_class_path().FindInModule(
+          package->module().name()->view(), name, loader->arena);
+      const Local domain(thread_, found ? DomainOf(loader, name) : nullptr);
+      if (!domain) return nullptr;
+      return DefineClass(thread_,
+                         {.loader = loader,
+                          .name = name,
+                          .bytes = found.bytes,
+                          .source = package->module().location()->view(),
+                          .protection_domain = domain});
+    }
+    return nullptr;
+  }
+
+  Ref DomainOf(const Loader* loader, std::string_view name) {
+    const Local object(thread_, loader->java_object());
+    Local step(thread_, NewString(thread_, classfile::ExternalName(name)));
+    if (step) step = find_loaded_module.Call<Ref>(thread_, object, step);
+    if (step) step = code_source_url.Call<Ref>(thread_, step);
+    if (step) step = new_code_source.New(thread_, step, nullptr);
+    return step ? domain_for.Call<Ref>(thread_, object, step) : nullptr;
+  }
+
+  // All the run's loaders are flattened into one, until a name comes twice.
+  Class* DefineStandIn(const Profile::ClassUse& use) {
+    if (stand_in_ == nullptr || FindLoadedClass(stand_in_, use.name)) {
+      const Local parent(thread_, stand_in_ != nullptr
+                                      ? stand_in_->java_object()
+                                      : platform_loader.GetStatic());
+      const Ref object = new_loader.New(thread_, nullptr, parent, nullptr);
+      if (!object) return nullptr;
+      stand_in_ = LoaderOf(object);
+    }
+    return DefineClass(
+        thread_, {.loader = stand_in_,
+                  .name = use.name,
+                  .bytes = {reinterpret_cast<const uint8_t*>(use.bytes.data()),
+                            use.bytes.size()}});
+  }
+
+  void Link(Class* klass, const Profile::MethodUse& use) {
+    Method* method =
+        klass->DeclaredMethod(Intern(use.name), Intern(use.descriptor));
+    if (method == nullptr || method->info->code == nullptr) return;
+    const bool stays = klass->is_jdk;
+    if (stays) MethodCode::Of(method);
+    for (const classfile::Instruction instruction :
+         classfile::Instructions(method->info->code->bytecode)) {
+      if (!use.WasLinked(instruction.bci()) || !NeedsLinking(instruction)) {
+        continue;
+      }
+      if (IsLinkedByJava(klass, instruction) ? MayCallUp(klass, instruction)
+                                             : stays) {
+        Prelink(thread_, MethodCode::Of(method), instruction.bci());
+        thread_.exception = nullptr;
+      }
+    }
+  }
+
+  bool MayCallUp(const Class* klass, classfile::Instruction instruction) const {
+    const Tag tag = klass->pool().TagAt(instruction.pool_index());
+    return has_booted_ && tag != Tag::kDynamic &&
+           (instruction.opcode() != Opcode::kInvokedynamic ||
+            HasPureBootstrap(klass, instruction.pool_index()));
+  }
+
+  Thread& thread_;
+  bool has_booted_;
+  Loader* stand_in_ = nullptr;
+};
+
+}  // namespace
+
+void Rehearse(Thread& thread, const Profile& profile, bool has_booted) {
+  Rehearsal rehearsal(thread, has_booted);
+  std::vector<Class*> classes;
+  classes.reserve(profile.classes.size());
+  for (const Profile::ClassUse& use : profile.classes) {
+    classes.push_back(rehearsal.Load(use));
+  }
+  for (size_t i = 0; i < classes.size(); ++i) {
+    if (classes[i] != nullptr) rehearsal.Link(classes[i], profile.classes[i]);
+  }
+}
+
+}  // namespace tenon::vm::archive

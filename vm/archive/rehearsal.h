@@ -1,0 +1,23 @@
+// Repeats a run's loading and linking in the dumper, and none of its execution.
+//
+// The JDK's classes are loaded by their real loaders, and stay. An
+// application's are defined by stand-in loaders that no program can reach. What
+// lasts of them is their parsed files, their verification records, their lambda
+// classes, and all that linking their call sites leaves in the JDK's caches of
+// method types and lambda forms.
+
+#ifndef TENON_VM_ARCHIVE_REHEARSAL_H_
+#define TENON_VM_ARCHIVE_REHEARSAL_H_
+
+#include "vm/archive/profile.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::archive {
+
+// What fails is left out. Until the JDK has booted, that is all but java.base,
+// and every call site that needs Java to link it.
+void Rehearse(Thread& thread, const Profile& profile, bool has_booted);
+
+}  // namespace tenon::vm::archive
+
+#endif  // TENON_VM_ARCHIVE_REHEARSAL_H_
