@@ -116,3 +116,22 @@ cc_library(
         ":support",
     ],
 )
+
+cc_test(
+    name = "classfile_test",
+    size = "small",
+    srcs = [
+        "boot_class_path_test.cc",
+        "parser_test.cc",
+        "reference_map_test.cc",
+    ],
+    deps = [
+        ":analysis",
+        ":boot_class_path",
+        ":classfile",
+        ":parser",
+        "//classfile/testing:class_builder",
+        "//classfile/testing:jdk",
+        "//third_party:gtest_main",
+    ],
+)

@@ -38,6 +38,13 @@ class ClassParser {
     const uint8_t* body;
   };
 
+  // With the attributes that are read only to see that they do not repeat.
+  struct Reflection : ReflectionData {
+    ByteSpan invisible_annotations;
+    ByteSpan invisible_type_annotations;
+    ByteSpan invisible_parameter_annotations;
+  };
+
   // What an entry's text is used as. Each use is checked once.
   enum class Spelling : uint8_t {
     kFieldName,
@@ -52,7 +59,7 @@ class ClassParser {
   bool CheckClassFlags(uint16_t& flags);
   bool ParseInterfaces();
   bool ParseClassAttributes();
-  bool ParseClassAttribute(const Attribute& attribute, ReflectionData& data);
+  bool ParseClassAttribute(const Attribute& attribute, Reflection& data);
   bool ParseInnerClasses(const Attribute& attribute);
   bool CheckInnerClassesAreDistinct();
   bool ParseEnclosingMethod(const Attribute& attribute);
@@ -82,10 +89,9 @@ class ClassParser {
   bool ParseMethod(MethodInfo& method);
   bool ParseMethodHeader(MethodInfo& method);
   bool ParseMethodAttribute(const Attribute& attribute, MethodInfo& method,
-                            ReflectionData& data);
-  bool ParseCommonAttribute(const Attribute& attribute, ReflectionData& data);
-  bool ParseReflectionAttribute(const Attribute& attribute,
-                                ReflectionData& data);
+                            Reflection& data);
+  bool ParseCommonAttribute(const Attribute& attribute, Reflection& data);
+  bool ParseReflectionAttribute(const Attribute& attribute, Reflection& data);
   bool ParseRawAttribute(const Attribute& attribute, ByteSpan& body);
   const ReflectionData* Keep(const ReflectionData& data);
   VmAnnotations VmAnnotationsIn(const ReflectionData& data) const;

@@ -195,7 +195,7 @@ class Decompiler {
     if (opcode == kIaload || opcode == kAaload) {
       const std::string array = Operand(source, 0, detail - 1, nesting);
       const std::string index = Operand(source, 1, detail, nesting + 1);
-      return (array.empty() ? "..." : array) + '[' +
+      return (array.empty() ? "<array>" : array) + '[' +
              (index.empty() ? "..." : index) + ']';
     }
     if (opcode == kGetstatic || opcode == kGetfield) {

@@ -134,7 +134,7 @@ bool ClassParser::ParseField(FieldInfo& field) {
   field.descriptor = pool().Utf8At(descriptor);
   field.type = TypeOf(field.descriptor);
 
-  ReflectionData data;
+  Reflection data;
   if (!ForEachAttribute([&](const Attribute& attribute) {
         return attribute.name == "ConstantValue" && field.Is(kAccStatic)
                    ? ParseConstantValue(attribute, field)
@@ -172,7 +172,7 @@ bool ClassParser::ParseMethods() {
 }
 
 bool ClassParser::ParseMethod(MethodInfo& method) {
-  ReflectionData data;
+  Reflection data;
   if (!ParseMethodHeader(method) ||
       !ForEachAttribute([&](const Attribute& attribute) {
         return ParseMethodAttribute(attribute, method, data);
@@ -234,8 +234,7 @@ bool ClassParser::ParseMethodHeader(MethodInfo& method) {
 }
 
 bool ClassParser::ParseMethodAttribute(const Attribute& attribute,
-                                       MethodInfo& method,
-                                       ReflectionData& data) {
+                                       MethodInfo& method, Reflection& data) {
   const std::string_view name = attribute.name;
   if (name == "Code") return ParseCode(attribute, method);
   if (name == "Exceptions") {
@@ -249,6 +248,9 @@ bool ClassParser::ParseMethodAttribute(const Attribute& attribute,
   if (name == "RuntimeVisibleParameterAnnotations" && Since(kJava5)) {
     return ParseRawAttribute(attribute, data.parameter_annotations);
   }
+  if (name == "RuntimeInvisibleParameterAnnotations" && Since(kJava5)) {
+    return ParseRawAttribute(attribute, data.invisible_parameter_annotations);
+  }
   if (name == "AnnotationDefault" && Since(kJava5)) {
     return ParseRawAttribute(attribute, data.annotation_default);
   }
@@ -256,7 +258,7 @@ bool ClassParser::ParseMethodAttribute(const Attribute& attribute,
 }
 
 bool ClassParser::ParseCommonAttribute(const Attribute& attribute,
-                                       ReflectionData& data) {
+                                       Reflection& data) {
   if (attribute.name == "Synthetic" || attribute.name == "Deprecated") {
     return Finish(attribute);
   }
@@ -265,7 +267,7 @@ bool ClassParser::ParseCommonAttribute(const Attribute& attribute,
 
 // Skips an attribute that it does not know.
 bool ClassParser::ParseReflectionAttribute(const Attribute& attribute,
-                                           ReflectionData& data) {
+                                           Reflection& data) {
   if (Since(kJava5)) {
     if (attribute.name == "Signature") {
       return ParseSoleIndex(attribute, Tag::kUtf8, data.signature_index);
@@ -275,6 +277,12 @@ bool ClassParser::ParseReflectionAttribute(const Attribute& attribute,
     }
     if (attribute.name == "RuntimeVisibleTypeAnnotations") {
       return ParseRawAttribute(attribute, data.type_annotations);
+    }
+    if (attribute.name == "RuntimeInvisibleAnnotations") {
+      return ParseRawAttribute(attribute, data.invisible_annotations);
+    }
+    if (attribute.name == "RuntimeInvisibleTypeAnnotations") {
+      return ParseRawAttribute(attribute, data.invisible_type_annotations);
     }
   }
   return Skip(attribute.length);

@@ -194,7 +194,7 @@ bool ClassParser::ParseInterfaces() {
 }
 
 bool ClassParser::ParseClassAttributes() {
-  ReflectionData data;
+  Reflection data;
   if (!ForEachAttribute([&](const Attribute& attribute) {
         return ParseClassAttribute(attribute, data);
       })) {
@@ -214,7 +214,7 @@ bool ClassParser::ParseClassAttributes() {
 }
 
 bool ClassParser::ParseClassAttribute(const Attribute& attribute,
-                                      ReflectionData& data) {
+                                      Reflection& data) {
   const std::string_view name = attribute.name;
   if (name == "SourceFile") {
     return ParseSoleIndex(attribute, Tag::kUtf8, file_.source_file_index);
@@ -351,7 +351,7 @@ bool ClassParser::ParseRecord(const Attribute& attribute) {
           "Invalid constant pool index {} for descriptor in Record attribute",
           {descriptor});
     }
-    ReflectionData data;
+    Reflection data;
     if (!CheckFieldText(name, descriptor) ||
         !ForEachAttribute([&](const Attribute& nested) {
           return ParseReflectionAttribute(nested, data);

@@ -24,3 +24,13 @@ cc_library(
     ],
     deps = ["//base"],
 )
+
+cc_test(
+    name = "module_graph_test",
+    size = "small",
+    srcs = ["module_graph_test.cc"],
+    deps = [
+        ":modules",
+        "//third_party:gtest_main",
+    ],
+)

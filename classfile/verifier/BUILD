@@ -25,3 +25,19 @@ cc_library(
         "//classfile:support",
     ],
 )
+
+cc_test(
+    name = "verifier_test",
+    size = "small",
+    timeout = "moderate",
+    srcs = ["verifier_test.cc"],
+    deps = [
+        ":verifier",
+        "//classfile",
+        "//classfile:analysis",
+        "//classfile:parser",
+        "//classfile/testing:class_builder",
+        "//classfile/testing:jdk",
+        "//third_party:gtest_main",
+    ],
+)
