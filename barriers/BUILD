@@ -7,7 +7,10 @@ tenon_component(
 
 cc_library(
     name = "access",
-    hdrs = ["access.h"],
+    hdrs = [
+        "access.h",
+        "card_rules.h",
+    ],
     visibility = ["//visibility:public"],
 )
 
@@ -63,6 +66,7 @@ cc_library(
     srcs = ["card_emitter.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":access",
         ":emitter",
         "//heap:layout",
     ],

@@ -68,10 +68,11 @@ class Assembler {
   virtual void Bind(Label label) = 0;
   virtual void Jump(Condition condition, Label label) = 0;
 
-  // Calls heap::MutatorState::slow_paths[index] with `first` and `second`. It
-  // changes only the flags and `result`, which may be kNone.
-  virtual void CallSlowPath(int index, Register result, Register first,
-                            Register second) = 0;
+  // If `condition` holds, calls heap::MutatorState::slow_paths[index] with the
+  // address `argument`. It changes only the flags and `result`, which may be
+  // kNone.
+  virtual void CallSlowPath(Condition condition, int index, Memory argument,
+                            Register result) = 0;
 };
 
 }  // namespace tenon::barriers

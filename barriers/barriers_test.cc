@@ -24,7 +24,28 @@ class BarriersTest : public testing::Test {
  protected:
   static constexpr size_t kSlotsPerCard = heap::kCardSize / sizeof(Slot);
 
-  BarriersTest() { heap::MutatorAllocator(*heap_).Attach(mutator_); }
+  BarriersTest() {
+    heap::MutatorAllocator(*heap_).Attach(mutator_);
+    barriers_.Attach(mutator_);
+  }
+
+  // Makes slot i refer to a covered object, which TakeKept calls i.
+  void BeginMarking() {
+    heap_->snapshot().LimitAt(region_.begin) = region_.end;
+    heap_->snapshot().set_state(heap::Snapshot::State::kMarking);
+    heap_->snapshot().Inform(mutator_);
+    for (size_t i = 0; i < 16; ++i) {
+      slots_[i].Store(heap_->base(),
+                      region_.begin + Bytes(heap::kWordSize) * i);
+    }
+  }
+  std::vector<size_t> TakeKept() {
+    std::vector<size_t> kept;
+    for (const Offset object : heap_->snapshot().TakeKept()) {
+      kept.push_back((object - region_.begin).count() / heap::kWordSize);
+    }
+    return kept;
+  }
 
   Cards TakeDirtyCards() {
     Cards dirty;
@@ -153,35 +174,70 @@ TEST_F(BarriersTest, EmittedAtomicsReportTheOldValue) {
   EXPECT_EQ(TakeDirtyCards(), Cards{0});
 }
 
-__attribute__((preserve_all)) uint64_t Subtract(heap::MutatorState* mutator,
-                                                uint64_t first,
-                                                uint64_t second) {
-  ++mutator->barrier_words[0];
-  return first - second;
+constexpr Access kPeek{.strength = Strength::kWeak, .peek = true};
+
+TEST_F(BarriersTest, MarkingKeepsWhatIsOverwrittenOrLoadedWeakly) {
+  BeginMarking();
+  barriers_.Store(kHeapAccess, &slots_[0], {});
+  barriers_.Exchange(kHeapAccess, &slots_[1], {});
+  barriers_.CompareAndSwap(kHeapAccess, &slots_[2], slots_[2], {});
+  barriers_.Copy(&slots_[3], &slots_[10], 2);
+  barriers_.Load(kWeakAccess, &slots_[5]);
+  barriers_.Load(kWeakAccess, &slots_[5]);
+  barriers_.Load(kHeapAccess, &slots_[6]);
+  barriers_.Load(kPeek, &slots_[7]);
+  barriers_.Store(kWeakAccess, &slots_[8], {});
+  barriers_.Store(kRootAccess, &slots_[9], {});
+  EXPECT_EQ(TakeKept(), (std::vector<size_t>{0, 1, 2, 3, 4, 5}));
 }
 
-// The shape of a conditional barrier, which the card barrier has no use for.
-TEST_F(BarriersTest, SlowPathsAreConditionalAndPreserveRegisters) {
-  mutator_.slow_paths[1] = Subtract;
-  const auto run = [&] {
+TEST_F(BarriersTest, EmittedCodeKeepsTheSameAndPreservesRegisters) {
+  BeginMarking();
+  code_.movq(code_.xmm5, r8);
+  code_.mov(code_.r10, r8);
+  code_.mov(code_.r11, r8);
+  emitter_.Store(assembler_, kHeapAccess, Field(0), R(rcx), temporaries_);
+  emitter_.StoreNull(assembler_, kHeapAccess, Field(1), {});
+  emitter_.Exchange(assembler_, kHeapAccess, Field(2), R(rcx), temporaries_);
+  emitter_.CompareAndSwap(assembler_, kHeapAccess, Field(3), R(rcx),
+                          temporaries_);
+  emitter_.Load(assembler_, kWeakAccess, R(rax), Field(4), {});
+  emitter_.Load(assembler_, kHeapAccess, R(rax), Field(5), {});
+  emitter_.Load(assembler_, kPeek, R(rax), Field(6), {});
+  emitter_.StoreNull(assembler_, kWeakAccess, Field(7), {});
+  code_.movq(rax, code_.xmm5);
+  for (const Xbyak::Reg64& reg : {r8, code_.r10, code_.r11}) {
+    code_.add(rax, reg);
+  }
+  EXPECT_EQ(Run(0, 10), 40U);
+  EXPECT_EQ(TakeKept(), (std::vector<size_t>{0, 1, 2, 3, 4}));
+}
+
+TENON_SLOW_PATH uint64_t Double(heap::MutatorState*, uintptr_t argument) {
+  return argument * 2;
+}
+
+// What other barrier sets are made of, and this one has no use for.
+TEST_F(BarriersTest, AssemblerBranchesAndReturnsResults) {
+  mutator_.slow_paths[1] = Double;
+  const auto run = [&](uint64_t value) {
     const Label done = assembler_.NewLabel();
-    assembler_.Move(R(rdx), R(r8));
-    assembler_.TestByte(
-        assembler_.MutatorField(offsetof(heap::MutatorState, barrier_flags)),
-        2);
+    assembler_.Test(Width::k32, R(rcx));
     assembler_.Jump(Condition::kEqual, done);
-    assembler_.CallSlowPath(1, R(r8), R(rdx), R(rcx));
+    assembler_.Add(assembler_.MutatorField(
+                       offsetof(heap::MutatorState, barrier_words) + 8),
+                   10);
+    assembler_.Compare(Width::k64, R(rcx), R(r8));
+    assembler_.CallSlowPath(Condition::kEqual, 1,
+                            {.base = R(rcx), .displacement = 1}, R(rcx));
     assembler_.Bind(done);
-    assembler_.Add(
-        assembler_.MutatorField(offsetof(heap::MutatorState, barrier_words)),
-        10);
-    code_.lea(rax, code_.ptr[r8 + rdx]);
-    return Run(3, 50);
+    assembler_.Move(R(rax), R(rcx));
+    return Run(value, 5);
   };
-  EXPECT_EQ(run(), 100U);
-  mutator_.barrier_flags = 2;
-  EXPECT_EQ(run(), 97U);
-  EXPECT_EQ(mutator_.barrier_words[0], 21U);
+  EXPECT_EQ(run(0), 0U);
+  EXPECT_EQ(run(3), 3U);
+  EXPECT_EQ(run(5), 12U);
+  EXPECT_EQ(mutator_.barrier_words[1], 20U);
 }
 
 }  // namespace

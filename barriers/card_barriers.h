@@ -2,52 +2,83 @@
 #define TENON_BARRIERS_CARD_BARRIERS_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 #include "barriers/access.h"
+#include "barriers/card_rules.h"
 #include "barriers/no_barriers.h"
 #include "heap/card_table.h"
 #include "heap/heap.h"
+#include "heap/mutator_state.h"
+#include "heap/snapshot.h"
 
 namespace tenon::barriers {
 
-// Lets a young collection find the old slots that refer to young objects.
-//
-// Each store into the heap dirties the card of its slot, with no test and no
-// fence: a filter costs more than the byte that it saves, and cards are read
-// only while the mutators are stopped. Every object is born young, so nothing
-// that fills a new object needs a mark, and that includes Clone.
+// The card barrier and the snapshot barrier, which card_rules.h explains. Every
+// object is born young and uncovered, so Clone needs neither.
 template <typename Slot>
 class CardBarriers : public NoBarriers<Slot> {
  public:
   constexpr CardBarriers() = default;
-  explicit CardBarriers(const heap::Heap& heap) : cards_(heap.cards()) {}
+  explicit CardBarriers(heap::Heap& heap)
+      : cards_(heap.cards()), snapshot_(&heap.snapshot()) {}
 
+  void Attach(heap::MutatorState& mutator) const {
+    mutator.barrier_words[0] = Address(snapshot_).value();
+    mutator.slow_paths[kKeepSlowPath] = KeepForGeneratedCode;
+  }
+
+  Slot Load(Access access, const Slot* slot) const {
+    const Slot value = Bare::Load(access, slot);
+    if (LoadKeeps(access)) Keep({&value, 1});
+    return value;
+  }
   void Store(Access access, Slot* slot, Slot value) const {
+    BeforeWrite(access, slot);
     Bare::Store(access, slot, value);
-    Mark(access, slot);
   }
   Slot CompareAndSwap(Access access, Slot* slot, Slot expected,
                       Slot desired) const {
-    Mark(access, slot);
+    BeforeWrite(access, slot);
     return Bare::CompareAndSwap(access, slot, expected, desired);
   }
   Slot Exchange(Access access, Slot* slot, Slot value) const {
-    Mark(access, slot);
+    BeforeWrite(access, slot);
     return Bare::Exchange(access, slot, value);
   }
   void Copy(Slot* to, const Slot* from, size_t count) const {
-    Bare::Copy(to, from, count);
+    Keep({to, count});
     cards_.MarkRange(to, Bytes(sizeof(Slot)) * count);
+    Bare::Copy(to, from, count);
   }
 
  private:
   using Bare = NoBarriers<Slot>;
 
-  void Mark(Access access, const Slot* slot) const {
-    if (access.place == Place::kHeap && !access.initializing) cards_.Mark(slot);
+  void BeforeWrite(Access access, const Slot* slot) const {
+    if (WriteKeeps(access)) Keep({slot, 1});
+    if (WriteMarksCard(access)) cards_.Mark(slot);
+  }
+
+  void Keep(std::span<const Slot> slots) const {
+    if (snapshot_->state() != heap::Snapshot::State::kMarking) [[likely]] {
+      return;
+    }
+    for (const Slot& slot : slots) {
+      snapshot_->Keep(slot.Load(snapshot_->base()));
+    }
+  }
+
+  TENON_SLOW_PATH static uint64_t KeepForGeneratedCode(
+      heap::MutatorState* mutator, uintptr_t slot) {
+    auto& snapshot = *Address(mutator->barrier_words[0]).As<heap::Snapshot>();
+    snapshot.Keep(Address(slot).As<Slot>()->Load(snapshot.base()));
+    return 0;
   }
 
   heap::CardTable cards_;
+  heap::Snapshot* snapshot_ = nullptr;
 };
 
 }  // namespace tenon::barriers

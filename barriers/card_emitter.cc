@@ -1,20 +1,18 @@
-// The emitter of the card barrier. barriers/card_barriers.h explains it.
+// The emitter of the card barrier set, which card_rules.h explains.
 
 #include <cstddef>
 
+#include "barriers/card_rules.h"
 #include "barriers/emitter.h"
 #include "heap/card.h"
 #include "heap/header.h"
 #include "heap/mutator_state.h"
 
 namespace tenon::barriers {
+
 namespace {
 
 using heap::MutatorState;
-
-bool NeedsMark(Access access) {
-  return access.place == Place::kHeap && !access.initializing;
-}
 
 void MarkCard(Assembler& assembler, Memory slot, Register card) {
   if (slot.base == assembler.heap_base() && slot.scale == heap::kWordSize) {
@@ -33,6 +31,21 @@ void MarkCard(Assembler& assembler, Memory slot, Register card) {
   assembler.StoreByte({.base = card}, static_cast<uint8_t>(heap::Card::kDirty));
 }
 
+void KeepTarget(Assembler& assembler, Memory slot) {
+  assembler.TestByte(
+      assembler.MutatorField(offsetof(MutatorState, barrier_flags)),
+      MutatorState::kMarking);
+  assembler.CallSlowPath(Condition::kNotEqual, kKeepSlowPath, slot,
+                         Register::kNone);
+}
+
+// Both barriers come first, where they cannot disturb a result or the flags.
+void BeforeWrite(Assembler& assembler, Access access, Memory slot,
+                 Temporaries temporaries) {
+  if (WriteKeeps(access)) KeepTarget(assembler, slot);
+  if (WriteMarksCard(access)) MarkCard(assembler, slot, temporaries[0]);
+}
+
 class CardEmitter final : public Emitter {
  public:
   std::string_view name() const override { return "card"; }
@@ -40,28 +53,39 @@ class CardEmitter final : public Emitter {
   int TemporariesFor(Operation operation, Access access) const override {
     const bool stores_an_object =
         operation != Operation::kLoad && operation != Operation::kStoreNull;
-    return stores_an_object && NeedsMark(access) ? 1 : 0;
+    return stores_an_object && WriteMarksCard(access) ? 1 : 0;
+  }
+
+  // A weak slot can meanwhile only be cleared, or given a strongly held object.
+  void Load(Assembler& assembler, Access access, Register result, Memory slot,
+            Temporaries temporaries) const override {
+    if (LoadKeeps(access)) KeepTarget(assembler, slot);
+    Emitter::Load(assembler, access, result, slot, temporaries);
   }
 
   void Store(Assembler& assembler, Access access, Memory slot, Register value,
              Temporaries temporaries) const override {
+    BeforeWrite(assembler, access, slot, temporaries);
     Emitter::Store(assembler, access, slot, value, temporaries);
-    if (NeedsMark(access)) MarkCard(assembler, slot, temporaries[0]);
   }
 
-  // Cards are read only while this thread is stopped, so the mark may come
-  // first, where it cannot disturb the flags.
+  void StoreNull(Assembler& assembler, Access access, Memory slot,
+                 Temporaries temporaries) const override {
+    if (WriteKeeps(access)) KeepTarget(assembler, slot);
+    Emitter::StoreNull(assembler, access, slot, temporaries);
+  }
+
   void CompareAndSwap(Assembler& assembler, Access access, Memory slot,
                       Register desired,
                       Temporaries temporaries) const override {
-    if (NeedsMark(access)) MarkCard(assembler, slot, temporaries[0]);
+    BeforeWrite(assembler, access, slot, temporaries);
     Emitter::CompareAndSwap(assembler, access, slot, desired, temporaries);
   }
 
   void Exchange(Assembler& assembler, Access access, Memory slot,
                 Register value, Temporaries temporaries) const override {
+    BeforeWrite(assembler, access, slot, temporaries);
     Emitter::Exchange(assembler, access, slot, value, temporaries);
-    if (NeedsMark(access)) MarkCard(assembler, slot, temporaries[0]);
   }
 };
 

@@ -23,7 +23,7 @@ template <typename Slot>
 class NoBarriers {
  public:
   constexpr NoBarriers() = default;
-  explicit NoBarriers(const heap::Heap&) {}
+  explicit NoBarriers(heap::Heap&) {}
 
   // Prepares the barrier fields of a new thread.
   void Attach(heap::MutatorState&) const {}

@@ -121,34 +121,38 @@ void X64Assembler::Jump(Condition condition, Label label) {
   }
 }
 
-void X64Assembler::CallSlowPath(int index, Register result, Register first,
-                                Register second) {
+void X64Assembler::CallSlowPath(Condition condition, int index, Memory argument,
+                                Register result) {
+  Xbyak::Label done;
+  if (condition == Condition::kEqual) {
+    code_.jne(done, Xbyak::CodeGenerator::T_SHORT);
+  }
+  if (condition == Condition::kNotEqual) {
+    code_.je(done, Xbyak::CodeGenerator::T_SHORT);
+  }
+
   // The callee preserves all the others.
   constexpr std::array kSaved = {
       RegisterOf(Operand::RAX), RegisterOf(Operand::RDI),
-      RegisterOf(Operand::RSI), RegisterOf(Operand::RDX),
-      RegisterOf(Operand::R11)};
-  for (Register reg : kSaved) {
-    if (reg != result) code_.push(Full(reg));
+      RegisterOf(Operand::RSI), RegisterOf(Operand::R11)};
+  for (const Register reg : kSaved) {
+    if (reg == result) continue;
+    code_.push(Full(reg));
+    if (argument.base == RegisterOf(Operand::RSP)) argument.displacement += 8;
   }
-  // Through the stack, because the arguments may be in each other's places.
-  code_.push(Full(first));
-  code_.push(Full(second));
-  code_.pop(code_.rdx);
-  code_.pop(code_.rsi);
-  code_.mov(code_.rdi, Full(mutator_));
-
+  LoadAddress(RegisterOf(Operand::RSI), argument);
+  Move(RegisterOf(Operand::RDI), mutator_);
   code_.push(code_.rbp);
   code_.mov(code_.rbp, code_.rsp);
   code_.and_(code_.rsp, -16);
   code_.call(code_.ptr[code_.rdi + offsetof(heap::MutatorState, slow_paths) +
                        index * sizeof(heap::MutatorState::SlowPath)]);
   code_.leave();
-
-  if (result != Register::kNone) code_.mov(Full(result), code_.rax);
+  if (result != Register::kNone) Move(result, Register::kRax);
   for (auto reg = kSaved.rbegin(); reg != kSaved.rend(); ++reg) {
     if (*reg != result) code_.pop(Full(*reg));
   }
+  code_.L(done);
 }
 
 }  // namespace tenon::barriers

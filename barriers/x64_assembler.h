@@ -12,7 +12,7 @@
 
 namespace tenon::barriers {
 
-// Cheap to make: one for each access is fine.
+// Cheap to make: one for each access is fine. `mutator` may not be rsi.
 class X64Assembler final : public Assembler {
  public:
   explicit X64Assembler(Xbyak::CodeGenerator& code,
@@ -47,8 +47,8 @@ class X64Assembler final : public Assembler {
   Label NewLabel() override;
   void Bind(Label label) override;
   void Jump(Condition condition, Label label) override;
-  void CallSlowPath(int index, Register result, Register first,
-                    Register second) override;
+  void CallSlowPath(Condition condition, int index, Memory argument,
+                    Register result) override;
 
  private:
   Xbyak::Address At(Width width, Memory memory) const;

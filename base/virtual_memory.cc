@@ -73,8 +73,12 @@ void VirtualMemory::Pretouch(Address start, Bytes size) {
   constexpr int kPopulateWrite = 23;
   if (madvise(start.As(), size.count(), kPopulateWrite) == 0) return;
   for (Address page = start; page < start + size; page += kPageSize) {
-    *page.As<volatile char>() = 0;
+    *page.As<volatile char>() = *page.As<char>();
   }
+}
+
+void VirtualMemory::ExcludeFromForks(Address start, Bytes size) {
+  madvise(start.As(), size.count(), MADV_DONTFORK);
 }
 
 void VirtualMemory::AdviseHugePages(Address start, Bytes size) {

@@ -42,9 +42,11 @@ class VirtualMemory {
   static void Uncommit(Address start, Bytes size);
   // Gives the memory back; the pages stay accessible and read as zero.
   static void Discard(Address start, Bytes size);
-  // Faults the pages in now. Their contents must be zero and unshared.
+  // Faults the pages in now. No other thread may be writing to them.
   static void Pretouch(Address start, Bytes size);
   static void AdviseHugePages(Address start, Bytes size);
+  // A forked child does not get the range.
+  static void ExcludeFromForks(Address start, Bytes size);
 
  private:
   VirtualMemory(Address start, Bytes size) : start_(start), size_(size) {}

@@ -104,6 +104,31 @@ TEST(Generational, PinnedObjectsStayUntilUnpinned) {
   EXPECT_EQ(runtime.IdOf(runtime.Get(runtime.Root(0), 0)), 7U);
 }
 
+TEST(Generational, ImmortalObjectsStayAndHoldWhatIsStoredInThem) {
+  Options options = kSmall;
+  options.concurrent_marking = true;
+  options.marking_threshold_percentage = 0;
+  Runtime runtime(options);
+  const Client::Shape shape(kArray);
+  constexpr uint32_t kLength = 200'001;
+  ASSERT_FALSE(runtime.heap->ReserveImmortal(GiB(1)));
+  ASSERT_TRUE(
+      runtime.heap->ReserveImmortal(shape.SizeFor(kLength) + shape.SizeFor(1)));
+  const Offset first = heap::Heap::kImmortalBegin;
+  const Offset second = first + shape.SizeFor(kLength);
+  shape.Initialize(runtime.heap->At(first), 1, kLength);
+  shape.Initialize(runtime.heap->At(second), 2, 1);
+
+  runtime.SetRoot(0, first);
+  runtime.New(kBytes, 100);
+  runtime.Set(first, kLength - 1000, runtime.New(kBytes, 0, 3));
+  runtime.Set(second, 0, runtime.New(kBytes, 0, 4));
+  for (int i = 0; i < 20; ++i) i == 2 ? runtime.Full() : runtime.Young();
+  EXPECT_EQ(runtime.Root(0), first);
+  EXPECT_EQ(runtime.IdOf(runtime.Get(first, kLength - 1000)), 3U);
+  EXPECT_EQ(runtime.IdOf(runtime.Get(second, 0)), 4U);
+}
+
 TEST(Generational, ReturnsIdleMemory) {
   Runtime runtime({.max_heap_size = GiB(2)});
   const Offset last = runtime.New(kBytes, GiB(1).count()) + GiB(1) - Bytes(8);
@@ -134,7 +159,7 @@ TEST(Generational, LogsInTheUsualFormat) {
   std::fclose(file);
   const std::string log(text, size);
   std::free(text);
-  EXPECT_NE(log.find("[gc] GC(0) Pause Young (Test) 2M->0M("),
+  EXPECT_NE(log.find("[gc] GC(0) Pause Young (Normal) (Test) 2M->0M("),
             std::string::npos)
       << log;
   EXPECT_NE(log.find("[gc] GC(1) Pause Full (Test) 0M->0M("), std::string::npos)
@@ -274,6 +299,90 @@ TEST_P(References, SoftIsClearedOnlyWhenMemoryIsShort) {
 
 INSTANTIATE_TEST_SUITE_P(YoungAndFull, References, testing::Bool());
 
+// With no concurrent workers each phase takes exactly one young collection, and
+// all that a test does between two of them comes before any marking.
+class OldCycleTest : public testing::Test {
+ protected:
+  using Phase = OldCycle<Client>::Phase;
+
+  void BeginMarking() {
+    runtime_.Full();
+    runtime_.Young();
+    ASSERT_EQ(runtime_.collector.old_phase(), Phase::kMarking);
+  }
+  void FinishCycle() {
+    while (runtime_.collector.old_phase() != Phase::kIdle) runtime_.Young();
+  }
+
+  Runtime runtime_{{.max_heap_size = MiB(16),
+                    .workers = 2,
+                    .concurrent_marking = true,
+                    .concurrent_workers = 0,
+                    .marking_threshold_percentage = 0,
+                    .verify = true}};
+};
+
+TEST_F(OldCycleTest, FreesGarbageRegionsAndEvacuatesSparseOnes) {
+  constexpr uint32_t kCount = 4000;
+  runtime_.SetRoot(0, runtime_.New(kArray, kCount));
+  for (uint32_t i = 0; i < kCount; ++i) runtime_.NewInto(0, i, kBytes, 500, i);
+  runtime_.SetRoot(1, runtime_.New(kArray, 500'000));
+  runtime_.Full();
+  runtime_.SetRoot(1, {});
+  for (uint32_t i = 0; i < kCount; ++i) {
+    if (i % 10 != 0) runtime_.Set(runtime_.Root(0), i, {});
+  }
+  runtime_.Young();
+  FinishCycle();
+  EXPECT_LT(runtime_.heap->used(), KiB(512));
+  for (uint32_t i = 0; i < kCount; i += 10) {
+    EXPECT_EQ(runtime_.IdOf(runtime_.Get(runtime_.Root(0), i)), i);
+  }
+}
+
+TEST_F(OldCycleTest, KeepsAnObjectThatIsMovedAheadOfTheMarker) {
+  runtime_.SetRoot(0, runtime_.New(kRecord, 1));
+  runtime_.NewInto(0, 0, kBytes, 0, 7);
+  BeginMarking();
+  runtime_.SetRoot(1, runtime_.Get(runtime_.Root(0), 0));
+  runtime_.Set(runtime_.Root(0), 0, {});
+  FinishCycle();
+  EXPECT_EQ(runtime_.IdOf(runtime_.Root(1)), 7U);
+}
+
+TEST_F(OldCycleTest, ProcessesReferencesButSparesAReferentThatWasLoaded) {
+  for (uint32_t id = 1; id <= 3; ++id) {
+    runtime_.SetRoot(
+        id, runtime_.New(id == 3 ? kFinalReference : kWeakReference, 2, id));
+    runtime_.SetRoot(10 + id, runtime_.NewInto(id, 0, kBytes, 0, 10 + id));
+  }
+  runtime_.Full();
+  for (uint32_t id = 1; id <= 3; ++id) runtime_.SetRoot(10 + id, {});
+  runtime_.Young();
+  runtime_.client.roots[0] = runtime_.barriers.Load(
+      barriers::kWeakAccess, runtime_.SlotsOf(runtime_.Root(1)).data());
+  FinishCycle();
+
+  std::ranges::sort(runtime_.client.enqueued);
+  EXPECT_EQ(runtime_.client.enqueued, (Ids{2, 3}));
+  EXPECT_EQ(runtime_.Get(runtime_.Root(1), 0), runtime_.Root(0));
+  EXPECT_TRUE(runtime_.Get(runtime_.Root(2), 0).is_null());
+  EXPECT_EQ(runtime_.IdOf(runtime_.Get(runtime_.Root(3), 0)), 13U);
+}
+
+TEST_F(OldCycleTest, AFullCollectionMayComeInAnyPhase) {
+  runtime_.SetRoot(0, runtime_.New(kArray, 1000));
+  for (uint32_t i = 0; i < 1000; ++i) runtime_.NewInto(0, i, kBytes, 500, i);
+  for (const Phase phase :
+       {Phase::kMarking, Phase::kScrubbing, Phase::kMixed}) {
+    BeginMarking();
+    while (runtime_.collector.old_phase() != phase) runtime_.Young();
+  }
+  BeginMarking();
+  FinishCycle();
+  EXPECT_EQ(runtime_.IdOf(runtime_.Get(runtime_.Root(0), 999)), 999U);
+}
+
 TEST(VerifierDeathTest, FindsAMissingBarrier) {
   const auto run = [] {
     Runtime runtime(kSmall);
@@ -356,11 +465,16 @@ TEST_F(Policy, PromotesEarlyWhatDoesNotDie) {
   EXPECT_EQ(policy_.tenuring_age(), 2U);
 }
 
-TEST_F(Policy, CollectsAllWhenTheOldGenerationHasGrownEnough) {
-  policy_.AfterFull({.old = MiB(500)});
+TEST_F(Policy, MarksWhenTheOldGenerationGrowsAndCompactsWhenItIsTooLate) {
+  options_.concurrent_marking = true;
+  policy_.AfterOld({.old = MiB(500)});
   Young(1, 1000, {}, MiB(1000));
-  EXPECT_FALSE(policy_.WantsFull(kEmpty));
+  EXPECT_FALSE(policy_.WantsMarking());
   Young(1, 1000, {}, MiB(2000));
+  EXPECT_TRUE(policy_.WantsMarking());
+  EXPECT_FALSE(policy_.WantsFull(kEmpty));
+  Young(1, 1000, {}, MiB(3500));
+
   EXPECT_TRUE(policy_.WantsFull(kEmpty));
 }
 

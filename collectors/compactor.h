@@ -13,6 +13,7 @@
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/heap.h"
+#include "heap/roots.h"
 
 namespace tenon::collectors {
 
@@ -25,6 +26,7 @@ class Compactor {
             int workers)
       : heap_(heap),
         client_(client),
+        roots_(heap, client),
         pool_(pool),
         workers_(workers),
         live_(heap),
@@ -72,12 +74,11 @@ class Compactor {
   void Mark(evacuation::SoftReferences soft) {
     evacuation::Crew<Marker<Client>> crew(pool_);
     crew.Begin(workers_, soft, heap_, client_, live_);
-    evacuation::Claimer roots;
-    roots.Reset(client_.CountRootPartitions());
+    evacuation::Claimer partitions;
+    partitions.Reset(roots_.CountPartitions());
     crew.Trace([&](Marker<Client>& marker) {
-      roots.ForEachClaimed([&](size_t partition) {
-        client_.VisitRoots(partition,
-                           [&](Slot* root) { marker.VisitRoot(root); });
+      partitions.ForEachClaimed([&](size_t partition) {
+        roots_.Visit(partition, [&](Slot* root) { marker.VisitRoot(root); });
         marker.Drain();
       });
     });
@@ -95,10 +96,9 @@ class Compactor {
       Adjust(root, heap_.base());
       return true;
     };
-    pool_.ForEach(
-        workers_, client_.CountRootPartitions(), [&](size_t partition) {
-          client_.VisitRoots(partition, [&](Slot* root) { adjust(root); });
-        });
+    pool_.ForEach(workers_, roots_.CountPartitions(), [&](size_t partition) {
+      roots_.Visit(partition, [&](Slot* root) { adjust(root); });
+    });
     client_.VisitWeakRoots(adjust);
   }
 
@@ -117,6 +117,10 @@ class Compactor {
       const Bytes size = shape.SizeOf(object);
       heap::ForEverySlot(shape, object,
                          [&](Slot* slot) { Adjust(slot, base); });
+      if (const heap::Header header = object.header();
+          header != header.Oldest()) {
+        object.set_header(header.Oldest());
+      }
       if (is_humongous) return;
       heap_.object_starts().Record(plan_.NewPlaceOf(offset), size);
       end = offset + size;
@@ -125,6 +129,7 @@ class Compactor {
 
   heap::Heap& heap_;
   Client& client_;
+  const heap::Roots<Client> roots_;
   evacuation::WorkerPool& pool_;
   const int workers_;
   LiveMap live_;

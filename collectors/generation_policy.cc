@@ -14,8 +14,8 @@ constexpr Bytes kFirstYoungSize = MiB(16);
 constexpr double kPauseShareGoal = 0.02;
 // An age of which more than this survives again is taken to be long-lived.
 constexpr double kLongLivedSurvival = 0.8;
-// After a full collection, the old generation may grow by this much, or to this
-// multiple of what is live, before the next.
+// The old generation may grow by this much, or to this multiple of what is
+// live, before it is collected again.
 constexpr Bytes kLeastOldGrowth = MiB(192);
 constexpr size_t kOldGrowthFactor = 3;
 
@@ -24,6 +24,10 @@ Bytes Scaled(Bytes size, double factor) {
   return Bytes(static_cast<size_t>(Real(size) * factor));
 }
 Bytes Excess(Bytes size, Bytes over) { return size - std::min(size, over); }
+
+double PauseGoal(const Options& options) {
+  return static_cast<double>(options.pause_goal_milliseconds) * 1e6;
+}
 
 uint32_t OldestAge(const Options& options) {
   return std::min(static_cast<uint32_t>(options.max_tenuring_age),
@@ -55,7 +59,7 @@ GenerationPolicy::GenerationPolicy(const Options& options, Bytes capacity)
               ? options.young_size
               : std::max(smallest_young_size_, options.initial_heap_size / 4)),
       tenuring_age_(OldestAge(options)) {
-  AfterFull({});
+  AfterOld({});
 }
 
 void GenerationPolicy::AfterYoung(const YoungCollection& collection,
@@ -66,6 +70,14 @@ void GenerationPolicy::AfterYoung(const YoungCollection& collection,
   const double rate =
       std::min(1.0, Real(survived) / std::max(1.0, Real(collection.collected)));
   survival_rate_ = std::max(rate, (survival_rate_ + rate) / 2);
+  // A pause that copies little says nothing about the speed of copying.
+  if (survived > MiB(1)) {
+    bytes_per_nanosecond_ =
+        (bytes_per_nanosecond_ +
+         Real(survived) /
+             static_cast<double>(collection.pause_nanoseconds + 1)) /
+        2;
+  }
   if (options_.young_size == Bytes(0)) ResizeYoung(collection);
   ChooseTenuringAge(collection.outcome.copied);
 }
@@ -78,8 +90,7 @@ void GenerationPolicy::ResizeYoung(const YoungCollection& collection) {
   total_time_ = total_time_ / 2 + pause +
                 static_cast<double>(collection.mutator_nanoseconds);
   const double pause_share = pause_time_ / std::max(1.0, total_time_);
-  const double goal =
-      static_cast<double>(options_.pause_goal_milliseconds) * 1e6;
+  const double goal = PauseGoal(options_);
 
   double factor = 1;
   if (pause > goal) {
@@ -116,14 +127,33 @@ void GenerationPolicy::ChooseTenuringAge(
   std::fill(kept_.begin() + used_age, kept_.end(), Bytes(0));
 }
 
-void GenerationPolicy::AfterFull(const Census& after) {
+void GenerationPolicy::AfterOld(const Census& after) {
   live_size_ = old_size_ = after.old;
   kept_ = {};
   const Bytes wanted =
       std::max({options_.initial_heap_size, live_size_ * kOldGrowthFactor,
                 live_size_ + kLeastOldGrowth});
-  // The rest is for the young generation.
-  old_limit_ = std::min(wanted, live_size_ + (capacity_ - live_size_) / 4 * 3);
+  // The young generation needs a quarter of the slack, and what is promoted
+  // during a concurrent cycle another.
+  const Bytes quarter = (capacity_ - live_size_) / 4;
+  full_limit_ = live_size_ + quarter * 3;
+  old_limit_ =
+      std::min(wanted, options_.concurrent_marking ? full_limit_ - quarter
+                                                   : full_limit_);
+  if (!options_.concurrent_marking) full_limit_ = old_limit_;
+}
+
+Bytes GenerationPolicy::AffordableCopy() const {
+  return Bytes(
+      static_cast<size_t>(bytes_per_nanosecond_ * PauseGoal(options_) / 2));
+}
+
+bool GenerationPolicy::WantsMarking() const {
+  if (!options_.concurrent_marking) return false;
+  if (options_.marking_threshold_percentage == Options::kAutomatic) {
+    return old_size_ > old_limit_;
+  }
+  return old_size_ >= capacity_ / 100 * options_.marking_threshold_percentage;
 }
 
 Bytes GenerationPolicy::EdenSize(const Census& now) const {
@@ -142,7 +172,7 @@ Bytes GenerationPolicy::Footprint(const Census& now) const {
 }
 
 bool GenerationPolicy::WantsFull(const Census& now) const {
-  return old_size_ > old_limit_ ||
+  return old_size_ > full_limit_ ||
          Scaled(now.eden + now.survivors, survival_rate_) > now.free;
 }
 

@@ -5,13 +5,13 @@
 
 #include "base/units.h"
 #include "collectors/options.h"
-#include "evacuation/copy_worker.h"
+#include "evacuation/plan.h"
 #include "heap/heap.h"
 
 namespace tenon::collectors {
 
 // The generational collector's decisions: how large the young generation is,
-// when objects are promoted, and when to collect everything. It reads no clock
+// when objects are promoted, and when to collect the old one. It reads no clock
 // and touches no object, so it can be tested with numbers.
 class GenerationPolicy {
  public:
@@ -36,20 +36,25 @@ class GenerationPolicy {
   GenerationPolicy(const Options& options, Bytes capacity);
 
   void AfterYoung(const YoungCollection& collection, const Census& after);
-  void AfterFull(const Census& after);
+  // After a full collection or a concurrent cycle.
+  void AfterOld(const Census& after);
 
   // How much may be allocated before the next collection.
   Bytes EdenSize(const Census& now) const;
   Bytes SurvivorLimit() const { return young_size_ / 3; }
-  // The size of the old generation that calls for a full collection.
+  // The size at which the old generation is collected.
   Bytes old_limit() const { return old_limit_; }
   uint32_t tenuring_age() const { return tenuring_age_; }
   // The memory that is worth holding on to.
   Bytes Footprint(const Census& now) const;
 
+  // What a pause can copy in half of its goal.
+  Bytes AffordableCopy() const;
+
+  bool WantsMarking() const;
   // Whether the next collection should be a full one.
   bool WantsFull(const Census& now) const;
-  // Whether the last full collection left little room.
+  // Whether the last collection of the old generation left little room.
   bool IsMemoryShort() const { return live_size_ > capacity_ / 4 * 3; }
 
  private:
@@ -62,11 +67,14 @@ class GenerationPolicy {
   Bytes young_size_;
   Bytes live_size_;
   Bytes old_limit_;
+  // The size at which there is no time left to collect it concurrently.
+  Bytes full_limit_;
   // As the last collection left it, without the humongous objects born since.
   Bytes old_size_;
 
   // The share of the young generation that survives, erring on the high side.
   double survival_rate_ = 0.25;
+  double bytes_per_nanosecond_ = 0.5;
   // Decaying sums.
   double pause_time_ = 0;
   double total_time_ = 0;

@@ -3,12 +3,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "base/function_ref.h"
 #include "base/units.h"
 #include "collectors/compactor.h"
 #include "collectors/generations.h"
+#include "collectors/old_cycle.h"
 #include "collectors/options.h"
 #include "collectors/pause_log.h"
 #include "collectors/reference_processor.h"
@@ -20,9 +22,10 @@
 
 namespace tenon::collectors {
 
-// Evacuates the young generation when eden is full, and compacts the whole heap
-// when the old generation is. Both stop the world and run in parallel. It needs
-// the card barrier. collectors/no_collector.h describes the members.
+// Evacuates the young generation when eden is full. The old generation is
+// marked concurrently and evacuated a part at a time; if that is too slow, the
+// whole heap is compacted. Pauses run in parallel. It needs the card barrier
+// set. collectors/no_collector.h describes the members.
 template <heap::Client Client>
 class GenerationalCollector {
  public:
@@ -70,10 +73,33 @@ class GenerationalCollector {
     client_.WithWorldStopped([&] { CollectYoung(cause); });
   }
 
+  // For tests, which may ask when no pause is under way.
+  OldCycle<Client>::Phase old_phase() const {
+    return machinery_ ? machinery_->cycle.phase() : Phase::kIdle;
+  }
+
   Usage usage() const { return generations_.usage(); }
 
  private:
+  using Phase = OldCycle<Client>::Phase;
   using SoftReferences = evacuation::SoftReferences;
+
+  // Made at the first collection, as the workers are.
+  struct Machinery {
+    Machinery(heap::Heap& heap, Client& client, Generations& generations)
+        : evacuator(heap, client, generations.pool()),
+          cycle(heap, client, generations.ConcurrentWorkers()) {}
+
+    evacuation::Evacuator<Client> evacuator;
+    OldCycle<Client> cycle;
+  };
+
+  Machinery& machinery() {
+    if (!machinery_) {
+      machinery_ = std::make_unique<Machinery>(heap_, client_, generations_);
+    }
+    return *machinery_;
+  }
 
   // Tries ever more costly collections. Returns false if memory has run out.
   bool MakeRoom(Bytes size) {
@@ -94,13 +120,13 @@ class GenerationalCollector {
 
   // Returns false if the heap ran out of room for the survivors.
   bool CollectYoung(const char* cause) {
+    auto& [evacuator, cycle] = machinery();
+    cycle.Suspend();
     Prepare("before a young collection");
     PauseLog log(options_, heap_, generations_.collections(), "Young", cause);
-    auto& evacuator =
-        evacuator_ ? *evacuator_
-                   : evacuator_.emplace(heap_, client_, generations_.pool());
 
-    evacuator.Evacuate(generations_.BeginYoung());
+    const evacuation::Plan plan = PlanYoung(cycle, log);
+    evacuator.Evacuate(plan);
     log.EndPhase("Evacuate");
     ReferenceProcessor(heap_, client_, evacuator.crew()).Run();
     log.EndPhase("Process references");
@@ -108,18 +134,42 @@ class GenerationalCollector {
     const evacuation::Outcome outcome = evacuator.Finish();
     log.EndPhase("Free regions");
 
+    if (!plan.begins_marking && cycle.TryRemark(generations_.MixedLimits())) {
+      generations_.CloseOldRegions();
+      log.set_kind("Young (Prepare Mixed)");
+      log.EndPhase("Remark");
+    }
+    if (cycle.TryEnd()) generations_.EndOld();
+
     for (int i = 0; const auto& worker : evacuator.crew().workers()) {
       log.Worker(i++, worker->outcome());
     }
     generations_.EndYoung(log, evacuator.collection_set().movable_size(),
-                          outcome);
+                          outcome, cycle.next_group_size());
     Conclude("after a young collection");
+    cycle.Resume();
     return !ran_out || outcome.failed == Bytes(0);
   }
 
+  evacuation::Plan PlanYoung(OldCycle<Client>& cycle, PauseLog& log) {
+    evacuation::Plan plan = generations_.BeginYoung();
+    if (cycle.phase() == Phase::kIdle && generations_.WantsMarking()) {
+      cycle.Begin(plan, generations_.IsMemoryShort() ? SoftReferences::kClear
+                                                     : SoftReferences::kKeep);
+      log.set_kind("Young (Concurrent Start)");
+    } else {
+      cycle.Contribute(plan);
+      log.set_kind(cycle.phase() == Phase::kMixed ? "Young (Mixed)"
+                                                  : "Young (Normal)");
+    }
+    return plan;
+  }
+
   void CollectFull(const char* cause, Thoroughness thoroughness) {
+    machinery().cycle.Suspend();
     Prepare("before a full collection");
     PauseLog log(options_, heap_, generations_.collections(), "Full", cause);
+    machinery().cycle.Abandon();
     const bool clear_soft = thoroughness == Thoroughness::kLastResort ||
                             generations_.IsMemoryShort();
     const std::optional<heap::RegionIndex> open_region =
@@ -147,7 +197,7 @@ class GenerationalCollector {
 
   // Mostly young collections, with a full one now and then to move old objects.
   void Stress() {
-    constexpr uint64_t kYoungPerFull = 16;
+    constexpr uint64_t kYoungPerFull = 32;
     if (++stressed_allocations_ % options_.stress_interval != 0) return;
     client_.WithWorldStopped([&] {
       if (generations_.collections() % kYoungPerFull == kYoungPerFull - 1) {
@@ -162,8 +212,7 @@ class GenerationalCollector {
   Client& client_;
   const Options& options_;
   Generations generations_;
-  // Made at the first collection, as the workers are.
-  std::optional<evacuation::Evacuator<Client>> evacuator_;
+  std::unique_ptr<Machinery> machinery_;
   std::atomic<uint64_t> stressed_allocations_ = 0;
 };
 

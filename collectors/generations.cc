@@ -55,6 +55,35 @@ int Generations::WorkersFor(Bytes size) {
   return std::min(pool().size(), static_cast<int>(size / kLeastShare) + 1);
 }
 
+int Generations::ConcurrentWorkers() {
+  if (options_.concurrent_workers != Options::kAutomatic) {
+    return static_cast<int>(options_.concurrent_workers);
+  }
+  return std::max(1, pool().size() / 4);
+}
+
+OldRegions::Limits Generations::MixedLimits() const {
+  // A stress test moves all that it can, in many steps.
+  if (options_.marking_threshold_percentage == 0) {
+    return {heap_.region_size() * 2, heap_.capacity(), Bytes(0)};
+  }
+  return {.live_in_region = heap_.region_size() / 4 * 3,
+          .most_per_group = std::min(policy_.AffordableCopy(),
+                                     (heap_.capacity() - heap_.used()) / 4),
+          .least_per_group = MiB(8)};
+}
+
+void Generations::EndOld() {
+  const Census census = Census::Of(heap_);
+  policy_.AfterOld(census);
+  // With slack, so that a heap of steady size is not given back and faulted in
+  // again in each cycle.
+  if (!options_.pretouch) {
+    heap_.ReturnMemory(
+        std::max(policy_.Footprint(census), policy_.old_limit()) * 2);
+  }
+}
+
 evacuation::Plan Generations::BeginYoung() {
   survivor_space_.Reset(heap_.RegionsFor(policy_.SurvivorLimit()));
   return {.workers = WorkersFor(heap_.used()),
@@ -66,7 +95,7 @@ evacuation::Plan Generations::BeginYoung() {
 }
 
 void Generations::EndYoung(const PauseLog& log, Bytes collected,
-                           const evacuation::Outcome& outcome) {
+                           const evacuation::Outcome& outcome, Bytes reserve) {
   const int64_t pause = log.elapsed_nanoseconds();
   policy_.AfterYoung(
       {.collected = collected,
@@ -74,31 +103,25 @@ void Generations::EndYoung(const PauseLog& log, Bytes collected,
        .pause_nanoseconds = pause,
        .mutator_nanoseconds = MonotonicNanoseconds() - last_pause_end_ - pause},
       Census::Of(heap_));
-  OpenEden();
+  OpenEden(reserve);
   EndPause(log, outcome.failed != Bytes(0));
 }
 
 void Generations::EndFull(const PauseLog& log,
                           std::optional<heap::RegionIndex> open_region) {
-  old_space_.Reset(heap::Space::kUnlimited);
+  CloseOldRegions();
   if (open_region) old_space_.Resume(*open_region);
-  const Census census = Census::Of(heap_);
-  policy_.AfterFull(census);
+  EndOld();
   OpenEden();
-  // With slack, so that a heap of steady size is not given back and faulted in
-  // again in each cycle.
-  if (!options_.pretouch) {
-    heap_.ReturnMemory(std::max(committed_.load(), policy_.old_limit()) * 2);
-  }
 
   constexpr size_t kFutileShare = 50;
   const int64_t pause = log.elapsed_nanoseconds();
   const bool mostly_paused =
       MonotonicNanoseconds() - last_pause_end_ - pause < pause / 10;
-  futile_collections_ =
-      mostly_paused && census.free < heap_.capacity() / kFutileShare
-          ? futile_collections_ + 1
-          : 0;
+  futile_collections_ = mostly_paused && heap_.capacity() - heap_.used() <
+                                             heap_.capacity() / kFutileShare
+                            ? futile_collections_ + 1
+                            : 0;
   EndPause(log, false);
 }
 
@@ -109,8 +132,9 @@ bool Generations::GiveUpIfFutile() {
   return true;
 }
 
-void Generations::OpenEden() {
-  const Census census = Census::Of(heap_);
+void Generations::OpenEden(Bytes reserve) {
+  Census census = Census::Of(heap_);
+  census.free -= std::min(census.free, reserve);
   allocator_.eden().Reset(std::max(
       1U,
       static_cast<uint32_t>(policy_.EdenSize(census) / heap_.region_size())));

@@ -4,13 +4,13 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "base/units.h"
 #include "collectors/generation_policy.h"
+#include "collectors/old_regions.h"
 #include "collectors/options.h"
 #include "collectors/pause_log.h"
-#include "evacuation/copy_worker.h"
+#include "evacuation/plan.h"
 #include "evacuation/worker_pool.h"
 #include "heap/heap.h"
 #include "heap/mutator_allocator.h"
@@ -35,12 +35,20 @@ class Generations {
   evacuation::WorkerPool& pool();
   // As many as a collection of `size` bytes can keep busy.
   int WorkersFor(Bytes size);
+  int ConcurrentWorkers();
+  bool WantsMarking() const { return policy_.WantsMarking(); }
   bool WantsFull() const { return policy_.WantsFull(Census::Of(heap_)); }
   bool IsMemoryShort() const { return policy_.IsMemoryShort(); }
 
   evacuation::Plan BeginYoung();
+  OldRegions::Limits MixedLimits() const;
+  // Keeps promotion out of the regions that a marking has judged.
+  void CloseOldRegions() { old_space_.Reset(heap::Space::kUnlimited); }
+  // The old generation has been collected, one way or the other.
+  void EndOld();
+  // `reserve` is what the next pause will copy from old regions.
   void EndYoung(const PauseLog& log, Bytes collected,
-                const evacuation::Outcome& outcome);
+                const evacuation::Outcome& outcome, Bytes reserve);
   void EndFull(const PauseLog& log,
                std::optional<heap::RegionIndex> open_region);
 
@@ -54,7 +62,7 @@ class Generations {
  private:
   using Census = GenerationPolicy::Census;
 
-  void OpenEden();
+  void OpenEden(Bytes reserve = Bytes(0));
   void EndPause(const PauseLog& log, bool evacuation_failed);
 
   heap::Heap& heap_;

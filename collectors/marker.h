@@ -25,6 +25,7 @@ class Marker : public evacuation::Tracer<Marker<Client>, Client> {
   static bool Concerns(Offset target) {
     return target.value() >= heap::Heap::kBottom.count();
   }
+  static bool MayDie(Offset target) { return Concerns(target); }
   void Prefetch(Offset target) const {
     live_.Prefetch(target);
     __builtin_prefetch(At(target).address().As());

@@ -28,6 +28,11 @@ std::optional<std::string> CheckRanges(const Options& options) {
   };
   for (const auto& [flag, value, low, high] : {
            Range{"ParallelGCThreads", options.workers, 0, kMostWorkers},
+           Range{"ConcGCThreads", options.concurrent_workers,
+                 Options::kAutomatic, kMostWorkers},
+           Range{"InitiatingHeapOccupancyPercent",
+                 options.marking_threshold_percentage, Options::kAutomatic,
+                 100},
            Range{"MaxGCPauseMillis", options.pause_goal_milliseconds, 1,
                  INT32_MAX},
            Range{"MaxTenuringThreshold", options.max_tenuring_age, 0,
@@ -88,8 +93,15 @@ void Options::AddFlags(FlagTable& flags) {
   flags.Add("UseTransparentHugePages", &huge_pages,
             "Ask for huge pages for the heap");
   flags.Add("ParallelGCThreads", &workers, "Threads that work in a pause");
+  flags.Add(
+      "ConcurrentMarking", &concurrent_marking,
+      "Collect the old generation in steps, before it needs a full collection");
+  flags.Add("ConcGCThreads", &concurrent_workers,
+            "Threads that mark beside the program; 0 marks in a pause");
+  flags.Add("InitiatingHeapOccupancyPercent", &marking_threshold_percentage,
+            "Begin marking when this share of the heap is old");
   flags.Add("MaxGCPauseMillis", &pause_goal_milliseconds,
-            "Shrink the young generation if its pauses are longer");
+            "Goal that limits the young generation and mixed collections");
   flags.Add("MaxTenuringThreshold", &max_tenuring_age,
             "Most young collections that an object survives unpromoted");
   flags.Add("GCStressInterval", &stress_interval,
@@ -106,6 +118,10 @@ std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
   if (std::optional<std::string> error = CheckRanges(options)) return *error;
   if (std::optional<std::string> error = ResolveSizes(options, reach)) {
     return *error;
+  }
+  if (options.stress_interval != 0 &&
+      options.marking_threshold_percentage == Options::kAutomatic) {
+    options.marking_threshold_percentage = 0;
   }
   std::unique_ptr<heap::Heap> heap = heap::Heap::Create({
       .capacity = options.max_heap_size,

@@ -16,12 +16,18 @@ namespace tenon::collectors {
 // What a user can say about memory. A size or count of zero leaves the choice
 // to the collector. AddFlags explains each field.
 struct Options {
+  // Where zero has a meaning of its own.
+  static constexpr int64_t kAutomatic = -1;
+
   Bytes initial_heap_size;
   Bytes max_heap_size;
   Bytes young_size;
   bool pretouch = false;
   bool huge_pages = true;
   int64_t workers = 0;
+  bool concurrent_marking = false;
+  int64_t concurrent_workers = kAutomatic;
+  int64_t marking_threshold_percentage = kAutomatic;
   int64_t pause_goal_milliseconds = 200;
   int64_t max_tenuring_age = heap::Header::kMaxAge;
   int64_t max_memory_percentage = 25;

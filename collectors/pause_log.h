@@ -5,19 +5,21 @@
 
 #include "base/units.h"
 #include "collectors/options.h"
-#include "evacuation/copy_worker.h"
+#include "evacuation/plan.h"
 #include "heap/heap.h"
 
 namespace tenon::collectors {
 
 // Times one collection, and reports it in the lines that Java's log viewers
 // read:
-//   GC(3) Pause Young (Allocation Failure) 24M->3M(64M) 1.234ms
+//   GC(3) Pause Young (Normal) (Allocation Failure) 24M->3M(64M) 1.234ms
 class PauseLog {
  public:
   PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
            const char* kind, const char* cause);
 
+  // A young pause learns its kind as it goes.
+  void set_kind(const char* kind) { kind_ = kind; }
   void EndPhase(const char* name);
   void Worker(int index, const evacuation::Outcome& outcome) const;
   int64_t elapsed_nanoseconds() const;
@@ -27,7 +29,7 @@ class PauseLog {
   const Options& options_;
   const heap::Heap& heap_;
   const uint64_t id_;
-  const char* const kind_;
+  const char* kind_;
   const char* const cause_;
   const Bytes used_before_;
   const int64_t start_;

@@ -196,6 +196,21 @@ TEST_P(RandomGraph, FailingEvacuation) {
        .evacuation_failure_interval = 3});
 }
 
+constexpr Options kAlwaysMarking{.max_heap_size = MiB(12),
+                                 .young_size = KiB(512),
+                                 .concurrent_marking = true,
+                                 .concurrent_workers = 2,
+                                 .marking_threshold_percentage = 0,
+                                 .max_tenuring_age = 1};
+
+TEST_P(RandomGraph, ConcurrentCycles) { Run(kAlwaysMarking); }
+TEST_P(RandomGraph, LateMarkingAndFailingEvacuation) {
+  Options options = kAlwaysMarking;
+  options.concurrent_workers = 0;
+  options.evacuation_failure_interval = 20;
+  Run(options);
+}
+
 INSTANTIATE_TEST_SUITE_P(Workers, RandomGraph, testing::Values(1, 2, 5, 16));
 
 }  // namespace

@@ -27,6 +27,10 @@ class ReferenceProcessor {
     for (References found; !(found = crew_.TakeDiscovered()).empty();) {
       References finals;
       for (const heap::Object reference : found) {
+        // A mutator may have cleared it since a concurrent trace came by.
+        if (ShapeOf(reference).Referent(reference)->Load(base_).is_null()) {
+          continue;
+        }
         switch (ShapeOf(reference).ReferenceKindOf(reference)) {
           case heap::ReferenceKind::kFinal:
             finals.push_back(reference);

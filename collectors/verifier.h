@@ -12,11 +12,12 @@
 namespace tenon::collectors {
 
 // Checks the heap while the world is stopped, and aborts with a description of
-// the first fault. It starts from the roots, the weak roots and every old
-// object, and checks that
+// the first fault. It starts from the roots, the weak roots, the immortal
+// objects and every old object that marking has not found dead, and checks that
 //   - each slot is null or refers to the used part of a region;
 //   - each object has a known class, is not forwarded, and fits its regions;
 //   - each old slot that refers to a young object is on a dirty card;
+//   - none of them refers to an object that marking has found dead;
 //   - old regions can be walked, and agree with the table of object starts.
 // It cannot tell a stale reference that happens to hit another object.
 template <heap::Client Client>
@@ -29,6 +30,11 @@ class Verifier {
     for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
          ++i) {
       if (heap_.region(i).is_old() && heap_.region(i).head == i) WalkOld(i);
+    }
+    const heap::Extent immortals = heap_.immortals().extent();
+    for (Offset object = immortals.begin; object < immortals.end;
+         object += CheckHeader(object)) {
+      Scan(object);
     }
     holder_ = Offset();
     for (size_t i = 0, count = client_.CountRootPartitions(); i < count; ++i) {
@@ -67,7 +73,15 @@ class Verifier {
           from_root ? 0 : heap_.At(holder_).header().class_index());
   }
 
-  // Returns its size.
+  // These two return the object's size.
+  Bytes CheckHeader(Offset offset) const {
+    const heap::Header header = heap_.At(offset).header();
+    Require(!header.is_claimed(), "forwarded", offset);
+    Require(client_.IsClassIndex(header.class_index()), "unknown class",
+            offset);
+    return client_.ShapeOf(header.class_index()).SizeOf(heap_.At(offset));
+  }
+
   Bytes CheckObject(Offset offset) const {
     Require(
         offset >= heap_.BeginOf(heap_.first_region()) && offset < heap_.limit(),
@@ -76,12 +90,7 @@ class Verifier {
     Require(!region.is_free() && offset < region.top, "in free memory", offset);
     Require(!region.is_humongous() || offset == heap_.BeginOf(region.head),
             "inside a humongous object", offset);
-    const heap::Header header = heap_.At(offset).header();
-    Require(!header.is_claimed(), "forwarded", offset);
-    Require(client_.IsClassIndex(header.class_index()), "unknown class",
-            offset);
-    const Bytes size =
-        client_.ShapeOf(header.class_index()).SizeOf(heap_.At(offset));
+    const Bytes size = CheckHeader(offset);
     Require(
         offset + size <= heap_.region(region.head + region.run_length - 1).top,
         "overruns its region", offset);
@@ -94,7 +103,9 @@ class Verifier {
       const heap::Header header = heap_.At(object).header();
       const Bytes size = header.is_filler() ? Bytes(header.filler_size())
                                             : CheckObject(object);
-      if (!header.is_filler()) Scan(object);
+      if (!header.is_filler() && !heap_.snapshot().IsGarbage(object)) {
+        Scan(object);
+      }
       if (heap_.region(region).is_humongous()) return;
       for (Offset card = object.AlignUp(Bytes(heap::kCardSize));
            card < object + size; card += Bytes(heap::kCardSize)) {
@@ -114,9 +125,15 @@ class Verifier {
 
   void Follow(Slot* slot) {
     const Offset target = slot->Load(heap_.base());
-    if (target.is_null()) return;
+    if (target.is_null() || heap_.immortals().Contains(target)) return;
     slot_ = slot;
+    if (heap_.immortals().Contains(holder_)) {
+      Require(heap_.cards().IsDirty(heap_.OffsetOf(slot)),
+              "mortal, but the immortal slot's card is clean", target);
+    }
     CheckObject(target);
+    Require(!heap_.snapshot().IsGarbage(target), "missed by concurrent marking",
+            target);
     if (heap_.RegionOf(target).is_old()) return;
     if (!holder_.is_null() && heap_.RegionOf(holder_).is_old()) {
       Require(heap_.cards().IsDirty(heap_.OffsetOf(slot)),

@@ -10,6 +10,7 @@ cc_library(
     srcs = [
         "collection_set.cc",
         "copy_buffer.cc",
+        "remembered_set.cc",
         "work_queues.cc",
         "worker_pool.cc",
     ],
@@ -19,6 +20,8 @@ cc_library(
         "copy_buffer.h",
         "copy_worker.h",
         "evacuator.h",
+        "plan.h",
+        "remembered_set.h",
         "tracer.h",
         "work_queues.h",
         "worker_pool.h",

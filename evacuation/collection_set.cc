@@ -14,7 +14,7 @@ CollectionSet::CollectionSet(heap::Heap& heap)
       fates_(heap.region_count()),
       retained_(heap.region_count()) {}
 
-void CollectionSet::SelectYoung() {
+void CollectionSet::Select(const Plan& plan) {
   selected_.clear();
   old_extents_.clear();
   movable_size_ = Bytes(0);
@@ -22,16 +22,28 @@ void CollectionSet::SelectYoung() {
     const Region& region = heap_.region(i);
     Fate fate = Fate::kOld;
     if (region.is_old()) {
-      old_extents_.push_back(heap_.UsedPartOf(i));
+      fate = FateOfOld(i, plan);
+      if (fate != Fate::kEvacuate) old_extents_.push_back(heap_.UsedPartOf(i));
     } else if (region.is_young() && region.head == i) {
-      selected_.push_back(i);
-      retained_[i].store(region.is_pinned(), std::memory_order_relaxed);
       fate = region.is_pinned() || region.is_humongous() ? Fate::kStay
                                                          : Fate::kEvacuate;
-      if (!region.is_humongous()) movable_size_ += heap_.UsedPartOf(i).size();
     }
     fates_[i].store(fate, std::memory_order_relaxed);
+    if (fate < Fate::kStay) continue;
+    selected_.push_back(i);
+    retained_[i].store(region.is_pinned(), std::memory_order_relaxed);
+    if (!region.is_humongous()) movable_size_ += heap_.UsedPartOf(i).size();
   }
+}
+
+Fate CollectionSet::FateOfOld(RegionIndex index, const Plan& plan) const {
+  if (plan.begins_marking) return Fate::kKeep;
+  if (plan.remembered == nullptr || plan.remembered->GroupOf(index) == 0) {
+    return Fate::kOld;
+  }
+  if (plan.remembered->GroupOf(index) != plan.old_group) return Fate::kRemember;
+  plan.remembered->Assign(index, 0);
+  return heap_.region(index).is_pinned() ? Fate::kOld : Fate::kEvacuate;
 }
 
 void CollectionSet::Finish(FunctionRef<bool(Object)> promotes) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "evacuation/plan.h"
 #include "heap/heap.h"
 
 namespace tenon::evacuation {
@@ -15,15 +16,18 @@ namespace tenon::evacuation {
 enum class Fate : uint8_t {
   kOld,       // Nothing. Null has this fate too, and so needs no test.
   kSurvivor,  // Nothing, but an old slot that refers here needs a dirty card.
+  kKeep,      // Old, and a marking begins: the snapshot keeps the object.
+  kRemember,  // Old, and to be evacuated later: the slot is remembered.
+  kStay,      // Traced in place, because the region is pinned or humongous.
   kEvacuate,
-  kStay,  // Traced in place, because the region is pinned or humongous.
 };
 
 // The regions of one evacuation, in tables dense enough to stay in the cache.
 //
 // An object that cannot move, for whatever reason, is self-forwarded and
-// marked. Its region then simply stays young until the next evacuation. Nothing
-// ever walks a young region, so the garbage around the object needs no tidying.
+// marked. Its region then simply counts as young until the next evacuation.
+// Nothing ever walks a young region, so the garbage around the object needs no
+// tidying.
 class CollectionSet {
  public:
   // A view for the copy loop.
@@ -44,9 +48,10 @@ class CollectionSet {
 
   Fates fates() const { return {fates_.data(), heap_.region_shift()}; }
 
-  // Selects every young region.
-  void SelectYoung();
-  // The used part of each old region, as it was before anything was promoted.
+  // Selects every young region, and the plan's group of old ones.
+  void Select(const Plan& plan);
+  // The used part of each other old region, as it was before anything was
+  // promoted.
   std::span<const heap::Extent> old_extents() const { return old_extents_; }
   // The used size of the selected regions that are not humongous.
   Bytes movable_size() const { return movable_size_; }
@@ -66,6 +71,7 @@ class CollectionSet {
   void Finish(FunctionRef<bool(heap::Object)> promotes);
 
  private:
+  Fate FateOfOld(heap::RegionIndex index, const Plan& plan) const;
   void RetainHumongous(heap::RegionIndex head,
                        FunctionRef<bool(heap::Object)> promotes);
 

@@ -3,8 +3,6 @@
 #ifndef TENON_EVACUATION_COPY_WORKER_H_
 #define TENON_EVACUATION_COPY_WORKER_H_
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -12,41 +10,13 @@
 #include "base/units.h"
 #include "evacuation/collection_set.h"
 #include "evacuation/copy_buffer.h"
+#include "evacuation/plan.h"
 #include "evacuation/tracer.h"
 #include "heap/client.h"
 #include "heap/heap.h"
 #include "heap/space.h"
 
 namespace tenon::evacuation {
-
-// What an evacuation is told.
-struct Plan {
-  int workers = 1;
-  // Objects of at least this age are promoted; at most Header::kMaxAge. So is
-  // whatever does not fit the survivor space.
-  uint32_t tenuring_age = heap::Header::kMaxAge;
-  heap::Space* survivor_space = nullptr;
-  heap::Space* old_space = nullptr;
-  // For tests: one in so many requests for space is denied. Zero for none.
-  uint32_t failure_interval = 0;
-};
-
-// And what it reports, for each worker and in sum.
-struct Outcome {
-  using ByAge = std::array<Bytes, heap::Header::kMaxAge + 1>;
-
-  // What was copied, by the age that it had.
-  ByAge copied = {};
-  // What had to stay for lack of room.
-  Bytes failed;
-  Bytes dirty_cards;
-
-  Bytes total_copied() const {
-    Bytes total;
-    for (const Bytes size : copied) total += size;
-    return total;
-  }
-};
 
 template <heap::Client Client>
 class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
@@ -59,7 +29,7 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   using typename Base::Shape;
   using typename Base::Slot;
 
-  CopyWorker(const heap::Heap& heap, Client& client, CollectionSet& set)
+  CopyWorker(heap::Heap& heap, Client& client, CollectionSet& set)
       : Base(heap, client),
         fates_(set.fates()),
         cards_(heap.cards()),
@@ -72,6 +42,7 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   void Open(const Plan& plan) {
     tenuring_age_ = plan.tenuring_age;
     failure_interval_ = plan.failure_interval;
+    remembered_ = plan.remembered;
     survivors_.Open(*plan.survivor_space);
     promoted_.Open(*plan.old_space);
     outcome_ = {};
@@ -82,21 +53,27 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   }
   const Outcome& outcome() const { return outcome_; }
 
-  bool Concerns(Offset target) const {
-    return fates_[target] >= Fate::kEvacuate;
-  }
+  bool Concerns(Offset target) const { return fates_[target] >= Fate::kKeep; }
+  bool MayDie(Offset target) const { return fates_[target] >= Fate::kStay; }
   void Prefetch(Offset target) const {
     // Most objects are small, and many of those straddle two lines.
     __builtin_prefetch(At(target).template FieldAt<char>(0), 1);
     __builtin_prefetch(At(target).template FieldAt<char>(24), 1);
   }
   [[gnu::always_inline]] void Visit(Slot* slot) {
-    Update(slot, Evacuate(slot->Load(base_)));
+    const Offset target = slot->Load(base_);
+    if (fates_[target] != Fate::kEvacuate) [[unlikely]] {
+      return VisitUnmoving(slot, target);
+    }
+    Update(slot, Evacuate(target));
   }
 
   void VisitRoot(Slot* root) {
     const Offset target = root->Load(base_);
-    if (Concerns(target)) root->Store(base_, Evacuate(target));
+    const Fate fate = fates_[target];
+    if (fate == Fate::kEvacuate) root->Store(base_, Evacuate(target));
+    if (fate == Fate::kStay) Stay(target, At(target).header(), Bytes(0));
+    if (fate == Fate::kKeep) heap_.snapshot().Keep(target);
   }
 
   // Whether the slot is old is not worth finding out: a young card is ignored.
@@ -107,7 +84,7 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
 
   // Where the object is now, or null if the trace has not reached it.
   Offset SurvivorOf(Offset object) const {
-    if (!Concerns(object)) return object;
+    if (!MayDie(object)) return object;
     const Header header = At(object).header();
     return header.is_claimed() ? PlaceOf(object, header) : Offset();
   }
@@ -131,6 +108,13 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     return claimed.is_forwarded() ? Offset(claimed.forwardee_offset()) : object;
   }
 
+  [[gnu::noinline]] void VisitUnmoving(Slot* slot, Offset target) {
+    const Fate fate = fates_[target];
+    if (fate == Fate::kKeep) return heap_.snapshot().Keep(target);
+    if (fate == Fate::kRemember) return remembered_->Note(slot, target);
+    Update(slot, Stay(target, At(target).header(), Bytes(0)));
+  }
+
   // The header is read once and the class decoded once. Unless the object is
   // large, the common case makes no call.
   [[gnu::always_inline]] Offset Evacuate(Offset from) {
@@ -141,7 +125,7 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     const Bytes size = shape.SizeOf(At(from));
     const bool promote = header.age() >= tenuring_age_;
     CopyBuffer& buffer = promote ? promoted_ : survivors_;
-    if (!buffer.Fits(size) || fates_[from] == Fate::kStay) [[unlikely]] {
+    if (!buffer.Fits(size)) [[unlikely]] {
       return EvacuateSlowly(from, header, size);
     }
     const Offset to = buffer.top();
@@ -155,7 +139,6 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
 
   [[gnu::noinline]] Offset EvacuateSlowly(Offset from, Header header,
                                           Bytes size) {
-    if (fates_[from] == Fate::kStay) return Stay(from, header, Bytes(0));
     if (failure_interval_ != 0 && ++slow_copies_ % failure_interval_ == 0) {
       return Stay(from, header, size);
     }
@@ -177,7 +160,8 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   }
 
   Offset Stay(Offset object, Header header, Bytes failed) {
-    if (!TryClaim(object, header, header.SelfForwarded())) {
+    if (header.is_claimed() ||
+        !TryClaim(object, header, header.SelfForwarded())) {
       return PlaceOf(object, header);
     }
     outcome_.failed += failed;
@@ -207,7 +191,7 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     const Object copy = At(to);
     outcome_.copied[header.age()] += size;
     if (promote) starts_.Record(to, size);
-    copy.set_header(promote ? header : header.Aged());
+    copy.set_header(promote ? header.Oldest() : header.Aged());
     CopyWords(copy.FieldAt<char>(heap::kWordSize),
               At(from).template FieldAt<char>(heap::kWordSize),
               size.count() - heap::kWordSize);
@@ -251,18 +235,10 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     if (header.is_filler()) return Bytes(header.filler_size());
 
     const Shape shape = client_.ShapeOf(header.class_index());
-    Slot* const low = At(run.begin).address().template As<Slot>();
-    Slot* const high = At(run.end).address().template As<Slot>();
-    if (shape.kind() == heap::ObjectKind::kArray) {
-      const std::span<Slot> elements = shape.Elements(object);
-      Slot* const first = std::max(low, elements.data());
-      Slot* const last = std::min(high, elements.data() + elements.size());
-      if (first < last) this->PushElements({first, last});
-    } else {
-      heap::ForEverySlot(shape, object, [&](Slot* slot) {
-        if (low <= slot && slot < high) this->Push(slot);
-      });
-    }
+    heap::ForEverySlotWithin(
+        shape, object, At(run.begin).address(), At(run.end).address(),
+        [this](Slot* slot) { this->Push(slot); },
+        [this](std::span<Slot> slots) { this->PushElements(slots); });
     return shape.SizeOf(object);
   }
 
@@ -275,7 +251,8 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   CopyBuffer promoted_;
   Outcome outcome_;
 
-  const heap::Heap& heap_;
+  heap::Heap& heap_;
+  const RememberedSet* remembered_ = nullptr;
   CollectionSet& set_;
   uint32_t failure_interval_ = 0;
   uint32_t slow_copies_ = 0;

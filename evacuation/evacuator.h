@@ -9,12 +9,13 @@
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/heap.h"
+#include "heap/roots.h"
 
 namespace tenon::evacuation {
 
-// Moves the live young objects out of their regions, while the world is
-// stopped. An evacuation is Evacuate, then the caller's treatment of whatever
-// is weak, through crew(), and then Finish.
+// Moves the live objects out of the young regions, and perhaps some old ones,
+// while the world is stopped. An evacuation is Evacuate, then the caller's
+// treatment of whatever is weak, through crew(), and then Finish.
 template <heap::Client Client>
 class Evacuator {
  public:
@@ -26,22 +27,27 @@ class Evacuator {
   // Evacuates all that is strongly or softly reachable from the roots and from
   // the dirty cards.
   void Evacuate(const Plan& plan) {
-    set_.SelectYoung();
+    set_.Select(plan);
     crew_.Begin(plan.workers, SoftReferences::kKeep, heap_, client_, set_);
     for (const auto& worker : crew_.workers()) worker->Open(plan);
 
-    Claimer roots;
+    const heap::Roots roots(heap_, client_);
+    Claimer partitions;
     Claimer old_regions;
-    roots.Reset(client_.CountRootPartitions());
+    partitions.Reset(roots.CountPartitions());
     old_regions.Reset(set_.old_extents().size());
     crew_.Trace([&](Worker& worker) {
-      roots.ForEachClaimed([&](size_t partition) {
-        client_.VisitRoots(partition,
-                           [&](Client::Slot* root) { worker.VisitRoot(root); });
+      partitions.ForEachClaimed([&](size_t partition) {
+        roots.Visit(partition,
+                    [&](Client::Slot* root) { worker.VisitRoot(root); });
         worker.Drain();
       });
       old_regions.ForEachClaimed([&](size_t i) {
-        worker.ScanCards(set_.old_extents()[i]);
+        const heap::Extent extent = set_.old_extents()[i];
+        if (plan.old_group != 0) {
+          plan.remembered->DirtyCards(extent, plan.old_group);
+        }
+        worker.ScanCards(extent);
         worker.Drain();
       });
     });

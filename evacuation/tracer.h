@@ -26,6 +26,7 @@ enum class SoftReferences : uint8_t { kKeep, kClear };
 // visited, or a ticket for a split array. `Worker` derives from this and adds:
 //
 //   bool Concerns(Offset target)   whether the trace cares about it; not null
+//   bool MayDie(Offset target)     whether it is lost unless the trace finds it
 //   void Prefetch(Offset target)
 //   void Visit(Slot* slot)         calls Scan if it is the first to get there
 template <typename Worker, heap::Client Client>
@@ -122,7 +123,7 @@ class Tracer {
 
     shape.ForEachSlot(object, [this](Slot* slot) { Push(slot); });
     Slot* const referent = shape.Referent(object);
-    if (!self().Concerns(referent->Load(base_))) return;
+    if (!self().MayDie(referent->Load(base_))) return Push(referent);
     const heap::ReferenceKind kind = shape.ReferenceKindOf(object);
     if (kind == heap::ReferenceKind::kStrong ||
         (kind == heap::ReferenceKind::kSoft &&

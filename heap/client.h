@@ -4,6 +4,7 @@
 #ifndef TENON_HEAP_CLIENT_H_
 #define TENON_HEAP_CLIENT_H_
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -60,6 +61,7 @@ concept Client = Shape<typename C::Shape, typename C::Slot> &&
                           FunctionRef<bool(typename C::Slot*)> survives,
                           FunctionRef<void(MutatorState&)> visit_mutator,
                           FunctionRef<void()> pause) {
+                   // May be called on any thread, also outside a pause.
                    {
                      client.ShapeOf(class_index)
                    } -> std::same_as<typename C::Shape>;
@@ -104,6 +106,24 @@ void ForEverySlot(S shape, Object object, const Visitor& visit) {
     case ObjectKind::kRecord:
       shape.ForEachSlot(object, visit);
   }
+}
+
+// The same for the slots in [low, high), except that an array's are given to
+// `visit_elements` as one span.
+template <typename S, typename Visitor, typename ElementVisitor>
+void ForEverySlotWithin(S shape, Object object, Address low, Address high,
+                        const Visitor& visit,
+                        const ElementVisitor& visit_elements) {
+  if (shape.kind() != ObjectKind::kArray) {
+    return ForEverySlot(shape, object, [&](auto* slot) {
+      if (low <= Address(slot) && Address(slot) < high) visit(slot);
+    });
+  }
+  const auto all = shape.Elements(object);
+  using Slot = decltype(all)::element_type;
+  Slot* const first = std::max(low.As<Slot>(), all.data());
+  Slot* const last = std::min(high.As<Slot>(), all.data() + all.size());
+  if (first < last) visit_elements(std::span(first, last));
 }
 
 }  // namespace tenon::heap

@@ -82,6 +82,11 @@ class Header {
     return Header(bits_ + (uint64_t{1} << kAgeShift));
   }
 
+  // An old object has this age, and so stays old if it is evacuated.
+  constexpr Header Oldest() const {
+    return Header(bits_ | uint64_t{kMaxAge} << kAgeShift);
+  }
+
   constexpr bool is_forwarded() const { return (bits_ & kForwarded) != 0; }
   constexpr bool is_self_forwarded() const {
     return (bits_ & kSelfForwarded) != 0;

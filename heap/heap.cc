@@ -34,17 +34,25 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
   const Bytes cards = CardTable::SizeFor(size).AlignUp(kPageSize);
   const Bytes starts = ObjectStarts::SizeFor(size).AlignUp(kPageSize);
   const Bytes marks = MarkBitmap::SizeFor(size).AlignUp(kPageSize);
+  const Bytes limits =
+      (Bytes(sizeof(Offset)) * heap->region_count_).AlignUp(kPageSize);
   heap->memory_ = VirtualMemory::Reserve(size, kHugePageSize);
   if (!heap->memory_) return nullptr;
   heap->side_tables_ =
-      VirtualMemory::Allocate(regions + cards + starts + marks);
+      VirtualMemory::Allocate(regions + cards + starts + marks + limits);
   if (!heap->side_tables_) return nullptr;
+
+  // A child process has no use for the heap, and forking is then quick.
+  VirtualMemory::ExcludeFromForks(heap->base(), size);
 
   const Address tables = heap->side_tables_.start();
   heap->regions_ = tables.As<Region>();
   heap->cards_ = CardTable(tables + regions, heap->base());
   heap->object_starts_ = ObjectStarts(tables + regions + cards);
   heap->marks_ = MarkBitmap(tables + regions + cards + starts);
+  heap->snapshot_.Initialize(heap->base(),
+                             (heap->side_tables_.end() - limits).As<Offset>(),
+                             heap->region_shift_, heap->marks_);
 
   // A short program should pay only for the pages that it uses.
   const Bytes small_paged =
@@ -69,6 +77,16 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
                             ObjectStarts::SizeFor(touched).AlignUp(kPageSize));
   }
   return heap;
+}
+
+bool Heap::ReserveImmortal(Bytes size) {
+  if (size > kBottom - Bytes(kImmortalBegin.value()) ||
+      !VirtualMemory::Commit(At(kImmortalBegin).address(),
+                             size.AlignUp(kPageSize))) {
+    return false;
+  }
+  immortals_.set_extent({kImmortalBegin, kImmortalBegin + size});
+  return true;
 }
 
 bool Heap::CommitUpTo(Offset end) {

@@ -10,9 +10,11 @@
 #include "base/units.h"
 #include "base/virtual_memory.h"
 #include "heap/card_table.h"
+#include "heap/immortal_space.h"
 #include "heap/mark_bitmap.h"
 #include "heap/object.h"
 #include "heap/object_starts.h"
+#include "heap/snapshot.h"
 
 namespace tenon::heap {
 
@@ -68,7 +70,9 @@ struct Grant {
 // keeps offset 0 free to mean null, and is the place for immortal objects.
 class Heap {
  public:
-  static constexpr Bytes kBottom = kHugePageSize;
+  static constexpr Bytes kBottom = MiB(64);
+  // Below it nothing is mapped, so that reading through null faults.
+  static constexpr Offset kImmortalBegin = Offset(MiB(2).count());
   static constexpr Bytes kMinRegionSize = KiB(64);
   static constexpr Bytes kMaxRegionSize = ObjectStarts::kLargestObject * 2;
 
@@ -96,6 +100,13 @@ class Heap {
   CardTable cards() const { return cards_; }
   ObjectStarts object_starts() const { return object_starts_; }
   MarkBitmap marks() const { return marks_; }
+  Snapshot& snapshot() { return snapshot_; }
+
+  // Makes room for `size` bytes of immortal objects at kImmortalBegin, which
+  // the caller then writes or maps over. They take nothing from the capacity.
+  // Returns false if they do not fit.
+  [[nodiscard]] bool ReserveImmortal(Bytes size);
+  ImmortalSpace& immortals() { return immortals_; }
 
   int region_shift() const { return region_shift_; }
   Bytes region_size() const { return Bytes(size_t{1} << region_shift_); }
@@ -166,6 +177,8 @@ class Heap {
   std::optional<RegionIndex> FindFreeRun(uint32_t length);
   bool CommitUpTo(Offset end);
 
+  Snapshot snapshot_;
+  ImmortalSpace immortals_;
   VirtualMemory memory_;
   VirtualMemory side_tables_;
   Region* regions_ = nullptr;

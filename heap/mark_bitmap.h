@@ -23,6 +23,7 @@ class MarkBitmap {
   explicit MarkBitmap(Address bits)
       : cells_(bits.As<std::atomic<uint64_t>>()) {}
 
+  void Prefetch(Offset object) const { __builtin_prefetch(&CellOf(object), 1); }
   bool IsMarked(Offset object) const {
     return (CellOf(object).load(std::memory_order_relaxed) & BitOf(object)) !=
            0;

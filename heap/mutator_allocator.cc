@@ -22,6 +22,7 @@ void Zero(const Heap& heap, Offset begin, Bytes size) {
 }  // namespace
 
 void MutatorAllocator::Attach(MutatorState& mutator) const {
+  heap_.snapshot().Inform(mutator);
   mutator.cards = heap_.cards().cards();
   mutator.biased_cards = heap_.cards().biased_cards();
 }

@@ -7,19 +7,23 @@
 #include <cstdint>
 #include <type_traits>
 
+// The function preserves every register but rax and r11, so a call is short.
+#define TENON_SLOW_PATH __attribute__((preserve_all))
+
 namespace tenon::heap {
 
 // One for each thread that uses the heap, with the same layout under every
 // collector. It starts out all zero, and is filled in when the thread attaches.
 // Only its thread touches it, unless that thread is stopped.
 struct MutatorState {
-  // A barrier's slow path. It preserves every register but r11 and its result,
-  // and never reaches a safepoint.
-  using SlowPath = uint64_t(__attribute__((preserve_all)) *)(MutatorState*,
-                                                             uint64_t,
-                                                             uint64_t);
+  // A barrier's slow path, which is defined with TENON_SLOW_PATH and never
+  // reaches a safepoint.
+  using SlowPath = uint64_t(TENON_SLOW_PATH*)(MutatorState*,
+                                              uintptr_t argument);
   static constexpr int kSlowPaths = 4;
   static constexpr int kBarrierWords = 3;
+  // In `barrier_flags`: a concurrent marking is under way.
+  static constexpr uint8_t kMarking = 1;
 
   // The allocation buffer, in bytes from the heap's base. [top, end) is zeroed.
   // To allocate `size` bytes, a multiple of 8:
@@ -36,8 +40,8 @@ struct MutatorState {
   uintptr_t cards = 0;
   uintptr_t biased_cards = 0;
 
-  // For barrier sets with conditions, queues and slow paths. Their meaning is
-  // the set's own.
+  // For barrier sets with conditions, queues and slow paths. The collector sets
+  // the flags; the meaning of the rest is the set's own.
   uint64_t barrier_flags = 0;
   uint64_t barrier_words[kBarrierWords] = {};
   SlowPath slow_paths[kSlowPaths] = {};

@@ -84,15 +84,19 @@ class Object {
   Address address_;
 };
 
+// Slots are read and written atomically, since marking may run beside mutators.
+
 // A 32-bit count of words from the heap's base.
 struct ScaledSlot {
   static constexpr Bytes kReach = Bytes(kWordSize << 32);
 
   Offset Load(Address /*base*/) const {
-    return Offset(uint64_t{bits} << kWordShift);
+    return Offset(uint64_t{__atomic_load_n(&bits, __ATOMIC_RELAXED)}
+                  << kWordShift);
   }
   void Store(Address /*base*/, Offset target) {
-    bits = static_cast<uint32_t>(target.value() >> kWordShift);
+    __atomic_store_n(&bits, static_cast<uint32_t>(target.value() >> kWordShift),
+                     __ATOMIC_RELAXED);
   }
 
   uint32_t bits;
@@ -103,10 +107,13 @@ struct PointerSlot {
   static constexpr Bytes kReach = Bytes(kWordSize << Header::kForwardeeBits);
 
   Offset Load(Address base) const {
-    return Offset(bits == 0 ? 0 : bits - base.value());
+    const uint64_t address = __atomic_load_n(&bits, __ATOMIC_RELAXED);
+    return Offset(address == 0 ? 0 : address - base.value());
   }
   void Store(Address base, Offset target) {
-    bits = target.is_null() ? 0 : base.value() + target.value();
+    __atomic_store_n(&bits,
+                     target.is_null() ? 0 : base.value() + target.value(),
+                     __ATOMIC_RELAXED);
   }
 
   uint64_t bits;

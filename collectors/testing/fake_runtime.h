@@ -31,6 +31,7 @@ struct FakeRuntime {
         collector(*heap, client, options) {
     for (heap::MutatorState& mutator : client.mutators) {
       collector.Attach(mutator);
+      barriers.Attach(mutator);
     }
   }
 

@@ -78,6 +78,13 @@ std::optional<std::string> Initialize(const Options& given) {
   return std::nullopt;
 }
 
+Address ReserveArchive(Bytes size) {
+  static_assert(kArchiveOffset.count() == heap::Heap::kImmortalBegin.value());
+  return assembly::parts->heap->ReserveImmortal(size)
+             ? heap_base + kArchiveOffset
+             : Address();
+}
+
 void Attach(Thread& thread) {
   assembly::parts->collector.Attach(thread.mutator);
   assembly::barriers.Attach(thread.mutator);

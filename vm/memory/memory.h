@@ -37,6 +37,13 @@ void AddFlags(FlagTable& flags);
 // Sets vm::heap_base. Returns what is wrong, or nothing.
 std::optional<std::string> Initialize(const Options& options);
 
+// Where archived objects begin, from the heap's base, in every runtime.
+inline constexpr Bytes kArchiveOffset = MiB(2);
+// Makes room there for exactly `size` bytes of objects, end to end, that never
+// move or die. They may refer only to each other until they are written through
+// the barriers. For once, before any allocation. Null if they do not fit.
+Address ReserveArchive(Bytes size);
+
 // Neither reaches a safepoint, and no collection runs meanwhile.
 void Attach(Thread& thread);
 void Detach(Thread& thread);

@@ -1,0 +1,39 @@
+// Which accesses need which part of the card barrier set. Its C++ class and its
+// emitter both follow these rules.
+//
+// The card barrier lets a young collection find the old slots that refer to
+// young objects. It has no test and no fence: a filter costs more than the byte
+// that it saves, and cards are read only while the mutators are stopped.
+//
+// The snapshot barrier costs one test of the thread's flags, unless a
+// concurrent marking is under way; see heap/snapshot.h. It need not be atomic
+// with the write. Of several threads that overwrite a slot, the first to do so
+// has kept the value that the snapshot held, and only that value matters.
+
+#ifndef TENON_BARRIERS_CARD_RULES_H_
+#define TENON_BARRIERS_CARD_RULES_H_
+
+#include "barriers/access.h"
+
+namespace tenon::barriers {
+
+// Given a slot's address, keeps the object that the slot refers to.
+inline constexpr int kKeepSlowPath = 0;
+
+// Each collection visits all roots, and a new object is young.
+constexpr bool WriteMarksCard(Access access) {
+  return access.place == Place::kHeap && !access.initializing;
+}
+
+// A weak slot was no path to its object.
+constexpr bool WriteKeeps(Access access) {
+  return WriteMarksCard(access) && access.strength == Strength::kStrong;
+}
+
+constexpr bool LoadKeeps(Access access) {
+  return access.strength != Strength::kStrong && !access.peek;
+}
+
+}  // namespace tenon::barriers
+
+#endif  // TENON_BARRIERS_CARD_RULES_H_

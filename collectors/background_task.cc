@@ -1,0 +1,46 @@
+#include "collectors/background_task.h"
+
+#include "base/mutex.h"
+
+namespace tenon::collectors {
+
+void BackgroundTask::Resume() {
+  Signal(kRun);
+  if (state_ != State::kIdle) return;
+  const auto run = [](void* argument) {
+    auto& task = *static_cast<BackgroundTask*>(argument);
+    task.body_(task.argument_);
+    task.returned_ = true;
+  };
+  returned_ = false;
+  state_ =
+      mode_ == Mode::kConcurrent && thread_.Start("GC Concurrent", run, this)
+          ? State::kRunning
+          : State::kDeferred;
+}
+
+bool BackgroundTask::Poll() {
+  if (state_ == State::kRunning && !returned_) return false;
+  signal_ = kRun;
+  if (state_ == State::kRunning) thread_.Join();
+  if (state_ == State::kDeferred) body_(argument_);
+  state_ = State::kIdle;
+  return true;
+}
+
+void BackgroundTask::Interrupt() {
+  Signal(kStop);
+  if (state_ == State::kRunning) thread_.Join();
+  state_ = State::kIdle;
+}
+
+bool BackgroundTask::AwaitSignal() const {
+  while (signal_ == kHold) FutexWait(signal_, kHold);
+  return signal_ == kRun;
+}
+
+void BackgroundTask::Signal(uint32_t signal) {
+  if (signal_.exchange(signal) == kHold) FutexWake(signal_);
+}
+
+}  // namespace tenon::collectors

@@ -1,0 +1,203 @@
+#ifndef TENON_COLLECTORS_OLD_CYCLE_H_
+#define TENON_COLLECTORS_OLD_CYCLE_H_
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "collectors/background_task.h"
+#include "collectors/old_regions.h"
+#include "collectors/reference_processor.h"
+#include "collectors/scrubber.h"
+#include "collectors/snapshot_marker.h"
+#include "evacuation/plan.h"
+#include "evacuation/tracer.h"
+#include "evacuation/worker_pool.h"
+#include "heap/client.h"
+#include "heap/heap.h"
+
+namespace tenon::collectors {
+
+// Collects the old generation without a long pause. It has no pauses of its
+// own: each step that needs one rides on a young collection.
+//
+//   Begin      (pause) The snapshot covers the old objects. The evacuation
+//   marks
+//              those that roots and young objects refer to.
+//   Marking    Concurrent, from there.
+//   Remark     (pause) Marks what the barriers kept last, processes references,
+//              and puts the emptiest regions in groups.
+//   Scrubbing  Concurrent. Erases the dead, and builds the remembered set.
+//   Mixed      (pauses) Frees the regions with nothing live. Then each young
+//              collection evacuates one group as well.
+//
+// A full collection abandons the cycle at any point.
+template <heap::Client Client>
+class OldCycle {
+ public:
+  enum class Phase : uint8_t { kIdle, kMarking, kScrubbing, kMixed };
+
+  // With no workers, the concurrent phases run in the next pause instead.
+  OldCycle(heap::Heap& heap, Client& client, int workers)
+      : heap_(heap),
+        client_(client),
+        pool_(std::max(workers, 1)),
+        task_(
+            workers == 0 ? BackgroundTask::Mode::kDeferred
+                         : BackgroundTask::Mode::kConcurrent,
+            [](void* cycle) {
+              static_cast<OldCycle*>(cycle)->RunConcurrently();
+            },
+            this) {}
+  ~OldCycle() { task_.Interrupt(); }
+
+  // Everything here is called in a pause.
+  Phase phase() const { return phase_; }
+  Bytes next_group_size() const {
+    return phase_ == Phase::kMixed ? regions_->next_group_size() : Bytes(0);
+  }
+
+  // These two bracket each young pause.
+  void Suspend() {
+    if (phase_ == Phase::kMarking) task_.Hold();
+    // Scrubbing rewrites what card scanning reads, so it has to stop for real.
+    if (phase_ == Phase::kScrubbing && !task_.Poll()) task_.Interrupt();
+  }
+  void Resume() {
+    if (phase_ == Phase::kMarking || phase_ == Phase::kScrubbing) {
+      task_.Resume();
+    }
+  }
+
+  void Begin(evacuation::Plan& plan, evacuation::SoftReferences soft) {
+    for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
+         ++i) {
+      const heap::Region& region = heap_.region(i);
+      if (region.is_old() && region.head == i) {
+        heap_.snapshot().LimitAt(heap_.BeginOf(i)) = region.top;
+      }
+    }
+    SetState(State::kMarking);
+    crew_ = std::make_unique<Crew>(pool_);
+    crew_->Begin(pool_.size(), soft, heap_, client_, task_);
+    plan.begins_marking = true;
+    phase_ = Phase::kMarking;
+  }
+
+  // Adds to an evacuation's plan what the later phases need of it.
+  void Contribute(evacuation::Plan& plan) {
+    if (phase_ == Phase::kScrubbing &&
+        next_to_scrub_ >= regions_->inhabited().size()) {
+      regions_->ReleaseGarbage();
+      SetState(State::kNone);
+      phase_ = Phase::kMixed;
+    }
+    if (regions_ == nullptr || !regions_->has_groups()) return;
+    plan.remembered = &regions_->remembered();
+    if (phase_ == Phase::kMixed) plan.old_group = regions_->TakeGroup();
+  }
+
+  // The next two come after the evacuation, and return whether it was time.
+  bool TryRemark(const OldRegions::Limits& limits) {
+    if (phase_ != Phase::kMarking || !task_.Poll()) return false;
+    Mark();
+    ReferenceProcessor(heap_, client_, *crew_).Run();
+    SetState(State::kComplete);
+    const auto marked = [this](heap::RegionIndex region) {
+      Bytes sum;
+      for (const auto& marker : crew_->workers()) sum += marker->LiveIn(region);
+      return sum;
+    };
+    regions_ = std::make_unique<OldRegions>(heap_, marked, limits);
+    crew_.reset();
+    next_to_scrub_ = 0;
+    phase_ = Phase::kScrubbing;
+    return true;
+  }
+  bool TryEnd() {
+    if (phase_ != Phase::kMixed || regions_->has_groups()) return false;
+    regions_.reset();
+    phase_ = Phase::kIdle;
+    return true;
+  }
+
+  void Abandon() {
+    if (phase_ == Phase::kIdle) return;
+    task_.Interrupt();
+    heap_.snapshot().TakeKept();
+    for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
+         ++i) {
+      const heap::Offset limit =
+          std::exchange(heap_.snapshot().LimitAt(heap_.BeginOf(i)), {});
+      heap_.marks().Drain({heap_.BeginOf(i), limit}, [](heap::Offset) {});
+    }
+    SetState(State::kNone);
+    crew_.reset();
+    regions_.reset();
+    phase_ = Phase::kIdle;
+  }
+
+ private:
+  using Crew = evacuation::Crew<SnapshotMarker<Client>>;
+  using State = heap::Snapshot::State;
+
+  void SetState(State state) {
+    heap_.snapshot().set_state(state);
+    client_.ForEachMutator([this](heap::MutatorState& mutator) {
+      heap_.snapshot().Inform(mutator);
+    });
+  }
+
+  void RunConcurrently() { phase_ == Phase::kMarking ? Mark() : Scrub(); }
+
+  void Mark() {
+    for (std::vector<heap::Offset> kept;
+         task_.ShouldGoOn() && !(kept = heap_.snapshot().TakeKept()).empty();) {
+      constexpr size_t kBatch = 64;
+      evacuation::Claimer batches;
+      batches.Reset(AlignUp(kept.size(), kBatch) / kBatch);
+      crew_->Trace([&](SnapshotMarker<Client>& marker) {
+        batches.ForEachClaimed([&](size_t batch) {
+          for (size_t i = batch * kBatch;
+               i < std::min(kept.size(), (batch + 1) * kBatch); ++i) {
+            marker.VisitMarked(kept[i]);
+          }
+          marker.Drain();
+        });
+      });
+    }
+  }
+
+  // A region that has been claimed is finished, so this can stop and go on.
+  void Scrub() {
+    const Scrubber scrubber(heap_, client_, *regions_);
+    const std::span<const heap::Extent> all = regions_->inhabited();
+    pool_.Run(pool_.size(), [&](int) {
+      for (size_t i;
+           task_.ShouldGoOn() && (i = next_to_scrub_++) < all.size();) {
+        scrubber.Scrub(all[i]);
+      }
+    });
+  }
+
+  heap::Heap& heap_;
+  Client& client_;
+  evacuation::WorkerPool pool_;
+  BackgroundTask task_;
+  Phase phase_ = Phase::kIdle;
+
+  // While marking.
+  std::unique_ptr<Crew> crew_;
+  // From the remark on.
+  std::unique_ptr<OldRegions> regions_;
+  std::atomic<size_t> next_to_scrub_ = 0;
+};
+
+}  // namespace tenon::collectors
+
+#endif  // TENON_COLLECTORS_OLD_CYCLE_H_

@@ -1,0 +1,63 @@
+#ifndef TENON_COLLECTORS_OLD_REGIONS_H_
+#define TENON_COLLECTORS_OLD_REGIONS_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "evacuation/remembered_set.h"
+#include "heap/heap.h"
+
+namespace tenon::collectors {
+
+// What a finished marking means for each old region: it is garbage, or worth
+// evacuating, or stays.
+class OldRegions {
+ public:
+  using Groups = evacuation::RememberedSet::Groups;
+
+  struct Limits {
+    // A region is worth evacuating if less than this is live.
+    Bytes live_in_region;
+    // What one pause may copy, and what it copies gladly.
+    Bytes most_per_group;
+    Bytes least_per_group;
+  };
+
+  // `marked` gives the size of the marked objects that begin in a region.
+  OldRegions(heap::Heap& heap, FunctionRef<Bytes(heap::RegionIndex)> marked,
+             const Limits& limits);
+
+  evacuation::RememberedSet& remembered() { return remembered_; }
+  // The used parts of the regions that hold anything live.
+  std::span<const heap::Extent> inhabited() const { return inhabited_; }
+
+  // Only once no dead object is left that might refer to them.
+  void ReleaseGarbage();
+
+  bool has_groups() const { return next_group_ < group_sizes_.size(); }
+  Bytes next_group_size() const {
+    return has_groups() ? group_sizes_[next_group_] : Bytes(0);
+  }
+  Groups TakeGroup() { return static_cast<Groups>(1 << next_group_++); }
+
+ private:
+  struct Candidate {
+    Bytes live;
+    heap::RegionIndex region;
+  };
+
+  void FormGroups(std::vector<Candidate> candidates, const Limits& limits);
+
+  heap::Heap& heap_;
+  evacuation::RememberedSet remembered_;
+  std::vector<heap::Extent> inhabited_;
+  std::vector<heap::RegionIndex> garbage_;
+  std::vector<Bytes> group_sizes_;
+  size_t next_group_ = 0;
+};
+
+}  // namespace tenon::collectors
+
+#endif  // TENON_COLLECTORS_OLD_REGIONS_H_

@@ -1,0 +1,54 @@
+// What an evacuation is told, and what it reports.
+
+#ifndef TENON_EVACUATION_PLAN_H_
+#define TENON_EVACUATION_PLAN_H_
+
+#include <array>
+#include <cstdint>
+
+#include "base/units.h"
+#include "evacuation/remembered_set.h"
+#include "heap/header.h"
+#include "heap/space.h"
+
+namespace tenon::evacuation {
+
+struct Plan {
+  int workers = 1;
+  // Objects of at least this age are promoted; at most Header::kMaxAge. So is
+  // whatever does not fit the survivor space.
+  uint32_t tenuring_age = heap::Header::kMaxAge;
+  heap::Space* survivor_space = nullptr;
+  heap::Space* old_space = nullptr;
+
+  // Whether to have the heap's snapshot keep each old object that is met.
+  bool begins_marking = false;
+  // If there is one, it is kept up to date, and the old regions of this group
+  // are evacuated too.
+  RememberedSet* remembered = nullptr;
+  RememberedSet::Groups old_group = 0;
+
+  // For tests: one in so many requests for space is denied. Zero for none.
+  uint32_t failure_interval = 0;
+};
+
+// For each worker, and in sum.
+struct Outcome {
+  using ByAge = std::array<Bytes, heap::Header::kMaxAge + 1>;
+
+  // What was copied, by the age that it had. Old objects have the greatest.
+  ByAge copied = {};
+  // What had to stay for lack of room.
+  Bytes failed;
+  Bytes dirty_cards;
+
+  Bytes total_copied() const {
+    Bytes total;
+    for (const Bytes size : copied) total += size;
+    return total;
+  }
+};
+
+}  // namespace tenon::evacuation
+
+#endif  // TENON_EVACUATION_PLAN_H_
