@@ -79,7 +79,7 @@ constexpr std::string_view FirstDescriptor(std::string_view text) {
   if (text[end] == 'L') {
     while (text[end] != ';') ++end;
   }
-  return {text.data(), end + 1};
+  return text.substr(0, end + 1);
 }
 
 // The descriptors of a method's parameters, without the receiver:
