@@ -7,7 +7,7 @@ root=$PWD
 jdk=$(<external/env/jdk-home)
 tenon=$(realpath runtimes/tenon/bin/tenon)
 library=${tenon%/bin/*}/lib/tenon/tenon
-export LC_ALL=C.UTF-8 CLASSPATH=$root/tests/command/classes
+export LC_ALL=C.UTF-8 XDG_CACHE_HOME=/dev/null CLASSPATH=$root/tests/command/classes
 mkdir "$TEST_TMPDIR/with space" && cd "$TEST_TMPDIR/with space"
 
 failures=0

@@ -1,3 +1,4 @@
+// Override: -XX:GCStressInterval=5000
 import static harness.Show.show;
 
 /** Hot code meets a class that is not yet loaded, several inlined frames deep, with locks and operands live. */

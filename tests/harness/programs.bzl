@@ -8,7 +8,8 @@ MODES = {
     "interpreted": ["-Xint"],
     "compiled": ["-Xcomp"],
     "deoptimizing": ["-Xcomp", "-XX:+DeoptimizeALot"],
-    "collecting": ["-XX:GCStressInterval=500", "-XX:+VerifyHeap"],
+    "collecting": ["-XX:GCStressInterval=499", "-XX:+VerifyHeap"],
+    "cold": ["-Xshare:off", "-XX:GCStressInterval=4999", "-XX:+VerifyHeap"],
 }
 
 _PROGRAM_ATTRS = JDK_ATTRS | {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Stack traces and StackWalker: lines, hidden frames, depth limits and other threads. */
@@ -78,6 +79,7 @@ public class StackTraces {
         other.start();
         while (other.getState() != Thread.State.WAITING) Thread.yield();
         show("parked", other.getStackTrace(), Thread.getAllStackTraces().get(other)[0]);
+        show("always the same", IntStream.range(0, 300).mapToObj(_ -> List.of(other.getStackTrace())).distinct().count());
         release.release();
         other.join();
         show("ended", other.getStackTrace());

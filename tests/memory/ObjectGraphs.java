@@ -7,6 +7,7 @@ import java.util.Random;
 import java.util.concurrent.Executors;
 
 // Options: -Xmx64m -Xmn4m
+// Override: -XX:GCStressInterval=20000
 /** Graphs keep their shape, contents and hash codes while old objects are made to point at young ones. */
 public class ObjectGraphs {
     static final class Node implements Cloneable {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 // Options: -Xmx32m
+// Override: -XX:GCStressInterval=20000
 /** A full heap throws an error that can be caught, after soft references are cleared, and the VM recovers. */
 public class OutOfMemory {
     record Link(Link next, long[] payload) {}

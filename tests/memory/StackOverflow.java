@@ -84,6 +84,8 @@ public class StackOverflow {
             show(e.getMessage(), e.getStackTrace().length, e.getStackTrace()[5]);
         }
         show("the default stack is deep enough", bounded(8_000));
+        // A class whose initialiser overflows stays broken, so the ones that reflection needs run now.
+        effect("rehearsal", () -> StackOverflow.class.getDeclaredMethod("reflective", Method.class).invoke(null, (Method) null));
         overflows();
         Thread.ofPlatform().stackSize(256 << 10).start(StackOverflow::overflows).join();
         Thread.ofPlatform().stackSize(200 << 20).start(() -> show("a large stack", bounded(500_000))).join();

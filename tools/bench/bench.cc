@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <re2/re2.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,12 +40,14 @@ std::vector<Benchmark> AllBenchmarks() {
   const char* kTouch = "-XX:+AlwaysPreTouch";
   const char* kQuickCompiler = "-XX:TieredStopAtLevel=1";
   return {
-      {"startup/Hello", 41, {"Hello"}, {"-Xshare:off"}},
-      {"startup/Modern", 15, {"Modern"}, {"-Xshare:off"}},
+      {"startup/Hello", 41, {"Hello"}, {}},
+      {"startup/Modern", 21, {"Modern"}, {}},
       {"startup/modular",
-       15,
+       21,
        {"-p", "modules", "-m", "greeter.app/greeter.app.Main"},
-       {"-Xshare:off"}},
+       {}},
+      {"cold/Hello", 21, {"-Xshare:off", "Hello"}, {}},
+      {"cold/Modern", 11, {"-Xshare:off", "Modern"}, {}},
       {"peak/compiled",
        3,
        {"-Xms256m", "-Xmx256m", kTouch, "Kernels", "600"},
@@ -114,6 +117,10 @@ Run Execute(Words command) {
   const std::chrono::duration<double, std::micro> elapsed =
       std::chrono::steady_clock::now() - start;
 
+  // Tenon may leave a process behind to write an archive. It must not run
+  // during the next measurement.
+  while (wait(nullptr) > 0) {
+  }
   close(ends[0]);
   posix_spawn_file_actions_destroy(&actions);
   if (status != 0) Fail("this command failed: " + Join(command));
@@ -185,6 +192,7 @@ int Main(int argc, char** argv) {
     Fail("the expression matches none of: " + Join(names));
   }
 
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans become ours to wait for.
   std::printf("%-18s %10s %10s %7s  %s\n", "", "Tenon ms", "HotSpot ms",
               "ratio", "range");
   for (const Benchmark& benchmark : benchmarks) {
