@@ -17,6 +17,10 @@ cc_binary(
         "objects_from_native.cc",
         "references_and_threads.cc",
     ],
+    linkopts = [
+        "-static-libgcc",
+        "-static-libstdc++",
+    ],
     linkshared = True,
     deps = ["//third_party:jni"],
 )

@@ -52,6 +52,7 @@ TENON_NATIVE jint Java_NativeMethods_toShort(JNIEnv*, jclass, jint bits) {
   return bits;
 }
 
+// NOLINTBEGIN(bugprone-reserved-identifier): JNI names overloads so.
 TENON_NATIVE jlong Java_NativeMethods_negate__J(JNIEnv*, jclass, jlong value) {
   return -value;
 }
@@ -70,6 +71,7 @@ Java_NativeMethods_second__Ljava_lang_String_2_3Ljava_lang_Object_2(
   tenon::jni_test::CollectGarbage(env);
   return second;
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 TENON_NATIVE jobject Java_NativeMethods_self(JNIEnv*, jobject self) {
   return self;

@@ -3,6 +3,7 @@
 #include <cinttypes>
 #include <cstring>
 #include <initializer_list>
+#include <string>
 
 #include "tests/jni/native_test.h"
 
@@ -31,12 +32,9 @@ jvalue ValueOf(T value) {
 
 template <typename... T>
 void SayNumbers(JNIEnv* env, const char* label, T... numbers) {
-  char line[200] = "";
-  size_t end = 0;
-  ((end += std::snprintf(line + end, sizeof(line) - end, " %.19Lg",
-                         static_cast<long double>(numbers))),
-   ...);
-  Say(env, "%s%s", label, line);
+  std::string line = label;
+  ((line += " " + std::to_string(numbers)), ...);
+  Say(env, "%s", line.c_str());
 }
 
 // Gives `report` the results of all nine ways to call a method that returns its

@@ -124,7 +124,7 @@ class Parser {
   Problem PatchModule(std::string_view patch);
   void AppendToBootPath(std::string_view path);
   bool ParsePropertyOption(std::string_view option);
-  void AddFlags();
+  FlagTable MakeFlags();
 
   Options& options_ = options();
   CoreOptions& core_ = core_options();
@@ -302,8 +302,8 @@ Problem Parser::ParseSizeOption(std::string_view option) {
   return std::nullopt;
 }
 
-void Parser::AddFlags() {
-  FlagTable& flags = flags_.emplace();
+FlagTable Parser::MakeFlags() {
+  FlagTable flags;
   flags.Add("DisableExplicitGC", &disable_explicit_gc_,
             "Makes System.gc() do nothing.");
   flags.Add("IgnoreUnrecognizedVMOptions", &ignore_unrecognized_,
@@ -317,10 +317,11 @@ void Parser::AddFlags() {
   archive::AddFlags(flags);
   memory::AddFlags(flags);
   compiler::AddFlags(flags);
+  return flags;
 }
 
 Problem Parser::ParseFlag(std::string_view setting) {
-  if (!flags_) AddFlags();
+  if (!flags_) flags_ = MakeFlags();
   Problem problem = flags_->Set(setting);
   if (problem && ignore_unrecognized_ && problem->starts_with("Unrecognized")) {
     return std::nullopt;
