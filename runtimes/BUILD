@@ -27,7 +27,7 @@ tenon_runtime(
     name = "tenon",
     barriers = "//barriers:card_emitter",
     collector = "//vm/memory:generational",
-    jit = "//vm/compiler:none",
+    jit = "//vm/compiler:jit",
     visibility = ["//visibility:public"],
 )
 

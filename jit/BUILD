@@ -1,0 +1,152 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
+cc_library(
+    name = "abi",
+    hdrs = ["abi.h"],
+    visibility = ["//vm:__subpackages__"],
+)
+
+cc_library(
+    name = "ir",
+    srcs = glob(
+        ["ir/*.cc"],
+        exclude = ["ir/*_test.cc"],
+    ),
+    hdrs = ["handles.h"] + glob(["ir/*.h"]),
+    visibility = ["//vm/compiler:__pkg__"],
+)
+
+cc_library(
+    name = "runtime",
+    hdrs = [
+        "request.h",
+        "runtime.h",
+    ],
+    visibility = ["//vm/compiler:__pkg__"],
+    deps = [
+        ":ir",
+        "//classfile",
+    ],
+)
+
+cc_library(
+    name = "frontend",
+    srcs = glob(
+        ["frontend/*"],
+        exclude = ["frontend/frontend.h"],
+    ),
+    hdrs = ["frontend/frontend.h"],
+    deps = [
+        ":abi",
+        ":ir",
+        ":runtime",
+        "//base",
+        "//classfile",
+        "//classfile:analysis",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "passes",
+    srcs = glob(
+        ["passes/*.cc"],
+        exclude = ["passes/*_test.cc"],
+    ) + ["passes/known_memory.h"],
+    hdrs = ["passes/passes.h"],
+    deps = [":ir"],
+)
+
+cc_library(
+    name = "regalloc",
+    srcs = glob(
+        ["regalloc/*.cc"],
+        exclude = ["regalloc/*_test.cc"],
+    ),
+    hdrs = glob(["regalloc/*.h"]),
+    deps = [
+        ":ir",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "code",
+    srcs = glob(
+        ["code/*.cc"],
+        exclude = ["code/*_test.cc"],
+    ),
+    hdrs = glob(["code/*.h"]),
+    visibility = ["//vm/compiler:__pkg__"],
+    deps = [
+        ":ir",
+        ":runtime",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "x64",
+    srcs = glob(
+        ["x64/*.cc"],
+        exclude = ["x64/*_test.cc"],
+    ) + [
+        "x64/assembler.h",
+        "x64/generator.h",
+    ],
+    hdrs = [
+        "x64/backend.h",
+        "x64/target.h",
+    ],
+    deps = [
+        ":abi",
+        ":code",
+        ":ir",
+        ":regalloc",
+        ":runtime",
+        "//barriers:access",
+        "//barriers:emitter",
+        "//barriers:x64_assembler",
+        "//base",
+        "//heap:layout",
+        "//third_party:xbyak",
+    ],
+)
+
+cc_library(
+    name = "jit",
+    srcs = ["compiler.cc"],
+    hdrs = ["compiler.h"],
+    visibility = ["//vm/compiler:__pkg__"],
+    deps = [
+        ":code",
+        ":frontend",
+        ":ir",
+        ":passes",
+        ":runtime",
+        ":x64",
+        "//barriers:emitter",
+        "//base",
+    ],
+)
+
+# The front end and the back end are tested by the Java programs in //tests.
+cc_test(
+    name = "jit_test",
+    size = "small",
+    srcs = glob(["*/*_test.cc"]),
+    data = glob(["passes/testdata/*.ir"]),
+    deps = [
+        ":code",
+        ":ir",
+        ":passes",
+        ":regalloc",
+        "//base",
+        "//third_party:gtest_main",
+    ],
+)

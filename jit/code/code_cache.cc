@@ -1,0 +1,124 @@
+#include "jit/code/code_cache.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/check.h"
+#include "base/function_ref.h"
+#include "base/units.h"
+#include "base/virtual_memory.h"
+#include "jit/code/compiled_method.h"
+
+namespace tenon::jit {
+namespace {
+
+// Data and instructions never share a cache line, or a write to the one would
+// look to the processor like a change to the other.
+constexpr Bytes kAlignment(kCacheLineSize);
+
+constexpr unsigned kCloseOnExec =
+    1;  // MFD_CLOEXEC, which old C libraries lack.
+
+Address Map(int file, Bytes size, int protection) {
+  void* start = mmap(nullptr, size.count(), protection, MAP_SHARED, file, 0);
+  return start != MAP_FAILED ? Address(start) : Address();
+}
+
+void Unmap(Address start, Bytes size) {
+  if (!start.is_null()) munmap(start.As(), size.count());
+}
+
+}  // namespace
+
+const Safepoint& InstalledCode::SafepointAt(Address return_address) const {
+  const size_t offset = (return_address - entry_).count();
+  const auto found = std::ranges::lower_bound(method_.safepoints, offset, {},
+                                              &Safepoint::return_offset);
+  TENON_CHECK(found != method_.safepoints.end() &&
+              found->return_offset == offset);
+  return *found;
+}
+
+std::unique_ptr<CodeCache> CodeCache::Create(Bytes capacity) {
+  const auto file =
+      static_cast<int>(syscall(SYS_memfd_create, "tenon-code", kCloseOnExec));
+  if (file < 0) return nullptr;
+  std::unique_ptr<CodeCache> cache;
+  if (ftruncate(file, static_cast<off_t>(capacity.count())) == 0) {
+    cache.reset(new CodeCache(Map(file, capacity, PROT_READ | PROT_EXEC),
+                              Map(file, capacity, PROT_READ | PROT_WRITE),
+                              capacity));
+    if (cache->executable_.is_null() || cache->writable_.is_null() ||
+        !cache->codes_ || !cache->entry_offsets_) {
+      cache.reset();
+    }
+  }
+  close(file);
+  return cache;
+}
+
+CodeCache::CodeCache(Address executable, Address writable, Bytes capacity)
+    : executable_(executable),
+      writable_(writable),
+      capacity_(capacity),
+      codes_(VirtualMemory::Allocate(
+          Bytes(capacity / kAlignment * sizeof(void*)).AlignUp(kPageSize))),
+      entry_offsets_(VirtualMemory::Allocate(
+          Bytes(capacity / kAlignment * sizeof(uint32_t)).AlignUp(kPageSize))) {
+}
+
+CodeCache::~CodeCache() {
+  for (const InstalledCode* code : all()) delete code;
+  Unmap(executable_, capacity_);
+  Unmap(writable_, capacity_);
+}
+
+InstalledCode* CodeCache::Install(std::unique_ptr<InstalledCode> code,
+                                  FunctionRef<uint64_t(const Datum&)> link) {
+  CompiledMethod& method = code->method_;
+  const Bytes entry =
+      used_ + (Bytes(kWordSize) * method.data.size()).AlignUp(kAlignment);
+  const Bytes size(method.instructions.size());
+  if (entry + size > capacity_) return nullptr;
+  used_ = (entry + size).AlignUp(kAlignment);
+
+  code->entry_ = executable_ + entry;
+  code->size_ = size;
+  code->data_end_ = (writable_ + entry).As<uint64_t>();
+  std::ranges::copy(std::exchange(method.instructions, {}),
+                    (writable_ + entry).As<uint8_t>());
+  for (uint32_t word = 0; const Datum& datum : method.data) {
+    code->datum(word++) = link(datum);
+  }
+  method.records.shrink_to_fit();
+  method.safepoints.shrink_to_fit();
+  method.data.shrink_to_fit();
+  method.assumptions.shrink_to_fit();
+
+  const size_t index = count_.load(std::memory_order_relaxed);
+  codes_.start().As<InstalledCode*>()[index] = code.get();
+  entry_offsets_.start().As<uint32_t>()[index] =
+      static_cast<uint32_t>(entry.count());
+  count_.store(index + 1, std::memory_order_release);
+  return code.release();
+}
+
+InstalledCode& CodeCache::Find(Address pc) const {
+  const std::span<InstalledCode* const> codes = all();
+  const std::span offsets(entry_offsets_.start().As<const uint32_t>(),
+                          codes.size());
+  const auto next =
+      std::ranges::lower_bound(offsets, (pc - executable_).count());
+  return *codes[next - offsets.begin() - 1];
+}
+
+}  // namespace tenon::jit

@@ -1,0 +1,74 @@
+// What a compilation yields. It holds no address of code, and the instructions
+// hold no address at all: whatever varies between processes is a word in the
+// data table, which lies just below them.
+//
+//          ... | word 1 | word 0 | instructions
+//                                ^ entry
+//
+// The frame's words are numbered downwards from the frame pointer. Word 0 is
+// kept for the return address of a call whose frame has been invalidated. Code
+// that leaves with values in registers pushes them first, so that they are just
+// more words.
+
+#ifndef TENON_JIT_CODE_COMPILED_METHOD_H_
+#define TENON_JIT_CODE_COMPILED_METHOD_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "jit/handles.h"
+#include "jit/request.h"
+
+namespace tenon::jit {
+
+inline constexpr int32_t kWordSize = 8;
+
+// From the frame pointer for a frame's word, and from the entry for a table's.
+constexpr int32_t OffsetOfWord(uint32_t word) {
+  return -kWordSize * static_cast<int32_t>(word + 1);
+}
+
+inline constexpr uint32_t kOriginalReturnWord = 0;
+
+// A word of the data table, before it is linked.
+struct Datum {
+  enum class Kind : uint8_t {
+    kBits,
+    kObject,  // A root, in the low half.
+    kClass,
+    kClassIndex,
+    kHeader,  // Of a new instance of the class.
+    kMethod,
+    kSelector,
+    kEntry,
+    // An inline cache is two words, zero at first. The method is written before
+    // the class index, and neither changes again.
+    kCachedMethod,
+    kCachedClassIndex,
+  };
+
+  friend bool operator==(const Datum&, const Datum&) = default;
+
+  Kind kind;
+  uint64_t value;  // The bits, a handle or an `Entry`.
+};
+
+// A return address at which the frame can be scanned or deoptimised.
+struct Safepoint {
+  uint32_t return_offset;
+  uint32_t record;          // Its place in `CompiledMethod::records`.
+  uint32_t landing_offset;  // Where an exception goes, in rax; 0 if nowhere.
+};
+
+struct CompiledMethod {
+  std::vector<uint8_t> instructions;
+  std::vector<Datum> data;
+  std::vector<Safepoint> safepoints;  // In the order of their offsets.
+  std::vector<uint8_t> records;       // See frame_record.h.
+  std::vector<MethodHandle> methods;  // Those that the records name.
+  std::vector<Assumption> assumptions;
+};
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_CODE_COMPILED_METHOD_H_

@@ -1,0 +1,73 @@
+#include "jit/compiler.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <ranges>
+#include <string>
+#include <string_view>
+
+#include "barriers/emitter.h"
+#include "base/check.h"
+#include "jit/code/compiled_method.h"
+#include "jit/frontend/frontend.h"
+#include "jit/ir/control_flow.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/text.h"
+#include "jit/ir/verifier.h"
+#include "jit/passes/passes.h"
+#include "jit/x64/backend.h"
+#include "jit/x64/target.h"
+
+namespace tenon::jit {
+namespace {
+
+void Inspect(Graph& graph, const Options& options, std::string_view step) {
+  if (options.dump != nullptr) {
+    *options.dump += "; after " + std::string(step) + '\n' +
+                     PrintGraph(graph, options.names);
+  }
+  if (!options.verify) return;
+  if (const std::string problem = VerifyGraph(graph); !problem.empty()) {
+    Fatal("broken IR after %s: %s\n%s", std::string(step).c_str(),
+          problem.c_str(), PrintGraph(graph, options.names).c_str());
+  }
+}
+
+}  // namespace
+
+bool ListContains(std::string_view list, std::string_view word) {
+  return std::ranges::any_of(list | std::views::split(','), [&](auto item) {
+    return std::ranges::equal(item, word);
+  });
+}
+
+const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
+                    const Request& request, const Options& options,
+                    CompiledMethod& result) {
+  Graph graph;
+  if (const char* refusal =
+          BuildGraph(runtime, request, graph, result.assumptions)) {
+    return refusal;
+  }
+  AnalyzeControlFlow(graph);
+  Inspect(graph, options, "translation");
+  for (const Pass& pass : Pipeline()) {
+    if (&pass != Pipeline().data() &&
+        ListContains(options.skipped_passes, pass.name)) {
+      continue;
+    }
+    pass.run(graph);
+    Inspect(graph, options, pass.name);
+  }
+  LayOutBlocks(graph);
+  Inspect(graph, options, "layout");
+
+  static const uint32_t detected_features = x64::DetectCpuFeatures();
+  const x64::Target target(runtime, barriers,
+                           options.use_cpu_extensions ? detected_features : 0);
+  result.assumptions.push_back(
+      {.kind = Assumption::Kind::kCpuFeatures, .value = target.cpu_features()});
+  return x64::GenerateCode(target, request, graph, result);
+}
+
+}  // namespace tenon::jit

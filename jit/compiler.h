@@ -1,0 +1,41 @@
+// The compiler's one entry point.
+
+#ifndef TENON_JIT_COMPILER_H_
+#define TENON_JIT_COMPILER_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "barriers/emitter.h"
+#include "jit/code/compiled_method.h"
+#include "jit/ir/text.h"
+#include "jit/request.h"
+#include "jit/runtime.h"
+
+namespace tenon::jit {
+
+struct Options {
+  // Whether to use what the processor has beyond x86-64-v2.
+  bool use_cpu_extensions = true;
+  // Whether to run the verifier after each pass, and abort if it objects.
+  bool verify = false;
+  // The names of passes to leave out, separated by commas.
+  std::string_view skipped_passes = {};
+  // If both are set, the IR is appended to `dump` after each step.
+  Names* names = nullptr;
+  std::string* dump = nullptr;
+};
+
+// Returns why the method cannot be compiled, or null. Any number of threads may
+// compile at once.
+const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
+                    const Request& request, const Options& options,
+                    CompiledMethod& result);
+
+// Whether a list separated by commas has `word` in it.
+bool ListContains(std::string_view list, std::string_view word);
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_COMPILER_H_

@@ -1,0 +1,319 @@
+#include "jit/frontend/activation.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "classfile/bytecodes.h"
+#include "classfile/class_file.h"
+#include "classfile/descriptor.h"
+#include "jit/abi.h"
+#include "jit/frontend/builder.h"
+#include "jit/frontend/flow.h"
+#include "jit/frontend/frontend.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+
+namespace tenon::jit {
+namespace {
+
+constexpr int64_t kSlotSize = 8;
+
+Cell WholeCellOf(Type type) {
+  constexpr Cell kCells[] = {Cell::kInt, Cell::kLong, Cell::kFloat,
+                             Cell::kDouble, Cell::kRef};
+  return kCells[static_cast<int>(type) - static_cast<int>(Type::kInt)];
+}
+
+Node* LoadSlotFromThread(Builder& builder, Type type, uint32_t slot) {
+  return builder.Load(
+      {WholeCellOf(type), builder.graph().Thread(),
+       builder.runtime().layout().thread.arguments + slot * kSlotSize});
+}
+
+}  // namespace
+
+const char* BuildGraph(Runtime& runtime, const Request& request, Graph& graph,
+                       std::vector<Assumption>& assumptions) {
+  Translation translation = {request, Builder(runtime, graph, assumptions)};
+  const MethodFacts facts = runtime.Describe(request.method);
+  if (facts.holder_name == "java/lang/Object" && facts.name == "<init>") {
+    return "the interpreter registers finalizers";
+  }
+  Activation(translation, request.method, facts, nullptr,
+             request.loop_entry ? request.loop_entry->bci : 0)
+      .TranslateRoot();
+  return translation.refusal;
+}
+
+const Flow& Translation::FlowOf(MethodHandle method,
+                                const classfile::Code& code,
+                                uint32_t entry_bci) {
+  return flows
+      .try_emplace({method, entry_bci}, builder.graph().zone(),
+                   builder.runtime(), method, code, entry_bci)
+      .first->second;
+}
+
+Activation::Activation(Translation& translation, MethodHandle method,
+                       const MethodFacts& facts, Activation* caller,
+                       uint32_t entry_bci)
+    : translation_(translation),
+      builder_(translation.builder),
+      graph_(builder_.graph()),
+      runtime_(builder_.runtime()),
+      method_(method),
+      facts_(facts),
+      code_(*facts.code),
+      flow_(translation.FlowOf(method, code_, entry_bci)),
+      caller_(caller),
+      caller_state_(caller != nullptr ? caller->StateDuringCall() : nullptr),
+      targets_(graph_.zone().NewArray<Target>(flow_.blocks().size())),
+      returns_(&graph_.zone()),
+      at_(code_.bytecode, entry_bci),
+      frame_{
+          graph_.zone().NewArray<Node*>(code_.max_locals + code_.max_stack + 1),
+          code_.max_locals} {}
+
+void Activation::TranslateRoot() {
+  if (!flow_.is_regular()) return Refuse("subroutines are not nested");
+  if (const std::optional<LoopEntry>& entry = translation_.request.loop_entry) {
+    ReceiveLocals(*entry);
+    TranslateBlocks();
+  } else {
+    Translate(ReceiveArguments());
+  }
+}
+
+void Activation::Declare(Node* value, std::string_view descriptor,
+                         ClassHandle holder) {
+  if (descriptor == "Z") value->flags |= kBit;
+  if (value->type == Type::kRef) {
+    builder_.Typed(value, runtime_.DeclaredClass(holder, descriptor));
+  }
+}
+
+Arguments Activation::ReceiveArguments() {
+  auto& arguments = *graph_.zone().New<ZoneVector<Node*>>(&graph_.zone());
+  uint32_t slot = 0;
+  const auto receive = [&](Type type) {
+    Node* value = nullptr;
+    if (slot < abi::kArguments.size()) {
+      value = builder_.Append(Op::kParameter, type);
+      value->imm = slot;
+    } else {
+      value = LoadSlotFromThread(builder_, type, slot);
+    }
+    slot += SlotCount(type);
+    return arguments.emplace_back(value);
+  };
+  if ((facts_.flags & classfile::kAccStatic) == 0) {
+    builder_.Typed(receive(Type::kRef), facts_.holder)->flags |= kNonNull;
+  }
+  for (const std::string_view parameter :
+       classfile::Parameters(facts_.descriptor)) {
+    Declare(receive(TypeOf(classfile::TypeOf(parameter))), parameter,
+            facts_.holder);
+  }
+  return arguments;
+}
+
+void Activation::ReceiveLocals(const LoopEntry& entry) {
+  frame_.lock_count = entry.lock_count;
+  for (uint32_t local = 0; local < code_.max_locals; ++local) {
+    if (!flow_.liveness().IsLive(entry.bci, local)) continue;
+    if (const Type type = flow_.TypeAtEntry(local); type != Type::kVoid) {
+      frame_.slots[local] = LoadSlotFromThread(builder_, type, local);
+    }
+  }
+}
+
+void Activation::Translate(Arguments arguments) {
+  for (uint32_t slot = 0; Node* argument : arguments) {
+    frame_.slots[slot] = argument;
+    slot += SlotCount(argument->type);
+  }
+  if ((facts_.flags & classfile::kAccSynchronized) != 0) {
+    Lock((facts_.flags & classfile::kAccStatic) != 0
+             ? builder_.Constant(runtime_.MirrorOf(facts_.holder))
+             : arguments[0],
+         0);
+  }
+  TranslateBlocks();
+}
+
+// In reverse postorder, every way into a block but the back edges is known by
+// the time that the block is translated.
+void Activation::TranslateBlocks() {
+  Jump(flow_.blocks().front());
+  for (const FlowBlock* block : flow_.blocks()) {
+    Target& target = targets_[block->index];
+    if (translation_.refusal != nullptr) return;
+    if (target.arrivals == nullptr) continue;
+    block_ = block;
+    MergeArrivals(target);
+    if (block->is_loop_header) OpenLoop(target);
+    for (at_ = {code_.bytecode, block->bci};
+         at_.bci() < block->end_bci && builder_.is_reachable();
+         at_ = at_.Next()) {
+      top_before_ = frame_.top;
+      state_before_ = nullptr;
+      TranslateInstruction();
+    }
+    if (builder_.is_reachable()) Jump(block->end_bci);
+  }
+}
+
+void Activation::MergeArrivals(Target& target) {
+  ZoneVector<Path> paths(&graph_.zone());
+  for (const auto* arrival = target.arrivals; arrival != nullptr;
+       arrival = arrival->next) {
+    paths.push_back({arrival->from, nullptr});
+  }
+  builder_.Join(paths);
+  frame_ = target.arrivals->frame;
+  ZoneVector<Node*> values(&graph_.zone());
+  for (uint32_t slot = 0; slot < frame_.top; ++slot) {
+    if (slot < code_.max_locals &&
+        !flow_.liveness().IsLive(block_->bci, slot)) {
+      frame_.slots[slot] = nullptr;
+    } else if (paths.size() > 1 && frame_.slots[slot] != nullptr) {
+      values.clear();
+      for (const auto* arrival = target.arrivals; arrival != nullptr;
+           arrival = arrival->next) {
+        values.push_back(arrival->frame.slots[slot]);
+      }
+      frame_.slots[slot] = builder_.Merge(values);
+    }
+  }
+}
+
+void Activation::OpenLoop(Target& target) {
+  target.header = graph_.NewBlock(builder_.frequency() * block_->iterations);
+  builder_.Goto(target.header);
+  builder_.Enter(target.header);
+  target.phis = CopyOf(frame_);
+  for (uint32_t slot = 0; slot < frame_.top; ++slot) {
+    Node*& value = frame_.slots[slot];
+    const bool changes =
+        value != nullptr &&
+        (slot >= code_.max_locals || block_->changed_locals.Contains(slot));
+    if (changes) value = builder_.Append(Op::kPhi, value->type, {value});
+    target.phis.slots[slot] = changes ? value : nullptr;
+  }
+}
+
+void Activation::CloseLoop(Target& target) {
+  if (frame_.lock_count != target.phis.lock_count) {
+    return Refuse("locks are not nested");
+  }
+  for (uint32_t slot = 0; slot < target.phis.top; ++slot) {
+    Node* phi = target.phis.slots[slot];
+    if (phi == nullptr) continue;
+    Node* value = frame_.slots[slot];
+    if (value == nullptr || value->type != phi->type) {
+      return Refuse("a local changes its type in a loop");
+    }
+    graph_.AddInput(phi, value);
+  }
+  builder_.Goto(target.header);
+}
+
+void Activation::Jump(const FlowBlock* to) {
+  if (!builder_.is_reachable()) return;
+  Target& target = targets_[to->index];
+  if (block_ != nullptr && to->index <= block_->index) {
+    // Only a loop with several entries can be reached by a back edge alone.
+    if (target.header == nullptr) {
+      return Deoptimize(Trap::kIrregular, StateAt(to->bci));
+    }
+    builder_.Append(Op::kPoll, Type::kVoid)->state = StateAt(to->bci);
+    return CloseLoop(target);
+  }
+  if (target.arrivals != nullptr &&
+      target.arrivals->frame.lock_count != frame_.lock_count) {
+    return Refuse("locks are not nested");
+  }
+  target.arrivals = graph_.zone().New<Target::Arrival>(
+      Target::Arrival{builder_.Leave(), CopyOf(frame_), target.arrivals});
+}
+
+Activation::Frame Activation::CopyOf(const Frame& frame) {
+  return {graph_.zone().Copy<Node*>(frame.slots), frame.top, frame.lock_count};
+}
+
+void Activation::Refuse(const char* reason) {
+  translation_.refusal = reason;
+  builder_.Leave();
+}
+
+void Activation::Push(Node* value) {
+  if (!builder_.is_reachable()) return;
+  frame_.slots[frame_.top++] = value;
+  if (IsWide(value->type)) frame_.slots[frame_.top++] = nullptr;
+}
+
+Node* Activation::Pop(Type type) {
+  frame_.top -= SlotCount(type);
+  return frame_.slots[frame_.top];
+}
+
+Node* Activation::Learn(const Test& test) {
+  Node* refined = builder_.Refine(test);
+  if (refined != test.left) {
+    std::ranges::replace(frame_.slots, test.left, refined);
+  }
+  return refined;
+}
+
+FrameState* Activation::NewState(uint32_t bci, uint32_t top, Resume resume) {
+  const std::span<Node*> values =
+      graph_.zone().Copy<Node*>(frame_.slots.first(top));
+  for (uint32_t local = 0; local < code_.max_locals; ++local) {
+    if (!flow_.liveness().IsLive(bci, local)) values[local] = nullptr;
+  }
+  return graph_.zone().New<FrameState>(
+      FrameState{.caller = caller_state_,
+                 .method = method_,
+                 .values = values,
+                 .local_count = code_.max_locals,
+                 .bci = static_cast<uint16_t>(bci),
+                 .lock_count = frame_.lock_count,
+                 .resume = resume,
+                 .has_handler = HasHandler(bci)});
+}
+
+FrameState* Activation::StateBefore() {
+  if (state_before_ == nullptr) {
+    state_before_ = NewState(at_.bci(), top_before_, Resume::kExecute);
+  }
+  return state_before_;
+}
+
+FrameState* Activation::StateDuringCall() {
+  return NewState(at_.bci(), frame_.top, Resume::kAfterCall);
+}
+
+void Activation::Guard(Test test, Trap trap, FrameState* state) {
+  if (const std::optional<bool> outcome = builder_.Decide(test)) {
+    if (!*outcome) Deoptimize(trap, state);
+    return;
+  }
+  Node* guard =
+      builder_.Append(Op::kGuard, Type::kVoid, {test.left, test.right});
+  guard->condition = test.condition;
+  guard->imm = static_cast<int64_t>(trap);
+  guard->state = state != nullptr ? state : StateBefore();
+}
+
+void Activation::Deoptimize(Trap trap, FrameState* state) {
+  Node* node = graph_.NewNode(Op::kDeoptimize, Type::kVoid);
+  node->imm = static_cast<int64_t>(trap);
+  node->state = state != nullptr ? state : StateBefore();
+  builder_.End(node);
+}
+
+}  // namespace tenon::jit

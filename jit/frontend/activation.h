@@ -1,0 +1,212 @@
+// Translates one activation of a method, by interpreting its bytecode over IR
+// values. An inlined call is another activation, which runs to its end while
+// its caller stands still at the invocation.
+
+#ifndef TENON_JIT_FRONTEND_ACTIVATION_H_
+#define TENON_JIT_FRONTEND_ACTIVATION_H_
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "classfile/bytecodes.h"
+#include "jit/frontend/builder.h"
+#include "jit/frontend/flow.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+#include "jit/request.h"
+#include "jit/runtime.h"
+
+namespace tenon::jit {
+
+// What all the activations of one compilation share.
+struct Translation {
+  const Flow& FlowOf(MethodHandle method, const classfile::Code& code,
+                     uint32_t entry_bci);
+
+  const Request& request;
+  Builder builder;
+  std::map<std::pair<MethodHandle, uint32_t>, Flow> flows = {};
+  const char* refusal = nullptr;
+};
+
+// One for each argument, not for each slot.
+using Arguments = std::span<Node*>;
+
+class Activation {
+ public:
+  Activation(Translation& translation, MethodHandle method,
+             const MethodFacts& facts, Activation* caller, uint32_t entry_bci);
+
+  // Translates the compilation's own method.
+  void TranslateRoot();
+
+ private:
+  friend class Intrinsics;
+
+  // The locals and the operand stack. See `FrameState::values`.
+  struct Frame {
+    std::span<Node*> slots;
+    uint32_t top = 0;  // The first free slot.
+    uint16_t lock_count = 0;
+  };
+
+  // The translation of a `FlowBlock`.
+  struct Target {
+    struct Arrival {
+      Block* from;
+      Frame frame;
+      Arrival* next;
+    };
+    Arrival* arrivals = nullptr;
+    // Of a loop that is being translated: its header, and its frame, which is
+    // null wherever there is no phi.
+    Block* header = nullptr;
+    Frame phis;
+  };
+
+  // Consecutive keys of a switch that have one target.
+  struct CaseRange {
+    int64_t first;
+    int64_t last;
+    uint32_t target;
+    float weight;
+  };
+
+  // activation.cc: frames and the order of work.
+  void Translate(Arguments arguments);
+  void TranslateBlocks();
+  Arguments ReceiveArguments();
+  void ReceiveLocals(const LoopEntry& entry);
+  void Declare(Node* value, std::string_view descriptor, ClassHandle holder);
+  void MergeArrivals(Target& target);
+  void OpenLoop(Target& target);
+  void CloseLoop(Target& target);
+  void Jump(const FlowBlock* to);
+  void Jump(uint32_t bci) { Jump(block_->Successor(bci)); }
+  Frame CopyOf(const Frame& frame);
+  void Refuse(const char* reason);
+
+  void Push(Node* value);
+  Node* Pop(Type type);
+  // Puts what `test` tells of its object into the frame, and returns the
+  // object.
+  Node* Learn(const Test& test);
+
+  FrameState* NewState(uint32_t bci, uint32_t top, Resume resume);
+  FrameState* StateAt(uint32_t bci) {
+    return NewState(bci, frame_.top, Resume::kExecute);
+  }
+  FrameState* StateBefore();
+  FrameState* StateDuringCall();
+  void Guard(Test test, Trap trap, FrameState* state = nullptr);
+  void Deoptimize(Trap trap, FrameState* state = nullptr);
+  InstructionProfile Profile() {
+    return runtime_.ProfileAt(method_, at_.bci());
+  }
+  bool MayBetAgainst(Trap trap) {
+    return translation_.request.speculate && !Profile().HasTrapped(trap);
+  }
+
+  // instructions.cc
+  void TranslateInstruction();
+  void LoadConstant();
+  void AccessLocal(classfile::LocalAccess access);
+  void Shuffle();
+  void Calculate();
+  void Divide(Op op, Type type);
+  void Convert();
+  void Compare();
+
+  // control.cc
+  Test PopTest();
+  void TranslateBranch();
+  void TakeBranch(Block* side, const Test& test, uint32_t bci);
+  void TranslateSwitch();
+  void DecideCase(Node* key, std::span<const CaseRange> ranges);
+  void JumpThroughTable(Node* index, std::span<const CaseRange> ranges);
+  void TranslateReturn();
+  void ReturnFromSubroutine(uint32_t local);
+
+  // exceptions.cc
+  bool HasHandler(uint32_t bci) const;
+  bool AnyHasHandler() const;
+  bool ExpectsException();
+  void Check(const Test& test, Entry thrower,
+             std::initializer_list<Node*> arguments = {});
+  Node* CheckNotNull(Node* object);
+  Node* AppendCall(Node* call, FrameState* state);
+  Node* CallRuntime(Entry entry, Type type,
+                    std::initializer_list<Node*> arguments);
+  void Throw(Node* exception);
+  void TryHandlers(Node* exception);
+
+  // objects.cc
+  bool RequireInitialized(ClassHandle klass);
+  ClassHandle ClassOperand() {
+    return runtime_.ClassAt(method_, at_.pool_index());
+  }
+  void AccessField();
+  Node* LoadField(const FieldFacts& field, Node* object);
+  Node* Fold(Node* object, int64_t offset, Cell cell, bool only_if_set);
+  Access PopElement(Cell cell);
+  void LoadElement(Cell cell);
+  void StoreElement(Cell cell);
+  void CheckArrayStore(Node* array, Node* value);
+  Node* NarrowForByteArray(Node* array, Node* value);
+  Node* NewInstance(ClassHandle klass);
+  Node* NewArray(ClassHandle array_class, Node* length);
+  void TranslateNew();
+  void TranslateNewArray();
+  void TranslateNewMultiArray();
+  void TranslateTypeTest();
+  void Lock(Node* object, uint32_t next_bci);
+  void Unlock();
+  void TranslateMonitorExit();
+
+  // calls.cc
+  void TranslateInvoke();
+  Arguments PopArguments(std::string_view descriptor, bool has_receiver,
+                         bool has_appendix);
+  Node* Invoke(const CallFacts& call, Arguments arguments);
+  Node* InvokeByProfile(const CallFacts& call, Arguments arguments);
+  Node* InvokeDispatched(const CallFacts& call, Arguments arguments);
+  Node* InvokeExactly(MethodHandle callee, Arguments arguments);
+  Node* InvokeWithoutInlining(MethodHandle callee, const MethodFacts& facts,
+                              Arguments arguments);
+  Node* FinishCall(Op op, Node* target, const MethodFacts& facts,
+                   Arguments arguments, int64_t imm = 0);
+  bool ShouldInline(MethodHandle callee, const MethodFacts& facts);
+  Node* Inline(MethodHandle callee, const MethodFacts& facts,
+               Arguments arguments);
+
+  Translation& translation_;
+  Builder& builder_;
+  Graph& graph_;
+  Runtime& runtime_;
+  const MethodHandle method_;
+  const MethodFacts facts_;
+  const classfile::Code& code_;
+  const Flow& flow_;
+  Activation* const caller_;
+  FrameState* const caller_state_;
+
+  std::span<Target> targets_;  // By `FlowBlock::index`.
+  ZoneVector<Path> returns_;   // Of an inlined activation.
+
+  const FlowBlock* block_ = nullptr;
+  classfile::Instruction at_;
+  Frame frame_;
+  // Popping leaves values in place and results are pushed last, so the frame as
+  // it was before the instruction is the current one with this top.
+  uint32_t top_before_ = 0;
+  FrameState* state_before_ = nullptr;
+};
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_FRONTEND_ACTIVATION_H_

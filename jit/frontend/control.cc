@@ -1,0 +1,205 @@
+// Branches, switches and returns.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "classfile/bytecodes.h"
+#include "classfile/class_file.h"
+#include "classfile/descriptor.h"
+#include "jit/frontend/activation.h"
+#include "jit/frontend/builder.h"
+#include "jit/frontend/flow.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+
+namespace tenon::jit {
+namespace {
+
+using classfile::Distance;
+using classfile::Opcode;
+
+// One side of a branch is left out if the other has this count and it has none.
+constexpr uint8_t kConvincingCount = 100;
+
+constexpr size_t kMinTableRanges = 4;
+constexpr int64_t kMaxTableEntriesPerRange = 6;
+
+template <typename Range>
+float WeightOf(std::span<const Range> ranges) {
+  float total = 0;
+  for (const Range& range : ranges) total += range.weight;
+  return total;
+}
+
+}  // namespace
+
+Test Activation::PopTest() {
+  using enum Opcode;
+  // The instructions list their conditions in the order of `Condition`.
+  const Opcode opcode = at_.opcode();
+  const auto from = [&](Opcode first) {
+    return static_cast<Condition>(Distance(first, opcode));
+  };
+  Node* top = Pop(Type::kInt);
+  if (opcode >= kIfnull) return {from(kIfnull), top, graph_.Null()};
+  if (opcode < kIfIcmpeq) return {from(kIfeq), top, graph_.Int(0)};
+  return {from(opcode < kIfAcmpeq ? kIfIcmpeq : kIfAcmpeq), Pop(Type::kInt),
+          top};
+}
+
+void Activation::TranslateBranch() {
+  Test test = PopTest();
+  const uint32_t target = at_.branch_target();
+  const uint32_t next = at_.next_bci();
+  if (const std::optional<bool> outcome = builder_.Decide(test)) {
+    return Jump(*outcome ? target : next);
+  }
+  const InstructionProfile profile = Profile();
+  const auto is_unreached = [&](uint32_t bci, uint8_t count, uint8_t other) {
+    return count == 0 && other >= kConvincingCount &&
+           translation_.request.speculate &&
+           !runtime_.ProfileAt(method_, bci).HasTrapped(Trap::kUnreached);
+  };
+  if (is_unreached(target, profile.taken, profile.not_taken)) {
+    Guard(test.Negated(), Trap::kUnreached, StateAt(target));
+    return TakeBranch(builder_.Leave(), test.Negated(), next);
+  }
+  if (is_unreached(next, profile.not_taken, profile.taken)) {
+    Guard(test, Trap::kUnreached, StateAt(next));
+    return TakeBranch(builder_.Leave(), test, target);
+  }
+  const Fork fork = builder_.Branch(test, TakenProbability(profile));
+  const Frame before = CopyOf(frame_);
+  TakeBranch(fork.if_true, test, target);
+  frame_ = before;
+  TakeBranch(fork.if_false, test.Negated(), next);
+}
+
+void Activation::TakeBranch(Block* side, const Test& test, uint32_t bci) {
+  builder_.Enter(side);
+  Learn(test);
+  Jump(bci);
+}
+
+void Activation::TranslateSwitch() {
+  const classfile::Switch cases = at_.AsSwitch();
+  ZoneVector<CaseRange> ranges(&graph_.zone());
+  const auto add = [&](int64_t last, uint32_t target, float weight) {
+    const int64_t first = ranges.empty() ? INT32_MIN : ranges.back().last + 1;
+    if (first > last) return;
+    if (ranges.empty() || ranges.back().target != target) {
+      ranges.push_back({first, last, target, 0});
+    }
+    ranges.back().last = last;
+    ranges.back().weight += weight;
+  };
+  const float gap_weight = CaseWeight(runtime_, method_, at_.bci(), -1) / 2;
+  for (uint32_t i = 0; i < cases.size(); ++i) {
+    add(int64_t{cases.key(i)} - 1, cases.default_target(),
+        i == 0 ? gap_weight : gap_weight / static_cast<float>(cases.size()));
+    add(cases.key(i), cases.target(i),
+        CaseWeight(runtime_, method_, at_.bci(), static_cast<int>(i)));
+  }
+  add(INT32_MAX, cases.default_target(), gap_weight);
+  DecideCase(Pop(Type::kInt), ranges);
+}
+
+// The key is known to be in one of the ranges.
+void Activation::DecideCase(Node* key, std::span<const CaseRange> ranges) {
+  if (!builder_.is_reachable()) return;
+  if (ranges.size() == 1) return Jump(ranges[0].target);
+  const float total = WeightOf(ranges);
+  const std::span<const CaseRange> inner = ranges.subspan(1, ranges.size() - 2);
+  if (!inner.empty() && ranges.front().target == ranges.back().target &&
+      !key->IsConstant()) {
+    const int64_t size = inner.back().last - inner.front().first + 1;
+    const bool is_dense = inner.size() >= kMinTableRanges &&
+                          size <= kMaxTableEntriesPerRange * std::ssize(inner);
+    if (is_dense || inner.size() == 1) {
+      Node* first = graph_.Constant(Type::kInt, inner.front().first);
+      Node* index = builder_.Compute(Op::kSub, Type::kInt, {key, first});
+      const Fork fork =
+          builder_.Branch(size == 1 ? Test{Condition::kEqual, key, first}
+                                    : Test{Condition::kBelow, index,
+                                           graph_.Constant(Type::kInt, size)},
+                          WeightOf(inner) / total);
+      builder_.Enter(fork.if_false);
+      Jump(ranges.front().target);
+      builder_.Enter(fork.if_true);
+      return is_dense ? JumpThroughTable(index, inner) : Jump(inner[0].target);
+    }
+  }
+  // Half by weight, but not so lopsided that the tree becomes a list.
+  size_t half = 1 + ranges.size() / 4;
+  while (half + 1 + ranges.size() / 4 < ranges.size() &&
+         WeightOf(ranges.first(half)) < total / 2) {
+    half += 1 + ranges.size() / 16;
+  }
+  const Fork fork = builder_.Branch(
+      {Condition::kLess, key, graph_.Constant(Type::kInt, ranges[half].first)},
+      WeightOf(ranges.first(half)) / total);
+  builder_.Enter(fork.if_true);
+  DecideCase(key, ranges.first(half));
+  builder_.Enter(fork.if_false);
+  DecideCase(key, ranges.subspan(half));
+}
+
+void Activation::JumpThroughTable(Node* index,
+                                  std::span<const CaseRange> ranges) {
+  builder_.Append(Op::kSwitch, Type::kVoid, {index});
+  Block* table = builder_.Leave();
+  if (table == nullptr) return;
+  const int64_t first = ranges.front().first;
+  table->cases =
+      graph_.zone().NewArray<uint32_t>(ranges.back().last - first + 1);
+  const float scale = table->frequency / WeightOf(ranges);
+  ZoneVector<uint32_t> targets(&graph_.zone());
+  for (const CaseRange& range : ranges) {
+    const auto successor = static_cast<uint32_t>(
+        std::ranges::find(targets, range.target) - targets.begin());
+    if (successor == targets.size()) {
+      targets.push_back(range.target);
+      table->LinkTo(graph_.NewBlock(0));
+    }
+    table->successors[successor]->frequency += range.weight * scale;
+    std::ranges::fill(
+        table->cases.subspan(range.first - first, range.last - range.first + 1),
+        successor);
+  }
+  for (size_t i = 0; i < targets.size(); ++i) {
+    builder_.Enter(table->successors[i]);
+    Jump(targets[i]);
+  }
+}
+
+void Activation::TranslateReturn() {
+  const classfile::BasicType type = classfile::ResultType(facts_.descriptor);
+  Node* value = nullptr;
+  if (type != classfile::BasicType::kVoid) {
+    value = builder_.Narrow(CellOf(type), Pop(TypeOf(type)));
+  }
+  const int own_locks =
+      (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
+  if (frame_.lock_count != own_locks) return Refuse("locks are not nested");
+  if (own_locks != 0) Unlock();
+  if (caller_ != nullptr) {
+    returns_.push_back({builder_.Leave(), value});
+  } else {
+    builder_.End(graph_.NewNode(Op::kReturn, Type::kVoid,
+                                std::span(&value, value != nullptr ? 1 : 0)));
+  }
+}
+
+// The flow graph expects a return to the latest jsr.
+void Activation::ReturnFromSubroutine(uint32_t local) {
+  Node* address = frame_.slots[local];
+  if (address->type != Type::kInt) return Refuse("subroutines are not nested");
+  const uint32_t expected = block_->subroutine->return_bci;
+  Guard({Condition::kEqual, address, graph_.Constant(Type::kInt, expected)},
+        Trap::kIrregular);
+  Jump(expected);
+}
+
+}  // namespace tenon::jit

@@ -1,0 +1,260 @@
+#include "jit/frontend/flow.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <utility>
+
+#include "base/check.h"
+#include "classfile/bytecodes.h"
+#include "classfile/class_file.h"
+#include "jit/ir/bit_set.h"
+#include "jit/ir/graph.h"
+#include "jit/runtime.h"
+
+namespace tenon::jit {
+namespace {
+
+using classfile::Instruction;
+using classfile::LocalAccess;
+using classfile::Opcode;
+
+constexpr uint32_t kMaxSubroutineDepth = 4;
+constexpr size_t kMaxBlocks = 20000;
+// What is added to each count, so that nothing is deemed impossible.
+constexpr float kPrior = 0.2F;
+constexpr float kMaxIterations = 2000;
+
+bool SameChain(const Subroutine* a, const Subroutine* b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  return a->return_bci == b->return_bci && SameChain(a->caller, b->caller);
+}
+
+// Calls `visit(LocalAccess)` in order until it returns false.
+template <typename Visit>
+bool ForEachLocalAccess(const classfile::Code& code, const FlowBlock* block,
+                        Visit visit) {
+  for (Instruction at(code.bytecode, block->bci); at.bci() < block->end_bci;
+       at = at.Next()) {
+    const std::optional<LocalAccess> access = at.local_access();
+    if (access && !visit(*access)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+float TakenProbability(InstructionProfile profile) {
+  const float taken = static_cast<float>(profile.taken) + kPrior;
+  return taken / (taken + static_cast<float>(profile.not_taken) + kPrior);
+}
+
+float CaseWeight(Runtime& runtime, MethodHandle method, uint32_t bci,
+                 int index) {
+  return static_cast<float>(runtime.CaseCount(method, bci, index)) + kPrior;
+}
+
+FlowBlock* FlowBlock::Successor(uint32_t target_bci) const {
+  return std::ranges::find(successors, target_bci,
+                           [](const Edge& edge) { return edge.target->bci; })
+      ->target;
+}
+
+Flow::Flow(Zone& zone, Runtime& runtime, MethodHandle method,
+           const classfile::Code& code, uint32_t entry_bci)
+    : zone_(zone),
+      runtime_(runtime),
+      method_(method),
+      code_(code),
+      liveness_(code),
+      leaders_(zone, code.bytecode.size() + 1),
+      by_bci_(zone.NewArray<FlowBlock*>(code.bytecode.size())),
+      blocks_(&zone) {
+  FindLeaders();
+  Discover(entry_bci);
+  if (!is_regular_) return;
+  for (FlowBlock* block : blocks_ | std::views::reverse) {
+    block->is_loop_header = std::ranges::any_of(
+        block->predecessors,
+        [&](const FlowBlock* from) { return from->index >= block->index; });
+    if (block->is_loop_header) AnalyzeLoop(block);
+  }
+}
+
+void Flow::FindLeaders() {
+  for (const Instruction at : classfile::Instructions(code_.bytecode)) {
+    at.ForEachTarget([&](uint32_t target) { leaders_.Add(target); });
+    if (at.IsConditionalBranch() || !at.FallsThrough()) {
+      leaders_.Add(at.next_bci());
+    }
+  }
+  // So a handler covers all of a block or none of it.
+  for (const classfile::ExceptionHandler handler : code_.exception_table) {
+    leaders_.Add(handler.start_bci);
+    leaders_.Add(handler.end_bci);
+    leaders_.Add(handler.handler_bci);
+  }
+  leaders_.Add(code_.bytecode.size());
+}
+
+FlowBlock* Flow::BlockAt(uint32_t bci, const Subroutine* subroutine) {
+  for (FlowBlock* copy = by_bci_[bci]; copy != nullptr;
+       copy = copy->next_copy) {
+    if (SameChain(copy->subroutine, subroutine)) return copy;
+  }
+  auto* block = zone_.New<FlowBlock>(&zone_);
+  block->bci = bci;
+  block->subroutine = subroutine;
+  block->next_copy = std::exchange(by_bci_[bci], block);
+  return block;
+}
+
+void Flow::Link(FlowBlock* from, uint32_t bci, const Subroutine* subroutine,
+                float probability) {
+  FlowBlock* to = BlockAt(bci, subroutine);
+  from->successors.push_back({to, probability});
+  to->predecessors.push_back(from);
+}
+
+void Flow::LinkSwitch(FlowBlock* block, Instruction last) {
+  float total = 0;
+  int index = -1;
+  last.ForEachTarget([&](uint32_t target) {
+    const float weight = CaseWeight(runtime_, method_, last.bci(), index++);
+    total += weight;
+    Link(block, target, block->subroutine, weight);
+  });
+  for (FlowBlock::Edge& edge : block->successors) edge.probability /= total;
+}
+
+void Flow::LinkSuccessors(FlowBlock* block) {
+  Instruction last(code_.bytecode, block->bci);
+  while (!leaders_.Contains(last.next_bci())) last = last.Next();
+  block->end_bci = last.next_bci();
+  const Subroutine* inside = block->subroutine;
+  if (last.IsConditionalBranch()) {
+    const float taken =
+        TakenProbability(runtime_.ProfileAt(method_, last.bci()));
+    Link(block, last.next_bci(), inside, 1 - taken);
+    Link(block, last.branch_target(), inside, taken);
+  } else if (last.IsGoto()) {
+    Link(block, last.branch_target(), inside, 1);
+  } else if (last.IsSwitch()) {
+    LinkSwitch(block, last);
+  } else if (last.IsJsr()) {
+    const uint32_t depth = inside == nullptr ? 1 : inside->depth + 1;
+    is_regular_ &= depth <= kMaxSubroutineDepth;
+    Link(block, last.branch_target(),
+         zone_.New<Subroutine>(Subroutine{inside, last.next_bci(), depth}), 1);
+  } else if (last.opcode() == Opcode::kRet) {
+    is_regular_ &= inside != nullptr;
+    if (inside != nullptr) Link(block, inside->return_bci, inside->caller, 1);
+  } else if (last.FallsThrough()) {
+    Link(block, last.next_bci(), inside, 1);
+  }
+  for (const classfile::ExceptionHandler handler : code_.exception_table) {
+    if (!handler.Covers(block->bci)) continue;
+    // A handler that also covers a subroutine's jsr lies outside the
+    // subroutine.
+    const Subroutine* around = inside;
+    while (around != nullptr && handler.Covers(around->return_bci - 1)) {
+      around = around->caller;
+    }
+    Link(block, handler.handler_bci, around, 0);
+  }
+}
+
+void Flow::Discover(uint32_t entry_bci) {
+  // Each block on the path, and how many of its successors are left to visit.
+  ZoneVector<std::pair<FlowBlock*, size_t>> path(&zone_);
+  const auto enter = [&](FlowBlock* block) {
+    LinkSuccessors(block);
+    path.emplace_back(block, block->successors.size());
+    is_regular_ &= blocks_.size() < kMaxBlocks;
+  };
+  for (enter(BlockAt(entry_bci, nullptr)); !path.empty() && is_regular_;) {
+    auto& [block, left] = path.back();
+    if (left == 0) {
+      blocks_.push_back(block);
+      path.pop_back();
+    } else if (FlowBlock* next = block->successors[--left].target;
+               next->end_bci == 0) {
+      enter(next);
+    }
+  }
+  std::ranges::reverse(blocks_);
+  for (uint32_t index = 0; FlowBlock* block : blocks_) block->index = index++;
+}
+
+// Inner loops have been analysed already.
+void Flow::AnalyzeLoop(FlowBlock* header) {
+  BitSet body(zone_, blocks_.size());
+  body.Add(header->index);
+  bool has_side_entry = false;
+  ZoneVector<const FlowBlock*> work(&zone_);
+  for (const FlowBlock* from : header->predecessors) {
+    if (from->index > header->index) work.push_back(from);
+  }
+  while (!work.empty()) {
+    const FlowBlock* block = work.back();
+    work.pop_back();
+    has_side_entry |= block->index < header->index;
+    if (block->index < header->index || body.Contains(block->index)) continue;
+    body.Add(block->index);
+    work.insert(work.end(), block->predecessors.begin(),
+                block->predecessors.end());
+  }
+
+  BitSet& changed = header->changed_locals = BitSet(zone_, code_.max_locals);
+  for (uint32_t i = 0; has_side_entry && i < code_.max_locals; ++i) {
+    changed.Add(i);
+  }
+  // Follows one visit to the header, to see how much of it comes back.
+  const std::span<float> visits = zone_.NewArray<float>(blocks_.size());
+  visits[header->index] = 1;
+  float returning = 0;
+  body.ForEach([&](uint32_t index) {
+    const FlowBlock* block = blocks_[index];
+    ForEachLocalAccess(code_, block, [&](LocalAccess access) {
+      if (access.kind != LocalAccess::Kind::kLoad) changed.Add(access.index);
+      return true;
+    });
+    for (const auto& [target, probability] : block->successors) {
+      const float share = visits[index] * block->iterations * probability;
+      (target == header ? returning : visits[target->index]) += share;
+    }
+  });
+  header->iterations = 1 / std::max(1 - returning, 1 / kMaxIterations);
+}
+
+Type Flow::TypeAtEntry(uint32_t local) const {
+  BitSet seen(zone_, blocks_.size());
+  ZoneVector<const FlowBlock*> work(1, blocks_.front(), &zone_);
+  Type type = Type::kVoid;
+  while (!work.empty() && type == Type::kVoid) {
+    const FlowBlock* block = work.back();
+    work.pop_back();
+    if (seen.Contains(block->index) || !liveness_.IsLive(block->bci, local)) {
+      continue;
+    }
+    seen.Add(block->index);
+    const bool untouched =
+        ForEachLocalAccess(code_, block, [&](LocalAccess access) {
+          if (access.index == local &&
+              access.kind != LocalAccess::Kind::kStore) {
+            type = TypeOf(access.type);
+          }
+          return local - access.index >=
+                 static_cast<uint32_t>(classfile::SlotCount(access.type));
+        });
+    for (const auto& [target, probability] : block->successors) {
+      if (untouched || probability == 0) work.push_back(target);
+    }
+  }
+  return type;
+}
+
+}  // namespace tenon::jit

@@ -1,0 +1,95 @@
+// The basic blocks of a method's bytecode.
+
+#ifndef TENON_JIT_FRONTEND_FLOW_H_
+#define TENON_JIT_FRONTEND_FLOW_H_
+
+#include <cstdint>
+#include <span>
+
+#include "classfile/bytecodes.h"
+#include "classfile/class_file.h"
+#include "classfile/liveness.h"
+#include "jit/ir/bit_set.h"
+#include "jit/ir/graph.h"
+#include "jit/runtime.h"
+
+namespace tenon::jit {
+
+// A call of a subroutine that has not returned. A block has one copy for each
+// chain of these that reaches it, which turns jsr and ret into plain jumps.
+struct Subroutine {
+  const Subroutine* caller;
+  uint32_t return_bci;
+  uint32_t depth;
+};
+
+struct FlowBlock {
+  struct Edge {
+    FlowBlock* target;
+    float probability;  // 0 on the way to an exception handler.
+  };
+
+  explicit FlowBlock(Zone* zone) : successors(zone), predecessors(zone) {}
+
+  // The successor that starts at `target_bci`.
+  FlowBlock* Successor(uint32_t target_bci) const;
+
+  uint32_t bci = 0;
+  uint32_t end_bci = 0;
+  const Subroutine* subroutine = nullptr;
+  FlowBlock* next_copy = nullptr;
+  uint32_t index = 0;  // In reverse postorder.
+  ZoneVector<Edge> successors;
+  ZoneVector<FlowBlock*> predecessors;
+
+  // Whether an edge leads here from no earlier in the order. Then:
+  bool is_loop_header = false;
+  BitSet changed_locals;  // Those that may differ when control comes back.
+  float iterations = 1;   // The expected number for each entry.
+};
+
+class Flow {
+ public:
+  Flow(Zone& zone, Runtime& runtime, MethodHandle method,
+       const classfile::Code& code, uint32_t entry_bci);
+
+  // False if subroutines are not nested, and then nothing else may be asked.
+  bool is_regular() const { return is_regular_; }
+  // In reverse postorder, from the entry.
+  std::span<FlowBlock* const> blocks() const { return blocks_; }
+  const classfile::Liveness& liveness() const { return liveness_; }
+
+  // The type in which the code from the entry on reads a live local.
+  Type TypeAtEntry(uint32_t local) const;
+
+ private:
+  void FindLeaders();
+  FlowBlock* BlockAt(uint32_t bci, const Subroutine* subroutine);
+  void Link(FlowBlock* from, uint32_t bci, const Subroutine* subroutine,
+            float probability);
+  void LinkSuccessors(FlowBlock* block);
+  void LinkSwitch(FlowBlock* block, classfile::Instruction last);
+  void Discover(uint32_t entry_bci);
+  void AnalyzeLoop(FlowBlock* header);
+
+  Zone& zone_;
+  Runtime& runtime_;
+  MethodHandle method_;
+  const classfile::Code& code_;
+  classfile::Liveness liveness_;
+  BitSet leaders_;
+  std::span<FlowBlock*> by_bci_;
+  ZoneVector<FlowBlock*> blocks_;
+  bool is_regular_ = true;
+};
+
+// The probability that a conditional branch is taken.
+float TakenProbability(InstructionProfile profile);
+
+// How a switch's case, or with -1 its default, weighs against the others.
+float CaseWeight(Runtime& runtime, MethodHandle method, uint32_t bci,
+                 int index);
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_FRONTEND_FLOW_H_

@@ -1,0 +1,270 @@
+// Fields, arrays, allocation, type tests and locks.
+
+#include <cstdint>
+#include <optional>
+
+#include "classfile/bytecodes.h"
+#include "classfile/class_file.h"
+#include "jit/frontend/activation.h"
+#include "jit/frontend/builder.h"
+#include "jit/frontend/flow.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+#include "jit/request.h"
+#include "jit/runtime.h"
+
+namespace tenon::jit {
+
+using classfile::Opcode;
+
+// Code that uses a class while it is being initialised is good for the
+// initialising thread only, and only until then.
+bool Activation::RequireInitialized(ClassHandle klass) {
+  const ClassFacts::State state = runtime_.Describe(klass).state;
+  if (state == ClassFacts::State::kInitialized) {
+    builder_.Assume(Assumption::Kind::kInitialized, klass);
+    return true;
+  }
+  if (state == ClassFacts::State::kUnusable) {
+    Deoptimize(Trap::kUnresolved);
+    return false;
+  }
+  const Layout& layout = runtime_.layout();
+  Node* base = graph_.Class(klass);
+  Guard({Condition::kEqual,
+         builder_.Load({Cell::kByte, base, layout.klass.state}),
+         graph_.Int(layout.initializing_state)},
+        Trap::kUnresolved);
+  Guard({Condition::kEqual,
+         builder_.Load({Cell::kLong, base, layout.klass.initializing_thread}),
+         graph_.Thread()},
+        Trap::kUnresolved);
+  return true;
+}
+
+void Activation::AccessField() {
+  const std::optional<FieldFacts> field = runtime_.FieldAt(method_, at_.bci());
+  if (!field) return Deoptimize(Trap::kUnresolved);
+  const Opcode opcode = at_.opcode();
+  const bool is_static = opcode <= Opcode::kPutstatic;
+  if (is_static && !RequireInitialized(field->holder)) return;
+  const bool stores =
+      opcode == Opcode::kPutstatic || opcode == Opcode::kPutfield;
+  Node* value = stores ? Pop(TypeOf(field->cell)) : nullptr;
+  Node* object = is_static ? builder_.Constant(runtime_.MirrorOf(field->holder))
+                           : CheckNotNull(Pop(Type::kRef));
+  if (!stores) return Push(LoadField(*field, object));
+  if (field->cell == Cell::kBoolean) {
+    value = builder_.Narrow(Cell::kBoolean, value);
+  }
+  builder_.Store(
+      {field->cell, object, field->offset, field->is_volatile ? kVolatile : 0},
+      value);
+}
+
+// The constant object's content, or null if it may yet change.
+Node* Activation::Fold(Node* object, int64_t offset, Cell cell,
+                       bool only_if_set) {
+  const Value value = runtime_.Read(object->As<ObjectHandle>(), offset, cell);
+  if (only_if_set && value.bits == 0) return nullptr;
+  builder_.Assume({cell == Cell::kRef ? Assumption::Kind::kReference
+                                      : Assumption::Kind::kPrimitive,
+                   static_cast<int32_t>(offset), object->As<uintptr_t>(),
+                   value.bits});
+  return builder_.Constant(value);
+}
+
+Node* Activation::LoadField(const FieldFacts& field, Node* object) {
+  const bool is_target =
+      field.is_call_site_target && translation_.request.speculate;
+  if (object->Is(Op::kObject) &&
+      (field.is_constant || field.is_stable || is_target)) {
+    if (Node* value =
+            Fold(object, field.offset, field.cell, !field.is_constant)) {
+      if (is_target) {
+        builder_.Assume({Assumption::Kind::kCallSiteTarget, field.offset,
+                         object->As<uintptr_t>(), value->imm});
+      }
+      if (field.is_stable && value->Is(Op::kObject)) {
+        value->flags |= kStableArray;
+      }
+      return value;
+    }
+  }
+  const int flags =
+      (field.is_volatile ? kVolatile : 0) | (field.is_referent ? kWeak : 0);
+  return builder_.Typed(
+      builder_.Load({field.cell, object, field.offset, flags}),
+      field.declared_class);
+}
+
+Access Activation::PopElement(Cell cell) {
+  Node* index = Pop(Type::kInt);
+  Node* array = CheckNotNull(Pop(Type::kRef));
+  Node* length = builder_.LengthOf(array);
+  Check({Condition::kBelow, index, length}, Entry::kThrowIndexOutOfBounds,
+        {index, length});
+  return {cell, array, FirstElementOffset(cell), 0, index};
+}
+
+void Activation::LoadElement(Cell cell) {
+  const Access element = PopElement(cell);
+  if (!builder_.is_reachable()) return;
+  Node* array = element.base;
+  if (array->Has(kStableArray) && element.index->IsConstant()) {
+    const int64_t offset =
+        element.offset + (element.index->imm << SizeShift(cell));
+    if (Node* value = Fold(array, offset, cell, /*only_if_set=*/true)) {
+      return Push(value);
+    }
+  }
+  Node* value = builder_.Load(element);
+  if (cell == Cell::kRef && array->known_class != ClassHandle::kNone) {
+    builder_.Typed(value, runtime_.Describe(array->known_class).component);
+  }
+  Push(value);
+}
+
+void Activation::StoreElement(Cell cell) {
+  Node* value = Pop(TypeOf(cell));
+  const Access element = PopElement(cell);
+  if (!builder_.is_reachable()) return;
+  if (cell == Cell::kRef) CheckArrayStore(element.base, value);
+  if (cell == Cell::kByte) value = NarrowForByteArray(element.base, value);
+  builder_.Store(element, value);
+}
+
+void Activation::CheckArrayStore(Node* array, Node* value) {
+  if (value->IsNull()) return;
+  // An array is seldom of a narrower class than it is declared to be.
+  if (!array->Has(kExactClass) && array->known_class != ClassHandle::kNone &&
+      runtime_.Describe(array->known_class).is_array &&
+      MayBetAgainst(Trap::kReceiver)) {
+    const Test exact = {Condition::kHasClass, array,
+                        graph_.Class(array->known_class)};
+    Guard(exact, Trap::kReceiver);
+    array = Learn(exact);
+  }
+  Node* component =
+      array->Has(kExactClass)
+          ? graph_.Class(runtime_.Describe(array->known_class).component)
+          : builder_.Load({Cell::kLong, builder_.ClassOf(array),
+                           runtime_.layout().klass.component, kImmutable});
+  Check({Condition::kCastable, value, component}, Entry::kThrowArrayStore,
+        {value});
+}
+
+// One instruction serves bytes and booleans, and a boolean keeps only bit 0.
+Node* Activation::NarrowForByteArray(Node* array, Node* value) {
+  const Range range = RangeOf(value);
+  if (range.min >= 0 && range.max <= 1) return value;
+  Node* booleans = graph_.Class(runtime_.PrimitiveArrayClass(Cell::kBoolean));
+  const Test is_boolean = {Condition::kHasClass, array, booleans};
+  if (MayBetAgainst(Trap::kReceiver)) {
+    Guard(is_boolean.Negated(), Trap::kReceiver);
+    return value;
+  }
+  return builder_.Select(is_boolean, builder_.Narrow(Cell::kBoolean, value),
+                         value);
+}
+
+Node* Activation::NewInstance(ClassHandle klass) {
+  Node* object = builder_.Append(Op::kNew, Type::kRef, {graph_.Class(klass)});
+  object->imm = runtime_.Describe(klass).instance_size;
+  object->state = StateBefore();
+  object->flags = kNonNull | kExactClass;
+  object->known_class = klass;
+  return object;
+}
+
+Node* Activation::NewArray(ClassHandle array_class, Node* length) {
+  Check({Condition::kGreaterOrEqual, length, graph_.Int(0)},
+        Entry::kThrowNegativeSize, {length});
+  Node* array = builder_.Append(Op::kNewArray, Type::kRef,
+                                {graph_.Class(array_class), length});
+  array->cell = runtime_.Describe(array_class).element;
+  array->state = StateBefore();
+  array->flags = kNonNull | kExactClass;
+  array->known_class = array_class;
+  return array;
+}
+
+void Activation::TranslateNew() {
+  const ClassHandle klass = ClassOperand();
+  if (klass == ClassHandle::kNone || !runtime_.Describe(klass).is_concrete) {
+    return Deoptimize(Trap::kUnresolved);
+  }
+  if (RequireInitialized(klass)) Push(NewInstance(klass));
+}
+
+void Activation::TranslateNewArray() {
+  ClassHandle klass = ClassHandle::kNone;
+  if (at_.opcode() == Opcode::kNewarray) {
+    klass = runtime_.PrimitiveArrayClass(CellOf(at_.array_type()));
+  } else if (const ClassHandle component = ClassOperand();
+             component != ClassHandle::kNone) {
+    klass = runtime_.ArrayClassOf(component);
+  }
+  if (klass == ClassHandle::kNone) return Deoptimize(Trap::kUnresolved);
+  Push(NewArray(klass, Pop(Type::kInt)));
+}
+
+void Activation::TranslateNewMultiArray() {
+  const ClassHandle klass = ClassOperand();
+  if (klass == ClassHandle::kNone) return Deoptimize(Trap::kUnresolved);
+  Node* lengths = NewArray(runtime_.PrimitiveArrayClass(Cell::kInt),
+                           graph_.Int(at_.dimensions()));
+  for (int i = at_.dimensions(); i-- > 0;) {
+    builder_.Store(
+        {Cell::kInt, lengths, FirstElementOffset(Cell::kInt), 0, graph_.Int(i)},
+        Pop(Type::kInt));
+  }
+  Node* array = CallRuntime(Entry::kNewMultiArray, Type::kRef,
+                            {graph_.Class(klass), lengths});
+  array->flags = kNonNull | kExactClass;
+  array->known_class = klass;
+  Push(array);
+}
+
+void Activation::TranslateTypeTest() {
+  const bool is_cast = at_.opcode() == Opcode::kCheckcast;
+  Node* object = Pop(Type::kRef);
+  const ClassHandle klass = ClassOperand();
+  if (klass == ClassHandle::kNone) {
+    // Null needs no class, so the instruction may well have run.
+    Guard(builder_.NotNull(object).Negated(), Trap::kUnresolved);
+    return Push(is_cast ? graph_.Null() : graph_.Int(0));
+  }
+  Node* wanted = graph_.Class(klass);
+  if (!is_cast) {
+    return Push(builder_.BitOf({Condition::kInstanceOf, object, wanted}));
+  }
+  const Test test = {Condition::kCastable, object, wanted};
+  Check(test, Entry::kThrowClassCast, {object, wanted});
+  Push(Learn(test));
+}
+
+// A thread can be stopped only while it waits for the lock, and has the lock by
+// the time that it comes back. So the state is the one after the instruction.
+void Activation::Lock(Node* object, uint32_t next_bci) {
+  ++frame_.lock_count;
+  builder_.Append(Op::kMonitorEnter, Type::kVoid, {object})->state =
+      StateAt(next_bci);
+}
+
+void Activation::Unlock() {
+  --frame_.lock_count;
+  builder_.Append(Op::kMonitorExit, Type::kVoid);
+}
+
+void Activation::TranslateMonitorExit() {
+  const int method_locks =
+      (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
+  if (frame_.lock_count <= method_locks) return Refuse("locks are not nested");
+  Guard({Condition::kEqual, Pop(Type::kRef),
+         builder_.Append(Op::kNewestLock, Type::kRef)},
+        Trap::kIrregular);
+  Unlock();
+}
+
+}  // namespace tenon::jit

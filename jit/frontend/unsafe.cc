@@ -1,0 +1,91 @@
+// Unsafe's accessors. A name spells out an action, a type and an ordering, as
+// in get-Int-Acquire, and the arguments are the Unsafe, an object and an
+// offset.
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "classfile/class_file.h"
+#include "jit/frontend/builder.h"
+#include "jit/frontend/intrinsics.h"
+#include "jit/ir/graph.h"
+
+namespace tenon::jit {
+namespace {
+
+// An action comes before any other that its name begins with.
+constexpr std::pair<std::string_view, Op> kActions[] = {
+    {"getAndAdd", Op::kFetchAdd},
+    {"getAndSet", Op::kExchange},
+    {"get", Op::kLoad},
+    {"put", Op::kStore},
+    {"compareAndSet", Op::kCompareAndSet},
+    {"weakCompareAndSet", Op::kCompareAndSet},
+    {"compareAndExchange", Op::kCompareAndExchange},
+};
+
+constexpr std::pair<std::string_view, Cell> kCells[] = {
+    {"Boolean", Cell::kBoolean}, {"Byte", Cell::kByte},
+    {"Char", Cell::kChar},       {"Short", Cell::kShort},
+    {"Int", Cell::kInt},         {"Long", Cell::kLong},
+    {"Float", Cell::kFloat},     {"Double", Cell::kDouble},
+    {"Reference", Cell::kRef},
+};
+
+template <typename T, size_t kSize>
+std::optional<T> TakeWord(
+    std::string_view& name,
+    const std::pair<std::string_view, T> (&words)[kSize]) {
+  for (const auto& [word, meaning] : words) {
+    if (name.starts_with(word)) {
+      name.remove_prefix(word.size());
+      return meaning;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Intrinsics::Result Intrinsics::AccessUnsafely() {
+  if (!facts_.annotations.Has(classfile::VmAnnotation::kIntrinsicCandidate) ||
+      !facts_.descriptor.starts_with("(Ljava/lang/Object;J")) {
+    return std::nullopt;
+  }
+  std::string_view ordering = facts_.name;
+  const std::optional<Op> op = TakeWord(ordering, kActions);
+  const std::optional<Cell> cell = TakeWord(ordering, kCells);
+  if (!op || !cell) return std::nullopt;
+  const bool is_atomic = *op != Op::kLoad && *op != Op::kStore;
+  if (is_atomic && (*cell < Cell::kInt || IsFloating(TypeOf(*cell)))) {
+    return std::nullopt;
+  }
+
+  Access access = {*cell, arguments_[1], 0, kUnsafe, arguments_[2]};
+  if (access.base->IsNull()) {
+    access.base = std::exchange(access.index, graph_.Long(0));
+  } else if (!access.base->Has(kNonNull) && *cell != Cell::kRef) {
+    access.flags |= kNullableBase;
+  }
+  const Arguments operands = arguments_.subspan(3);
+  if (is_atomic) {
+    return builder_.Update(*op, ResultType(), access, operands);
+  }
+  // The compiler keeps unsafe accesses in order, and so does the processor but
+  // for a store before a load.
+  if (*op == Op::kStore) {
+    if (ordering == "Volatile") access.flags |= kVolatile;
+    builder_.Store(access, operands[0]);
+    return nullptr;
+  }
+  if (ordering == "Volatile" || ordering == "Acquire") {
+    access.flags |= kVolatile;
+  }
+  if (*cell != Cell::kBoolean) return builder_.Load(access);
+  access.cell = Cell::kByte;
+  return builder_.BitOf(
+      {Condition::kNotEqual, builder_.Load(access), graph_.Int(0)});
+}
+
+}  // namespace tenon::jit

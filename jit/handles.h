@@ -1,0 +1,71 @@
+// How the compiler names the runtime's things without knowing their layout.
+
+#ifndef TENON_JIT_HANDLES_H_
+#define TENON_JIT_HANDLES_H_
+
+#include <cstdint>
+
+namespace tenon::jit {
+
+// The value of each of these three is the word that compiled code passes to the
+// runtime for it.
+enum class ClassHandle : uintptr_t { kNone = 0 };
+enum class MethodHandle : uintptr_t { kNone = 0 };
+enum class SelectorHandle : uintptr_t { kNone = 0 };
+
+// A heap object, for the length of one compilation. Two handles are equal
+// exactly if their objects are.
+enum class ObjectHandle : uintptr_t { kNull = 0 };
+
+// Why compiled code gave a frame back to the interpreter. The runtime remembers
+// each trap's place, so that the next compilation does not make the same bet.
+enum class Trap : uint8_t {
+  kUnresolved,  // The interpreter has not linked this instruction yet.
+  kUnreached,   // The profile said that control never comes here.
+  kCheck,       // A null, bounds, cast, store or divisor check failed.
+  kReceiver,    // The receiver's class is not one that the profile named.
+  kIntrinsic,   // An intrinsic met a case that it leaves to the real method.
+  kException,   // An exception needs a handler that was not compiled.
+  kIrregular,   // Locks or subroutines were not used in a nested way.
+  kStress,      // No reason: deoptimisation is being tested.
+};
+
+// The functions and stubs that compiled code calls. `X(name)`.
+#define TENON_JIT_ENTRIES(X)                                                 \
+  /* Through an exit frame: these take the thread, and may stop or throw. */ \
+  X(Poll)                  /* () */                                          \
+  X(NewInstance)           /* (class) -> object */                           \
+  X(NewArray)              /* (array class, length) -> object */             \
+  X(NewMultiArray)         /* (array class, int[] lengths) -> object */      \
+  X(MonitorEnter)          /* (object) */                                    \
+  X(Throw)                 /* (exception) */                                 \
+  X(ThrowNullPointer)      /* () */                                          \
+  X(ThrowIndexOutOfBounds) /* (index, length) */                             \
+  X(ThrowClassCast)        /* (object, class) */                             \
+  X(ThrowArrayStore)       /* (object) */                                    \
+  X(ThrowDivisionByZero)   /* () */                                          \
+  X(ThrowNegativeSize)     /* (length) */                                    \
+  /* Leaves: plain C functions. */                                           \
+  X(WakeContender) /* (thread, object) */                                    \
+  X(CopyArray)     /* (from, index, to, index, length) -> int */             \
+  X(FloatRemainder)                                                          \
+  X(DoubleRemainder)                                                         \
+  X(FloatFma)                                                                \
+  X(DoubleFma)                                                               \
+  X(NanoTime)                                                                \
+  /* Stubs, each with a convention of its own. */                            \
+  X(Interpreter)     /* Entered like a method. */                            \
+  X(ExitCall)        /* Calls a function through an exit frame. */           \
+  X(InlineCacheMiss) /* Likewise; rbx is a selector and r10 the cache. */    \
+  X(IsSubtype)       /* Of the classes in rax and r10, in the zero flag. */  \
+  X(Deoptimize)
+
+enum class Entry : uint8_t {
+#define TENON_JIT_ENTRY(name) k##name,
+  TENON_JIT_ENTRIES(TENON_JIT_ENTRY)
+#undef TENON_JIT_ENTRY
+};
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_HANDLES_H_

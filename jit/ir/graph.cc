@@ -1,0 +1,85 @@
+#include "jit/ir/graph.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace tenon::jit {
+
+void Block::RemovePredecessor(size_t index) {
+  const auto position = static_cast<ptrdiff_t>(index);
+  predecessors.erase(predecessors.begin() + position);
+  for (Node* phi : phis) {
+    std::shift_left(phi->inputs.begin() + position, phi->inputs.end(), 1);
+    phi->inputs = phi->inputs.first(predecessors.size());
+  }
+}
+
+Block* Graph::NewBlock(float frequency) {
+  Block* block = zone_.New<Block>(&zone_);
+  block->id = static_cast<uint32_t>(blocks_.size());
+  block->frequency = frequency;
+  blocks_.push_back(block);
+  return block;
+}
+
+Node* Graph::NewNode(Op op, Type type, std::span<Node* const> inputs) {
+  Node* node = zone_.New<Node>();
+  node->op = op;
+  node->type = type;
+  node->id = node_count_++;
+  node->inputs = zone_.Copy<Node*>(inputs);
+  return node;
+}
+
+void Graph::AddInput(Node* node, Node* input) {
+  const std::span<Node*> inputs =
+      zone_.NewArray<Node*>(node->inputs.size() + 1);
+  std::ranges::copy(node->inputs, inputs.begin());
+  inputs.back() = input;
+  node->inputs = inputs;
+}
+
+Node* Graph::Floating(Op op, Type type, int64_t imm) {
+  for (auto [it, end] = constants_.equal_range(imm); it != end; ++it) {
+    if (it->second->op == op && it->second->type == type) return it->second;
+  }
+  Node* node = NewNode(op, type);
+  node->imm = imm;
+  if (op == Op::kObject) node->flags = kNonNull;
+  constants_.emplace(imm, node);
+  return node;
+}
+
+Node* Graph::Constant(Type type, int64_t bits) {
+  if (type == Type::kInt) bits = static_cast<int32_t>(bits);
+  if (type == Type::kFloat) bits = static_cast<uint32_t>(bits);
+  return Floating(Op::kConstant, type, bits);
+}
+
+void ApplyReplacements(Graph& graph) {
+  const auto is_replaced = [](Node* node) {
+    return node->replacement != nullptr;
+  };
+  for (Block* block : graph.blocks()) {
+    std::erase_if(block->phis, is_replaced);
+    std::erase_if(block->nodes, is_replaced);
+  }
+  const uint32_t stamp = graph.NewVisit();
+  ForEachNode(graph, [&](Node* node) {
+    ForEachUse(node, stamp, [](Node*& use) { use = Resolve(use); });
+  });
+}
+
+std::span<uint32_t> CountUses(Graph& graph) {
+  const auto counts = graph.zone().NewArray<uint32_t>(graph.node_count());
+  const uint32_t stamp = graph.NewVisit();
+  ForEachNode(graph, [&](Node* node) {
+    ForEachUse(node, stamp, [&](Node* use) { ++counts[use->id]; });
+  });
+  return counts;
+}
+
+}  // namespace tenon::jit

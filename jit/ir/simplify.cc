@@ -1,0 +1,417 @@
+#include "jit/ir/simplify.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "jit/ir/graph.h"
+
+namespace tenon::jit {
+namespace {
+
+constexpr Range kAnyInt = {std::numeric_limits<int32_t>::min(),
+                           std::numeric_limits<int32_t>::max()};
+
+int BitsOf(Type type) { return IsWide(type) ? 64 : 32; }
+
+uint64_t Unsigned(const Node* constant) {
+  return IsWide(constant->type) ? static_cast<uint64_t>(constant->imm)
+                                : static_cast<uint32_t>(constant->imm);
+}
+
+// A float widens to a double exactly.
+double FloatingValue(const Node* constant) {
+  return constant->type == Type::kFloat
+             ? std::bit_cast<float>(static_cast<uint32_t>(constant->imm))
+             : std::bit_cast<double>(constant->imm);
+}
+
+// Rounding twice does no harm to +, -, *, / and square root: a double has more
+// than twice a float's precision.
+Node* FloatingConstant(Graph& graph, Type type, double value) {
+  return type == Type::kFloat ? graph.Float(static_cast<float>(value))
+                              : graph.Double(value);
+}
+
+template <typename Integer>
+Integer Saturate(double value) {
+  using Limits = std::numeric_limits<Integer>;
+  if (std::isnan(value)) return 0;
+  if (value >= static_cast<double>(Limits::max())) return Limits::max();
+  if (value <= static_cast<double>(Limits::min())) return Limits::min();
+  return static_cast<Integer>(value);
+}
+
+Range RangeOf(Cell cell) {
+  switch (cell) {
+    case Cell::kBoolean:
+      return {0, 1};
+    case Cell::kByte:
+      return {INT8_MIN, INT8_MAX};
+    case Cell::kChar:
+      return {0, UINT16_MAX};
+    case Cell::kShort:
+      return {INT16_MIN, INT16_MAX};
+    default:
+      return kAnyInt;
+  }
+}
+
+Node* FoldConversion(Graph& graph, Type to, const Node* from) {
+  if (!IsFloating(from->type)) {
+    if (to == Type::kFloat) return graph.Float(static_cast<float>(from->imm));
+    if (to == Type::kDouble) {
+      return graph.Double(static_cast<double>(from->imm));
+    }
+    return graph.Constant(to, from->imm);
+  }
+  const double value = FloatingValue(from);
+  if (to == Type::kInt) return graph.Int(Saturate<int32_t>(value));
+  if (to == Type::kLong) return graph.Long(Saturate<int64_t>(value));
+  return FloatingConstant(graph, to, value);
+}
+
+Node* FoldUnary(Graph& graph, const Node* node, const Node* x) {
+  const int spare_bits = 64 - BitsOf(x->type);
+  const uint64_t sign = uint64_t{1} << (BitsOf(x->type) - 1);
+  const auto result = [&](uint64_t bits) {
+    return graph.Constant(node->type, static_cast<int64_t>(bits));
+  };
+  switch (node->op) {
+    case Op::kNeg:
+      return result(IsFloating(x->type) ? Unsigned(x) ^ sign : -Unsigned(x));
+    case Op::kAbs:
+      return result(Unsigned(x) & ~sign);
+    case Op::kConvert:
+      return FoldConversion(graph, node->type, x);
+    case Op::kBitcast:
+      return result(Unsigned(x));
+    case Op::kNarrow: {
+      const Range range = RangeOf(node->cell);
+      return graph.Constant(
+          Type::kInt,
+          ((x->imm - range.min) & (range.max - range.min)) + range.min);
+    }
+    case Op::kPopCount:
+      return result(std::popcount(Unsigned(x)));
+    case Op::kLeadingZeros:
+      return result(std::countl_zero(Unsigned(x)) - spare_bits);
+    case Op::kTrailingZeros:
+      return result(std::min(std::countr_zero(Unsigned(x)), BitsOf(x->type)));
+    default:
+      return nullptr;
+  }
+}
+
+Node* FoldFloating(Graph& graph, const Node* node, double a, double b) {
+  switch (node->op) {
+    case Op::kAdd:
+      return FloatingConstant(graph, node->type, a + b);
+    case Op::kSub:
+      return FloatingConstant(graph, node->type, a - b);
+    case Op::kMul:
+      return FloatingConstant(graph, node->type, a * b);
+    case Op::kDiv:
+      return FloatingConstant(graph, node->type, a / b);
+    case Op::kCompare:
+      if (std::isunordered(a, b)) return graph.Constant(Type::kInt, node->imm);
+      return graph.Int(static_cast<int>(a > b) - static_cast<int>(a < b));
+    default:
+      return nullptr;
+  }
+}
+
+Node* FoldBinary(Graph& graph, const Node* node, const Node* x, const Node* y) {
+  if (IsFloating(x->type)) {
+    return FoldFloating(graph, node, FloatingValue(x), FloatingValue(y));
+  }
+  const uint64_t a = Unsigned(x);
+  const uint64_t b = Unsigned(y);
+  const uint64_t shift = b % BitsOf(x->type);
+  const auto result = [&](auto bits) {
+    return graph.Constant(node->type, static_cast<int64_t>(bits));
+  };
+  switch (node->op) {
+    case Op::kAdd:
+      return result(a + b);
+    case Op::kSub:
+      return result(a - b);
+    case Op::kMul:
+      return result(a * b);
+    case Op::kDiv:
+      if (y->imm == 0) return nullptr;
+      return y->imm == -1 ? result(-a) : result(x->imm / y->imm);
+    case Op::kRem:
+      if (y->imm == 0) return nullptr;
+      return result(y->imm == -1 ? 0 : x->imm % y->imm);
+    case Op::kAnd:
+      return result(a & b);
+    case Op::kOr:
+      return result(a | b);
+    case Op::kXor:
+      return result(a ^ b);
+    case Op::kShl:
+      return result(a << shift);
+    case Op::kShr:
+      return result(x->imm >> shift);
+    case Op::kUnsignedShr:
+      return result(a >> shift);
+    case Op::kCompare:
+      return result(static_cast<int>(x->imm > y->imm) -
+                    static_cast<int>(x->imm < y->imm));
+    default:
+      return nullptr;
+  }
+}
+
+Node* Become(Node* node, Op op, Node* left, Node* right) {
+  node->op = op;
+  node->inputs[0] = left;
+  node->inputs[1] = right;
+  return node;
+}
+
+// `node` is an integer operation on `x` and the constant `c`.
+Node* SimplifyWithConstant(Graph& graph, Node* node, Node* x, Node* c) {
+  const auto constant = [&](uint64_t bits) {
+    return graph.Constant(node->type, static_cast<int64_t>(bits));
+  };
+  switch (node->op) {
+    case Op::kSub:
+      return Simplify(graph, Become(node, Op::kAdd, x, constant(-Unsigned(c))));
+    case Op::kAdd:
+    case Op::kXor:
+      return c->imm == 0 ? x : node;
+    case Op::kOr:
+      if (c->imm == -1) return c;
+      return c->imm == 0 ? x : node;
+    case Op::kAnd: {
+      if (c->imm == 0) return c;
+      const Range range = RangeOf(x);
+      const bool covers = node->type == Type::kInt && range.min >= 0 &&
+                          range.max <= c->imm &&
+                          std::has_single_bit(Unsigned(c) + 1);
+      return covers || c->imm == -1 ? x : node;
+    }
+    case Op::kMul:
+      if (c->imm == 0) return c;
+      if (!std::has_single_bit(Unsigned(c))) return node;
+      return Simplify(graph, Become(node, Op::kShl, x,
+                                    graph.Int(std::countr_zero(Unsigned(c)))));
+    case Op::kDiv:
+      return c->imm == 1 ? x : node;
+    case Op::kRem:
+      return c->imm == 1 || c->imm == -1 ? constant(0) : node;
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUnsignedShr:
+    case Op::kRotateLeft:
+      node->inputs[1] =
+          graph.Constant(Type::kInt, c->imm & (BitsOf(x->type) - 1));
+      return node->inputs[1]->imm == 0 ? x : node;
+    default:
+      return node;
+  }
+}
+
+Node* SimplifyBinary(Graph& graph, Node* node) {
+  if (node->Has(kCommutes) && node->inputs[0]->IsConstant()) {
+    std::swap(node->inputs[0], node->inputs[1]);
+  }
+  Node* x = node->inputs[0];
+  Node* y = node->inputs[1];
+  if (x->IsConstant() && y->IsConstant()) {
+    Node* folded = FoldBinary(graph, node, x, y);
+    return folded != nullptr ? folded : node;
+  }
+  if (IsFloating(x->type)) return node;
+  if (y->IsConstant()) return SimplifyWithConstant(graph, node, x, y);
+  if (x != y) return node;
+  if (node->Is(Op::kAnd) || node->Is(Op::kOr)) return x;
+  const bool cancels =
+      node->Is(Op::kSub) || node->Is(Op::kXor) || node->Is(Op::kCompare);
+  return cancels ? graph.Constant(node->type, 0) : node;
+}
+
+Node* SimplifyUnary(Graph& graph, Node* node) {
+  Node* x = Unrefined(node->inputs[0]);
+  if (x->IsConstant()) {
+    Node* folded = FoldUnary(graph, node, x);
+    return folded != nullptr ? folded : node;
+  }
+  switch (node->op) {
+    case Op::kNarrow: {
+      const Range have = RangeOf(x);
+      const Range want = RangeOf(node->cell);
+      return have.min >= want.min && have.max <= want.max ? x : node;
+    }
+    case Op::kConvert: {
+      const bool undoes_widening =
+          node->type == Type::kInt && x->type == Type::kLong &&
+          x->Is(Op::kConvert) && x->inputs[0]->type == Type::kInt;
+      return undoes_widening ? x->inputs[0] : node;
+    }
+    case Op::kBitcast:
+    case Op::kNeg:
+    case Op::kByteSwap:
+      return x->op == node->op ? x->inputs[0] : node;
+    case Op::kArrayLength:
+      return x->Is(Op::kNewArray) ? x->inputs[1] : node;
+    case Op::kClassOf:
+      return x->Is(Op::kNew) || x->Is(Op::kNewArray) ? x->inputs[0] : node;
+    default:
+      return node;
+  }
+}
+
+// The outcome for every pair of values from the two ranges, if there is one.
+std::optional<bool> Decide(Condition condition, Range a, Range b) {
+  if (IsNegation(condition)) {
+    const std::optional<bool> opposite = Decide(Negate(condition), a, b);
+    return opposite ? std::optional(!*opposite) : std::nullopt;
+  }
+  switch (condition) {
+    case Condition::kEqual:
+      if (a.max < b.min || b.max < a.min) return false;
+      if (a.min == a.max && b.min == b.max) return true;
+      return std::nullopt;
+    case Condition::kLess:
+      if (a.max < b.min) return true;
+      if (a.min >= b.max) return false;
+      return std::nullopt;
+    case Condition::kBelow:
+      if (a.max < 0 && b.min >= 0) return false;
+      if (a.min < 0 || b.min < 0) return std::nullopt;
+      return Decide(Condition::kLess, a, b);
+    default:
+      return Decide(Swap(condition), b, a);
+  }
+}
+
+// Turns a test of `compare`'s result against zero into one of its operands.
+Test Uncompare(Condition condition, const Node* compare) {
+  Node* a = compare->inputs[0];
+  Node* b = compare->inputs[1];
+  if (!IsFloating(a->type) || condition <= Condition::kNotEqual) {
+    return {condition, a, b};
+  }
+  if (IsNegation(condition)) {
+    return Uncompare(Negate(condition), compare).Negated();
+  }
+  const bool less = condition == Condition::kLess;
+  if (!less) std::swap(a, b);
+  const bool nan_passes = less == (compare->imm < 0);
+  return nan_passes ? Test{Condition::kNotFloatLessOrEqual, b, a}
+                    : Test{Condition::kFloatLess, a, b};
+}
+
+std::optional<bool> DecideReferences(const Test& test) {
+  const Node* a = Unrefined(test.left);
+  const Node* b = Unrefined(test.right);
+  const bool wants_equal = test.condition == Condition::kEqual;
+  if (a == b) return wants_equal;
+  const bool differ = (a->Has(kFloating) && b->Has(kFloating)) ||
+                      (b->IsNull() && test.left->Has(kNonNull));
+  return differ ? std::optional(!wants_equal) : std::nullopt;
+}
+
+std::optional<bool> SimplifyIntegerTest(Graph& graph, Test& test) {
+  Node* a = test.left;
+  Node* b = test.right;
+  if (a == b) return Decide(test.condition, {0, 0}, {0, 0});
+  if (a->Is(Op::kClass) && b->Is(Op::kClass)) {
+    return test.condition == Condition::kNotEqual;
+  }
+  if (a->Is(Op::kClassOf) && b->Is(Op::kClass)) {
+    test = {test.condition == Condition::kEqual ? Condition::kHasClass
+                                                : Condition::kNotHasClass,
+            a->inputs[0], b};
+    return std::nullopt;
+  }
+  if (a->Is(Op::kCompare) && b->IsConstant(0) &&
+      test.condition <= Condition::kLessOrEqual) {
+    test = Uncompare(test.condition, a);
+    return SimplifyTest(graph, test);
+  }
+  if (a->Is(Op::kSelect) && b->IsConstant()) {
+    const auto if_true =
+        Decide(test.condition, RangeOf(a->inputs[2]), RangeOf(b));
+    const auto if_false =
+        Decide(test.condition, RangeOf(a->inputs[3]), RangeOf(b));
+    if (if_true && if_false && *if_true != *if_false) {
+      test = *if_true ? Test::Of(a) : Test::Of(a).Negated();
+      return std::nullopt;
+    }
+  }
+  return Decide(test.condition, RangeOf(a), RangeOf(b));
+}
+
+}  // namespace
+
+Range RangeOf(const Node* node) {
+  if (node->IsConstant()) return {node->imm, node->imm};
+  if (node->type != Type::kInt) return {INT64_MIN, INT64_MAX};
+  if (node->Has(kBit)) return {0, 1};
+  const Node* last = node->inputs.empty() ? node : node->inputs.back();
+  const bool by_positive = last->IsConstant() && last->imm > 0;
+  switch (node->op) {
+    case Op::kArrayLength:
+      return {0, kAnyInt.max};
+    case Op::kLoad:
+    case Op::kNarrow:
+      return RangeOf(node->cell);
+    case Op::kAnd:
+      return by_positive ? Range{0, last->imm} : kAnyInt;
+    case Op::kUnsignedShr:
+      return by_positive && last->imm < 32 ? Range{0, UINT32_MAX >> last->imm}
+                                           : kAnyInt;
+    case Op::kCompare:
+      return {-1, 1};
+    case Op::kCompareAndSet:
+      return {0, 1};
+    case Op::kPopCount:
+    case Op::kLeadingZeros:
+    case Op::kTrailingZeros:
+      return {0, 64};
+    case Op::kSelect: {
+      const Node* other = node->inputs[2];
+      if (!other->IsConstant() || !last->IsConstant()) return kAnyInt;
+      return {std::min(other->imm, last->imm), std::max(other->imm, last->imm)};
+    }
+    default:
+      return kAnyInt;
+  }
+}
+
+std::optional<bool> SimplifyTest(Graph& graph, Test& test) {
+  if (IsClassTest(test.condition)) {
+    if (!test.left->IsNull()) return std::nullopt;
+    return test.condition == Condition::kCastable ||
+           test.condition == Condition::kNotInstanceOf;
+  }
+  if (CanSwap(test.condition) && test.left->Has(kFloating) &&
+      (!test.right->Has(kFloating) || test.left->IsNull())) {
+    test = {Swap(test.condition), test.right, test.left};
+  }
+  if (IsFloating(test.left->type)) return std::nullopt;
+  if (test.left->type == Type::kRef) return DecideReferences(test);
+  return SimplifyIntegerTest(graph, test);
+}
+
+Node* Simplify(Graph& graph, Node* node) {
+  if (node->Is(Op::kSelect)) {
+    Test test = Test::Of(node);
+    const std::optional<bool> outcome = SimplifyTest(graph, test);
+    test.StoreIn(node);
+    if (outcome) return node->inputs[*outcome ? 2 : 3];
+    return node->inputs[2] == node->inputs[3] ? node->inputs[2] : node;
+  }
+  return node->inputs.size() == 2 ? SimplifyBinary(graph, node)
+                                  : SimplifyUnary(graph, node);
+}
+
+}  // namespace tenon::jit

@@ -1,0 +1,59 @@
+// The words of the text form, each list in the order of its enumeration.
+
+#ifndef TENON_JIT_IR_WORDS_H_
+#define TENON_JIT_IR_WORDS_H_
+
+#include <span>
+
+#include "jit/handles.h"
+#include "jit/ir/opcodes.h"
+
+namespace tenon::jit::words {
+
+using List = std::span<const char* const>;
+
+inline constexpr const char* kOps[] = {
+#define TENON_JIT_OP(name, text, traits) text,
+    TENON_JIT_OPS(TENON_JIT_OP)
+#undef TENON_JIT_OP
+};
+inline constexpr const char* kConditions[] = {
+#define TENON_JIT_CONDITION(name, text, negation, negation_text) \
+  text, negation_text,
+    TENON_JIT_CONDITIONS(TENON_JIT_CONDITION)
+#undef TENON_JIT_CONDITION
+};
+inline constexpr const char* kEntries[] = {
+#define TENON_JIT_ENTRY(name) #name,
+    TENON_JIT_ENTRIES(TENON_JIT_ENTRY)
+#undef TENON_JIT_ENTRY
+};
+inline constexpr const char* kTypes[] = {"void",  "int",    "long",
+                                         "float", "double", "ref"};
+inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
+                                         "short",   "int",    "long",
+                                         "float",   "double", "ref"};
+inline constexpr const char* kFlags[] = {
+    "non_null",      "exact",        "volatile", "immutable",
+    "unsafe",        "barrier",      "weak",     "initializing",
+    "nullable_base", "stable_array", "bit"};
+inline constexpr const char* kTraps[] = {"unresolved", "unreached", "check",
+                                         "receiver",   "intrinsic", "exception",
+                                         "irregular",  "stress"};
+inline constexpr const char* kResumes[] = {"execute", "after_call", "throw"};
+
+constexpr bool HasCell(Op op) {
+  return op == Op::kNarrow || op == Op::kNewArray ||
+         (op >= Op::kLoad && op <= Op::kFetchAdd);
+}
+
+// The words for the values of an operation's `imm`, if it is an enumerator.
+constexpr List ForImmediate(Op op) {
+  if (op == Op::kGuard || op == Op::kDeoptimize) return kTraps;
+  if (op == Op::kCallRuntime || op == Op::kCallLeaf) return kEntries;
+  return {};
+}
+
+}  // namespace tenon::jit::words
+
+#endif  // TENON_JIT_IR_WORDS_H_

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "jit/ir/control_flow.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+#include "jit/passes/passes.h"
+
+namespace tenon::jit {
+namespace {
+
+// A branch that goes each way at least this often is likely to be mispredicted.
+constexpr float kUnpredictableShare = 0.2F;
+
+bool IsEmptyJump(const Block* block) {
+  return block->nodes.size() == 1 && block->phis.empty() &&
+         block->terminator()->Is(Op::kGoto);
+}
+
+bool ConvertDiamond(Graph& graph, Block* top) {
+  const Node* branch = top->terminator();
+  if (!branch->Is(Op::kIf)) return false;
+  const Block* yes = top->successors[0];
+  const Block* no = top->successors[1];
+  if (!IsEmptyJump(yes) || !IsEmptyJump(no)) return false;
+  Block* merge = yes->successors[0];
+  if (merge != no->successors[0] || merge->phis.size() > 1) return false;
+  if (merge->phis.empty()) {
+    KeepOnlySuccessor(graph, top, 0);
+    return true;
+  }
+  Node* phi = merge->phis[0];
+  Node*& if_true = phi->inputs[merge->PredecessorIndex(yes)];
+  Node* if_false = phi->inputs[merge->PredecessorIndex(no)];
+  const bool unpredictable = std::min(yes->frequency, no->frequency) >=
+                             kUnpredictableShare * top->frequency;
+  const bool constants = if_true->IsConstant() && if_false->IsConstant();
+  if (IsFloating(phi->type) || !(constants || unpredictable)) return false;
+  Node* select =
+      graph.NewNode(Op::kSelect, phi->type,
+                    {branch->inputs[0], branch->inputs[1], if_true, if_false});
+  select->condition = branch->condition;
+  select->block = top;
+  if_true = select;
+  top->nodes.insert(top->nodes.end() - 1, select);
+  KeepOnlySuccessor(graph, top, 0);
+  return true;
+}
+
+// Makes the edge from `block` to its successor `index` pass through a new
+// block, so that the successor can take more predecessors.
+void SplitEdge(Graph& graph, Block* block, size_t index) {
+  Block* target = block->successors[index];
+  Block* middle = graph.NewBlock(target->frequency);
+  middle->Append(graph.NewNode(Op::kGoto, Type::kVoid));
+  middle->predecessors.push_back(block);
+  middle->successors.push_back(target);
+  block->successors[index] = middle;
+  target->predecessors[0] = middle;
+}
+
+// A block that only merges a value and branches on it defines nothing that
+// later code needs, so a predecessor that knows the outcome can go around it.
+bool ThreadJumps(Graph& graph, Block* block, std::span<const uint32_t> uses) {
+  if (block->phis.size() != 1 || block->nodes.size() != 1 ||
+      !block->terminator()->Is(Op::kIf) || block->IsLoopHeader()) {
+    return false;
+  }
+  const Node* phi = block->phis[0];
+  const Test test = Test::Of(block->terminator());
+  if (test.left != phi || uses[phi->id] != 1) return false;
+  Block* targets[2] = {};
+  for (size_t i = block->predecessors.size(); i-- > 0;) {
+    Test known = {test.condition, phi->inputs[i], test.right};
+    const std::optional<bool> outcome = SimplifyTest(graph, known);
+    if (!outcome) continue;
+    const size_t side = *outcome ? 0 : 1;
+    if (targets[side] == nullptr) {
+      targets[side] = block->successors[side];
+      SplitEdge(graph, block, side);
+    }
+    Block* from = block->predecessors[i];
+    block->RemovePredecessor(i);
+    from->successors.clear();
+    from->LinkTo(targets[side]);
+  }
+  return targets[0] != nullptr || targets[1] != nullptr;
+}
+
+// Absorbs the blocks that follow `block` unconditionally and exclusively.
+bool JoinSuccessors(Block* block) {
+  bool joined = false;
+  while (block->successors.size() == 1 && block->terminator()->Is(Op::kGoto) &&
+         block->successors[0]->predecessors.size() == 1) {
+    Block* next = block->successors[0];
+    for (Node* phi : next->phis) phi->replacement = phi->inputs[0];
+    block->nodes.pop_back();
+    for (Node* node : next->nodes) block->Append(node);
+    block->successors.assign(next->successors.begin(), next->successors.end());
+    block->cases = next->cases;
+    for (Block* successor : block->successors) {
+      std::ranges::replace(successor->predecessors, next, block);
+    }
+    next->successors.clear();
+    joined = true;
+  }
+  return joined;
+}
+
+// Applies `change` to each block that exists now, and tidies up after it.
+template <typename Change>
+void ChangeBlocks(Graph& graph, Change change) {
+  bool changed = false;
+  for (size_t i = 0, count = graph.blocks().size(); i < count; ++i) {
+    changed |= change(graph.blocks()[i]);
+  }
+  if (changed) AnalyzeControlFlow(graph);
+}
+
+}  // namespace
+
+void SimplifyBranches(Graph& graph) {
+  ChangeBlocks(graph, JoinSuccessors);
+  ChangeBlocks(graph,
+               [&](Block* block) { return ConvertDiamond(graph, block); });
+  const std::span<const uint32_t> uses = CountUses(graph);
+  ChangeBlocks(graph,
+               [&](Block* block) { return ThreadJumps(graph, block, uses); });
+  ChangeBlocks(graph, JoinSuccessors);
+  ApplyReplacements(graph);
+}
+
+}  // namespace tenon::jit

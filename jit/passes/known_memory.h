@@ -1,0 +1,89 @@
+// Which memory cells are known to hold which values, at one point in a method.
+
+#ifndef TENON_JIT_PASSES_KNOWN_MEMORY_H_
+#define TENON_JIT_PASSES_KNOWN_MEMORY_H_
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "jit/ir/graph.h"
+
+namespace tenon::jit {
+
+// Two ordinary accesses can touch the same cell only if they agree on its type
+// and on `imm`, which is a field's offset or that of an array's first element.
+// Such pairs are hashed to 64 alias classes, and a set of classes is one word.
+using AliasSet = uint64_t;
+
+inline bool IsOrdinaryAccess(const Node* access) {
+  return access->inputs[0]->type == Type::kRef &&
+         (access->flags & (kVolatile | kUnsafe | kWeak)) == 0;
+}
+
+inline AliasSet AliasClassOf(const Node* access) {
+  constexpr uint64_t kSpread = 11;
+  const auto cell = static_cast<uint64_t>(access->cell);
+  return AliasSet{1} << (access->As<uint64_t>() / 4 + cell * kSpread) % 64;
+}
+
+// What must be loaded again after `node`.
+inline AliasSet InvalidatedBy(const Node* node) {
+  if (node->Is(Op::kStore)) {
+    return IsOrdinaryAccess(node) ? AliasClassOf(node) : ~AliasSet{0};
+  }
+  return node->Has(kClobbers) || node->Has(kVolatile) ? ~AliasSet{0} : 0;
+}
+
+// The most recent ordinary loads and stores whose cells are unchanged since.
+class KnownMemory {
+ public:
+  // The value that `load` would give, or null.
+  Node* Find(const Node* load) const {
+    for (Node* access : accesses()) {
+      if (access->cell == load->cell && access->imm == load->imm &&
+          access->inputs[0] == load->inputs[0] &&
+          access->Index() == load->Index()) {
+        return access->Is(Op::kStore) ? access->inputs[2] : access;
+      }
+    }
+    return nullptr;
+  }
+
+  void Remember(Node* access) {
+    if (count_ == accesses_.size()) {
+      std::shift_left(accesses_.begin(), accesses_.end(), 1);
+      --count_;
+    }
+    accesses_[count_++] = access;
+  }
+
+  void Forget(AliasSet classes) {
+    RemoveIf([&](Node* known) { return (AliasClassOf(known) & classes) != 0; });
+  }
+
+  void IntersectWith(const KnownMemory& other) {
+    RemoveIf([&](Node* known) {
+      return std::ranges::count(other.accesses(), known) == 0;
+    });
+  }
+
+ private:
+  std::span<Node* const> accesses() const { return {accesses_.data(), count_}; }
+
+  template <typename Predicate>
+  void RemoveIf(Predicate predicate) {
+    count_ -=
+        std::ranges::remove_if(std::span(accesses_.data(), count_), predicate)
+            .size();
+  }
+
+  std::array<Node*, 23> accesses_;
+  size_t count_ = 0;
+};
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_PASSES_KNOWN_MEMORY_H_

@@ -1,0 +1,292 @@
+// One walk in reverse postorder. Everything learnt goes into hash tables along
+// with the block where it became true, and is believed wherever that block
+// dominates.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "jit/ir/bit_set.h"
+#include "jit/ir/control_flow.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+#include "jit/passes/known_memory.h"
+#include "jit/passes/passes.h"
+
+namespace tenon::jit {
+namespace {
+
+uint64_t Mix(uint64_t hash, uint64_t word) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  return std::rotl((hash ^ word) * kGoldenRatio, 32);
+}
+
+template <typename T>
+class DominatorTable {
+ public:
+  explicit DominatorTable(Graph& graph)
+      : zone_(graph.zone()),
+        buckets_(zone_.NewArray<Link*>(std::bit_ceil(graph.node_count()))) {}
+
+  void Add(uint64_t hash, const Block* block, T value) {
+    Link*& head = buckets_[hash & (buckets_.size() - 1)];
+    head = zone_.New<Link>(Link{head, block, value});
+  }
+
+  template <typename Predicate>
+  const T* Find(uint64_t hash, const Block* block, Predicate matches) const {
+    for (const Link* link = buckets_[hash & (buckets_.size() - 1)];
+         link != nullptr; link = link->next) {
+      if (link->block->Dominates(block) && matches(link->value)) {
+        return &link->value;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  struct Link {
+    Link* next;
+    const Block* block;
+    T value;
+  };
+
+  Zone& zone_;
+  std::span<Link*> buckets_;
+};
+
+// Whether `known` being true makes `asked` true, of the same two operands.
+bool Implies(Condition known, Condition asked) {
+  using enum Condition;
+  if (known == asked) return true;
+  switch (known) {
+    case kLess:
+      return asked == kLessOrEqual || asked == kNotEqual;
+    case kGreater:
+      return asked == kGreaterOrEqual || asked == kNotEqual;
+    case kBelow:
+      return asked == kBelowOrEqual || asked == kNotEqual;
+    case kHasClass:
+      return asked == kInstanceOf || asked == kCastable;
+    case kInstanceOf:
+      return asked == kCastable;
+    default:
+      return false;
+  }
+}
+
+class ValueNumbering {
+ public:
+  explicit ValueNumbering(Graph& graph)
+      : graph_(graph),
+        values_(graph),
+        facts_(graph),
+        dead_(graph.zone(), graph.blocks().size()),
+        memory_at_end_(
+            graph.zone().NewArray<KnownMemory>(graph.blocks().size())),
+        loop_effects_(graph.zone().NewArray<AliasSet>(graph.blocks().size())) {}
+
+  // Returns whether any edge was removed.
+  bool Run() {
+    FindLoopEffects();
+    for (Block* block : graph_.blocks()) {
+      block_ = block;
+      if (IsDead(block)) {
+        Disconnect(block);
+      } else {
+        VisitBlock();
+      }
+    }
+    return removed_edges_;
+  }
+
+ private:
+  void FindLoopEffects() {
+    for (const Block* block : graph_.blocks()) {
+      if (block->loop == nullptr) continue;
+      AliasSet effects = 0;
+      for (const Node* node : block->nodes) effects |= InvalidatedBy(node);
+      for (const Block* loop = block->loop; loop != nullptr;
+           loop = loop->outer_loop) {
+        loop_effects_[loop->id] |= effects;
+      }
+    }
+  }
+
+  bool IsDead(const Block* block) const {
+    if (block == graph_.entry()) return false;
+    return dead_.Contains(block->dominator->id) ||
+           std::ranges::all_of(block->predecessors, [&](const Block* from) {
+             return block->Dominates(from);
+           });
+  }
+
+  void Disconnect(Block* block) {
+    dead_.Add(block->id);
+    for (Block* successor : block->successors) {
+      successor->RemovePredecessor(successor->PredecessorIndex(block));
+    }
+    block->successors.clear();
+  }
+
+  void MergeMemory() {
+    KnownMemory& memory = memory_at_end_[block_->id];
+    AliasSet changed_on_the_way = 0;
+    bool first = true;
+    for (const Block* from : block_->predecessors) {
+      if (from->id >= block_->id) {
+        changed_on_the_way |=
+            block_->Dominates(from) ? loop_effects_[block_->id] : ~AliasSet{0};
+      } else if (first) {
+        memory = memory_at_end_[from->id];
+        first = false;
+      } else {
+        memory.IntersectWith(memory_at_end_[from->id]);
+      }
+    }
+    memory.Forget(changed_on_the_way);
+  }
+
+  void VisitBlock() {
+    MergeMemory();
+    for (Node* phi : block_->phis) {
+      Node* first = Resolve(phi->inputs[0]);
+      if (first != phi && std::ranges::all_of(phi->inputs, [&](Node* input) {
+            return Resolve(input) == first;
+          })) {
+        phi->replacement = first;
+      }
+    }
+    size_t kept = 0;
+    for (Node* node : block_->nodes) {
+      for (Node*& input : node->inputs) input = Resolve(input);
+      if (Keep(node)) block_->nodes[kept++] = node;
+    }
+    block_->nodes.resize(kept);
+    VisitTerminator(block_->terminator());
+  }
+
+  bool Keep(Node* node) {
+    if (node->Is(Op::kGuard)) {
+      if (Decide(node) == true) return false;
+      Learn(Test::Of(node), block_);
+      return true;
+    }
+    Node* same = FindSameValue(node);
+    if (same != node) node->replacement = same;
+    return same == node;
+  }
+
+  Node* FindSameValue(Node* node) {
+    if (node->Is(Op::kSelect)) {
+      if (const std::optional<bool> outcome = Decide(node)) {
+        return node->inputs[*outcome ? 2 : 3];
+      }
+    }
+    if (node->Has(kPure)) {
+      Node* simpler = Simplify(graph_, node);
+      return simpler == node ? Intern(node) : simpler;
+    }
+    if (node->Has(kImmutable)) return Intern(node);
+    KnownMemory& memory = memory_at_end_[block_->id];
+    if (const AliasSet changed = InvalidatedBy(node)) memory.Forget(changed);
+    if (node->Is(Op::kLoad) && IsOrdinaryAccess(node)) {
+      if (Node* known = memory.Find(node)) return known;
+      memory.Remember(node);
+    } else if (node->Is(Op::kStore) && IsOrdinaryAccess(node) &&
+               node->cell >= Cell::kInt) {
+      memory.Remember(node);  // A narrower store would change the value.
+    }
+    return node;
+  }
+
+  Node* Intern(Node* node) {
+    uint64_t hash =
+        Mix(static_cast<uint64_t>(node->op), node->As<uint64_t>() << 8);
+    for (const Node* input : node->inputs) hash = Mix(hash, input->id);
+    Node* const* twin = values_.Find(hash, block_, [&](const Node* other) {
+      return other->op == node->op && other->type == node->type &&
+             other->imm == node->imm && other->cell == node->cell &&
+             other->condition == node->condition &&
+             std::ranges::equal(other->inputs, node->inputs);
+    });
+    if (twin != nullptr) return *twin;
+    values_.Add(hash, block_, node);
+    return node;
+  }
+
+  // The same for either order of the operands.
+  static uint64_t Hash(const Test& test) {
+    return Mix(0, test.left->id) + Mix(0, test.right->id);
+  }
+
+  void Learn(const Test& test, const Block* where) {
+    facts_.Add(Hash(test), where, test);
+    if (test.condition == Condition::kInstanceOf) {
+      Learn({Condition::kNotEqual, test.left, graph_.Null()}, where);
+    } else if (test.condition == Condition::kBelow &&
+               RangeOf(test.right).min >= 0) {
+      Learn({Condition::kLess, test.left, test.right}, where);
+      Learn({Condition::kGreaterOrEqual, test.left,
+             graph_.Constant(test.left->type, 0)},
+            where);
+    }
+  }
+
+  std::optional<bool> Decide(Node* node) {
+    Test test = Test::Of(node);
+    std::optional<bool> outcome = SimplifyTest(graph_, test);
+    test.StoreIn(node);
+    if (outcome) return outcome;
+    facts_.Find(Hash(test), block_, [&](Test fact) {
+      if (fact.left != test.left && CanSwap(fact.condition)) {
+        fact = {Swap(fact.condition), fact.right, fact.left};
+      }
+      if (fact.left != test.left || fact.right != test.right) return false;
+      if (Implies(fact.condition, test.condition)) outcome = true;
+      if (Implies(fact.condition, Negate(test.condition))) outcome = false;
+      return outcome.has_value();
+    });
+    return outcome;
+  }
+
+  void VisitTerminator(Node* node) {
+    if (node->Is(Op::kSwitch) && node->inputs[0]->IsConstant() &&
+        node->inputs[0]->As<size_t>() < block_->cases.size()) {
+      TakeOnly(block_->cases[node->inputs[0]->As<size_t>()]);
+    }
+    if (!node->Is(Op::kIf)) return;
+    if (const std::optional<bool> outcome = Decide(node)) {
+      TakeOnly(*outcome ? 0 : 1);
+    } else {
+      Learn(Test::Of(node), block_->successors[0]);
+      Learn(Test::Of(node).Negated(), block_->successors[1]);
+    }
+  }
+
+  void TakeOnly(size_t successor) {
+    KeepOnlySuccessor(graph_, block_, successor);
+    removed_edges_ = true;
+  }
+
+  Graph& graph_;
+  DominatorTable<Node*> values_;
+  DominatorTable<Test> facts_;
+  BitSet dead_;
+  std::span<KnownMemory> memory_at_end_;
+  std::span<AliasSet> loop_effects_;
+  Block* block_ = nullptr;
+  bool removed_edges_ = false;
+};
+
+}  // namespace
+
+void NumberValues(Graph& graph) {
+  if (ValueNumbering(graph).Run()) AnalyzeControlFlow(graph);
+  RemoveCopies(graph);
+}
+
+}  // namespace tenon::jit

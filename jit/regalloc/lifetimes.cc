@@ -1,0 +1,179 @@
+#include "jit/regalloc/lifetimes.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+
+#include "jit/ir/bit_set.h"
+#include "jit/ir/graph.h"
+#include "jit/regalloc/location.h"
+
+namespace tenon::jit {
+
+Lifetimes::Lifetimes(Graph& graph, const Machine& machine)
+    : graph_(graph),
+      all_(&graph.zone()),
+      obstacles_(&graph.zone()),
+      demands_(&graph.zone()),
+      blocks_at_(&graph.zone()),
+      numbers_(graph.zone().NewArray<uint32_t>(graph.node_count())),
+      gaps_(graph.zone().NewArray<Position>(graph.node_count())),
+      starts_(graph.zone().NewArray<Position>(graph.blocks().size() + 1)),
+      live_in_(graph.zone().NewArray<BitSet>(graph.blocks().size())) {
+  Number(machine);
+  FindLiveSets();
+  const BitSet live(graph.zone(), all_.size());
+  for (const Block* block : graph.blocks() | std::views::reverse) {
+    BuildSpans(block, live, machine);
+  }
+  for (Lifetime* lifetime : all_) {
+    std::ranges::reverse(lifetime->spans);
+    std::ranges::reverse(lifetime->uses);
+  }
+}
+
+void Lifetimes::Number(const Machine& machine) {
+  Zone& zone = graph_.zone();
+  Position gap = 0;
+  const auto advance = [&](const Block* block, const Demands& demands) {
+    blocks_at_.push_back(block);
+    demands_.push_back(demands);
+    gap += kStep;
+  };
+  const auto number = [&](Node* node) {
+    gaps_[node->id] = gap;
+    if (node->type == Type::kVoid) return;
+    numbers_[node->id] = static_cast<uint32_t>(all_.size());
+    all_.push_back(zone.New<Lifetime>(&zone, node));
+  };
+  for (const Block* block : graph_.blocks()) {
+    starts_[block->id] = gap;
+    std::ranges::for_each(block->phis, number);
+    advance(block, {});
+    for (Node* node : block->nodes) {
+      number(node);
+      const Demands demands = machine.DemandsOf(node);
+      if (node->Has(kCalls)) {
+        obstacles_.push_back({{gap + kDuring, gap + kWrite}, ~RegisterSet{0}});
+      } else if (demands.temporaries != 0) {
+        obstacles_.push_back({{gap + kRead, gap + kStep}, demands.temporaries});
+      }
+      advance(block, demands);
+    }
+  }
+  starts_.back() = gap;
+}
+
+// A value is live into every block on a path from its definition to a use, so
+// each use is followed back through the predecessors until it meets known
+// ground. This suits any control flow, and visits nothing twice.
+void Lifetimes::FindLiveSets() {
+  for (BitSet& set : live_in_) set = BitSet(graph_.zone(), all_.size());
+  ZoneVector<const Block*> work(&graph_.zone());
+  const auto use = [&](const Node* value, const Block* block) {
+    if (value->Has(kFloating)) return;
+    const uint32_t number = numbers_[value->id];
+    while (true) {
+      if (block != value->block && !live_in_[block->id].Contains(number)) {
+        live_in_[block->id].Add(number);
+        for (const Block* from : block->predecessors) work.push_back(from);
+      }
+      if (work.empty()) return;
+      block = work.back();
+      work.pop_back();
+    }
+  };
+  for (const Block* block : graph_.blocks()) {
+    for (const Node* phi : block->phis) {
+      for (size_t i = 0; i < phi->inputs.size(); ++i) {
+        use(phi->inputs[i], block->predecessors[i]);
+      }
+    }
+    const uint32_t stamp = graph_.NewVisit();
+    for (const Node* node : block->nodes) {
+      ForEachUse(node, stamp, [&](const Node* value) { use(value, block); });
+    }
+  }
+}
+
+void Lifetimes::AddLiveOut(const Block* block, BitSet live) const {
+  for (const Block* successor : block->successors) {
+    live.AddAll(live_in_[successor->id]);
+    if (successor->phis.empty()) continue;
+    const size_t edge = successor->PredecessorIndex(block);
+    for (const Node* phi : successor->phis) {
+      const Node* input = phi->inputs[edge];
+      if (input->Has(kFloating)) continue;
+      live.Add(numbers_[input->id]);
+      Of(input)->phi = phi;
+    }
+  }
+}
+
+// Spans are built backwards, so the earliest is at the back.
+void Lifetimes::Extend(Lifetime* lifetime, Position from, Position to) {
+  ZoneVector<Span>& spans = lifetime->spans;
+  if (spans.empty() || spans.back().from > to) {
+    spans.push_back({from, to});
+  } else {
+    spans.back() = {from, std::max(to, spans.back().to)};
+  }
+}
+
+void Lifetimes::Define(const Node* value, Position position) {
+  ZoneVector<Span>& spans = Of(value)->spans;
+  if (spans.empty()) spans.push_back({position, position + 1});
+  spans.back().from = position;
+}
+
+void Lifetimes::AddUses(const Node* node, uint32_t stamp,
+                        const Machine& machine) {
+  const Demands& demands = DemandsOf(node);
+  const Position start = StartOf(node->block);
+  const Position gap = GapBefore(node);
+  ForEachStateValue(node, stamp, [&](const Node* value) {
+    if (!value->Has(kFloating)) Extend(Of(value), start, gap + kStep);
+  });
+  const Position use = gap + (demands.keeps_inputs ? kWrite : kRead);
+  for (size_t i = 0; i < node->inputs.size(); ++i) {
+    if (node->inputs[i]->Has(kFloating)) continue;
+    Lifetime* input = Of(node->inputs[i]);
+    Extend(input, start, use + 1);
+    if (demands.takes_slots) {
+      input->preferred = machine.DestinationOf(node, i);
+    } else {
+      input->uses.push_back(use);
+    }
+  }
+}
+
+void Lifetimes::BuildSpans(const Block* block, BitSet live,
+                           const Machine& machine) {
+  const Position start = StartOf(block);
+  live.Clear();
+  AddLiveOut(block, live);
+  live.ForEach(
+      [&](uint32_t number) { Extend(all_[number], start, EndOf(block)); });
+  const uint32_t stamp = graph_.NewVisit();
+  for (const Node* node : block->nodes | std::views::reverse) {
+    if (node->type != Type::kVoid) {
+      const Demands& demands = DemandsOf(node);
+      Lifetime* result = Of(node);
+      if (demands.arrives_in != kNoRegister) {
+        Define(node, start);
+        result->preferred = demands.arrives_in;
+      } else {
+        Define(node, GapBefore(node) + kWrite);
+        result->uses.push_back(GapBefore(node) + kWrite);
+        if (result->preferred == kNoRegister) {
+          result->preferred = demands.prefers;
+        }
+      }
+    }
+    AddUses(node, stamp, machine);
+  }
+  for (const Node* phi : block->phis) Define(phi, start);
+}
+
+}  // namespace tenon::jit

@@ -1,0 +1,66 @@
+// What to compile, how hard to try, and what the result then relies on.
+
+#ifndef TENON_JIT_REQUEST_H_
+#define TENON_JIT_REQUEST_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "jit/handles.h"
+
+namespace tenon::jit {
+
+// How much a compilation may inline. Sizes are in bytes of bytecode.
+struct Budget {
+  uint32_t trivial_size = 10;  // Inlined even on a rare path.
+  uint32_t small_size = 35;
+  uint32_t common_size = 120;  // At a call that most invocations reach.
+  uint32_t loop_size = 325;    // At a call that they reach many times.
+  // A callee whose own machine code is larger than this stays a call.
+  uint32_t compiled_size = 1500;
+  uint32_t depth = 10;
+  uint32_t nodes = 2000;
+};
+
+// A frame that is to be replaced at a loop's head, where its stack is empty.
+struct LoopEntry {
+  friend bool operator==(const LoopEntry&, const LoopEntry&) = default;
+
+  uint16_t bci;
+  uint16_t lock_count;
+};
+
+struct Request {
+  MethodHandle method = MethodHandle::kNone;
+  std::optional<LoopEntry> loop_entry = std::nullopt;
+  Budget budget = {};
+  // Whether to bet that the future will be like the profile.
+  bool speculate = true;
+  // Whether to plant traps that fire now and then for no reason.
+  bool stress = false;
+};
+
+// A fact that compiled code is wrong without. Only the first two kinds can
+// cease to hold in the process that made the code.
+struct Assumption {
+  enum class Kind : uint8_t {
+    kNotOverridden,   // The method `subject`.
+    kCallSiteTarget,  // The object `subject` holds the object `value`.
+    kInlined,         // The method `subject` has the bytecode that it had.
+    kInitialized,     // The class `subject`.
+    kPrimitive,       // The object `subject` holds the bits `value`.
+    kReference,       // The object `subject` holds the object `value`.
+    kCpuFeatures,     // The processor has all of `value`.
+  };
+
+  friend bool operator==(const Assumption&, const Assumption&) = default;
+
+  Kind kind;
+  int32_t offset = 0;  // Where the object holds the value.
+  uintptr_t subject = 0;
+  int64_t value = 0;
+};
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_REQUEST_H_

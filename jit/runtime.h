@@ -1,0 +1,211 @@
+// Everything that the compiler asks of the virtual machine.
+//
+// No question loads, links or initialises a class. What the interpreter has not
+// resolved yet is simply unknown, and compiles to a deoptimisation.
+
+#ifndef TENON_JIT_RUNTIME_H_
+#define TENON_JIT_RUNTIME_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "classfile/class_file.h"
+#include "classfile/constant_pool.h"
+#include "classfile/descriptor.h"
+#include "jit/handles.h"
+#include "jit/ir/opcodes.h"
+
+namespace tenon::jit {
+
+// Where compiled code finds the fields of the runtime's structures.
+struct Layout {
+  struct {
+    int32_t stack_limit;
+    int32_t code_base;
+    int32_t class_table;
+    int32_t lock_top;
+    int32_t lock_end;
+    int32_t current_thread;
+    int32_t carrier_thread;
+    // Argument slots beyond the registers, and the locals of a replaced frame.
+    int32_t arguments;
+  } thread;
+  struct {
+    int32_t display;
+    int32_t depth;  // A byte.
+    int32_t component;
+    int32_t mirror;         // Points to a root.
+    int32_t has_finalizer;  // A boolean.
+    int32_t state;          // A byte.
+    int32_t initializing_thread;
+  } klass;
+  int32_t method_entry;  // Holds an offset from the code base.
+  int32_t mirror_class;
+  int32_t referent;
+  uint8_t display_size;
+  uint8_t initializing_state;
+};
+
+inline constexpr int32_t kArrayLengthOffset = 8;
+constexpr int32_t FirstElementOffset(Cell cell) {
+  return SizeShift(cell) == 3 ? 16 : 12;
+}
+
+constexpr classfile::BasicType BasicTypeOf(Cell cell) {
+  return classfile::TypeOf("ZBCSIJFDL"[static_cast<int>(cell)]);
+}
+
+constexpr Cell CellOf(classfile::BasicType type) {
+  constexpr Cell kCells[] = {Cell::kBoolean, Cell::kChar, Cell::kFloat,
+                             Cell::kDouble,  Cell::kByte, Cell::kShort,
+                             Cell::kInt,     Cell::kLong, Cell::kRef};
+  return kCells[static_cast<int>(type) -
+                static_cast<int>(classfile::BasicType::kBoolean)];
+}
+
+constexpr Type TypeOf(classfile::BasicType type) {
+  return type == classfile::BasicType::kVoid ? Type::kVoid
+                                             : TypeOf(CellOf(type));
+}
+
+// The bits of a primitive, or an `ObjectHandle`.
+struct Value {
+  Type type;
+  int64_t bits;
+};
+
+struct ClassFacts {
+  enum class State : uint8_t { kUnusable, kInitializing, kInitialized };
+
+  State state;
+  bool is_interface;
+  bool is_concrete;  // `new` can make one.
+  bool is_leaf;      // It can have no subtype.
+  bool has_finalizer;
+  bool is_array;
+  bool is_primitive;
+  uint8_t depth;           // In the display, if below its size.
+  Cell element;            // Of an array.
+  ClassHandle component;   // Of an array.
+  uint32_t instance_size;  // In bytes.
+};
+
+struct MethodFacts {
+  // The signature-polymorphic methods that only pass a call on.
+  enum class Linker : uint8_t { kNone, kInvokeBasic, kLinkToMember };
+
+  ClassHandle holder;
+  std::string_view holder_name;
+  std::string_view name;
+  std::string_view descriptor;
+  uint16_t flags;
+  classfile::VmAnnotations annotations;
+  const classfile::Code* code;  // Null if it has none.
+  const classfile::ConstantPool* pool;
+  Linker linker;
+  bool is_in_boot_loader;
+  bool has_run;
+  bool is_excluded;        // From compilation, by the user.
+  uint32_t compiled_size;  // Of its own code; 0 if there is none.
+};
+
+struct FieldFacts {
+  ClassHandle holder;
+  ClassHandle declared_class;  // See `Runtime::DeclaredClass`.
+  int32_t offset;              // In the instance, or in the holder's mirror.
+  Cell cell;
+  bool is_volatile;
+  bool is_constant;          // Final, beyond even reflection's reach.
+  bool is_stable;            // Constant once it is not zero.
+  bool is_call_site_target;  // Constant until the runtime says otherwise.
+  bool is_referent;
+};
+
+// The classes that the interpreter has seen at a call.
+struct ReceiverProfile {
+  std::array<ClassHandle, 2> classes = {};
+  std::array<uint32_t, 2> counts = {};
+  uint32_t others = 0;
+};
+
+struct CallFacts {
+  enum class Kind : uint8_t { kStatic, kDirect, kVirtual, kInterface };
+
+  Kind kind;
+  MethodHandle method;                              // As resolved.
+  SelectorHandle selector = SelectorHandle::kNone;  // For `kInterface`.
+  int32_t vtable_offset = 0;                        // For `kVirtual`.
+  // An argument after those on the operand stack.
+  std::optional<ObjectHandle> appendix = std::nullopt;
+  bool checks_first_argument = false;  // For null.
+  ReceiverProfile receivers = {};
+};
+
+struct InstructionProfile {
+  bool HasTrapped(Trap trap) const {
+    return (traps >> static_cast<int>(trap) & 1) != 0;
+  }
+
+  bool threw = false;  // Or an exception passed through it.
+  uint8_t traps = 0;
+  // Of a conditional branch. Only their ratio and a zero mean anything.
+  uint8_t taken = 0;
+  uint8_t not_taken = 0;
+};
+
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  virtual const Layout& layout() const = 0;
+
+  virtual ClassFacts Describe(ClassHandle klass) = 0;
+  virtual bool IsSubtype(ClassHandle klass, ClassHandle supertype) = 0;
+  virtual ClassHandle PrimitiveArrayClass(Cell element) = 0;
+  // Unknown if no such array has been made.
+  virtual ClassHandle ArrayClassOf(ClassHandle component) = 0;
+  // What a reference declared in `holder` with this field descriptor is sure to
+  // be an instance of. Unknown if that says nothing, or if it involves an
+  // interface, which verification does not check.
+  virtual ClassHandle DeclaredClass(ClassHandle holder,
+                                    std::string_view descriptor) = 0;
+
+  virtual MethodFacts Describe(MethodHandle method) = 0;
+
+  // What the instruction at `bci` refers to.
+  virtual std::optional<FieldFacts> FieldAt(MethodHandle method,
+                                            uint32_t bci) = 0;
+  virtual std::optional<CallFacts> CallAt(MethodHandle method,
+                                          uint32_t bci) = 0;
+  // The same by constant pool index.
+  virtual ClassHandle ClassAt(MethodHandle method, uint16_t index) = 0;
+  virtual std::optional<Value> ConstantAt(MethodHandle method,
+                                          uint16_t index) = 0;
+
+  virtual InstructionProfile ProfileAt(MethodHandle method, uint32_t bci) = 0;
+  // How often a switch took the case of the given index; -1 is the default.
+  virtual uint32_t CaseCount(MethodHandle method, uint32_t bci, int index) = 0;
+
+  // What a virtual or interface call runs on an instance of exactly `receiver`.
+  // Unknown if no such instance could get there.
+  virtual MethodHandle Select(const CallFacts& call, ClassHandle receiver) = 0;
+  // What it runs on every instance of `bound` (which may be unknown), for as
+  // long as nothing overrides that method.
+  virtual MethodHandle SelectUnique(const CallFacts& call,
+                                    ClassHandle bound) = 0;
+  // Where a linker sends a call, given its method handle or member name.
+  virtual std::optional<CallFacts> Link(MethodHandle linker,
+                                        ObjectHandle object) = 0;
+
+  virtual ClassHandle ClassOf(ObjectHandle object) = 0;
+  virtual ObjectHandle MirrorOf(ClassHandle klass) = 0;
+  // Unknown if the object is no mirror.
+  virtual ClassHandle ClassMirroredBy(ObjectHandle object) = 0;
+  virtual Value Read(ObjectHandle object, int64_t offset, Cell cell) = 0;
+};
+
+}  // namespace tenon::jit
+
+#endif  // TENON_JIT_RUNTIME_H_

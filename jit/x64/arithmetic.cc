@@ -1,0 +1,342 @@
+// Arithmetic and comparisons. A result may share its register with any input.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "base/check.h"
+#include "jit/abi.h"
+#include "jit/ir/graph.h"
+#include "jit/x64/assembler.h"
+#include "jit/x64/generator.h"
+#include "jit/x64/target.h"
+#include "xbyak/xbyak.h"
+
+namespace tenon::jit::x64 {
+
+void Generator::EmitArithmetic(const Node* node) {
+  switch (node->op) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+      return IsFloating(node->type) ? EmitFloatBinary(node) : EmitBinary(node);
+    case Op::kDiv:
+    case Op::kRem:
+      return IsFloating(node->type) ? EmitFloatBinary(node)
+                                    : EmitDivision(node);
+    case Op::kMulHigh:
+    case Op::kUnsignedMulHigh:
+      mov(rax, In(node, 1));
+      node->Is(Op::kMulHigh) ? imul(In(node, 0)) : mul(In(node, 0));
+      return TakeResult(node, abi::kRdx);
+    case Op::kNeg:
+      if (IsFloating(node->type)) return EmitFloatUnary(node);
+      MoveIfOther(Out(node), In(node, 0));
+      return neg(Out(node));
+    case Op::kAbs:
+    case Op::kSqrt:
+    case Op::kRound:
+      return EmitFloatUnary(node);
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUnsignedShr:
+    case Op::kRotateLeft:
+      return EmitShift(node);
+    case Op::kConvert:
+      return EmitConversion(node);
+    case Op::kNarrow:
+      return EmitNarrow(node);
+    case Op::kBitcast:
+      return TakeResult(node, RegisterOf(node, 0));
+    case Op::kPopCount:
+      return popcnt(General(Out(node).getIdx(), node->inputs[0]->type),
+                    In(node, 0));
+    case Op::kLeadingZeros:
+    case Op::kTrailingZeros:
+      return EmitZeroCount(node);
+    case Op::kByteSwap:
+      MoveIfOther(Out(node), In(node, 0));
+      return bswap(Out(node));
+    case Op::kCompare:
+      return EmitCompare(node);
+    case Op::kSelect:
+      return EmitSelect(node);
+    default:
+      TENON_UNREACHABLE();
+  }
+}
+
+void Generator::EmitBinary(const Node* node) {
+  const Xbyak::Reg32e out = Out(node);
+  const Node* right = node->inputs[1];
+  const bool overwrites_right = !right->Has(kFloating) && In(node, 1) == out;
+  const size_t first = overwrites_right && node->Has(kCommutes) ? 1 : 0;
+  const Xbyak::Reg32e left = In(node, first);
+  const bool is_immediate = right->IsConstant() && FitsImmediate(right->imm);
+  if (node->Is(Op::kMul) && is_immediate) {
+    return imul(out, left, right->As<int32_t>());
+  }
+  if (node->Is(Op::kAdd) && left != out) {
+    if (is_immediate) return lea(out, ptr[left.cvt64() + right->imm]);
+    if (!right->Has(kFloating)) {
+      return lea(out, ptr[left.cvt64() + In64(node, 1)]);
+    }
+  }
+  const Xbyak::Reg32e work =
+      overwrites_right && left != out ? General(kScratch, node->type) : out;
+  MoveIfOther(work, left);
+  WithOperand(node, 1 - first, [&]<typename Operand>(const Operand& operand) {
+    switch (node->op) {
+      case Op::kAdd:
+        return add(work, operand);
+      case Op::kSub:
+        return sub(work, operand);
+      case Op::kAnd:
+        return and_(work, operand);
+      case Op::kOr:
+        return or_(work, operand);
+      case Op::kXor:
+        return xor_(work, operand);
+      default:
+        if constexpr (!std::is_integral_v<Operand>) imul(work, operand);
+    }
+  });
+  MoveIfOther(out, work);
+}
+
+void Generator::EmitFloatBinary(const Node* node) {
+  const Xbyak::Xmm out = FloatOut(node);
+  const Node* right = node->inputs[1];
+  const bool overwrites_right = !right->IsConstant() && FloatIn(node, 1) == out;
+  const size_t first = overwrites_right && node->Has(kCommutes) ? 1 : 0;
+  const Xbyak::Xmm left = FloatIn(node, first);
+  const Xbyak::Xmm work =
+      overwrites_right && left != out ? Float(kFloatScratch) : out;
+  if (work != left) movaps(work, left);
+  const bool wide = IsWide(node->type);
+  const auto apply = [&](const Xbyak::Operand& operand) {
+    switch (node->op) {
+      case Op::kAdd:
+        return wide ? addsd(work, operand) : addss(work, operand);
+      case Op::kSub:
+        return wide ? subsd(work, operand) : subss(work, operand);
+      case Op::kMul:
+        return wide ? mulsd(work, operand) : mulss(work, operand);
+      default:
+        return wide ? divsd(work, operand) : divss(work, operand);
+    }
+  };
+  right->IsConstant() ? apply(Word(WordOf(right)))
+                      : apply(FloatIn(node, 1 - first));
+  if (out != work) movaps(out, work);
+}
+
+void Generator::EmitFloatUnary(const Node* node) {
+  const Xbyak::Xmm out = FloatOut(node);
+  const bool wide = IsWide(node->type);
+  if (out != FloatIn(node, 0)) movaps(out, FloatIn(node, 0));
+  if (node->Is(Op::kSqrt)) return wide ? sqrtsd(out, out) : sqrtss(out, out);
+  // `Rounding` follows the instruction's own numbering.
+  if (node->Is(Op::kRound)) return roundsd(out, out, node->As<uint8_t>());
+  const uint64_t sign = uint64_t{1} << (wide ? 63 : 31);
+  const Xbyak::Xmm mask = Float(kFloatScratch);
+  movsd(mask, Word(Datum::Kind::kBits, node->Is(Op::kNeg) ? sign : ~sign));
+  node->Is(Op::kNeg) ? xorps(out, mask) : andps(out, mask);
+}
+
+void Generator::EmitDivision(const Node* node) {
+  const Xbyak::Reg32e quotient = General(abi::kRax, node->type);
+  mov(quotient, In(node, 0));
+  // The processor traps on the most negative number divided by -1.
+  cmp(In(node, 1), -1);
+  const Skip usual = SkipIf(Flags::kNotEqual);
+  node->Is(Op::kDiv) ? neg(quotient) : xor_(edx, edx);
+  const Skip done = SkipIf(Flags::kAlways);
+  Bind(usual);
+  IsWide(node->type) ? cqo() : cdq();
+  idiv(In(node, 1));
+  Bind(done);
+  TakeResult(node, node->Is(Op::kDiv) ? abi::kRax : abi::kRdx);
+}
+
+void Generator::EmitShift(const Node* node) {
+  const Xbyak::Reg32e out = Out(node);
+  const Xbyak::Reg32e in = In(node, 0);
+  const auto shift_in_place = [&](const auto& count) {
+    MoveIfOther(out, in);
+    switch (node->op) {
+      case Op::kShl:
+        return shl(out, count);
+      case Op::kShr:
+        return sar(out, count);
+      case Op::kUnsignedShr:
+        return shr(out, count);
+      default:
+        return rol(out, count);
+    }
+  };
+  if (node->inputs[1]->IsConstant()) {
+    return shift_in_place(node->inputs[1]->As<int>() &
+                          (static_cast<int>(out.getBit()) - 1));
+  }
+  if (node->Is(Op::kRotateLeft) || !target_.Has(kBitManipulation)) {
+    mov(ecx, In(node, 1));
+    return shift_in_place(cl);
+  }
+  const Xbyak::Reg32e count = General(RegisterOf(node, 1), node->type);
+  if (node->Is(Op::kShl)) return shlx(out, in, count);
+  node->Is(Op::kShr) ? sarx(out, in, count) : shrx(out, in, count);
+}
+
+void Generator::EmitConversion(const Node* node) {
+  const Type from = node->inputs[0]->type;
+  const bool wide = IsWide(node->type);
+  if (IsFloating(from) && IsFloating(node->type)) {
+    const Xbyak::Xmm out = FloatOut(node);
+    if (out != FloatIn(node, 0)) movaps(out, FloatIn(node, 0));
+    wide ? cvtss2sd(out, out) : cvtsd2ss(out, out);
+  } else if (IsFloating(node->type)) {
+    // The conversion keeps the register's upper part, and would wait for it.
+    xorps(FloatOut(node), FloatOut(node));
+    wide ? cvtsi2sd(FloatOut(node), In(node, 0))
+         : cvtsi2ss(FloatOut(node), In(node, 0));
+  } else if (IsFloating(from)) {
+    IsWide(from) ? cvttsd2si(Out(node), FloatIn(node, 0))
+                 : cvttss2si(Out(node), FloatIn(node, 0));
+    // Whatever is out of range gives the most negative number.
+    Detour& detour = NewDetour(node);
+    cmp(Out(node), 1);
+    Jump(Flags::kOverflow, detour.entry);
+    Bind(detour.rejoin);
+  } else if (wide) {
+    movsxd(Out(node).cvt64(), In(node, 0));
+  } else {
+    mov(Out(node), In(node, 0).cvt32());
+  }
+}
+
+void Generator::EmitSaturation(const Node* node) {
+  const Xbyak::Xmm zero = Float(kFloatScratch);
+  xorps(zero, zero);
+  IsWide(node->inputs[0]->type) ? ucomisd(FloatIn(node, 0), zero)
+                                : ucomiss(FloatIn(node, 0), zero);
+  const Skip not_positive = SkipIf(Flags::kBelowOrEqual);
+  not_(Out(node));
+  Bind(not_positive);
+  const Skip ordered = SkipIf(Flags::kNoParity);
+  xor_(Out(node), Out(node));
+  Bind(ordered);
+}
+
+void Generator::EmitNarrow(const Node* node) {
+  const Xbyak::Reg32e out = Out(node);
+  const Xbyak::Reg32e in = In(node, 0);
+  switch (node->cell) {
+    case Cell::kByte:
+      return movsx(out, in.cvt8());
+    case Cell::kChar:
+      return movzx(out, in.cvt16());
+    case Cell::kShort:
+      return movsx(out, in.cvt16());
+    default:
+      MoveIfOther(out, in);
+      return and_(out, 1);
+  }
+}
+
+void Generator::EmitZeroCount(const Node* node) {
+  const Xbyak::Reg32e in = In(node, 0);
+  const Xbyak::Reg32e out = General(Out(node).getIdx(), node->inputs[0]->type);
+  const bool leading = node->Is(Op::kLeadingZeros);
+  if (target_.Has(kBitManipulation)) {
+    return leading ? lzcnt(out, in) : tzcnt(out, in);
+  }
+  // These give the index of a bit, and nothing for zero.
+  const uint32_t bits = in.getBit();
+  mov(r11d, leading ? 2 * bits - 1 : bits);
+  leading ? bsr(out, in) : bsf(out, in);
+  cmovz(out.cvt32(), r11d);
+  if (leading) xor_(out.cvt32(), bits - 1);
+}
+
+// Sets the flags as for unsigned numbers; a NaN is both below and equal.
+void Generator::CompareFloats(const Node* node, size_t left, size_t right) {
+  IsWide(node->inputs[0]->type)
+      ? ucomisd(FloatIn(node, left), FloatIn(node, right))
+      : ucomiss(FloatIn(node, left), FloatIn(node, right));
+}
+
+void Generator::EmitCompare(const Node* node) {
+  Flags greater = Flags::kGreater;
+  Flags less = Flags::kLess;
+  if (!IsFloating(node->inputs[0]->type)) {
+    cmp(In(node, 0), In(node, 1));
+  } else if (node->imm < 0) {
+    CompareFloats(node, 0, 1);
+    greater = Flags::kAbove;
+    less = Flags::kBelow;
+  } else {
+    CompareFloats(node, 1, 0);
+    greater = Flags::kBelow;
+    less = Flags::kAbove;
+  }
+  Set(greater, r11b);
+  Set(less, Out(node).cvt8());
+  sub(r11b, Out(node).cvt8());
+  movsx(Out(node), r11b);
+}
+
+void Generator::EmitSelect(const Node* node) {
+  const Xbyak::Reg32e out = Out(node);
+  const Flags flags = EmitTest(node);
+  if (Target::SelectsBit(node)) {
+    Set(node->inputs[2]->imm != 0 ? flags : Not(flags), out.cvt8());
+    movzx(out.cvt32(), out.cvt8());
+  } else if (out == In(node, 2)) {
+    MoveIf(Not(flags), out, In(node, 3));
+  } else {
+    MoveIfOther(out, In(node, 3));
+    MoveIf(flags, out, In(node, 2));
+  }
+}
+
+Flags Generator::EmitTest(const Node* node) {
+  const bool negated = IsNegation(node->condition);
+  const Condition condition =
+      negated ? Negate(node->condition) : node->condition;
+  const Type type = node->inputs[0]->type;
+  Flags flags = Flags::kEqual;
+  if (IsClassTest(condition)) {
+    EmitClassTest(node);
+  } else if (IsFloating(type) && condition == Condition::kEqual) {
+    const Xbyak::Xmm mask = Float(kFloatScratch);
+    movaps(mask, FloatIn(node, 0));
+    IsWide(type) ? cmpeqsd(mask, FloatIn(node, 1))
+                 : cmpeqss(mask, FloatIn(node, 1));
+    movd(r11d, mask);
+    inc(r11d);
+  } else if (IsFloating(type)) {
+    CompareFloats(node, 1, 0);
+    flags = condition == Condition::kFloatLess ? Flags::kAbove
+                                               : Flags::kAboveOrEqual;
+  } else {
+    const Xbyak::Reg32e left = In(node, 0);
+    if (node->inputs[1]->IsConstant(0)) {
+      test(left, left);
+    } else {
+      WithOperand(node, 1, [&](const auto& right) { cmp(left, right); });
+    }
+    constexpr Flags kByCondition[] = {Flags::kEqual, Flags::kLess,
+                                      Flags::kGreater, Flags::kBelow,
+                                      Flags::kAbove};
+    flags = kByCondition[static_cast<int>(condition) / 2];
+  }
+  return negated ? Not(flags) : flags;
+}
+
+}  // namespace tenon::jit::x64

@@ -1,0 +1,237 @@
+#include "jit/x64/assembler.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "jit/code/compiled_method.h"
+#include "jit/ir/graph.h"
+#include "jit/regalloc/location.h"
+#include "jit/x64/target.h"
+#include "xbyak/xbyak.h"
+
+namespace tenon::jit::x64 {
+namespace {
+
+// xbyak's labels cost several hash table operations each, so jumps are encoded
+// here.
+constexpr int kShortJump = 0xeb;
+constexpr int kNearJump = 0xe9;
+constexpr int kNearCall = 0xe8;
+constexpr int kShortBranch = 0x70;
+constexpr int kEscape = 0x0f;
+constexpr int kNearBranch = 0x80;
+constexpr int kShortLength = 2;
+constexpr uint32_t kDisplacementSize = 4;
+
+int ShortOpcode(Flags flags) {
+  return flags == Flags::kAlways ? kShortJump
+                                 : kShortBranch + static_cast<int>(flags);
+}
+
+}  // namespace
+
+Assembler::Assembler(std::span<uint8_t> buffer, std::vector<Datum>& data)
+    : CodeGenerator(buffer.size(), buffer.data()), data_(data) {}
+
+void Assembler::Displacement(CodeLabel& label) {
+  const uint32_t end = offset() + kDisplacementSize;
+  dd(label.offset != CodeLabel::kUnbound ? label.offset - end
+                                         : std::exchange(label.last_use, end));
+}
+
+void Assembler::Bind(CodeLabel& label) {
+  label.offset = offset();
+  if (Xbyak::GetError() != 0) return;  // The list may run past the buffer.
+  for (uint32_t end = label.last_use; end != 0;) {
+    uint32_t previous = 0;
+    std::memcpy(&previous, getCode() + end - kDisplacementSize,
+                kDisplacementSize);
+    rewrite(end - kDisplacementSize, label.offset - end, kDisplacementSize);
+    end = previous;
+  }
+}
+
+void Assembler::Jump(Flags flags, CodeLabel& label) {
+  const int64_t distance = int64_t{label.offset} - (offset() + kShortLength);
+  if (label.offset != CodeLabel::kUnbound && distance >= INT8_MIN) {
+    db(ShortOpcode(flags));
+    return db(static_cast<uint8_t>(distance));
+  }
+  if (flags != Flags::kAlways) db(kEscape);
+  db(flags == Flags::kAlways ? kNearJump
+                             : kNearBranch + static_cast<int>(flags));
+  Displacement(label);
+}
+
+void Assembler::Call(CodeLabel& label) {
+  db(kNearCall);
+  Displacement(label);
+}
+
+void Assembler::LoadAddress(const Xbyak::Reg64& to, CodeLabel& label) {
+  lea(to, ptr[rip]);
+  setSize(getSize() - kDisplacementSize);
+  Displacement(label);
+}
+
+Skip Assembler::SkipIf(Flags flags) {
+  db(ShortOpcode(flags));
+  db(0);
+  return Skip{offset()};
+}
+
+void Assembler::Bind(Skip skip) {
+  const auto end = static_cast<uint32_t>(skip);
+  rewrite(end - 1, offset() - end, 1);
+}
+
+// The condition is the low four bits of the opcode, which one ModRM byte
+// follows.
+void Assembler::Set(Flags flags, const Xbyak::Reg8& to) {
+  seto(to);
+  rewrite(getSize() - 2, getCurr()[-2] | static_cast<uint8_t>(flags), 1);
+}
+
+void Assembler::MoveIf(Flags flags, const Xbyak::Reg32e& to,
+                       const Xbyak::Reg32e& from) {
+  cmovo(to, from);
+  rewrite(getSize() - 2, getCurr()[-2] | static_cast<uint8_t>(flags), 1);
+}
+
+uint32_t Assembler::WordOf(Datum datum) {
+  const auto word =
+      static_cast<uint32_t>(std::ranges::find(data_, datum) - data_.begin());
+  if (word == data_.size()) data_.push_back(datum);
+  return word;
+}
+
+uint32_t Assembler::WordOf(const Node* constant) {
+  using enum Datum::Kind;
+  const Datum::Kind kind = constant->Is(Op::kObject)   ? kObject
+                           : constant->Is(Op::kClass)  ? kClass
+                           : constant->Is(Op::kMethod) ? kMethod
+                                                       : kBits;
+  return WordOf({kind, constant->As<uint64_t>()});
+}
+
+uint32_t Assembler::NewInlineCache() {
+  data_.push_back({Datum::Kind::kCachedMethod, 0});
+  data_.push_back({Datum::Kind::kCachedClassIndex, 0});
+  return static_cast<uint32_t>(data_.size() - 2);
+}
+
+Xbyak::Address Assembler::Word(uint32_t index) {
+  const uintptr_t address =
+      reinterpret_cast<uintptr_t>(getCode()) + OffsetOfWord(index);
+  return ptr[rip + reinterpret_cast<const void*>(address)];
+}
+
+Xbyak::Address Assembler::Slot(Location location, Type type) {
+  return SizeOf(type)[rbp + OffsetOfWord(WordOfSlot(location.slot()))];
+}
+
+void Assembler::MoveConstant(Location to, const Node* constant) {
+  const Type type = constant->type;
+  const bool is_zero = constant->IsConstant(0);
+  if (to.is_float_register()) {
+    const Xbyak::Xmm reg = Float(to.reg());
+    return is_zero ? xorps(reg, reg) : movsd(reg, Word(WordOf(constant)));
+  }
+  if (to.is_slot()) {
+    if (constant->IsConstant() && FitsImmediate(constant->imm)) {
+      return mov(Slot(to, type), constant->imm);
+    }
+    MoveConstant(Location::Register(kScratch), constant);
+    return mov(Slot(to, type), General(kScratch, type));
+  }
+  const Xbyak::Reg32e reg = General(to.reg(), type);
+  if (is_zero) {
+    xor_(reg.cvt32(), reg.cvt32());
+  } else if (constant->IsConstant()) {
+    mov(reg,
+        IsWide(type) ? constant->As<uint64_t>() : constant->As<uint32_t>());
+  } else if (constant->Is(Op::kThread)) {
+    mov(reg, r15);
+  } else {
+    mov(reg, Word(WordOf(constant)));
+  }
+}
+
+void Assembler::MoveToFloatRegister(const Xbyak::Xmm& to, Location from,
+                                    Type type) {
+  if (from.is_float_register()) return movaps(to, Float(from.reg()));
+  if (from.is_slot()) {
+    return IsWide(type) ? movsd(to, Slot(from, type))
+                        : movss(to, Slot(from, type));
+  }
+  IsWide(type) ? movq(to, Xbyak::Reg64(from.reg()))
+               : movd(to, Xbyak::Reg32(from.reg()));
+}
+
+void Assembler::MoveFromFloatRegister(Location to, const Xbyak::Xmm& from,
+                                      Type type) {
+  if (to.is_slot()) {
+    return IsWide(type) ? movsd(Slot(to, type), from)
+                        : movss(Slot(to, type), from);
+  }
+  IsWide(type) ? movq(Xbyak::Reg64(to.reg()), from)
+               : movd(Xbyak::Reg32(to.reg()), from);
+}
+
+void Assembler::MoveValue(const Move& move) {
+  const auto& [to, from, value] = move;
+  const Type type = value->type;
+  if (from.is_none()) {
+    MoveConstant(to, value);
+  } else if (to.is_float_register()) {
+    MoveToFloatRegister(Float(to.reg()), from, type);
+  } else if (from.is_float_register()) {
+    MoveFromFloatRegister(to, Float(from.reg()), type);
+  } else if (to.is_slot() && from.is_slot()) {
+    MoveToFloatRegister(Float(kFloatScratch), from, type);
+    MoveFromFloatRegister(to, Float(kFloatScratch), type);
+  } else if (to.is_slot()) {
+    mov(Slot(to, type), General(from.reg(), type));
+  } else if (from.is_slot()) {
+    mov(General(to.reg(), type), Slot(from, type));
+  } else {
+    mov(General(to.reg(), type), General(from.reg(), type));
+  }
+}
+
+// A move can go once no other needs what it overwrites. If none can, the rest
+// are cycles, and one value waits in the scratch register.
+void Assembler::MoveAtOnce(std::span<const Move> moves) {
+  pending_.clear();
+  for (const Move& move : moves) {
+    if (!move.from.is_none()) pending_.push_back(move);
+  }
+  while (!pending_.empty()) {
+    const auto ready = std::ranges::find_if(pending_, [&](const Move& move) {
+      return std::ranges::none_of(pending_, [&](const Move& other) {
+        return other.from == move.to && &other != &move;
+      });
+    });
+    if (ready != pending_.end()) {
+      MoveValue(*ready);
+      pending_.erase(ready);
+      continue;
+    }
+    const Move waiting = {Location::Register(kScratch), pending_[0].from,
+                          pending_[0].value};
+    MoveValue(waiting);
+    for (Move& move : pending_) {
+      if (move.from == waiting.from) move.from = waiting.to;
+    }
+  }
+  for (const Move& move : moves) {
+    if (move.from.is_none()) MoveValue(move);
+  }
+}
+
+}  // namespace tenon::jit::x64

@@ -1,0 +1,115 @@
+// xbyak, with what the code generator adds: cheap labels, the data table, and
+// moves between any two locations.
+
+#ifndef TENON_JIT_X64_ASSEMBLER_H_
+#define TENON_JIT_X64_ASSEMBLER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "jit/code/compiled_method.h"
+#include "jit/ir/graph.h"
+#include "jit/regalloc/location.h"
+#include "xbyak/xbyak.h"
+
+namespace tenon::jit::x64 {
+
+// A condition code, by its encoding.
+enum class Flags : uint8_t {
+  kOverflow,
+  kNoOverflow,
+  kBelow,
+  kAboveOrEqual,
+  kEqual,
+  kNotEqual,
+  kBelowOrEqual,
+  kAbove,
+  kSign,
+  kNoSign,
+  kParity,
+  kNoParity,
+  kLess,
+  kGreaterOrEqual,
+  kLessOrEqual,
+  kGreater,
+  kAlways,
+};
+
+constexpr Flags Not(Flags flags) {
+  return static_cast<Flags>(static_cast<uint8_t>(flags) ^ 1U);
+}
+
+// Until it is bound, the displacements that refer to it form a linked list.
+struct CodeLabel {
+  static constexpr uint32_t kUnbound = UINT32_MAX;
+
+  uint32_t offset = kUnbound;
+  uint32_t last_use = 0;  // The end of a displacement.
+};
+
+// A forward jump over fewer than 128 bytes.
+enum class Skip : uint32_t {};
+
+class Assembler : public Xbyak::CodeGenerator {
+ public:
+  using Type = jit::Type;  // xbyak has a private one.
+
+  Assembler(std::span<uint8_t> buffer, std::vector<Datum>& data);
+
+  uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
+
+  void Bind(CodeLabel& label);
+  void Jump(Flags flags, CodeLabel& label);
+  void Jump(CodeLabel& label) { Jump(Flags::kAlways, label); }
+  void Call(CodeLabel& label);
+  void LoadAddress(const Xbyak::Reg64& to, CodeLabel& label);
+  [[nodiscard]] Skip SkipIf(Flags flags);
+  void Bind(Skip skip);
+  void Set(Flags flags, const Xbyak::Reg8& to);
+  void MoveIf(Flags flags, const Xbyak::Reg32e& to, const Xbyak::Reg32e& from);
+
+  // The number of the datum's word, which is added to the table if need be.
+  uint32_t WordOf(Datum datum);
+  uint32_t WordOf(const Node* constant);
+  // Returns the word of the cached method, which that of the class follows.
+  uint32_t NewInlineCache();
+  Xbyak::Address Word(uint32_t index);
+  template <typename Value>
+  Xbyak::Address Word(Datum::Kind kind, Value value) {
+    return Word(WordOf({kind, static_cast<uint64_t>(value)}));
+  }
+
+  const Xbyak::AddressFrame& SizeOf(Type type) const {
+    return IsWide(type) ? qword : dword;
+  }
+  static Xbyak::Reg32e General(int reg, Type type) {
+    return Xbyak::Reg32e(reg, IsWide(type) ? 64 : 32);
+  }
+  static Xbyak::Xmm Float(int reg) {
+    return Xbyak::Xmm(reg - kFirstFloatRegister);
+  }
+  static uint32_t WordOfSlot(uint32_t slot) {
+    return kOriginalReturnWord + 1 + slot;
+  }
+
+  // A value of 32 bits that is moved to a general register has a zero upper
+  // half there, so an int can be used in an address as it is.
+  void MoveValue(const Move& move);
+  void MoveAtOnce(std::span<const Move> moves);
+
+ private:
+  void Displacement(CodeLabel& label);
+  Xbyak::Address Slot(Location location, Type type);
+  void MoveConstant(Location to, const Node* constant);
+  void MoveToFloatRegister(const Xbyak::Xmm& to, Location from, Type type);
+  void MoveFromFloatRegister(Location to, const Xbyak::Xmm& from, Type type);
+
+  std::vector<Datum>& data_;
+  std::vector<Move> pending_;
+};
+
+}  // namespace tenon::jit::x64
+
+#endif  // TENON_JIT_X64_ASSEMBLER_H_

@@ -1,0 +1,267 @@
+#include "jit/x64/target.h"
+
+#include <cpuid.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "barriers/access.h"
+#include "barriers/emitter.h"
+#include "jit/abi.h"
+#include "jit/ir/graph.h"
+#include "jit/regalloc/location.h"
+#include "jit/runtime.h"
+
+namespace tenon::jit::x64 {
+namespace {
+
+using abi::kR10;
+using abi::kRax;
+
+// Larger constant indices and lengths go through a register, so that no
+// displacement can overflow.
+constexpr int64_t kMaxFoldedIndex = int64_t{1} << 24;
+
+bool IsFoldableIndex(const Node* index) {
+  return index->IsConstant() && index->imm >= 0 &&
+         index->imm <= kMaxFoldedIndex;
+}
+
+bool IsImmediate(const Node* value) {
+  return value->IsConstant() &&
+         (!IsWide(value->type) || FitsImmediate(value->imm));
+}
+
+bool TakesSlots(const Node* node) {
+  return node->Has(kCalls) || node->Is(Op::kReturn) || node->Is(Op::kKeepAlive);
+}
+
+bool AcceptsConstant(const Node* node, size_t index) {
+  const Node* value = node->inputs[index];
+  if (TakesSlots(node) || value->Is(Op::kThread)) return true;
+  if (node->Has(kTests) && index < 2) {
+    return index == 1 && !IsFloating(value->type);
+  }
+  switch (node->op) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUnsignedShr:
+    case Op::kRotateLeft:
+      return index == 1;
+    case Op::kDiv:
+      return index == 1 && IsFloating(value->type);
+    case Op::kSelect:
+      return Target::SelectsBit(node);
+    case Op::kNew:
+    case Op::kNewArray:
+      return index == 0 || IsFoldableIndex(value);
+    case Op::kStore:
+      return index == 2 ? IsImmediate(value)
+                        : index == 1 && IsFoldableIndex(value);
+    case Op::kLoad:
+    case Op::kCompareAndSet:
+    case Op::kCompareAndExchange:
+    case Op::kExchange:
+    case Op::kFetchAdd:
+      return index == 1 && IsFoldableIndex(value);
+    default:
+      return false;
+  }
+}
+
+int CDestinationOf(const Node* call, size_t index) {
+  const bool floating = IsFloating(call->inputs[index]->type);
+  const auto earlier = std::ranges::count_if(
+      call->inputs.first(index),
+      [&](const Node* input) { return IsFloating(input->type) == floating; });
+  return floating ? kFirstFloatRegister + static_cast<int>(earlier)
+                  : abi::kArguments[earlier];
+}
+
+}  // namespace
+
+uint32_t DetectCpuFeatures() {
+  constexpr unsigned kStructuredLeaf = 7;
+  constexpr unsigned kExtendedLeaf = 0x80000001;
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  if (__get_cpuid_count(kStructuredLeaf, 0, &a, &b, &c, &d) == 0) return 0;
+  const bool has_bmi = (b & bit_BMI) != 0 && (b & bit_BMI2) != 0;
+  __cpuid(kExtendedLeaf, a, b, c, d);
+  return has_bmi && (c & bit_LZCNT) != 0 ? kBitManipulation : 0;
+}
+
+void Target::LoadConstants(Graph& graph) {
+  ZoneVector<Node*> original(&graph.zone());
+  for (Block* block : graph.blocks()) {
+    original.assign(block->nodes.begin(), block->nodes.end());
+    block->nodes.clear();
+    for (Node* node : original) {
+      for (size_t i = 0; i < node->inputs.size(); ++i) {
+        Node*& input = node->inputs[i];
+        if (!input->Has(kFloating) || AcceptsConstant(node, i)) continue;
+        input = graph.NewNode(Op::kCopy, input->type, {input});
+        block->Append(input);
+      }
+      block->nodes.push_back(node);
+    }
+  }
+}
+
+RegisterSet Target::allocatable() const {
+  return ~(SetOf(abi::kRsp) | SetOf(abi::kRbp) | SetOf(abi::kThread) |
+           SetOf(abi::kHeapBase) | SetOf(kScratch) | SetOf(kFloatScratch));
+}
+
+bool Target::SelectsBit(const Node* select) {
+  const Node* a = select->inputs[2];
+  const Node* b = select->inputs[3];
+  return (a->IsConstant(1) && b->IsConstant(0)) ||
+         (a->IsConstant(0) && b->IsConstant(1));
+}
+
+ClassTest Target::ClassTestOf(const Node* node) const {
+  if (node->condition >= Condition::kHasClass) return ClassTest::kIndex;
+  if (!node->inputs[1]->Is(Op::kClass)) return ClassTest::kSearch;
+  const ClassFacts facts =
+      runtime_.Describe(node->inputs[1]->As<ClassHandle>());
+  if (facts.is_leaf) return ClassTest::kIndex;
+  return facts.depth < runtime_.layout().display_size ? ClassTest::kDisplay
+                                                      : ClassTest::kSearch;
+}
+
+bool Target::AddressNeedsScratch(const Node* access) {
+  return access->inputs[0]->type == Type::kRef &&
+         (!access->Index()->IsConstant() || access->Has(kNullableBase));
+}
+
+barriers::Access Target::BarrierAccessOf(const Node* access) {
+  return {.place = access->inputs[0]->type == Type::kRef
+                       ? barriers::Place::kHeap
+                       : barriers::Place::kRoot,
+          .strength = access->Has(kWeak) ? barriers::Strength::kWeak
+                                         : barriers::Strength::kStrong,
+          .initializing = access->Has(kInitializing)};
+}
+
+std::array<barriers::Register, barriers::kMaxTemporaries>
+Target::BarrierTemporariesOf(const Node* access) {
+  using barriers::RegisterOf;
+  if (AddressNeedsScratch(access)) {
+    return {RegisterOf(kR10), RegisterOf(abi::kR9)};
+  }
+  return {RegisterOf(kScratch), RegisterOf(kR10)};
+}
+
+RegisterSet Target::BarrierTemporaries(const Node* access,
+                                       barriers::Operation operation) const {
+  if (!access->Has(kBarrier)) return 0;
+  const auto registers = BarrierTemporariesOf(access);
+  RegisterSet set = 0;
+  for (int i = barriers_.TemporariesFor(operation, BarrierAccessOf(access));
+       i-- > 0;) {
+    set |= SetOf(static_cast<int>(registers[i]));
+  }
+  return set & allocatable();
+}
+
+RegisterSet Target::TemporariesOf(const Node* node) const {
+  using barriers::Operation;
+  if (node->Has(kTests) && IsClassTest(node->condition)) {
+    constexpr RegisterSet kByTest[] = {0, SetOf(kR10),
+                                       SetOf(kRax) | SetOf(kR10)};
+    return kByTest[static_cast<int>(ClassTestOf(node))];
+  }
+  switch (node->op) {
+    case Op::kDiv:
+    case Op::kRem:
+    case Op::kMulHigh:
+    case Op::kUnsignedMulHigh:
+      return IsFloating(node->type) ? 0 : SetOf(kRax) | SetOf(abi::kRdx);
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUnsignedShr:
+      if (Has(kBitManipulation)) return 0;
+      [[fallthrough]];
+    case Op::kRotateLeft:
+      return node->inputs[1]->IsConstant() ? 0 : SetOf(abi::kRcx);
+    case Op::kLoad:
+      return BarrierTemporaries(node, Operation::kLoad);
+    case Op::kStore:
+      return BarrierTemporaries(node, node->inputs[2]->IsNull()
+                                          ? Operation::kStoreNull
+                                          : Operation::kStore);
+    case Op::kCompareAndSet:
+    case Op::kCompareAndExchange:
+      return SetOf(kRax) | BarrierTemporaries(node, Operation::kCompareAndSwap);
+    case Op::kExchange:
+    case Op::kFetchAdd:
+      return SetOf(kRax) | BarrierTemporaries(node, Operation::kExchange);
+    case Op::kSwitch:
+      return SetOf(kR10);
+    default:
+      return 0;
+  }
+}
+
+Demands Target::DemandsOf(const Node* node) const {
+  Demands demands = {.temporaries = TemporariesOf(node),
+                     .takes_slots = TakesSlots(node)};
+  if (node->Has(kCalls)) demands.prefers = kRax;
+  switch (node->op) {
+    case Op::kParameter:
+      demands.arrives_in = abi::kArguments[node->As<size_t>()];
+      break;
+    case Op::kCaught:
+      demands.arrives_in = kRax;
+      break;
+    case Op::kNew:
+    case Op::kNewArray:
+    case Op::kMonitorEnter:
+    case Op::kMonitorExit:
+    case Op::kPoll:
+      demands.keeps_inputs = demands.has_slow_path = true;
+      break;
+    default:
+      break;
+  }
+  return demands;
+}
+
+uint32_t Target::ArgumentSlotOf(const Node* call, size_t index) {
+  uint32_t slot = 0;
+  for (size_t i = call->Is(Op::kCall) ? 1 : 0; i < index; ++i) {
+    slot += SlotCount(call->inputs[i]->type);
+  }
+  return slot;
+}
+
+int Target::DestinationOf(const Node* node, size_t index) const {
+  switch (node->op) {
+    case Op::kReturn:
+      return abi::kResult;
+    case Op::kCallLeaf:
+      return CDestinationOf(node, index);
+    case Op::kCallRuntime:
+      return abi::kArguments[index + 1];  // After the thread.
+    case Op::kCall:
+      if (index == 0) return abi::kCallee;
+      [[fallthrough]];
+    case Op::kCallInterface: {
+      const uint32_t slot = ArgumentSlotOf(node, index);
+      return slot < abi::kArguments.size() ? abi::kArguments[slot]
+                                           : kNoRegister;
+    }
+    default:
+      return kNoRegister;
+  }
+}
+
+}  // namespace tenon::jit::x64

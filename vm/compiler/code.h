@@ -1,0 +1,75 @@
+// Installed code, and what it depends on.
+//
+// Code leaves service in one of two ways. If it has merely become a poor fit it
+// is *retired*: no new call enters it, and its frames run on. If an assumption
+// has failed it is *invalidated* as well: each of its frames is deoptimised as
+// soon as control returns to it.
+
+#ifndef TENON_VM_COMPILER_CODE_H_
+#define TENON_VM_COMPILER_CODE_H_
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "base/units.h"
+#include "jit/code/code_cache.h"
+#include "jit/code/compiled_method.h"
+#include "jit/request.h"
+#include "vm/core/method_code.h"
+#include "vm/core/roots.h"
+
+namespace tenon::vm::compiler {
+
+class RuntimeView;
+
+struct Code final : jit::InstalledCode {
+  Code(jit::CompiledMethod compiled, MethodCode* source,
+       std::optional<jit::LoopEntry> loop_entry)
+      : InstalledCode(std::move(compiled)),
+        source(source),
+        loop_entry(loop_entry) {}
+
+  MethodCode* const source;
+  const std::optional<jit::LoopEntry> loop_entry;
+  Code* older = nullptr;  // For the same method.
+  std::atomic<bool> is_retired = false;
+  bool is_invalid = false;  // Changes only while the world is stopped.
+  std::atomic<uint32_t> traps = 0;
+};
+
+// What the compiler remembers of a method that has been hot. It is as plain as
+// the metadata that it hangs from.
+struct History {
+  static History& Of(MethodCode& code);
+
+  std::atomic<Code*> newest = nullptr;
+  std::atomic<uint32_t> compilations = 0;
+  std::atomic<uint32_t> loop_periods = 0;  // Spent loop budgets.
+  std::atomic<bool> is_refused = false;
+};
+
+// The code in service for calls, or for frames at the given loop; or null.
+Code* CurrentCodeOf(const MethodCode& code,
+                    std::optional<jit::LoopEntry> loop_entry = {});
+bool WasRefused(const MethodCode& code);
+
+enum class Installation : uint8_t { kDone, kOutdated, kNoRoom };
+
+// Puts the code into service, unless an assumption has failed already. The
+// thread is running. `code` is valid afterwards only if that is done.
+Installation Install(std::unique_ptr<Code> code, const RuntimeView& view);
+
+void Retire(Code& code);
+
+// `pc` is a return address in compiled code.
+Code& CodeAt(Address pc);
+// The same word of a data table, where it can be written.
+Address WritableDatum(Address datum);
+
+void VisitCodeRoots(RootVisitor visit);
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_CODE_H_

@@ -1,0 +1,183 @@
+#include "vm/compiler/entries.h"
+
+#include <atomic>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "base/check.h"
+#include "base/mutex.h"
+#include "base/units.h"
+#include "jit/handles.h"
+#include "vm/compiler/code.h"
+#include "vm/compiler/frames.h"
+#include "vm/compiler/options.h"
+#include "vm/core/dispatch.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/monitors.h"
+#include "vm/core/objects.h"
+#include "vm/core/stubs.h"
+#include "vm/core/thread.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm::compiler {
+namespace {
+
+// See `jit::Datum`.
+struct InlineCache {
+  static constexpr uint32_t kClaimed = UINT32_MAX;  // No class has this index.
+
+  alignas(uint64_t) std::atomic<uint32_t> class_index;
+  Method* method;
+};
+
+// Slow paths come often, but not too often, and in all sorts of places.
+void StressLazyDeoptimization(Thread& thread) {
+  if (options().deoptimize_a_lot) {
+    DeoptimizeOnReturn(thread, [](const Code&) { return true; });
+  }
+}
+
+// Each has the name of its `jit::Entry`.
+namespace entry {
+
+void Poll(Thread& thread) { thread.Poll(); }
+
+Ref NewInstance(Thread& thread, Class* klass) {
+  StressLazyDeoptimization(thread);
+  return vm::NewInstance(thread, klass);
+}
+
+Ref NewArray(Thread& thread, Class* klass, int32_t length) {
+  StressLazyDeoptimization(thread);
+  return vm::NewArray(thread, klass, length);
+}
+
+Ref NewMultiArray(Thread& thread, Class* klass, Ref lengths) {
+  const std::span<const int32_t> movable = lengths.Elements<int32_t>();
+  return vm::NewMultiArray(thread, klass,
+                           std::vector(movable.begin(), movable.end()));
+}
+
+void MonitorEnter(Thread& thread, Ref object) {
+  StressLazyDeoptimization(thread);
+  LockObject(thread, object);
+}
+
+void Throw(Thread& thread, Ref exception) { thread.exception = exception; }
+
+void ThrowNullPointer(Thread& thread) {
+  vm::Throw(thread, Throwable::kNullPointerException);
+}
+
+void ThrowIndexOutOfBounds(Thread& thread, int32_t index, int32_t length) {
+  vm::ThrowIndexOutOfBounds(thread, index, length);
+}
+
+void ThrowClassCast(Thread& thread, Ref object, Class* klass) {
+  vm::ThrowClassCast(thread, object.klass(), klass);
+}
+
+void ThrowArrayStore(Thread& thread, Ref value) {
+  vm::ThrowArrayStore(thread, value.klass());
+}
+
+void ThrowDivisionByZero(Thread& thread) { vm::ThrowDivisionByZero(thread); }
+
+void ThrowNegativeSize(Thread& thread, int32_t length) {
+  ThrowFormatted(thread, Throwable::kNegativeArraySizeException, "%d", length);
+}
+
+void WakeContender(Thread& thread, Ref object) {
+  vm::WakeContender(thread, object);
+}
+
+bool CanCopyElements(Ref from, int32_t index, int32_t length,
+                     const Class* to_class) {
+  if (from.klass()->IsSubtypeOf(to_class)) return true;
+  for (int32_t i = index; i < index + length; ++i) {
+    const Ref element = ElementAt(from, i);
+    if (element && !element.klass()->IsSubtypeOf(to_class->component)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Returns 0, having done nothing, if System.arraycopy would throw.
+int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                  int32_t length) {
+  if (!from || !to) return 0;
+  const Class* from_class = from.klass();
+  const Class* to_class = to.klass();
+  const Shape& shape = from_class->shape;
+  const bool primitives =
+      from_class == to_class && shape.kind == Shape::Kind::kPrimitiveArray;
+  if (!primitives && (shape.kind != Shape::Kind::kReferenceArray ||
+                      shape.kind != to_class->shape.kind)) {
+    return 0;
+  }
+  if ((from_index | to_index | length) < 0 ||
+      length > from.length() - from_index || length > to.length() - to_index) {
+    return 0;
+  }
+  const auto bytes = [&](int32_t count) {
+    return static_cast<size_t>(count) << shape.element_shift;
+  };
+  if (primitives) {
+    std::memmove(&to.At<char>(shape.size + bytes(to_index)),
+                 &from.At<char>(shape.size + bytes(from_index)), bytes(length));
+    return 1;
+  }
+  if (from_class != to_class &&
+      !CanCopyElements(from, from_index, length, to_class)) {
+    return 0;
+  }
+  memory::CopyReferences(from.Elements<HeapSlot>().data() + from_index,
+                         to.Elements<HeapSlot>().data() + to_index, length);
+  return 1;
+}
+
+float FloatRemainder(float a, float b) { return std::fmod(a, b); }
+double DoubleRemainder(double a, double b) { return std::fmod(a, b); }
+float FloatFma(float a, float b, float c) { return std::fma(a, b, c); }
+double DoubleFma(double a, double b, double c) { return std::fma(a, b, c); }
+int64_t NanoTime() { return MonotonicNanoseconds(); }
+
+constexpr const uint8_t& Interpreter = *tenon_interpreter_entry;
+constexpr const uint8_t& ExitCall = *tenon_call_runtime;
+constexpr const uint8_t& InlineCacheMiss = *tenon_inline_cache_miss;
+constexpr const uint8_t& IsSubtype = *tenon_is_subtype;
+constexpr const uint8_t& Deoptimize = *tenon_deoptimize_at_trap;
+
+}  // namespace entry
+}  // namespace
+
+// The first receiver to come keeps the cache.
+extern "C" void tenon_fill_inline_cache(Ref receiver, const Selector* selector,
+                                        Address place) {
+  InlineCache& cache = *WritableDatum(place).As<InlineCache>();
+  uint32_t empty = 0;
+  if (!cache.class_index.compare_exchange_strong(empty,
+                                                 InlineCache::kClaimed)) {
+    return;
+  }
+  cache.method = Select(receiver.klass(), selector);
+  cache.class_index.store(receiver.klass()->index, std::memory_order_release);
+}
+
+Address AddressOf(jit::Entry which) {
+  switch (which) {
+#define TENON_JIT_ENTRY(name) \
+  case jit::Entry::k##name:   \
+    return Address(reinterpret_cast<uintptr_t>(&entry::name));
+    TENON_JIT_ENTRIES(TENON_JIT_ENTRY)
+#undef TENON_JIT_ENTRY
+  }
+  TENON_UNREACHABLE();
+}
+
+}  // namespace tenon::vm::compiler

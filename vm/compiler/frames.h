@@ -1,0 +1,40 @@
+// Compiled frames: reading them, and turning them into interpreted ones.
+
+#ifndef TENON_VM_COMPILER_FRAMES_H_
+#define TENON_VM_COMPILER_FRAMES_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/function_ref.h"
+#include "base/units.h"
+#include "vm/compiler/code.h"
+#include "vm/core/frame.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::compiler {
+
+// Redirects the return into each chosen frame of the current or a stopped
+// thread to a stub that deoptimises it. The frame keeps the true address in a
+// word of its own, so it can still be walked.
+void DeoptimizeOnReturn(Thread& thread,
+                        FunctionRef<bool(const Code&)> is_chosen);
+
+// Interpreter frames for a stub to put in a compiled frame's place.
+struct Replacement {
+  Continuation continuation;
+  const uint64_t* words;  // To be copied to the new stack pointer.
+  size_t word_count;
+};
+
+// What the stubs call. Neither reaches a safepoint.
+extern "C" {
+const Replacement* tenon_replace_at_trap(Thread& thread, Address fp,
+                                         Address pc);
+const Replacement* tenon_replace_on_return(Thread& thread, Address fp,
+                                           Slot result);
+}
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_FRAMES_H_

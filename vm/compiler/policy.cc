@@ -1,0 +1,149 @@
+// A trap is no reason to recompile at once: it costs about a thousandth of a
+// compilation, and meanwhile the interpreter links and profiles the paths that
+// were missed. So code is replaced after some number of traps, and that number
+// doubles with each compilation of the method. Together with the profile's
+// memory of lost bets, this keeps recompilation from going on for ever.
+
+#include "vm/compiler/policy.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "jit/handles.h"
+#include "jit/request.h"
+#include "vm/compiler/code.h"
+#include "vm/compiler/compiler.h"
+#include "vm/compiler/options.h"
+#include "vm/compiler/queue.h"
+#include "vm/core/frame.h"
+#include "vm/core/method_code.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::compiler {
+namespace {
+
+// A loop budget is this part of the threshold, so that a frame soon notices
+// code that has become ready for it.
+constexpr int64_t kLoopPeriods = 6;
+// The budget of a method that waits in the queue, by which it shows its heat.
+constexpr int32_t kCallsWhileWaiting = 100;
+// Code that traps this many times too often is retired without waiting for its
+// replacement.
+constexpr uint32_t kPatience = 16;
+constexpr uint32_t kMaxDoublings = 20;
+
+int32_t Budget(int64_t count) {
+  return static_cast<int32_t>(std::clamp<int64_t>(count, 1, INT32_MAX));
+}
+
+int32_t LoopPeriod() { return Budget(options().loop_threshold / kLoopPeriods); }
+
+int64_t Doubled(int64_t count, MethodCode& code) {
+  const uint32_t compilations = History::Of(code).compilations;
+  return int64_t{Budget(count)}
+             << std::clamp<uint32_t>(compilations, 1, kMaxDoublings) >>
+         1;
+}
+
+bool MayCompile(MethodCode& code) {
+  if (options().enabled && !WasRefused(code) && !IsExcluded(code.method)) {
+    return true;
+  }
+  code.call_budget = code.loop_budget = INT32_MAX;
+  return false;
+}
+
+// The locals travel where arguments do, and the operand stack does not.
+bool CanReplace(const Frame& frame) {
+  const uint32_t locals = frame.code()->method->info->code->max_locals;
+  return options().use_osr && frame.slot_count() == locals &&
+         locals <= Thread::kMaxArgumentSlots;
+}
+
+}  // namespace
+
+Mode Initialize(Mode mode) {
+  Options& o = options();
+  o.enabled = mode != Mode::kInterpretOnly;
+  if (mode == Mode::kCompileEverything) {
+    // The first call links what the compiler cannot.
+    o.background = false;
+    o.call_threshold = 1;
+    o.loop_threshold = 60;
+    o.trap_threshold = 2;
+  }
+  return mode;
+}
+
+void OnMethodPrepared(MethodCode* code) {
+  code->call_budget = Budget(options().call_threshold);
+  code->loop_budget = LoopPeriod();
+}
+
+void OnMethodArchived(MethodCode* code) {
+  const Options defaults;
+  code->call_budget = Budget(defaults.call_threshold);
+  code->loop_budget = Budget(defaults.loop_threshold / kLoopPeriods);
+}
+
+bool OnCallBudgetSpent(Thread& thread, MethodCode* code) {
+  if (!MayCompile(*code)) return false;
+  code->call_budget = kCallsWhileWaiting;
+  if (CurrentCodeOf(*code) == nullptr) Submit(thread, {code, std::nullopt});
+  return CurrentCodeOf(*code) != nullptr;
+}
+
+Address OnLoopBudgetSpent(Thread& thread, const Frame& frame) {
+  MethodCode& code = *frame.code();
+  if (!MayCompile(code)) return {};
+  code.loop_budget = LoopPeriod();
+  // A method that loops is worth compiling after few calls, but not after one.
+  const bool is_called_again = code.call_budget < options().call_threshold - 1;
+  if (is_called_again && CurrentCodeOf(code) == nullptr) {
+    Submit(thread, {&code, std::nullopt});
+  }
+  if (++History::Of(code).loop_periods < kLoopPeriods || !CanReplace(frame)) {
+    return {};
+  }
+
+  const jit::LoopEntry entry = {static_cast<uint16_t>(frame.bci()),
+                                static_cast<uint16_t>(frame.lock_count())};
+  if (CurrentCodeOf(code, entry) == nullptr) Submit(thread, {&code, entry});
+  const Code* compiled = CurrentCodeOf(code, entry);
+  if (compiled == nullptr) return {};
+  for (uint32_t i = 0; i < frame.slot_count(); ++i) {
+    thread.arguments[i] = frame.slot(i);
+  }
+  return compiled->entry();
+}
+
+void OnTrap(Code& code, jit::Trap trap) {
+  if (trap == jit::Trap::kStress || code.is_retired) return;
+  const int64_t threshold = Doubled(options().trap_threshold, *code.source);
+  const uint32_t traps = ++code.traps;
+  if (traps < threshold) return;
+  if (trap == jit::Trap::kIrregular) {
+    History::Of(*code.source).is_refused = true;
+  }
+  if (options().background && !code.loop_entry &&
+      traps < kPatience * threshold && MayCompile(*code.source)) {
+    return Submit(*Thread::Current(), {code.source, std::nullopt});
+  }
+  OnCodeLost(code);
+  Retire(code);
+}
+
+void OnCodeLost(const Code& code) {
+  if (code.loop_entry) return;
+  code.source->call_budget = Budget(
+      Doubled(std::min<int64_t>(options().call_threshold, kCallsWhileWaiting),
+              *code.source));
+}
+
+void VisitRoots(RootVisitor visit) {
+  VisitCodeRoots(visit);
+  VisitCompilationRoots(visit);
+}
+
+}  // namespace tenon::vm::compiler

@@ -1,0 +1,21 @@
+// When to compile, and when to compile again. policy.cc also has the hooks by
+// which the interpreter reports hot code.
+
+#ifndef TENON_VM_COMPILER_POLICY_H_
+#define TENON_VM_COMPILER_POLICY_H_
+
+#include "jit/handles.h"
+#include "vm/compiler/code.h"
+
+namespace tenon::vm::compiler {
+
+// Neither reaches a safepoint.
+
+// A frame of `code` has had to give up.
+void OnTrap(Code& code, jit::Trap trap);
+// The code is about to leave service with nothing to take its place.
+void OnCodeLost(const Code& code);
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_POLICY_H_

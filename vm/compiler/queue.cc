@@ -1,0 +1,114 @@
+#include "vm/compiler/queue.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/mutex.h"
+#include "base/os_thread.h"
+#include "base/units.h"
+#include "vm/compiler/options.h"
+#include "vm/compiler/runtime_view.h"
+#include "vm/compiler/task.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::compiler {
+namespace {
+
+// Inlining recurses.
+constexpr Bytes kStackSize = MiB(4);
+
+class Queue {
+ public:
+  // Null if the system refuses a thread.
+  static Queue* Start() {
+    auto* queue = new Queue;
+    OsThread os_thread;
+    if (!os_thread.Start("tenon-compiler", Serve, queue, kStackSize)) {
+      delete queue;
+      return nullptr;
+    }
+    os_thread.Detach();
+    return queue;
+  }
+
+  void Add(const Task& task) {
+    MutexLock lock(mutex_);
+    if (task == current_) return;
+    const auto waiting = std::ranges::find(entries_, task, &Entry::task);
+    if (waiting != entries_.end()) {
+      waiting->heat += 1;
+      return;
+    }
+    entries_.push_back({task, 1});
+    has_work_.NotifyOne();
+  }
+
+  void VisitRoots(RootVisitor visit) {
+    if (view_ != nullptr) view_->VisitRoots(visit);
+  }
+
+ private:
+  struct Entry {
+    Task task;
+    double heat;
+  };
+
+  // Tasks cool with each compilation, so that what is hot now comes before what
+  // was hot once.
+  static constexpr double kCooling = 0.98;
+
+  static void Serve(void* self) {
+    Thread& thread = *Thread::Create();
+    thread.AttachToThisStack();
+    while (true) static_cast<Queue*>(self)->ServeOne(thread);
+  }
+
+  void ServeOne(Thread& thread) {
+    RuntimeView view(thread);
+    view_ = &view;
+    {
+      const SafeScope safe(thread);
+      Perform(Take(), thread, view);
+    }
+    view_ = nullptr;
+  }
+
+  Task Take() {
+    MutexLock lock(mutex_);
+    current_.reset();
+    while (entries_.empty()) has_work_.Wait(mutex_);
+    const auto hottest = std::ranges::max_element(entries_, {}, &Entry::heat);
+    const Task task = hottest->task;
+    entries_.erase(hottest);
+    for (Entry& entry : entries_) entry.heat *= kCooling;
+    current_ = task;
+    return task;
+  }
+
+  Mutex mutex_;
+  ConditionVariable has_work_;
+  std::vector<Entry> entries_;
+  std::optional<Task> current_;
+  RuntimeView* view_ = nullptr;  // Changes only while the thread is running.
+};
+
+constinit std::atomic<Queue*> started_queue = nullptr;
+
+}  // namespace
+
+void Submit(Thread& thread, const Task& task) {
+  if (options().background) {
+    static Queue* const queue = started_queue = Queue::Start();
+    if (queue != nullptr) return queue->Add(task);
+  }
+  RuntimeView view(thread);
+  Perform(task, thread, view);
+}
+
+void VisitCompilationRoots(RootVisitor visit) {
+  if (Queue* queue = started_queue) queue->VisitRoots(visit);
+}
+
+}  // namespace tenon::vm::compiler

@@ -1,0 +1,21 @@
+// The compiler's thread, and the work that waits for it.
+
+#ifndef TENON_VM_COMPILER_QUEUE_H_
+#define TENON_VM_COMPILER_QUEUE_H_
+
+#include "vm/compiler/task.h"
+#include "vm/core/roots.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::compiler {
+
+// Has the task done, at once if there is no background compilation. A task that
+// is submitted again while it waits moves up. Reaches no safepoint.
+void Submit(Thread& thread, const Task& task);
+
+// The objects that the compilation in progress has looked at.
+void VisitCompilationRoots(RootVisitor visit);
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_QUEUE_H_

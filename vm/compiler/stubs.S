@@ -1,0 +1,68 @@
+// The stubs that only compiled code needs.
+
+  .intel_syntax noprefix
+  .text
+
+.macro stub name
+  .p2align 4
+  .globl \name
+  .hidden \name
+  .type \name, @function
+\name:
+.endm
+
+// Called by a failed guard. Pushes the registers in the allocator's order, which
+// makes them words of the frame.
+stub tenon_deoptimize_at_trap
+  pop r11
+.irp reg, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+  push \reg
+.endr
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+  movq rax, xmm\n
+  push rax
+.endr
+  mov rdx, r11
+  lea rax, [rip + tenon_replace_at_trap]
+  jmp .Lreplace
+
+// Returned to in place of an invalidated frame, with the callee's result in rax,
+// or jumped to with an exception pending.
+stub tenon_deoptimize_on_return
+  mov rdx, rax
+  lea rax, [rip + tenon_replace_on_return]
+.Lreplace:
+  mov rdi, r15
+  mov rsi, rbp
+  and rsp, -16
+  call rax
+  // rax is a Replacement: pc, fp, sp, rax, words, word_count.
+  mov rsp, [rax + 16]
+  mov rdi, rsp
+  mov rsi, [rax + 32]
+  mov rcx, [rax + 40]
+  rep movsq
+  mov rcx, [rax]
+  mov rbp, [rax + 8]
+  mov rax, [rax + 24]
+  jmp rcx
+
+// Called like tenon_invoke_interface, with the inline cache's address in r10.
+stub tenon_inline_cache_miss
+  cmp dword ptr [r10], 0
+  jne tenon_invoke_interface
+.irp reg, rdi, rsi, rdx, rcx, r8, r9
+  push \reg
+.endr
+  mov rsi, rbx
+  mov rdx, r10
+  mov r13, rsp
+  and rsp, -16
+  call tenon_fill_inline_cache
+  mov rsp, r13
+.irp reg, r9, r8, rcx, rdx, rsi, rdi
+  pop \reg
+.endr
+  jmp tenon_invoke_interface
+
+  .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,118 @@
+#include "vm/compiler/task.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cinttypes>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "barriers/emitter.h"
+#include "base/mutex.h"
+#include "jit/code/compiled_method.h"
+#include "jit/compiler.h"
+#include "jit/request.h"
+#include "vm/compiler/code.h"
+#include "vm/compiler/handles.h"
+#include "vm/compiler/options.h"
+#include "vm/compiler/runtime_view.h"
+
+namespace tenon::vm::compiler {
+namespace {
+
+// A method that has been compiled this often gets code that bets on nothing.
+constexpr uint32_t kMaxSpeculations = 8;
+
+constexpr jit::Budget kNoInlining = {
+    .trivial_size = 0, .small_size = 0, .common_size = 0, .loop_size = 0};
+
+constinit std::atomic<int64_t> compilations = 0;
+constinit std::atomic<bool> is_cache_full = false;
+
+std::string NameOf(const Task& task) {
+  const std::string name = FilterName(task.code->method);
+  return task.loop_entry ? name + " @ " + std::to_string(task.loop_entry->bci)
+                         : name;
+}
+
+void AddToPerfMap(const Task& task, const Code& code) {
+  static std::FILE* const map = std::fopen(
+      ("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "we");
+  if (map == nullptr) return;
+  std::fprintf(map, "%" PRIxPTR " %zx %s\n", code.entry().value(),
+               code.size().count(), NameOf(task).c_str());
+  std::fflush(map);
+}
+
+// Returns why there is no code, or null.
+const char* InstallResult(const Task& task, jit::CompiledMethod result,
+                          Thread& thread, const RuntimeView& view) {
+  const RunningScope running(thread);
+  auto code =
+      std::make_unique<Code>(std::move(result), task.code, task.loop_entry);
+  const Code* installed = code.get();
+  switch (Install(std::move(code), view)) {
+    case Installation::kOutdated:
+      return "an assumption failed meanwhile";
+    case Installation::kNoRoom:
+      if (!is_cache_full.exchange(true)) {
+        std::fputs(
+            "tenon: warning: there is no room for more compiled code, so the "
+            "rest is "
+            "interpreted (see -XX:ReservedCodeCacheSize)\n",
+            stderr);
+      }
+      return "the code cache is full";
+    default:
+      if (options().perf_map) AddToPerfMap(task, *installed);
+      return nullptr;
+  }
+}
+
+}  // namespace
+
+void Perform(const Task& task, Thread& thread, RuntimeView& view) {
+  const Options& o = options();
+  History& history = History::Of(*task.code);
+  const int64_t number = ++compilations;
+  if (is_cache_full || number > o.limit) {
+    history.is_refused = true;
+    return;
+  }
+  const int64_t start = MonotonicNanoseconds();
+  const jit::Request request = {
+      .method = Wrap(task.code->method),
+      .loop_entry = task.loop_entry,
+      .budget = o.use_inlining ? jit::Budget() : kNoInlining,
+      .speculate =
+          history.compilations++ < kMaxSpeculations && o.use_speculation,
+      .stress = o.deoptimize_a_lot};
+  std::string dump;
+  jit::CompiledMethod result;
+  const char* failure =
+      jit::Compile(view, barriers::LinkedEmitter(), request,
+                   {.use_cpu_extensions = o.use_cpu_extensions,
+                    .verify = o.verify,
+                    .skipped_passes = o.skipped_passes,
+                    .names = &view,
+                    .dump = o.print_ir ? &dump : nullptr},
+                   result);
+  const size_t size = result.instructions.size();
+  if (failure != nullptr) {
+    history.is_refused = true;
+  } else {
+    failure = InstallResult(task, std::move(result), thread, view);
+  }
+  if (!o.print_compilation && !o.print_ir) return;
+  std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes  %s%s%s\n%s", number,
+              (MonotonicNanoseconds() - start) / 1000, size,
+              NameOf(task).c_str(),
+              failure != nullptr ? " is not compiled: " : "",
+              failure != nullptr ? failure : "", dump.c_str());
+  std::fflush(stdout);
+}
+
+}  // namespace tenon::vm::compiler

@@ -1,0 +1,27 @@
+// One compilation, from the request to the installed code.
+
+#ifndef TENON_VM_COMPILER_TASK_H_
+#define TENON_VM_COMPILER_TASK_H_
+
+#include <optional>
+
+#include "jit/request.h"
+#include "vm/compiler/runtime_view.h"
+#include "vm/core/method_code.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::compiler {
+
+struct Task {
+  friend bool operator==(const Task&, const Task&) = default;
+
+  MethodCode* code;
+  std::optional<jit::LoopEntry> loop_entry;
+};
+
+// `view` is new, and is the thread's.
+void Perform(const Task& task, Thread& thread, RuntimeView& view);
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_TASK_H_
