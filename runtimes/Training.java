@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 /**
  * Decides what the base archive holds. It is run from a jar when a runtime is built, and whatever
  * it loads and links is there for every program's first run. So it does what most programs do.
+ * Given an argument it only prints that, which shows what every start executes.
  */
 public class Training {
     sealed interface Shape permits Circle, Label {}
@@ -75,6 +76,10 @@ public class Training {
     }
 
     public static void main(String[] args) throws Exception {
+        if (args.length > 0) {
+            System.out.println(args[0]);
+            return;
+        }
         System.out.println(concatenation("text", args.length, 2, args));
         System.out.println(patterns(new Circle(1, 2)) + patterns(new Label("label", 3)));
         System.out.printf("%s %5d %.2f%n", lambdas("text", 2), 1, 2.0);

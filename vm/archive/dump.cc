@@ -146,6 +146,7 @@ bool Dump(Thread& thread, FunctionRef<bool()> start_class_library,
   if (!profile) return false;
   snapshot->generation = profile->generation;
   snapshot->has_boot_layer = settings.with_heap;
+  snapshot->busy_code = PackBusyCode(thread, *profile);
   if (!settings.with_heap) {
     Rehearse(thread, *profile, /*has_booted=*/false);
   } else if (!BootAndRehearse(thread, start_class_library, *profile, error)) {

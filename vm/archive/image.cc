@@ -31,6 +31,19 @@ void* TakeFromImage(Bytes size) {
   return std::exchange(image_top, image_top + size.AlignUp(Bytes(16))).As();
 }
 
+// A piece that is large enough to keep the busiest code in one run of pages.
+void* TakeForCode(Bytes size) {
+  constexpr Bytes kPiece = MiB(1);
+  static constinit Address top;
+  static constinit Address end;
+  if (top + size > end) {
+    top = Address(TakeFromImage(std::max(size, kPiece) + kPageSize))
+              .AlignUp(kPageSize);
+    end = top + std::max(size, kPiece);
+  }
+  return std::exchange(top, top + size.AlignUp(Bytes(16))).As();
+}
+
 void ForgetRun(Method& method) {
   method.native_function = nullptr;
   if (method.kind != Method::Kind::kThrowing) method.native_data = nullptr;
@@ -106,9 +119,12 @@ Snapshot* OpenImage() {
   }
   auto* snapshot = new (TakeFromImage(Bytes(sizeof(Snapshot)))) Snapshot;
   core_options().metadata_source = TakeFromImage;
-  // Once a class is linked its bytes are seldom read, so they keep apart.
-  core_options().class_bytes_arena =
+  // Each of the three fills pages of its own: what is seldom read once a class
+  // is linked, what is written whenever it runs, and the rest.
+  core_options().class_file_arena =
       new Arena(Arena::Sharing::kOneThread, TakeFromImage);
+  core_options().code_arena =
+      new Arena(Arena::Sharing::kOneThread, TakeForCode);
   return snapshot;
 }
 

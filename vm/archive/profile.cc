@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "vm/archive/record_stream.h"
 #include "vm/archive/snapshot.h"
+#include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
@@ -12,6 +13,14 @@ namespace tenon::vm::archive {
 namespace {
 
 constexpr std::string_view kMagic = "Tenon archive profile 1";
+
+// A call spends budget.
+bool HasRun(const MethodCode& code) {
+  MethodCode untouched;
+  untouched.method = code.method;
+  compiler::OnMethodArchived(&untouched);
+  return code.call_budget != untouched.call_budget;
+}
 
 std::string DescribeMethods(const Class* klass) {
   std::string methods;
@@ -25,6 +34,7 @@ std::string DescribeMethods(const Class* klass) {
     AppendRecord(methods, method.name->view());
     AppendRecord(methods, method.descriptor->view());
     AppendRecord(methods, linked);
+    AppendRecord(methods, HasRun(*code) ? "ran" : "");
   }
   return methods;
 }
@@ -67,8 +77,9 @@ std::optional<Profile> Profile::Decode(std::string_view encoded) {
     use.name = TakeRecord(encoded);
     use.bytes = TakeRecord(encoded);
     for (std::string_view methods = TakeRecord(encoded); !methods.empty();) {
-      use.methods.push_back(
-          {TakeRecord(methods), TakeRecord(methods), TakeRecord(methods)});
+      use.methods.push_back({TakeRecord(methods), TakeRecord(methods),
+                             TakeRecord(methods),
+                             !TakeRecord(methods).empty()});
     }
   }
   return profile;

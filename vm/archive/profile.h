@@ -21,6 +21,7 @@ struct Profile {
     std::string_view name;
     std::string_view descriptor;
     std::string_view linked;  // A bit for each byte of code.
+    bool ran;                 // If not, the run only had it from its archive.
   };
   struct ClassUse {
     std::string_view name;

@@ -5,6 +5,7 @@
 
 #include "classfile/boot_class_path.h"
 #include "classfile/bytecodes.h"
+#include "vm/archive/inert_classes.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/initialization.h"
@@ -72,6 +73,13 @@ bool IsLinkedByJava(const Class* klass, classfile::Instruction instruction) {
   const Class* named = FindLoadedClass(universe->boot_loader,
                                        pool.ClassNameAt(member.class_index));
   return named != nullptr && IsSignaturePolymorphic(named, member.name);
+}
+
+// Null unless it is there and has code.
+Method* Find(const Class* klass, const Profile::MethodUse& use) {
+  Method* method =
+      klass->DeclaredMethod(Intern(use.name), Intern(use.descriptor));
+  return method != nullptr && method->info->code != nullptr ? method : nullptr;
 }
 
 class Rehearsal {
@@ -154,9 +162,8 @@ class Rehearsal {
   }
 
   void Link(Class* klass, const Profile::MethodUse& use) {
-    Method* method =
-        klass->DeclaredMethod(Intern(use.name), Intern(use.descriptor));
-    if (method == nullptr || method->info->code == nullptr) return;
+    Method* method = Find(klass, use);
+    if (method == nullptr) return;
     const bool stays = klass->is_jdk;
     if (stays) MethodCode::Of(method);
     for (const classfile::Instruction instruction :
@@ -186,12 +193,36 @@ class Rehearsal {
 
 }  // namespace
 
+std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
+  constexpr Bytes kLargestGap = KiB(64);
+  Address start;
+  Address end;
+  Rehearsal rehearsal(thread, /*has_booted=*/false);
+  for (const Profile::ClassUse& use : profile.classes) {
+    if (std::ranges::none_of(use.methods, &Profile::MethodUse::ran)) continue;
+    const Class* klass = rehearsal.Load(use);
+    for (const Profile::MethodUse& method_use : use.methods) {
+      Method* method = klass != nullptr && method_use.ran
+                           ? Find(klass, method_use)
+                           : nullptr;
+      if (method == nullptr) continue;
+      const Address code(MethodCode::Of(method));
+      if (start.is_null()) start = end = code.AlignDown(kPageSize);
+      if (code > end && code - end < kLargestGap) end = code;
+    }
+  }
+  return {start.As<uint8_t>(), end.AlignUp(kPageSize).As<uint8_t>()};
+}
+
 void Rehearse(Thread& thread, const Profile& profile, bool has_booted) {
   Rehearsal rehearsal(thread, has_booted);
   std::vector<Class*> classes;
   classes.reserve(profile.classes.size());
   for (const Profile::ClassUse& use : profile.classes) {
     classes.push_back(rehearsal.Load(use));
+  }
+  for (Class* klass : classes) {
+    if (has_booted && klass != nullptr) InitializeIfInert(thread, klass);
   }
   for (size_t i = 0; i < classes.size(); ++i) {
     if (classes[i] != nullptr) rehearsal.Link(classes[i], profile.classes[i]);

@@ -9,10 +9,19 @@
 #ifndef TENON_VM_ARCHIVE_REHEARSAL_H_
 #define TENON_VM_ARCHIVE_REHEARSAL_H_
 
+#include <cstdint>
+#include <span>
+
 #include "vm/archive/profile.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::archive {
+
+// A start costs a page fault for each page that it touches. So before anything
+// else, this loads the classes of java.base that the run used and prepares the
+// methods that it executed, which packs them together. Returns the first run of
+// pages that holds that code.
+std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile);
 
 // What fails is left out. Until the JDK has booted, that is all but java.base,
 // and every call site that needs Java to link it.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/virtual_memory.h"
 #include "cds/archive.h"
 #include "vm/archive/archive.h"
 #include "vm/archive/conditions.h"
@@ -90,6 +91,8 @@ class Chooser {
     failed_for_good_ = !archive.MapAt(kHeapSection, objects);
     if (failed_for_good_) return archive.error();
     restored = image.As<Snapshot>();
+    VirtualMemory::Pretouch(Address(restored->busy_code.data()),
+                            Bytes(restored->busy_code.size()));
     return "";
   }
 

@@ -38,6 +38,8 @@ struct Snapshot {
   Universe* universe = nullptr;
   std::span<Class*> classes;  // The class table.
   ArenaMap<Symbol, ArchivedClass> application_classes;
+  // The code that the profiled run executed, and that the next will write to.
+  std::span<uint8_t> busy_code;
   uint32_t generation =
       0;  // How many archives came before it, for one program.
   bool has_boot_layer = false;

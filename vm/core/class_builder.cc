@@ -82,6 +82,7 @@ std::span<Field> MakeFields(Arena& arena, const classfile::ClassFile& file) {
     fields[i] = {.info = &info,
                  .name = Intern(info.name),
                  .descriptor = Intern(info.descriptor),
+                 .flags = info.access_flags,
                  .type = info.type};
   }
   return fields;
@@ -230,8 +231,17 @@ Class* BuildClass(Thread& thread, Loader* loader,
   klass->resolved = static_cast<std::atomic<void*>*>(
       arena.Allocate(Bytes(sizeof(void*)) * file->constant_pool.size()));
   klass->resolved[file->this_class_index] = klass;
-  for (Field& field : klass->fields) field.holder = klass;
-  for (Method& method : methods) method.holder = klass;
+  for (Field& field : klass->fields) {
+    field.holder = klass;
+    klass->has_constant_values |= field.info->constant_value_index != 0;
+  }
+  for (Method& method : methods) {
+    method.holder = klass;
+    if (method.info->IsClassInitializer() && method.is_static() &&
+        method.info->descriptor == "()V") {
+      klass->initializer = &method;
+    }
+  }
 
   Inherit(klass, super);
   ListSupertypes(klass, super);

@@ -59,18 +59,13 @@ Throwable ThrowableFor(classfile::ParseError::Kind kind) {
   }
 }
 
-std::span<const uint8_t> KeepBytes(const ClassDefinition& definition) {
-  if (Arena* apart = core_options().class_bytes_arena) {
-    return apart->Copy(definition.bytes);
-  }
-  return definition.permanent ? definition.bytes
-                              : definition.loader->arena.Copy(definition.bytes);
-}
-
 const ClassFile* Parse(Thread& thread, const ClassDefinition& definition) {
   Loader* loader = definition.loader;
+  Arena* apart = core_options().class_file_arena;
+  Arena& arena = apart != nullptr ? *apart : loader->arena;
+  const bool in_place = definition.permanent && apart == nullptr;
   const classfile::ParseResult result = classfile::Parse(
-      KeepBytes(definition), loader->arena,
+      in_place ? definition.bytes : arena.Copy(definition.bytes), arena,
       {.trusted = loader->is_boot() && !core_options().verify_jdk,
        .vm_annotations =
            loader->is_privileged || definition.honor_vm_annotations,

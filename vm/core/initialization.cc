@@ -110,6 +110,7 @@ void Finish(Class* klass, ClassState state) {
 }
 
 bool SetConstantValues(Thread& thread, Class* klass) {
+  if (!klass->has_constant_values) return true;
   const classfile::ConstantPool& pool = klass->pool();
   for (const Field& field : klass->fields) {
     const uint16_t index = field.info->constant_value_index;
@@ -149,12 +150,7 @@ bool InitializeSupertypes(Thread& thread, const Class* klass) {
 }
 
 bool RunInitializer(Thread& thread, const Class* klass) {
-  for (Method& method : klass->methods) {
-    if (method.info->IsClassInitializer() && method.is_static() &&
-        method.info->descriptor == "()V") {
-      Call(thread, &method);
-    }
-  }
+  if (klass->initializer != nullptr) Call(thread, klass->initializer);
   return !thread.has_exception();
 }
 

@@ -73,7 +73,7 @@ struct Shape {
 };
 
 struct Field {
-  bool Is(uint16_t any_of_flags) const { return info->Is(any_of_flags); }
+  bool Is(uint16_t any_of_flags) const { return (flags & any_of_flags) != 0; }
   bool is_static() const { return Is(classfile::kAccStatic); }
   // A final field that not even reflection may change.
   bool IsTrustedFinal() const;
@@ -83,6 +83,7 @@ struct Field {
   const Symbol* name = nullptr;
   const Symbol* descriptor = nullptr;
   uint32_t offset = 0;  // In an instance, or in the mirror if it is static.
+  uint16_t flags = 0;
   BasicType type = BasicType::kVoid;
 };
 
@@ -218,6 +219,8 @@ struct Class {
   bool is_hidden = false;
   // Read from the runtime image, or a hidden class in one of its modules.
   bool is_jdk = false;
+  bool has_constant_values = false;
+  Method* initializer = nullptr;
   Root* mirror = nullptr;
   std::atomic<Class*> array_class = nullptr;
   // By constant pool index: what the entry resolved to, or null. See

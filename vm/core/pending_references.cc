@@ -8,6 +8,7 @@ namespace tenon::vm {
 namespace {
 
 constinit std::atomic<uint32_t> additions = 0;
+constinit std::atomic<void (*)()> on_addition = nullptr;
 
 }  // namespace
 
@@ -17,7 +18,10 @@ void AddPendingReferences(Ref first, Ref last) {
   universe->pending_references->Set(first);
   ++additions;
   FutexWake(additions);
+  if (const auto listener = on_addition.load()) listener();
 }
+
+void OnPendingReferences(void (*listener)()) { on_addition = listener; }
 
 bool HasPendingReferences() {
   return static_cast<bool>(universe->pending_references->Get());

@@ -118,7 +118,7 @@ Field* ResolveField(Thread& thread, Class* accessor, Class* named,
                         field->name->view());
   };
   return accessor == nullptr || CheckUse(thread, accessor, named, *field,
-                                         field->info->access_flags, describe)
+                                         field->flags, describe)
              ? field
              : nullptr;
 }

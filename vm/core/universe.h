@@ -37,7 +37,8 @@ struct CoreOptions {
 
   // For the dumper of archives.
   ChunkSource metadata_source = nullptr;
-  Arena* class_bytes_arena = nullptr;
+  Arena* class_file_arena = nullptr;
+  Arena* code_arena = nullptr;
   void (*class_observer)(Class* defined) = nullptr;
 };
 CoreOptions& core_options();

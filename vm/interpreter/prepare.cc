@@ -9,6 +9,7 @@
 #include "vm/core/class_loading.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
+#include "vm/core/universe.h"
 #include "vm/interpreter/quick_opcodes.h"
 
 namespace tenon::vm {
@@ -130,7 +131,9 @@ MethodCode* Prepare(Method* method) {
                             Opcode::kMonitorexit);
   }
 
-  auto* code = new (method->holder->loader->arena.Allocate(Bytes(
+  Arena* apart = core_options().code_arena;
+  Arena& arena = apart != nullptr ? *apart : method->holder->loader->arena;
+  auto* code = new (arena.Allocate(Bytes(
       sizeof(MethodCode) + site_count * sizeof(Site) + 2 * length))) MethodCode;
   code->method = method;
   code->bytes = reinterpret_cast<uint8_t*>(code->sites() + site_count);

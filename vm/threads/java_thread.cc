@@ -13,6 +13,7 @@
 #include "vm/core/known.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
+#include "vm/core/pending_references.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 
@@ -113,6 +114,59 @@ void RunJavaThread(void* argument) {
   thread.Destroy();
 }
 
+// Three of the JDK's threads do nothing until the collector first clears a
+// reference, which in a short program it never does. Until then they are alive
+// to Java, and have no OS thread.
+class DormantThreads {
+ public:
+  // Returns false if the thread has to start now.
+  bool Add(Thread& child) {
+    const std::string_view type = child.carrier.klass()->name->view();
+    const std::string name = NameOfThread(child.carrier);
+    const bool is_handler = type == "java/lang/ref/Reference$ReferenceHandler";
+    if (!is_handler && type != "java/lang/ref/Finalizer$FinalizerThread" &&
+        (type != "jdk/internal/misc/InnocuousThread" ||
+         name != "Common-Cleaner")) {
+      return false;
+    }
+    const MutexLock lock(mutex_);
+    if (woken_ || count_ == threads_.size()) return false;
+    if (!is_handler) SetThreadStatus(child.carrier, ThreadStatus::kWaiting);
+    Dormant& dormant = threads_[count_++];
+    dormant = {&child, StackSizeFor(child.carrier), {}};
+    name.copy(dormant.name.data(), dormant.name.size() - 1);
+    return true;
+  }
+
+  // What the system refuses is tried again the next time.
+  void Wake() {
+    const MutexLock lock(mutex_);
+    woken_ = true;
+    for (; count_ > 0; --count_) {
+      const Dormant& dormant = threads_[count_ - 1];
+      OsThread os_thread;
+      if (!os_thread.Start(dormant.name.data(), RunJavaThread, dormant.thread,
+                           dormant.stack_size)) {
+        return;
+      }
+      os_thread.Detach();
+    }
+  }
+
+ private:
+  struct Dormant {
+    Thread* thread = nullptr;
+    Bytes stack_size;
+    std::array<char, 16> name = {};
+  };
+
+  Mutex mutex_;
+  std::array<Dormant, 3> threads_ TENON_GUARDED_BY(mutex_);
+  size_t count_ TENON_GUARDED_BY(mutex_) = 0;
+  bool woken_ TENON_GUARDED_BY(mutex_) = false;
+};
+constinit DormantThreads dormant_threads;
+
 void ReportUncaughtException(Thread& thread) {
   const Local exception(thread, thread.TakeException());
   if (!exception) return;
@@ -129,6 +183,7 @@ void ReportUncaughtException(Thread& thread) {
 }  // namespace
 
 bool CreateThreadGroups(Thread& thread) {
+  OnPendingReferences([] { dormant_threads.Wake(); });
   const Local system(thread, new_system_group.New(thread));
   if (!system) return false;
   const Local name(thread, NewString(thread, "main"));
@@ -184,6 +239,7 @@ void StartJavaThread(Thread& thread, Handle java_thread) {
   if (!is_daemon) user_threads.Add();
   SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
   Link(*child, *java_thread);
+  if (is_daemon && dormant_threads.Add(*child)) return;
 
   OsThread os_thread;
   if (os_thread.Start(NameOfThread(*java_thread).c_str(), RunJavaThread, child,
