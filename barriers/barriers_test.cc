@@ -61,6 +61,7 @@ class BarriersTest : public testing::Test {
   // Runs what was emitted, with the reference to the region in rdx.
   uint64_t Run(uint64_t in_rcx, uint64_t in_r8 = 0) {
     code_.ret();
+    cold_.Emit(code_);
     EXPECT_EQ(Xbyak::GetError(), 0);
     code_.setProtectModeRE();
     using Function =
@@ -87,6 +88,7 @@ class BarriersTest : public testing::Test {
   heap::MutatorState mutator_;
 
   Xbyak::CodeGenerator code_{4096, Xbyak::DontSetProtectRWE};
+  ColdCalls cold_;
   X64Assembler assembler_{code_, R(rdi), R(rsi)};
   const Emitter& emitter_ = LinkedEmitter();
   const std::array<Register, 1> temporaries_ = {R(r9)};
@@ -193,6 +195,7 @@ TEST_F(BarriersTest, MarkingKeepsWhatIsOverwrittenOrLoadedWeakly) {
 
 TEST_F(BarriersTest, EmittedCodeKeepsTheSameAndPreservesRegisters) {
   BeginMarking();
+  assembler_.DeferCallsTo(cold_);
   code_.movq(code_.xmm5, r8);
   code_.mov(code_.r10, r8);
   code_.mov(code_.r11, r8);

@@ -25,6 +25,19 @@ Xbyak::RegExp Expression(Memory memory) {
   return sum;
 }
 
+void JumpTo(Xbyak::CodeGenerator& code, Condition condition,
+            const Xbyak::Label& target) {
+  constexpr auto kNear = Xbyak::CodeGenerator::T_NEAR;
+  switch (condition) {
+    case Condition::kAlways:
+      return code.jmp(target, kNear);
+    case Condition::kEqual:
+      return code.je(target, kNear);
+    case Condition::kNotEqual:
+      return code.jne(target, kNear);
+  }
+}
+
 }  // namespace
 
 Memory X64Assembler::From(const Xbyak::RegExp& address) {
@@ -109,50 +122,59 @@ void X64Assembler::Bind(Label label) {
 }
 
 void X64Assembler::Jump(Condition condition, Label label) {
-  constexpr auto kNear = Xbyak::CodeGenerator::T_NEAR;
-  const Xbyak::Label& target = *labels_[static_cast<size_t>(label)];
-  switch (condition) {
-    case Condition::kAlways:
-      return code_.jmp(target, kNear);
-    case Condition::kEqual:
-      return code_.je(target, kNear);
-    case Condition::kNotEqual:
-      return code_.jne(target, kNear);
-  }
+  JumpTo(code_, condition, *labels_[static_cast<size_t>(label)]);
 }
 
 void X64Assembler::CallSlowPath(Condition condition, int index, Memory argument,
                                 Register result) {
-  Xbyak::Label done;
-  if (condition == Condition::kEqual) {
-    code_.jne(done, Xbyak::CodeGenerator::T_SHORT);
+  const ColdCalls::Call call{mutator_, index, argument, result};
+  if (condition == Condition::kAlways) return call.Emit(code_);
+  if (cold_ == nullptr) {
+    Xbyak::Label done;
+    JumpTo(code_,
+           condition == Condition::kEqual ? Condition::kNotEqual
+                                          : Condition::kEqual,
+           done);
+    call.Emit(code_);
+    return code_.L(done);
   }
-  if (condition == Condition::kNotEqual) {
-    code_.je(done, Xbyak::CodeGenerator::T_SHORT);
-  }
+  ColdCalls::Deferred& deferred = cold_->calls_.emplace_front();
+  deferred.call = call;
+  JumpTo(code_, condition, deferred.entry);
+  code_.L(deferred.resume);
+}
 
+void ColdCalls::Emit(Xbyak::CodeGenerator& code) {
+  for (; !calls_.empty(); calls_.pop_front()) {
+    code.L(calls_.front().entry);
+    calls_.front().call.Emit(code);
+    JumpTo(code, Condition::kAlways, calls_.front().resume);
+  }
+}
+
+void ColdCalls::Call::Emit(Xbyak::CodeGenerator& code) const {
   // The callee preserves all the others.
   constexpr std::array kSaved = {
       RegisterOf(Operand::RAX), RegisterOf(Operand::RDI),
       RegisterOf(Operand::RSI), RegisterOf(Operand::R11)};
+  Memory address = argument;
   for (const Register reg : kSaved) {
     if (reg == result) continue;
-    code_.push(Full(reg));
-    if (argument.base == RegisterOf(Operand::RSP)) argument.displacement += 8;
+    code.push(Full(reg));
+    if (address.base == RegisterOf(Operand::RSP)) address.displacement += 8;
   }
-  LoadAddress(RegisterOf(Operand::RSI), argument);
-  Move(RegisterOf(Operand::RDI), mutator_);
-  code_.push(code_.rbp);
-  code_.mov(code_.rbp, code_.rsp);
-  code_.and_(code_.rsp, -16);
-  code_.call(code_.ptr[code_.rdi + offsetof(heap::MutatorState, slow_paths) +
-                       index * sizeof(heap::MutatorState::SlowPath)]);
-  code_.leave();
-  if (result != Register::kNone) Move(result, Register::kRax);
+  code.lea(code.rsi, code.ptr[Expression(address)]);
+  code.mov(code.rdi, Full(mutator));
+  code.push(code.rbp);
+  code.mov(code.rbp, code.rsp);
+  code.and_(code.rsp, -16);
+  code.call(code.ptr[code.rdi + offsetof(heap::MutatorState, slow_paths) +
+                     index * sizeof(heap::MutatorState::SlowPath)]);
+  code.leave();
+  if (result != Register::kNone) code.mov(Full(result), code.rax);
   for (auto reg = kSaved.rbegin(); reg != kSaved.rend(); ++reg) {
-    if (*reg != result) code_.pop(Full(*reg));
+    if (*reg != result) code.pop(Full(*reg));
   }
-  code_.L(done);
 }
 
 }  // namespace tenon::barriers

@@ -4,6 +4,7 @@
 #define TENON_BARRIERS_X64_ASSEMBLER_H_
 
 #include <cstdint>
+#include <forward_list>
 #include <memory>
 #include <vector>
 
@@ -12,6 +13,32 @@
 
 namespace tenon::barriers {
 
+// Calls of slow paths that wait to be written after the hot code.
+class ColdCalls {
+ public:
+  // Writes them here, and forgets them.
+  void Emit(Xbyak::CodeGenerator& code);
+
+ private:
+  friend class X64Assembler;
+
+  struct Call {
+    void Emit(Xbyak::CodeGenerator& code) const;
+
+    Register mutator;
+    int index;
+    Memory argument;
+    Register result;
+  };
+  struct Deferred {
+    Call call;
+    Xbyak::Label entry;
+    Xbyak::Label resume;
+  };
+
+  std::forward_list<Deferred> calls_;
+};
+
 // Cheap to make: one for each access is fine. `mutator` may not be rsi.
 class X64Assembler final : public Assembler {
  public:
@@ -19,6 +46,10 @@ class X64Assembler final : public Assembler {
                         Register mutator = RegisterOf(Xbyak::Operand::R15),
                         Register heap_base = RegisterOf(Xbyak::Operand::R12))
       : code_(code), mutator_(mutator), heap_base_(heap_base) {}
+
+  // With this, a conditional call costs the hot code one branch that is not
+  // taken.
+  void DeferCallsTo(ColdCalls& cold) { cold_ = &cold; }
 
   // xbyak's operands in the barriers' terms.
   static Register From(const Xbyak::Reg& reg) {
@@ -56,6 +87,7 @@ class X64Assembler final : public Assembler {
   Xbyak::CodeGenerator& code_;
   Register mutator_;
   Register heap_base_;
+  ColdCalls* cold_ = nullptr;
   std::vector<std::unique_ptr<Xbyak::Label>> labels_;
 };
 

@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "barriers/emitter.h"
-#include "barriers/x64_assembler.h"
 #include "base/check.h"
 #include "heap/header.h"
 
@@ -67,6 +66,7 @@ Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
     L(*rare_code_.front().first);
     rare_code_.front().second();
   }
+  cold_calls_.Emit(*this);
   Define(kIllegal);
   ud2();
   Define("tenon_stubs_end");
@@ -193,12 +193,14 @@ void Generator::LoadClassAt(const Reg64& index) {
 void Generator::LoadReference(const Reg64& to, const RegExp& slot,
                               barriers::Access access) {
   X64Assembler assembler(*this);
+  assembler.DeferCallsTo(cold_calls_);
   barriers::LinkedEmitter().Load(assembler, access, X64Assembler::From(to),
                                  X64Assembler::From(slot), kTemporaries);
 }
 
 void Generator::StoreReference(const RegExp& slot, const Reg64& value) {
   X64Assembler assembler(*this);
+  assembler.DeferCallsTo(cold_calls_);
   barriers::LinkedEmitter().Store(assembler, barriers::kHeapAccess,
                                   X64Assembler::From(slot),
                                   X64Assembler::From(value), kTemporaries);

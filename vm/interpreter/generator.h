@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "barriers/access.h"
+#include "barriers/x64_assembler.h"
 #include "classfile/opcodes.h"
 #include "vm/core/frame.h"
 #include "vm/core/metadata.h"
@@ -140,6 +141,7 @@ class Generator : private Xbyak::CodeGenerator {
   std::array<std::string, 256> handlers_;
   std::deque<Label> labels_;
   std::deque<std::pair<Label*, Code>> rare_code_;
+  barriers::ColdCalls cold_calls_;
 
   Label back_edge_;
   Label call_runtime_;
