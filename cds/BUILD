@@ -1,0 +1,32 @@
+load("//tools:component.bzl", "tenon_component")
+
+tenon_component(
+    name = "version",
+    version = "0.1.0",
+)
+
+cc_library(
+    name = "cds",
+    srcs = [
+        "archive.cc",
+        "archive_writer.cc",
+        "cache.cc",
+        "claim.cc",
+        "clock.h",
+        "dumper.cc",
+        "file.cc",
+        "fingerprint.cc",
+    ],
+    hdrs = [
+        "archive.h",
+        "archive_writer.h",
+        "cache.h",
+        "claim.h",
+        "dumper.h",
+        "file.h",
+        "fingerprint.h",
+        "format.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = ["//base"],
+)

@@ -1,0 +1,204 @@
+#include "cds/archive.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "cds/fingerprint.h"
+
+namespace tenon::cds {
+namespace {
+
+bool IsWellFormed(const Header& header) {
+  if (header.section_count > header.sections.size() ||
+      header.identity.back() != '\0') {
+    return false;
+  }
+  const auto fits = [&](const Extent& extent) {
+    return extent.offset % kPageSize.count() == 0 &&
+           extent.offset <= header.file_size &&
+           extent.size <= header.file_size - extent.offset;
+  };
+  return std::ranges::all_of(header.sections, [&](const auto& section) {
+    return section.name.back() == '\0' && fits(section.bytes) &&
+           fits(section.pointer_map);
+  });
+}
+
+}  // namespace
+
+bool Archive::Open(const std::string& path,
+                   std::optional<std::string_view> identity,
+                   const Cache& cache) {
+  image_ = Address();
+  header_.section_count = 0;
+  file_ = File(path, O_RDONLY);
+  struct stat status;
+  if (!file_ || fstat(file_.descriptor(), &status) != 0) {
+    file_identity_ = FileIdentity();
+    if (errno == ENOENT) return Fail("does not exist");
+    FailWithErrno("opened");
+    file_identity_ = FileIdentity::Of(path);
+    return false;
+  }
+  file_identity_ = FileIdentity::Of(status);
+  if (CheckOwner(status) && ReadHeader() && CheckIdentity(identity) &&
+      CheckContent(cache)) {
+    return true;
+  }
+  file_ = File();
+  header_ = Header();
+  return false;
+}
+
+bool Archive::CheckOwner(const struct stat& status) {
+  if (!S_ISREG(status.st_mode)) return Fail("is not a regular file");
+  if (status.st_uid != 0 && status.st_uid != geteuid()) {
+    return Fail("is owned by another user");
+  }
+  if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    return Fail("is writable by other users");
+  }
+  return true;
+}
+
+bool Archive::ReadHeader() {
+  const uint64_t size = file_identity_.size;
+  header_.magic = kMagic;  // Whatever part of it a short file lacks.
+  if (!file_.ReadAt(0, &header_, std::min(size, sizeof header_))) {
+    return FailWithErrno("read");
+  }
+  if (header_.magic != kMagic) return Fail("is not a Tenon archive");
+  if (Bytes(size) < kPageSize) return Fail("is truncated");
+  if (header_.version != kFormatVersion) {
+    return Fail("has format " + std::to_string(header_.version) + ", not " +
+                std::to_string(kFormatVersion));
+  }
+  if (size < header_.file_size) return Fail("is truncated");
+  if (size > header_.file_size || !IsWellFormed(header_)) {
+    return Fail("is corrupted: its header does not describe it");
+  }
+  return true;
+}
+
+bool Archive::CheckIdentity(std::optional<std::string_view> expected) {
+  return !expected || identity() == *expected ||
+         Fail("was made by another build of the VM, or for another JDK");
+}
+
+bool Archive::CheckContent(const Cache& cache) {
+  if (cache.IsStamped(file_identity_)) return true;
+  const bool was_settled = file_identity_.IsSettled();
+  const uint64_t covered = header_.file_size - sizeof(Fingerprint);
+  const std::optional<Fingerprint> actual = Fingerprint::Of(file_, covered);
+  Fingerprint recorded;
+  if (!actual || !file_.ReadAt(covered, &recorded, sizeof recorded)) {
+    return FailWithErrno("read");
+  }
+  if (*actual != recorded) return Fail("is corrupted: its checksum is wrong");
+  if (was_settled) cache.Stamp(file_identity_);
+  return true;
+}
+
+const SectionHeader* Archive::Find(std::string_view name) const {
+  for (const SectionHeader& section : sections()) {
+    if (name == section.name.data()) return &section;
+  }
+  return nullptr;
+}
+
+const SectionHeader* Archive::Require(std::string_view name) {
+  const SectionHeader* section = Find(name);
+  if (section == nullptr) Fail(std::string("has no section ").append(name));
+  return section;
+}
+
+Bytes Archive::SizeOf(std::string_view section) const {
+  const SectionHeader* found = Find(section);
+  return Bytes(found == nullptr ? 0 : found->bytes.size);
+}
+
+std::optional<std::string> Archive::Read(std::string_view section) {
+  const SectionHeader* found = Require(section);
+  if (found == nullptr) return std::nullopt;
+  std::string bytes(found->bytes.size, '\0');
+  if (file_.ReadAt(found->bytes.offset, bytes.data(), bytes.size())) {
+    return bytes;
+  }
+  FailWithErrno("read");
+  return std::nullopt;
+}
+
+Address Archive::MapImage(Placement placement) {
+  const SectionHeader* section = Require(kImage);
+  if (section == nullptr) return {};
+  // Without MAP_FIXED the address is a hint, which is followed if it is free.
+  const bool preferred = placement == Placement::kPreferred;
+  image_ = Map(*section, preferred ? preferred_address() : Address(), 0);
+  if (!image_.is_null() && !Relocate(*section, image_)) UnmapImage();
+  return image_;
+}
+
+void Archive::UnmapImage() {
+  if (!image_.is_null()) munmap(image_.As(), SizeOf(kImage).count());
+  image_ = Address();
+}
+
+bool Archive::MapAt(std::string_view section, Address address) {
+  const SectionHeader* found = Require(section);
+  if (found == nullptr) return false;
+  if (found->bytes.size == 0) return true;
+  if (found->pointer_map.size != 0 && image_.is_null()) {
+    return Fail("needs its image mapped first");
+  }
+  return !Map(*found, address, MAP_FIXED).is_null() &&
+         Relocate(*found, address);
+}
+
+Address Archive::Map(const SectionHeader& section, Address address, int flags) {
+  void* start = mmap(address.As(), section.bytes.size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | flags, file_.descriptor(),
+                     static_cast<off_t>(section.bytes.offset));
+  if (start != MAP_FAILED) return Address(start);
+  FailWithErrno("mapped");
+  return {};
+}
+
+bool Archive::Relocate(const SectionHeader& section, Address start) {
+  const uintptr_t delta = displacement();
+  if (delta == 0) return true;
+  std::vector<uint64_t> map(section.pointer_map.size / sizeof(uint64_t));
+  if (!file_.ReadAt(section.pointer_map.offset, map.data(),
+                    map.size() * sizeof(uint64_t))) {
+    return FailWithErrno("read");
+  }
+  const std::span words(start.As<uintptr_t>(),
+                        section.bytes.size / sizeof(uintptr_t));
+  for (size_t i = 0; i < map.size(); ++i) {
+    for (uint64_t bits = map[i]; bits != 0; bits &= bits - 1) {
+      const size_t index = i * 64 + std::countr_zero(bits);
+      if (index >= words.size()) return Fail("has a pointer out of bounds");
+      if (words[index] != 0) words[index] += delta;
+    }
+  }
+  return true;
+}
+
+bool Archive::Fail(std::string reason) {
+  error_ = std::move(reason);
+  return false;
+}
+
+bool Archive::FailWithErrno(const char* action) {
+  const char* cause = std::strerror(errno);
+  return Fail(std::string("cannot be ") + action + ": " + cause);
+}
+
+}  // namespace tenon::cds
