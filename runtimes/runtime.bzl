@@ -59,6 +59,7 @@ def tenon_runtime(name, collector, barriers, jit, visibility = None):
         linkopts = _STANDALONE + [
             "-Wl,--version-script=$(execpath %s)" % exports,
             "-Wl,-soname,libjvm.so",
+            "-lc",  # Before libm, which then need not be loaded for frexp.
             "-Wl,-Bsymbolic,-z,defs,-z,noexecstack,-z,nodelete",
         ],
         linkshared = True,

@@ -42,6 +42,7 @@ struct Accessor {
 constexpr Accessor kAccessors[] = {
     {"fileEncoding", "file.encoding"},
     {"javaHome", "java.home"},
+    {"javaLocaleUseOldISOCodes", "java.locale.useOldISOCodes"},
     {"jnuCharset", "sun.jnu.encoding"},
     {"jnuEncoding", "sun.jnu.encoding"},
     {"nativeEncoding", "native.encoding"},

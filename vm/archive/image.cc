@@ -82,7 +82,9 @@ class PointerFinder {
     }
     for (const Method& method : klass.methods) {
       if (const MethodCode* code = method.code) {
-        Exclude(code->bytes, method.info->code->bytecode.size());
+        const classfile::ByteSpan original = method.info->code->bytecode;
+        Exclude(original.data(), original.size());
+        Exclude(code->bytes, original.size());
       }
     }
   }

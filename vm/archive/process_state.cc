@@ -32,7 +32,7 @@ constexpr std::string_view kClassesOfProcess[] = {
     "java/util/zip/Inflater",
     "java/util/zip/ZipFile$Source",
     "java/util/zip/ZipUtils",
-    "jdk/internal/loader/LibraryPaths",
+    "jdk/internal/loader/NativeLibraries$LibraryPaths",
     "jdk/internal/loader/NativeLibraries",
     "jdk/internal/misc/CDS",
     "jdk/internal/misc/InnocuousThread",

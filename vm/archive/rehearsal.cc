@@ -82,6 +82,18 @@ Method* Find(const Class* klass, const Profile::MethodUse& use) {
   return method != nullptr && method->info->code != nullptr ? method : nullptr;
 }
 
+// An instruction that waits for a class to be initialised reads the original
+// bytecode, which would bring in pages of class files that are otherwise cold.
+void MoveBytecodeBesideMetadata(Method& method) {
+  Arena& arena = method.holder->loader->arena;
+  auto* code = arena.New<classfile::Code>(*method.info->code);
+  code->bytecode = arena.Copy(code->bytecode);
+  auto* info = arena.New<classfile::MethodInfo>(*method.info);
+  info->name = method.name->view();
+  info->code = code;
+  method.info = info;
+}
+
 class Rehearsal {
  public:
   Rehearsal(Thread& thread, bool has_booted)
@@ -206,6 +218,7 @@ std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
                            ? Find(klass, method_use)
                            : nullptr;
       if (method == nullptr) continue;
+      MoveBytecodeBesideMetadata(*method);
       const Address code(MethodCode::Of(method));
       if (start.is_null()) start = end = code.AlignDown(kPageSize);
       if (code > end && code - end < kLargestGap) end = code;

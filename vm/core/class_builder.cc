@@ -31,8 +31,12 @@ Class* NewClass(Thread& thread, Loader* loader, size_t vtable_room) {
     return Throw(thread, Throwable::kOutOfMemoryError,
                  "Metaspace: a VM holds at most 4,194,303 classes");
   }
-  auto* klass = new (loader->arena.Allocate(
-      Bytes(sizeof(Class) + vtable_room * sizeof(Method*)))) Class;
+  // A class is written to as it is used, just as its code is.
+  Arena* apart = core_options().code_arena;
+  Arena& arena = apart != nullptr ? *apart : loader->arena;
+  auto* klass =
+      new (arena.Allocate(Bytes(sizeof(Class) + vtable_room * sizeof(Method*))))
+          Class;
   klass->index = index;
   klass->loader = loader;
   class_table[index] = klass;

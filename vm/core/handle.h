@@ -15,8 +15,8 @@ namespace tenon::vm {
 // a native method, or a JNI local reference. It is the type for parameters.
 class Handle {
  public:
-  Handle(std::nullptr_t)
-      : place_(&kNull) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Handle(std::nullptr_t) : place_(&kNull) {}
   explicit Handle(const Ref* place) : place_(place) {}
 
   Ref operator*() const { return *place_; }
@@ -50,9 +50,8 @@ class Local {
     value_ = value;
     return *this;
   }
-  operator Handle() const {
-    return Handle(&value_);
-  }  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator Handle() const { return Handle(&value_); }
   Ref operator*() const { return value_; }
   const Ref* operator->() const { return &value_; }
   explicit operator bool() const { return static_cast<bool>(value_); }

@@ -43,7 +43,7 @@ class ThreadExtension {
 struct Thread {
   // A running thread may touch the heap, and must poll. A safe one does
   // neither.
-  enum class State : uint32_t { kSafe, kRunning };
+  enum class State : uint8_t { kSafe, kRunning };
 
   // The stack below the limit, for C++, native libraries and signal handlers.
   static constexpr Bytes kStackSlack = KiB(96);

@@ -121,6 +121,9 @@ Quick Linker::LinkInvocation() const {
 }
 
 bool Linker::CheckFinalUpdate(const Field& field) const {
+  if (field.is_static() && code_->method == field.holder->initializer) {
+    return true;
+  }
   const char* kind = field.is_static() ? "static" : "non-static";
   const char* initializer = field.is_static() ? "<clinit>" : "<init>";
   const std::string_view method = code_->method->name->view();
