@@ -238,7 +238,6 @@ bool ClassParser::ParseMethodAttribute(const Attribute& attribute,
   const std::string_view name = attribute.name;
   if (name == "Code") return ParseCode(attribute, method);
   if (name == "Exceptions") {
-    data.checked_exceptions = {};  // JVMs have always let the last one count.
     return ParseClassList(attribute, data.checked_exceptions);
   }
   if (name == "MethodParameters") {

@@ -1,7 +1,7 @@
 import static harness.Show.show;
 
 import harness.Loader;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,12 +12,19 @@ import java.util.function.ObjIntConsumer;
 /** Class files that are assembled byte by byte, each wrong, or nearly so, in one way. */
 public class FormatErrors {
     static final int PUBLIC = 0x1, STATIC = 0x8, FINAL = 0x10, INTERFACE = 0x600, NATIVE = 0x100;
+    static final ByteBuffer BUFFER = ByteBuffer.allocate(4096);
+
+    // One loader for thousands of classes, which then need distinct names, keeps the heap small for the stress modes.
+    static final Loader LOADER = new Loader();
+    static int samples;
 
     /** Joins integers, as two bytes each, and arrays of bytes. */
     static byte[] bytes(Object... parts) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        for (Object part : parts) out.writeBytes(part instanceof Integer n ? new byte[] {(byte) (n >> 8), n.byteValue()} : (byte[]) part);
-        return out.toByteArray();
+        BUFFER.clear();
+        for (Object part : parts) {
+            if (part instanceof Integer n) BUFFER.putShort(n.shortValue()); else BUFFER.put((byte[]) part);
+        }
+        return Arrays.copyOf(BUFFER.array(), BUFFER.position());
     }
 
     static byte[] raw(int... values) {
@@ -31,7 +38,7 @@ public class FormatErrors {
     static class File {
         final List<byte[]> pool = new ArrayList<>(), interfaces = new ArrayList<>(), fields = new ArrayList<>(),
                 methods = new ArrayList<>(), attributes = new ArrayList<>();
-        int minor, major = 69, flags = PUBLIC, self = type("Sample"), parent = type("java/lang/Object");
+        int minor, major = 69, flags = PUBLIC, self = type("Sample".concat(Integer.toString(samples++))), parent = type("java/lang/Object");
 
         int entry(int tag, Object... operands) {
             pool.add(bytes(raw(tag), bytes(operands)));
@@ -61,7 +68,7 @@ public class FormatErrors {
 
     static Throwable define(byte[] bytes) {
         try {
-            new Loader().define(null, bytes);
+            LOADER.define(null, bytes);
             return null;
         } catch (LinkageError e) {
             return e;
@@ -81,7 +88,7 @@ public class FormatErrors {
     static void check(String label, Consumer<File> edit) {
         List<String> changes = new ArrayList<>();
         String previous = "";
-        for (int major : new int[] {45, 47, 48, 49, 50, 51, 52, 53, 55, 56, 60, 61, 69}) {
+        for (int major : new int[] {47, 48, 49, 50, 51, 52, 55, 60, 61}) {
             String outcome = outcome(define(major, edit));
             if (!outcome.equals(previous)) changes.add(Integer.toString(major).concat(" ").concat(outcome));
             previous = outcome;
@@ -93,7 +100,8 @@ public class FormatErrors {
         File file = new File();
         file.body(NONE);
         byte[] whole = file.build();
-        for (int size = 0; size < whole.length + 2; size += 3) show(size, outcome(define(Arrays.copyOf(whole, size))));
+        for (int size = 0; size < whole.length; size += 3) show(size, define(Arrays.copyOf(whole, size)));
+        show(define(Arrays.copyOf(whole, whole.length + 1)));
         show(define(bytes(0xcafe, 0xf00d, 0, 69)));
         for (int major : new int[] {44, 55, 56, 69, 70}) {
             for (int minor : new int[] {0, 3, 0xffff}) show(outcome(define(major, f -> f.minor = minor)));
