@@ -30,3 +30,19 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = ["//base"],
 )
+
+cc_test(
+    name = "cds_test",
+    size = "small",
+    srcs = [
+        "archive_test.cc",
+        "cache_test.cc",
+        "dumper_test.cc",
+        "test_folder.h",
+    ],
+    deps = [
+        ":cds",
+        "//base",
+        "//third_party:gtest_main",
+    ],
+)
