@@ -6,9 +6,9 @@ load("//tools:java.bzl", "JDK_ATTRS", "java_classes", "run_with_jdk")
 MODES = {
     "default": [],
     "interpreted": ["-Xint"],
-    "compiled": ["-Xcomp"],
+    "compiled": ["-Xcomp", "-XX:+VerifyIR", "-Xmn2m"],
     "deoptimizing": ["-Xcomp", "-XX:+DeoptimizeALot"],
-    "collecting": ["-XX:GCStressInterval=499", "-XX:+VerifyHeap"],
+    "collecting": ["-Xcomp", "-XX:GCStressInterval=499", "-XX:+VerifyHeap"],
     "cold": ["-Xshare:off", "-XX:GCStressInterval=4999", "-XX:+VerifyHeap"],
 }
 
@@ -25,7 +25,7 @@ def _hotspot_output_impl(ctx):
     run_with_jdk(
         ctx,
         # A program that fails on HotSpot too would pass while testing nothing.
-        command = """"$1" "$JAVA_HOME/bin/java" "$2" "$3" >"$4" 2>"$4.err"
+        command = """"$1" "$JAVA_HOME/bin/java" "$2" "$3" -XX:-OmitStackTraceInFastThrow >"$4" 2>"$4.err"
             if tail -n 1 "$4" | grep -qxE 'exit status (1|134|137)' && ! grep -q '^// Fails' "$3"
             then echo "$3 fails on HotSpot:"; cat "$4" "$4.err"; exit 1; fi""",
         inputs = program + ctx.files.native_libraries,

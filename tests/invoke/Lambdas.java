@@ -1,3 +1,4 @@
+// Runs: 3
 import static harness.Show.show;
 import static harness.Show.value;
 

@@ -1,3 +1,4 @@
+// Runs: 3
 import static harness.Show.message;
 import static harness.Show.show;
 
@@ -25,6 +26,7 @@ public class ExceptionMessages {
         message("notify", () -> text.notify());
         message("sleep", () -> Thread.sleep(-1));
         message("forName", () -> Class.forName("no.Such"));
+        message("forName of a package", () -> Class.forName("java.lang."));
         message("boot forName", () -> Class.forName("no.Such", false, null));
         message("explicit null", () -> { throw new NullPointerException(); });
     }

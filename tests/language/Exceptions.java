@@ -1,3 +1,4 @@
+// Runs: 3
 import static harness.Show.show;
 
 /** Choice of handler, finally, try-with-resources, and unwinding through frames that hold locks. */

@@ -1,3 +1,4 @@
+// Runs: 3
 import static harness.Show.message;
 import static harness.Show.show;
 import static harness.Show.value;
@@ -74,6 +75,11 @@ public class Initialization {
         for (int how : new int[] {0, 1, 2}) value("later use", () -> useFailing(how));
         message("subclass", () -> new ChildOfFailing());
         message("subclass again", () -> new ChildOfFailing());
+        try {
+            new Failing();
+        } catch (NoClassDefFoundError e) {
+            show("the cause says where it first failed", e.getCause().getStackTrace()[0]);
+        }
         value("an Error is not wrapped", () -> new Erring());
         value("after an Error", () -> new Erring());
     }

@@ -1,3 +1,4 @@
+// Runs: 3
 import static harness.Show.show;
 
 /** Table and lookup switches at their bounds, and the switches that javac builds from them. */
