@@ -1,4 +1,6 @@
 import java.util.Arrays;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.CallbackHandler;
 
 /** Answers questions about how it was launched, one for each argument. */
 public class Probe {
@@ -7,6 +9,13 @@ public class Probe {
     static void recurse() {
         depth++;
         recurse();
+    }
+
+    /** Gives a loader its own copy of a class of the JDK, which another loader's class names in a signature. */
+    static boolean shadow() throws Exception {
+        byte[] copy = Object.class.getResourceAsStream("/javax/security/auth/callback/Callback.class").readAllBytes();
+        new ClassLoader() { { defineClass(null, copy, 0, copy.length); } };
+        return new CallbackHandler() { @Override public void handle(Callback[] callbacks) {} } != null;
     }
 
     static Object answer(String question) throws Exception {
@@ -23,6 +32,8 @@ public class Probe {
             case "heap" -> Runtime.getRuntime().maxMemory() >> 20;
             case "allocate" -> new byte[Integer.parseInt(subject) << 20].length >> 20;
             case "child" -> new String(new ProcessBuilder(subject.split(",")).start().getInputStream().readAllBytes());
+            case "finalizable" -> new Object() { @Override protected void finalize() { depth++; } } != null;
+            case "shadow" -> shadow();
             case "depth" -> {
                 try {
                     recurse();

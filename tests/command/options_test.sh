@@ -18,6 +18,16 @@ for switches in "" -ea "-ea -da:Probe" -ea:... "-ea:java.sql..." "-ea:java... -d
   like_java 0 $switches Probe assertions:{Probe,java.sql.Date,java.sql.Time,java.util.BitSet}
 done
 
+like_java 0 --finalization=disabled Probe finalizable
+
+# No archive may hide an option, or carry over what one run did.
+like_java 0 --add-modules jdk.incubator.vector Probe module:jdk.incubator.vector
+like_java 0 --add-modules ALL-DEFAULT --add-modules java.se Probe module:java.se
+like_java 1 --add-modules missing Probe
+expect 0 'root java.sql' "$tenon" --show-module-resolution Probe
+expect 0 true "$tenon" -XX:ArchiveClassesAtExit=shadow.tsa Probe shadow
+expect 0 java.base "$tenon" -Xshare:on -XX:SharedArchiveFile=shadow.tsa Probe class:javax.security.auth.callback.Callback
+
 like_java 0 -Xms16m -Xmx64M -Xmn8m Probe allocate:40
 like_java 1 -Xmx65536k Probe allocate:70
 expect 0 '^(5[0-9]|6[0-4])'$'\n' "$tenon" -Xmx1g -Xmx64m Probe heap

@@ -11,6 +11,7 @@
 #include "vm/core/class_builder.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/frame.h"
+#include "vm/core/known.h"
 #include "vm/core/strings.h"
 #include "vm/core/stubs.h"
 #include "vm/core/universe.h"
@@ -127,7 +128,8 @@ void NoteProperty(Thread& thread, const Method* reader, std::string_view key) {
 
 Slot ReadProperty(Thread& thread, Method* method, Slot* arguments) {
   const Ref key = arguments[method->argument_slots - 1].As<Ref>();
-  NoteProperty(thread, method, key ? ToUtf8(key) : "");
+  NoteProperty(thread, method,
+               known::string.HasInstance(key) ? ToUtf8(key) : "");
   return Proceed(thread, method, arguments);
 }
 
@@ -187,8 +189,10 @@ NativeFunction HookFor(const Method& method) {
       name == "defineClass") {
     return DoNothing;
   }
-  if ((holder == "java/util/Properties" && name == "getProperty" &&
-       method.argument_slots == 2) ||
+  // The module system reads most of its options by removing them.
+  if ((holder == "java/util/Properties" && method.argument_slots == 2 &&
+       (name == "getProperty" || name == "get" || name == "remove" ||
+        name == "containsKey")) ||
       (holder == "jdk/internal/misc/VM" && name == "getSavedProperty")) {
     return ReadProperty;
   }

@@ -13,6 +13,8 @@
 #include "base/check.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
+#include "vm/core/loader_constraints.h"
+#include "vm/core/loader_constraints.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
 
@@ -61,6 +63,27 @@ void ForgetRun(Class& klass) {
   klass.failures = nullptr;
   if (!klass.is_hidden && klass.nest_host == &klass) klass.nest_host = nullptr;
   for (Method& method : klass.methods) ForgetRun(method);
+}
+
+// A stand-in loader mixes classes that the run kept apart. So it may have bound
+// one of the JDK's loaders to an application's own copy of a class of the JDK.
+void ForgetStandIns(LoaderConstraints::Group* group) {
+  for (; group != nullptr; group = group->next) {
+    if (group->klass != nullptr && !group->klass->is_jdk) {
+      group->klass = nullptr;
+    }
+  }
+}
+
+// A stand-in's class must not bind a real loader to it.
+void ForgetStandIns(LoaderConstraints& constraints) {
+  constraints.groups.ForEach([](const Symbol* /*name*/, auto* group) {
+    for (; group != nullptr; group = group->next) {
+      if (group->klass != nullptr && !group->klass->is_jdk) {
+        group->klass = nullptr;
+      }
+    }
+  });
 }
 
 class PointerFinder {
@@ -138,6 +161,9 @@ Section CloseImage(Snapshot& snapshot) {
   universe->strings.MoveTo(arena);
   universe->polymorphic_methods.ForEach(
       [](const Symbol* /*key*/, Method* method) { ForgetRun(*method); });
+  universe->constraints->groups.ForEach(
+      [](const Symbol* /*name*/, auto* first) { ForgetStandIns(first); });
+  ForgetStandIns(*universe->constraints);
 
   PointerFinder finder;
   for (Class* klass : snapshot.classes) {
