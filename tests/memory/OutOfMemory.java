@@ -13,12 +13,14 @@ public class OutOfMemory {
     record Link(Link next, long[] payload) {}
 
     static Link chain;
+    static OutOfMemoryError first;
 
     static String fill(int payloadLength) {
         try {
             while (true) chain = new Link(chain, new long[payloadLength]);
         } catch (OutOfMemoryError e) {
             chain = null;
+            if (first == null) first = e;
             return e.getMessage();
         }
     }
@@ -26,6 +28,7 @@ public class OutOfMemory {
     public static void main(String[] args) throws Exception {
         SoftReference<byte[]> soft = new SoftReference<>(new byte[1 << 20]);
         for (int payloadLength : new int[] {100, 5_000, 300_000, 100}) show(payloadLength, fill(payloadLength));
+        show("where", first.getStackTrace(), first.getCause());
         show("soft", soft.get() == null);
 
         value("larger than the heap", () -> new byte[64 << 20].length);

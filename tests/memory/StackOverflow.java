@@ -45,6 +45,24 @@ public class StackOverflow {
 
     static int bounded(int depth) { return depth == 0 ? 0 : 1 + bounded(depth - 1); }
 
+    static class First {}
+    static class Second extends First {}
+    static class Third extends Second {}
+    static class Fourth extends Third {}
+
+    /** The first use of a class without an initialiser may overflow, and must not spoil the class. */
+    static Object atTheBottom(boolean throwing) {
+        try {
+            return atTheBottom(throwing);
+        } catch (StackOverflowError e) {
+            try {
+                return throwing ? (new Object[0])[0] : new Fourth();
+            } catch (ArrayIndexOutOfBoundsException expected) {
+                return expected;
+            }
+        }
+    }
+
     static class Endless {
         final Endless next = new Endless();
     }
@@ -83,6 +101,8 @@ public class StackOverflow {
         } catch (StackOverflowError e) {
             show(e.getMessage(), e.getStackTrace().length, e.getStackTrace()[5]);
         }
+        show("linked", Fourth.class.getDeclaredMethods().length);
+        show("first uses", atTheBottom(false).getClass(), atTheBottom(true).getClass());
         show("the default stack is deep enough", bounded(8_000));
         // A class whose initialiser overflows stays broken, so the ones that reflection needs run now.
         effect("rehearsal", () -> StackOverflow.class.getDeclaredMethod("reflective", Method.class).invoke(null, (Method) null));

@@ -42,6 +42,15 @@ public class Lifecycle {
         subject.join();
         await(subject, Thread.State.TERMINATED);
         effect("restart", subject::start);
+
+        Thread patient = Thread.ofPlatform().name("patient").start(() -> {
+            synchronized (LOCK) {
+                effect("the longest wait", () -> LOCK.wait(Long.MAX_VALUE));
+            }
+        });
+        await(patient, Thread.State.TIMED_WAITING);
+        patient.interrupt();
+        patient.join();
     }
 
     public static void main(String[] args) throws Exception {

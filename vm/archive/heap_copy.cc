@@ -109,7 +109,8 @@ class HeapCopier {
 
   void Copy(Ref object) {
     // A backtrace names methods in a form that cannot be relocated.
-    if (known::throwable.HasInstance(object)) {
+    if (known::throwable.HasInstance(object) &&
+        backtrace_depth.Get(object) != 0) {
       backtrace.Set(object, nullptr);
       backtrace_depth.Set(object, 0);
     }

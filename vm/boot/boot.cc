@@ -77,7 +77,9 @@ bool StartSystem(Thread& thread) {
     return false;
   }
   init_phase_1.Call(thread);
-  return !thread.has_exception();
+  // The Reference Handler needs it, and may not start until the heap is full.
+  return !thread.has_exception() &&
+         InitializeClasses(thread, {"jdk/internal/ref/Cleaner"});
 }
 
 // Reflection depends on these, and threads that raced to initialise them could

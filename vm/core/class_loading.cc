@@ -186,6 +186,7 @@ Class* LoadType(Thread& thread, Loader* loader, std::string_view descriptor) {
 Class* ArrayClassOf(Thread& thread, Class* component) {
   Class* existing = component->array_class.load(std::memory_order_acquire);
   if (existing != nullptr) return existing;
+  if (!thread.CheckStack()) return nullptr;
   Class* above = Widen(thread, component);
   if (thread.has_exception()) return nullptr;
   Class* widened =

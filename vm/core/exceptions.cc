@@ -21,6 +21,7 @@ namespace tenon::vm {
 namespace {
 
 constinit std::array classes = {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it joins two literals.
 #define TENON_KNOWN_CLASS(name, package) KnownClass(package #name),
     TENON_FOR_EACH_THROWABLE(TENON_KNOWN_CLASS)
 #undef TENON_KNOWN_CLASS
@@ -28,6 +29,15 @@ constinit std::array classes = {
 
 constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
 constinit KnownField<Ref> cause_field("java/lang/Throwable", "cause");
+constinit KnownField<Ref> backtrace_field("java/lang/Throwable", "backtrace");
+
+// A full heap has no room for an error, so spares are made in advance, chained
+// through their causes. Each but the last has room for a stack trace and is
+// thrown once. With no constructor run, the last takes no stack trace, cause or
+// suppressed exception, and so can be shared.
+constexpr int kSparesWithTrace = 4;
+constexpr int32_t kSpareTraceDepth = 128;
+constinit Mutex spares_mutex;
 
 KnownClass& ClassOf(Throwable kind) {
   return classes[static_cast<size_t>(kind)];
@@ -35,6 +45,34 @@ KnownClass& ClassOf(Throwable kind) {
 
 bool AreErrorsPrepared() {
   return universe->spare_out_of_memory_error != nullptr;
+}
+
+Ref TakeSpare() {
+  MutexLock lock(spares_mutex);
+  const Ref spare = universe->spare_out_of_memory_error->Get();
+  if (const Ref next = cause_field.Get(spare)) {
+    universe->spare_out_of_memory_error->Set(next);
+    cause_field.Set(spare, nullptr);
+  }
+  return spare;
+}
+
+// Until these exist, an allocation that fails ends the process.
+Ref MakeSpares(Thread& thread) {
+  Class* klass = ClassOf(Throwable::kOutOfMemoryError).IfLoaded();
+  const Local message(thread, NewString(thread, "Java heap space"));
+  Local first(thread);
+  for (int i = 0; i <= kSparesWithTrace; ++i) {
+    const Local room(
+        thread,
+        first ? NewArray(thread, BasicType::kLong, kSpareTraceDepth) : nullptr);
+    const Ref spare = NewInstance(thread, klass);
+    message_field.Set(spare, *message);
+    backtrace_field.Set(spare, *room);
+    cause_field.Set(spare, *first);
+    first = spare;
+  }
+  return *first;
 }
 
 }  // namespace
@@ -104,7 +142,9 @@ Thrown ThrowOutOfMemory(Thread& thread) {
         stderr);
     std::_Exit(1);
   }
-  thread.exception = universe->spare_out_of_memory_error->Get();
+  const Local error(thread, TakeSpare());
+  if (backtrace_field.Get(*error)) FillInStackTrace(thread, error);
+  thread.exception = *error;
   return {};
 }
 
@@ -159,13 +199,8 @@ bool PrepareErrors(Thread& thread) {
         Throwable::kNoClassDefFoundError}) {
     if (ClassOf(kind).Initialize(thread) == nullptr) return false;
   }
-  // With no constructor run, it takes no stack trace, cause or suppressed
-  // exception, and so can be shared.
-  const Local message(thread, NewString(thread, "Java heap space"));
-  const Ref spare =
-      NewInstance(thread, ClassOf(Throwable::kOutOfMemoryError).IfLoaded());
-  message_field.Set(spare, *message);
-  universe->spare_out_of_memory_error = universe->boot_loader->Keep(spare);
+  universe->spare_out_of_memory_error =
+      universe->boot_loader->Keep(MakeSpares(thread));
   return true;
 }
 

@@ -31,6 +31,8 @@ constinit KnownMethod new_initializer_error(
     "java/lang/ExceptionInInitializerError", "<init>",
     "(Ljava/lang/Throwable;)V");
 constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
+constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
+constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
 constinit KnownField<Ref> thread_name("java/lang/Thread", "name");
 
 bool CheckAgreement(Thread& thread, Class* klass, const Method& selected,
@@ -149,6 +151,16 @@ bool InitializeSupertypes(Thread& thread, const Class* klass) {
           InitializeInterfaces(thread, klass));
 }
 
+bool HasFailedSupertype(const Class* klass) {
+  const auto has_failed = [](const Class* super) {
+    return super != nullptr && super->state == ClassState::kFailed;
+  };
+  return has_failed(klass->super) ||
+         std::any_of(klass->secondary_supers,
+                     klass->secondary_supers + klass->secondary_count,
+                     has_failed);
+}
+
 bool RunInitializer(Thread& thread, const Class* klass) {
   if (klass->initializer != nullptr) Call(thread, klass->initializer);
   return !thread.has_exception();
@@ -165,6 +177,8 @@ void RememberFailure(Thread& thread, Class* klass) {
                      message ? ": " + ToUtf8(message) : "", " [in thread \"",
                      name ? ToUtf8(name) : "", "\"]"));
   if (IsPending(thread, Throwable::kExceptionInInitializerError)) {
+    backtrace.Set(thread.exception, backtrace.Get(*original));
+    backtrace_depth.Set(thread.exception, backtrace_depth.Get(*original));
     klass->initialization_error = klass->loader->Keep(thread.exception);
   }
   thread.exception = *original;
@@ -201,8 +215,14 @@ bool InitializeClassSlowly(Thread& thread, Class* klass) {
   if (found == ClassState::kFailed) return ThrowEarlierFailure(thread, klass);
   if (found != ClassState::kLinked) return true;
 
-  if (SetConstantValues(thread, klass) && InitializeSupertypes(thread, klass) &&
-      RunInitializer(thread, klass)) {
+  if (!SetConstantValues(thread, klass) ||
+      !InitializeSupertypes(thread, klass)) {
+    // If only the VM's own work ran out of stack or heap, it can be repeated.
+    if (!HasFailedSupertype(klass)) {
+      Finish(klass, ClassState::kLinked);
+      return false;
+    }
+  } else if (RunInitializer(thread, klass)) {
     Finish(klass, ClassState::kInitialized);
     return true;
   }

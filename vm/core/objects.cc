@@ -20,6 +20,8 @@ constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 // stack trace of its own.
 constexpr Bytes kLargeAllocation = KiB(64);
 
+constinit KnownField<bool> finalization_enabled("java/lang/ref/Finalizer",
+                                                "ENABLED");
 constinit KnownMethod register_finalizer("java/lang/ref/Finalizer", "register",
                                          "(Ljava/lang/Object;)V");
 
@@ -116,6 +118,7 @@ Ref Clone(Thread& thread, Handle object) {
 }
 
 void RegisterFinalizer(Thread& thread, Ref object) {
+  if (!finalization_enabled.GetStatic()) return;
   const Local held(thread, object);
   register_finalizer.Call(thread, held);
 }

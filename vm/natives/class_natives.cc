@@ -44,7 +44,9 @@ Class* ForName(Thread& thread, Ref binary_name, bool initialize, Ref loader,
     return Throw(thread, Throwable::kClassNotFoundException, name);
   }
   std::ranges::replace(name, '.', '/');
-  Class* klass = classfile::IsClassName(name)
+  // Programs probe loaders with a package's name and a dot.
+  const size_t length = name.size() - (name.ends_with('/') ? 1 : 0);
+  Class* klass = classfile::IsClassName(std::string_view(name.data(), length))
                      ? TryLoadClass(thread, LoaderOf(loader), name)
                      : nullptr;
   if (thread.has_exception()) return nullptr;

@@ -1,5 +1,6 @@
 // Object, String, the floating-point boxes, and java.lang.ref.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "barriers/access.h"
@@ -25,11 +26,12 @@ void Wait(Thread& thread, Handle self, int64_t milliseconds) {
           "timeout value is negative");
     return;
   }
-  const bool forever =
-      milliseconds == 0 || milliseconds > INT64_MAX / kNanosecondsEach;
+  // Over a century, and still a timed wait.
+  constexpr int64_t kLongest = INT64_MAX / 2 / kNanosecondsEach;
   WaitOn(thread, self,
-         forever ? Deadline::Never()
-                 : Deadline::After(milliseconds * kNanosecondsEach));
+         milliseconds == 0 ? Deadline::Never()
+                           : Deadline::After(std::min(milliseconds, kLongest) *
+                                             kNanosecondsEach));
 }
 
 constexpr NativeEntry kObject[] = {

@@ -144,6 +144,14 @@ constexpr NativeClass kClasses[] = {
 }  // namespace
 
 void FillInStackTrace(Thread& thread, Handle throwable) {
+  // A spare OutOfMemoryError comes with an unused array.
+  if (const Ref room = backtrace.Get(*throwable);
+      room && room.length() > 0 && backtrace_depth.Get(*throwable) == 0) {
+    const size_t depth =
+        Capture(thread, throwable->klass(), room.Elements<PackedFrame>());
+    backtrace_depth.Set(*throwable, static_cast<int32_t>(depth));
+    return;
+  }
   backtrace.Set(*throwable, nullptr);
   backtrace_depth.Set(*throwable, 0);
   std::array<PackedFrame, kMaxStackTraceDepth> frames;
@@ -160,7 +168,7 @@ void FillInStackTrace(Thread& thread, Handle throwable) {
 
 std::optional<JavaFrame> OriginOf(Ref throwable) {
   const Ref trace = backtrace.Get(throwable);
-  if (!trace || trace.length() == 0) return std::nullopt;
+  if (!trace || backtrace_depth.Get(throwable) == 0) return std::nullopt;
   const PackedFrame top = trace.Elements<PackedFrame>().front();
   if (top.is_below_hidden()) return std::nullopt;
   return top.Unpack();
