@@ -15,7 +15,11 @@ def _is_semantic_version(text):
 def _component_impl(ctx):
     if not _is_semantic_version(ctx.attr.version):
         fail("version \"%s\" is not MAJOR.MINOR.PATCH, such as \"0.1.0\"" % ctx.attr.version)
-    return [ComponentInfo(name = ctx.label.package, version = ctx.attr.version)]
+    return [
+        ComponentInfo(name = ctx.label.package, version = ctx.attr.version),
+        # A rule that lists this target in `toolchains` can say $(VERSION).
+        platform_common.TemplateVariableInfo({"VERSION": ctx.attr.version}),
+    ]
 
 _component = rule(
     _component_impl,

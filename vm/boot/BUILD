@@ -29,7 +29,8 @@ cc_library(
         ["*.cc"],
         exclude = ["jdk.cc"],
     ),
-    local_defines = ["TENON_VERSION=\\\"0.1.0\\\""],
+    local_defines = ["TENON_VERSION=\\\"$(VERSION)\\\""],
+    toolchains = ["//vm:version"],
     deps = [
         ":headers",
         ":jdk",
