@@ -25,6 +25,7 @@ enum class Trap : uint8_t {
   kCheck,       // A null, bounds, cast, store or divisor check failed.
   kReceiver,    // The receiver's class is not one that the profile named.
   kIntrinsic,   // An intrinsic met a case that it leaves to the real method.
+  kLoop,        // A check that was moved in front of a loop failed.
   kException,   // An exception needs a handler that was not compiled.
   kIrregular,   // Locks or subroutines were not used in a nested way.
   kStress,      // No reason: deoptimisation is being tested.

@@ -1,8 +1,6 @@
 #include "jit/code/code_cache.h"
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -25,12 +23,8 @@ namespace {
 // look to the processor like a change to the other.
 constexpr Bytes kAlignment(kCacheLineSize);
 
-constexpr unsigned kCloseOnExec =
-    1;  // MFD_CLOEXEC, which old C libraries lack.
-
-Address Map(int file, Bytes size, int protection) {
-  void* start = mmap(nullptr, size.count(), protection, MAP_SHARED, file, 0);
-  return start != MAP_FAILED ? Address(start) : Address();
+Address AddressOf(void* mapping) {
+  return mapping != MAP_FAILED ? Address(mapping) : Address();
 }
 
 void Unmap(Address start, Bytes size) {
@@ -49,20 +43,20 @@ const Safepoint& InstalledCode::SafepointAt(Address return_address) const {
 }
 
 std::unique_ptr<CodeCache> CodeCache::Create(Bytes capacity) {
-  const auto file =
-      static_cast<int>(syscall(SYS_memfd_create, "tenon-code", kCloseOnExec));
-  if (file < 0) return nullptr;
-  std::unique_ptr<CodeCache> cache;
-  if (ftruncate(file, static_cast<off_t>(capacity.count())) == 0) {
-    cache.reset(new CodeCache(Map(file, capacity, PROT_READ | PROT_EXEC),
-                              Map(file, capacity, PROT_READ | PROT_WRITE),
-                              capacity));
-    if (cache->executable_.is_null() || cache->writable_.is_null() ||
-        !cache->codes_ || !cache->entry_offsets_) {
-      cache.reset();
-    }
+  const size_t size = capacity.count();
+  const Address writable =
+      AddressOf(mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  if (writable.is_null()) return nullptr;
+  // Remapping none of a shared mapping makes a second one of the same pages.
+  const Address executable =
+      AddressOf(mremap(writable.As(), 0, size, MREMAP_MAYMOVE));
+  std::unique_ptr<CodeCache> cache(
+      new CodeCache(executable, writable, capacity));
+  if (executable.is_null() || !cache->codes_ || !cache->entry_offsets_ ||
+      mprotect(executable.As(), size, PROT_READ | PROT_EXEC) != 0) {
+    return nullptr;
   }
-  close(file);
   return cache;
 }
 

@@ -192,6 +192,10 @@ void Activation::MergeArrivals(Target& target) {
 }
 
 void Activation::OpenLoop(Target& target) {
+  if (translation_.request.speculate &&
+      !runtime_.ProfileAt(method_, block_->bci).HasTrapped(Trap::kLoop)) {
+    builder_.Append(Op::kLoopEntry, Type::kVoid)->state = StateAt(block_->bci);
+  }
   target.header = graph_.NewBlock(builder_.frequency() * block_->iterations);
   builder_.Goto(target.header);
   builder_.Enter(target.header);

@@ -104,7 +104,7 @@ Access Activation::PopElement(Cell cell) {
   Node* length = builder_.LengthOf(array);
   Check({Condition::kBelow, index, length}, Entry::kThrowIndexOutOfBounds,
         {index, length});
-  return {cell, array, FirstElementOffset(cell), 0, index};
+  return {cell, array, FirstElementOffset(cell), kElement, index};
 }
 
 void Activation::LoadElement(Cell cell) {

@@ -99,7 +99,8 @@ enum NodeFlag : uint16_t {
   // Not part of the operation: the front end's hint that the array's elements
   // never change once they are set.
   kStableArray = 1 << 9,
-  kBit = 1 << 10,  // An int that is 0 or 1.
+  kBit = 1 << 10,      // An int that is 0 or 1.
+  kElement = 1 << 11,  // An access to an array, which needs a bounds check.
 };
 
 struct Node {

@@ -181,6 +181,7 @@ enum OpTrait : uint8_t {
   X(CallInterface, "call_interface", kCalls | kClobbers) /* imm: selector */   \
   X(CallRuntime, "call_runtime", kCalls | kClobbers)     /* imm: Entry */      \
   X(CallLeaf, "call_leaf", kCalls | kClobbers)           /* imm: Entry */      \
+  X(LoopEntry, "loop_entry", kRemovable) /* A state for hoisted guards */      \
   X(Poll, "poll", kEffect)                                                     \
   X(Guard, "guard", kTests) /* Deoptimises unless true; imm: Trap */           \
   X(Goto, "goto", kTerminates)                                                 \

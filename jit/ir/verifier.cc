@@ -20,6 +20,7 @@ bool NeedsState(Op op) {
     case Op::kCall:
     case Op::kCallInterface:
     case Op::kCallRuntime:
+    case Op::kLoopEntry:
     case Op::kPoll:
     case Op::kGuard:
     case Op::kDeoptimize:

@@ -36,10 +36,10 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
 inline constexpr const char* kFlags[] = {
     "non_null",      "exact",        "volatile", "immutable",
     "unsafe",        "barrier",      "weak",     "initializing",
-    "nullable_base", "stable_array", "bit"};
+    "nullable_base", "stable_array", "bit",      "element"};
 inline constexpr const char* kTraps[] = {"unresolved", "unreached", "check",
-                                         "receiver",   "intrinsic", "exception",
-                                         "irregular",  "stress"};
+                                         "receiver",   "intrinsic", "loop",
+                                         "exception",  "irregular", "stress"};
 inline constexpr const char* kResumes[] = {"execute", "after_call", "throw"};
 
 constexpr bool HasCell(Op op) {

@@ -23,6 +23,9 @@ void SimplifyBranches(Graph& graph);
 // result is known from what dominates them.
 void NumberValues(Graph& graph);
 
+// Hoists invariant computations, loads and guards, and range checks.
+void OptimizeLoops(Graph& graph);
+
 // Replaces division by a constant with multiplication and shifts.
 void ReduceDivisions(Graph& graph);
 

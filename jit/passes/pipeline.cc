@@ -9,6 +9,7 @@ std::span<const Pass> Pipeline() {
       {"copies", RemoveCopies},
       {"branches", SimplifyBranches},
       {"values", NumberValues},
+      {"loops", OptimizeLoops},
       {"divisions", ReduceDivisions},
       {"dead-code", RemoveDeadCode},
       {"initializing-stores", MarkInitializingStores},

@@ -140,6 +140,7 @@ void Generator::EmitNode(const Node* node) {
     case Op::kParameter:
     case Op::kCaught:
     case Op::kKeepAlive:
+    case Op::kLoopEntry:
       return;
     case Op::kCopy:
       return MoveValue(
