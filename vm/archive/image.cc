@@ -14,7 +14,6 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/loader_constraints.h"
-#include "vm/core/loader_constraints.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
 
@@ -73,17 +72,6 @@ void ForgetStandIns(LoaderConstraints::Group* group) {
       group->klass = nullptr;
     }
   }
-}
-
-// A stand-in's class must not bind a real loader to it.
-void ForgetStandIns(LoaderConstraints& constraints) {
-  constraints.groups.ForEach([](const Symbol* /*name*/, auto* group) {
-    for (; group != nullptr; group = group->next) {
-      if (group->klass != nullptr && !group->klass->is_jdk) {
-        group->klass = nullptr;
-      }
-    }
-  });
 }
 
 class PointerFinder {
@@ -163,7 +151,6 @@ Section CloseImage(Snapshot& snapshot) {
       [](const Symbol* /*key*/, Method* method) { ForgetRun(*method); });
   universe->constraints->groups.ForEach(
       [](const Symbol* /*name*/, auto* first) { ForgetStandIns(first); });
-  ForgetStandIns(*universe->constraints);
 
   PointerFinder finder;
   for (Class* klass : snapshot.classes) {

@@ -100,14 +100,14 @@ bool Linker::Initialize(Class* klass) const {
   return when_ == When::kAhead || InitializeClass(thread_, klass);
 }
 
-Quick Linker::LinkInvocation() const {
+std::optional<Quick> Linker::LinkInvocation() const {
   const Site* site = vm::LinkInvocation(thread_, code_, instruction_.bci());
-  if (site == nullptr) return {};
+  if (site == nullptr) return std::nullopt;
   const Site::Kind kind = site->kind;
   const Method* method =
       kind == Site::Kind::kInterface ? site->selector->method : site->method;
   if (kind == Site::Kind::kStatic && !Initialize(method->holder)) {
-    return {};
+    return std::nullopt;
   }
   const Quick opcode =
       method->holder->super == nullptr && method->info->IsConstructor()

@@ -5,6 +5,7 @@
 #define TENON_VM_INTERPRETER_LINKER_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "classfile/bytecodes.h"
 #include "vm/core/method_code.h"
@@ -29,8 +30,8 @@ class Linker {
 
   classfile::Instruction instruction() const { return instruction_; }
 
-  // Returns the opcode to execute this time.
-  Quick LinkInvocation() const;
+  // Returns the opcode to execute this time, or nothing if it throws.
+  std::optional<Quick> LinkInvocation() const;
   const Field* LinkField() const;
   Class* LinkNew() const;
   // For checkcast, instanceof and the allocation of arrays.

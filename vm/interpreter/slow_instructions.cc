@@ -114,8 +114,9 @@ Outcome tenon_execute(Thread& thread) {
 }
 
 uint32_t tenon_link_invocation(Thread& thread) {
-  return static_cast<uint32_t>(
-      CurrentInstruction(thread).linker().LinkInvocation());
+  const std::optional<Quick> opcode =
+      CurrentInstruction(thread).linker().LinkInvocation();
+  return opcode ? static_cast<uint32_t>(*opcode) : 0;
 }
 
 void tenon_link_type(Thread& thread) {

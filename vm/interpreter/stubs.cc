@@ -143,7 +143,7 @@ void Generator::CallKeepingArguments(const std::string& function,
 
 void Generator::SelectInterfaceMethod() {
   using Map = ArenaMap<Selector, Method>;
-  static_assert(sizeof(Map::Entry) == 2 * kSlot);
+  static_assert(sizeof(Map::Entry) == 2 * sizeof(void*));
   Label& probe = NewLabel();
   Label& selected = NewLabel();
   Label& miss = Rarely([this, &selected] {
