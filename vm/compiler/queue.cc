@@ -18,6 +18,9 @@ namespace {
 
 // Inlining recurses.
 constexpr Bytes kStackSize = MiB(4);
+// The few methods that get hot in any start do not repay the making of a
+// thread. One that stays hot asks again.
+constexpr uint32_t kRequestsToIgnore = 16;
 
 class Queue {
  public:
@@ -95,11 +98,15 @@ class Queue {
 };
 
 constinit std::atomic<Queue*> started_queue = nullptr;
+constinit std::atomic<uint32_t> early_requests = 0;
 
 }  // namespace
 
 void Submit(Thread& thread, const Task& task) {
   if (options().background) {
+    if (started_queue == nullptr && ++early_requests <= kRequestsToIgnore) {
+      return;
+    }
     static Queue* const queue = started_queue = Queue::Start();
     if (queue != nullptr) return queue->Add(task);
   }
