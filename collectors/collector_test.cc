@@ -106,7 +106,7 @@ TEST(Generational, PinnedObjectsStayUntilUnpinned) {
 
 TEST(Generational, ImmortalObjectsStayAndHoldWhatIsStoredInThem) {
   Options options = kSmall;
-  options.concurrent_marking = true;
+
   options.marking_threshold_percentage = 0;
   Runtime runtime(options);
   const Client::Shape shape(kArray);
@@ -316,7 +316,7 @@ class OldCycleTest : public testing::Test {
 
   Runtime runtime_{{.max_heap_size = MiB(16),
                     .workers = 2,
-                    .concurrent_marking = true,
+
                     .concurrent_workers = 0,
                     .marking_threshold_percentage = 0,
                     .verify = true}};
@@ -448,7 +448,7 @@ TEST_F(Policy, EdenGrowsWithCostlyPausesAndShrinksWithLongOnes) {
   for (int i = 0; i < 8; ++i) Young(10, 10);
   const Bytes grown = policy_.EdenSize(kEmpty);
   EXPECT_GT(grown, first * 8);
-  Young(400, 10);
+  Young(400, 10'000);
   EXPECT_LT(policy_.EdenSize(kEmpty), grown);
 }
 
@@ -466,16 +466,24 @@ TEST_F(Policy, PromotesEarlyWhatDoesNotDie) {
 }
 
 TEST_F(Policy, MarksWhenTheOldGenerationGrowsAndCompactsWhenItIsTooLate) {
-  options_.concurrent_marking = true;
   policy_.AfterOld({.old = MiB(500)});
   Young(1, 1000, {}, MiB(1000));
   EXPECT_FALSE(policy_.WantsMarking());
   Young(1, 1000, {}, MiB(2000));
   EXPECT_TRUE(policy_.WantsMarking());
   EXPECT_FALSE(policy_.WantsFull(kEmpty));
-  Young(1, 1000, {}, MiB(3500));
-
+  Young(1, 1000, {}, MiB(3800));
   EXPECT_TRUE(policy_.WantsFull(kEmpty));
+}
+
+TEST_F(Policy, MarksSoonerAfterLosingTheRace) {
+  policy_.AfterOld({.old = GiB(2)});
+  const Bytes first_limit = policy_.old_limit();
+  Young(1, 1000, {}, first_limit);
+  policy_.AtMarkingStart();
+  Young(1, 1000, {}, MiB(4000));
+  policy_.AfterOld({.old = GiB(2)});
+  EXPECT_LT(policy_.old_limit(), first_limit - MiB(500));
 }
 
 }  // namespace

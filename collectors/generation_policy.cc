@@ -65,6 +65,7 @@ GenerationPolicy::GenerationPolicy(const Options& options, Bytes capacity)
 void GenerationPolicy::AfterYoung(const YoungCollection& collection,
                                   const Census& after) {
   old_size_ = after.old;
+  peak_size_ = std::max(peak_size_, old_size_);
   const Bytes survived =
       collection.outcome.total_copied() + collection.outcome.failed;
   const double rate =
@@ -94,7 +95,9 @@ void GenerationPolicy::ResizeYoung(const YoungCollection& collection) {
 
   double factor = 1;
   if (pause > goal) {
-    factor = std::max(0.5, goal / pause);
+    // If the program hardly runs as it is, pausing more often would not help
+    // it.
+    if (pause_share < 0.5) factor = std::max(0.5, goal / pause);
   } else if (pause_share > kPauseShareGoal) {
     factor = std::min({2.0, pause_share / kPauseShareGoal, goal / pause});
   } else if (pause_share < kPauseShareGoal / 10 &&
@@ -133,14 +136,24 @@ void GenerationPolicy::AfterOld(const Census& after) {
   const Bytes wanted =
       std::max({options_.initial_heap_size, live_size_ * kOldGrowthFactor,
                 live_size_ + kLeastOldGrowth});
-  // The young generation needs a quarter of the slack, and what is promoted
-  // during a concurrent cycle another.
-  const Bytes quarter = (capacity_ - live_size_) / 4;
-  full_limit_ = live_size_ + quarter * 3;
-  old_limit_ =
-      std::min(wanted, options_.concurrent_marking ? full_limit_ - quarter
-                                                   : full_limit_);
-  if (!options_.concurrent_marking) full_limit_ = old_limit_;
+  const Bytes slack = capacity_ - live_size_;
+  if (!options_.concurrent_marking) {
+    // The young generation needs the rest.
+    old_limit_ = full_limit_ = std::min(wanted, live_size_ + slack / 4 * 3);
+    return;
+  }
+  if (size_at_marking_) {
+    // A cycle that lost the race would have needed more than it got.
+    const Bytes growth = Excess(peak_size_, *size_at_marking_);
+    growth_in_cycle_ = std::max(peak_size_ > full_limit_ ? growth * 2 : growth,
+                                growth_in_cycle_ / 4 * 3);
+    size_at_marking_.reset();
+  }
+  full_limit_ = live_size_ + slack / 8 * 7;
+  const Bytes head_start =
+      std::max(slack / 8 * 3, Scaled(growth_in_cycle_, 1.5));
+  old_limit_ = std::min(wanted, std::max(Excess(full_limit_, head_start),
+                                         live_size_ + slack / 16));
 }
 
 Bytes GenerationPolicy::AffordableCopy() const {

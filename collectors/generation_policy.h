@@ -2,6 +2,7 @@
 #define TENON_COLLECTORS_GENERATION_POLICY_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "base/units.h"
 #include "collectors/options.h"
@@ -36,6 +37,7 @@ class GenerationPolicy {
   GenerationPolicy(const Options& options, Bytes capacity);
 
   void AfterYoung(const YoungCollection& collection, const Census& after);
+  void AtMarkingStart() { size_at_marking_ = peak_size_ = old_size_; }
   // After a full collection or a concurrent cycle.
   void AfterOld(const Census& after);
 
@@ -71,6 +73,11 @@ class GenerationPolicy {
   Bytes full_limit_;
   // As the last collection left it, without the humongous objects born since.
   Bytes old_size_;
+  // Since the last marking began, if it is still under way.
+  std::optional<Bytes> size_at_marking_;
+  Bytes peak_size_;
+  // How much the old generation grows before a cycle starts to shrink it.
+  Bytes growth_in_cycle_;
 
   // The share of the young generation that survives, erring on the high side.
   double survival_rate_ = 0.25;

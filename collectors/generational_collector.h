@@ -156,6 +156,7 @@ class GenerationalCollector {
     if (cycle.phase() == Phase::kIdle && generations_.WantsMarking()) {
       cycle.Begin(plan, generations_.IsMemoryShort() ? SoftReferences::kClear
                                                      : SoftReferences::kKeep);
+      generations_.AtMarkingStart();
       log.set_kind("Young (Concurrent Start)");
     } else {
       cycle.Contribute(plan);

@@ -37,6 +37,7 @@ class Generations {
   int WorkersFor(Bytes size);
   int ConcurrentWorkers();
   bool WantsMarking() const { return policy_.WantsMarking(); }
+  void AtMarkingStart() { policy_.AtMarkingStart(); }
   bool WantsFull() const { return policy_.WantsFull(Census::Of(heap_)); }
   bool IsMemoryShort() const { return policy_.IsMemoryShort(); }
 

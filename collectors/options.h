@@ -25,7 +25,7 @@ struct Options {
   bool pretouch = false;
   bool huge_pages = true;
   int64_t workers = 0;
-  bool concurrent_marking = false;
+  bool concurrent_marking = true;
   int64_t concurrent_workers = kAutomatic;
   int64_t marking_threshold_percentage = kAutomatic;
   int64_t pause_goal_milliseconds = 200;

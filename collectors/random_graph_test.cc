@@ -184,7 +184,9 @@ class RandomGraph : public testing::TestWithParam<int> {
 };
 
 TEST_P(RandomGraph, RoomyHeap) {
-  Run({.max_heap_size = MiB(16), .max_tenuring_age = 2});
+  Run({.max_heap_size = MiB(16),
+       .concurrent_marking = false,
+       .max_tenuring_age = 2});
 }
 TEST_P(RandomGraph, PointerSlots) {
   Run<heap::PointerSlot>({.max_heap_size = MiB(8), .max_tenuring_age = 1});
@@ -198,7 +200,7 @@ TEST_P(RandomGraph, FailingEvacuation) {
 
 constexpr Options kAlwaysMarking{.max_heap_size = MiB(12),
                                  .young_size = KiB(512),
-                                 .concurrent_marking = true,
+
                                  .concurrent_workers = 2,
                                  .marking_threshold_percentage = 0,
                                  .max_tenuring_age = 1};

@@ -24,7 +24,7 @@ class SplitArray {
   static constexpr size_t kChunk = 512;
 
   static bool IsWorthSplitting(std::span<Slot> slots) {
-    return slots.size() > kChunk / 8;
+    return slots.size() > kChunk / 2;
   }
 
   // Offers the tickets before any chunk is scanned. `arena` must outlive them.

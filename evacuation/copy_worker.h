@@ -3,6 +3,7 @@
 #ifndef TENON_EVACUATION_COPY_WORKER_H_
 #define TENON_EVACUATION_COPY_WORKER_H_
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -89,13 +90,23 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     return header.is_claimed() ? PlaceOf(object, header) : Offset();
   }
 
-  // Treats the slots on the dirty cards of an old region as roots.
+  // Treats the slots on the dirty cards of an old region as roots. Those cards
+  // are far apart and seldom in the cache, so several are fetched before the
+  // first is scanned.
   void ScanCards(heap::Extent extent) {
-    for (heap::Extent run; !(run = cards_.FindDirty(extent)).empty();
-         extent.begin = run.end) {
-      cards_.Clean(run);
-      outcome_.dirty_cards += run.size();
-      ScanDirtyRun(run);
+    std::array<heap::Extent, 8> runs;
+    for (size_t count = runs.size(); count == runs.size();) {
+      for (count = 0; count < runs.size(); ++count) {
+        runs[count] = cards_.FindDirty(extent);
+        if (runs[count].empty()) break;
+        extent.begin = runs[count].end;
+        PrefetchCard(runs[count].begin);
+      }
+      for (const heap::Extent run : std::span(runs).first(count)) {
+        cards_.Clean(run);
+        outcome_.dirty_cards += run.size();
+        ScanDirtyRun(run);
+      }
     }
   }
 
@@ -110,7 +121,15 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
 
   [[gnu::noinline]] void VisitUnmoving(Slot* slot, Offset target) {
     const Fate fate = fates_[target];
-    if (fate == Fate::kKeep) return heap_.snapshot().Keep(target);
+    if (fate == Fate::kKeep) {
+      // The marker will come by the slots of covered objects, if they are live.
+      const Offset place = heap_.OffsetOf(slot);
+      if (heap_.snapshot().Covers(place) ||
+          heap_.RegionOf(place).kind == heap::RegionKind::kOldHumongous) {
+        return;
+      }
+      return heap_.snapshot().Keep(target);
+    }
     if (fate == Fate::kRemember) return remembered_->Note(slot, target);
     Update(slot, Stay(target, At(target).header(), Bytes(0)));
   }
@@ -213,6 +232,12 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
       copy_ends.template operator()<32>();
     } else {
       std::memcpy(to, from, size);
+    }
+  }
+
+  void PrefetchCard(Offset card) const {
+    for (size_t line = 0; line < heap::kCardSize; line += kCacheLineSize) {
+      __builtin_prefetch(At(card).template FieldAt<char>(line));
     }
   }
 

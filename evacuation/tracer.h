@@ -3,6 +3,7 @@
 #ifndef TENON_EVACUATION_TRACER_H_
 #define TENON_EVACUATION_TRACER_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -50,16 +51,19 @@ class Tracer {
   }
 
   [[gnu::always_inline]] void Push(Slot* slot) {
-    if (self().Concerns(slot->Load(base_))) {
-      queue_.Push(static_cast<Task>(Address(slot).value()));
-    }
+    queue_.PushIf(self().Concerns(slot->Load(base_)), TaskOf(slot));
   }
 
   void PushElements(std::span<Slot> slots) {
     if (Splitter::IsWorthSplitting(slots)) {
       return Splitter::Split(slots, workers_, *splits_, queue_);
     }
-    for (size_t i = slots.size(); i > 0; --i) Push(&slots[i - 1]);
+    // Many slots are null or old, so here a branch is cheaper than a store.
+    for (size_t i = slots.size(); i > 0; --i) {
+      if (self().Concerns(slots[i - 1].Load(base_))) {
+        queue_.Push(TaskOf(&slots[i - 1]));
+      }
+    }
   }
 
   // Works until the private stack is empty.
@@ -94,7 +98,6 @@ class Tracer {
 
   static constexpr size_t kPipelineDepth = 16;
   static constexpr size_t kSharingInterval = 64;
-  static constexpr size_t kChunkLookahead = 16;
 
   Tracer(const heap::Heap& heap, Client& client)
       : base_(heap.base()), client_(client) {}
@@ -113,6 +116,9 @@ class Tracer {
   }
   bool is_alone() const { return workers_ == 1; }
 
+  static Task TaskOf(Slot* slot) {
+    return static_cast<Task>(Address(slot).value());
+  }
   Worker& self() { return static_cast<Worker&>(*this); }
 
   [[gnu::noinline]] void ScanArrayOrReference(Shape shape,
@@ -134,14 +140,23 @@ class Tracer {
     }
   }
 
-  // Elements need no queue: the array is its own pipeline.
+  // Elements need no queue. One quick pass picks those that matter, which on a
+  // dirty card are few, and that list is its own pipeline.
   [[gnu::noinline]] void VisitChunk(std::span<Slot> chunk) {
-    for (size_t i = 0; i < chunk.size(); ++i) {
-      if (i + kChunkLookahead < chunk.size()) {
-        const heap::Offset ahead = chunk[i + kChunkLookahead].Load(base_);
-        if (self().Concerns(ahead)) self().Prefetch(ahead);
+    std::array<Slot*, Splitter::kChunk> picked;
+    size_t count = 0;
+    for (Slot& slot : chunk) {
+      picked[count] = &slot;
+      count += self().Concerns(slot.Load(base_)) ? 1 : 0;
+    }
+    for (size_t i = 0; i < std::min(count, kPipelineDepth); ++i) {
+      self().Prefetch(picked[i]->Load(base_));
+    }
+    for (size_t i = 0; i < count; ++i) {
+      if (i + kPipelineDepth < count) {
+        self().Prefetch(picked[i + kPipelineDepth]->Load(base_));
       }
-      if (self().Concerns(chunk[i].Load(base_))) self().Visit(&chunk[i]);
+      self().Visit(picked[i]);
     }
     queue_.ShareSurplus();
   }

@@ -43,6 +43,11 @@ class WorkQueue {
     }
     *top_++ = task;
   }
+  // Without a branch on `condition`, which is often as good as random.
+  void PushIf(bool condition, Task task) {
+    Push(task);
+    top_ -= condition ? 0 : 1;
+  }
   Task Pop() { return *--top_; }
   // Cheap enough for every few tasks.
   void ShareSurplus() {
