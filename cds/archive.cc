@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/virtual_memory.h"
 #include "cds/fingerprint.h"
 
 namespace tenon::cds {
@@ -139,11 +140,33 @@ std::optional<std::string> Archive::Read(std::string_view section) {
 Address Archive::MapImage(Placement placement) {
   const SectionHeader* section = Require(kImage);
   if (section == nullptr) return {};
-  // Without MAP_FIXED the address is a hint, which is followed if it is free.
-  const bool preferred = placement == Placement::kPreferred;
-  image_ = Map(*section, preferred ? preferred_address() : Address(), 0);
+  if (placement == Placement::kPreferred) {
+    // Without MAP_FIXED the address is a hint, which is followed if it is free.
+    image_ = Map(*section, preferred_address(), 0);
+    if (image_.is_null() || image_ == preferred_address()) return image_;
+    UnmapImage();
+  }
+  image_ = MapDisplaced(*section);
   if (!image_.is_null() && !Relocate(*section, image_)) UnmapImage();
   return image_;
+}
+
+// Reserves enough to hold a suitable address wherever the kernel puts it, and
+// gives back the rest.
+Address Archive::MapDisplaced(const SectionHeader& image) {
+  const Bytes size = Bytes(image.bytes.size).AlignUp(kPageSize);
+  VirtualMemory room = VirtualMemory::Reserve(kDisplacementUnit + size);
+  if (!room) {
+    FailWithErrno("mapped");
+    return {};
+  }
+  const Bytes before((preferred_address() - room.start()).count() %
+                     kDisplacementUnit.count());
+  const Address start = Map(image, room.start() + before, MAP_FIXED);
+  if (start.is_null()) return {};
+  munmap(room.Release().As(), before.count());
+  munmap((start + size).As(), (kDisplacementUnit - before).count());
+  return start;
 }
 
 void Archive::UnmapImage() {

@@ -20,6 +20,11 @@ class Archive {
  public:
   enum class Placement : uint8_t { kPreferred, kElsewhere };
 
+  // The image moves only by multiples of this, so relocation never changes the
+  // low half of a word. A writer may thus mistake for a pointer a small field
+  // whose padding holds the remains of one.
+  static constexpr Bytes kDisplacementUnit = GiB(4);
+
   // Refuses a file that is missing, damaged, of another format or identity, or
   // that a user other than this one and root could have written. The checksum
   // is checked unless `cache` holds a stamp for the file as it now is.
@@ -65,6 +70,7 @@ class Archive {
   const SectionHeader* Find(std::string_view name) const;
   const SectionHeader* Require(std::string_view name);
   Address Map(const SectionHeader& section, Address address, int flags);
+  Address MapDisplaced(const SectionHeader& image);
   bool Relocate(const SectionHeader& section, Address start);
   bool Fail(std::string reason);
   bool FailWithErrno(const char* action);

@@ -40,6 +40,7 @@ class ArchiveTest : public TestFolder {
 
   void ExpectContentFor(Address image) {
     ASSERT_FALSE(image.is_null()) << archive_.error();
+    EXPECT_EQ(archive_.displacement() % Archive::kDisplacementUnit.count(), 0);
     Words expected = image_;
     expected[0] = image.value() + 8 * kFar;
     expected[kFar] = image.value() + 1;
@@ -66,8 +67,8 @@ class ArchiveTest : public TestFolder {
     EXPECT_EQ(NamesIn(folder_), (std::set<std::string>{"a.tsa", "caches"}));
   }
 
-  // In the middle of a range that is free again.
-  const Address preferred_ = VirtualMemory::Reserve(GiB(1)).start() + MiB(512);
+  // Deep in a range that is free again, so no other mapping lands there.
+  const Address preferred_ = VirtualMemory::Reserve(GiB(32)).start() + GiB(16);
   const std::string path_ = Path("a.tsa");
   Words image_ = {};
   Words heap_ = {};

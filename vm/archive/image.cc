@@ -1,7 +1,9 @@
 // Pointers are found by their value. The image's address is chosen so that no
 // other metadata can be mistaken for one: its low half is larger than any
 // offset, count, index or archived reference. What holds arbitrary bits (class
-// bytes, code, symbols, numeric constants) is known, and is left out.
+// bytes, code, symbols, numeric constants) is known, and is left out. Padding
+// can hold the upper part of a stale pointer, next to a small field; that is
+// harmless, because relocation changes only the upper half of a word.
 
 #include "vm/archive/image.h"
 
