@@ -13,6 +13,7 @@
 #include "vm/archive/profile.h"
 #include "vm/archive/snapshot.h"
 #include "vm/boot/messages.h"
+#include "vm/core/known.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -87,6 +88,8 @@ void WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
 
 void UpdateCache() {
   if (findings.used_application && !IsOutdated()) return;
+  // A launch whose modules do not resolve would only fail again in the dumper.
+  if (!KnownField<Ref>("java/lang/System", "bootLayer").GetStatic()) return;
   const std::string identity = Identity();
   if (findings.lacks_base) {
     const std::string base = CachedBase(identity);
