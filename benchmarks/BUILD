@@ -16,3 +16,19 @@ java_classes(
     srcs = glob(["modular/**/*.java"]),
     module_source_path = "modular",
 )
+
+# Start-up is timed from jars, which are all that HotSpot's ahead-of-time cache takes.
+[genrule(
+    name = jar.removesuffix(".jar") + "_jar",
+    srcs = [
+        classes,
+        "//third_party:jdk_home",
+    ],
+    outs = [jar],
+    cmd = '"$$(cat $(execpath //third_party:jdk_home))/bin/jar" --create --file $@ -C $(execpath %s)/%s .' % (classes, folder),
+) for jar, classes, folder in [
+    ("workloads.jar", ":workloads", ""),
+    ("module_jars/api.jar", ":modules", "greeter.api"),
+    ("module_jars/app.jar", ":modules", "greeter.app"),
+    ("module_jars/impl.jar", ":modules", "greeter.impl"),
+]]

@@ -1,5 +1,7 @@
 load("//tools:java.bzl", "java_classes")
 
+exports_files(["prelude.sh"])
+
 java_classes(
     name = "classes",
     testonly = True,

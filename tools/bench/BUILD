@@ -16,7 +16,11 @@ cc_test(
 
 cc_binary(
     name = "bench",
-    srcs = ["bench.cc"],
+    srcs = [
+        "bench.cc",
+        "process.cc",
+        "process.h",
+    ],
     deps = [
         ":comparison",
         "//third_party:re2",

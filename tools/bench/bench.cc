@@ -1,34 +1,48 @@
-// Usage: bench TENON HOTSPOT WORKLOADS [REGEX]
+// Usage: bench TENON HOTSPOT WORKLOADS SCRATCH [REGEX]
 //
 // Times the workloads of benchmarks/ on two `java` commands. WORKLOADS is the
-// folder that they were built into, and REGEX picks benchmarks by name.
+// folder that they were built into, SCRATCH is an empty one for both VMs'
+// archives, and REGEX picks benchmarks by name.
 
-#include <fcntl.h>
 #include <re2/re2.h>
-#include <spawn.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <string>
 #include <vector>
 
 #include "tools/bench/comparison.h"
+#include "tools/bench/process.h"
 
 namespace tenon::bench {
 namespace {
 
-using Words = std::vector<std::string>;
+// What a benchmark does besides timing pairs of runs.
+enum class Extra : uint8_t {
+  kNone,
+  // Tenon's first run makes its archive, and is reported apart.
+  kFirstRun,
+  // So too; and HotSpot is given an ahead-of-time cache trained on the launch.
+  kTraining,
+  // Tenon's instructions are counted by callgrind.
+  kInstructions,
+};
+
+struct Setting {
+  const char* tenon;
+  const char* hotspot;
+  std::string scratch;
+};
 
 struct Benchmark {
   const char* name;
   int pairs;
   Words arguments;      // For both VMs.
   Words hotspot_flags;  // The configuration of HotSpot that is the yardstick.
+  Extra extra = Extra::kNone;
+  Words tenon_flags = {};
   // Arguments that each run one part of the workload, which keeps a pair short.
   Words parts = {""};
 };
@@ -39,23 +53,41 @@ std::vector<Benchmark> AllBenchmarks() {
                          "streams",    "text"};
   const char* kTouch = "-XX:+AlwaysPreTouch";
   const char* kQuickCompiler = "-XX:TieredStopAtLevel=1";
+  const char* kNoCache = "-XX:-AutoCreateSharedArchive";
+  const Words modular = {"--add-opens", "java.base/java.lang=greeter.app",
+                         "-p",          "module_jars",
+                         "-m",          "greeter.app/greeter.app.Main"};
   return {
-      {"startup/Hello", 41, {"Hello"}, {}},
-      {"startup/Modern", 21, {"Modern"}, {}},
-      {"startup/modular",
+      {"startup/Hello", 41, {"Hello"}, {}, Extra::kFirstRun},
+      {"startup/Modern", 21, {"Modern"}, {}, Extra::kTraining},
+      {"startup/modular", 21, modular, {}, Extra::kTraining},
+      {"version/none",
        21,
-       {"-p", "modules", "-m", "greeter.app/greeter.app.Main"},
-       {}},
+       {"-version"},
+       {},
+       Extra::kInstructions,
+       {"-Xshare:off"}},
+      {"version/classes",
+       21,
+       {"-version"},
+       {},
+       Extra::kInstructions,
+       {kNoCache, "-XX:-ArchiveBootedHeap"}},
+      {"version/heap", 21, {"-version"}, {}, Extra::kInstructions, {kNoCache}},
       {"cold/Hello", 21, {"-Xshare:off", "Hello"}, {}},
       {"cold/Modern", 11, {"-Xshare:off", "Modern"}, {}},
       {"peak/compiled",
        3,
        {"-Xms256m", "-Xmx256m", kTouch, "Kernels", "600"},
        {kQuickCompiler},
+       Extra::kNone,
+       {},
        kernels},
       {"peak/interpreted",
        3,
        {"-Xint", "-Xms256m", "-Xmx256m", kTouch, "Kernels", "300"},
+       {},
+       Extra::kNone,
        {},
        kernels},
       {"gc/Trees", 3, {"-Xmx1g", "Trees", "20"}, {kQuickCompiler}},
@@ -67,22 +99,9 @@ std::vector<Benchmark> AllBenchmarks() {
   };
 }
 
-[[noreturn]] void Fail(const std::string& message) {
-  std::fprintf(stderr, "bench: %s\n", message.c_str());
-  std::exit(1);
-}
-
-std::string Join(const Words& words) {
-  std::string text;
-  for (const std::string& word : words) {
-    text.append(text.empty() ? "" : " ").append(word);
-  }
-  return text;
-}
-
 Words Command(const char* java, const Words& flags, const Benchmark& benchmark,
-              const std::string& part) {
-  Words command = {java, "-cp", "workloads"};
+              const std::string& part = "") {
+  Words command = {java, "-cp", "workloads.jar"};
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(), benchmark.arguments.begin(),
                  benchmark.arguments.end());
@@ -90,45 +109,59 @@ Words Command(const char* java, const Words& flags, const Benchmark& benchmark,
   return command;
 }
 
-Run Execute(Words command) {
-  std::vector<char*> argv;
-  for (std::string& word : command) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) Fail("cannot make a pipe");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-
-  const auto start = std::chrono::steady_clock::now();
-  pid_t child = 0;
-  if (int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(),
-                              environ)) {
-    Fail("cannot run " + command[0] + ": " + std::strerror(error));
-  }
-  close(ends[1]);
-  std::string output;
-  char buffer[4096];
-  for (ssize_t size; (size = read(ends[0], buffer, sizeof buffer)) > 0;) {
-    output.append(buffer, size);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  const std::chrono::duration<double, std::micro> elapsed =
-      std::chrono::steady_clock::now() - start;
-
-  // Tenon may leave a process behind to write an archive. It must not run
-  // during the next measurement.
-  while (wait(nullptr) > 0) {
-  }
-  close(ends[0]);
-  posix_spawn_file_actions_destroy(&actions);
-  if (status != 0) Fail("this command failed: " + Join(command));
-  return Run::FromOutput(output, elapsed.count());
+Run Time(const Words& command) {
+  const Outcome outcome = Execute(command);
+  Run run = Run::FromOutput(outcome.output, outcome.microseconds);
+  run.peak_kibibytes = outcome.peak_kibibytes;
+  return run;
 }
 
-Comparison Measure(const Benchmark& benchmark, const char* tenon,
-                   const char* hotspot) {
+// Returns the flags with which HotSpot uses the cache, or refuses to start.
+Words TrainHotSpot(const Benchmark& benchmark, const Setting& setting) {
+  const std::string cache = setting.scratch + "/hotspot.aot";
+  Execute(Command(setting.hotspot, {"-XX:AOTCacheOutput=" + cache}, benchmark));
+  return {"-XX:AOTMode=on", "-XX:AOTCache=" + cache};
+}
+
+void ReportFirstRun(const Benchmark& benchmark, const Setting& setting) {
+  const Outcome first =
+      Execute(Command(setting.tenon, benchmark.tenon_flags, benchmark));
+  std::printf("  %-16s %10.2f\n  %-16s %10.2f\n", "first run",
+              first.microseconds / 1000, "its writer's CPU",
+              first.orphans_cpu_microseconds / 1000);
+}
+
+void ReportInstructions(const Benchmark& benchmark, const Setting& setting) {
+  // Valgrind 3.19 gives up on DWARF 5, so it gets a stripped copy of the tree.
+  constexpr char kCopy[] =
+      R"({ command -v valgrind && command -v strip; } >/dev/null || exit 0
+      rm -rf "$2" && mkdir -p "$2/bin" && cp "$1" "$2/bin" &&
+      mkdir "$2/lib" && cp -rL "${1%/bin/*}/lib/tenon" "$2/lib" && chmod -R u+w "$2" &&
+      strip --strip-debug "$2/bin/${1##*/}" "$2"/lib/tenon/*/libjvm.so &&
+      printf %s "$2/bin/${1##*/}")";
+  const std::string copy = Execute({"sh", "-c", kCopy, "sh", setting.tenon,
+                                    setting.scratch + "/stripped"})
+                               .output;
+  if (copy.empty()) {
+    std::puts("  (counting instructions needs valgrind and strip)");
+    return;
+  }
+  Words command = Command(copy.c_str(), benchmark.tenon_flags, benchmark);
+  command.insert(command.begin(),
+                 {"valgrind", "--tool=callgrind",
+                  "--callgrind-out-file=" + setting.scratch + "/callgrind"});
+  const std::string report = Execute(command).errors;
+  double count = 0;
+  if (!RE2::PartialMatch(report, R"(Collected : (\d+))", &count)) {
+    Fail("callgrind gave no count:\n" + report);
+  }
+  std::printf("  %-16s %10.2f\n", "instructions, M", count / 1e6);
+}
+
+Comparison Measure(const Benchmark& benchmark, const Setting& setting) {
+  const Words hotspot_flags = benchmark.extra == Extra::kTraining
+                                  ? TrainHotSpot(benchmark, setting)
+                                  : benchmark.hotspot_flags;
   Comparison comparison;
   for (int pair = 0; pair < benchmark.pairs; ++pair) {
     for (const std::string& part : benchmark.parts) {
@@ -137,13 +170,13 @@ Comparison Measure(const Benchmark& benchmark, const char* tenon,
                      benchmark.pairs, part.c_str());
       }
       const Words commands[] = {
-          Command(tenon, {}, benchmark, part),
-          Command(hotspot, benchmark.hotspot_flags, benchmark, part)};
+          Command(setting.tenon, benchmark.tenon_flags, benchmark, part),
+          Command(setting.hotspot, hotspot_flags, benchmark, part)};
       // The VMs take turns to go first, in case that is an advantage.
       Run runs[2];
       const int first = pair % 2;
-      runs[first] = Execute(commands[first]);
-      runs[1 - first] = Execute(commands[1 - first]);
+      runs[first] = Time(commands[first]);
+      runs[1 - first] = Time(commands[1 - first]);
       if (!comparison.Add(runs[0], runs[1])) {
         Fail("the results differ. Tenon:\n" + runs[0].results + "HotSpot:\n" +
              runs[1].results);
@@ -153,7 +186,8 @@ Comparison Measure(const Benchmark& benchmark, const char* tenon,
   return comparison;
 }
 
-void Report(const Benchmark& benchmark, const std::vector<Figure>& figures) {
+void Report(const Benchmark& benchmark, const Comparison& comparison) {
+  const std::vector<Figure> figures = comparison.Figures();
   for (const Figure& figure : figures) {
     std::printf("  %-16s %10.2f %10.2f %7.2f  %.2f-%.2f\n",
                 figure.name.empty() ? "whole process" : figure.name.c_str(),
@@ -165,19 +199,40 @@ void Report(const Benchmark& benchmark, const std::vector<Figure>& figures) {
     std::printf("  %-38s %7.2f\n", "geometric mean",
                 GeometricMeanRatio(figures));
   }
+  const auto [tenon, hotspot] = comparison.PeakKibibytes();
+  std::printf("  %-16s %10.2f %10.2f %7.2f\n", "peak memory, MB", tenon / 1024,
+              hotspot / 1024, tenon / hotspot);
+}
+
+void RunBenchmark(const Benchmark& benchmark, const Setting& setting) {
+  const bool trained = benchmark.extra == Extra::kTraining;
+  std::printf("%s: %d pairs, beside HotSpot %s\n", benchmark.name,
+              benchmark.pairs,
+              trained ? "with a trained AOT cache"
+                      : Join(benchmark.hotspot_flags).c_str());
+  std::fflush(stdout);
+  if (trained || benchmark.extra == Extra::kFirstRun) {
+    ReportFirstRun(benchmark, setting);
+  }
+  Report(benchmark, Measure(benchmark, setting));
+  if (benchmark.extra == Extra::kInstructions) {
+    ReportInstructions(benchmark, setting);
+  }
 }
 
 int Main(int argc, char** argv) {
-  if (argc < 4 || argc > 5) {
-    Fail("usage: bench TENON HOTSPOT WORKLOADS [REGEX]");
+  if (argc < 5 || argc > 6) {
+    Fail("usage: bench TENON HOTSPOT WORKLOADS SCRATCH [REGEX]");
   }
   const char* tenon = realpath(argv[1], nullptr);
   const char* hotspot = realpath(argv[2], nullptr);
-  if (!tenon || !hotspot) {
-    Fail(std::string(argv[tenon ? 2 : 1]) + " does not exist");
+  const char* scratch = realpath(argv[4], nullptr);
+  if (!tenon || !hotspot || !scratch) {
+    Fail(std::string(argv[!tenon ? 1 : !hotspot ? 2 : 4]) + " does not exist");
   }
+  setenv("XDG_CACHE_HOME", scratch, 1);
   if (chdir(argv[3]) != 0) Fail(std::string(argv[3]) + " is not a folder");
-  const RE2 filter(argc == 5 ? argv[4] : "", RE2::Quiet);
+  const RE2 filter(argc == 6 ? argv[5] : "", RE2::Quiet);
   if (!filter.ok()) Fail("bad regular expression: " + filter.error());
 
   std::vector<Benchmark> benchmarks = AllBenchmarks();
@@ -192,14 +247,10 @@ int Main(int argc, char** argv) {
     Fail("the expression matches none of: " + Join(names));
   }
 
-  prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans become ours to wait for.
   std::printf("%-18s %10s %10s %7s  %s\n", "", "Tenon ms", "HotSpot ms",
               "ratio", "range");
   for (const Benchmark& benchmark : benchmarks) {
-    std::printf("%s: %d pairs, beside HotSpot %s\n", benchmark.name,
-                benchmark.pairs, Join(benchmark.hotspot_flags).c_str());
-    std::fflush(stdout);
-    Report(benchmark, Measure(benchmark, tenon, hotspot).Figures());
+    RunBenchmark(benchmark, {tenon, hotspot, scratch});
   }
   return 0;
 }

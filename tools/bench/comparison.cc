@@ -49,7 +49,13 @@ bool Comparison::Add(const Run& subject, const Run& reference) {
     samples.reference.push_back(reference.microseconds.at(name));
     samples.ratios.push_back(time / samples.reference.back());
   }
+  subject_peaks_.push_back(subject.peak_kibibytes);
+  reference_peaks_.push_back(reference.peak_kibibytes);
   return true;
+}
+
+std::pair<double, double> Comparison::PeakKibibytes() const {
+  return {Median(subject_peaks_), Median(reference_peaks_)};
 }
 
 std::vector<Figure> Comparison::Figures() const {

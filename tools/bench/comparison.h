@@ -10,6 +10,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tenon::bench {
@@ -23,6 +24,7 @@ struct Run {
 
   std::string results;
   std::map<std::string, double> microseconds;
+  double peak_kibibytes = 0;
 };
 
 struct Figure {
@@ -42,6 +44,8 @@ class Comparison {
 
   // The medians of each time, in order of name.
   std::vector<Figure> Figures() const;
+  // The medians of the subject's and of the reference's resident memory.
+  std::pair<double, double> PeakKibibytes() const;
 
  private:
   struct Samples {
@@ -51,6 +55,8 @@ class Comparison {
   };
 
   std::map<std::string, Samples> samples_;
+  std::vector<double> subject_peaks_;
+  std::vector<double> reference_peaks_;
 };
 
 double GeometricMeanRatio(const std::vector<Figure>& figures);

@@ -1,0 +1,33 @@
+load("//tools:java.bzl", "java_classes")
+
+java_classes(
+    name = "classes",
+    testonly = True,
+    srcs = glob(["*.java"]) + ["//tests/harness:sources"],
+)
+
+java_classes(
+    name = "changed_classes",
+    testonly = True,
+    srcs = ["changed/Library.java"],
+)
+
+[sh_test(
+    name = script.removesuffix(".sh"),
+    size = "small",
+    timeout = "moderate",
+    srcs = [script],
+    data = [
+        "prelude.sh",
+        ":changed_classes",
+        ":classes",
+        "//benchmarks:modules",
+        "//runtimes:install",
+        "//runtimes:tenon",
+        "//runtimes:tenon-mini",
+        "//tests/command:prelude.sh",
+        "//third_party:jdk_home",
+        "//tools/cds:install",
+        "//tools/cds:tenon-cds",
+    ],
+) for script in glob(["*_test.sh"])]
