@@ -3,6 +3,7 @@ import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.CallbackHandler;
 
 /** Answers questions about how it was launched, one for each argument. */
+@SuppressWarnings("removal")
 public class Probe {
     static int depth;
 

@@ -21,6 +21,9 @@ mkdir -p patch/java/util && echo 'package java.util; class Added {}' >patch/java
 "$jdk/bin/javac" --patch-module java.base=patch patch/java/util/Added.java
 modules=$root/benchmarks/modules
 like_java 0 -p "$modules" -m greeter.app/greeter.app.Main
+for flag in -XX:ArchiveClassesAtExit -XX:SharedArchiveFile; do
+  expect 0 . "$tenon" -Xshare:on "$flag=folders.tsa" -p "$modules" -m greeter.app/greeter.app.Main
+done
 like_java 0 --module-path "$modules" --add-opens java.base/java.lang=greeter.app --module=greeter.app/greeter.app.Main
 like_java 0 --list-modules --limit-modules java.sql -p "$modules"
 expect 0 "exports javax.sql" "$tenon" --describe-module java.sql

@@ -113,6 +113,17 @@ void RewindBudgets() {
   }
 }
 
+// The JDK's are loaded from now on. An application's are logged when defined.
+void LogClasses() {
+  const Log& log = core_options().class_load_log;
+  if (!log.enabled()) return;
+  for (const Class* klass : restored->classes.subspan(1)) {
+    if (!klass->is_jdk) continue;
+    log.Info("class,load", "%s source: the archive",
+             klass->ExternalName().c_str());
+  }
+}
+
 }  // namespace
 
 Thread* Restore(compiler::Mode mode, std::string& error) {
@@ -128,6 +139,7 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
   Chooser chooser;
   if (chooser.Choose()) {
     if (mode == compiler::Mode::kCompileEverything) RewindBudgets();
+    LogClasses();
     return AdoptUniverse(restored->universe, restored->classes, error);
   }
   if (demanded || chooser.failed_for_good()) {
