@@ -1,3 +1,4 @@
+// Override: -XX:GCStressInterval=19999
 import static harness.Show.show;
 
 import java.lang.invoke.MethodHandles;

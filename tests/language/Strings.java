@@ -10,6 +10,8 @@ import java.util.Arrays;
 public class Strings {
     static final String CONSTANT = "shared";
 
+    static int runs;
+
     static class Elsewhere {
         static String literal() { return "shared"; }
     }
@@ -20,7 +22,7 @@ public class Strings {
 
     public static void main(String[] args) throws Exception {
         String built = new StringBuilder("sha").append("red").toString();
-        String fresh = new StringBuilder("never a ").append("literal").toString();
+        String fresh = new StringBuilder("never seen before ").append(runs++).toString();
         show(CONSTANT == Elsewhere.literal(), built == CONSTANT, built.intern() == CONSTANT, fresh.intern() == fresh);
         show(Strings.class.getDeclaredField("CONSTANT").get(null) == CONSTANT, "€".intern() == new String("€").intern());
         show(Strings.class.getDeclaredMethod("größe", String.class).getParameters()[0].getName());
