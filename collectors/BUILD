@@ -13,6 +13,7 @@ cc_library(
     deps = [
         "//base",
         "//heap",
+        "//third_party:abseil",
     ],
 )
 

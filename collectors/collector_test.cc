@@ -22,7 +22,8 @@ using Client = heap::FakeClient<heap::ScaledSlot>;
 using Runtime = FakeRuntime<Client>;
 using Ids = std::vector<uint32_t>;
 
-constexpr Options kSmall{.max_heap_size = MiB(8), .workers = 2, .verify = true};
+constinit const Options kSmall{
+    .max_heap_size = MiB(8), .workers = 2, .verify = true};
 
 // Builds a list in root 0 until memory runs out, and returns its length.
 template <typename R>
@@ -418,6 +419,9 @@ TEST(Options, BadOnesAreRefusedByName) {
   EXPECT_NE(ErrorOf({.max_heap_size = KiB(1)}).find("-Xmx"), std::string::npos);
   EXPECT_NE(ErrorOf({.initial_heap_size = GiB(2), .max_heap_size = GiB(1)})
                 .find("-Xms"),
+            std::string::npos);
+  EXPECT_EQ(ErrorOf({.max_memory_percentage = "12.5"}), "");
+  EXPECT_NE(ErrorOf({.max_memory_percentage = "half"}).find("MaxRAMPercentage"),
             std::string::npos);
   EXPECT_NE(ErrorOf({.workers = -1}).find("ParallelGCThreads"),
             std::string::npos);

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <optional>
 
+#include "absl/strings/numbers.h"
 #include "base/os_thread.h"
 
 namespace tenon::collectors {
@@ -12,6 +13,7 @@ namespace tenon::collectors {
 namespace {
 
 constexpr Bytes kSmallestHeap = MiB(2);
+constexpr double kDefaultMemoryPercentage = 25;
 constexpr int64_t kMostWorkers = 1024;
 
 std::string Show(Bytes size) {
@@ -37,7 +39,7 @@ std::optional<std::string> CheckRanges(const Options& options) {
                  INT32_MAX},
            Range{"MaxTenuringThreshold", options.max_tenuring_age, 0,
                  heap::Header::kMaxAge + 1},
-           Range{"MaxRAMPercentage", options.max_memory_percentage, 1, 100},
+
            Range{"GCStressInterval", options.stress_interval, 0, INT32_MAX},
            Range{"GCEvacuationFailureInterval",
                  options.evacuation_failure_interval, 0, INT32_MAX},
@@ -53,9 +55,16 @@ std::optional<std::string> CheckRanges(const Options& options) {
 
 std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
   Bytes& max = options.max_heap_size;
+  const std::string& text = options.max_memory_percentage;
+  double percentage = kDefaultMemoryPercentage;
+  if (!text.empty() && !(absl::SimpleAtod(text, &percentage) &&
+                         percentage > 0 && percentage <= 100)) {
+    return "-XX:MaxRAMPercentage must be above 0 and at most 100, not " + text;
+  }
   if (max == Bytes(0)) {
-    max = (AvailableMemory() / 100 * options.max_memory_percentage)
-              .AlignDown(kHugePageSize);
+    const double share =
+        static_cast<double>(AvailableMemory().count()) * percentage / 100;
+    max = Bytes(static_cast<size_t>(share)).AlignDown(kHugePageSize);
     max = std::max(
         {std::min(max, reach), options.initial_heap_size, kSmallestHeap});
   }

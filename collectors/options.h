@@ -30,7 +30,8 @@ struct Options {
   int64_t marking_threshold_percentage = kAutomatic;
   int64_t pause_goal_milliseconds = 200;
   int64_t max_tenuring_age = heap::Header::kMaxAge;
-  int64_t max_memory_percentage = 25;
+  // Text, because it may have a fraction.
+  std::string max_memory_percentage = {};
 
   int64_t stress_interval = 0;
   int64_t evacuation_failure_interval = 0;

@@ -198,12 +198,12 @@ TEST_P(RandomGraph, FailingEvacuation) {
        .evacuation_failure_interval = 3});
 }
 
-constexpr Options kAlwaysMarking{.max_heap_size = MiB(12),
-                                 .young_size = KiB(512),
+constinit const Options kAlwaysMarking{.max_heap_size = MiB(12),
+                                       .young_size = KiB(512),
 
-                                 .concurrent_workers = 2,
-                                 .marking_threshold_percentage = 0,
-                                 .max_tenuring_age = 1};
+                                       .concurrent_workers = 2,
+                                       .marking_threshold_percentage = 0,
+                                       .max_tenuring_age = 1};
 
 TEST_P(RandomGraph, ConcurrentCycles) { Run(kAlwaysMarking); }
 TEST_P(RandomGraph, LateMarkingAndFailingEvacuation) {

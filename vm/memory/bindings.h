@@ -38,7 +38,7 @@ struct Parts {
   Collector collector;
 };
 
-constinit collectors::Options options;
+[[clang::no_destroy]] constinit collectors::Options options;
 constinit Barriers barriers;
 constinit Parts* parts = nullptr;
 
