@@ -7,6 +7,8 @@
 
 namespace tenon::jit {
 
+// NOLINTBEGIN(performance-enum-size): a handle takes any value of its type.
+
 // The value of each of these three is the word that compiled code passes to the
 // runtime for it.
 enum class ClassHandle : uintptr_t { kNone = 0 };
@@ -16,6 +18,8 @@ enum class SelectorHandle : uintptr_t { kNone = 0 };
 // A heap object, for the length of one compilation. Two handles are equal
 // exactly if their objects are.
 enum class ObjectHandle : uintptr_t { kNull = 0 };
+
+// NOLINTEND(performance-enum-size)
 
 // Why compiled code gave a frame back to the interpreter. The runtime remembers
 // each trap's place, so that the next compilation does not make the same bet.

@@ -123,7 +123,7 @@ struct FieldFacts {
   bool is_referent;
 };
 
-// The classes that the interpreter has seen at a call.
+// The classes that the interpreter has seen at a call or a type test.
 struct ReceiverProfile {
   std::array<ClassHandle, 2> classes = {};
   std::array<uint32_t, 2> counts = {};
@@ -185,6 +185,8 @@ class Runtime {
                                           uint16_t index) = 0;
 
   virtual InstructionProfile ProfileAt(MethodHandle method, uint32_t bci) = 0;
+  // Of checkcast or instanceof. Null counts among the others.
+  virtual ReceiverProfile OperandsAt(MethodHandle method, uint32_t bci) = 0;
   // How often a switch took the case of the given index; -1 is the default.
   virtual uint32_t CaseCount(MethodHandle method, uint32_t bci, int index) = 0;
 

@@ -33,15 +33,6 @@ void Unmap(Address start, Bytes size) {
 
 }  // namespace
 
-const Safepoint& InstalledCode::SafepointAt(Address return_address) const {
-  const size_t offset = (return_address - entry_).count();
-  const auto found = std::ranges::lower_bound(method_.safepoints, offset, {},
-                                              &Safepoint::return_offset);
-  TENON_CHECK(found != method_.safepoints.end() &&
-              found->return_offset == offset);
-  return *found;
-}
-
 std::unique_ptr<CodeCache> CodeCache::Create(Bytes capacity) {
   const size_t size = capacity.count();
   const Address writable =
@@ -106,13 +97,33 @@ InstalledCode* CodeCache::Install(std::unique_ptr<InstalledCode> code,
   return code.release();
 }
 
-InstalledCode& CodeCache::Find(Address pc) const {
-  const std::span<InstalledCode* const> codes = all();
+CodeCache::Indices CodeCache::Search(Address return_address) const {
   const std::span offsets(entry_offsets_.start().As<const uint32_t>(),
-                          codes.size());
-  const auto next =
-      std::ranges::lower_bound(offsets, (pc - executable_).count());
-  return *codes[next - offsets.begin() - 1];
+                          all().size());
+  const size_t offset = (return_address - executable_).count();
+  const auto index = static_cast<uint32_t>(
+      std::ranges::lower_bound(offsets, offset) - offsets.begin() - 1);
+  const std::vector<Safepoint>& safepoints = all()[index]->method().safepoints;
+  const size_t wanted = offset - offsets[index];
+  const auto found = std::ranges::lower_bound(safepoints, wanted, {},
+                                              &Safepoint::return_offset);
+  TENON_CHECK(found != safepoints.end() && found->return_offset == wanted);
+  return {index, static_cast<uint32_t>(found - safepoints.begin())};
+}
+
+CodeCache::Place CodeCache::Find(Address return_address) {
+  std::atomic<Indices>& recent = recent_[return_address.value() % kRecentCount];
+  for (Indices guess = recent.load(std::memory_order_acquire);;) {
+    InstalledCode& code = *all()[guess.code];
+    const std::vector<Safepoint>& safepoints = code.method().safepoints;
+    if (guess.safepoint < safepoints.size() &&
+        code.entry() + Bytes(safepoints[guess.safepoint].return_offset) ==
+            return_address) {
+      return {code, safepoints[guess.safepoint]};
+    }
+    guess = Search(return_address);
+    recent.store(guess, std::memory_order_release);
+  }
 }
 
 }  // namespace tenon::jit

@@ -4,6 +4,7 @@
 #ifndef TENON_JIT_CODE_CODE_CACHE_H_
 #define TENON_JIT_CODE_CODE_CACHE_H_
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -31,8 +32,6 @@ class InstalledCode {
   // Through the writable mapping.
   uint64_t& datum(uint32_t word) const { return *(data_end_ - 1 - word); }
 
-  const Safepoint& SafepointAt(Address return_address) const;
-
  private:
   friend class CodeCache;
 
@@ -57,8 +56,12 @@ class CodeCache {
 
   // Any thread may call these at any time.
 
-  // `pc` is within some installed code, or just after its last instruction.
-  InstalledCode& Find(Address pc) const;
+  struct Place {
+    InstalledCode& code;
+    const Safepoint& safepoint;
+  };
+  // There is a safepoint at `return_address`.
+  Place Find(Address return_address);
   std::span<InstalledCode* const> all() const {
     return {codes_.start().As<InstalledCode*>(),
             count_.load(std::memory_order_acquire)};
@@ -70,6 +73,15 @@ class CodeCache {
  private:
   CodeCache(Address executable, Address writable, Bytes capacity);
 
+  // The indices of a piece of code and of one of its safepoints.
+  struct alignas(uint64_t) Indices {
+    uint32_t code;
+    uint32_t safepoint;
+  };
+  static constexpr size_t kRecentCount = 4093;
+
+  Indices Search(Address return_address) const;
+
   const Address executable_;
   const Address writable_;
   const Bytes capacity_;
@@ -78,6 +90,9 @@ class CodeCache {
   VirtualMemory codes_;
   VirtualMemory entry_offsets_;
   std::atomic<size_t> count_ = 0;
+  // Stack walks meet the same addresses again and again. These are guesses, by
+  // address modulo their count.
+  std::array<std::atomic<Indices>, kRecentCount> recent_ = {};
 };
 
 }  // namespace tenon::jit

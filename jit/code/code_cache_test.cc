@@ -18,6 +18,7 @@ InstalledCode* InstallConstant(CodeCache& cache, uint64_t value) {
   CompiledMethod method;
   // mov rax, [rip - 15]; ret
   method.instructions = {0x48, 0x8b, 0x05, 0xf1, 0xff, 0xff, 0xff, 0xc3};
+  method.safepoints = {{.return_offset = 7}, {.return_offset = 8}};
   method.data = {{Datum::Kind::kBits, value}};
   return cache.Install(std::make_unique<InstalledCode>(method),
                        [](const Datum& datum) { return datum.value; });
@@ -44,8 +45,11 @@ TEST(CodeCache, KeepsWorkingWhenFull) {
   ASSERT_EQ(codes.size(), kPageSize.count() / (2 * kCacheLineSize));
   for (uint64_t i = 0; InstalledCode* code : codes) {
     EXPECT_EQ(Call(code), i++);
-    EXPECT_EQ(&cache->Find(code->entry() + Bytes(1)), code);
-    EXPECT_EQ(&cache->Find(code->entry() + code->size()), code);
+    for (const uint32_t offset : {7, 8, 7}) {
+      const CodeCache::Place place = cache->Find(code->entry() + Bytes(offset));
+      EXPECT_EQ(&place.code, code);
+      EXPECT_EQ(place.safepoint.return_offset, offset);
+    }
   }
 }
 

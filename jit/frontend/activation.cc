@@ -90,7 +90,8 @@ void Activation::TranslateRoot() {
 
 void Activation::Declare(Node* value, std::string_view descriptor,
                          ClassHandle holder) {
-  if (descriptor == "Z") value->flags |= kBit;
+  // A return narrows its value, but any int may be passed for a boolean.
+  if (descriptor == "Z" && value->Has(kCalls)) value->flags |= kBit;
   if (value->type == Type::kRef) {
     builder_.Typed(value, runtime_.DeclaredClass(holder, descriptor));
   }
@@ -136,7 +137,7 @@ void Activation::Translate(Arguments arguments) {
     frame_.slots[slot] = argument;
     slot += SlotCount(argument->type);
   }
-  if ((facts_.flags & classfile::kAccSynchronized) != 0) {
+  if (MethodLocks() != 0) {
     Lock((facts_.flags & classfile::kAccStatic) != 0
              ? builder_.Constant(runtime_.MirrorOf(facts_.holder))
              : arguments[0],

@@ -34,6 +34,9 @@ struct Translation {
   const char* refusal = nullptr;
 };
 
+// A profile of fewer objects is not bet on.
+inline constexpr uint32_t kConvincingReceivers = 30;
+
 // One for each argument, not for each slot.
 using Arguments = std::span<Node*>;
 
@@ -108,6 +111,9 @@ class Activation {
   InstructionProfile Profile() {
     return runtime_.ProfileAt(method_, at_.bci());
   }
+  int MethodLocks() const {
+    return (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
+  }
   bool MayBetAgainst(Trap trap) {
     return translation_.request.speculate && !Profile().HasTrapped(trap);
   }
@@ -163,6 +169,7 @@ class Activation {
   void TranslateNew();
   void TranslateNewArray();
   void TranslateNewMultiArray();
+  Node* BetOnClass(Node* object, ClassHandle tested);
   void TranslateTypeTest();
   void Lock(Node* object, uint32_t next_bci);
   void Unlock();

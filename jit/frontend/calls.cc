@@ -36,8 +36,6 @@ constexpr uint32_t kMaxNodes = 12000;
 // The interpreter frames of a deoptimised frame must fit in the stack's slack.
 constexpr uint32_t kMaxSlots = 2000;
 
-// A profile of fewer calls is not bet on.
-constexpr uint32_t kConvincingCalls = 30;
 // A receiver class gets a path of its own if it has this share of the calls.
 constexpr float kWorthwhileShare = 0.3F;
 
@@ -124,7 +122,7 @@ Node* Activation::InvokeByProfile(const CallFacts& call, Arguments arguments) {
   }
   const uint32_t total = profile.counts[0] + profile.counts[1] + profile.others;
   const bool may_bet =
-      total >= kConvincingCalls && MayBetAgainst(Trap::kReceiver);
+      total >= kConvincingReceivers && MayBetAgainst(Trap::kReceiver);
   Node* receiver = arguments[0];
   ZoneVector<Path> paths(&graph_.zone());
   uint32_t left = total;

@@ -180,10 +180,9 @@ void Activation::TranslateReturn() {
   if (type != classfile::BasicType::kVoid) {
     value = builder_.Narrow(CellOf(type), Pop(TypeOf(type)));
   }
-  const int own_locks =
-      (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
-  if (frame_.lock_count != own_locks) return Refuse("locks are not nested");
-  if (own_locks != 0) Unlock();
+
+  if (frame_.lock_count != MethodLocks()) return Refuse("locks are not nested");
+  if (MethodLocks() != 0) Unlock();
   if (caller_ != nullptr) {
     returns_.push_back({builder_.Leave(), value});
   } else {

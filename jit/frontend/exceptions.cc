@@ -92,8 +92,8 @@ void Activation::Throw(Node* exception) {
   Push(exception);
   TryHandlers(exception);
   if (builder_.is_reachable() && caller_ != nullptr &&
-      caller_->AnyHasHandler()) {
-    while (frame_.lock_count > 0) Unlock();
+      caller_->AnyHasHandler() && frame_.lock_count == MethodLocks()) {
+    if (MethodLocks() != 0) Unlock();
     caller_->Throw(exception);
   } else if (builder_.is_reachable()) {
     Node* call = builder_.Append(Op::kCallRuntime, Type::kVoid, {exception});

@@ -226,6 +226,27 @@ void Activation::TranslateNewMultiArray() {
   Push(array);
 }
 
+// A test against an interface is a search, which one comparison can replace if
+// the instruction has only ever seen one class.
+Node* Activation::BetOnClass(Node* object, ClassHandle tested) {
+  Test test = {Condition::kCastable, object, graph_.Class(tested)};
+  if (!runtime_.Describe(tested).is_interface || builder_.Decide(test) ||
+      object->Has(kExactClass) || !MayBetAgainst(Trap::kReceiver)) {
+    return object;
+  }
+  const ReceiverProfile seen = runtime_.OperandsAt(method_, at_.bci());
+  if (seen.counts[0] < kConvincingReceivers ||
+      seen.counts[1] + seen.others != 0 ||
+      (object->known_class != ClassHandle::kNone &&
+       !runtime_.IsSubtype(seen.classes[0], object->known_class))) {
+    return object;
+  }
+  Guard(builder_.NotNull(object), Trap::kReceiver);
+  test = {Condition::kHasClass, object, graph_.Class(seen.classes[0])};
+  Guard(test, Trap::kReceiver);
+  return Learn(test);
+}
+
 void Activation::TranslateTypeTest() {
   const bool is_cast = at_.opcode() == Opcode::kCheckcast;
   Node* object = Pop(Type::kRef);
@@ -235,6 +256,7 @@ void Activation::TranslateTypeTest() {
     Guard(builder_.NotNull(object).Negated(), Trap::kUnresolved);
     return Push(is_cast ? graph_.Null() : graph_.Int(0));
   }
+  object = BetOnClass(object, klass);
   Node* wanted = graph_.Class(klass);
   if (!is_cast) {
     return Push(builder_.BitOf({Condition::kInstanceOf, object, wanted}));
@@ -258,9 +280,7 @@ void Activation::Unlock() {
 }
 
 void Activation::TranslateMonitorExit() {
-  const int method_locks =
-      (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
-  if (frame_.lock_count <= method_locks) return Refuse("locks are not nested");
+  if (frame_.lock_count <= MethodLocks()) return Refuse("locks are not nested");
   Guard({Condition::kEqual, Pop(Type::kRef),
          builder_.Append(Op::kNewestLock, Type::kRef)},
         Trap::kIrregular);

@@ -98,10 +98,11 @@ class RandomProgram {
   void Loop(int depth) {
     Block* header = graph_.NewBlock(block_->frequency * 10);
     Goto(header);
-    std::vector<Node*> phis;
+
     for (Node*& variable : variables_) {
-      phis.push_back(variable = Append(Op::kPhi, Type::kRef, {variable}));
+      variable = Append(Op::kPhi, Type::kRef, {variable});
     }
+    const std::vector<Node*> phis = variables_;
     Block* exit = Fork(0.9F);
     Statements(depth);
     Goto(header);

@@ -119,8 +119,8 @@ class LinearScan {
   Position LastCallBefore(Position position, Position not_before) const {
     const std::span<const Obstacle> all = lifetimes_.obstacles();
     auto it = std::ranges::lower_bound(all, position, {}, &Obstacle::from);
-    while (it != all.begin() && (--it)->from > not_before) {
-      if (it->registers == ~RegisterSet{0}) return it->from;
+    for (; it != all.begin() && it[-1].from > not_before; --it) {
+      if (IsCall(it[-1].from)) return it[-1].from;
     }
     return not_before;
   }

@@ -67,7 +67,9 @@ class Generator : private Assembler {
     if (to.getIdx() != from.getIdx()) mov(to, from);
   }
   void TakeResult(const Node* node, int reg) {
-    MoveValue({allocation_.ResultOf(node), Location::Register(reg), node});
+    const Move move = {allocation_.ResultOf(node), Location::Register(reg),
+                       node};
+    if (move.to != move.from || !IsWide(node->type)) MoveValue(move);
   }
 
   // Calls `emit` with an integer input as a register, an immediate or a datum.

@@ -197,9 +197,7 @@ void Retire(Code& code) {
   RetireLocked(code);
 }
 
-Code& CodeAt(Address pc) {
-  return static_cast<Code&>(registry->cache->Find(pc));
-}
+jit::CodeCache::Place PlaceOf(Address pc) { return registry->cache->Find(pc); }
 
 Address WritableDatum(Address datum) {
   return registry->cache->Writable(datum);

@@ -48,6 +48,7 @@ struct History {
   std::atomic<uint32_t> compilations = 0;
   std::atomic<uint32_t> loop_periods = 0;  // Spent loop budgets.
   std::atomic<bool> is_refused = false;
+  std::atomic<bool> are_loops_refused = false;
 };
 
 // The code in service for calls, or for frames at the given loop; or null.
@@ -64,7 +65,7 @@ Installation Install(std::unique_ptr<Code> code, const RuntimeView& view);
 void Retire(Code& code);
 
 // `pc` is a return address in compiled code.
-Code& CodeAt(Address pc);
+jit::CodeCache::Place PlaceOf(Address pc);
 // The same word of a data table, where it can be written.
 Address WritableDatum(Address datum);
 

@@ -50,9 +50,10 @@ bool IsRedirected(const Frame& frame) {
 struct Stop {
   explicit Stop(const Frame& frame)
       : Stop(IsRedirected(frame) ? OriginalReturn(frame.fp()) : frame.pc()) {}
-  explicit Stop(Address pc)
-      : code(CodeAt(pc)),
-        safepoint(code.SafepointAt(pc)),
+  explicit Stop(Address pc) : Stop(PlaceOf(pc)) {}
+  explicit Stop(jit::CodeCache::Place place)
+      : code(static_cast<Code&>(place.code)),
+        safepoint(place.safepoint),
         record(code.method(), safepoint) {}
 
   Code& code;
@@ -199,7 +200,7 @@ void DeoptimizeOnReturn(Thread& thread,
                         FunctionRef<bool(const Code&)> is_chosen) {
   for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
     if (frame.kind() == Frame::Kind::kCompiled && !IsRedirected(frame) &&
-        is_chosen(CodeAt(frame.pc()))) {
+        is_chosen(Stop(frame).code)) {
       OriginalReturn(frame.fp()) =
           std::exchange(frame.pc(), Address(tenon_deoptimize_on_return));
     }

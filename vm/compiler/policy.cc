@@ -57,8 +57,8 @@ bool MayCompile(MethodCode& code) {
 // The locals travel where arguments do, and the operand stack does not.
 bool CanReplace(const Frame& frame) {
   const uint32_t locals = frame.code()->method->info->code->max_locals;
-  return options().use_osr && frame.slot_count() == locals &&
-         locals <= Thread::kMaxArgumentSlots;
+  return options().use_osr && !History::Of(*frame.code()).are_loops_refused &&
+         frame.slot_count() == locals && locals <= Thread::kMaxArgumentSlots;
 }
 
 }  // namespace

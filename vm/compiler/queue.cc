@@ -17,7 +17,8 @@ namespace tenon::vm::compiler {
 namespace {
 
 // Inlining recurses.
-constexpr Bytes kStackSize = MiB(4);
+constexpr Bytes kStackNeeded = KiB(192);
+constexpr Bytes kStackSize = MiB(1);
 // The few methods that get hot in any start do not repay the making of a
 // thread. One that stays hot asks again.
 constexpr uint32_t kRequestsToIgnore = 16;
@@ -109,6 +110,10 @@ void Submit(Thread& thread, const Task& task) {
     }
     static Queue* const queue = started_queue = Queue::Start();
     if (queue != nullptr) return queue->Add(task);
+  }
+  if (Address(__builtin_frame_address(0)) <
+      thread.overflow_limit + kStackNeeded) {
+    return;
   }
   RuntimeView view(thread);
   Perform(task, thread, view);

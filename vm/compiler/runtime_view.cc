@@ -331,6 +331,14 @@ jit::InstructionProfile RuntimeView::ProfileAt(MethodHandle handle,
   return profile;
 }
 
+jit::ReceiverProfile RuntimeView::OperandsAt(MethodHandle handle,
+                                             uint32_t bci) {
+  MethodCode& code = CodeOf(handle);
+  jit::ReceiverProfile profile = ReceiversAt(code.SiteAt(bci));
+  if ((code.profile()[bci] & MethodCode::kSawNull) != 0) ++profile.others;
+  return profile;
+}
+
 uint32_t RuntimeView::CaseCount(MethodHandle handle, uint32_t bci, int index) {
   const bool is_table =
       InstructionAt(Unwrap(handle), bci).opcode() == Opcode::kTableswitch;

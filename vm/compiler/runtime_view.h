@@ -64,6 +64,8 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
                                        uint16_t index) override;
   jit::InstructionProfile ProfileAt(jit::MethodHandle handle,
                                     uint32_t bci) override;
+  jit::ReceiverProfile OperandsAt(jit::MethodHandle handle,
+                                  uint32_t bci) override;
   uint32_t CaseCount(jit::MethodHandle handle, uint32_t bci,
                      int index) override;
   jit::MethodHandle Select(const jit::CallFacts& call,

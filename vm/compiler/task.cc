@@ -47,7 +47,21 @@ void AddToPerfMap(const Task& task, const Code& code) {
   std::fflush(map);
 }
 
-// Returns why there is no code, or null.
+// These two return why there is no code, or null.
+
+const char* Compile(const jit::Request& request, RuntimeView& view,
+                    jit::CompiledMethod& result, std::string& dump) {
+  const Options& o = options();
+  result = {};
+  return jit::Compile(view, barriers::LinkedEmitter(), request,
+                      {.use_cpu_extensions = o.use_cpu_extensions,
+                       .verify = o.verify,
+                       .skipped_passes = o.skipped_passes,
+                       .names = &view,
+                       .dump = o.print_ir ? &dump : nullptr},
+                      result);
+}
+
 const char* InstallResult(const Task& task, jit::CompiledMethod result,
                           Thread& thread, const RuntimeView& view) {
   const RunningScope running(thread);
@@ -83,7 +97,7 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
     return;
   }
   const int64_t start = MonotonicNanoseconds();
-  const jit::Request request = {
+  jit::Request request = {
       .method = Wrap(task.code->method),
       .loop_entry = task.loop_entry,
       .budget = o.use_inlining ? jit::Budget() : kNoInlining,
@@ -92,17 +106,15 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
       .stress = o.deoptimize_a_lot};
   std::string dump;
   jit::CompiledMethod result;
-  const char* failure =
-      jit::Compile(view, barriers::LinkedEmitter(), request,
-                   {.use_cpu_extensions = o.use_cpu_extensions,
-                    .verify = o.verify,
-                    .skipped_passes = o.skipped_passes,
-                    .names = &view,
-                    .dump = o.print_ir ? &dump : nullptr},
-                   result);
+  const char* failure = Compile(request, view, result, dump);
+  if (failure != nullptr) {
+    // A callee may be to blame.
+    request.budget = kNoInlining;
+    failure = Compile(request, view, result, dump);
+  }
   const size_t size = result.instructions.size();
   if (failure != nullptr) {
-    history.is_refused = true;
+    (task.loop_entry ? history.are_loops_refused : history.is_refused) = true;
   } else {
     failure = InstallResult(task, std::move(result), thread, view);
   }
