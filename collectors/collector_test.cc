@@ -456,6 +456,13 @@ TEST_F(Policy, EdenGrowsWithCostlyPausesAndShrinksWithLongOnes) {
   EXPECT_LT(policy_.EdenSize(kEmpty), grown);
 }
 
+TEST_F(Policy, ALargeInitialHeapStillRespectsThePauseGoal) {
+  options_.initial_heap_size = GiB(4);
+  const Bytes eden = GenerationPolicy(options_, GiB(4)).EdenSize(kEmpty);
+  EXPECT_GT(eden, policy_.EdenSize(kEmpty));
+  EXPECT_LT(eden, MiB(256));
+}
+
 TEST_F(Policy, EdenLeavesRoomForSurvivors) {
   Young(1, 1000, {MiB(16)});
   EXPECT_EQ(policy_.EdenSize({.free = MiB(10)}), MiB(5));

@@ -54,11 +54,15 @@ GenerationPolicy::GenerationPolicy(const Options& options, Bytes capacity)
     : options_(options),
       capacity_(capacity),
       smallest_young_size_(std::min(kFirstYoungSize, capacity / 3)),
-      young_size_(
-          options.young_size != Bytes(0)
-              ? options.young_size
-              : std::max(smallest_young_size_, options.initial_heap_size / 4)),
+      young_size_(options.young_size),
       tenuring_age_(OldestAge(options)) {
+  if (young_size_ == Bytes(0)) {
+    // A program often begins by building what it keeps, so all of it may
+    // survive.
+    young_size_ =
+        std::max(smallest_young_size_,
+                 std::min(options.initial_heap_size / 4, AffordableCopy() * 2));
+  }
   AfterOld({});
 }
 
