@@ -56,6 +56,7 @@ public class Application {
         attempt(() -> NeedsSubtype.upcast().getClass());
         attempt(() -> NeedsInterface.lambda("of " + args.length));
         attempt(() -> plugin(args.length > 0));
+        attempt(() -> java.sql.Time.class.getClassLoader().getDefinedPackage("java.sql"));
         System.exit(3);
     }
 }

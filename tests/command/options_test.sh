@@ -36,7 +36,7 @@ small=$("$tenon" -Xint -Xss512k Probe depth) large=$("$tenon" -Xint -Xss8m Probe
 ((large > 8 * small)) || fail "-Xss512k gives a depth of $small, and -Xss8m of $large"
 
 expect 0 'Pause' "$tenon" -Xlog:gc -Xmx64m Probe allocate:{20,20,20,20}
-expect 0 'java.lang.Object.*Probe' "$tenon" -Xshare:off -verbose:class Probe
+expect 0 'java.lang.Object.*Probe' "$tenon" -verbose:class Probe
 expect 0 'MaxHeapSize' "$tenon" -XX:+PrintFlagsFinal -version
 like_java 0 -XX:+Nonsense -XX:+IgnoreUnrecognizedVMOptions Probe
 like_java 0 -Xverify:all Probe é
