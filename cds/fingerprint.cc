@@ -32,8 +32,9 @@ Fingerprint Absorb(Fingerprint state, Fingerprint input) {
 }
 
 bool ParseWord(std::string_view digits, uint64_t& word) {
-  const char* end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, word, 16).ptr == end;
+  const char* end = std::to_address(digits.end());
+  return std::from_chars(std::to_address(digits.begin()), end, word, 16).ptr ==
+         end;
 }
 
 }  // namespace

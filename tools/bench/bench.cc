@@ -150,6 +150,7 @@ void ReportInstructions(const Benchmark& benchmark, const Setting& setting) {
   command.insert(command.begin(),
                  {"valgrind", "--tool=callgrind",
                   "--callgrind-out-file=" + setting.scratch + "/callgrind"});
+  Execute(command);  // The first run checks the checksum of the copied archive.
   const std::string report = Execute(command).errors;
   double count = 0;
   if (!RE2::PartialMatch(report, R"(Collected : (\d+))", &count)) {

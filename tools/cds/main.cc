@@ -194,7 +194,10 @@ int Run(const std::string& command, Paths operands, const RE2& filter) {
   }
   if (command == "info") {
     if (operands.empty()) DescribeCache(cache);
-    return ForEachArchive(archives(), &Describe);
+    return ForEachArchive(archives(),
+                          [](const std::string& path, Archive& archive) {
+                            Describe(path, archive);
+                          });
   }
   if (command == "verify") return Verify(archives());
   if (command == "wait" || command == "clean") {
