@@ -150,6 +150,20 @@ void CollectApplicationClasses(Snapshot& snapshot, Arena& arena) {
   }
 }
 
+void FinishDefinition(Thread& thread, const Class* klass) {
+  static constinit KnownMethod finish(
+      "java/lang/ClassLoader", "postDefineClass",
+      "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
+  if (restored == nullptr || klass->index >= restored->classes.size() ||
+      klass->loader->is_boot()) {
+    return;
+  }
+  const Local loader(thread, klass->loader->java_object());
+  const Local mirror(thread, MirrorOf(klass));
+  const Local domain(thread, protection_domain.Get(*mirror));
+  if (domain) finish.Call(thread, loader, mirror, domain);
+}
+
 std::span<const NativeClass> ArchiveNatives() { return kClasses; }
 
 }  // namespace tenon::vm::archive

@@ -11,7 +11,6 @@
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
 #include "vm/core/method_code.h"
-#include "vm/core/objects.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 #include "vm/interpreter/prelinking.h"
@@ -49,9 +48,6 @@ constinit KnownMethod new_code_source(
 constinit KnownMethod domain_for(
     "java/security/SecureClassLoader", "getProtectionDomain",
     "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;");
-constinit KnownMethod finish_definition(
-    "java/lang/ClassLoader", "postDefineClass",
-    "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
 
 bool HasPureBootstrap(const Class* klass, uint16_t index) {
   const classfile::ConstantPool& pool = klass->pool();
@@ -141,17 +137,12 @@ class Rehearsal {
           package->module().name()->view(), name, loader->arena);
       const Local domain(thread_, found ? DomainOf(loader, name) : nullptr);
       if (!domain) return nullptr;
-      Class* klass =
-          DefineClass(thread_, {.loader = loader,
-                                .name = name,
-                                .bytes = found.bytes,
-                                .source = package->module().location()->view(),
-                                .protection_domain = domain});
-      if (klass == nullptr) return nullptr;
-      const Local object(thread_, loader->java_object());
-      const Local mirror(thread_, MirrorOf(klass));
-      finish_definition.Call(thread_, object, mirror, domain);
-      return klass;
+      return DefineClass(thread_,
+                         {.loader = loader,
+                          .name = name,
+                          .bytes = found.bytes,
+                          .source = package->module().location()->view(),
+                          .protection_domain = domain});
     }
     return nullptr;
   }

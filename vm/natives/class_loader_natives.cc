@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "classfile/names.h"
+#include "vm/archive/archived_classes.h"
 #include "vm/core/access.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
@@ -89,11 +90,13 @@ Class* FindBootstrapClass(Thread& thread, Ref binary_name) {
   return TryLoadClass(thread, universe->boot_loader, name);
 }
 
-Class* FindLoaded(Thread& /*thread*/, Ref self, Ref binary_name) {
+Class* FindLoaded(Thread& thread, Ref self, Ref binary_name) {
   if (!binary_name) return nullptr;
   const std::string name = InternalNameOf(binary_name);
   if (!classfile::IsClassName(name)) return nullptr;
-  return FindLoadedClass(LoaderOf(self), name);
+  Class* klass = FindLoadedClass(LoaderOf(self), name);
+  if (klass != nullptr) archive::FinishDefinition(thread, klass);
+  return klass;
 }
 
 constexpr NativeEntry kClassLoader[] = {
