@@ -44,9 +44,13 @@ bool ListContains(std::string_view list, std::string_view word) {
 const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
                     const Request& request, const Options& options,
                     CompiledMethod& result) {
+  static const uint32_t detected_features = x64::DetectCpuFeatures();
+  const x64::Target target(runtime, barriers,
+                           options.use_cpu_extensions ? detected_features : 0);
   Graph graph;
-  if (const char* refusal =
-          BuildGraph(runtime, request, graph, result.assumptions)) {
+  if (const char* refusal = BuildGraph(
+          runtime, request, {.has_fma = target.Has(x64::kFusedMultiplyAdd)},
+          graph, result.assumptions)) {
     return refusal;
   }
   AnalyzeControlFlow(graph);
@@ -62,9 +66,6 @@ const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
   LayOutBlocks(graph);
   Inspect(graph, options, "layout");
 
-  static const uint32_t detected_features = x64::DetectCpuFeatures();
-  const x64::Target target(runtime, barriers,
-                           options.use_cpu_extensions ? detected_features : 0);
   result.assumptions.push_back(
       {.kind = Assumption::Kind::kCpuFeatures, .value = target.cpu_features()});
   return x64::GenerateCode(target, request, graph, result);

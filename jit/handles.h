@@ -55,8 +55,6 @@ enum class Trap : uint8_t {
   X(CopyArray)     /* (from, index, to, index, length) -> int */             \
   X(FloatRemainder)                                                          \
   X(DoubleRemainder)                                                         \
-  X(FloatFma)                                                                \
-  X(DoubleFma)                                                               \
   X(NanoTime)                                                                \
   /* Stubs, each with a convention of its own. */                            \
   X(Interpreter)     /* Entered like a method. */                            \

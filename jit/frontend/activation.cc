@@ -36,9 +36,11 @@ Node* LoadSlotFromThread(Builder& builder, Type type, uint32_t slot) {
 
 }  // namespace
 
-const char* BuildGraph(Runtime& runtime, const Request& request, Graph& graph,
+const char* BuildGraph(Runtime& runtime, const Request& request,
+                       Capabilities machine, Graph& graph,
                        std::vector<Assumption>& assumptions) {
-  Translation translation = {request, Builder(runtime, graph, assumptions)};
+  Translation translation = {request, machine,
+                             Builder(runtime, graph, assumptions)};
   const MethodFacts facts = runtime.Describe(request.method);
   if (facts.holder_name == "java/lang/Object" && facts.name == "<init>") {
     return "the interpreter registers finalizers";

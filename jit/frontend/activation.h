@@ -16,6 +16,7 @@
 #include "classfile/bytecodes.h"
 #include "jit/frontend/builder.h"
 #include "jit/frontend/flow.h"
+#include "jit/frontend/frontend.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
 #include "jit/request.h"
@@ -29,6 +30,7 @@ struct Translation {
                      uint32_t entry_bci);
 
   const Request& request;
+  const Capabilities machine;
   Builder builder;
   std::map<std::pair<MethodHandle, uint32_t>, Flow> flows = {};
   const char* refusal = nullptr;

@@ -11,9 +11,15 @@
 
 namespace tenon::jit {
 
+// The operations that not every processor has.
+struct Capabilities {
+  bool has_fma;
+};
+
 // Fills an empty graph with the method and all that it inlines, and lists what
 // that relies on. Returns why the method cannot be compiled, or null.
-const char* BuildGraph(Runtime& runtime, const Request& request, Graph& graph,
+const char* BuildGraph(Runtime& runtime, const Request& request,
+                       Capabilities machine, Graph& graph,
                        std::vector<Assumption>& assumptions);
 
 }  // namespace tenon::jit

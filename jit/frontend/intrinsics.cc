@@ -84,10 +84,8 @@ Intrinsics::Result Intrinsics::Abs() {
 }
 
 Intrinsics::Result Intrinsics::Fma() {
-  const Type type = ResultType();
-  return builder_.CallLeaf(
-      type == Type::kFloat ? Entry::kFloatFma : Entry::kDoubleFma, type,
-      arguments_);
+  return caller_.translation_.machine.has_fma ? Operation<Op::kFma>()
+                                              : std::nullopt;
 }
 
 Intrinsics::Result Intrinsics::RotateRight() {

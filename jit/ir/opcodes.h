@@ -153,6 +153,7 @@ enum OpTrait : uint8_t {
   X(Narrow, "narrow", kValue)   /* An int, cut to `cell` and extended */       \
   X(Bitcast, "bitcast", kValue)                                                \
   X(Abs, "abs", kValue) /* Floating point only */                              \
+  X(Fma, "fma", kValue) /* a * b + c, rounded once */                          \
   X(Sqrt, "sqrt", kValue)                                                      \
   X(Round, "round", kValue) /* imm: Rounding */                                \
   X(PopCount, "popcount", kValue)                                              \

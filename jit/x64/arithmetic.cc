@@ -47,6 +47,8 @@ void Generator::EmitArithmetic(const Node* node) {
     case Op::kUnsignedShr:
     case Op::kRotateLeft:
       return EmitShift(node);
+    case Op::kFma:
+      return EmitFma(node);
     case Op::kConvert:
       return EmitConversion(node);
     case Op::kNarrow:
@@ -147,6 +149,14 @@ void Generator::EmitFloatUnary(const Node* node) {
   const Xbyak::Xmm mask = Float(kFloatScratch);
   movsd(mask, Word(Datum::Kind::kBits, node->Is(Op::kNeg) ? sign : ~sign));
   node->Is(Op::kNeg) ? xorps(out, mask) : andps(out, mask);
+}
+
+void Generator::EmitFma(const Node* node) {
+  const Xbyak::Xmm sum = Float(kFloatScratch);
+  movaps(sum, FloatIn(node, 2));
+  IsWide(node->type) ? vfmadd231sd(sum, FloatIn(node, 0), FloatIn(node, 1))
+                     : vfmadd231ss(sum, FloatIn(node, 0), FloatIn(node, 1));
+  movaps(FloatOut(node), sum);
 }
 
 void Generator::EmitDivision(const Node* node) {

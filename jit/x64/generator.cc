@@ -68,6 +68,7 @@ bool Generator::Generate() {
     EmitBlock(blocks[i]);
   }
   for (Detour* detour : detours_) EmitDetour(*detour);
+  cold_calls_.Emit(*this);
   if (deoptimize_.last_use != 0) {
     Bind(deoptimize_);
     jmp(Word(Datum::Kind::kEntry, Entry::kDeoptimize));

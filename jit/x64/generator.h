@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 
+#include "barriers/x64_assembler.h"
 #include "jit/abi.h"
 #include "jit/code/compiled_method.h"
 #include "jit/code/frame_record.h"
@@ -106,6 +107,7 @@ class Generator : private Assembler {
   void EmitBinary(const Node* node);
   void EmitFloatBinary(const Node* node);
   void EmitFloatUnary(const Node* node);
+  void EmitFma(const Node* node);
   void EmitDivision(const Node* node);
   void EmitShift(const Node* node);
   void EmitConversion(const Node* node);
@@ -160,6 +162,7 @@ class Generator : private Assembler {
   ZoneVector<uint32_t> reference_words_;
   // Safepoints by index, and the blocks that their exceptions land in.
   ZoneVector<std::pair<size_t, const Block*>> landings_;
+  barriers::ColdCalls cold_calls_;
   CodeLabel interpret_;
   CodeLabel deoptimize_;
   Detour* last_trap_ = nullptr;

@@ -43,6 +43,7 @@ void Generator::EmitLoad(const Node* node) {
   const Xbyak::RegExp address = AddressOf(node);
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
+    assembler.DeferCallsTo(cold_calls_);
     return target_.barriers().Load(
         assembler, Target::BarrierAccessOf(node), X64Assembler::From(Out(node)),
         X64Assembler::From(address), Target::BarrierTemporariesOf(node));
@@ -70,6 +71,7 @@ void Generator::EmitStore(const Node* node) {
   const Node* value = node->inputs[2];
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
+    assembler.DeferCallsTo(cold_calls_);
     const barriers::Access access = Target::BarrierAccessOf(node);
     const auto temporaries = Target::BarrierTemporariesOf(node);
     const barriers::Memory slot = X64Assembler::From(address);
@@ -99,6 +101,7 @@ void Generator::EmitAtomic(const Node* node) {
   mov(accumulator, In(node, 2));
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
+    assembler.DeferCallsTo(cold_calls_);
     const auto update = compares ? &barriers::Emitter::CompareAndSwap
                                  : &barriers::Emitter::Exchange;
     (target_.barriers().*update)(

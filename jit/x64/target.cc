@@ -77,6 +77,27 @@ bool AcceptsConstant(const Node* node, size_t index) {
   }
 }
 
+bool HasBitManipulation() {
+  constexpr unsigned kStructuredLeaf = 7;
+  constexpr unsigned kExtendedLeaf = 0x80000001;
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  if (__get_cpuid_count(kStructuredLeaf, 0, &a, &b, &c, &d) == 0) return false;
+  const bool has_bmi = (b & bit_BMI) != 0 && (b & bit_BMI2) != 0;
+  __cpuid(kExtendedLeaf, a, b, c, d);
+  return has_bmi && (c & bit_LZCNT) != 0;
+}
+
+// The instructions work only if the system saves the AVX registers.
+bool HasFusedMultiplyAdd() {
+  constexpr unsigned kNeeded = bit_FMA | bit_AVX | bit_OSXSAVE;
+  constexpr unsigned kSseAndAvxState = 0b110;
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  __cpuid(1, a, b, c, d);
+  if ((c & kNeeded) != kNeeded) return false;
+  asm volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+  return (a & kSseAndAvxState) == kSseAndAvxState;
+}
+
 int CDestinationOf(const Node* call, size_t index) {
   const bool floating = IsFloating(call->inputs[index]->type);
   const auto earlier = std::ranges::count_if(
@@ -89,13 +110,8 @@ int CDestinationOf(const Node* call, size_t index) {
 }  // namespace
 
 uint32_t DetectCpuFeatures() {
-  constexpr unsigned kStructuredLeaf = 7;
-  constexpr unsigned kExtendedLeaf = 0x80000001;
-  unsigned a = 0, b = 0, c = 0, d = 0;
-  if (__get_cpuid_count(kStructuredLeaf, 0, &a, &b, &c, &d) == 0) return 0;
-  const bool has_bmi = (b & bit_BMI) != 0 && (b & bit_BMI2) != 0;
-  __cpuid(kExtendedLeaf, a, b, c, d);
-  return has_bmi && (c & bit_LZCNT) != 0 ? kBitManipulation : 0;
+  return (HasBitManipulation() ? kBitManipulation : 0) |
+         (HasFusedMultiplyAdd() ? kFusedMultiplyAdd : 0);
 }
 
 void Target::LoadConstants(Graph& graph) {

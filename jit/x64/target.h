@@ -23,6 +23,7 @@ inline constexpr int kFloatScratch = kRegisterCount - 1;
 // Beyond x86-64-v2, which is taken for granted.
 enum CpuFeature : uint8_t {
   kBitManipulation = 1 << 0,  // BMI1, BMI2 and LZCNT.
+  kFusedMultiplyAdd = 1 << 1,
 };
 uint32_t DetectCpuFeatures();
 

@@ -93,6 +93,7 @@ public class Intrinsics {
         run("round", (a, b) -> bits(Math.floor(real(a))) + 3 * bits(Math.ceil(real(b))) + 5 * bits(Math.rint(real(a))));
         run("real", (a, b) -> bits(Math.sqrt(real(a))) + 3 * bits(Math.abs(real(b))) + bits(real(a) % real(b))
                 + Float.floatToIntBits(Math.abs(Float.intBitsToFloat((int) a))));
+        run("fma", (a, b) -> bits(Math.fma((int) a / 3.0, b % 1000, 0.1)) + bits(Math.fma((short) a, 0.1f, (byte) b)));
         run("saturate", (a, b) -> (long) real(a) + (int) real(b) + (long) Float.intBitsToFloat((int) b));
         run("index", (a, b) -> Objects.checkIndex((int) a, (int) b) + Objects.checkIndex(a, b));
         run("chars", (a, b) -> new StringBuilder("\u20acx").append((char) a).reverse().charAt((int) b));

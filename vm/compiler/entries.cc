@@ -1,7 +1,6 @@
 #include "vm/compiler/entries.h"
 
 #include <atomic>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -152,8 +151,6 @@ double DoubleRemainder(double a, double b) {
 float FloatRemainder(float a, float b) {
   return static_cast<float>(DoubleRemainder(a, b));
 }
-float FloatFma(float a, float b, float c) { return std::fma(a, b, c); }
-double DoubleFma(double a, double b, double c) { return std::fma(a, b, c); }
 int64_t NanoTime() { return MonotonicNanoseconds(); }
 
 constexpr const uint8_t& Interpreter = *tenon_interpreter_entry;
