@@ -34,7 +34,7 @@ expect 1 OutOfMemoryError "$mini" -Xmx64m Probe allocate:{20,20,20,20}
 # The binaries need only glibc, and give the JDK's libraries all that they import.
 readelf=$root/external/env/bin/llvm-readelf
 for binary in "$tenon" "$library/libjvm.so" "${mini%/bin/*}/lib/tenon/tenon-mini/libjvm.so"; do
-  needs=$("$readelf" -d "$binary" | grep -E 'NEEDED|PATH|TEXTREL' | grep -vE '\[(lib(c|m|dl|rt|pthread)\.|ld-linux)' || true)
+  needs=$("$readelf" -d "$binary" | grep -E 'NEEDED|PATH|TEXTREL' | grep -vE '\[(lib(c|dl|rt|pthread)\.|ld-linux)' || true)
   [[ -z $needs ]] || fail "$binary: $needs"
 done
 symbols() { "$readelf" --dyn-syms -W "${@:2}" | sed -nE "s/.* $1 +(\w+)@+SUNWprivate.*/\1/p" | sort -u; }
