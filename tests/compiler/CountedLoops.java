@@ -41,7 +41,7 @@ public class CountedLoops {
             for (int i = to; i >= from; i -= 3) a[i] += ++steps;
         });
         run("wraps", (a, from, to) -> {
-            for (int i = from + Integer.MAX_VALUE - 20; i <= to + Integer.MAX_VALUE - 19; i += 2) {
+            for (int i = from + Integer.MAX_VALUE - 20; i <= to + Integer.MAX_VALUE - 20; i += 2) {
                 a[i - (Integer.MAX_VALUE - 19)] += ++steps;
             }
         });
