@@ -136,10 +136,11 @@ void SelectVm(char* option, std::vector<char*>& arguments) {
 
 std::string OwnPath() {
   char path[PATH_MAX];
-  if (realpath("/proc/self/exe", path) == nullptr) {
+  const ssize_t length = readlink("/proc/self/exe", path, sizeof(path));
+  if (length < 0) {
     Fail(std::string("cannot read /proc/self/exe: ") + std::strerror(errno));
   }
-  return path;
+  return {path, static_cast<size_t>(length)};
 }
 
 int Main(int argc, char** argv) {

@@ -19,6 +19,26 @@ using classfile::Opcode;
 // Enough for an initialiser that calls a helper that calls a constructor.
 constexpr int kDeepestCall = 4;
 
+// Initialisers that are beyond the analysis below, as they call other classes,
+// and that most starts run. The dump's guard still watches them.
+constexpr std::string_view kKnownToBeInert[] = {
+    "java/lang/Class$Atomic",
+    "java/lang/PublicMethods$Key",
+    "java/lang/ref/Cleaner",
+    "java/nio/CharBuffer",
+    "java/nio/HeapCharBuffer",
+    "java/nio/LongBuffer",
+    "java/nio/file/Files",
+    "java/util/BitSet",
+    "java/util/concurrent/locks/AbstractQueuedSynchronizer",
+    "java/util/zip/ZipCoder",
+    "jdk/internal/misc/Blocker",
+    "jdk/internal/misc/MethodFinder",
+    "jdk/internal/perf/Perf",
+    "jdk/internal/perf/PerfCounter",
+    "jdk/internal/perf/PerfCounter$CoreCounters",
+};
+
 bool IsInert(const Class* klass, const Method* method, int depth);
 
 bool IsInertCall(const Class* klass, Instruction instruction, int depth) {
@@ -83,6 +103,7 @@ bool IsInert(const Class* klass) {
               klass->interfaces,
               [](const Class* super) { return IsInert(super); }) &&
           (klass->initializer == nullptr ||
+           std::ranges::count(kKnownToBeInert, klass->name->view()) != 0 ||
            IsInert(klass, klass->initializer, 0)));
 }
 
@@ -91,6 +112,9 @@ bool IsInert(const Class* klass) {
 void InitializeIfInert(Thread& thread, Class* klass) {
   // A failure leaves the class in a state that stops the dump.
   if (IsInert(klass) && !InitializeClass(thread, klass)) thread.TakeException();
+  if (klass->is_jdk && !SetConstantValues(thread, klass)) {
+    thread.TakeException();
+  }
 }
 
 }  // namespace tenon::vm::archive

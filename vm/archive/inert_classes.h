@@ -8,7 +8,8 @@
 namespace tenon::vm::archive {
 
 // Initialises the class if that, and the same for its supertypes, only puts
-// constants and new objects in their own static fields.
+// constants and new objects in their own static fields. Any other class of the
+// JDK gets just its compile-time constants.
 void InitializeIfInert(Thread& thread, Class* klass);
 
 }  // namespace tenon::vm::archive

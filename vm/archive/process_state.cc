@@ -91,7 +91,7 @@ void Uninitialize(Class* klass) {
   if (!klass->is_initialized()) return;
   klass->state = ClassState::kLinked;
   for (const Field& field : klass->fields) {
-    if (field.is_static()) {
+    if (field.is_static() && field.info->constant_value_index == 0) {
       StoreValue(MirrorOf(klass), field.offset, field.type, Slot());
     }
   }

@@ -111,26 +111,6 @@ void Finish(Class* klass, ClassState state) {
   state_changed.NotifyAll();
 }
 
-bool SetConstantValues(Thread& thread, Class* klass) {
-  if (!klass->has_constant_values) return true;
-  const classfile::ConstantPool& pool = klass->pool();
-  for (const Field& field : klass->fields) {
-    const uint16_t index = field.info->constant_value_index;
-    if (index == 0) continue;
-    Slot value;
-    if (field.type == BasicType::kReference) {
-      value = Slot::Of(InternString(thread, pool.StringAt(index)));
-      if (thread.has_exception()) return false;
-    } else if (SizeOf(field.type) == sizeof(int64_t)) {
-      value = Slot::Of(pool.LongAt(index));
-    } else {
-      value = Slot::Of(pool.IntegerAt(index));
-    }
-    StoreValue(MirrorOf(klass), field.offset, field.type, value);
-  }
-  return true;
-}
-
 bool DeclaresDefaultMethod(const Class* interface) {
   return std::ranges::any_of(interface->methods, [](const Method& method) {
     return !method.Is(kAccAbstract | kAccStatic);
@@ -192,6 +172,27 @@ Thrown ThrowEarlierFailure(Thread& thread, const Class* klass) {
 }
 
 }  // namespace
+
+bool SetConstantValues(Thread& thread, Class* klass) {
+  if (!klass->has_constant_values) return true;
+  const classfile::ConstantPool& pool = klass->pool();
+  for (const Field& field : klass->fields) {
+    const uint16_t index = field.info->constant_value_index;
+    if (index == 0) continue;
+    Slot value;
+    if (field.type == BasicType::kReference) {
+      value = Slot::Of(InternString(thread, pool.StringAt(index)));
+      if (thread.has_exception()) return false;
+    } else if (SizeOf(field.type) == sizeof(int64_t)) {
+      value = Slot::Of(pool.LongAt(index));
+    } else {
+      value = Slot::Of(pool.IntegerAt(index));
+    }
+    StoreValue(MirrorOf(klass), field.offset, field.type, value);
+  }
+  klass->has_constant_values = false;
+  return true;
+}
 
 bool LinkClass(Thread& thread, Class* klass) {
   if (klass->state != ClassState::kLoaded) return true;

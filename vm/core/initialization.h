@@ -10,6 +10,10 @@ namespace tenon::vm {
 
 [[nodiscard]] bool LinkClass(Thread& thread, Class* klass);
 
+// The step of initialisation that fills the fields with a ConstantValue. It is
+// taken once, and the dumper of an archive takes it early.
+[[nodiscard]] bool SetConstantValues(Thread& thread, Class* klass);
+
 [[nodiscard]] bool InitializeClassSlowly(Thread& thread, Class* klass);
 
 // Also succeeds while this very thread is initialising the class.
