@@ -190,18 +190,18 @@ Comparison Measure(const Benchmark& benchmark, const Setting& setting) {
 void Report(const Benchmark& benchmark, const Comparison& comparison) {
   const std::vector<Figure> figures = comparison.Figures();
   for (const Figure& figure : figures) {
-    std::printf("  %-16s %10.2f %10.2f %7.2f  %.2f-%.2f\n",
+    std::printf("  %-16s %10.2f %10.2f %7.3f  %.2f-%.2f\n",
                 figure.name.empty() ? "whole process" : figure.name.c_str(),
                 figure.subject_microseconds / 1000,
                 figure.reference_microseconds / 1000, figure.ratio,
                 figure.lowest_ratio, figure.highest_ratio);
   }
   if (benchmark.parts.size() > 1) {
-    std::printf("  %-38s %7.2f\n", "geometric mean",
+    std::printf("  %-38s %7.3f\n", "geometric mean",
                 GeometricMeanRatio(figures));
   }
   const auto [tenon, hotspot] = comparison.PeakKibibytes();
-  std::printf("  %-16s %10.2f %10.2f %7.2f\n", "peak memory, MB", tenon / 1024,
+  std::printf("  %-16s %10.2f %10.2f %7.3f\n", "peak memory, MB", tenon / 1024,
               hotspot / 1024, tenon / hotspot);
 }
 

@@ -1,9 +1,14 @@
 // A handler may do next to nothing, so it only counts its signal and wakes the
-// dispatcher. That is a bare OS thread until the first signal comes, which
-// spares most programs the making of a Java thread.
+// dispatcher. That becomes a Java thread only when the first signal comes, and
+// under the JDK's launcher it does not exist at all until then.
 
 #include "vm/threads/signals.h"
 
+#include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -16,6 +21,7 @@
 #include "vm/boot/crash_handler.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
+#include "vm/boot/shutdown.h"
 #include "vm/core/known.h"
 #include "vm/core/strings.h"
 #include "vm/threads/java_thread.h"
@@ -34,11 +40,33 @@ constinit KnownMethod dispatch_signal("jdk/internal/misc/Signal", "dispatch",
 
 constinit std::array<std::atomic<uint32_t>, NSIG> pending_counts = {};
 constinit Parker dispatcher;
+constinit sigset_t boot_signal_mask = {};
+
+// Set while the dispatcher is left to the first signal to start.
+constinit std::atomic<bool> is_start_deferred = false;
+
+void RunDispatcher(void* argument);
+
+bool StartDispatcherThread() {
+  OsThread thread;
+  if (!thread.Start("Signal Dispatcher", RunDispatcher, nullptr)) return false;
+  thread.Detach();
+  return true;
+}
+
+bool IsFirstThread() { return syscall(SYS_gettid) == getpid(); }
 
 void CountSignal(int number) {
   const int saved_errno = errno;
-  ++pending_counts[number];
-  dispatcher.Unpark();
+  if (is_start_deferred && !IsFirstThread()) {
+    syscall(SYS_tgkill, getpid(), getpid(), number);
+  } else {
+    ++pending_counts[number];
+    dispatcher.Unpark();
+    if (!HasEnded() && is_start_deferred.exchange(false)) {
+      is_start_deferred = !StartDispatcherThread();
+    }
+  }
   errno = saved_errno;
 }
 
@@ -80,6 +108,8 @@ void Dispatch(Thread& thread, int number) {
 }
 
 void RunDispatcher(void* /*argument*/) {
+  // A thread that a handler started has inherited that handler's mask.
+  pthread_sigmask(SIG_SETMASK, &boot_signal_mask, nullptr);
   dispatcher.Park();
   Thread& thread = AttachOsThread();
   const Local group(thread, SystemThreadGroup());
@@ -107,12 +137,23 @@ void InstallSignalHandlers() {
   if (!options().reduce_signal_usage) SetHandler(SIGQUIT, CountSignal);
 }
 
+// The launcher's first thread only waits for the one that runs `main`. It holds
+// no lock meanwhile, so a handler that runs there may safely start a thread,
+// and a program that gets no signal is spared 4% of its start.
 void StartSignalDispatcher() {
-  OsThread thread;
-  if (!thread.Start("Signal Dispatcher", RunDispatcher, nullptr)) {
+  pthread_sigmask(SIG_SETMASK, nullptr, &boot_signal_mask);
+  const std::string* launcher = options().Property("sun.java.launcher");
+  if (launcher != nullptr && *launcher == "SUN_STANDARD" && !IsFirstThread() &&
+      dlsym(RTLD_DEFAULT, "JLI_Launch") != nullptr) {
+    is_start_deferred = true;
+    // A signal that came during boot has been counted already.
+    const bool is_needed = std::ranges::any_of(
+        pending_counts, [](const auto& count) { return count != 0; });
+    if (!is_needed || !is_start_deferred.exchange(false)) return;
+  }
+  if (!StartDispatcherThread()) {
     Fatal("cannot start the thread that dispatches signals");
   }
-  thread.Detach();
 }
 
 int32_t FindSignal(Thread& /*thread*/, Ref name) {
