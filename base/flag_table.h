@@ -31,6 +31,8 @@ class FlagTable {
   // setting, or nothing.
   std::optional<std::string> Set(std::string_view setting) const;
 
+  const std::vector<Flag>& flags() const { return flags_; }
+
   // A line for each flag, with its current value.
   std::string Describe() const;
 

@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include <cstdarg>
+#include <cstdlib>
 
 #include "base/mutex.h"
 
@@ -8,18 +9,22 @@ namespace tenon {
 
 void Log::Info(const char* tags, const char* format, ...) const {
   if (!enabled()) return;
-  // Integers, because the JDK sets a locale that may have a decimal comma.
-  const int64_t milliseconds = (MonotonicNanoseconds() - start_) / 1'000'000;
-  flockfile(output_);
-  std::fprintf(output_, "[%ld.%03lds][info][%s] ", milliseconds / 1000,
-               milliseconds % 1000, tags);
   va_list arguments;
   va_start(arguments, format);
-  std::vfprintf(output_, format, arguments);
+  char* text = nullptr;
+  const int length = vasprintf(&text, format, arguments);
   va_end(arguments);
-  std::fputc('\n', output_);
-  std::fflush(output_);
-  funlockfile(output_);
+  if (length < 0) return;
+  if (sink_ != nullptr) {
+    sink_->Write(tags, text);
+  } else {
+    // Integers, because the JDK sets a locale that may have a decimal comma.
+    const int64_t milliseconds = (MonotonicNanoseconds() - start_) / 1'000'000;
+    std::fprintf(output_, "[%ld.%03lds][info][%s] %s\n", milliseconds / 1000,
+                 milliseconds % 1000, tags, text);
+    std::fflush(output_);
+  }
+  std::free(text);
 }
 
 }  // namespace tenon

@@ -6,6 +6,15 @@
 
 namespace tenon {
 
+// Takes the lines of a log, to filter, decorate and write them as it sees fit.
+class LogSink {
+ public:
+  virtual void Write(const char* tags, const char* text) = 0;
+
+ protected:
+  ~LogSink() = default;
+};
+
 // One stream of log lines, in the format that Java's log viewers read:
 //   [0.012s][info][gc] text
 // It is off until it is given an output. Copies share the output.
@@ -14,8 +23,9 @@ class Log {
   constexpr Log() = default;
   // Times are counted from `start`, a value of MonotonicNanoseconds().
   Log(std::FILE* output, int64_t start) : output_(output), start_(start) {}
+  explicit Log(LogSink* sink) : sink_(sink) {}
 
-  bool enabled() const { return output_ != nullptr; }
+  bool enabled() const { return output_ != nullptr || sink_ != nullptr; }
 
   // Writes one line; lines of different threads do not interleave.
   [[gnu::format(printf, 3, 4)]] void Info(const char* tags, const char* format,
@@ -24,6 +34,7 @@ class Log {
  private:
   std::FILE* output_ = nullptr;
   int64_t start_ = 0;
+  LogSink* sink_ = nullptr;
 };
 
 }  // namespace tenon

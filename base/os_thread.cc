@@ -15,6 +15,8 @@
 namespace tenon {
 namespace {
 
+constinit ResourceOptions resources;
+
 struct Launch {
   std::string name;
   OsThread::Body body;
@@ -37,6 +39,7 @@ struct Limit {
 
 Limit ReadLimit(const char* path) {
   Limit limit;
+  if (!resources.use_cgroup) return limit;
   if (FILE* file = std::fopen(path, "re")) {
     // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     std::fscanf(file, "%" SCNd64 " %" SCNd64, &limit.first, &limit.second);
@@ -46,6 +49,7 @@ Limit ReadLimit(const char* path) {
 }
 
 int CountProcessors() {
+  if (resources.processors > 0) return static_cast<int>(resources.processors);
   cpu_set_t allowed;
   const int64_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                             ? CPU_COUNT(&allowed)
@@ -99,7 +103,10 @@ int AvailableProcessors() {
   return count;
 }
 
+ResourceOptions& resource_options() { return resources; }
+
 Bytes AvailableMemory() {
+  if (resources.memory != Bytes(0)) return resources.memory;
   const Bytes physical = kPageSize * sysconf(_SC_PHYS_PAGES);
   int64_t limit = ReadLimit("/sys/fs/cgroup/memory.max").first;
   if (limit <= 0) {

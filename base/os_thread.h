@@ -35,6 +35,15 @@ class OsThread {
 int AvailableProcessors();
 Bytes AvailableMemory();
 
+// What the user says about those two, before either is asked. Zero leaves one
+// to be found out.
+struct ResourceOptions {
+  int64_t processors = 0;
+  Bytes memory;
+  bool use_cgroup = true;
+};
+ResourceOptions& resource_options();
+
 }  // namespace tenon
 
 #endif  // TENON_BASE_OS_THREAD_H_

@@ -8,7 +8,10 @@ tenon_component(
 cc_library(
     name = "options",
     srcs = ["options.cc"],
-    hdrs = ["options.h"],
+    hdrs = [
+        "activity.h",
+        "options.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//base",

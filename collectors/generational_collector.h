@@ -30,6 +30,15 @@ template <heap::Client Client>
 class GenerationalCollector {
  public:
   static constexpr const char* kName = "Generational";
+  static constexpr Pool kPools[] = {
+      Pool::Of("Eden Space", heap::RegionKind::kEden,
+               heap::RegionKind::kYoungHumongous),
+      Pool::Of("Survivor Space", heap::RegionKind::kSurvivor),
+      Pool::Rest("Old Gen")};
+  static constexpr Activity kActivities[] = {
+      {"Young", "Young Generation", "end of minor GC"},
+      {"Full", "Old Generation", "end of major GC"}};
+  static constexpr Description kDescription = {kPools, kActivities};
 
   GenerationalCollector(heap::Heap& heap, Client& client,
                         const Options& options)

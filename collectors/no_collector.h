@@ -20,6 +20,8 @@ template <heap::Client Client>
 class NoCollector {
  public:
   static constexpr const char* kName = "No Collection";
+  static constexpr Pool kPools[] = {Pool::Rest("Heap")};
+  static constexpr Description kDescription = {kPools, {}};
 
   // `options` has been through CreateHeap. All three outlive the collector.
   NoCollector(heap::Heap& heap, Client&, const Options& options)

@@ -9,6 +9,7 @@
 #include "base/flag_table.h"
 #include "base/log.h"
 #include "base/units.h"
+#include "collectors/activity.h"
 #include "heap/heap.h"
 
 namespace tenon::collectors {
@@ -40,6 +41,7 @@ struct Options {
   // A line for each pause, and more lines for its phases.
   Log log;
   Log detail_log;
+  Observer* observer = nullptr;
 
   void AddFlags(FlagTable& flags);
 };

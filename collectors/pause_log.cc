@@ -24,6 +24,7 @@ PauseLog::PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
       used_before_(heap.used()),
       start_(MonotonicNanoseconds()),
       phase_start_(start_) {
+  if (options_.observer != nullptr) options_.observer->OnBegin(kind_);
   if (options_.detail_log.enabled()) {
     options_.detail_log.Info("gc,start", "GC(%" PRIu64 ") Pause %s (%s)", id_,
                              kind_, cause_);
@@ -52,6 +53,7 @@ int64_t PauseLog::elapsed_nanoseconds() const {
 }
 
 void PauseLog::End(Bytes committed, bool evacuation_failed) const {
+  if (options_.observer != nullptr) options_.observer->OnEnd(kind_, cause_);
   if (!options_.log.enabled()) return;
   options_.log.Info(
       "gc", "GC(%" PRIu64 ") Pause %s (%s)%s %zuM->%zuM(%zuM) %.3fms", id_,

@@ -215,7 +215,7 @@ bool DescribeFrame(Thread& /*thread*/, const Frame& frame, int depth,
   }
   Scope scope = stop.record.ReadScope();
   while (depth-- > 0) scope = stop.record.ReadScope();
-  activation = {Unwrap(scope.method), scope.bci};
+  activation = {Unwrap(scope.method), scope.bci, scope.lock_count};
   return true;
 }
 

@@ -96,7 +96,8 @@ bool JavaFrames::Next(JavaFrame& next) {
     depth_ = 0;
     frame_ = frame.Caller();
     if (kind == Frame::Kind::kInterpreted) {
-      next = {frame.code()->method, frame.bci()};
+      next = {frame.code()->method, frame.bci(),
+              static_cast<uint32_t>(frame.lock_count())};
       return true;
     }
     if (kind == Frame::Kind::kNative) {

@@ -87,7 +87,8 @@ struct Continuation {
 // A method activation as Java sees it; a compiled frame may hold several.
 struct JavaFrame {
   Method* method = nullptr;
-  uint32_t bci = 0;  // 0 in a native method.
+  uint32_t bci = 0;         // 0 in a native method.
+  uint32_t lock_count = 0;  // The entries of the lock stack that it owns.
 };
 
 // Yields a thread's activations, newest first, hidden ones too. It stays valid

@@ -115,13 +115,14 @@ bool QueueForLock(Thread& thread, Bucket& bucket, Waiter& waiter) {
 // Takes the lock of `thread.awaited`, and returns that object.
 Ref AcquireAwaited(Thread& thread) {
   Bucket& bucket = BucketOf(thread, thread.awaited);
-  StatusScope status(thread, ThreadStatus::kBlocked);
   while (!TryAcquire(thread.awaited)) {
+    EnterStatus(thread, ThreadStatus::kBlocked);
     Waiter waiter = {&thread, Waiter::State::kAwaitingLock};
     if (QueueForLock(thread, bucket, waiter)) {
       SleepUntilWoken(thread, bucket, waiter);
     }
   }
+  EnterStatus(thread, ThreadStatus::kRunnable);
   const Ref object = std::exchange(thread.awaited, nullptr);
   MutexLock lock(bucket.mutex);
   if (Bucket::Find(bucket.first, object, Waiter::State::kAwaitingLock)) {
@@ -169,7 +170,7 @@ void Notify(Thread& thread, Ref object, bool all) {
   while ((waiter = Bucket::Find(waiter, object,
                                 Waiter::State::kAwaitingNotify)) != nullptr) {
     waiter->state = Waiter::State::kAwaitingLock;
-    SetThreadStatus(waiter->thread->carrier, ThreadStatus::kBlocked);
+    EnterStatus(*waiter->thread, ThreadStatus::kBlocked);
     object.header_word().fetch_or(Header::kContended);
     if (!all) return;
   }
@@ -259,9 +260,8 @@ void WaitOn(Thread& thread, Handle object, Deadline deadline) {
     Bucket& bucket = BucketOf(thread, *object);
     Waiter waiter = {&thread, Waiter::State::kAwaitingNotify};
     thread.awaited = *object;
-    SetThreadStatus(thread.carrier, deadline.is_never()
-                                        ? ThreadStatus::kWaiting
-                                        : ThreadStatus::kTimedWaiting);
+    EnterStatus(thread, deadline.is_never() ? ThreadStatus::kWaiting
+                                            : ThreadStatus::kTimedWaiting);
     {
       MutexLock lock(bucket.mutex);
       bucket.Append(waiter);

@@ -7,6 +7,9 @@
 
 #include "vm/core/thread.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "base/check.h"
@@ -106,6 +109,7 @@ Thread* Thread::Create() {
 
 void Thread::AttachToThisStack() {
   current_thread = this;
+  os_id = static_cast<int32_t>(syscall(SYS_gettid));
   const OsThread::Stack stack = OsThread::CurrentStack();
   stack_high = stack.high;
   {

@@ -13,6 +13,7 @@
 #include "heap/mutator_state.h"
 #include "vm/core/ref.h"
 #include "vm/core/roots.h"
+#include "vm/core/thread_accounts.h"
 
 namespace tenon::vm {
 
@@ -111,6 +112,8 @@ struct Thread {
   ThreadExtension* extension = nullptr;
   void* compiler_state = nullptr;  // The compiler's own.
   Thread* next = nullptr;
+  std::atomic<int32_t> os_id = 0;  // 0 until it has an OS thread.
+  ThreadAccounts accounts;
 
   // Outgoing argument slots. Those that travel in registers are scratch here.
   std::array<Slot, kMaxArgumentSlots> arguments;

@@ -23,6 +23,14 @@ void SetThreadStatus(Ref java_thread, ThreadStatus status) {
   }
 }
 
+void EnterStatus(Thread& thread, ThreadStatus status) {
+  using Phase = ThreadAccounts::Phase;
+  thread.accounts.Enter(status == ThreadStatus::kRunnable  ? Phase::kRunning
+                        : status == ThreadStatus::kBlocked ? Phase::kBlocked
+                                                           : Phase::kWaiting);
+  SetThreadStatus(thread.carrier, status);
+}
+
 bool IsInterrupted(const Thread& thread) {
   return thread.carrier && InterruptFlag(thread.carrier).load();
 }

@@ -23,16 +23,18 @@ enum class ThreadStatus : int32_t {  // NOLINT(performance-enum-size)
 };
 
 void SetThreadStatus(Ref java_thread, ThreadStatus status);
+// The same for a thread that is alive, whose accounts follow its status.
+void EnterStatus(Thread& thread, ThreadStatus status);
 
 // Shows `status` while it lives, and then kRunnable.
 class StatusScope {
  public:
   StatusScope(Thread& thread, ThreadStatus status) : thread_(thread) {
-    SetThreadStatus(thread_.carrier, status);
+    EnterStatus(thread_, status);
   }
   StatusScope(const StatusScope&) = delete;
   StatusScope& operator=(const StatusScope&) = delete;
-  ~StatusScope() { SetThreadStatus(thread_.carrier, ThreadStatus::kRunnable); }
+  ~StatusScope() { EnterStatus(thread_, ThreadStatus::kRunnable); }
 
  private:
   Thread& thread_;

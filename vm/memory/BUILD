@@ -9,15 +9,30 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "statistics",
+    hdrs = ["statistics.h"],
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        ":interface",
+        "//base",
+        "//collectors:options",
+    ],
+)
+
 # All that an assembly needs besides its collector and its barrier set.
 cc_library(
     name = "assembly",
-    srcs = ["java_client.cc"],
+    srcs = [
+        "java_client.cc",
+        "statistics.cc",
+    ],
     hdrs = ["java_client.h"],
     textual_hdrs = ["bindings.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":interface",
+        ":statistics",
         "//base",
         "//collectors:options",
         "//heap",

@@ -21,6 +21,7 @@
 #include "vm/core/thread.h"
 #include "vm/memory/java_client.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/statistics.h"
 
 namespace tenon::vm::memory {
 
@@ -72,6 +73,7 @@ std::optional<std::string> Initialize(const Options& given) {
   heap_base = (*heap)->base();
   assembly::barriers = Barriers(**heap);
   assembly::parts = new assembly::Parts(std::move(*heap), options);
+  Observe(*assembly::parts->heap, Collector::kDescription, options);
   if (options.log.enabled()) {
     options.log.Info("gc", "Using %s", Collector::kName);
   }

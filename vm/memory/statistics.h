@@ -1,0 +1,62 @@
+// The heap's pools and the collector's work, for java.lang.management. Nothing
+// here reaches a safepoint.
+
+#ifndef TENON_VM_MEMORY_STATISTICS_H_
+#define TENON_VM_MEMORY_STATISTICS_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/log.h"
+#include "collectors/activity.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::collectors {
+struct Options;
+}  // namespace tenon::collectors
+
+namespace tenon::vm::memory {
+
+inline constexpr size_t kMostPools = 4;
+inline constexpr size_t kMostActivities = 4;
+
+// By pool. A maximum of zero means that the pool has no limit of its own.
+using PoolUsages = std::array<Usage, kMostPools>;
+
+// The latest work of one activity.
+struct Collection {
+  int64_t number = 0;  // From 1, so it is also the count.
+  int64_t total_nanoseconds = 0;
+  int64_t start = 0;  // Values of MonotonicNanoseconds().
+  int64_t end = 0;
+  const char* cause = "";
+  PoolUsages before = {};
+  PoolUsages after = {};
+};
+
+// For the bindings, once the collector exists.
+void Observe(const heap::Heap& heap, collectors::Description description,
+             collectors::Options& options);
+
+collectors::Description DescribeCollector();
+Bytes InitialHeapSize();
+PoolUsages UsageOfPools();
+Collection LatestCollection(size_t activity);
+
+// The most that the pool has held since the start, or since the last reset.
+Usage PeakUsage(size_t pool);
+void ResetPeakUsage(size_t pool);
+
+// It is called as each collection ends, perhaps in a pause, and must keep off
+// the heap.
+using CollectionListener = void (*)(size_t activity, const Collection& latest);
+void SetCollectionListener(CollectionListener listener);
+
+// Changes Options::log and Options::detail_log. The world is stopped.
+void SetLogs(Log log, Log detail_log);
+
+}  // namespace tenon::vm::memory
+
+#endif  // TENON_VM_MEMORY_STATISTICS_H_
