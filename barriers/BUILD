@@ -1,7 +1,12 @@
 load("//tools:component.bzl", "tenon_component")
+load("//tools:parts.bzl", "tenon_barrier_set")
 
 tenon_component(
     name = "version",
+    requires = {
+        "//base:version": "0.1.0",
+        "//heap:version": "0.1.0",
+    },
     version = "0.1.0",
 )
 
@@ -24,6 +29,23 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":access",
+        "//base",
+        "//heap",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "load_reference_barriers",
+    hdrs = [
+        "load_reference_barriers.h",
+        "load_reference_rules.h",
+        "load_reference_support.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":access",
+        ":barriers",
         "//base",
         "//heap",
         "//heap:layout",
@@ -69,6 +91,77 @@ cc_library(
         ":access",
         ":emitter",
         "//heap:layout",
+    ],
+)
+
+# Both halves of each set, as a runtime chooses them.
+tenon_barrier_set(
+    name = "none",
+    cc_class = "tenon::barriers::NoBarriers",
+    header = "no_barriers.h",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":barriers",
+        ":none_emitter",
+    ],
+)
+
+tenon_barrier_set(
+    name = "card",
+    cc_class = "tenon::barriers::CardBarriers",
+    header = "card_barriers.h",
+    provides = [
+        "card marking",
+        "snapshot barrier",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":barriers",
+        ":card_emitter",
+    ],
+)
+
+cc_library(
+    name = "load_reference_emitter",
+    srcs = [
+        "load_reference_emitter.cc",
+        "load_reference_rules.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":access",
+        ":emitter",
+        "//heap:layout",
+    ],
+)
+
+tenon_barrier_set(
+    name = "load_reference",
+    cc_class = "tenon::barriers::LoadReferenceBarriers",
+    header = "load_reference_barriers.h",
+    needs = {"evacuation on demand": "to move an object that a thread loads"},
+    provides = [
+        "load-reference barrier",
+        "snapshot barrier",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":load_reference_barriers",
+        ":load_reference_emitter",
+    ],
+)
+
+cc_test(
+    name = "load_reference_test",
+    size = "small",
+    srcs = ["load_reference_test.cc"],
+    deps = [
+        ":emitter",
+        ":load_reference_barriers",
+        ":load_reference_emitter",
+        ":x64_assembler",
+        "//heap",
+        "//third_party:gtest_main",
     ],
 )
 

@@ -2,6 +2,9 @@ load("//tools:component.bzl", "tenon_component")
 
 tenon_component(
     name = "version",
+    requires = {
+        "//base:version": "0.1.0",
+    },
     version = "0.1.0",
 )
 

@@ -1,7 +1,13 @@
 load("//tools:component.bzl", "tenon_component")
+load("//tools:parts.bzl", "tenon_collector")
 
 tenon_component(
     name = "version",
+    requires = {
+        "//base:version": "0.1.0",
+        "//evacuation:version": "0.1.0",
+        "//heap:version": "0.1.0",
+    },
     version = "0.1.0",
 )
 
@@ -20,9 +26,10 @@ cc_library(
     ],
 )
 
-cc_library(
+tenon_collector(
     name = "none",
-    hdrs = ["no_collector.h"],
+    cc_class = "tenon::collectors::NoCollector",
+    header = "no_collector.h",
     visibility = ["//visibility:public"],
     deps = [
         ":options",
@@ -32,7 +39,7 @@ cc_library(
     ],
 )
 
-cc_library(
+tenon_collector(
     name = "generational",
     srcs = [
         "background_task.cc",
@@ -48,7 +55,6 @@ cc_library(
         "compaction_plan.h",
         "compactor.h",
         "generation_policy.h",
-        "generational_collector.h",
         "generations.h",
         "live_map.h",
         "marker.h",
@@ -60,6 +66,12 @@ cc_library(
         "snapshot_marker.h",
         "verifier.h",
     ],
+    cc_class = "tenon::collectors::GenerationalCollector",
+    header = "generational_collector.h",
+    needs = {
+        "card marking": "to find the old slots that refer to young objects",
+        "snapshot barrier": "to mark while the program runs",
+    },
     visibility = ["//visibility:public"],
     deps = [
         ":options",

@@ -2,6 +2,12 @@ load("//tools:component.bzl", "tenon_component")
 
 tenon_component(
     name = "version",
+    requires = {
+        "//barriers:version": "0.1.0",
+        "//base:version": "0.1.0",
+        "//classfile:version": "0.1.0",
+        "//heap:version": "0.1.0",
+    },
     version = "0.1.0",
 )
 
@@ -58,7 +64,10 @@ cc_library(
         ["passes/*.cc"],
         exclude = ["passes/*_test.cc"],
     ) + ["passes/known_memory.h"],
-    hdrs = ["passes/passes.h"],
+    hdrs = [
+        "passes/barriers.h",
+        "passes/passes.h",
+    ],
     deps = [":ir"],
 )
 

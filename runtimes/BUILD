@@ -25,17 +25,16 @@ genrule(
 
 tenon_runtime(
     name = "tenon",
-    barriers = "//barriers:card_emitter",
-    collector = "//vm/memory:generational",
-    jit = "//vm/compiler:jit",
+    barriers = "//barriers:card",
+    collector = "//collectors:generational",
     visibility = ["//visibility:public"],
 )
 
 tenon_runtime(
     name = "tenon-mini",
-    barriers = "//barriers:none_emitter",
-    collector = "//vm/memory:no_collection",
-    jit = "//vm/compiler:none",
+    barriers = "//barriers:none",
+    collector = "//collectors:none",
+    jit = False,
     visibility = ["//visibility:public"],
 )
 
@@ -46,6 +45,7 @@ cc_library(
     deps = [
         "//third_party:jni",
         "//vm/boot:jdk",
+        "//vm/boot:launcher_options",
     ],
     alwayslink = True,
 )

@@ -1,7 +1,13 @@
-"""Assembles components into a Java runtime."""
+"""Assembles components into a Java runtime, and tests it."""
+
+load("//tests/harness:programs.bzl", _MODES = "MODES", _runtime_test = "runtime_test")
+load(":generated.bzl", "listing_source", "memory_source")
+
+MODES = _MODES
+runtime_test = _runtime_test
 
 # A runtime needs nothing but glibc, and the shared C++ library would cost each start 0.8 ms.
-_STANDALONE = [
+STANDALONE = [
     "-static-libgcc",
     "-static-libstdc++",
 ]
@@ -12,11 +18,46 @@ _ARCHIVES = [
     "classes.tsa",
 ]
 
-def tenon_runtime(name, collector, barriers, jit, visibility = None):
-    """Links the VM with a choice of components into a library and a command.
+def _interpreter(name, barriers, common):
+    """Makes the interpreter's machine code, which has the barriers in it."""
+    generator = name + "_interpreter_generator"
+    native.cc_binary(
+        name = generator,
+        linkopts = STANDALONE,
+        deps = [Label("//vm/interpreter:generator"), barriers],
+        **common
+    )
 
-    The VM is compiled once for all runtimes. Only the interpreter is made for each, because the
-    barriers are part of its machine code. The outputs are laid out as they are installed:
+    # The generator is in `srcs`: in `tools`, it and all that it uses would be compiled again.
+    native.genrule(
+        name = name + "_interpreter",
+        srcs = [generator],
+        outs = [name + "_interpreter.S"],
+        cmd = "$(execpath %s) $@" % generator,
+        **common
+    )
+    return name + "_interpreter.S"
+
+def _archives(name, library, jdk_home, common):
+    """Trains the library, and returns the files that result."""
+    archives = [library.removesuffix("libjvm.so") + file for file in _ARCHIVES]
+    make_archives = Label("//runtimes:make-archives")
+    training = Label("//runtimes:training.jar")
+    native.genrule(
+        name = name + "_archives",
+        srcs = [jdk_home, library, make_archives, training],
+        outs = archives,
+        cmd = '$(execpath %s) "$$(cat $(execpath %s))" $(execpath %s) "$$(dirname $(execpath %s))"' %
+              (make_archives, jdk_home, training, library),
+        **common
+    )
+    return archives
+
+def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibility = None, **common):
+    """Links the VM with a choice of components into a library, a command and a base archive.
+
+    The VM is compiled once for all runtimes. Only the collector's loops and the interpreter are
+    made for each. The outputs are laid out as they are installed:
 
         NAME/bin/NAME                  takes the command line of `java`
         NAME/lib/tenon/NAME/libjvm.so  also loads in the JDK's launchers, with -XXaltjvm=
@@ -26,64 +67,73 @@ def tenon_runtime(name, collector, barriers, jit, visibility = None):
 
     Args:
       name: The name of the command, and of the target that builds and runs it.
-      collector: The VM's binding to a collector, such as `//vm/memory:generational`.
-      barriers: The emitter of the barrier set that this collector needs.
-      jit: `//vm/compiler:jit`, or `//vm/compiler:none` to interpret everything.
+      collector: A `tenon_collector`, such as `//collectors:generational`.
+      barriers: A `tenon_barrier_set` that provides what the collector needs.
+      jit: Whether to link the compiler. Without it, everything is interpreted.
+      archive: Whether to link the archive code and make a base archive. Without it, every start
+        is a cold boot.
       visibility: That of the target `name`.
+      **common: Attributes for all the targets, such as `tags` and `testonly`.
     """
-    generator = name + "_interpreter_generator"
-    interpreter = name + "_interpreter.S"
-    library = "%s/lib/tenon/%s/libjvm.so" % (name, name)
-    jdk_home = "%s/lib/tenon/%s/jdk-home" % (name, name)
+    for option, value in [("jit", jit), ("archive", archive)]:
+        if type(value) != "bool":
+            fail("`%s` of the runtime %s is %r, but must be True or False." % (option, name, value))
+    folder = "%s/lib/tenon/%s/" % (name, name)
+    library = folder + "libjvm.so"
+    jdk_home = folder + "jdk-home"
     command = "%s/bin/%s" % (name, name)
-    archives = ["%s/lib/tenon/%s/%s" % (name, name, file) for file in _ARCHIVES]
     exports = Label("//runtimes:libjvm.lds")
+    choices = dict(common, barriers = barriers, collector = collector, runtime = name)
+    parts = [
+        Label("//vm"),
+        Label("//vm/archive" if archive else "//vm/archive:none"),
+        Label("//vm/compiler:jit" if jit else "//vm/compiler:none"),
+        name + "_memory",
+    ]
 
-    native.cc_binary(
-        name = generator,
-        linkopts = _STANDALONE,
-        deps = [Label("//vm/interpreter:generator"), barriers],
+    memory_source(name = name + "_memory_source", out = name + "_memory.cc", **choices)
+    native.cc_library(
+        name = name + "_memory",
+        srcs = [name + "_memory.cc"],
+        features = ["tidy_generated_sources"],
+        deps = [Label("//vm/memory:assembly"), collector, barriers],
+        alwayslink = True,
+        **common
     )
-
-    # The generator is in `srcs`: in `tools`, it and all that it uses would be compiled again.
-    native.genrule(
-        name = name + "_interpreter",
-        srcs = [generator],
-        outs = [interpreter],
-        cmd = "$(execpath %s) $@" % generator,
+    listing_source(
+        name = name + "_listing_source",
+        out = name + "_listing.cc",
+        archive = archive,
+        jit = jit,
+        deps = parts,
+        **choices
     )
     native.cc_binary(
         name = library,
-        srcs = [interpreter],
+        srcs = [_interpreter(name, barriers, common), name + "_listing.cc"],
         additional_linker_inputs = [exports],
-        linkopts = _STANDALONE + [
+        linkopts = STANDALONE + [
             "-Wl,--version-script=$(execpath %s)" % exports,
             "-Wl,-soname,libjvm.so",
             "-lc",  # Before libm, which then need not be loaded for frexp.
             "-Wl,-Bsymbolic,-z,defs,-z,noexecstack,-z,nodelete",
         ],
         linkshared = True,
-        deps = [Label("//vm"), collector, barriers, jit],
+        deps = parts + [Label("//vm/boot:assembly")],
+        **common
     )
     native.genrule(
         name = name + "_jdk_home",
         srcs = [Label("//third_party:jdk_home")],
         outs = [jdk_home],
         cmd = "cat $< >$@",
-    )
-    make_archives = Label("//runtimes:make-archives")
-    training = Label("//runtimes:training.jar")
-    native.genrule(
-        name = name + "_archives",
-        srcs = [jdk_home, library, make_archives, training],
-        outs = archives,
-        cmd = '$(execpath %s) "$$(cat $(execpath %s))" $(execpath %s) "$$(dirname $(execpath %s))"' %
-              (make_archives, jdk_home, training, library),
+        **common
     )
     native.cc_binary(
         name = command,
-        data = [jdk_home, library] + archives,
-        linkopts = _STANDALONE,
+        data = [jdk_home, library] + (_archives(name, library, jdk_home, common) if archive else []),
+        linkopts = STANDALONE,
         deps = [Label("//runtimes:launcher")],
+        **common
     )
-    native.alias(name = name, actual = command, visibility = visibility)
+    native.alias(name = name, actual = command, visibility = visibility, **common)

@@ -2,6 +2,16 @@ load("//tools:component.bzl", "tenon_component")
 
 tenon_component(
     name = "version",
+    requires = {
+        "//barriers:version": "0.1.0",
+        "//base:version": "0.1.0",
+        "//cds:version": "0.1.0",
+        "//classfile:version": "0.1.0",
+        "//collectors:version": "0.1.0",
+        "//heap:version": "0.1.0",
+        "//jit:version": "0.1.0",
+        "//modules:version": "0.1.0",
+    },
     version = "0.1.0",
 )
 
@@ -10,7 +20,6 @@ cc_library(
     name = "vm",
     visibility = ["//visibility:public"],
     deps = [
-        "//vm/archive",
         "//vm/boot",
         "//vm/core",
         "//vm/interpreter",

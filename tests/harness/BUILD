@@ -1,6 +1,7 @@
 exports_files([
     "javac.options",
     "observe",
+    "suite",
 ])
 
 filegroup(

@@ -2,6 +2,18 @@
 
 load("//tools:java.bzl", "JDK_ATTRS", "java_classes", "run_with_jdk")
 
+# The folders of programs. Each calls `java_programs`.
+_FOLDERS = [
+    "compiler",
+    "invoke",
+    "jni",
+    "language",
+    "library",
+    "linking",
+    "memory",
+    "threads",
+]
+
 # The ways in which every program is run, and their VM flags.
 MODES = {
     "default": [],
@@ -68,15 +80,47 @@ _program_test = rule(
     test = True,
 )
 
+_FolderInfo = provider(
+    doc = "The programs of one folder.",
+    fields = {
+        "programs": "For each: its name, and the files `classes`, `source` and `expected`.",
+        "shared": "The other files that they need.",
+    },
+)
+
+def _folder_impl(ctx):
+    programs = [
+        struct(
+            name = source.basename.removesuffix(".java"),
+            classes = ctx.file.classes,
+            source = source,
+            expected = expected,
+        )
+        for source, expected in zip(ctx.files.sources, ctx.files.expected)
+    ]
+    return [_FolderInfo(programs = programs, shared = ctx.files.native_libraries)]
+
+_folder = rule(
+    _folder_impl,
+    attrs = {
+        "classes": attr.label(allow_single_file = True),
+        "expected": attr.label_list(),
+        "native_libraries": attr.label_list(allow_files = True),
+        "sources": attr.label_list(allow_files = [".java"]),
+    },
+)
+
 def java_programs(name, native_libraries = [], runtime = Label("//runtimes:tenon"), modes = MODES):
     """Makes a test `PROGRAM.MODE` of each Java file in the calling package, in each mode.
 
     Args:
-      name: The name of the suite of all these tests.
+      name: The folder's name, which the suite of all these tests gets.
       native_libraries: Shared libraries of this package that the programs load.
       runtime: The `tenon_runtime` to test.
       modes: The VM flags of each mode, which also becomes a tag of its tests.
     """
+    if name not in _FOLDERS:
+        fail("Add \"%s\" to _FOLDERS in tests/harness/programs.bzl, so that runtime_test finds it." % name)
     sources = native.glob(["*.java"])
     classes = name + "_classes"
     java_classes(
@@ -103,3 +147,92 @@ def java_programs(name, native_libraries = [], runtime = Label("//runtimes:tenon
                 **program
             )
     native.test_suite(name = name, tests = tests)
+    _folder(
+        name = "programs",
+        testonly = True,
+        classes = classes,
+        expected = [source.removesuffix(".java") + ".expected" for source in sources],
+        native_libraries = native_libraries,
+        sources = sources,
+        visibility = ["//visibility:public"],
+    )
+
+def _quote(word):
+    return "'%s'" % word.replace("'", "'\\''")
+
+def _suite_test_impl(ctx):
+    lines = []
+    files = []
+    known = {}
+    for name, folder in zip(_FOLDERS, ctx.attr._folders):
+        for program in folder[_FolderInfo].programs:
+            names = [name, program.name, name + "/" + program.name]
+            known.update([(each, True) for each in names])
+            wanted = not ctx.attr.programs or any([each in ctx.attr.programs for each in names])
+            if wanted and not any([each in ctx.attr.exclude for each in names]):
+                own = [program.classes, program.source, program.expected]
+                lines.append("\t".join([names[-1]] + [file.short_path for file in own]) + "\n")
+                files += own + folder[_FolderInfo].shared
+    for name in ctx.attr.programs + ctx.attr.exclude:
+        if name not in known:
+            fail("tests/ has no program or folder named %s." % name)
+    if not lines:
+        fail("`exclude` leaves no program to run.")
+
+    listing = ctx.actions.declare_file(ctx.label.name + ".programs")
+    ctx.actions.write(listing, "".join(lines))
+    command = [ctx.file._suite, ctx.file._observe, ctx.executable.runtime, listing]
+    words = ["./" + file.short_path for file in command] + ctx.attr.flags
+    script = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.write(script, "#!/bin/bash\nexec %s\n" % " ".join([_quote(word) for word in words]), True)
+    return [DefaultInfo(
+        executable = script,
+        runfiles = ctx.runfiles(files + command).merge(ctx.attr.runtime[DefaultInfo].default_runfiles),
+    )]
+
+_suite_test = rule(
+    _suite_test_impl,
+    attrs = {
+        "exclude": attr.string_list(),
+        "flags": attr.string_list(),
+        "programs": attr.string_list(),
+        "runtime": attr.label(executable = True, cfg = "target"),
+        "_folders": attr.label_list(default = ["//tests/%s:programs" % name for name in _FOLDERS]),
+        "_observe": attr.label(default = ":observe", allow_single_file = True),
+        "_suite": attr.label(default = ":suite", allow_single_file = True),
+    },
+    test = True,
+)
+
+def runtime_test(name, runtime, modes = {"default": []}, programs = [], exclude = [], **common):
+    """Runs the Java programs of tests/ on a runtime, and compares each with HotSpot.
+
+    It makes a test `NAME.MODE` for each mode. `--test_filter=REGEX` picks among the programs.
+
+    Args:
+      name: The name of the suite of these tests.
+      runtime: The `tenon_runtime` to test.
+      modes: The VM flags of each mode, which also becomes a tag of its test. `MODES` has those
+        of `tenon`.
+      programs: The folders of tests/ and the programs to run, such as `memory` or `Switches`. All
+        of them by default.
+      exclude: Those to leave out.
+      **common: Attributes for the tests, such as `shard_count` and `tags`.
+    """
+    tags = common.pop("tags", [])
+    common.setdefault("timeout", "long")
+    for mode, flags in modes.items():
+        _suite_test(
+            name = "%s.%s" % (name, mode),
+            exclude = exclude,
+            flags = flags,
+            programs = programs,
+            runtime = runtime,
+            tags = tags + [mode],
+            **common
+        )
+    native.test_suite(
+        name = name,
+        tags = [tag for tag in tags if tag == "manual"],
+        tests = ["%s.%s" % (name, mode) for mode in modes],
+    )

@@ -24,8 +24,9 @@ cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = PUBLIC_HEADERS,
+        exclude = PUBLIC_HEADERS + ["no_archive.cc"],
     ),
+    visibility = ["//visibility:public"],
     deps = [
         ":headers",
         "//base",
@@ -42,4 +43,15 @@ cc_library(
         "//vm/natives:native_table",
     ],
     alwayslink = True,
+)
+
+cc_library(
+    name = "none",
+    srcs = ["no_archive.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":headers",
+        "//base",
+        "//vm/core:headers",
+    ],
 )

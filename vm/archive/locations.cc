@@ -1,10 +1,7 @@
 #include "vm/archive/locations.h"
 
-#include <dlfcn.h>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "base/check.h"
 #include "vm/archive/archive.h"
 #include "vm/archive/conditions.h"
 #include "vm/boot/options.h"
@@ -19,13 +16,6 @@ std::string_view BaseName(std::string_view path) {
 }  // namespace
 
 constinit Findings findings;
-
-std::string LibraryFolder() {
-  Dl_info library;
-  TENON_CHECK(dladdr(&findings, &library) != 0);
-  const std::string_view file = library.dli_fname;
-  return std::string(file.substr(0, file.rfind('/')));
-}
 
 std::string InstalledProfile() { return LibraryFolder() + "/base.profile"; }
 

@@ -7,11 +7,11 @@
 
 #include "cds/archive.h"
 #include "cds/cache.h"
+#include "vm/boot/properties.h"
 
 namespace tenon::vm::archive {
 
-// That of libjvm.so, where the base archive and its profile are installed.
-std::string LibraryFolder();
+// It is in the LibraryFolder(), with the base archive.
 std::string InstalledProfile();
 
 const cds::Cache& UserCache();

@@ -1,9 +1,25 @@
 package(default_visibility = ["//vm:__subpackages__"])
 
 cc_library(
+    name = "assembly",
+    hdrs = ["assembly.h"],
+    visibility = ["//visibility:public"],
+)
+
+cc_library(
     name = "jdk",
     srcs = ["jdk.cc"],
     hdrs = ["jdk.h"],
+    visibility = ["//runtimes:__pkg__"],
+)
+
+# What the launcher reads of the VM's options.
+cc_library(
+    name = "launcher_options",
+    hdrs = [
+        "collector_flags.h",
+        "option_words.h",
+    ],
     visibility = ["//runtimes:__pkg__"],
 )
 
@@ -11,7 +27,10 @@ cc_library(
     name = "headers",
     hdrs = glob(
         ["*.h"],
-        exclude = ["jdk.h"],
+        exclude = [
+            "assembly.h",
+            "jdk.h",
+        ],
     ),
     deps = [
         "//base",
@@ -32,6 +51,7 @@ cc_library(
     local_defines = ["TENON_VERSION=\\\"$(VERSION)\\\""],
     toolchains = ["//vm:version"],
     deps = [
+        ":assembly",
         ":headers",
         ":jdk",
         "//base",

@@ -7,14 +7,16 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/flag_table.h"
 #include "vm/archive/archive.h"
+#include "vm/boot/collector_flags.h"
+#include "vm/boot/assembly.h"
 #include "vm/boot/log_options.h"
 #include "vm/boot/messages.h"
+#include "vm/boot/option_words.h"
 #include "vm/boot/options.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
@@ -58,29 +60,6 @@ constexpr Refusal kRefusals[] = {
     {"-Xcheck:jni", "checked JNI"},  {"-verbose:jni", "this log"},
     {"-verbose:module", "this log"},
 };
-
-// Splits at white space that is not in quotes. Nothing if a quote is left open.
-std::optional<std::vector<std::string>> SplitWords(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = '\0';
-  for (const char c : text) {
-    if (quote == '\0' && absl::ascii_isspace(c)) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == quote) {
-      quote = '\0';
-    } else if (quote == '\0' && (c == '"' || c == '\'')) {
-      quote = c;
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != '\0') return std::nullopt;
-  return words;
-}
 
 std::vector<std::string> SplitPath(std::string_view path) {
   return absl::StrSplit(path, ':', absl::SkipEmpty());
@@ -135,7 +114,9 @@ class Parser {
   LogOptions logs_{boot_.memory};
   // Made only if there is an -XX option.
   std::optional<FlagTable> flags_;
+  CollectorChoice collector_ = {};
   bool disable_explicit_gc_ = false;
+  bool print_components_ = false;
   bool print_flags_ = false;
   Bytes direct_memory_ = Bytes(SIZE_MAX);
 };
@@ -179,7 +160,15 @@ Problem Parser::Parse() {
                          absl::StrCat(direct_memory_.count()));
   }
   if (flags_ && print_flags_) Print(stdout, "%s", flags_->Describe().c_str());
-  return std::nullopt;
+  if (print_components_) {
+    Print(stdout, "%s", kAssembly);
+    // With no program to run, a launcher would go on to print its usage.
+    if (options_.Property("sun.java.launcher") != nullptr &&
+        options_.Property("sun.java.command") == nullptr) {
+      std::exit(0);
+    }
+  }
+  return CheckCollectorFlags(collector_);
 }
 
 Problem Parser::ParseOption(std::string_view option) {
@@ -310,10 +299,13 @@ FlagTable Parser::MakeFlags() {
             "Skips the -X and -XX options that this runtime does not have.");
   flags.Add("MaxDirectMemorySize", &direct_memory_,
             "The most that direct buffers may take; by default, -Xmx.");
+  flags.Add("PrintComponents", &print_components_,
+            "Lists the components that are linked in.");
   flags.Add("PrintFlagsFinal", &print_flags_, "Lists these flags.");
   flags.Add("ShowCodeDetailsInExceptionMessages",
             &options_.helpful_null_pointer_messages,
             "Has a NullPointerException say what was null.");
+  AddCollectorFlags(flags, collector_);
   archive::AddFlags(flags);
   memory::AddFlags(flags);
   compiler::AddFlags(flags);

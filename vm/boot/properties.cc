@@ -45,6 +45,10 @@ std::string_view ModeName(compiler::Mode mode) {
 
 }  // namespace
 
+std::string LibraryFolder() {
+  return FolderOf(reinterpret_cast<void*>(&LibraryFolder));
+}
+
 std::optional<std::string> FindJavaHome(std::string& error) {
   if (const std::string* setting = options().Property("java.home")) {
     if (auto home = IfJdk(*setting)) return home;
@@ -52,7 +56,7 @@ std::optional<std::string> FindJavaHome(std::string& error) {
   if (const void* launcher = dlsym(RTLD_DEFAULT, "JLI_Launch")) {
     if (auto home = IfJdk(FolderOf(launcher) + "/..")) return home;
   }
-  const std::string folder = FolderOf(reinterpret_cast<void*>(&FindJavaHome));
+  const std::string folder = LibraryFolder();
   if (auto home = IfJdk(folder + "/../..")) return home;
   const std::optional<Jdk> jdk = FindJdk(folder, error);
   if (!jdk) return std::nullopt;

@@ -10,6 +10,9 @@
 
 namespace tenon::vm {
 
+// That of libjvm.so.
+std::string LibraryFolder();
+
 // The JDK to run on: that of -Djava.home, else that of the launcher, else the
 // one that this library is in, else what FindJdk finds. If there is none,
 // `error` says why.

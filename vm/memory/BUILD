@@ -40,27 +40,3 @@ cc_library(
         "//vm/core:ref",
     ],
 )
-
-cc_library(
-    name = "generational",
-    srcs = ["generational.cc"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":assembly",
-        "//barriers",
-        "//collectors:generational",
-    ],
-    alwayslink = True,
-)
-
-cc_library(
-    name = "no_collection",
-    srcs = ["no_collection.cc"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":assembly",
-        "//barriers",
-        "//collectors:none",
-    ],
-    alwayslink = True,
-)

@@ -1,5 +1,5 @@
 // Defines the functions of memory.h for one collector and one barrier set. The
-// one file of an assembly that includes this first names the two:
+// file that tenon_runtime writes for a runtime first names the two:
 //
 //   namespace tenon::vm::memory {
 //   using Collector = collectors::GenerationalCollector<JavaClient>;
