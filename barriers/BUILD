@@ -85,7 +85,19 @@ cc_library(
 
 cc_library(
     name = "card_emitter",
+    srcs = ["linked_card_emitter.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":card_emitter_class",
+        ":emitter",
+    ],
+)
+
+# For a set that derives from the card set, and defines LinkedEmitter() itself.
+cc_library(
+    name = "card_emitter_class",
     srcs = ["card_emitter.cc"],
+    hdrs = ["card_emitter.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":access",
@@ -176,5 +188,18 @@ cc_test(
         ":x64_assembler",
         "//heap",
         "//third_party:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "barriers_benchmark",
+    testonly = True,
+    srcs = ["barriers_benchmark.cc"],
+    deps = [
+        ":barriers",
+        ":load_reference_barriers",
+        "//base",
+        "//heap",
+        "//third_party:benchmark_main",
     ],
 )

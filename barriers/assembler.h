@@ -28,6 +28,23 @@ enum class Label : uint32_t {};
 enum class Width : uint8_t { k32, k64 };
 enum class Condition : uint8_t { kAlways, kEqual, kNotEqual };
 
+class Assembler;
+
+// One of heap::MutatorState::slow_paths.
+struct SlowPath {
+  // Writes a test of the argument that gives kEqual if the call can be skipped.
+  // It may change only `scratch`.
+  using Filter = void (*)(Assembler&, Register argument, Register scratch);
+
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr SlowPath(int index, Filter filter = nullptr)
+      : index(index), filter(filter) {}
+  friend constexpr bool operator==(SlowPath, SlowPath) = default;
+
+  int index;
+  Filter filter;
+};
+
 class Assembler {
  public:
   virtual ~Assembler() = default;
@@ -68,10 +85,10 @@ class Assembler {
   virtual void Bind(Label label) = 0;
   virtual void Jump(Condition condition, Label label) = 0;
 
-  // If `condition` holds, calls heap::MutatorState::slow_paths[index] with the
-  // address `argument`. It changes only the flags and `result`, which may be
-  // kNone.
-  virtual void CallSlowPath(Condition condition, int index, Memory argument,
+  // If `condition` holds, calls `path` with the address `argument`. It changes
+  // only the flags and `result`, which may be kNone, and is if there is a
+  // filter.
+  virtual void CallSlowPath(Condition condition, SlowPath path, Memory argument,
                             Register result) = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "barriers/x64_assembler.h"
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 
 #include "heap/mutator_state.h"
@@ -9,6 +9,17 @@ namespace tenon::barriers {
 namespace {
 
 using Xbyak::Operand;
+
+constexpr Register kArgument = RegisterOf(Operand::RSI);
+
+// The ways to and from cold calls are encoded by hand, because there is one for
+// each load, and xbyak's labels are slow.
+constexpr uint8_t kEscape = 0x0f;
+constexpr uint8_t kJumpIfEqual = 0x84;
+constexpr uint8_t kJumpIfNotEqual = 0x85;
+constexpr uint8_t kCall = 0xe8;
+constexpr uint8_t kJump = 0xe9;
+constexpr size_t kDistanceSize = 4;
 
 Xbyak::Reg64 Full(Register reg) { return Xbyak::Reg64(static_cast<int>(reg)); }
 
@@ -125,56 +136,95 @@ void X64Assembler::Jump(Condition condition, Label label) {
   JumpTo(code_, condition, *labels_[static_cast<size_t>(label)]);
 }
 
-void X64Assembler::CallSlowPath(Condition condition, int index, Memory argument,
-                                Register result) {
-  const ColdCalls::Call call{mutator_, index, argument, result};
-  if (condition == Condition::kAlways) return call.Emit(code_);
-  if (cold_ == nullptr) {
-    Xbyak::Label done;
+void X64Assembler::CallSlowPath(Condition condition, SlowPath path,
+                                Memory argument, Register result) {
+  if (condition != Condition::kAlways && cold_ != nullptr) {
+    code_.db(kEscape);
+    code_.db(condition == Condition::kEqual ? kJumpIfEqual : kJumpIfNotEqual);
+    code_.dd(0);
+    cold_->mutator_ = mutator_;
+    cold_->heap_base_ = heap_base_;
+    cold_->calls_.push_back({path, argument, result, code_.getSize()});
+    return;
+  }
+  Xbyak::Label done;
+  if (condition != Condition::kAlways) {
     JumpTo(code_,
            condition == Condition::kEqual ? Condition::kNotEqual
                                           : Condition::kEqual,
            done);
-    call.Emit(code_);
-    return code_.L(done);
   }
-  ColdCalls::Deferred& deferred = cold_->calls_.emplace_front();
-  deferred.call = call;
-  JumpTo(code_, condition, deferred.entry);
-  code_.L(deferred.resume);
+  BeforeRoutine(argument, result);
+  EmitRoutine(path);
+  AfterRoutine(result);
+  code_.L(done);
+}
+
+void X64Assembler::BeforeRoutine(Memory argument, Register result) {
+  if (result != kArgument) {
+    code_.push(Full(kArgument));
+    if (argument.base == RegisterOf(Operand::RSP)) argument.displacement += 8;
+  }
+  LoadAddress(kArgument, argument);
+}
+
+void X64Assembler::AfterRoutine(Register result) {
+  if (result != Register::kNone) Move(result, kArgument);
+  if (result != kArgument) code_.pop(Full(kArgument));
+}
+
+// The slow path itself preserves all but rax, r11 and its arguments.
+void X64Assembler::EmitRoutine(SlowPath path) {
+  using Xbyak::util::r11, Xbyak::util::rax, Xbyak::util::rbp, Xbyak::util::rdi,
+      Xbyak::util::rsp;
+  Xbyak::Label done;
+  code_.push(rax);
+  if (path.filter != nullptr) {
+    path.filter(*this, kArgument, Register::kRax);
+    code_.je(done);
+  }
+  code_.push(rdi);
+  code_.push(r11);
+  code_.mov(rdi, Full(mutator_));
+  code_.push(rbp);
+  code_.mov(rbp, rsp);
+  code_.and_(rsp, -16);
+  code_.call(code_.ptr[rdi + offsetof(heap::MutatorState, slow_paths) +
+                       path.index * sizeof(heap::MutatorState::SlowPath)]);
+  code_.leave();
+  Move(kArgument, Register::kRax);
+  code_.pop(r11);
+  code_.pop(rdi);
+  code_.L(done);
+  code_.pop(rax);
 }
 
 void ColdCalls::Emit(Xbyak::CodeGenerator& code) {
-  for (; !calls_.empty(); calls_.pop_front()) {
-    code.L(calls_.front().entry);
-    calls_.front().call.Emit(code);
-    JumpTo(code, Condition::kAlways, calls_.front().resume);
+  struct Routine {
+    SlowPath path;
+    size_t offset;
+  };
+  std::vector<Routine> routines;
+  X64Assembler assembler(code, mutator_, heap_base_);
+  const auto transfer = [&code](uint8_t opcode, size_t target) {
+    code.db(opcode);
+    code.dd(static_cast<uint32_t>(target - code.getSize() - kDistanceSize));
+  };
+  for (const Call& call : calls_) {
+    auto routine = std::ranges::find(routines, call.path, &Routine::path);
+    if (routine == routines.end()) {
+      routine = routines.insert(routine, {call.path, code.getSize()});
+      assembler.EmitRoutine(call.path);
+      code.ret();
+    }
+    code.rewrite(call.resume - kDistanceSize, code.getSize() - call.resume,
+                 kDistanceSize);
+    assembler.BeforeRoutine(call.argument, call.result);
+    transfer(kCall, routine->offset);
+    assembler.AfterRoutine(call.result);
+    transfer(kJump, call.resume);
   }
-}
-
-void ColdCalls::Call::Emit(Xbyak::CodeGenerator& code) const {
-  // The callee preserves all the others.
-  constexpr std::array kSaved = {
-      RegisterOf(Operand::RAX), RegisterOf(Operand::RDI),
-      RegisterOf(Operand::RSI), RegisterOf(Operand::R11)};
-  Memory address = argument;
-  for (const Register reg : kSaved) {
-    if (reg == result) continue;
-    code.push(Full(reg));
-    if (address.base == RegisterOf(Operand::RSP)) address.displacement += 8;
-  }
-  code.lea(code.rsi, code.ptr[Expression(address)]);
-  code.mov(code.rdi, Full(mutator));
-  code.push(code.rbp);
-  code.mov(code.rbp, code.rsp);
-  code.and_(code.rsp, -16);
-  code.call(code.ptr[code.rdi + offsetof(heap::MutatorState, slow_paths) +
-                     index * sizeof(heap::MutatorState::SlowPath)]);
-  code.leave();
-  if (result != Register::kNone) code.mov(Full(result), code.rax);
-  for (auto reg = kSaved.rbegin(); reg != kSaved.rend(); ++reg) {
-    if (*reg != result) code.pop(Full(*reg));
-  }
+  calls_.clear();
 }
 
 }  // namespace tenon::barriers

@@ -3,8 +3,8 @@
 #ifndef TENON_BARRIERS_X64_ASSEMBLER_H_
 #define TENON_BARRIERS_X64_ASSEMBLER_H_
 
+#include <cstddef>
 #include <cstdint>
-#include <forward_list>
 #include <memory>
 #include <vector>
 
@@ -13,7 +13,8 @@
 
 namespace tenon::barriers {
 
-// Calls of slow paths that wait to be written after the hot code.
+// Calls of slow paths that wait to be written after the hot code. Those of one
+// slow path share a routine, so that each is five instructions.
 class ColdCalls {
  public:
   // Writes them here, and forgets them.
@@ -23,23 +24,18 @@ class ColdCalls {
   friend class X64Assembler;
 
   struct Call {
-    void Emit(Xbyak::CodeGenerator& code) const;
-
-    Register mutator;
-    int index;
+    SlowPath path;
     Memory argument;
     Register result;
-  };
-  struct Deferred {
-    Call call;
-    Xbyak::Label entry;
-    Xbyak::Label resume;
+    size_t resume;  // The end of the branch that leads to it.
   };
 
-  std::forward_list<Deferred> calls_;
+  Register mutator_ = Register::kNone;
+  Register heap_base_ = Register::kNone;
+  std::vector<Call> calls_;
 };
 
-// Cheap to make: one for each access is fine. `mutator` may not be rsi.
+// Cheap to make: one for each access is fine. `mutator` may not be rax or rsi.
 class X64Assembler final : public Assembler {
  public:
   explicit X64Assembler(Xbyak::CodeGenerator& code,
@@ -78,11 +74,19 @@ class X64Assembler final : public Assembler {
   Label NewLabel() override;
   void Bind(Label label) override;
   void Jump(Condition condition, Label label) override;
-  void CallSlowPath(Condition condition, int index, Memory argument,
+  void CallSlowPath(Condition condition, SlowPath path, Memory argument,
                     Register result) override;
 
  private:
+  friend class ColdCalls;
+
   Xbyak::Address At(Width width, Memory memory) const;
+
+  // A routine takes its argument in rsi, leaves its result there, and changes
+  // no other register.
+  void EmitRoutine(SlowPath path);
+  void BeforeRoutine(Memory argument, Register result);
+  void AfterRoutine(Register result);
 
   Xbyak::CodeGenerator& code_;
   Register mutator_;
