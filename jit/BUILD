@@ -68,6 +68,7 @@ cc_library(
         "passes/barriers.h",
         "passes/passes.h",
     ],
+    visibility = ["//vm/compiler:__pkg__"],
     deps = [":ir"],
 )
 
@@ -157,5 +158,17 @@ cc_test(
         ":regalloc",
         "//base",
         "//third_party:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "jit_benchmark",
+    testonly = True,
+    srcs = ["jit_benchmark.cc"],
+    deps = [
+        ":ir",
+        ":passes",
+        "//base",
+        "//third_party:benchmark_main",
     ],
 )

@@ -14,6 +14,7 @@
 #include "jit/ir/graph.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
+#include "jit/passes/barriers.h"
 #include "jit/passes/passes.h"
 #include "jit/x64/backend.h"
 #include "jit/x64/target.h"
@@ -22,6 +23,9 @@ namespace tenon::jit {
 namespace {
 
 void Inspect(Graph& graph, const Options& options, std::string_view step) {
+  if (options.barrier_counts != nullptr) {
+    options.barrier_counts->Record(step, graph);
+  }
   if (options.dump != nullptr) {
     *options.dump += "; after " + std::string(step) + '\n' +
                      PrintGraph(graph, options.names);

@@ -15,6 +15,8 @@
 
 namespace tenon::jit {
 
+struct BarrierCounts;
+
 struct Options {
   // Whether to use what the processor has beyond x86-64-v2.
   bool use_cpu_extensions = true;
@@ -25,6 +27,8 @@ struct Options {
   // If both are set, the IR is appended to `dump` after each step.
   Names* names = nullptr;
   std::string* dump = nullptr;
+  // Is filled in, if it is set.
+  BarrierCounts* barrier_counts = nullptr;
 };
 
 // Returns why the method cannot be compiled, or null. Any number of threads may

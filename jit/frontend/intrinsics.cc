@@ -186,7 +186,7 @@ Intrinsics::Result Intrinsics::AllocateInstance() {
   return caller_.NewInstance(klass);
 }
 
-// The leaf copies all or nothing, and leaves what may throw to the real method.
+// The leaf leaves what is huge, or may throw, to the real method.
 Intrinsics::Result Intrinsics::CopyArray() {
   const Arguments& a = arguments_;
   Node* done = builder_.CallLeaf(Entry::kCopyArray, Type::kInt, a);
@@ -216,7 +216,7 @@ Intrinsics::Result Intrinsics::NanoTime() {
 
 Intrinsics::Result Intrinsics::RefersTo() {
   Node* referent = builder_.Load(
-      {Cell::kRef, arguments_[0], runtime_.layout().referent, kWeak});
+      {Cell::kRef, arguments_[0], runtime_.layout().referent, kWeak | kPeek});
   return builder_.BitOf({Condition::kEqual, referent, arguments_[1]});
 }
 

@@ -75,7 +75,9 @@ class Intrinsics {
   Result RefersTo();
   Result ReachabilityFence();
   Result AccessChar();
-  Result AccessUnsafely();  // In unsafe.cc.
+  // In unsafe.cc.
+  Result AccessUnsafely();
+  bool MayBeReferent(const Access& access);
 
   Activation& caller_;
   Builder& builder_;

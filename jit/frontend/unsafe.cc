@@ -48,6 +48,22 @@ std::optional<T> TakeWord(
 
 }  // namespace
 
+// A weak load of an ordinary field is right too, if slower while marking.
+bool Intrinsics::MayBeReferent(const Access& access) {
+  if (access.cell != Cell::kRef || access.base->type != Type::kRef ||
+      (access.index->IsConstant() &&
+       access.index->imm != runtime_.layout().referent)) {
+    return false;
+  }
+  const ClassHandle known = access.base->known_class;
+  const ClassHandle reference =
+      runtime_.DeclaredClass(facts_.holder, "Ljava/lang/ref/Reference;");
+  return known == ClassHandle::kNone || reference == ClassHandle::kNone ||
+         runtime_.Describe(known).is_interface ||
+         runtime_.IsSubtype(known, reference) ||
+         runtime_.IsSubtype(reference, known);
+}
+
 Intrinsics::Result Intrinsics::AccessUnsafely() {
   if (!facts_.annotations.Has(classfile::VmAnnotation::kIntrinsicCandidate) ||
       !facts_.descriptor.starts_with("(Ljava/lang/Object;J")) {
@@ -82,6 +98,7 @@ Intrinsics::Result Intrinsics::AccessUnsafely() {
   if (ordering == "Volatile" || ordering == "Acquire") {
     access.flags |= kVolatile;
   }
+  if (MayBeReferent(access)) access.flags |= kWeak;
   if (*cell != Cell::kBoolean) return builder_.Load(access);
   access.cell = Cell::kByte;
   return builder_.BitOf(

@@ -101,6 +101,7 @@ enum NodeFlag : uint16_t {
   kStableArray = 1 << 9,
   kBit = 1 << 10,      // An int that is 0 or 1.
   kElement = 1 << 11,  // An access to an array, which needs a bounds check.
+  kPeek = 1 << 12,     // With `kWeak`: the value is only compared.
 };
 
 struct Node {

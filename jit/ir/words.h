@@ -34,9 +34,9 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
                                          "short",   "int",    "long",
                                          "float",   "double", "ref"};
 inline constexpr const char* kFlags[] = {
-    "non_null",      "exact",        "volatile", "immutable",
-    "unsafe",        "barrier",      "weak",     "initializing",
-    "nullable_base", "stable_array", "bit",      "element"};
+    "non_null", "exact",   "volatile",     "immutable",     "unsafe",
+    "barrier",  "weak",    "initializing", "nullable_base", "stable_array",
+    "bit",      "element", "peek"};
 inline constexpr const char* kTraps[] = {"unresolved", "unreached", "check",
                                          "receiver",   "intrinsic", "loop",
                                          "exception",  "irregular", "stress"};

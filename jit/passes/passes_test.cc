@@ -73,6 +73,7 @@ void CheckFile(const char* name) {
 TEST(Passes, NumberValues) { CheckFile("values.ir"); }
 TEST(Passes, SimplifyBranches) { CheckFile("branches.ir"); }
 TEST(Passes, OptimizeLoops) { CheckFile("loops.ir"); }
+TEST(Passes, BarrierRules) { CheckFile("barriers.ir"); }
 TEST(Passes, SmallPasses) { CheckFile("small_passes.ir"); }
 
 std::string ProblemIn(std::string_view text) {

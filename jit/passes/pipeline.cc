@@ -1,5 +1,6 @@
 #include <span>
 
+#include "jit/passes/barriers.h"
 #include "jit/passes/passes.h"
 
 namespace tenon::jit {
@@ -13,6 +14,8 @@ std::span<const Pass> Pipeline() {
       {"divisions", ReduceDivisions},
       {"dead-code", RemoveDeadCode},
       {"initializing-stores", MarkInitializingStores},
+      {kLookingDown, RemoveUnusedBarriers},
+      {kLookingUp, RemoveRepeatedBarriers},
   };
   return kPasses;
 }

@@ -164,6 +164,7 @@ barriers::Access Target::BarrierAccessOf(const Node* access) {
                        : barriers::Place::kRoot,
           .strength = access->Has(kWeak) ? barriers::Strength::kWeak
                                          : barriers::Strength::kStrong,
+          .peek = access->Has(kPeek),
           .initializing = access->Has(kInitializing)};
 }
 

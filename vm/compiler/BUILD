@@ -1,6 +1,9 @@
 cc_library(
     name = "interface",
-    hdrs = ["compiler.h"],
+    hdrs = [
+        "compiler.h",
+        "statistics.h",
+    ],
     visibility = ["//vm:__subpackages__"],
     deps = [
         "//base",
@@ -31,6 +34,7 @@ cc_library(
         exclude = [
             "compiler.h",
             "no_compiler.cc",
+            "statistics.h",
         ],
     ),
     visibility = ["//visibility:public"],
@@ -43,6 +47,7 @@ cc_library(
         "//jit",
         "//jit:code",
         "//jit:ir",
+        "//jit:passes",
         "//jit:runtime",
         "//vm/core:headers",
         "//vm/core:ref",

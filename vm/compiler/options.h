@@ -29,6 +29,7 @@ struct Options {
 
   bool deoptimize_a_lot = false;
   bool verify = false;
+  bool print_barrier_counts = false;
   bool print_compilation = false;
   bool print_deoptimization = false;
   bool print_ir = false;
