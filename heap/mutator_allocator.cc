@@ -59,7 +59,11 @@ Offset MutatorAllocator::AllocateAlone(MutatorState& mutator, Bytes size) {
   const Grant grant = heap_.IsHumongous(size) ? eden_.TakeHumongous(size)
                                               : eden_.Take(size, size);
   if (grant.extent.empty()) return {};
-  if (!grant.is_zeroed) Zero(heap_, grant.extent.begin, size);
+  if (grant.is_zeroed) {
+    mutator.leave_dirty = false;
+  } else if (!mutator.leave_dirty) {
+    Zero(heap_, grant.extent.begin, size);
+  }
   mutator.granted_bytes += size.count();
   return grant.extent.begin;
 }

@@ -51,6 +51,9 @@ struct MutatorState {
   uint64_t limit = 0;
   uint64_t next_buffer_size = 0;
   uint64_t granted_bytes = 0;
+  // A client that would rather zero a large object itself, between polls, sets
+  // this while it asks for one. It is cleared if the object is zero anyway.
+  bool leave_dirty = false;
 
   // The total size of the objects that this thread has allocated.
   uint64_t allocated_bytes() const { return granted_bytes - (limit - top); }

@@ -10,6 +10,7 @@
 #include "vm/core/class_loading.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
+#include "vm/core/special_accesses.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -148,11 +149,11 @@ Section CopyHeap(std::string& objections) {
     }
   };
   HeapCopier copier;
-  visit_roots([&copier](Ref* root) { copier.Forward(*root); });
+  visit_roots([&copier](Ref* root) { copier.Forward(LoadRoot(*root)); });
   Section heap = copier.CopyAll(objections);
   visit_roots([&copier](Ref* root) { *root = copier.Forward(*root); });
   universe->strings.VisitWeakly(
-      [&copier](Ref* root) { *root = copier.ForwardWeakly(*root); });
+      [&copier](Ref* root) { *root = copier.ForwardWeakly(LoadRoot(*root)); });
   return heap;
 }
 

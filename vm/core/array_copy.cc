@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/objects.h"
+#include "vm/core/steps.h"
 
 namespace tenon::vm {
 namespace {
@@ -73,14 +74,14 @@ void ThrowStore(Thread& thread, const std::string& problem) {
 
 }  // namespace
 
-void CopyArray(Thread& thread, Ref from, int32_t from_index, Ref to,
+void CopyArray(Thread& thread, Handle from, int32_t from_index, Handle to,
                int32_t to_index, int32_t length) {
   if (!from || !to) {
     Throw(thread, Throwable::kNullPointerException);
     return;
   }
-  const Class* from_class = from.klass();
-  const Class* to_class = to.klass();
+  const Class* from_class = from->klass();
+  const Class* to_class = to->klass();
   const bool references =
       from_class->shape.kind == Shape::Kind::kReferenceArray &&
       to_class->shape.kind == Shape::Kind::kReferenceArray;
@@ -88,29 +89,38 @@ void CopyArray(Thread& thread, Ref from, int32_t from_index, Ref to,
     return ThrowMismatch(thread, from_class, to_class);
   }
   if ((from_index | to_index | length) < 0 ||
-      length > from.length() - from_index || length > to.length() - to_index) {
-    return ThrowBounds(thread, from, from_index, to, to_index, length);
+      length > from->length() - from_index ||
+      length > to->length() - to_index) {
+    return ThrowBounds(thread, *from, from_index, *to, to_index, length);
   }
 
-  if (!references) {
-    const size_t base = from_class->shape.size;
-    const size_t width = size_t{1} << from_class->shape.element_shift;
-    std::memmove(&to.At<char>(base + to_index * width),
-                 &from.At<char>(base + from_index * width), length * width);
-    return;
-  }
+  const Shape& shape = from_class->shape;
   if (from_class == to_class || from_class->IsSubtypeOf(to_class)) {
-    return memory::CopyReferences(from.Elements<HeapSlot>().data() + from_index,
-                                  to.Elements<HeapSlot>().data() + to_index,
-                                  length);
+    const auto copy = [&](size_t first, size_t count) {
+      const auto place = [&](Ref array, size_t index) {
+        return array.address() +
+               Bytes(shape.size + ((index + first) << shape.element_shift));
+      };
+      if (references) {
+        memory::CopyReferences(place(*from, from_index).As<HeapSlot>(),
+                               place(*to, to_index).As<HeapSlot>(), count);
+      } else {
+        std::memmove(place(*to, to_index).As(), place(*from, from_index).As(),
+                     count << shape.element_shift);
+      }
+    };
+    return InSteps(thread, length, ElementsPerStep(shape), copy,
+                   *from == *to && to_index > from_index ? Direction::kDown
+                                                         : Direction::kUp);
   }
   for (int32_t i = 0; i < length; ++i) {
-    const Ref element = ElementAt(from, from_index + i);
+    const Ref element = ElementAt(*from, from_index + i);
     if (element && !element.klass()->IsSubtypeOf(to_class->component)) {
       return ThrowBadElement(thread, from_class->component,
                              to_class->component);
     }
-    SetElement(to, to_index + i, element);
+    SetElement(*to, to_index + i, element);
+    thread.Poll();
   }
 }
 

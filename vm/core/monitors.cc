@@ -14,6 +14,7 @@
 #include "heap/header.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/objects.h"
+#include "vm/core/special_accesses.h"
 #include "vm/core/thread_status.h"
 
 namespace tenon::vm {
@@ -46,8 +47,8 @@ struct alignas(kCacheLineSize) Bucket {
     if (last == &waiter) last = previous;
   }
   static Waiter* Find(Waiter* from, Ref object, Waiter::State state) {
-    while (from != nullptr &&
-           (from->state != state || from->thread->awaited != object)) {
+    while (from != nullptr && (from->state != state ||
+                               LoadRoot(from->thread->awaited) != object)) {
       from = from->next;
     }
     return from;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "heap/header.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
+#include "vm/core/steps.h"
 #include "vm/core/universe.h"
 
 namespace tenon::vm {
@@ -36,12 +38,8 @@ Thrown ThrowNegativeSize(Thread& thread, int32_t length) {
                         length);
 }
 
-}  // namespace
-
-Ref Allocate(Thread& thread, const Class* klass, Bytes size) {
-  Ref object(static_cast<uint32_t>(thread.mutator.TryAllocate(size.count()) >>
-                                   heap::kWordShift));
-  if (!object) object = memory::AllocateSlowly(thread, size);
+// Gives new memory its header, or throws if there is none.
+Ref Claim(Thread& thread, Ref object, const Class* klass, Bytes size) {
   if (!object) {
     if (size < kLargeAllocation) return ThrowOutOfMemory(thread);
     return Throw(thread, Throwable::kOutOfMemoryError, "Java heap space");
@@ -49,6 +47,47 @@ Ref Allocate(Thread& thread, const Class* klass, Bytes size) {
   object.header_word().store(Header::OfClass(klass->index).bits(),
                              std::memory_order_relaxed);
   return object;
+}
+
+// A collection may see the array before it is all zero, so until then an array
+// of references passes for an int[].
+Ref NewHugeArray(Thread& thread, const Class* klass, int32_t length) {
+  const Class* guise =
+      klass->shape.kind == Shape::Kind::kReferenceArray
+          ? universe
+                ->primitive_array_classes[static_cast<size_t>(BasicType::kInt)]
+          : klass;
+  const Bytes size = ArraySize(klass->shape, length);
+  thread.mutator.leave_dirty = true;
+  const Ref room = memory::AllocateSlowly(thread, size);
+  const bool is_dirty = std::exchange(thread.mutator.leave_dirty, false);
+  const Local array(thread, Claim(thread, room, guise, size));
+  if (!array) return nullptr;
+  array->At<int32_t>(kArrayLengthOffset) = length;
+  if (is_dirty) {
+    constexpr size_t kStart = kArrayLengthOffset + sizeof(length);
+    InSteps(thread, size.count() - kStart, kBytesPerStep,
+            [&](size_t first, size_t count) {
+              std::memset(&array->At<char>(kStart + first), 0, count);
+            });
+  }
+  array->header_word() ^= Header::OfClass(guise->index ^ klass->index).bits();
+  return *array;
+}
+
+Ref CloneHugeArray(Thread& thread, Handle array) {
+  const Local copy(thread, NewArray(thread, array->klass(), array->length()));
+  if (copy) CopyArray(thread, array, 0, copy, 0, array->length());
+  return *copy;
+}
+
+}  // namespace
+
+Ref Allocate(Thread& thread, const Class* klass, Bytes size) {
+  Ref object(static_cast<uint32_t>(thread.mutator.TryAllocate(size.count()) >>
+                                   heap::kWordShift));
+  if (!object) object = memory::AllocateSlowly(thread, size);
+  return Claim(thread, object, klass, size);
 }
 
 Ref NewInstance(Thread& thread, Class* klass) {
@@ -61,8 +100,11 @@ Ref NewArray(Thread& thread, Class* array_class, int32_t length) {
     return Throw(thread, Throwable::kOutOfMemoryError,
                  "Requested array size exceeds VM limit");
   }
-  const Ref array =
-      Allocate(thread, array_class, ArraySize(array_class->shape, length));
+  const Bytes size = ArraySize(array_class->shape, length);
+  if (size.count() > kBytesPerStep) {
+    return NewHugeArray(thread, array_class, length);
+  }
+  const Ref array = Allocate(thread, array_class, size);
   if (array) array.At<int32_t>(kArrayLengthOffset) = length;
   return array;
 }
@@ -91,6 +133,7 @@ Ref NewMultiArray(Thread& thread, Class* array_class,
         NewMultiArray(thread, array_class->component, lengths.subspan(1));
     if (!row) return nullptr;
     SetElement(*array, i, row);
+    thread.Poll();
   }
   return *array;
 }
@@ -108,6 +151,10 @@ Ref Clone(Thread& thread, Handle object) {
                              klass->shape.kind >= Shape::Kind::kMirror)) {
     return Throw(thread, Throwable::kCloneNotSupportedException,
                  klass->ExternalName());
+  }
+  if (klass->is_array() &&
+      static_cast<size_t>(object->length()) > ElementsPerStep(klass->shape)) {
+    return CloneHugeArray(thread, object);
   }
   const Bytes size = SizeOfObject(*object);
   const Local copy(thread, Allocate(thread, klass, size));

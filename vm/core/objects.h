@@ -32,8 +32,8 @@ Ref Clone(Thread& thread, Handle object);
 // What Object's constructor does if the class has_finalizer.
 void RegisterFinalizer(Thread& thread, Ref object);
 
-// System.arraycopy, with its checks. Reaches a safepoint only by throwing.
-void CopyArray(Thread& thread, Ref from, int32_t from_index, Ref to,
+// System.arraycopy, with its checks.
+void CopyArray(Thread& thread, Handle from, int32_t from_index, Handle to,
                int32_t to_index, int32_t length);
 
 // Never 0. Reaches no safepoint.

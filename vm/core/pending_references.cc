@@ -1,5 +1,6 @@
 #include "vm/core/pending_references.h"
 
+#include "base/mutex.h"
 #include "vm/core/pinned_fields.h"
 #include "vm/core/universe.h"
 #include "vm/memory/memory.h"
@@ -7,15 +8,20 @@
 namespace tenon::vm {
 namespace {
 
+// A collector may add while the Reference Handler takes.
+constinit Mutex mutex;
 constinit std::atomic<uint32_t> additions = 0;
 constinit std::atomic<void (*)()> on_addition = nullptr;
 
 }  // namespace
 
 void AddPendingReferences(Ref first, Ref last) {
-  memory::Store(&last.At<HeapSlot>(pinned::kDiscovered),
-                universe->pending_references->Get());
-  universe->pending_references->Set(first);
+  {
+    const MutexLock lock(mutex);
+    memory::Store(&last.At<HeapSlot>(pinned::kDiscovered),
+                  universe->pending_references->Get());
+    universe->pending_references->Set(first);
+  }
   ++additions;
   FutexWake(additions);
   if (const auto listener = on_addition.load()) listener();
@@ -28,14 +34,14 @@ bool HasPendingReferences() {
 }
 
 Ref TakePendingReferences() {
+  const MutexLock lock(mutex);
   const Ref first = universe->pending_references->Get();
   universe->pending_references->Set(nullptr);
   return first;
 }
 
 void WaitForPendingReferences(Thread& thread) {
-  while (!HasPendingReferences()) {
-    const uint32_t seen = additions;
+  for (uint32_t seen = additions; !HasPendingReferences(); seen = additions) {
     SafeScope safe(thread);
     FutexWait(additions, seen);
   }

@@ -17,6 +17,9 @@ constexpr uint8_t kLatin1 = 0;
 constexpr uint8_t kUtf16 = 1;
 constexpr size_t kSmallestTable = 4096;
 
+// Of the one table, and under its lock.
+constinit size_t rebuilds = 0;
+
 Ref ValueOf(Ref string) {
   return memory::Load(&string.At<HeapSlot>(pinned::kStringValue));
 }
@@ -132,6 +135,7 @@ Ref StringTable::Intern(Ref string) {
 }
 
 void StringTable::Rebuild() {
+  ++rebuilds;
   const std::span<Entry> old = entries_;
   used_ = std::ranges::count_if(old, [](const Entry& entry) {
     return static_cast<bool>(entry.string.PeekWeak());
@@ -153,9 +157,17 @@ void StringTable::MoveTo(Arena& arena) {
   delete[] old.data();
 }
 
+// Threads may intern meanwhile. If one moves the entries, it starts again.
 void StringTable::VisitWeakly(RootVisitor visit) {
-  for (Entry& entry : entries_) {
-    if (entry.hash != 0) entry.string.Visit(visit);
+  constexpr size_t kEntriesAtOnce = 512;
+  static_assert(kSmallestTable % kEntriesAtOnce == 0);
+  for (size_t first = 0, seen = 0;; first += kEntriesAtOnce) {
+    MutexLock lock(mutex_);
+    if (std::exchange(seen, rebuilds) != rebuilds) first = 0;
+    if (first == entries_.size()) return;
+    for (Entry& entry : entries_.subspan(first, kEntriesAtOnce)) {
+      if (entry.hash != 0) entry.string.Visit(visit);
+    }
   }
 }
 

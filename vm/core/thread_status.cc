@@ -1,6 +1,7 @@
 #include "vm/core/thread_status.h"
 
 #include "vm/core/known.h"
+#include "vm/core/special_accesses.h"
 
 namespace tenon::vm {
 namespace {
@@ -28,7 +29,7 @@ void EnterStatus(Thread& thread, ThreadStatus status) {
   thread.accounts.Enter(status == ThreadStatus::kRunnable  ? Phase::kRunning
                         : status == ThreadStatus::kBlocked ? Phase::kBlocked
                                                            : Phase::kWaiting);
-  SetThreadStatus(thread.carrier, status);
+  SetThreadStatus(LoadRoot(thread.carrier), status);
 }
 
 bool IsInterrupted(const Thread& thread) {

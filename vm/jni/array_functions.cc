@@ -6,6 +6,7 @@
 
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
+#include "vm/core/steps.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
 
@@ -38,6 +39,23 @@ bool Accepts(Ref array, Ref element) {
   return !element || element.klass()->IsSubtypeOf(array.klass()->component);
 }
 
+template <typename T>
+void CopyOut(Thread& thread, jarray array, jsize start, jsize count, T* to) {
+  InSteps(thread, count, kBytesPerStep / sizeof(T), [&](size_t i, size_t n) {
+    std::memcpy(to + i, &Resolve(array).Elements<T>()[start + i],
+                n * sizeof(T));
+  });
+}
+
+template <typename T>
+void CopyIn(Thread& thread, jarray array, jsize start, jsize count,
+            const T* from) {
+  InSteps(thread, count, kBytesPerStep / sizeof(T), [&](size_t i, size_t n) {
+    std::memcpy(&Resolve(array).Elements<T>()[start + i], from + i,
+                n * sizeof(T));
+  });
+}
+
 jsize GetArrayLength(JNIEnv* env, jarray array) {
   const RunningScope vm(env);
   return Resolve(array).length();
@@ -46,15 +64,20 @@ jsize GetArrayLength(JNIEnv* env, jarray array) {
 jobjectArray NewObjectArray(JNIEnv* env, jsize length, jclass component,
                             jobject initial) {
   const ThrowingScope vm(env);
-  const Ref array = NewArrayOf(vm.thread(), ResolveClass(component), length);
+  Thread& thread = vm.thread();
+  const Local array(thread,
+                    NewArrayOf(thread, ResolveClass(component), length));
   if (!array) return nullptr;
-  if (const Ref element = Resolve(initial); element && length > 0) {
-    if (!Accepts(array, element)) {
-      return ThrowArrayStore(vm.thread(), element.klass());
+  if (const Local element(thread, Resolve(initial)); element && length > 0) {
+    if (!Accepts(*array, *element)) {
+      return ThrowArrayStore(thread, element->klass());
     }
-    for (jsize i = 0; i < length; ++i) SetElement(array, i, element);
+    for (jsize i = 0; i < length; ++i) {
+      SetElement(*array, i, *element);
+      thread.Poll();
+    }
   }
-  return vm.Give<jobjectArray>(array);
+  return vm.Give<jobjectArray>(*array);
 }
 
 jobject GetObjectArrayElement(JNIEnv* env, jobjectArray array, jsize index) {
@@ -86,21 +109,20 @@ Array NewPrimitiveArray(JNIEnv* env, jsize length) {
 template <typename Array, typename T>
 T* GetElements(JNIEnv* env, Array array, jboolean* is_copy) {
   const RunningScope vm(env);
-  const std::span<T> elements = Resolve(array).template Elements<T>();
+  const jsize length = Resolve(array).length();
   // The extra byte gives an empty array an address.
-  void* copy = std::malloc(elements.size_bytes() + 1);
+  auto* copy = static_cast<T*>(std::malloc(length * sizeof(T) + 1));
   if (copy == nullptr) return ThrowOutOfMemory(vm.thread());
   if (is_copy != nullptr) *is_copy = JNI_TRUE;
-  return static_cast<T*>(
-      std::memcpy(copy, elements.data(), elements.size_bytes()));
+  CopyOut(vm.thread(), array, 0, length, copy);
+  return copy;
 }
 
 template <typename Array, typename T>
 void ReleaseElements(JNIEnv* env, Array array, T* copy, jint mode) {
   if (mode != JNI_ABORT) {
     const RunningScope vm(env);
-    const std::span<T> elements = Resolve(array).template Elements<T>();
-    std::memcpy(elements.data(), copy, elements.size_bytes());
+    CopyIn(vm.thread(), array, 0, Resolve(array).length(), copy);
   }
   if (mode != JNI_COMMIT) std::free(copy);
 }
@@ -108,18 +130,16 @@ void ReleaseElements(JNIEnv* env, Array array, T* copy, jint mode) {
 template <typename Array, typename T>
 void GetRegion(JNIEnv* env, Array array, jsize start, jsize length, T* to) {
   const RunningScope vm(env);
-  const Ref from = Resolve(array);
-  if (!CheckRegion(vm.thread(), from, start, length) || length == 0) return;
-  std::memcpy(to, &from.Elements<T>()[start], length * sizeof(T));
+  if (!CheckRegion(vm.thread(), Resolve(array), start, length)) return;
+  CopyOut(vm.thread(), array, start, length, to);
 }
 
 template <typename Array, typename T>
 void SetRegion(JNIEnv* env, Array array, jsize start, jsize length,
                const T* from) {
   const RunningScope vm(env);
-  const Ref to = Resolve(array);
-  if (!CheckRegion(vm.thread(), to, start, length) || length == 0) return;
-  std::memcpy(&to.Elements<T>()[start], from, length * sizeof(T));
+  if (!CheckRegion(vm.thread(), Resolve(array), start, length)) return;
+  CopyIn(vm.thread(), array, start, length, from);
 }
 
 // The array is pinned, so the collector need not wait for a critical section.

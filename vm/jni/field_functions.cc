@@ -3,6 +3,7 @@
 #include <atomic>
 #include <type_traits>
 
+#include "vm/core/special_accesses.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
 
@@ -14,7 +15,8 @@ const Field& FieldOf(jfieldID id) { return *reinterpret_cast<Field*>(id); }
 template <typename T>
 T Read(const RunningScope& vm, Ref object, const Field& field) {
   if constexpr (std::is_same_v<T, jobject>) {
-    return vm.Give(memory::Load(&object.At<HeapSlot>(field.offset)));
+    return vm.Give(memory::Load(&object.At<HeapSlot>(field.offset),
+                                AccessTo(object, field.offset)));
   } else {
     return object.At<std::atomic<T>>(field.offset)
         .load(std::memory_order_acquire);
@@ -24,7 +26,8 @@ T Read(const RunningScope& vm, Ref object, const Field& field) {
 template <typename T>
 void Write(Ref object, const Field& field, T value) {
   if constexpr (std::is_same_v<T, jobject>) {
-    memory::Store(&object.At<HeapSlot>(field.offset), Resolve(value));
+    memory::Store(&object.At<HeapSlot>(field.offset), Resolve(value),
+                  AccessTo(object, field.offset));
   } else {
     if constexpr (std::is_same_v<T, jboolean>) value &= 1;  // As putfield does.
     object.At<std::atomic<T>>(field.offset)

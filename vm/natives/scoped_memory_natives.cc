@@ -7,6 +7,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
+#include "vm/core/special_accesses.h"
 #include "vm/natives/tables.h"
 
 namespace tenon::vm {
@@ -32,7 +33,8 @@ bool IsBeingAccessed(Thread& thread, Handle session) {
     if (&other == &thread) return;
     for (Frame frame = Frame::Top(other); frame; frame = frame.Caller()) {
       if (!RunsScopedMethod(other, frame)) continue;
-      frame.VisitRoots(other, [&](Ref* root) { found |= *root == *session; });
+      frame.VisitRoots(
+          other, [&](Ref* root) { found |= LoadRoot(*root) == *session; });
     }
   });
   return found;

@@ -7,6 +7,7 @@
 
 #include "base/os_thread.h"
 #include "vm/boot/options.h"
+#include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
@@ -64,7 +65,10 @@ uint64_t MaxMemory(Thread& /*thread*/, Ref /*self*/) {
 }
 
 void CollectGarbage(Thread& thread, Ref /*self*/) {
-  if (options().explicit_gc) memory::Collect(thread);
+  if (options().disable_explicit_gc) return;
+  // Retired code may be all that keeps a class loaded.
+  compiler::SweepCode(thread);
+  memory::Collect(thread);
 }
 
 constexpr NativeEntry kRuntime[] = {
@@ -147,7 +151,7 @@ Ref CreateByteArray(Thread& thread, Ref /*self*/, Ref /*name*/,
   if (!value) return Throw(thread, Throwable::kNullPointerException);
   const Local bytes(thread, NewArray(thread, BasicType::kByte, capacity));
   if (!bytes) return nullptr;
-  CopyArray(thread, *value, 0, *bytes, 0, std::min(value->length(), capacity));
+  CopyArray(thread, value, 0, bytes, 0, std::min(value->length(), capacity));
   return WrapBytes(thread, *bytes);
 }
 

@@ -5,11 +5,11 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <optional>
 
-#include "barriers/access.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/initialization.h"
+#include "vm/core/special_accesses.h"
+#include "vm/core/steps.h"
 #include "vm/core/strings.h"
 #include "vm/natives/class_loader_natives.h"
 #include "vm/natives/reflection.h"
@@ -76,28 +76,13 @@ bool CompareAndSet(Thread& thread, Ref self, Ref base, int64_t offset,
          expected;
 }
 
-barriers::Access AccessFor(Ref base, int64_t offset) {
-  if (offset != pinned::kReferent || !base) return barriers::kHeapAccess;
-  switch (base.klass()->shape.kind) {
-    case Shape::Kind::kSoftReference:
-    case Shape::Kind::kWeakReference:
-    case Shape::Kind::kFinalReference:
-      return barriers::kWeakAccess;
-    case Shape::Kind::kPhantomReference:
-      return {.strength = barriers::Strength::kPhantom};
-    default:
-      return barriers::kHeapAccess;
-  }
-}
-
 Ref GetReference(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset) {
-  return memory::Load(PlaceOf<HeapSlot>(base, offset), AccessFor(base, offset));
+  return memory::Load(PlaceOf<HeapSlot>(base, offset), AccessTo(base, offset));
 }
 
 void PutReference(Thread& /*thread*/, Ref /*self*/, Ref base, int64_t offset,
                   Ref value) {
-  memory::Store(PlaceOf<HeapSlot>(base, offset), value,
-                AccessFor(base, offset));
+  memory::Store(PlaceOf<HeapSlot>(base, offset), value, AccessTo(base, offset));
 }
 
 void FullFence(Thread& /*thread*/, Ref /*self*/) {
@@ -112,6 +97,9 @@ void PutReferenceVolatile(Thread& thread, Ref self, Ref base, int64_t offset,
 
 // Memory
 
+// Work of this size that stays off the heap is done in the safe state.
+constexpr int64_t kSmallestSafeSize = int64_t{64} << 10;
+
 uint64_t AllocateMemory(Thread& /*thread*/, Ref /*self*/, int64_t size) {
   return Address(std::malloc(size)).value();
 }
@@ -125,28 +113,39 @@ void FreeMemory(Thread& /*thread*/, Ref /*self*/, int64_t address) {
   std::free(Address(address).As());
 }
 
-// Lets the world stop during a long operation that stays off the heap.
-class BulkScope {
- public:
-  BulkScope(Thread& thread, bool touches_heap, int64_t size) {
-    if (!touches_heap && Bytes(size) >= KiB(64)) safe_.emplace(thread);
-  }
-
- private:
-  std::optional<SafeScope> safe_;
-};
-
-void SetMemory(Thread& thread, Ref /*self*/, Ref base, int64_t offset,
+void SetMemory(Thread& thread, Ref /*self*/, Handle base, int64_t offset,
                int64_t size, uint8_t value) {
-  const BulkScope scope(thread, static_cast<bool>(base), size);
-  std::memset(PlaceOf<void>(base, offset), value, size);
+  const auto fill = [&](size_t first, size_t length) {
+    std::memset(PlaceOf<char>(*base, offset) + first, value, length);
+  };
+  if (base || size < kSmallestSafeSize) {
+    return InSteps(thread, size, kBytesPerStep, fill);
+  }
+  const SafeScope safe(thread);
+  std::memset(PlaceOf<void>(nullptr, offset), value, size);
 }
 
-void CopyMemory(Thread& thread, Ref /*self*/, Ref from, int64_t from_offset,
-                Ref to, int64_t to_offset, int64_t size) {
-  const BulkScope scope(thread, from || to, size);
-  std::memmove(PlaceOf<void>(to, to_offset), PlaceOf<void>(from, from_offset),
-               size);
+// `move(to, from, size)` allows for overlap.
+template <typename Move>
+void MoveBytes(Thread& thread, Handle from, int64_t from_offset, Handle to,
+               int64_t to_offset, int64_t size, const Move& move) {
+  const auto step = [&](size_t first, size_t length) {
+    move(PlaceOf<char>(*to, to_offset) + first,
+         PlaceOf<char>(*from, from_offset) + first, length);
+  };
+  if (from || to || size < kSmallestSafeSize) {
+    return InSteps(thread, size, kBytesPerStep, step,
+                   *from == *to && to_offset > from_offset ? Direction::kDown
+                                                           : Direction::kUp);
+  }
+  const SafeScope safe(thread);
+  move(PlaceOf<char>(nullptr, to_offset), PlaceOf<char>(nullptr, from_offset),
+       size);
+}
+
+void CopyMemory(Thread& thread, Ref /*self*/, Handle from, int64_t from_offset,
+                Handle to, int64_t to_offset, int64_t size) {
+  MoveBytes(thread, from, from_offset, to, to_offset, size, std::memmove);
 }
 
 uint16_t Swapped(uint16_t value) { return __builtin_bswap16(value); }
@@ -155,7 +154,8 @@ uint64_t Swapped(uint64_t value) { return __builtin_bswap64(value); }
 
 // The ranges may overlap, and need not be aligned.
 template <typename T>
-void CopySwapped(const char* from, char* to, int64_t size) {
+void CopySwapped(char* to, const char* from, size_t length) {
+  const auto size = static_cast<int64_t>(length);
   const auto copy = [&](int64_t at) {
     T value;
     std::memcpy(&value, from + at, sizeof(T));
@@ -170,14 +170,13 @@ void CopySwapped(const char* from, char* to, int64_t size) {
   }
 }
 
-void CopySwapMemory(Thread& thread, Ref /*self*/, Ref from, int64_t from_offset,
-                    Ref to, int64_t to_offset, int64_t size,
-                    int64_t element_size) {
-  const BulkScope scope(thread, from || to, size);
+void CopySwapMemory(Thread& thread, Ref /*self*/, Handle from,
+                    int64_t from_offset, Handle to, int64_t to_offset,
+                    int64_t size, int64_t element_size) {
   const auto copy = element_size == 2   ? CopySwapped<uint16_t>
                     : element_size == 4 ? CopySwapped<uint32_t>
                                         : CopySwapped<uint64_t>;
-  copy(PlaceOf<char>(from, from_offset), PlaceOf<char>(to, to_offset), size);
+  MoveBytes(thread, from, from_offset, to, to_offset, size, copy);
 }
 
 // Layout
