@@ -5,10 +5,18 @@ package(default_visibility = ["//tests:__subpackages__"])
 java_classes(
     name = "workloads",
     srcs = glob([
+        "calls/*.java",
         "gc/*.java",
         "peak/*.java",
         "startup/*.java",
     ]),
+)
+
+cc_binary(
+    name = "libcalls.so",
+    srcs = ["calls/calls.cc"],
+    linkshared = True,
+    deps = ["//third_party:jni"],
 )
 
 java_classes(

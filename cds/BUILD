@@ -49,3 +49,14 @@ cc_test(
         "//third_party:gtest_main",
     ],
 )
+
+cc_binary(
+    name = "cds_benchmark",
+    testonly = True,
+    srcs = ["cds_benchmark.cc"],
+    deps = [
+        ":cds",
+        "//base",
+        "//third_party:benchmark_main",
+    ],
+)

@@ -31,6 +31,7 @@ cc_library(
     hdrs = [
         "card_table.h",
         "client.h",
+        "dependents.h",
         "heap.h",
         "immortal_space.h",
         "mark_bitmap.h",
@@ -66,5 +67,15 @@ cc_test(
     deps = [
         ":heap",
         "//third_party:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "heap_benchmark",
+    testonly = True,
+    srcs = ["heap_benchmark.cc"],
+    deps = [
+        ":heap",
+        "//third_party:benchmark_main",
     ],
 )

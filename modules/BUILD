@@ -37,3 +37,14 @@ cc_test(
         "//third_party:gtest_main",
     ],
 )
+
+cc_binary(
+    name = "modules_benchmark",
+    testonly = True,
+    srcs = ["modules_benchmark.cc"],
+    deps = [
+        ":modules",
+        "//base",
+        "//third_party:benchmark_main",
+    ],
+)

@@ -1,92 +1,137 @@
 #include "tools/bench/process.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
+#include <ctime>
+
+#include "tools/bench/files.h"
 
 namespace tenon::bench {
 namespace {
 
-std::string ReadAndClose(int descriptor) {
-  std::string text;
-  char buffer[4096];
-  for (ssize_t size; (size = read(descriptor, buffer, sizeof buffer)) > 0;) {
-    text.append(buffer, size);
-  }
-  close(descriptor);
-  return text;
+constexpr unsigned kTimeLimitSeconds = 600;
+
+double Now() {
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) +
+         static_cast<double>(time.tv_nsec) / 1e9;
 }
 
-double Microseconds(const timeval& time) {
-  return static_cast<double>(time.tv_sec * 1'000'000 + time.tv_usec);
+double Seconds(const timeval& time) {
+  return static_cast<double>(time.tv_sec) +
+         static_cast<double>(time.tv_usec) / 1e6;
+}
+
+std::vector<char*> NullTerminated(const Words& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](const std::string& word) {
+    return const_cast<char*>(word.c_str());
+  });
+  return pointers;
+}
+
+// A file with no name, which unlike a pipe needs no reader while it is written.
+class Capture {
+ public:
+  Capture() : descriptor_(memfd_create("capture", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) Fail(std::string("no memory: ") + strerror(errno));
+  }
+  Capture(const Capture&) = delete;
+  ~Capture() { close(descriptor_); }
+
+  int descriptor() const { return descriptor_; }
+  std::string Read() const {
+    std::string text(lseek(descriptor_, 0, SEEK_END), '\0');
+    text.resize(
+        std::max<ssize_t>(0, pread(descriptor_, text.data(), text.size(), 0)));
+    return text;
+  }
+
+ private:
+  const int descriptor_;
+};
+
+// Runs in the child. The clock starts here, so that forking is not timed.
+[[noreturn]] void Become(const Command& command, const Capture& output,
+                         const Capture& errors, const Capture& start) {
+  if (command.is_captured) {
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(output.descriptor(), STDOUT_FILENO);
+    dup2(errors.descriptor(), STDERR_FILENO);
+  }
+  if (!command.allows_huge_pages) prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  alarm(kTimeLimitSeconds);
+  const std::vector<char*> words = NullTerminated(command.words);
+  const std::vector<char*> variables = NullTerminated(command.environment);
+  const double now = Now();
+  if (write(start.descriptor(), &now, sizeof now) == sizeof now &&
+      chdir(command.folder.c_str()) == 0) {
+    execvpe(words[0], words.data(),
+            command.environment.empty() ? environ : variables.data());
+  }
+  std::fprintf(stderr, "cannot run %s: %s\n", words[0], std::strerror(errno));
+  _exit(127);
+}
+
+std::string Tail(const std::string& text) {
+  constexpr size_t kLength = 2000;
+  return text.size() <= kLength ? text
+                                : "..." + text.substr(text.size() - kLength);
 }
 
 }  // namespace
 
-Outcome Execute(Words command) {
+std::string Outcome::Failure() const {
+  if (wait_status == 0) return "";
+  const std::string end =
+      WIFEXITED(wait_status)
+          ? "exit status " + std::to_string(WEXITSTATUS(wait_status))
+      : WTERMSIG(wait_status) == SIGALRM ? "it took over ten minutes"
+                                         : strsignal(WTERMSIG(wait_status));
+  return end + '\n' + Tail(output) + Tail(errors);
+}
+
+Outcome Execute(const Command& command) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans become ours to wait for.
-  std::vector<char*> argv;
-  for (std::string& word : command) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  int ends[2];
-  const int errors = memfd_create("errors", MFD_CLOEXEC);
-  if (errors < 0 || pipe2(ends, O_CLOEXEC) != 0) Fail("cannot make a pipe");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  const Capture output, errors, start;
+  // After posix_spawn, which lends the child this process's memory, its peak
+  // would never be reported as less than ours.
+  const pid_t child = fork();
+  if (child < 0) Fail(std::string("cannot fork: ") + std::strerror(errno));
+  if (child == 0) Become(command, output, errors, start);
 
   Outcome outcome;
-  const auto start = std::chrono::steady_clock::now();
-  pid_t child = 0;
-  if (int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(),
-                               environ)) {
-    Fail("cannot run " + command[0] + ": " + std::strerror(error));
-  }
-  close(ends[1]);
-  outcome.output = ReadAndClose(ends[0]);
-  int status = 0;
   rusage usage = {};
-  wait4(child, &status, 0, &usage);
-  const std::chrono::duration<double, std::micro> elapsed =
-      std::chrono::steady_clock::now() - start;
-  outcome.microseconds = elapsed.count();
-  outcome.peak_kibibytes = static_cast<double>(usage.ru_maxrss);
-
+  wait4(child, &outcome.wait_status, 0, &usage);
+  const double ended = Now();
+  double started = ended;
+  start.Read().copy(reinterpret_cast<char*>(&started), sizeof started);
+  outcome.seconds = ended - started;
+  outcome.peak_bytes = static_cast<double>(usage.ru_maxrss) * 1024;
+  outcome.page_faults = static_cast<double>(usage.ru_minflt + usage.ru_majflt);
   while (wait4(-1, nullptr, 0, &usage) > 0) {
-    outcome.orphans_cpu_microseconds +=
-        Microseconds(usage.ru_utime) + Microseconds(usage.ru_stime);
+    outcome.orphans_cpu_seconds +=
+        Seconds(usage.ru_utime) + Seconds(usage.ru_stime);
   }
-  posix_spawn_file_actions_destroy(&actions);
-  lseek(errors, 0, SEEK_SET);
-  outcome.errors = ReadAndClose(errors);
-  if (status != 0) {
-    Fail("this command failed: " + Join(command) + '\n' + outcome.output +
-         outcome.errors);
-  }
+  outcome.output = output.Read();
+  outcome.errors = errors.Read();
   return outcome;
 }
 
-void Fail(const std::string& message) {
-  std::fprintf(stderr, "bench: %s\n", message.c_str());
-  std::exit(1);
-}
-
-std::string Join(const Words& words) {
-  std::string text;
-  for (const std::string& word : words) {
-    text.append(text.empty() ? "" : " ").append(word);
-  }
-  return text;
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace tenon::bench

@@ -10,21 +10,36 @@ namespace tenon::bench {
 
 using Words = std::vector<std::string>;
 
+struct Command {
+  Words words;
+  std::string folder = ".";
+  // The whole environment; if empty, this program's.
+  Words environment = {};
+  // If not, it has this program's input and output.
+  bool is_captured = true;
+  // Whether a huge page stands in for 512 faults depends on the machine.
+  bool allows_huge_pages = true;
+};
+
 struct Outcome {
+  // How it ended and what it printed last; empty if it succeeded.
+  std::string Failure() const;
+
+  int wait_status = 0;
   std::string output;
   std::string errors;
-  double microseconds = 0;
-  double peak_kibibytes = 0;
+  double seconds = 0;
+  double peak_bytes = 0;
+  double page_faults = 0;
   // That of the processes that it left behind, such as an archive's writer.
-  double orphans_cpu_microseconds = 0;
+  double orphans_cpu_seconds = 0;
 };
 
 // Returns once the orphans too have ended, so that they cannot disturb the next
-// measurement. A command that fails ends this program.
-Outcome Execute(Words command);
+// measurement. A command is stopped after ten minutes.
+Outcome Execute(const Command& command);
 
-[[noreturn]] void Fail(const std::string& message);
-std::string Join(const Words& words);
+Words operator+(Words first, const Words& second);
 
 }  // namespace tenon::bench
 

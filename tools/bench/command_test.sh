@@ -1,0 +1,150 @@
+#!/bin/bash
+# Runs the tool in a checkout whose VMs, corpus and component benchmark are small scripts.
+set -euo pipefail
+tool=$PWD/tools/bench/bench
+root="$TEST_TMPDIR/a checkout"
+mkdir -p "$root"/{benchmarks/startup,bazel-bin/benchmarks/module_jars,jdk}
+cd "$root"
+touch benchmarks/startup/Modern.java bazel-bin/benchmarks/{workloads.jar,libcalls.so}
+echo 'JAVA_VERSION="25.0.2"' >jdk/release
+tenon=bazel-bin/runtimes/tenon/bin/tenon
+lowpause=bazel-bin/runtimes/tenon-lowpause/bin/tenon-lowpause
+java=jdk/bin/java
+
+fail() {
+  echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
+  cat out >&2
+  exit 1
+}
+
+# Usage: script PATH BODY
+script() {
+  mkdir -p "$(dirname "$1")"
+  printf '#!/bin/bash\nroot=%q\n%s\n' "$root" "$2" >"$1"
+  chmod +x "$1"
+}
+
+# Usage: vm PATH BODY. It notes each run but that of -version.
+vm() { script "$1" '[[ $* != *-version ]] || exit 0; echo -n "${0##*/} " >>"$root/runs"; '"$2"; }
+
+# Usage: bench STATUS ARGUMENTS
+bench() {
+  local status=0
+  : >runs
+  "$tool" --root="$root" --jdk=jdk --scratch="$(mktemp -d -p "$TEST_TMPDIR")" --valgrind=valgrind "${@:2}" \
+    >out 2>&1 || status=$?
+  ((status == $1)) || fail "exit status $status"
+}
+
+says() { grep -qE -- "$1" out || fail "no line matches $1"; }
+
+# The VMs take turns, HotSpot first, and the user's options reach none of them.
+vm $java 'echo "result 7$JAVA_TOOL_OPTIONS"; echo sort_us 4000'
+vm $tenon 'echo result 7; echo sort_us 2000'
+vm $lowpause 'echo result 7; echo sort_us 2200'
+JAVA_TOOL_OPTIONS=-Xint bench 0 peak/sort --rounds=2
+[[ $(<runs) == "java tenon-lowpause tenon tenon-lowpause tenon java " ]] || fail "$(<runs)"
+says '^\[1/1 .*\] peak/sort'
+says 'sort +time +2.00 ms +4.00 ms +2.20 ms +0.50 \(0.50–0.50\) +1.10 '
+grep -q '<b>0.50</b>' bench-results/report.html || fail "no report"
+
+vm $tenon 'echo result 7; echo sort_us 3000'
+bench 0 peak/sort
+bench 0 --compare
+says 'peak/sort +time +Tenon +2.00 ms +3.00 ms +\+50.0% .* WORSE'
+printf 'Text.\n<!-- figures: peak -->\n| old |\n\nMore.\n' >page.md
+bench 0 --tables page.md
+grep -q '^| sort | time | 3.00 ms ' page.md && grep -q More page.md || fail "$(<page.md)"
+
+# A wrong answer or a crash has no time, even in a late round, and stops nothing else.
+vm $tenon '(($(wc -w <"$root/runs") < 4)) && echo result 7 || echo result 8; echo sort_us 1'
+vm $lowpause 'echo out of luck >&2; exit 3'
+bench 1 'peak/(sort|text)'
+says 'FAILED peak/sort, Tenon: its result is wrong'
+says 'FAILED peak/text, lowpause: exit status 3'
+says 'sort +time +failed +4.00 ms +failed$'
+vm $java 'exit 1'
+bench 1 peak/sort
+says 'Tenon: there is no result to check it against'
+
+# Start-up is timed after three runs, and HotSpot's after its training.
+vm $java 'case $* in *AOTCacheOutput*) touch hotspot.aot ;; *AOTCache=*) test -f hotspot.aot ;; esac'
+vm $tenon ''
+bench 0 startup/Hello --rounds=1
+[[ $(<runs) == "java java java tenon tenon tenon tenon " ]] || fail "$(<runs)"
+bench 1 startup/javac --rounds=1
+says 'did not write classes/Modern.class'
+
+pause() { echo "echo '[1.0s] GC(0) Pause Young 9M->1M(9M) $1ms' >>gc.log;"; }
+vm $java "$(pause 40.0)"
+vm $tenon "$(pause 10.0) [[ \$* != *Threads=1* ]] || $(pause 7.0)"
+bench 0 pauses/Trees --rounds=1
+says 'total pause +10.0 ms +40.0 ms +17.0 ms +0.25 +1.70'
+
+holds_up_to() { echo "echo result 1; ((\${@: -2:1} <= $1)) && echo p999_us 9999 || echo p999_us 10000"; }
+vm $java "[[ \$* == *ZGC* ]] && { $(holds_up_to 0); } || { $(holds_up_to 20000); }"
+vm $lowpause "$(holds_up_to 30000)"
+bench 0 rate/
+says 'highest rate +30,000/s +18,000/s +0 '
+
+# Of an application, only the VM's share is timed.
+script tests/corpus/app/steps.sh ''
+script tests/corpus/run '"$JAVA" "$@" && "$JAVA" "$@"'
+vm $java 'test -n "$XDG_CACHE_HOME"'
+vm $tenon 'exit 0'
+bench 0 corpus/ --rounds=1
+[[ $(<runs) == "java java tenon tenon " ]] || fail "$(<runs)"
+says 'peak memory +[0-9.]+ MB'
+vm $tenon 'exit 9'
+bench 1 corpus/ --rounds=1
+says 'FAILED corpus/app, Tenon: exit status 9'
+
+script bazel-bin/heap/heap_benchmark '
+[[ $1 != --benchmark_list_tests ]] || exec printf "%s\n" "Copy<int(*)>/8" Broken
+case ${1#*=} in
+  "^Copy<int\(\*\)>/8$") fields="\"real_time\": 2.5e+00, \"time_unit\": \"us\", \"threads\": 1, \"chain\": 12" ;;
+  *) fields="\"error_message\": \"no heap\"" ;;
+esac
+echo "{\"benchmarks\": [{$fields}]}" >"${3#*=}"'
+bench 1 --component=//heap:heap_benchmark ^heap/
+says 'Copy<int\(\*\)>/8 +time +2.50 µs'
+says '^ +chain +12$'
+says 'FAILED heap/Broken, Tenon: it said: no heap'
+
+# The baseline.
+counts() { script valgrind "printf 'ob=/libjvm.so\n0 $1\n' >callgrind.out"; }
+vm $tenon ''
+for runtime in tenon tenon-lowpause tenon-mini; do
+  library=bazel-bin/runtimes/$runtime/lib/tenon/$runtime
+  mkdir -p $library bazel-bin/runtimes/$runtime/bin
+  cp /bin/sh $library/libjvm.so
+  echo archive >$library/base.tsa
+done
+counts 1000
+bench 0 --accept
+sed -i '/kernel:/s/"/"other /' benchmarks/baseline.txtpb # A script's faults are not steady.
+bench 0 --check '^(count|size)/'
+counts 1100
+echo more >>$library/base.tsa
+bench 1 --check '^(count|size)/'
+says 'count/Hello +instructions +1,000 +1,100 +\+10.0% +\+5% +REGRESSED'
+says 'size/tenon-mini +base archive .* REGRESSED'
+cp benchmarks/baseline.txtpb kept
+script valgrind 'echo "tenon: warning" >&2'
+bench 2 --accept
+cmp kept benchmarks/baseline.txtpb
+
+bench 0 --list Cache
+says '^latency/Cache \(long\)'
+bench 2 'peak/('
+says 'bad regular expression: missing \)'
+bench 2 nothing
+says "no benchmark matches 'nothing'"
+bench 2 --rounds=0
+says 'needs a number from 1 up'
+bench 2 --gc-log page.md
+says 'page.md logs no collection'
+bench 2 --gc-log absent.log
+says 'cannot read absent.log: No such file'
+bench 2 --report page.md
+says 'page.md is not a result set'

@@ -1,0 +1,20 @@
+// The components' Google Benchmarks.
+
+#ifndef TENON_TOOLS_BENCH_COMPONENTS_H_
+#define TENON_TOOLS_BENCH_COMPONENTS_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/bench/setting.h"
+
+namespace tenon::bench {
+
+// One for each benchmark in the built program whose Bazel label is
+// //PACKAGE:NAME. It is called PACKAGE/BENCHMARK.
+std::vector<Job> ComponentJobs(const std::string& label,
+                               const Setting& setting);
+
+}  // namespace tenon::bench
+
+#endif  // TENON_TOOLS_BENCH_COMPONENTS_H_
