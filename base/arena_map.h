@@ -9,7 +9,7 @@
 
 namespace tenon {
 
-// An insert-only hash map from `const Key*` to `Value*`, as plain data in an
+// A hash map from `const Key*` to `Value*`, as plain data in an
 // arena. Keys are compared by identity and carry their own `hash()`, so a table
 // stays valid wherever it is mapped.
 //
@@ -32,13 +32,25 @@ class ArenaMap {
   // Replaces the value if the key is present.
   void Insert(Arena& arena, const Key* key, Value* value) {
     Table* table = table_.load(std::memory_order_relaxed);
-    if (table == nullptr || table->size * 2 > table->mask) table = Grow(arena);
+    if (table == nullptr || table->taken * 2 > table->mask) table = Grow(arena);
     table->Put(key, value);
   }
 
+  // Erases the entries for whose key `is_unwanted` is true. Readers may go on
+  // looking for the others.
+  template <typename Predicate>
+  void EraseIf(const Predicate& is_unwanted) {
+    Table* table = table_.load(std::memory_order_relaxed);
+    for (uint32_t i = 0; table != nullptr && i <= table->mask; ++i) {
+      const Key* key = table->at(i).key;
+      if (IsKey(key) && is_unwanted(key)) table->Erase(i);
+    }
+  }
+
   uint32_t size() const {
-    const Table* table = table_.load(std::memory_order_acquire);
-    return table == nullptr ? 0 : table->size;
+    uint32_t count = 0;
+    ForEach([&count](const Key*, Value*) { ++count; });
+    return count;
   }
 
   // Calls `visit(key, value)` for each entry, in no particular order.
@@ -46,7 +58,8 @@ class ArenaMap {
   void ForEach(const Visitor& visit) const {
     const Table* table = table_.load(std::memory_order_acquire);
     for (uint32_t i = 0; table != nullptr && i <= table->mask; ++i) {
-      if (const Key* key = table->at(i).key.load(std::memory_order_acquire)) {
+      const Key* key = table->at(i).key.load(std::memory_order_acquire);
+      if (IsKey(key)) {
         visit(key, table->at(i).value.load(std::memory_order_acquire));
       }
     }
@@ -60,7 +73,7 @@ class ArenaMap {
   // Followed by `mask + 1` entries, which are probed linearly.
   struct alignas(Entry) Table {
     uint32_t mask;
-    uint32_t size;
+    uint32_t taken;  // With the tombstones.
 
     Entry& at(uint32_t i) {
       return reinterpret_cast<Entry*>(this + 1)[i & mask];
@@ -71,13 +84,29 @@ class ArenaMap {
     void Put(const Key* key, Value* value) {
       uint32_t i = key->hash();
       while (at(i).key != nullptr && at(i).key != key) ++i;
-      if (at(i).key == nullptr) ++size;
+      if (at(i).key == nullptr) {
+        for (i = key->hash(); IsKey(at(i).key);) ++i;
+        if (at(i).key == nullptr) ++taken;
+      }
       at(i).value.store(value, std::memory_order_release);
       at(i).key.store(key, std::memory_order_release);
+    }
+    // A tombstone lets probes pass, so none is needed at the end of a run.
+    void Erase(uint32_t i) {
+      at(i).key = Tombstone();
+      for (; at(i + 1).key == nullptr && at(i).key == Tombstone(); --i) {
+        at(i).key = nullptr;
+        --taken;
+      }
     }
   };
 
  private:
+  static const Key* Tombstone() { return reinterpret_cast<const Key*>(1); }
+  static bool IsKey(const Key* key) {
+    return key != nullptr && key != Tombstone();
+  }
+
   Table* Grow(Arena& arena) {
     const Table* old = table_.load(std::memory_order_relaxed);
     const uint32_t capacity = old == nullptr ? 8 : (old->mask + 1) * 2;

@@ -50,6 +50,24 @@ TEST(SymbolTest, SymbolsAndMapsSurviveGrowth) {
   EXPECT_EQ(map.Find(table.Intern("")), nullptr);
 }
 
+TEST(ArenaMapTest, ErasingKeepsTheRestAndLeavesRoomForMore) {
+  SymbolTable table;
+  Arena arena;
+  ArenaMap<Symbol, int> map;
+  int value = 0;
+  const auto key = [&](int i) { return table.Intern(std::to_string(i)); };
+  for (int i = 1; i <= 20; ++i) map.Insert(arena, key(-i), &value);
+  for (int i = 0; i < 100'000; ++i) {
+    map.Insert(arena, key(i), &value);
+    if (i % 30 != 29) continue;
+    map.EraseIf([](const Symbol* k) { return !k->view().starts_with('-'); });
+    ASSERT_EQ(map.Find(key(i)), nullptr);
+    ASSERT_EQ(map.Find(key(-1 - i / 30 % 20)), &value);
+    ASSERT_EQ(map.size(), 20);
+  }
+  EXPECT_LT(arena.footprint(), KiB(32));
+}
+
 TEST(MutexTest, ExcludesOtherThreads) {
   struct Counter {
     Mutex mutex;

@@ -4,6 +4,7 @@ load("//tools:parts.bzl", "tenon_collector")
 tenon_component(
     name = "version",
     requires = {
+        "//barriers:version": "0.1.0",
         "//base:version": "0.1.0",
         "//evacuation:version": "0.1.0",
         "//heap:version": "0.1.0",
@@ -39,29 +40,52 @@ tenon_collector(
     ],
 )
 
+# What more than one collector uses.
+cc_library(
+    name = "common",
+    srcs = [
+        "caretaker.cc",
+        "compaction_plan.cc",
+        "live_map.cc",
+        "pause_log.cc",
+    ],
+    hdrs = [
+        "caretaker.h",
+        "compaction_plan.h",
+        "compactor.h",
+        "live_map.h",
+        "marker.h",
+        "marking_end.h",
+        "pause_log.h",
+        "reference_processor.h",
+    ],
+    visibility = ["//collectors:__subpackages__"],
+    deps = [
+        ":options",
+        "//base",
+        "//evacuation",
+        "//heap",
+        "//heap:layout",
+    ],
+)
+
 tenon_collector(
     name = "generational",
     srcs = [
         "background_task.cc",
-        "compaction_plan.cc",
+        "card_refinement.cc",
         "generation_policy.cc",
         "generations.cc",
-        "live_map.cc",
         "old_regions.cc",
-        "pause_log.cc",
     ],
     hdrs = [
         "background_task.h",
-        "compaction_plan.h",
-        "compactor.h",
+        "card_refinement.h",
+        "chores.h",
         "generation_policy.h",
         "generations.h",
-        "live_map.h",
-        "marker.h",
         "old_cycle.h",
         "old_regions.h",
-        "pause_log.h",
-        "reference_processor.h",
         "scrubber.h",
         "snapshot_marker.h",
         "verifier.h",
@@ -74,6 +98,7 @@ tenon_collector(
     },
     visibility = ["//visibility:public"],
     deps = [
+        ":common",
         ":options",
         "//base",
         "//evacuation",
@@ -99,12 +124,16 @@ cc_test(
     size = "small",
     srcs = [
         "collector_test.cc",
+        "dependents_test.cc",
         "random_graph_test.cc",
     ],
     deps = [
+        ":common",
         ":fake_runtime",
         ":generational",
         ":none",
+        "//heap",
+        "//heap:fake_client",
         "//third_party:gtest_main",
     ],
 )

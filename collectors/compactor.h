@@ -7,11 +7,13 @@
 #include "collectors/compaction_plan.h"
 #include "collectors/live_map.h"
 #include "collectors/marker.h"
+#include "collectors/marking_end.h"
 #include "collectors/pause_log.h"
-#include "collectors/reference_processor.h"
+#include "evacuation/leaf_table.h"
 #include "evacuation/tracer.h"
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
+#include "heap/dependents.h"
 #include "heap/heap.h"
 #include "heap/roots.h"
 
@@ -23,12 +25,13 @@ template <heap::Client Client>
 class Compactor {
  public:
   Compactor(heap::Heap& heap, Client& client, evacuation::WorkerPool& pool,
-            int workers)
+            int workers, evacuation::LeafTable* leaves = nullptr)
       : heap_(heap),
         client_(client),
         roots_(heap, client),
         pool_(pool),
         workers_(workers),
+        leaves_(leaves),
         live_(heap),
         plan_(heap, live_) {}
 
@@ -52,6 +55,7 @@ class Compactor {
       if (!plan_.Stays(region)) plan_.Move(region);
     });
     const std::optional<heap::RegionIndex> open = plan_.Commit();
+    heap::ReleaseDependents(client_);
     log.EndPhase("Adjust and move");
     return open;
   }
@@ -73,16 +77,17 @@ class Compactor {
 
   void Mark(evacuation::SoftReferences soft) {
     evacuation::Crew<Marker<Client>> crew(pool_);
-    crew.Begin(workers_, soft, heap_, client_, live_);
+    crew.Begin(workers_, soft, heap_, client_, live_, leaves_);
     evacuation::Claimer partitions;
     partitions.Reset(roots_.CountPartitions());
     crew.Trace([&](Marker<Client>& marker) {
       partitions.ForEachClaimed([&](size_t partition) {
-        roots_.Visit(partition, [&](Slot* root) { marker.VisitRoot(root); });
+        roots_.VisitForMarking(partition,
+                               [&](Slot* root) { marker.VisitRoot(root); });
         marker.Drain();
       });
     });
-    ReferenceProcessor(heap_, client_, crew).Run();
+    EndMarking(heap_, client_, crew, heap::Marking::kInOnePause);
   }
 
   void Adjust(Slot* slot, Address base) const {
@@ -100,6 +105,10 @@ class Compactor {
       roots_.Visit(partition, [&](Slot* root) { adjust(root); });
     });
     client_.VisitWeakRoots(adjust);
+    if (leaves_ == nullptr) return;
+    leaves_->Update(pool_, workers_, [&](Offset leaf) {
+      return live_.IsLive(leaf) ? plan_.NewPlaceOf(leaf) : Offset();
+    });
   }
 
   // Also makes the region's objects walkable at their new places.
@@ -132,6 +141,7 @@ class Compactor {
   const heap::Roots<Client> roots_;
   evacuation::WorkerPool& pool_;
   const int workers_;
+  evacuation::LeafTable* const leaves_;
   LiveMap live_;
   CompactionPlan plan_;
 };

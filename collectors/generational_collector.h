@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "base/function_ref.h"
 #include "base/units.h"
+#include "collectors/card_refinement.h"
+#include "collectors/chores.h"
 #include "collectors/compactor.h"
 #include "collectors/generations.h"
 #include "collectors/old_cycle.h"
@@ -47,6 +50,11 @@ class GenerationalCollector {
         options_(options),
         generations_(heap, options) {}
 
+  // While all that its thread uses is still there.
+  ~GenerationalCollector() {
+    if (machinery_) machinery_->chores.Stop();
+  }
+
   void Attach(heap::MutatorState& mutator) {
     generations_.allocator().Attach(mutator);
   }
@@ -78,11 +86,42 @@ class GenerationalCollector {
   void Collect(const char* cause) {
     client_.WithWorldStopped([&] { CollectFull(cause, Thoroughness::kQuick); });
   }
+  void HastenMarking(const char* cause) {
+    client_.WithWorldStopped([&] {
+      is_marking_wanted_ =
+          old_phase() == Phase::kIdle || old_phase() == Phase::kMixed;
+      CollectYoung(cause, Timing::kEarly);
+    });
+  }
   void CollectYoungOnly(const char* cause) {
     client_.WithWorldStopped([&] { CollectYoung(cause); });
   }
 
-  // For tests, which may ask when no pause is under way.
+  // The rest but for `usage` is for Chores, and for tests.
+  void SwapCards() {
+    client_.WithWorldStopped([&] {
+      machinery().refinement.Swap(machinery().cycle.regions());
+      client_.ForEachMutator(
+          [&](heap::MutatorState& mutator) { Attach(mutator); });
+    });
+  }
+  void SweepCards() { machinery_->refinement.Sweep(client_); }
+
+  // Takes one step through a whole cycle, and after the last gives memory back.
+  // Returns whether more are to come.
+  bool StepWhileIdle(bool is_first) {
+    bool has_more = false;
+    client_.WithWorldStopped([&] {
+      if (is_first) is_marking_wanted_ |= options_.concurrent_marking;
+      CollectYoung("Idle", Timing::kEarly);
+      has_more = is_marking_wanted_ || old_phase() != Phase::kIdle;
+      if (!has_more) generations_.Shrink();
+    });
+    return has_more;
+  }
+  bool is_marking_or_scrubbing() const { return machinery_->cycle.is_busy(); }
+
+  // Tests may ask when no pause is under way.
   OldCycle<Client>::Phase old_phase() const {
     return machinery_ ? machinery_->cycle.phase() : Phase::kIdle;
   }
@@ -93,19 +132,42 @@ class GenerationalCollector {
   using Phase = OldCycle<Client>::Phase;
   using SoftReferences = evacuation::SoftReferences;
 
+  enum class Kind : uint8_t {
+    kNormal,
+    kConcurrentStart,
+    kPrepareMixed,
+    kMixed
+  };
+  // Whether eden has had the time to fill.
+  enum class Timing : uint8_t { kOnTime, kEarly };
+
+  static const char* NameOf(Kind kind) {
+    constexpr const char* kNames[] = {"Young (Normal)",
+                                      "Young (Concurrent Start)",
+                                      "Young (Prepare Mixed)", "Young (Mixed)"};
+    return kNames[static_cast<int>(kind)];
+  }
+
   // Made at the first collection, as the workers are.
   struct Machinery {
-    Machinery(heap::Heap& heap, Client& client, Generations& generations)
+    Machinery(GenerationalCollector& collector, heap::Heap& heap,
+              Client& client, const Options& options, Generations& generations)
         : evacuator(heap, client, generations.pool()),
-          cycle(heap, client, generations.ConcurrentWorkers()) {}
+          cycle(heap, client, generations.ConcurrentWorkers()),
+          refinement(heap, options, generations.pool().size(),
+                     generations.ConcurrentWorkers()),
+          chores(collector, options, generations, refinement) {}
 
     evacuation::Evacuator<Client> evacuator;
     OldCycle<Client> cycle;
+    CardRefinement refinement;
+    Chores<GenerationalCollector> chores;
   };
 
   Machinery& machinery() {
     if (!machinery_) {
-      machinery_ = std::make_unique<Machinery>(heap_, client_, generations_);
+      machinery_ = std::make_unique<Machinery>(*this, heap_, client_, options_,
+                                               generations_);
     }
     return *machinery_;
   }
@@ -113,8 +175,8 @@ class GenerationalCollector {
   // Tries ever more costly collections. Returns false if memory has run out.
   bool MakeRoom(Bytes size) {
     constexpr const char* kCause = "Allocation Failure";
-    if (!generations_.WantsFull() && CollectYoung(kCause) &&
-        heap_.CanClaim(size)) {
+    if (!generations_.WantsFull(machinery().cycle.IsMixedDue()) &&
+        CollectYoung(kCause) && heap_.CanClaim(size)) {
       return true;
     }
     CollectFull(kCause, Thoroughness::kQuick);
@@ -128,24 +190,35 @@ class GenerationalCollector {
   }
 
   // Returns false if the heap ran out of room for the survivors.
-  bool CollectYoung(const char* cause) {
-    auto& [evacuator, cycle] = machinery();
-    cycle.Suspend();
+  bool CollectYoung(const char* cause, Timing timing = Timing::kOnTime) {
+    evacuation::Evacuator<Client>& evacuator = machinery().evacuator;
+    OldCycle<Client>& cycle = machinery().cycle;
     Prepare("before a young collection");
-    PauseLog log(options_, heap_, generations_.collections(), "Young", cause);
+    const Kind kind = ChooseKind();
+    if (kind == Kind::kMixed) generations_.EndConcurrentWork();
+    PauseLog log = generations_.BeginPause(NameOf(kind), cause);
 
-    const evacuation::Plan plan = PlanYoung(cycle, log);
+    const evacuation::Plan plan = PlanYoung(kind);
     evacuator.Evacuate(plan);
     log.EndPhase("Evacuate");
     ReferenceProcessor(heap_, client_, evacuator.crew()).Run();
+    if (plan.old_groups != 0) FollowMovedLeaves();
     log.EndPhase("Process references");
     const bool ran_out = heap_.free_regions() == 0;
     const evacuation::Outcome outcome = evacuator.Finish();
     log.EndPhase("Free regions");
 
-    if (!plan.begins_marking && cycle.TryRemark(generations_.MixedLimits())) {
+    if (kind == Kind::kConcurrentStart) {
+      cycle.Begin(generations_.pool(), plan.workers,
+                  generations_.IsMemoryShort() ? SoftReferences::kClear
+                                               : SoftReferences::kKeep);
+      log.EndPhase("Begin marking");
+    } else if (kind == Kind::kPrepareMixed) {
+      cycle.Remark(generations_.MixedLimits());
       generations_.CloseOldRegions();
-      log.set_kind("Young (Prepare Mixed)");
+      generations_.UpdateLeaves([&](heap::Offset leaf) {
+        return heap_.snapshot().IsGarbage(leaf) ? heap::Offset() : leaf;
+      });
       log.EndPhase("Remark");
     }
     if (cycle.TryEnd()) generations_.EndOld();
@@ -154,37 +227,53 @@ class GenerationalCollector {
       log.Worker(i++, worker->outcome());
     }
     generations_.EndYoung(log, evacuator.collection_set().movable_size(),
-                          outcome, cycle.next_group_size());
+                          outcome, cycle.next_group_size(),
+                          timing == Timing::kEarly);
     Conclude("after a young collection");
-    cycle.Resume();
     return !ran_out || outcome.failed == Bytes(0);
   }
 
-  evacuation::Plan PlanYoung(OldCycle<Client>& cycle, PauseLog& log) {
+  Kind ChooseKind() {
+    const OldCycle<Client>& cycle = machinery().cycle;
+    if (cycle.IsRemarkDue()) return Kind::kPrepareMixed;
+    if (cycle.IsMixedDue()) return Kind::kMixed;
+    return cycle.phase() == Phase::kIdle &&
+                   (is_marking_wanted_ || generations_.WantsMarking())
+               ? Kind::kConcurrentStart
+               : Kind::kNormal;
+  }
+
+  void FollowMovedLeaves() {
+    const auto& worker = machinery().evacuator.crew().leader();
+    generations_.UpdateLeaves([&](heap::Offset leaf) {
+      // One that could not move is about to become young.
+      const heap::Offset place = worker.SurvivorOf(leaf);
+      return worker.MayDie(place) ? heap::Offset() : place;
+    });
+  }
+
+  evacuation::Plan PlanYoung(Kind kind) {
     evacuation::Plan plan = generations_.BeginYoung();
-    if (cycle.phase() == Phase::kIdle && generations_.WantsMarking()) {
-      cycle.Begin(plan, generations_.IsMemoryShort() ? SoftReferences::kClear
-                                                     : SoftReferences::kKeep);
+    if (kind == Kind::kConcurrentStart) {
+      // Only what is old can be found dead, and with it what depends on it.
+      if (std::exchange(is_marking_wanted_, false)) plan.tenuring_age = 0;
       generations_.AtMarkingStart();
-      log.set_kind("Young (Concurrent Start)");
     } else {
-      cycle.Contribute(plan);
-      log.set_kind(cycle.phase() == Phase::kMixed ? "Young (Mixed)"
-                                                  : "Young (Normal)");
+      machinery().cycle.Contribute(plan, generations_.MixedBudget());
     }
     return plan;
   }
 
   void CollectFull(const char* cause, Thoroughness thoroughness) {
-    machinery().cycle.Suspend();
     Prepare("before a full collection");
-    PauseLog log(options_, heap_, generations_.collections(), "Full", cause);
+    generations_.EndConcurrentWork();
+    PauseLog log = generations_.BeginPause("Full", cause);
     machinery().cycle.Abandon();
     const bool clear_soft = thoroughness == Thoroughness::kLastResort ||
                             generations_.IsMemoryShort();
     const std::optional<heap::RegionIndex> open_region =
         Compactor(heap_, client_, generations_.pool(),
-                  generations_.WorkersFor(heap_.used()))
+                  generations_.WorkersFor(heap_.used()), generations_.leaves())
             .Run(thoroughness,
                  clear_soft ? SoftReferences::kClear : SoftReferences::kKeep,
                  log);
@@ -193,6 +282,8 @@ class GenerationalCollector {
   }
 
   void Prepare(const char* when) {
+    machinery().refinement.Settle();
+    machinery().cycle.Suspend();
     client_.ForEachMutator([](heap::MutatorState& mutator) {
       heap::MutatorAllocator::Retire(mutator);
     });
@@ -200,15 +291,29 @@ class GenerationalCollector {
   }
 
   void Conclude(const char* when) {
-    if (!options_.verify) return;
-    generations_.PoisonFreed();
-    Verifier(heap_, client_, when).Run();
+    if (options_.verify) {
+      generations_.PoisonFreed();
+      Verifier(heap_, client_, when).Run();
+    }
+    machinery().cycle.Resume();
+    machinery().refinement.Survey();
+    if constexpr (heap::StopsFromAnyThread<Client>) {
+      machinery().chores.AfterCollection();
+    }
   }
 
   // Mostly young collections, with a full one now and then to move old objects.
+  // Halfway between them the card tables are swapped, and every other time
+  // swept.
   void Stress() {
     constexpr uint64_t kYoungPerFull = 32;
-    if (++stressed_allocations_ % options_.stress_interval != 0) return;
+    const auto interval = static_cast<uint64_t>(options_.stress_interval);
+    const uint64_t position = ++stressed_allocations_ % interval;
+    if (position == interval / 2) {
+      SwapCards();
+      if (generations_.collections() % 2 == 0) SweepCards();
+    }
+    if (position != 0) return;
     client_.WithWorldStopped([&] {
       if (generations_.collections() % kYoungPerFull == kYoungPerFull - 1) {
         CollectFull("Stress", Thoroughness::kQuick);
@@ -222,8 +327,10 @@ class GenerationalCollector {
   Client& client_;
   const Options& options_;
   Generations generations_;
-  std::unique_ptr<Machinery> machinery_;
+  // Before the policy would ask for one.
+  bool is_marking_wanted_ = false;
   std::atomic<uint64_t> stressed_allocations_ = 0;
+  std::unique_ptr<Machinery> machinery_;
 };
 
 }  // namespace tenon::collectors

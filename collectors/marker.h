@@ -2,8 +2,10 @@
 #define TENON_COLLECTORS_MARKER_H_
 
 #include "collectors/live_map.h"
+#include "evacuation/leaf_table.h"
 #include "evacuation/tracer.h"
 #include "heap/client.h"
+#include "heap/dependents.h"
 #include "heap/heap.h"
 
 namespace tenon::collectors {
@@ -17,9 +19,12 @@ class Marker : public evacuation::Tracer<Marker<Client>, Client> {
  public:
   using typename Base::Slot;
 
-  Marker(const heap::Heap& heap, Client& client, const LiveMap& live)
+  Marker(const heap::Heap& heap, Client& client, const LiveMap& live,
+         evacuation::LeafTable* leaves = nullptr)
       : Base(heap, client),
+        heap_(heap),
         live_(live),
+        leaves_(leaves),
         largest_ordinary_(heap.region_size() / 2) {}
 
   static bool Concerns(Offset target) {
@@ -40,6 +45,16 @@ class Marker : public evacuation::Tracer<Marker<Client>, Client> {
     if (live_.TryMark(
             target, size > largest_ordinary_ ? Bytes(heap::kWordSize) : size)) {
       this->Scan(shape, object);
+      heap::ForEachDependentRoot<Client>(
+          shape, object, [this](Slot* root) { this->Push(root); });
+    }
+  }
+
+  void BeforeRecord(heap::Object record) {
+    if constexpr (heap::SharesLeaves<Client>) {
+      if (leaves_ != nullptr) [[unlikely]] {
+        Deduplicate(this->client_.SharedSlotOf(record));
+      }
     }
   }
 
@@ -55,7 +70,23 @@ class Marker : public evacuation::Tracer<Marker<Client>, Client> {
   using Base::At;
   using Base::base_;
 
+  // Whoever has pinned a leaf finds it again through its record.
+  [[gnu::noinline]] void Deduplicate(Slot* slot) {
+    const Offset leaf = slot == nullptr ? Offset() : slot->Load(base_);
+    if (!Concerns(leaf) || heap_.RegionOf(leaf).is_pinned()) return;
+    const Offset twin = leaves_->FindOrAdd(
+        leaf,
+        [this](Offset o) {
+          return this->client_.ShapeOf(At(o).header().class_index())
+              .SizeOf(At(o));
+        },
+        [leaf] { return leaf; });
+    if (!twin.is_null()) slot->Store(base_, twin);
+  }
+
+  const heap::Heap& heap_;
   const LiveMap& live_;
+  evacuation::LeafTable* const leaves_;
   const Bytes largest_ordinary_;
 };
 

@@ -40,6 +40,9 @@ class NoCollector {
 
   // Collects all that it can; `cause` is for the log.
   void Collect(const char* /*cause*/) {}
+  // Begins a marking of the whole heap, or helps on the one under way, for the
+  // sake of heap/dependents.h. It does not wait for the end.
+  void HastenMarking(const char* /*cause*/) {}
 
   Usage usage() const {
     return {.used = heap_.used(),

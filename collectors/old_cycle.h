@@ -11,30 +11,31 @@
 #include <vector>
 
 #include "collectors/background_task.h"
+#include "collectors/marking_end.h"
 #include "collectors/old_regions.h"
-#include "collectors/reference_processor.h"
 #include "collectors/scrubber.h"
 #include "collectors/snapshot_marker.h"
 #include "evacuation/plan.h"
 #include "evacuation/tracer.h"
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
+#include "heap/dependents.h"
 #include "heap/heap.h"
+#include "heap/roots.h"
 
 namespace tenon::collectors {
 
 // Collects the old generation without a long pause. It has no pauses of its
 // own: each step that needs one rides on a young collection.
 //
-//   Begin      (pause) The snapshot covers the old objects. The evacuation
-//   marks
-//              those that roots and young objects refer to.
+//   Begin      (pause) The snapshot covers the old objects, and keeps those
+//              that roots and young objects refer to.
 //   Marking    Concurrent, from there.
 //   Remark     (pause) Marks what the barriers kept last, processes references,
 //              and puts the emptiest regions in groups.
 //   Scrubbing  Concurrent. Erases the dead, and builds the remembered set.
 //   Mixed      (pauses) Frees the regions with nothing live. Then each young
-//              collection evacuates one group as well.
+//              collection evacuates a group or more as well.
 //
 // A full collection abandons the cycle at any point.
 template <heap::Client Client>
@@ -56,8 +57,20 @@ class OldCycle {
             this) {}
   ~OldCycle() { task_.Interrupt(); }
 
-  // Everything here is called in a pause.
+  // Whether a concurrent phase is still at work. Any thread may ask.
+  bool is_busy() const { return task_.is_busy(); }
+
+  // The rest is called in a pause.
   Phase phase() const { return phase_; }
+  // Whether this pause is to remark, or to free old regions.
+  bool IsRemarkDue() const { return phase_ == Phase::kMarking && !is_busy(); }
+  bool IsMixedDue() const {
+    return phase_ == Phase::kMixed ||
+           (phase_ == Phase::kScrubbing && !is_busy() &&
+            next_to_scrub_ >= regions_->inhabited().size());
+  }
+  // Null before the remark.
+  OldRegions* regions() const { return regions_.get(); }
   Bytes next_group_size() const {
     return phase_ == Phase::kMixed ? regions_->next_group_size() : Bytes(0);
   }
@@ -74,7 +87,10 @@ class OldCycle {
     }
   }
 
-  void Begin(evacuation::Plan& plan, evacuation::SoftReferences soft) {
+  // After an evacuation, which leaves the young regions walkable. The pause's
+  // own workers do it.
+  void Begin(evacuation::WorkerPool& pool, int workers,
+             evacuation::SoftReferences soft) {
     for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
          ++i) {
       const heap::Region& region = heap_.region(i);
@@ -85,28 +101,38 @@ class OldCycle {
     SetState(State::kMarking);
     crew_ = std::make_unique<Crew>(pool_);
     crew_->Begin(pool_.size(), soft, heap_, client_, task_);
-    plan.begins_marking = true;
     phase_ = Phase::kMarking;
+
+    const heap::Roots roots(heap_, client_);
+    pool.ForEach(workers, roots.CountPartitions(), [&](size_t partition) {
+      roots.VisitForMarking(partition, [&](Slot* root) { Keep(root); });
+    });
+    pool.ForEach(workers, heap_.used_limit() - heap_.first_region(),
+                 [&](size_t i) {
+                   KeepTargetsIfYoung(heap_.first_region() +
+                                      static_cast<heap::RegionIndex>(i));
+                 });
   }
 
   // Adds to an evacuation's plan what the later phases need of it.
-  void Contribute(evacuation::Plan& plan) {
-    if (phase_ == Phase::kScrubbing &&
-        next_to_scrub_ >= regions_->inhabited().size()) {
+  void Contribute(evacuation::Plan& plan, Bytes copy_budget) {
+    if (phase_ == Phase::kScrubbing && IsMixedDue()) {
       regions_->ReleaseGarbage();
+      heap::ReleaseDependents(client_);
       SetState(State::kNone);
       phase_ = Phase::kMixed;
     }
     if (regions_ == nullptr || !regions_->has_groups()) return;
     plan.remembered = &regions_->remembered();
-    if (phase_ == Phase::kMixed) plan.old_group = regions_->TakeGroup();
+    if (phase_ == Phase::kMixed)
+      plan.old_groups = regions_->TakeGroups(copy_budget);
   }
 
-  // The next two come after the evacuation, and return whether it was time.
-  bool TryRemark(const OldRegions::Limits& limits) {
-    if (phase_ != Phase::kMarking || !task_.Poll()) return false;
+  // The next two come after the evacuation.
+  void Remark(const OldRegions::Limits& limits) {
+    task_.Poll();
     Mark();
-    ReferenceProcessor(heap_, client_, *crew_).Run();
+    EndMarking(heap_, client_, *crew_, heap::Marking::kConcurrent);
     SetState(State::kComplete);
     const auto marked = [this](heap::RegionIndex region) {
       Bytes sum;
@@ -117,8 +143,8 @@ class OldCycle {
     crew_.reset();
     next_to_scrub_ = 0;
     phase_ = Phase::kScrubbing;
-    return true;
   }
+  // Returns whether it was time.
   bool TryEnd() {
     if (phase_ != Phase::kMixed || regions_->has_groups()) return false;
     regions_.reset();
@@ -145,6 +171,30 @@ class OldCycle {
  private:
   using Crew = evacuation::Crew<SnapshotMarker<Client>>;
   using State = heap::Snapshot::State;
+
+  using Slot = Client::Slot;
+
+  void Keep(const Slot* slot) {
+    heap_.snapshot().Keep(slot->Load(heap_.base()));
+  }
+
+  void KeepTargetsIfYoung(heap::RegionIndex index) {
+    const heap::Region& region = heap_.region(index);
+    if (!region.is_young() || region.head != index) return;
+    const auto keep = [this](const Slot* slot) { Keep(slot); };
+    for (heap::Extent rest = heap_.UsedPartOf(index); !rest.empty();) {
+      const heap::Object object = heap_.At(rest.begin);
+      if (object.header().is_filler()) {
+        rest.begin += Bytes(object.header().filler_size());
+        continue;
+      }
+      const auto shape = client_.ShapeOf(object.header().class_index());
+      heap::ForEverySlot(shape, object, keep);
+      heap::ForEachDependentRoot<Client>(shape, object, keep);
+      if (region.is_humongous()) return;
+      rest.begin += shape.SizeOf(object);
+    }
+  }
 
   void SetState(State state) {
     heap_.snapshot().set_state(state);

@@ -7,6 +7,7 @@
 #include "collectors/background_task.h"
 #include "evacuation/tracer.h"
 #include "heap/client.h"
+#include "heap/dependents.h"
 #include "heap/heap.h"
 #include "heap/snapshot.h"
 
@@ -56,6 +57,8 @@ class SnapshotMarker
     const auto shape = this->client_.ShapeOf(object.header().class_index());
     live_[heap_.IndexOf(offset)] += shape.SizeOf(object);
     this->Scan(shape, object);
+    heap::ForEachDependentRoot<Client>(
+        shape, object, [this](Slot* root) { this->Push(root); });
   }
 
   Offset SurvivorOf(Offset object) const {

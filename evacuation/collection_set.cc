@@ -37,28 +37,35 @@ void CollectionSet::Select(const Plan& plan) {
 }
 
 Fate CollectionSet::FateOfOld(RegionIndex index, const Plan& plan) const {
-  if (plan.begins_marking) return Fate::kKeep;
   if (plan.remembered == nullptr || plan.remembered->GroupOf(index) == 0) {
     return Fate::kOld;
   }
-  if (plan.remembered->GroupOf(index) != plan.old_group) return Fate::kRemember;
+  if ((plan.remembered->GroupOf(index) & plan.old_groups) == 0) {
+    return Fate::kRemember;
+  }
   plan.remembered->Assign(index, 0);
   return heap_.region(index).is_pinned() ? Fate::kOld : Fate::kEvacuate;
 }
 
-void CollectionSet::Finish(FunctionRef<bool(Object)> promotes) {
+void CollectionSet::Finish(FunctionRef<Bytes(Object)> size_of,
+                           FunctionRef<bool(Object)> promotes) {
   for (const RegionIndex i : selected_) {
     if (!retained_[i].load(std::memory_order_relaxed)) {
       heap_.Release(i);
       continue;
     }
     const bool is_humongous = heap_.region(i).is_humongous();
+    heap::Extent dead = heap_.UsedPartOf(i);
     heap_.marks().Drain(heap_.UsedPartOf(i), [&](Offset offset) {
       const Object object = heap_.At(offset);
       object.set_header(object.header().WithoutSelfForwarding());
-      if (is_humongous) RetainHumongous(i, promotes);
+      if (is_humongous) return RetainHumongous(i, promotes);
+      heap_.Fill({dead.begin, offset});
+      dead.begin = offset + size_of(object);
     });
-    if (!is_humongous) heap_.Relabel(i, RegionKind::kSurvivor);
+    if (is_humongous) continue;
+    heap_.Fill(dead);
+    heap_.Relabel(i, RegionKind::kSurvivor);
   }
 }
 

@@ -16,7 +16,6 @@ namespace tenon::evacuation {
 enum class Fate : uint8_t {
   kOld,       // Nothing. Null has this fate too, and so needs no test.
   kSurvivor,  // Nothing, but an old slot that refers here needs a dirty card.
-  kKeep,      // Old, and a marking begins: the snapshot keeps the object.
   kRemember,  // Old, and to be evacuated later: the slot is remembered.
   kStay,      // Traced in place, because the region is pinned or humongous.
   kEvacuate,
@@ -26,8 +25,6 @@ enum class Fate : uint8_t {
 //
 // An object that cannot move, for whatever reason, is self-forwarded and
 // marked. Its region then simply counts as young until the next evacuation.
-// Nothing ever walks a young region, so the garbage around the object needs no
-// tidying.
 class CollectionSet {
  public:
   // A view for the copy loop.
@@ -48,7 +45,7 @@ class CollectionSet {
 
   Fates fates() const { return {fates_.data(), heap_.region_shift()}; }
 
-  // Selects every young region, and the plan's group of old ones.
+  // Selects every young region, and the plan's groups of old ones.
   void Select(const Plan& plan);
   // The used part of each other old region, as it was before anything was
   // promoted.
@@ -68,7 +65,8 @@ class CollectionSet {
 
   // Frees the regions in which nothing stayed, and restores the others. A live
   // humongous object becomes old if `promotes` says so.
-  void Finish(FunctionRef<bool(heap::Object)> promotes);
+  void Finish(FunctionRef<Bytes(heap::Object)> size_of,
+              FunctionRef<bool(heap::Object)> promotes);
 
  private:
   Fate FateOfOld(heap::RegionIndex index, const Plan& plan) const;

@@ -13,9 +13,10 @@ constexpr size_t kLoneObjectShare = 128;
 
 }  // namespace
 
-void CopyBuffer::Open(heap::Space& space) {
+void CopyBuffer::Open(heap::Space& space, Bytes limit) {
   space_ = &space;
-  next_size_ = kFirstBuffer;
+  largest_size_ = std::min(limit, heap_.region_size() / kBuffersPerRegion);
+  next_size_ = std::min(kFirstBuffer, largest_size_);
   exhausted_ = false;
 }
 
@@ -37,8 +38,7 @@ heap::Offset CopyBuffer::Allocate(Bytes size) {
     if (exhausted_) return {};
     Abandon(rest_);
     rest_ = fresh;
-    next_size_ =
-        std::min(next_size_ * 2, heap_.region_size() / kBuffersPerRegion);
+    next_size_ = std::min(next_size_ * 2, largest_size_);
   }
   Advance(size);
   return top() - size;
@@ -52,8 +52,6 @@ void CopyBuffer::Undo(heap::Offset place, Bytes size) {
   }
 }
 
-void CopyBuffer::Abandon(heap::Extent extent) const {
-  if (generation_ == Generation::kOld) heap_.Fill(extent);
-}
+void CopyBuffer::Abandon(heap::Extent extent) const { heap_.Fill(extent); }
 
 }  // namespace tenon::evacuation

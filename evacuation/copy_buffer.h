@@ -1,8 +1,6 @@
 #ifndef TENON_EVACUATION_COPY_BUFFER_H_
 #define TENON_EVACUATION_COPY_BUFFER_H_
 
-#include <cstdint>
-
 #include "base/units.h"
 #include "heap/heap.h"
 #include "heap/space.h"
@@ -13,12 +11,10 @@ namespace tenon::evacuation {
 // each pause and double, so the waste is bounded by what was copied.
 class CopyBuffer {
  public:
-  enum class Generation : uint8_t { kSurvivor, kOld };
+  explicit CopyBuffer(const heap::Heap& heap) : heap_(heap) {}
 
-  CopyBuffer(const heap::Heap& heap, Generation generation)
-      : heap_(heap), generation_(generation) {}
-
-  void Open(heap::Space& space);
+  // No buffer is larger than `limit`, unless its first object is.
+  void Open(heap::Space& space, Bytes limit = heap::Heap::kMaxRegionSize);
   void Close();
 
   // The fast path: the copy goes at top(), and then the buffer advances.
@@ -38,7 +34,7 @@ class CopyBuffer {
   const heap::Heap& heap_;
   heap::Space* space_ = nullptr;
   Bytes next_size_;
-  const Generation generation_;
+  Bytes largest_size_;
   // Spares the space's lock a call for every object that is left.
   bool exhausted_ = false;
 };

@@ -16,21 +16,25 @@ namespace tenon::evacuation {
 // Moves the live objects out of the young regions, and perhaps some old ones,
 // while the world is stopped. An evacuation is Evacuate, then the caller's
 // treatment of whatever is weak, through crew(), and then Finish.
-template <heap::Client Client>
+template <heap::Client Client, Techniques kUses = Techniques{}>
 class Evacuator {
  public:
-  using Worker = CopyWorker<Client>;
+  using Worker = CopyWorker<Client, kUses>;
 
   Evacuator(heap::Heap& heap, Client& client, WorkerPool& pool)
       : heap_(heap), client_(client), set_(heap), crew_(pool) {}
 
-  // Evacuates all that is strongly or softly reachable from the roots and from
-  // the dirty cards.
-  void Evacuate(const Plan& plan) {
+  // The first step of Evacuate, for a caller that drives the workers itself.
+  void Begin(const Plan& plan) {
     set_.Select(plan);
     crew_.Begin(plan.workers, SoftReferences::kKeep, heap_, client_, set_);
     for (const auto& worker : crew_.workers()) worker->Open(plan);
+  }
 
+  // Evacuates all that is strongly or softly reachable from the roots and from
+  // the dirty cards.
+  void Evacuate(const Plan& plan) {
+    Begin(plan);
     const heap::Roots roots(heap_, client_);
     Claimer partitions;
     Claimer old_regions;
@@ -44,8 +48,8 @@ class Evacuator {
       });
       old_regions.ForEachClaimed([&](size_t i) {
         const heap::Extent extent = set_.old_extents()[i];
-        if (plan.old_group != 0) {
-          plan.remembered->DirtyCards(extent, plan.old_group);
+        if (plan.old_groups != 0) {
+          plan.remembered->DirtyCards(extent, plan.old_groups);
         }
         worker.ScanCards(extent);
         worker.Drain();
@@ -69,7 +73,10 @@ class Evacuator {
     }
     crew_.End();
     // A leaf costs nothing to keep young, but slots would be scanned each time.
-    set_.Finish([&](heap::Object humongous) {
+    const auto size_of = [&](heap::Object object) {
+      return client_.ShapeOf(object.header().class_index()).SizeOf(object);
+    };
+    set_.Finish(size_of, [&](heap::Object humongous) {
       return client_.ShapeOf(humongous.header().class_index()).kind() !=
              heap::ObjectKind::kLeaf;
     });

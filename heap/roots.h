@@ -5,6 +5,7 @@
 
 #include "base/function_ref.h"
 #include "heap/client.h"
+#include "heap/dependents.h"
 #include "heap/heap.h"
 
 namespace tenon::heap {
@@ -25,6 +26,14 @@ class Roots {
     }
     heap_.immortals().VisitWrittenSlots(heap_.base(), heap_.cards(), client_,
                                         visit);
+  }
+
+  // Where a marking begins. See dependents.h.
+  void VisitForMarking(size_t partition, RootReader<C> visit) const {
+    if (partition < client_.CountRootPartitions()) {
+      return VisitMarkingRoots(client_, partition, visit);
+    }
+    Visit(partition, visit);
   }
 
  private:

@@ -117,6 +117,8 @@ class ModuleTable {
 
   Arena* arena_;
   LoaderKind kind_;
+  bool is_edge_target_ = false;  // Of another table's edges.
+  bool is_retired_ = false;
   ModuleEntry unnamed_module_;
   ArenaMap<Symbol, ModuleEntry> modules_;
   ArenaMap<Symbol, PackageEntry> packages_;

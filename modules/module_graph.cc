@@ -169,12 +169,18 @@ std::optional<ModuleError> ModuleGraph::DefineModule(
   return std::nullopt;
 }
 
+void ModuleGraph::AddEdge(ModuleTable& owner, ModuleSet& edges,
+                          const ModuleEntry& to) {
+  MutexLock lock(mutex_);
+  edges.Insert(*owner.arena_, &to, &to);
+  if (&to.table() != &owner) to.table().is_edge_target_ = true;
+}
+
 void ModuleGraph::AddReads(ModuleEntry& from, const ModuleEntry* to) {
   if (to == nullptr) {
     from.reads_all_unnamed_ = true;
   } else if (!from.Reads(*to)) {
-    MutexLock lock(mutex_);
-    from.reads_.Insert(*from.table().arena_, to, to);
+    AddEdge(from.table(), from.reads_, *to);
   }
 }
 
@@ -189,8 +195,7 @@ std::optional<ModuleError> ModuleGraph::AddExports(ModuleEntry& from,
   if (to == nullptr) {
     package.exported_to_all_ = true;
   } else if (!package.IsExportedTo(*to)) {
-    MutexLock lock(mutex_);
-    package.exported_to_.Insert(*from.table().arena_, to, to);
+    AddEdge(from.table(), package.exported_to_, *to);
   }
   return std::nullopt;
 }
@@ -201,6 +206,23 @@ std::optional<ModuleError> ModuleGraph::AddExportsToAllUnnamed(
   if (auto error = CheckOwnsPackage(from, package_name, "module")) return error;
   from.table().FindPackage(package_name)->exported_to_all_unnamed_ = true;
   return std::nullopt;
+}
+
+bool ModuleGraph::Retire(ModuleTable& table) {
+  MutexLock lock(mutex_);
+  table.is_retired_ = true;
+  return table.is_edge_target_;
+}
+
+void ModuleGraph::EraseEdgesToRetired(ModuleTable& table) {
+  const auto is_retired = [](const ModuleEntry* to) {
+    return to->table().is_retired_;
+  };
+  MutexLock lock(mutex_);
+  table.ForEachModule(
+      [&](ModuleEntry& module) { module.reads_.EraseIf(is_retired); });
+  table.ForEachPackage(
+      [&](PackageEntry& package) { package.exported_to_.EraseIf(is_retired); });
 }
 
 }  // namespace tenon::modules

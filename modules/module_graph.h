@@ -69,7 +69,14 @@ class ModuleGraph {
   [[nodiscard]] std::optional<ModuleError> AddExportsToAllUnnamed(
       ModuleEntry& from, const Symbol* package_name);
 
+  // For a loader that is being unloaded. If this returns true, other tables
+  // have edges to this one: call EraseEdgesToRetired on each that stays, before
+  // the retired one is freed.
+  [[nodiscard]] bool Retire(ModuleTable& table);
+  void EraseEdgesToRetired(ModuleTable& table);
+
  private:
+  void AddEdge(ModuleTable& owner, ModuleSet& edges, const ModuleEntry& to);
   std::optional<ModuleError> CheckDefinition(
       const ModuleTable& table, const ModuleDefinition& definition) const;
   static PackageEntry& AddPackage(const Symbol* name, ModuleEntry& module);

@@ -113,6 +113,23 @@ TEST_F(ModuleGraphTest, UnnamedAndOpenModules) {
             "Package x not found in from_module closed");
 }
 
+TEST_F(ModuleGraphTest, EdgesToARetiredTableGoAndOthersStay) {
+  ModuleTable& plugin = *graph_.NewTable(arena_, LoaderKind::kOther);
+  ASSERT_EQ(Define(app_, "host", {"h"}), "ok");
+  for (const ModuleEntry* to :
+       {&plugin.unnamed_module(), &boot_.unnamed_module()}) {
+    graph_.AddReads(Module("host"), to);
+    ASSERT_EQ(Outcome(graph_.AddExports(Module("host"), Name("h"), to)), "ok");
+  }
+  EXPECT_FALSE(graph_.Retire(*graph_.NewTable(arena_, LoaderKind::kOther)));
+  EXPECT_TRUE(graph_.Retire(plugin));
+  graph_.EraseEdgesToRetired(app_);
+  EXPECT_FALSE(Module("host").Reads(plugin.unnamed_module()));
+  EXPECT_FALSE(Package("h").IsExportedTo(plugin.unnamed_module()));
+  EXPECT_TRUE(Module("host").Reads(boot_.unnamed_module()));
+  EXPECT_TRUE(Package("h").IsExportedTo(boot_.unnamed_module()));
+}
+
 TEST_F(ModuleGraphTest, RacingThreadsGetTheSamePackages) {
   const auto make = [this](std::vector<PackageEntry*>& packages) {
     for (size_t i = 0; i < packages.size(); ++i) {

@@ -1,13 +1,17 @@
 #include "jit/code/code_cache.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
@@ -22,6 +26,12 @@ namespace {
 // Data and instructions never share a cache line, or a write to the one would
 // look to the processor like a change to the other.
 constexpr Bytes kAlignment(kCacheLineSize);
+// No two methods share one.
+constexpr Bytes kGranule = kAlignment * 2;
+
+Bytes SizeOfData(const CompiledMethod& method) {
+  return (Bytes(kWordSize) * method.data.size()).AlignUp(kAlignment);
+}
 
 Address AddressOf(void* mapping) {
   return mapping != MAP_FAILED ? Address(mapping) : Address();
@@ -31,20 +41,41 @@ void Unmap(Address start, Bytes size) {
   if (!start.is_null()) munmap(start.As(), size.count());
 }
 
+// Two views of the same pages. Either may be null.
+std::pair<Address, Address> MapTwice(Bytes size) {
+  const auto map = [size](int flags, int file) {
+    return AddressOf(mmap(nullptr, size.count(), PROT_READ | PROT_WRITE,
+                          MAP_SHARED | MAP_NORESERVE | flags, file, 0));
+  };
+  const Address first = map(MAP_ANONYMOUS, -1);
+  if (first.is_null()) return {};
+  // Remapping none of a shared mapping makes a second one of the same pages.
+  const Address second =
+      AddressOf(mremap(first.As(), 0, size.count(), MREMAP_MAYMOVE));
+  if (!second.is_null()) return {first, second};
+
+  // Valgrind refuses that. A file is the second choice, as `ulimit -f` caps it.
+  Unmap(first, size);
+  const int file = memfd_create("tenon-code", MFD_CLOEXEC);
+  if (file < 0) return {};
+  std::pair<Address, Address> views;
+  if (ftruncate(file, static_cast<off_t>(size.count())) == 0) {
+    views.first = map(0, file);
+    if (!views.first.is_null()) views.second = map(0, file);
+  }
+  close(file);
+  return views;
+}
+
 }  // namespace
 
 std::unique_ptr<CodeCache> CodeCache::Create(Bytes capacity) {
   const size_t size = capacity.count();
-  const Address writable =
-      AddressOf(mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  const auto [writable, executable] = MapTwice(capacity);
   if (writable.is_null()) return nullptr;
-  // Remapping none of a shared mapping makes a second one of the same pages.
-  const Address executable =
-      AddressOf(mremap(writable.As(), 0, size, MREMAP_MAYMOVE));
   std::unique_ptr<CodeCache> cache(
       new CodeCache(executable, writable, capacity));
-  if (executable.is_null() || !cache->codes_ || !cache->entry_offsets_ ||
+  if (executable.is_null() || !cache->owners_ ||
       mprotect(executable.As(), size, PROT_READ | PROT_EXEC) != 0) {
     return nullptr;
   }
@@ -55,27 +86,61 @@ CodeCache::CodeCache(Address executable, Address writable, Bytes capacity)
     : executable_(executable),
       writable_(writable),
       capacity_(capacity),
-      codes_(VirtualMemory::Allocate(
-          Bytes(capacity / kAlignment * sizeof(void*)).AlignUp(kPageSize))),
-      entry_offsets_(VirtualMemory::Allocate(
-          Bytes(capacity / kAlignment * sizeof(uint32_t)).AlignUp(kPageSize))) {
-}
+      holes_{{Bytes(0), capacity}},
+      owners_(VirtualMemory::Allocate(
+          Bytes(capacity / kGranule * sizeof(void*)).AlignUp(kPageSize))) {}
 
 CodeCache::~CodeCache() {
-  for (const InstalledCode* code : all()) delete code;
+  for (InstalledCode* code : OwnersOf({Bytes(0), high_water_})) {
+    if (code != nullptr) Remove(code);
+  }
   Unmap(executable_, capacity_);
   Unmap(writable_, capacity_);
+}
+
+// The lowest hole that fits, which keeps the touched pages few.
+std::optional<CodeCache::Block> CodeCache::Allocate(Bytes size) {
+  const auto hole = std::ranges::find_if(
+      holes_, [size](const auto& entry) { return entry.second >= size; });
+  if (hole == holes_.end()) return std::nullopt;
+  const auto [begin, room] = *hole;
+  holes_.erase(hole);
+  if (room > size) holes_.emplace(begin + size, room - size);
+  used_ += size;
+  high_water_ = std::max(high_water_, begin + size);
+  return Block{begin, size};
+}
+
+void CodeCache::Free(Block block) {
+  used_ -= block.size;
+  auto above = holes_.lower_bound(block.begin);
+  if (above != holes_.end() && above->first == block.begin + block.size) {
+    block.size += above->second;
+    above = holes_.erase(above);
+  }
+  if (above != holes_.begin()) {
+    if (auto& [begin, size] = *std::prev(above); begin + size == block.begin) {
+      size += block.size;
+      return;
+    }
+  }
+  holes_.emplace(block.begin, block.size);
+}
+
+std::span<InstalledCode*> CodeCache::OwnersOf(Block block) const {
+  return {owners_.start().As<InstalledCode*>() + block.begin / kGranule,
+          block.size / kGranule};
 }
 
 InstalledCode* CodeCache::Install(std::unique_ptr<InstalledCode> code,
                                   FunctionRef<uint64_t(const Datum&)> link) {
   CompiledMethod& method = code->method_;
-  const Bytes entry =
-      used_ + (Bytes(kWordSize) * method.data.size()).AlignUp(kAlignment);
   const Bytes size(method.instructions.size());
-  if (entry + size > capacity_) return nullptr;
-  used_ = (entry + size).AlignUp(kAlignment);
+  const std::optional<Block> block =
+      Allocate((SizeOfData(method) + size).AlignUp(kGranule));
+  if (!block) return nullptr;
 
+  const Bytes entry = block->begin + SizeOfData(method);
   code->entry_ = executable_ + entry;
   code->size_ = size;
   code->data_end_ = (writable_ + entry).As<uint64_t>();
@@ -88,42 +153,38 @@ InstalledCode* CodeCache::Install(std::unique_ptr<InstalledCode> code,
   method.safepoints.shrink_to_fit();
   method.data.shrink_to_fit();
   method.assumptions.shrink_to_fit();
-
-  const size_t index = count_.load(std::memory_order_relaxed);
-  codes_.start().As<InstalledCode*>()[index] = code.get();
-  entry_offsets_.start().As<uint32_t>()[index] =
-      static_cast<uint32_t>(entry.count());
-  count_.store(index + 1, std::memory_order_release);
+  std::ranges::fill(OwnersOf(*block), code.get());
   return code.release();
 }
 
-CodeCache::Indices CodeCache::Search(Address return_address) const {
-  const std::span offsets(entry_offsets_.start().As<const uint32_t>(),
-                          all().size());
-  const size_t offset = (return_address - executable_).count();
-  const auto index = static_cast<uint32_t>(
-      std::ranges::lower_bound(offsets, offset) - offsets.begin() - 1);
-  const std::vector<Safepoint>& safepoints = all()[index]->method().safepoints;
-  const size_t wanted = offset - offsets[index];
-  const auto found = std::ranges::lower_bound(safepoints, wanted, {},
-                                              &Safepoint::return_offset);
-  TENON_CHECK(found != safepoints.end() && found->return_offset == wanted);
-  return {index, static_cast<uint32_t>(found - safepoints.begin())};
+void CodeCache::Remove(InstalledCode* code) {
+  const Bytes data = SizeOfData(code->method());
+  const Block block = {code->entry() - executable_ - data,
+                       (data + code->size()).AlignUp(kGranule)};
+  std::ranges::fill(OwnersOf(block), nullptr);
+  Free(block);
+  delete code;
 }
 
 CodeCache::Place CodeCache::Find(Address return_address) {
-  std::atomic<Indices>& recent = recent_[return_address.value() % kRecentCount];
-  for (Indices guess = recent.load(std::memory_order_acquire);;) {
-    InstalledCode& code = *all()[guess.code];
-    const std::vector<Safepoint>& safepoints = code.method().safepoints;
-    if (guess.safepoint < safepoints.size() &&
-        code.entry() + Bytes(safepoints[guess.safepoint].return_offset) ==
-            return_address) {
-      return {code, safepoints[guess.safepoint]};
-    }
-    guess = Search(return_address);
-    recent.store(guess, std::memory_order_release);
+  // A call may be the last instruction, so this looks at its last byte.
+  InstalledCode& code =
+      *OwnersOf({return_address - executable_ - Bytes(1), kGranule}).front();
+  const std::vector<Safepoint>& safepoints = code.method().safepoints;
+  const size_t wanted = (return_address - code.entry()).count();
+
+  std::atomic<uint32_t>& recent =
+      recent_[return_address.value() % kRecentCount];
+  if (const uint32_t guess = recent.load(std::memory_order_relaxed);
+      guess < safepoints.size() && safepoints[guess].return_offset == wanted) {
+    return {code, safepoints[guess]};
   }
+  const auto found = std::ranges::lower_bound(safepoints, wanted, {},
+                                              &Safepoint::return_offset);
+  TENON_CHECK(found != safepoints.end() && found->return_offset == wanted);
+  recent.store(static_cast<uint32_t>(found - safepoints.begin()),
+               std::memory_order_relaxed);
+  return {code, *found};
 }
 
 }  // namespace tenon::jit

@@ -8,7 +8,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "base/function_ref.h"
@@ -49,10 +51,15 @@ class CodeCache {
   CodeCache& operator=(const CodeCache&) = delete;
   ~CodeCache();
 
+  // One thread at a time may call these.
+
   // Copies the code in, and fills its data table with what `link` gives.
-  // Returns null if there is no room. One thread at a time may call this.
+  // Returns null if there is no room.
   InstalledCode* Install(std::unique_ptr<InstalledCode> code,
                          FunctionRef<uint64_t(const Datum&)> link);
+  // Deletes the code, which no thread is in or about to enter.
+  void Remove(InstalledCode* code);
+  Bytes used() const { return used_; }
 
   // Any thread may call these at any time.
 
@@ -62,37 +69,36 @@ class CodeCache {
   };
   // There is a safepoint at `return_address`.
   Place Find(Address return_address);
-  std::span<InstalledCode* const> all() const {
-    return {codes_.start().As<InstalledCode*>(),
-            count_.load(std::memory_order_acquire)};
-  }
   Address Writable(Address executable) const {
     return writable_ + (executable - executable_);
   }
+  Bytes capacity() const { return capacity_; }
 
  private:
-  CodeCache(Address executable, Address writable, Bytes capacity);
-
-  // The indices of a piece of code and of one of its safepoints.
-  struct alignas(uint64_t) Indices {
-    uint32_t code;
-    uint32_t safepoint;
+  // A method's data table and instructions, from the start of the cache.
+  struct Block {
+    Bytes begin;
+    Bytes size;
   };
+
   static constexpr size_t kRecentCount = 4093;
 
-  Indices Search(Address return_address) const;
+  CodeCache(Address executable, Address writable, Bytes capacity);
+
+  std::optional<Block> Allocate(Bytes size);
+  void Free(Block block);
+  std::span<InstalledCode*> OwnersOf(Block block) const;
 
   const Address executable_;
   const Address writable_;
   const Bytes capacity_;
   Bytes used_;
-  // Two parallel arrays, in the order of the addresses.
-  VirtualMemory codes_;
-  VirtualMemory entry_offsets_;
-  std::atomic<size_t> count_ = 0;
-  // Stack walks meet the same addresses again and again. These are guesses, by
-  // address modulo their count.
-  std::array<std::atomic<Indices>, kRecentCount> recent_ = {};
+  Bytes high_water_;
+  std::map<Bytes, Bytes> holes_;  // Sizes by beginning. No two touch.
+  VirtualMemory owners_;          // The code in each granule, or null.
+  // Stack walks meet the same addresses again and again. These are guesses at
+  // a safepoint's index, by address modulo their count.
+  std::array<std::atomic<uint32_t>, kRecentCount> recent_ = {};
 };
 
 }  // namespace tenon::jit

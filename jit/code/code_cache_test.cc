@@ -14,10 +14,12 @@ namespace tenon::jit {
 namespace {
 
 // A function that returns word 0 of its data table.
-InstalledCode* InstallConstant(CodeCache& cache, uint64_t value) {
+InstalledCode* InstallConstant(CodeCache& cache, uint64_t value,
+                               Bytes size = Bytes(8)) {
   CompiledMethod method;
   // mov rax, [rip - 15]; ret
   method.instructions = {0x48, 0x8b, 0x05, 0xf1, 0xff, 0xff, 0xff, 0xc3};
+  method.instructions.resize(size.count());
   method.safepoints = {{.return_offset = 7}, {.return_offset = 8}};
   method.data = {{Datum::Kind::kBits, value}};
   return cache.Install(std::make_unique<InstalledCode>(method),
@@ -51,6 +53,27 @@ TEST(CodeCache, KeepsWorkingWhenFull) {
       EXPECT_EQ(place.safepoint.return_offset, offset);
     }
   }
+}
+
+TEST(CodeCache, JoinsTheRoomOfRemovedCodeAndUsesItAgain) {
+  const auto cache = CodeCache::Create(kPageSize);
+  std::vector<InstalledCode*> codes;
+  while (InstalledCode* code = InstallConstant(*cache, codes.size())) {
+    codes.push_back(code);
+  }
+  const Address place = codes[4]->entry();
+  const Bytes large(5 * kCacheLineSize);
+  cache->Remove(codes[4]);
+  cache->Remove(codes[6]);
+  EXPECT_EQ(InstallConstant(*cache, 99, large), nullptr);
+  cache->Remove(codes[5]);
+  const InstalledCode* code = InstallConstant(*cache, 99, large);
+  ASSERT_NE(code, nullptr);
+  EXPECT_EQ(code->entry(), place);
+  EXPECT_EQ(Call(code), 99);
+  EXPECT_EQ(Call(codes[7]), 7);
+  EXPECT_EQ(&cache->Find(place + Bytes(8)).code, code);
+  EXPECT_EQ(cache->used(), cache->capacity());
 }
 
 TEST(CodeCacheDeathTest, CodeCannotBeWrittenWhereItRuns) {

@@ -42,7 +42,7 @@ struct Datum {
     kSelector,
     kEntry,
     // An inline cache is two words, zero at first. The method is written before
-    // the class index, and neither changes again.
+    // the class index, and neither changes while that class lives.
     kCachedMethod,
     kCachedClassIndex,
   };

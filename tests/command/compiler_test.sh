@@ -33,7 +33,8 @@ sum='sum 8999550035000'
 expect 0 "Hot::square.*Hot::main @ [0-9]+.*$sum" hot -XX:+PrintCompilation
 expect 0 'after values.*int mul v0 v0' hot -XX:+PrintIR -XX:CompileOnly='Hot::sq*'
 expect 0 'deoptimize Hot::neverLinks: unresolved' hot -XX:+PrintDeoptimization
-expect 0 "$sum.*no room for more compiled code" hot -Xcomp -XX:ReservedCodeCacheSize=16k
+expect 0 "the code cache is full.*Hot::square.*$sum" hot -Xcomp -XX:ReservedCodeCacheSize=16k \
+  -XX:+PrintCompilation
 for flag in -XX:-{Inline,Speculate,UseCpuExtensions,UseOnStackReplacement} \
   -XX:SkipPasses={branches,values,loops,divisions,dead-code}; do
   expect 0 "$sum" hot -XX:CompileThreshold=10 -XX:+VerifyIR "$flag"

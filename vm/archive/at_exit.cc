@@ -13,6 +13,7 @@
 #include "vm/archive/profile.h"
 #include "vm/archive/snapshot.h"
 #include "vm/boot/messages.h"
+#include "vm/core/class_table.h"
 #include "vm/core/known.h"
 
 namespace tenon::vm::archive {
@@ -56,13 +57,11 @@ cds::Command ApplicationDumper(const std::string& output) {
 bool IsOutdated() {
   size_t hits = 0;
   size_t misses = 0;
-  for (size_t i = restored->classes.size(); i < universe->class_count; ++i) {
-    const Class* klass = class_table[i];
-    if (klass == nullptr || klass->file == nullptr || klass->is_hidden) {
-      continue;
-    }
-    ++(FindArchived(klass) != nullptr ? hits : misses);
-  }
+  ForEachLoadedClass(static_cast<uint32_t>(restored->classes.size()),
+                     [&](const Class* klass) {
+                       if (klass->file == nullptr || klass->is_hidden) return;
+                       ++(FindArchived(klass) != nullptr ? hits : misses);
+                     });
   archive_options().log.Info(
       "cds", "Of the classes that this run defined, %zu were archived, %zu not",
       hits, misses);

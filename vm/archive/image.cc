@@ -68,12 +68,12 @@ void ForgetRun(Class& klass) {
 
 // A stand-in loader mixes classes that the run kept apart. So it may have bound
 // one of the JDK's loaders to an application's own copy of a class of the JDK.
-void ForgetStandIns(LoaderConstraints::Group* group) {
-  for (; group != nullptr; group = group->next) {
-    if (group->klass != nullptr && !group->klass->is_jdk) {
-      group->klass = nullptr;
-    }
+bool IsStandIn(const Loader& loader) {
+  for (const Class* klass = loader.defined; klass != nullptr;
+       klass = klass->next_in_loader) {
+    if (klass->file != nullptr && !klass->is_jdk) return !loader.is_privileged;
   }
+  return false;
 }
 
 class PointerFinder {
@@ -151,8 +151,6 @@ Section CloseImage(Snapshot& snapshot) {
   universe->strings.MoveTo(arena);
   universe->polymorphic_methods.ForEach(
       [](const Symbol* /*key*/, Method* method) { ForgetRun(*method); });
-  universe->constraints->groups.ForEach(
-      [](const Symbol* /*name*/, auto* first) { ForgetStandIns(first); });
 
   PointerFinder finder;
   for (Class* klass : snapshot.classes) {
@@ -166,6 +164,7 @@ Section CloseImage(Snapshot& snapshot) {
   universe->symbols.Seal();
   for (Loader* loader = universe->loaders; loader != nullptr;
        loader = loader->next) {
+    if (IsStandIn(*loader)) ForgetConstraints(*loader);
     loader->arena.Seal();
   }
 

@@ -6,6 +6,7 @@
 #include "vm/archive/snapshot.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
+#include "vm/core/class_table.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
 
@@ -48,21 +49,17 @@ std::string Profile::Record() {
       encoded,
       absl::StrCat(restored != nullptr ? restored->generation + 1 : 0));
   const size_t archived = restored != nullptr ? restored->classes.size() : 0;
-  for (uint32_t index = 1; index < universe->class_count; ++index) {
-    const Class* klass = class_table[index];
-    if (klass == nullptr || klass->file == nullptr || klass->is_hidden ||
-        klass->mirror == nullptr) {
-      continue;
-    }
+  ForEachLoadedClass([&](const Class* klass) {
+    if (klass->file == nullptr || klass->is_hidden) return;
     const bool is_jdk = klass->is_jdk;
     // The others in the archive are those of an earlier rehearsal.
-    if (!is_jdk && index < archived) continue;
+    if (!is_jdk && klass->index < archived) return;
     const classfile::ByteSpan bytes = klass->file->bytes;
     AppendRecord(encoded, klass->name->view());
     AppendRecord(encoded, {reinterpret_cast<const char*>(bytes.data()),
                            is_jdk ? 0 : bytes.size()});
     AppendRecord(encoded, DescribeMethods(klass));
-  }
+  });
   return encoded;
 }
 

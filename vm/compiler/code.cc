@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -15,6 +13,7 @@
 #include "heap/header.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_method.h"
+#include "vm/compiler/code_registry.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/entries.h"
 #include "vm/compiler/frames.h"
@@ -33,25 +32,6 @@ namespace {
 using jit::Assumption;
 using jit::Datum;
 using jit::ObjectHandle;
-
-struct CallSiteDependency {
-  Ref call_site;
-  Code* code;
-};
-
-struct Registry {
-  std::unique_ptr<jit::CodeCache> cache = jit::CodeCache::Create(
-      std::clamp(options().code_cache_size, kPageSize, GiB(2))
-          .AlignUp(kPageSize));
-  std::vector<Ref*> roots;  // In data tables.
-  std::unordered_multimap<const Method*, Code*> unless_overridden;
-  std::vector<CallSiteDependency> unless_retargeted;
-};
-
-// Only running threads take it, and they reach no safepoint while they have it.
-constinit Mutex mutex;
-// Made at the first installation, and never destroyed.
-constinit Registry* registry = nullptr;
 
 Ref ObjectOf(const RuntimeView& view, auto handle) {
   return view.ObjectOf(ObjectHandle{static_cast<uintptr_t>(handle)});
@@ -87,48 +67,48 @@ uint64_t Link(const Datum& datum, const RuntimeView& view) {
   }
 }
 
-void Register(Code& code, const RuntimeView& view) TENON_REQUIRES(mutex) {
-  for (uint32_t word = 0; word < code.method().data.size(); ++word) {
-    if (code.method().data[word].kind == Datum::Kind::kObject) {
-      registry->roots.push_back(reinterpret_cast<Ref*>(&code.datum(word)));
-    }
-  }
+std::vector<Root> CallSitesOf(const Code& code, const RuntimeView& view) {
+  std::vector<Root> call_sites;
   for (const Assumption& assumption : code.method().assumptions) {
-    if (assumption.kind == Assumption::Kind::kNotOverridden) {
-      registry->unless_overridden.emplace(MethodOf(assumption), &code);
-    } else if (assumption.kind == Assumption::Kind::kCallSiteTarget) {
-      registry->unless_retargeted.push_back(
-          {ObjectOf(view, assumption.subject), &code});
+    if (assumption.kind == Assumption::Kind::kCallSiteTarget) {
+      call_sites.emplace_back().Set(ObjectOf(view, assumption.subject));
     }
   }
+  return call_sites;
 }
 
-void RetireLocked(Code& code) TENON_REQUIRES(mutex) {
-  if (code.is_retired.exchange(true) || code.loop_entry) return;
-  code.source->method->entry_offset = 0;
+Registry& TheRegistry() TENON_REQUIRES(registry_mutex) {
+  if (registry == nullptr) {
+    registry = new Registry{
+        .cache = jit::CodeCache::Create(
+            std::clamp(options().code_cache_size, kPageSize, GiB(2))
+                .AlignUp(kPageSize))};
+  }
+  return *registry;
 }
 
-// `find` lists the code that has become wrong. It stays listed until its frames
-// are dealt with, so that a second thread with the same news waits for that
-// too.
-void Invalidate(Thread& thread, FunctionRef<void(std::vector<Code*>&)> find) {
-  std::vector<Code*> wrong;
+using CodeVisitor = FunctionRef<void(Code&)>;
+
+// `for_each_wrong` visits the code that has become wrong. It is not marked so
+// until its frames are dealt with, so that a second thread with the same news
+// waits for that too.
+void Invalidate(Thread& thread,
+                FunctionRef<void(Registry&, CodeVisitor)> for_each_wrong) {
+  bool is_needed = false;
   {
-    MutexLock lock(mutex);
-    if (registry != nullptr) find(wrong);
-    std::erase_if(wrong, [](const Code* code) { return code->is_invalid; });
+    MutexLock lock(registry_mutex);
+    if (registry == nullptr) return;
+    for_each_wrong(*registry,
+                   [&](const Code& code) { is_needed |= !code.is_invalid; });
   }
-  if (wrong.empty()) return;
+  if (!is_needed) return;
   const StoppedWorld stopped(thread);
-  MutexLock lock(mutex);
-  for (Code* code : wrong) {
-    if (!code->is_retired) OnCodeLost(*code);
-    RetireLocked(*code);
-    code->is_invalid = true;
-  }
-  std::erase_if(
-      registry->unless_retargeted,
-      [](const CallSiteDependency& entry) { return entry.code->is_invalid; });
+  MutexLock lock(registry_mutex);
+  for_each_wrong(*registry, [](Code& code) {
+    if (!code.is_retired) OnCodeLost(code);
+    registry.load()->Retire(code);
+    code.is_invalid = true;
+  });
   ForEachThread([](Thread& other) {
     DeoptimizeOnReturn(other, [](const Code& code) { return code.is_invalid; });
   });
@@ -139,7 +119,7 @@ void Invalidate(Thread& thread, FunctionRef<void(std::vector<Code*>&)> find) {
 History& History::Of(MethodCode& code) {
   void* history = code.compiler_data;
   if (history == nullptr) {
-    void* fresh = code.method->holder->loader->arena.New<History>();
+    void* fresh = code.method->holder->group->arena.New<History>();
     if (code.compiler_data.compare_exchange_strong(history, fresh)) {
       history = fresh;
     }
@@ -163,8 +143,8 @@ bool WasRefused(const MethodCode& code) {
 }
 
 Installation Install(std::unique_ptr<Code> code, const RuntimeView& view) {
-  MutexLock lock(mutex);
-  if (registry == nullptr) registry = new Registry;
+  MutexLock lock(registry_mutex);
+  Registry& all = TheRegistry();
   // Whoever breaks an assumption takes the mutex afterwards.
   if (!std::ranges::all_of(code->method().assumptions,
                            [&](const Assumption& assumption) {
@@ -172,64 +152,62 @@ Installation Install(std::unique_ptr<Code> code, const RuntimeView& view) {
                            })) {
     return Installation::kOutdated;
   }
-  if (registry->cache == nullptr) return Installation::kNoRoom;
-  auto* installed = static_cast<Code*>(registry->cache->Install(
+  if (all.cache == nullptr) return Installation::kNoCache;
+  code->groups = view.HeldGroups();
+  code->call_sites = CallSitesOf(*code, view);
+  auto* installed = static_cast<Code*>(all.cache->Install(
       std::move(code), [&](const Datum& datum) { return Link(datum, view); }));
   if (installed == nullptr) return Installation::kNoRoom;
-  Register(*installed, view);
+  all.Add(*installed);
 
   MethodCode& source = *installed->source;
-  if (Code* previous = CurrentCodeOf(source, installed->loop_entry)) {
-    previous->is_retired = true;
-  }
+  Code* previous = CurrentCodeOf(source, installed->loop_entry);
   History& history = History::Of(source);
-  installed->older = history.newest;
+  installed->older = history.newest.load();
   history.newest = installed;
   if (!installed->loop_entry) {
     source.method->entry_offset = static_cast<int64_t>(
         (installed->entry() - Address(tenon_interpreter_entry)).count());
   }
+  if (previous != nullptr) all.Retire(*previous);
   return Installation::kDone;
 }
 
 void Retire(Code& code) {
-  MutexLock lock(mutex);
-  RetireLocked(code);
+  MutexLock lock(registry_mutex);
+  registry.load()->Retire(code);
 }
 
-jit::CodeCache::Place PlaceOf(Address pc) { return registry->cache->Find(pc); }
+jit::CodeCache::Place PlaceOf(Address pc) {
+  return registry.load()->cache->Find(pc);
+}
 
 Address WritableDatum(Address datum) {
-  return registry->cache->Writable(datum);
-}
-
-void VisitCodeRoots(RootVisitor visit) {
-  if (registry == nullptr) return;
-  for (Ref* root : registry->roots) visit(root);
-  for (CallSiteDependency& entry : registry->unless_retargeted) {
-    visit(&entry.call_site);
-  }
+  return registry.load()->cache->Writable(datum);
 }
 
 void OnClassDefined(Thread& thread, Class* klass) {
   Class* super = klass->super;
   if (super == nullptr || klass->is_interface()) return;
-  Invalidate(thread, [&](std::vector<Code*>& wrong) {
+  Invalidate(thread, [&](Registry& all, CodeVisitor visit) {
     for (uint32_t i = 0; i < super->vtable_length; ++i) {
       const Method* inherited = super->vtable()[i];
       if (klass->vtable()[i] == inherited) continue;
-      for (auto [it, end] = registry->unless_overridden.equal_range(inherited);
+      for (auto [it, end] = all.unless_overridden.equal_range(inherited);
            it != end; ++it) {
-        wrong.push_back(it->second);
+        visit(*it->second);
       }
     }
   });
 }
 
 void OnCallSiteChanged(Thread& thread, Ref call_site) {
-  Invalidate(thread, [&](std::vector<Code*>& wrong) {
-    for (const CallSiteDependency& entry : registry->unless_retargeted) {
-      if (entry.call_site == call_site) wrong.push_back(entry.code);
+  const Local changed(thread, call_site);
+  Invalidate(thread, [&](Registry& all, CodeVisitor visit) {
+    for (Code* code : all.unless_retargeted) {
+      if (std::ranges::count(code->call_sites, *changed, &Root::Get) != 0) {
+        visit(*code);
+      }
     }
   });
 }

@@ -3,7 +3,8 @@
 // Code leaves service in one of two ways. If it has merely become a poor fit it
 // is *retired*: no new call enters it, and its frames run on. If an assumption
 // has failed it is *invalidated* as well: each of its frames is deoptimised as
-// soon as control returns to it.
+// soon as control returns to it. Either way it is freed once it has no frames,
+// so a Code* dies at a safepoint.
 
 #ifndef TENON_VM_COMPILER_CODE_H_
 #define TENON_VM_COMPILER_CODE_H_
@@ -12,11 +13,13 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "base/units.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_method.h"
 #include "jit/request.h"
+#include "vm/core/class_group.h"
 #include "vm/core/method_code.h"
 #include "vm/core/roots.h"
 
@@ -33,9 +36,15 @@ struct Code final : jit::InstalledCode {
 
   MethodCode* const source;
   const std::optional<jit::LoopEntry> loop_entry;
-  Code* older = nullptr;  // For the same method.
+  std::atomic<Code*> older = nullptr;  // In service for the same method.
+  // The groups that it was compiled from, if they can be unloaded. They keep
+  // all other metadata that it names.
+  std::vector<const ClassGroup*> groups;
+  std::vector<Root> call_sites;  // Whose targets it takes for constant.
   std::atomic<bool> is_retired = false;
   bool is_invalid = false;  // Changes only while the world is stopped.
+  bool has_frames = false;  // As of the last sweep.
+  bool is_reviewed = true;  // By the current marking, or newer than its review.
   std::atomic<uint32_t> traps = 0;
 };
 
@@ -47,29 +56,31 @@ struct History {
   std::atomic<Code*> newest = nullptr;
   std::atomic<uint32_t> compilations = 0;
   std::atomic<uint32_t> loop_periods = 0;  // Spent loop budgets.
+  std::atomic<uint8_t> rejections = 0;     // By a full cache, in a row.
   std::atomic<bool> is_refused = false;
   std::atomic<bool> are_loops_refused = false;
 };
 
-// The code in service for calls, or for frames at the given loop; or null.
+// The code in service for calls, or for frames at the given loop; or null. The
+// caller is running.
 Code* CurrentCodeOf(const MethodCode& code,
                     std::optional<jit::LoopEntry> loop_entry = {});
 bool WasRefused(const MethodCode& code);
 
-enum class Installation : uint8_t { kDone, kOutdated, kNoRoom };
+enum class Installation : uint8_t { kDone, kOutdated, kNoRoom, kNoCache };
 
 // Puts the code into service, unless an assumption has failed already. The
 // thread is running. `code` is valid afterwards only if that is done.
 Installation Install(std::unique_ptr<Code> code, const RuntimeView& view);
 
 void Retire(Code& code);
+// Retires the older half of the code, for the next sweep to free.
+void EvictOldCode();
 
 // `pc` is a return address in compiled code.
 jit::CodeCache::Place PlaceOf(Address pc);
 // The same word of a data table, where it can be written.
 Address WritableDatum(Address datum);
-
-void VisitCodeRoots(RootVisitor visit);
 
 }  // namespace tenon::vm::compiler
 

@@ -11,6 +11,7 @@
 #include "vm/core/frame.h"
 #include "vm/core/metadata.h"
 #include "vm/core/roots.h"
+#include "vm/core/unloading.h"
 
 namespace tenon {
 class FlagTable;
@@ -68,8 +69,21 @@ void VisitFrameRoots(Thread& thread, const Frame& frame, RootVisitor visit);
 // locks and returns nothing.
 std::optional<Continuation> Unwind(Thread& thread, const Frame& frame);
 
-// The object constants of compiled code.
-void VisitRoots(RootVisitor visit);
+// The objects that code loads from its data table, with no barrier. It skips
+// the `first` ones, and returns how many there are; new code's come last.
+size_t VisitConstants(RootVisitor visit, size_t first = 0);
+// Its other roots.
+void VisitCallSites(RootVisitor visit);
+
+// heap::VisitCachedRoots, for all that code keeps alive. It may free code.
+bool ReviewCode(bool is_in_one_pause, int round, GroupTest is_marked,
+                RootVisitor visit);
+// Once no thread can get hold of an unmarked class: frees the code of those.
+void FreeUnreviewedCode();
+// Some classes have died, and their indices will be given to others.
+void OnClassesDropped();
+// Frees the retired code if there is a reason to, which stops the world.
+void SweepCode(Thread& thread);
 
 // The thread is about to be destroyed.
 void OnThreadDestroyed(Thread& thread);

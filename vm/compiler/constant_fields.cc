@@ -1,10 +1,9 @@
 #include "vm/compiler/constant_fields.h"
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
-#include <unordered_map>
 
-#include "base/mutex.h"
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
@@ -58,16 +57,14 @@ bool UpdatesFinalsLate(const Method& method) {
 // Before Java 9, any method of a class may store into its final fields.
 bool UpdatesFinalsLate(const Class& klass) {
   if (klass.file->major_version >= classfile::kJava9) return false;
-  static constinit Mutex mutex;
-  static auto& answers = *new std::unordered_map<const Class*, bool>;
-  MutexLock lock(mutex);
-  const auto [answer, is_new] = answers.try_emplace(&klass);
-  if (is_new) {
-    answer->second = std::ranges::any_of(
-        klass.methods,
-        [](const Method& method) { return UpdatesFinalsLate(method); });
+  if (const std::optional<bool> known = klass.updates_finals_late) {
+    return *known;
   }
-  return answer->second;
+  const bool answer = std::ranges::any_of(
+      klass.methods,
+      [](const Method& method) { return UpdatesFinalsLate(method); });
+  klass.updates_finals_late = answer;
+  return answer;
 }
 
 bool IsOfBootClass(const Field& field, std::string_view class_name) {

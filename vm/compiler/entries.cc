@@ -14,10 +14,12 @@
 #include "vm/compiler/code.h"
 #include "vm/compiler/frames.h"
 #include "vm/compiler/options.h"
+#include "vm/core/class_group.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
+#include "vm/core/steps.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
@@ -94,19 +96,20 @@ void WakeContender(Thread& thread, Ref object) {
   vm::WakeContender(thread, object);
 }
 
-bool CanCopyElements(Ref from, int32_t index, int32_t length,
-                     const Class* to_class) {
-  if (from.klass()->IsSubtypeOf(to_class)) return true;
-  for (int32_t i = index; i < index + length; ++i) {
-    const Ref element = ElementAt(from, i);
-    if (element && !element.klass()->IsSubtypeOf(to_class->component)) {
-      return false;
-    }
+// Each element is checked as it is stored, since others may write the source.
+bool CopyIfInstances(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                     int32_t length) {
+  const Class* wanted = to.klass()->component;
+  for (int32_t i = 0; i < length; ++i) {
+    const Ref element = ElementAt(from, from_index + i);
+    if (element && !element.klass()->IsSubtypeOf(wanted)) return false;
+    SetElement(to, to_index + i, element);
   }
   return true;
 }
 
-// Returns 0, having done nothing, if System.arraycopy would throw.
+// Returns 0 to have System.arraycopy do it all: if it would throw, or would
+// take too long without a poll.
 int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
                   int32_t length) {
   if (!from || !to) return 0;
@@ -120,7 +123,8 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
     return 0;
   }
   if ((from_index | to_index | length) < 0 ||
-      length > from.length() - from_index || length > to.length() - to_index) {
+      length > from.length() - from_index || length > to.length() - to_index ||
+      static_cast<size_t>(length) > ElementsPerStep(shape)) {
     return 0;
   }
   const auto bytes = [&](int32_t count) {
@@ -131,9 +135,8 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
                  &from.At<char>(shape.size + bytes(from_index)), bytes(length));
     return 1;
   }
-  if (from_class != to_class &&
-      !CanCopyElements(from, from_index, length, to_class)) {
-    return 0;
+  if (from_class != to_class && !from_class->IsSubtypeOf(to_class)) {
+    return CopyIfInstances(from, from_index, to, to_index, length) ? 1 : 0;
   }
   memory::CopyReferences(from.Elements<HeapSlot>().data() + from_index,
                          to.Elements<HeapSlot>().data() + to_index, length);
@@ -162,7 +165,22 @@ constexpr const uint8_t& Deoptimize = *tenon_deoptimize_at_trap;
 }  // namespace entry
 }  // namespace
 
-// The first receiver to come keeps the cache.
+// No receiver can match such a cache, so this needs no care for running code.
+void ClearDeadInlineCaches(const Code& code) {
+  for (uint32_t word = 0; word < code.method().data.size(); ++word) {
+    if (code.method().data[word].kind != jit::Datum::Kind::kCachedClassIndex) {
+      continue;
+    }
+    auto& cache = reinterpret_cast<InlineCache&>(code.datum(word));
+    if (const uint32_t index = cache.class_index;
+        index != 0 && index != InlineCache::kClaimed &&
+        class_table[index]->group->is_dropped) {
+      cache.class_index = 0;
+    }
+  }
+}
+
+// The first receiver to come keeps the cache, for as long as its class lives.
 extern "C" void tenon_fill_inline_cache(Ref receiver, const Selector* selector,
                                         Address place) {
   InlineCache& cache = *WritableDatum(place).As<InlineCache>();

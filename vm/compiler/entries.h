@@ -17,7 +17,12 @@ extern const uint8_t tenon_inline_cache_miss[];
 
 namespace tenon::vm::compiler {
 
+struct Code;
+
 Address AddressOf(jit::Entry entry);
+
+// Empties the inline caches whose receiver class has been dropped.
+void ClearDeadInlineCaches(const Code& code);
 
 }  // namespace tenon::vm::compiler
 

@@ -207,6 +207,12 @@ void DeoptimizeOnReturn(Thread& thread,
   }
 }
 
+void ForEachRunningCode(Thread& thread, FunctionRef<void(Code&)> visit) {
+  for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
+    if (frame.kind() == Frame::Kind::kCompiled) visit(Stop(frame).code);
+  }
+}
+
 bool DescribeFrame(Thread& /*thread*/, const Frame& frame, int depth,
                    JavaFrame& activation) {
   Stop stop(frame);

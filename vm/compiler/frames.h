@@ -35,6 +35,9 @@ const Replacement* tenon_replace_on_return(Thread& thread, Address fp,
                                            Slot result);
 }
 
+// Visits the code of each compiled frame of a stopped thread.
+void ForEachRunningCode(Thread& thread, FunctionRef<void(Code&)> visit);
+
 }  // namespace tenon::vm::compiler
 
 #endif  // TENON_VM_COMPILER_FRAMES_H_

@@ -29,7 +29,15 @@ Address OnLoopBudgetSpent(Thread& /*thread*/, const Frame& frame) {
 
 void OnClassDefined(Thread& /*thread*/, Class* /*klass*/) {}
 void OnCallSiteChanged(Thread& /*thread*/, Ref /*call_site*/) {}
-void VisitRoots(RootVisitor /*visit*/) {}
+size_t VisitConstants(RootVisitor /*visit*/, size_t /*first*/) { return 0; }
+void VisitCallSites(RootVisitor /*visit*/) {}
+bool ReviewCode(bool /*is_in_one_pause*/, int /*round*/,
+                GroupTest /*is_marked*/, RootVisitor /*visit*/) {
+  return false;
+}
+void FreeUnreviewedCode() {}
+void OnClassesDropped() {}
+void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
 
 // There are no compiled frames.

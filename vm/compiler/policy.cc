@@ -90,6 +90,7 @@ void OnMethodArchived(MethodCode* code) {
 bool OnCallBudgetSpent(Thread& thread, MethodCode* code) {
   if (!MayCompile(*code)) return false;
   code->call_budget = kCallsWhileWaiting;
+  if (!options().background) SweepCode(thread);
   if (CurrentCodeOf(*code) == nullptr) Submit(thread, {code, std::nullopt});
   return CurrentCodeOf(*code) != nullptr;
 }
@@ -139,11 +140,6 @@ void OnCodeLost(const Code& code) {
   code.source->call_budget = Budget(
       Doubled(std::min<int64_t>(options().call_threshold, kCallsWhileWaiting),
               *code.source));
-}
-
-void VisitRoots(RootVisitor visit) {
-  VisitCodeRoots(visit);
-  VisitCompilationRoots(visit);
 }
 
 }  // namespace tenon::vm::compiler

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "base/units.h"
+#include "vm/compiler/compiler.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/runtime_view.h"
 #include "vm/compiler/task.h"
+#include "vm/core/class_group.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {
@@ -45,18 +48,21 @@ class Queue {
       waiting->heat += 1;
       return;
     }
-    entries_.push_back({task, 1});
+    entries_.push_back({task, 1, GroupPin(*task.code->method->holder->group)});
     has_work_.NotifyOne();
   }
 
-  void VisitRoots(RootVisitor visit) {
-    if (view_ != nullptr) view_->VisitRoots(visit);
+  void Wake() {
+    MutexLock lock(mutex_);
+    is_woken_ = true;
+    has_work_.NotifyOne();
   }
 
  private:
   struct Entry {
     Task task;
     double heat;
+    GroupPin pin;
   };
 
   // Tasks cool with each compilation, so that what is hot now comes before what
@@ -70,32 +76,35 @@ class Queue {
   }
 
   void ServeOne(Thread& thread) {
+    SweepCode(thread);
     RuntimeView view(thread);
-    view_ = &view;
-    {
-      const SafeScope safe(thread);
-      Perform(Take(), thread, view);
-    }
-    view_ = nullptr;
+    std::optional<Entry> entry;  // Its pin is let go by a running thread.
+    const SafeScope safe(thread);
+    entry = Take();
+    if (entry) Perform(entry->task, thread, view);
   }
 
-  Task Take() {
+  // Nothing, if it was woken for no task.
+  std::optional<Entry> Take() {
     MutexLock lock(mutex_);
     current_.reset();
-    while (entries_.empty()) has_work_.Wait(mutex_);
+    while (entries_.empty()) {
+      if (std::exchange(is_woken_, false)) return std::nullopt;
+      has_work_.Wait(mutex_);
+    }
     const auto hottest = std::ranges::max_element(entries_, {}, &Entry::heat);
-    const Task task = hottest->task;
+    Entry taken = std::move(*hottest);
     entries_.erase(hottest);
     for (Entry& entry : entries_) entry.heat *= kCooling;
-    current_ = task;
-    return task;
+    current_ = taken.task;
+    return taken;
   }
 
   Mutex mutex_;
   ConditionVariable has_work_;
   std::vector<Entry> entries_;
   std::optional<Task> current_;
-  RuntimeView* view_ = nullptr;  // Changes only while the thread is running.
+  bool is_woken_ = false;
 };
 
 constinit std::atomic<Queue*> started_queue = nullptr;
@@ -119,8 +128,8 @@ void Submit(Thread& thread, const Task& task) {
   Perform(task, thread, view);
 }
 
-void VisitCompilationRoots(RootVisitor visit) {
-  if (Queue* queue = started_queue) queue->VisitRoots(visit);
+void WakeCompilerThread() {
+  if (Queue* queue = started_queue) queue->Wake();
 }
 
 }  // namespace tenon::vm::compiler

@@ -4,7 +4,6 @@
 #define TENON_VM_COMPILER_QUEUE_H_
 
 #include "vm/compiler/task.h"
-#include "vm/core/roots.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {
@@ -13,8 +12,8 @@ namespace tenon::vm::compiler {
 // is submitted again while it waits moves up. Reaches no safepoint.
 void Submit(Thread& thread, const Task& task);
 
-// The objects that the compilation in progress has looked at.
-void VisitCompilationRoots(RootVisitor visit);
+// Has the compiler's thread, if there is one, see whether code needs sweeping.
+void WakeCompilerThread();
 
 }  // namespace tenon::vm::compiler
 

@@ -17,6 +17,7 @@
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
 #include "vm/core/class_loading.h"
+#include "vm/core/class_table.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/known.h"
 #include "vm/core/metadata.h"
@@ -80,17 +81,6 @@ classfile::Instruction InstructionAt(const Method* method, uint32_t bci) {
   return {method->info->code->bytecode, bci};
 }
 
-jit::ReceiverProfile ReceiversAt(const Site& site) {
-  jit::ReceiverProfile profile = {.others = site.counts.back()};
-  for (size_t i = 0; i < profile.classes.size(); ++i) {
-    if (const uint32_t index = site.seen_classes[i]; index != 0) {
-      profile.classes[i] = Wrap(class_table[index]);
-      profile.counts[i] = site.counts[i];
-    }
-  }
-  return profile;
-}
-
 CallFacts CallOnReceiver(const Method* method, const Selector* selector,
                          bool dispatches) {
   CallFacts call = {.kind = CallFacts::Kind::kDirect,
@@ -116,14 +106,15 @@ Ref ReferenceAt(Ref object, uint32_t offset) {
 Ref RuntimeView::ObjectOf(ObjectHandle handle) const {
   return handle == ObjectHandle::kNull
              ? nullptr
-             : objects_[static_cast<size_t>(handle) - 1];
+             : *objects_[static_cast<size_t>(handle) - 1];
 }
 
 ObjectHandle RuntimeView::HandleOf(Ref object) {
   if (!object) return ObjectHandle::kNull;
-  const auto index = static_cast<size_t>(std::ranges::find(objects_, object) -
-                                         objects_.begin());
-  if (index == objects_.size()) objects_.push_back(object);
+  const auto index = static_cast<size_t>(
+      std::ranges::find(objects_, object, &Local::operator*) -
+      objects_.begin());
+  if (index == objects_.size()) objects_.emplace_back(thread_, object);
   return ObjectHandle{index + 1};
 }
 
@@ -134,8 +125,39 @@ jit::Value RuntimeView::ValueOf(Slot slot, BasicType type) {
               : slot.As<int64_t>()};
 }
 
-void RuntimeView::VisitRoots(RootVisitor visit) {
-  for (Ref& object : objects_) visit(&object);
+Class* RuntimeView::Hold(Class* klass) {
+  if (klass->shape.is_unloadable &&
+      std::ranges::count(pins_, klass->group, &GroupPin::group) == 0) {
+    const RunningScope running(thread_);
+    pins_.emplace_back(*klass->group);
+  }
+  return klass;
+}
+
+std::vector<const ClassGroup*> RuntimeView::HeldGroups() const {
+  std::vector<const ClassGroup*> groups(pins_.size());
+  std::ranges::transform(pins_, groups.begin(), &GroupPin::group);
+  return groups;
+}
+
+// A profile keeps no class loaded, so an index may by now be free, or another
+// class's. That can only make it a poor guess.
+jit::ReceiverProfile RuntimeView::ReceiversAt(Site& site) {
+  const RunningScope running(thread_);
+  jit::ReceiverProfile profile = {.others = site.counts.back()};
+  for (size_t i = 0, found = 0; i < profile.classes.size(); ++i) {
+    const uint32_t index = site.seen_classes[i];
+    if (index == 0) continue;
+    Class* klass = ReviveClassAt(index);
+    if (klass == nullptr || klass->state == ClassState::kLoaded ||
+        klass->is_interface() || klass->is_primitive()) {
+      site.seen_classes[i] = site.counts[i] = 0;
+      continue;
+    }
+    profile.classes[found] = Wrap(Hold(klass));
+    profile.counts[found++] = site.counts[i];
+  }
+  return profile;
 }
 
 const jit::Layout& RuntimeView::layout() const { return kLayout; }
@@ -195,6 +217,7 @@ jit::MethodFacts RuntimeView::Describe(MethodHandle handle) {
   const Method* method = Unwrap(handle);
   const MethodCode* code = method->code;
   const bool has_bytecode = method->kind == Method::Kind::kBytecode;
+  const RunningScope running(thread_);
   const Code* compiled = code != nullptr ? CurrentCodeOf(*code) : nullptr;
   return {.holder = Wrap(method->holder),
           .holder_name = method->holder->name->view(),
@@ -251,7 +274,7 @@ std::optional<jit::FieldFacts> RuntimeView::FieldAt(MethodHandle handle,
 
 std::optional<CallFacts> RuntimeView::CallAt(MethodHandle method,
                                              uint32_t bci) {
-  const Site& site = CodeOf(method).SiteAt(bci);
+  Site& site = CodeOf(method).SiteAt(bci);
   const Site::Kind kind = site.kind.load(std::memory_order_acquire);
   switch (kind) {
     case Site::Kind::kStatic:
@@ -394,6 +417,7 @@ std::optional<CallFacts> RuntimeView::Link(MethodHandle linker,
   const Method* target =
       member ? member.At<Method*>(pinned::kMemberTarget) : nullptr;
   if (target == nullptr) return std::nullopt;
+  Hold(target->holder);
   if (kind <= Method::Kind::kLinkToStatic) {
     return CallFacts{.kind = CallFacts::Kind::kStatic, .method = Wrap(target)};
   }
@@ -403,7 +427,7 @@ std::optional<CallFacts> RuntimeView::Link(MethodHandle linker,
 
 ClassHandle RuntimeView::ClassOf(ObjectHandle object) {
   const RunningScope running(thread_);
-  return Wrap(ObjectOf(object).klass());
+  return Wrap(Hold(ObjectOf(object).klass()));
 }
 
 ObjectHandle RuntimeView::MirrorOf(ClassHandle klass) {
@@ -414,7 +438,7 @@ ObjectHandle RuntimeView::MirrorOf(ClassHandle klass) {
 ClassHandle RuntimeView::ClassMirroredBy(ObjectHandle object) {
   const RunningScope running(thread_);
   const Ref mirror = ObjectOf(object);
-  return known::klass.HasInstance(mirror) ? Wrap(ClassOfMirror(mirror))
+  return known::klass.HasInstance(mirror) ? Wrap(Hold(ClassOfMirror(mirror)))
                                           : ClassHandle::kNone;
 }
 

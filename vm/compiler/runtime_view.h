@@ -4,6 +4,7 @@
 #define TENON_VM_COMPILER_RUNTIME_VIEW_H_
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,9 +12,11 @@
 
 #include "jit/ir/text.h"
 #include "jit/runtime.h"
+#include "vm/core/class_group.h"
+#include "vm/core/handle.h"
 #include "vm/core/metadata.h"
+#include "vm/core/method_code.h"
 #include "vm/core/ref.h"
-#include "vm/core/roots.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {
@@ -45,7 +48,11 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
 
   // The thread must be running.
   Ref ObjectOf(jit::ObjectHandle handle) const;
-  void VisitRoots(RootVisitor visit);
+
+  // Keeps a live class loaded, with all that it has resolved. Each class that
+  // is found through an object or a profile must come through here.
+  Class* Hold(Class* klass);
+  std::vector<const ClassGroup*> HeldGroups() const;
 
   const jit::Layout& layout() const override;
   jit::ClassFacts Describe(jit::ClassHandle handle) override;
@@ -86,9 +93,13 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
  private:
   jit::ObjectHandle HandleOf(Ref object);
   jit::Value ValueOf(Slot slot, BasicType type);
+  jit::ReceiverProfile ReceiversAt(Site& site);
 
   Thread& thread_;
-  std::vector<Ref> objects_;  // By handle, less one.
+  // By handle, less one. They are roots of the thread, so it must be running
+  // when the view is destroyed.
+  std::deque<Local> objects_;
+  std::vector<GroupPin> pins_;
 };
 
 }  // namespace tenon::vm::compiler

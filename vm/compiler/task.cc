@@ -15,10 +15,12 @@
 #include "jit/code/compiled_method.h"
 #include "jit/compiler.h"
 #include "jit/request.h"
+#include "vm/compiler/barrier_counts.h"
 #include "vm/compiler/code.h"
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/runtime_view.h"
+#include "vm/compiler/statistics.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -26,11 +28,14 @@ namespace {
 // A method that has been compiled this often gets code that bets on nothing.
 constexpr uint32_t kMaxSpeculations = 8;
 
+// Code that finds no room after this many evictions stays interpreted.
+constexpr uint8_t kMaxRejections = 3;
+
 constexpr jit::Budget kNoInlining = {
     .trivial_size = 0, .small_size = 0, .common_size = 0, .loop_size = 0};
 
 constinit std::atomic<int64_t> compilations = 0;
-constinit std::atomic<bool> is_cache_full = false;
+constinit std::atomic<bool> has_no_cache = false;
 
 std::string NameOf(const Task& task) {
   const std::string name = FilterName(task.code->method);
@@ -53,13 +58,18 @@ const char* Compile(const jit::Request& request, RuntimeView& view,
                     jit::CompiledMethod& result, std::string& dump) {
   const Options& o = options();
   result = {};
-  return jit::Compile(view, barriers::LinkedEmitter(), request,
-                      {.use_cpu_extensions = o.use_cpu_extensions,
-                       .verify = o.verify,
-                       .skipped_passes = o.skipped_passes,
-                       .names = &view,
-                       .dump = o.print_ir ? &dump : nullptr},
-                      result);
+  jit::BarrierCounts counts;
+  const char* failure = jit::Compile(
+      view, barriers::LinkedEmitter(), request,
+      {.use_cpu_extensions = o.use_cpu_extensions,
+       .verify = o.verify,
+       .skipped_passes = o.skipped_passes,
+       .names = &view,
+       .dump = o.print_ir ? &dump : nullptr,
+       .barrier_counts = o.print_barrier_counts ? &counts : nullptr},
+      result);
+  if (o.print_barrier_counts && failure == nullptr) AddBarrierCounts(counts);
+  return failure;
 }
 
 const char* InstallResult(const Task& task, jit::CompiledMethod result,
@@ -68,19 +78,24 @@ const char* InstallResult(const Task& task, jit::CompiledMethod result,
   auto code =
       std::make_unique<Code>(std::move(result), task.code, task.loop_entry);
   const Code* installed = code.get();
+  History& history = History::Of(*task.code);
   switch (Install(std::move(code), view)) {
     case Installation::kOutdated:
       return "an assumption failed meanwhile";
     case Installation::kNoRoom:
-      if (!is_cache_full.exchange(true)) {
+      EvictOldCode();
+      if (++history.rejections >= kMaxRejections) history.is_refused = true;
+      return "the code cache is full";
+    case Installation::kNoCache:
+      if (!has_no_cache.exchange(true)) {
         std::fputs(
-            "tenon: warning: there is no room for more compiled code, so the "
-            "rest is "
-            "interpreted (see -XX:ReservedCodeCacheSize)\n",
+            "tenon: warning: the system refused memory for compiled code, so "
+            "all is interpreted (see -XX:ReservedCodeCacheSize)\n",
             stderr);
       }
-      return "the code cache is full";
+      return "there is no code cache";
     default:
+      history.rejections = 0;
       if (options().perf_map) AddToPerfMap(task, *installed);
       return nullptr;
   }
@@ -92,10 +107,11 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
   const Options& o = options();
   History& history = History::Of(*task.code);
   const int64_t number = ++compilations;
-  if (is_cache_full || number > o.limit) {
+  if (has_no_cache || number > o.limit) {
     history.is_refused = true;
     return;
   }
+  view.Hold(task.code->method->holder);
   const int64_t start = MonotonicNanoseconds();
   jit::Request request = {
       .method = Wrap(task.code->method),
@@ -118,6 +134,7 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
   } else {
     failure = InstallResult(task, std::move(result), thread, view);
   }
+  statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes  %s%s%s\n%s", number,
               (MonotonicNanoseconds() - start) / 1000, size,

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "heap/header.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/class_table.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
 #include "vm/core/layout.h"
@@ -24,23 +24,19 @@ using classfile::kAccPublic;
 using classfile::kAccStatic;
 
 // The vtable has `vtable_room` entries, of which none is in use yet.
-Class* NewClass(Thread& thread, Loader* loader, size_t vtable_room) {
-  const uint32_t index = universe->class_count++;
-  if (index > heap::Header::kMaxClassIndex) {
-    --universe->class_count;
-    return Throw(thread, Throwable::kOutOfMemoryError,
-                 "Metaspace: a VM holds at most 4,194,303 classes");
-  }
+Class* NewClass(Thread& thread, Loader* loader, ClassGroup& group,
+                size_t vtable_room) {
   // A class is written to as it is used, just as its code is.
   Arena* apart = core_options().code_arena;
-  Arena& arena = apart != nullptr ? *apart : loader->arena;
+  Arena& arena = apart != nullptr ? *apart : group.arena;
   auto* klass =
       new (arena.Allocate(Bytes(sizeof(Class) + vtable_room * sizeof(Method*))))
           Class;
-  klass->index = index;
   klass->loader = loader;
-  class_table[index] = klass;
-  return klass;
+  klass->group = &group;
+  if (EnterInClassTable(klass)) return klass;
+  return Throw(thread, Throwable::kOutOfMemoryError,
+               "Metaspace: a VM holds at most 4,194,303 classes");
 }
 
 void Inherit(Class* klass, Class* super) {
@@ -75,7 +71,7 @@ void ListSupertypes(Class* klass, const Class* above) {
                     add);
   }
   if (supers.size() == klass->secondary_count) return;
-  klass->secondary_supers = klass->loader->arena.Copy(std::span(supers)).data();
+  klass->secondary_supers = klass->group->arena.Copy(std::span(supers)).data();
   klass->secondary_count = static_cast<uint32_t>(supers.size());
 }
 
@@ -194,13 +190,6 @@ void NoteFinalizer(const Method& method) {
   }
 }
 
-template <typename T>
-void Prepend(std::atomic<T*>& head, T* node, T*& link) {
-  link = head;
-  while (!head.compare_exchange_weak(link, node)) {
-  }
-}
-
 }  // namespace
 
 int64_t EntryOffsetOf(const uint8_t* stub) {
@@ -213,12 +202,13 @@ bool OverridesDirectly(const Method& method, const Method& inherited) {
          method.holder->IsInSamePackageAs(inherited.holder);
 }
 
-Class* BuildClass(Thread& thread, Loader* loader,
+Class* BuildClass(Thread& thread, Loader* loader, ClassGroup& group,
                   const classfile::ClassFile* file, bool hidden, Class* super,
                   std::span<Class*> interfaces) {
-  Arena& arena = loader->arena;
+  Arena& arena = group.arena;
   const std::span<Method> methods = MakeMethods(arena, *file);
-  Class* klass = NewClass(thread, loader, VtableRoom(*file, super, methods));
+  Class* klass =
+      NewClass(thread, loader, group, VtableRoom(*file, super, methods));
   if (klass == nullptr) return nullptr;
   klass->file = file;
   klass->flags = file->access_flags;
@@ -261,13 +251,14 @@ Class* BuildClass(Thread& thread, Loader* loader,
 
 Class* BuildArrayClass(Thread& thread, Class* component, Class* widened) {
   Class* object = known::object.IfLoaded();
-  Class* klass = NewClass(thread, component->loader, object->vtable_length);
+  Class* klass = NewClass(thread, component->loader, *component->group,
+                          object->vtable_length);
   if (klass == nullptr) return nullptr;
   klass->name = Intern("[" + component->Descriptor());
   klass->component = component;
   klass->flags = (component->flags & kAccPublic) | kAccFinal | kAccAbstract;
   klass->state = ClassState::kInitialized;
-  klass->interfaces = klass->loader->arena.NewArray<Class*>(2);
+  klass->interfaces = klass->group->arena.NewArray<Class*>(2);
   klass->interfaces[0] = known::cloneable.IfLoaded();
   klass->interfaces[1] = known::serializable.IfLoaded();
   const uint32_t element_size = SizeOf(component->type);
@@ -275,14 +266,16 @@ Class* BuildArrayClass(Thread& thread, Class* component, Class* widened) {
       .kind = component->is_primitive() ? Shape::Kind::kPrimitiveArray
                                         : Shape::Kind::kReferenceArray,
       .element_shift = static_cast<uint8_t>(std::countr_zero(element_size)),
-      .size = ArrayBaseOffset(element_size)};
+      .size = ArrayBaseOffset(element_size),
+      .is_unloadable = klass->group->is_unloadable};
   Inherit(klass, object);
   ListSupertypes(klass, widened);
   return klass;
 }
 
 Class* BuildPrimitiveClass(Thread& thread, BasicType type) {
-  Class* klass = NewClass(thread, universe->boot_loader, 0);
+  Class* klass =
+      NewClass(thread, universe->boot_loader, *universe->boot_loader, 0);
   klass->name = Intern(classfile::TypeName(type));
   klass->type = type;
   klass->flags = kAccPublic | kAccFinal | kAccAbstract;
@@ -292,12 +285,13 @@ Class* BuildPrimitiveClass(Thread& thread, BasicType type) {
 }
 
 void AddToHierarchy(Thread& thread, Class* klass) {
-  Prepend(klass->loader->defined, klass, klass->next_in_loader);
-  if (klass->file == nullptr) return;
-  if (klass->super != nullptr && !klass->is_interface()) {
-    Prepend(klass->super->first_subclass, klass, klass->next_sibling);
+  if (Loader* loader = klass->loader; klass->group == loader) {
+    klass->next_in_loader = loader->defined;
+    while (
+        !loader->defined.compare_exchange_weak(klass->next_in_loader, klass)) {
+    }
   }
-  compiler::OnClassDefined(thread, klass);
+  if (klass->file != nullptr) compiler::OnClassDefined(thread, klass);
 }
 
 }  // namespace tenon::vm

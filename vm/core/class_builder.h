@@ -12,7 +12,7 @@
 namespace tenon::vm {
 
 // Both return null if they throw.
-Class* BuildClass(Thread& thread, Loader* loader,
+Class* BuildClass(Thread& thread, Loader* loader, ClassGroup& group,
                   const classfile::ClassFile* file, bool hidden, Class* super,
                   std::span<Class*> interfaces);
 // `widened` is the array class's place in the display: Number[] for Integer[],
@@ -26,7 +26,7 @@ Class* BuildPrimitiveClass(Thread& thread, BasicType type);
                                Handle protection_domain = nullptr,
                                Handle class_data = nullptr);
 
-// Enters the class in its superclass's and its loader's lists.
+// Enters the class in its loader's list, and tells the compiler of it.
 void AddToHierarchy(Thread& thread, Class* klass);
 
 // The entry offset of a stub.

@@ -13,6 +13,7 @@
 #include "vm/core/loader_constraints.h"
 #include "vm/core/objects.h"
 #include "vm/core/universe.h"
+#include "vm/core/unloading.h"
 #include "vm/core/upcalls.h"
 
 namespace tenon::vm {
@@ -59,10 +60,11 @@ Throwable ThrowableFor(classfile::ParseError::Kind kind) {
   }
 }
 
-const ClassFile* Parse(Thread& thread, const ClassDefinition& definition) {
+const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
+                       ClassGroup& group) {
   Loader* loader = definition.loader;
   Arena* apart = core_options().class_file_arena;
-  Arena& arena = apart != nullptr ? *apart : loader->arena;
+  Arena& arena = apart != nullptr ? *apart : group.arena;
   const bool in_place = definition.permanent && apart == nullptr;
   const classfile::ParseResult result = classfile::Parse(
       in_place ? definition.bytes : arena.Copy(definition.bytes), arena,
@@ -164,14 +166,14 @@ bool ExtendsItself(const ClassFile& file) {
 }
 
 Class* Derive(Thread& thread, const ClassDefinition& definition,
-              const ClassFile& file) {
+              ClassGroup& group, const ClassFile& file) {
   Loader* loader = definition.loader;
   const InProgress progress(loader, file.name);
   if (!definition.hidden && (progress.IsCircular() || ExtendsItself(file))) {
     return Throw(thread, Throwable::kClassCircularityError, file.name);
   }
   const std::span<Class*> interfaces =
-      loader->arena.NewArray<Class*>(file.interfaces.size());
+      group.arena.NewArray<Class*>(file.interfaces.size());
   for (size_t i = 0; i < interfaces.size(); ++i) {
     interfaces[i] = LoadSupertype(thread, loader, file, file.interfaces[i],
                                   /*as_interface=*/true);
@@ -183,8 +185,8 @@ Class* Derive(Thread& thread, const ClassDefinition& definition,
                           /*as_interface=*/false);
     if (super == nullptr) return nullptr;
   }
-  Class* klass =
-      BuildClass(thread, loader, &file, definition.hidden, super, interfaces);
+  Class* klass = BuildClass(thread, loader, group, &file, definition.hidden,
+                            super, interfaces);
   if (klass == nullptr) return nullptr;
   if (super != nullptr && !CheckSupertype(thread, klass, super)) return nullptr;
   for (Class* interface : interfaces) {
@@ -239,16 +241,21 @@ void LogDefinition(const Class* klass, std::string_view source) {
 }  // namespace
 
 Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
+  if (!CheckMetadataLimit(thread, definition.loader)) return nullptr;
   if (!thread.CheckStack()) return nullptr;
+  const bool is_alone = definition.may_unload_alone && !IsMakingArchive();
+  ClassGroup& group = is_alone ? *new ClassGroup(nullptr) : *definition.loader;
+  const GroupPin pin = is_alone ? MakeUnloadable(group) : GroupPin(group);
   // Archived files were parsed as an application's.
   const ParsedClass archived =
       definition.loader->is_privileged || definition.honor_vm_annotations
           ? ParsedClass()
           : FindParsedClass(definition.name, definition.bytes);
-  const ClassFile* file =
-      archived.file != nullptr ? archived.file : Parse(thread, definition);
+  const ClassFile* file = archived.file != nullptr
+                              ? archived.file
+                              : Parse(thread, definition, group);
   if (file == nullptr) return nullptr;
-  Class* klass = Derive(thread, definition, *file);
+  Class* klass = Derive(thread, definition, group, *file);
   if (klass == nullptr ||
       !BuildMirror(thread, klass, definition.protection_domain,
                    definition.class_data)) {
@@ -257,12 +264,14 @@ Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
   if (definition.hidden) {
     klass->nest_host =
         definition.nest_host != nullptr ? definition.nest_host : klass;
+    group.DependOn(*klass->nest_host.load()->group);
   }
   klass->verification = archived.verification;
   klass->is_jdk = IsJdk(definition, *klass->module());
   if (const auto observer = core_options().class_observer) observer(klass);
   AddToHierarchy(thread, klass);
   LogDefinition(klass, definition.source);
+  NoteGrowth(thread, group);
   return definition.hidden ? klass : Publish(thread, definition, klass);
 }
 

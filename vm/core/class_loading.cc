@@ -15,6 +15,7 @@
 #include "vm/core/objects.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/core/unloading.h"
 
 namespace tenon::vm {
 namespace {
@@ -29,12 +30,14 @@ constinit KnownMethod load_class(kClassLoader, "loadClass",
                                  "(Ljava/lang/String;)Ljava/lang/Class;");
 constinit KnownClass platform_loader_class(
     "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+constinit KnownClass application_loader_class(
+    "jdk/internal/loader/ClassLoaders$AppClassLoader");
 
 constinit Mutex new_loader_mutex;
 
 Loader* NewLoader(Ref class_loader) {
   auto* loader = NewTopLevelMetadata<Loader>();
-  loader->object = loader->Keep(class_loader);
+  loader->anchor = loader->Keep(class_loader);
   loader->is_privileged = platform_loader_class.HasInstance(class_loader);
   loader->modules = universe->module_graph.NewTable(
       loader->arena, loader->is_privileged ? modules::LoaderKind::kPlatform
@@ -43,8 +46,14 @@ Loader* NewLoader(Ref class_loader) {
   const Ref module = unnamed_module.Get(class_loader);
   unnamed.set_vm_handle(reinterpret_cast<uintptr_t>(loader->Keep(module)));
   if (module) module.At<modules::ModuleEntry*>(pinned::kModuleEntry) = &unnamed;
-  loader->next = universe->loaders;
-  universe->loaders = loader;
+  if (loader->is_privileged || IsMakingArchive() ||
+      application_loader_class.HasInstance(class_loader)) {
+    loader->next = universe->loaders;
+    universe->loaders = loader;
+  } else {
+    loader->as_loader = loader;
+    MakeUnloadable(*loader);
+  }
   return loader;
 }
 

@@ -13,6 +13,7 @@
 #include "base/arena.h"
 #include "base/arena_map.h"
 #include "base/mutex.h"
+#include "vm/core/class_group.h"
 #include "vm/core/handle.h"
 #include "vm/core/metadata.h"
 #include "vm/core/roots.h"
@@ -23,30 +24,28 @@ class ModuleTable;
 
 namespace tenon::vm {
 
-// The VM's side of a class loader. It owns the metadata of what it defines.
-struct Loader {
-  explicit Loader(ChunkSource source)
-      : arena(Arena::Sharing::kManyThreads, source) {}
+struct Agreement;
 
-  bool is_boot() const { return object == nullptr; }
+// The VM's side of a class loader. Its anchor is the ClassLoader.
+struct Loader : ClassGroup {
+  using ClassGroup::ClassGroup;
+
+  bool is_boot() const { return anchor == nullptr; }
   // The ClassLoader, or null for the boot loader.
-  Ref java_object() const { return is_boot() ? nullptr : object->Get(); }
-  // A root that lives as long as the loader.
-  Root* Keep(Ref value) { return roots.Add(arena, value); }
+  Ref java_object() const { return is_boot() ? nullptr : anchor.load()->Get(); }
   // For messages: "'app'", "com.example.Plugins @1b6d3586".
   std::string Describe() const;
 
-  Arena arena;
-  RootList roots;
-  Root* object = nullptr;
   modules::ModuleTable* modules = nullptr;
   bool is_privileged = false;  // The boot and platform loaders.
   // Held to add to what follows, or to a table of one of its classes. A holder
   // reaches no safepoint.
   Mutex mutex;
-  ArenaMap<Symbol, Class> classes;        // What it has defined or initiated.
-  std::atomic<Class*> defined = nullptr;  // Hidden classes and arrays too.
-  Loader* next = nullptr;
+  ArenaMap<Symbol, Class> classes;         // What it has defined or initiated.
+  ArenaMap<Symbol, Agreement> agreements;  // See loader_constraints.cc.
+  // The members that were completed, arrays and hidden classes too.
+  std::atomic<Class*> defined = nullptr;
+  Loader* next = nullptr;  // Of the permanent ones.
 };
 
 // Null is the boot loader. Reaches no safepoint.
@@ -77,10 +76,12 @@ struct ClassDefinition {
   bool may_race = false;
   // Hidden classes only.
   bool hidden = false;
+  bool may_unload_alone = false;
   bool honor_vm_annotations = false;
   Class* nest_host = nullptr;
   Handle class_data = nullptr;
 };
+// Nothing keeps a class that may unload alone: hold its mirror at once.
 Class* DefineClass(Thread& thread, const ClassDefinition& definition);
 
 // Gives their module to the mirrors that were made before java.base was

@@ -26,7 +26,7 @@ struct SelectionError {
 // It has the descriptor of `like`, so that its frame can be scanned.
 Method* MakeThrowing(const Class* receiver, const Method* like, Throwable kind,
                      std::string_view message) {
-  Arena& arena = receiver->loader->arena;
+  Arena& arena = receiver->group->arena;
   auto* method = arena.New<Method>();
   method->entry_offset = EntryOffsetOf(tenon_native_entry);
   method->holder = like->holder;
@@ -102,6 +102,8 @@ Method* FindInClasses(const Class* klass, const Symbol* name,
 
 Method* SelectChecked(Class* receiver, const Selector& selector) {
   if (!receiver->IsSubtypeOf(selector.named)) {
+    // The selector is about to be a key in the receiver's table.
+    receiver->group->DependOn(*selector.named->group);
     return MakeThrowing(
         receiver, selector.method, Throwable::kIncompatibleClassChangeError,
         absl::StrCat("Class ", receiver->ExternalName(),
@@ -155,7 +157,7 @@ Selector* SelectorFor(Class* named, Method* resolved) {
   for (Selector* s = named->selectors; s != nullptr; s = s->next) {
     if (s->method == resolved) return s;
   }
-  named->selectors = named->loader->arena.New<Selector>(Selector{
+  named->selectors = named->group->arena.New<Selector>(Selector{
       .hash_code = resolved->name->hash() + resolved->descriptor->hash() * 31 +
                    named->name->hash(),
       .named = named,
@@ -168,7 +170,7 @@ Method* Select(Class* receiver, const Selector* selector) {
   if (Method* selected = receiver->selections.Find(selector)) return selected;
   Method* selected = SelectChecked(receiver, *selector);
   MutexLock lock(receiver->loader->mutex);
-  receiver->selections.Insert(receiver->loader->arena, selector, selected);
+  receiver->selections.Insert(receiver->group->arena, selector, selected);
   return selected;
 }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "vm/core/access.h"
+#include "vm/core/backtrace.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
@@ -63,9 +64,9 @@ Ref MakeSpares(Thread& thread) {
   const Local message(thread, NewString(thread, "Java heap space"));
   Local first(thread);
   for (int i = 0; i <= kSparesWithTrace; ++i) {
-    const Local room(
-        thread,
-        first ? NewArray(thread, BasicType::kLong, kSpareTraceDepth) : nullptr);
+    const Local room(thread, first ? Backtrace::New(thread, kSpareTraceDepth,
+                                                    kSpareTraceDepth)
+                                   : nullptr);
     const Ref spare = NewInstance(thread, klass);
     message_field.Set(spare, *message);
     backtrace_field.Set(spare, *room);
@@ -142,6 +143,7 @@ Thrown ThrowOutOfMemory(Thread& thread) {
         stderr);
     std::_Exit(1);
   }
+  OnOutOfMemory(thread, "Java heap space");
   const Local error(thread, TakeSpare());
   if (backtrace_field.Get(*error)) FillInStackTrace(thread, error);
   thread.exception = *error;

@@ -159,7 +159,7 @@ void RememberFailure(Thread& thread, Class* klass) {
   if (IsPending(thread, Throwable::kExceptionInInitializerError)) {
     backtrace.Set(thread.exception, backtrace.Get(*original));
     backtrace_depth.Set(thread.exception, backtrace_depth.Get(*original));
-    klass->initialization_error = klass->loader->Keep(thread.exception);
+    klass->initialization_error = klass->group->Keep(thread.exception);
   }
   thread.exception = *original;
 }

@@ -120,7 +120,8 @@ class InvocationLinker {
       }
     }
     if (kind == Site::Kind::kDynamic || kind == Site::Kind::kHandle) {
-      site_.appendix = caller_->loader->Keep(*appendix_);
+      site_.appendix = caller_->group->Keep(*appendix_);
+      caller_->group->DependOn(*site_.method->holder->group);
     }
     site_.argument_slots = argument_slots;
     site_.kind.store(kind, std::memory_order_release);

@@ -136,7 +136,7 @@ void ListReferences(Class* klass) {
     }
     ++runs.back().count;
   }
-  shape.runs = klass->loader->arena.Copy(std::span(runs)).data();
+  shape.runs = klass->group->arena.Copy(std::span(runs)).data();
   shape.run_count = static_cast<uint16_t>(runs.size());
   if (shape.kind == Shape::Kind::kPlain) shape.kind = Shape::Kind::kInstance;
 }
@@ -154,7 +154,10 @@ void LayOutInstances(Class* klass) {
     start = std::max(start, pins->end);
     PlacePinned(klass, *pins);
     if (pins->kind != Shape::Kind::kPlain) klass->shape.kind = pins->kind;
+    klass->shape.may_anchor =
+        pins->name == "Class" || pins->name == "ClassLoader";
   }
+  klass->shape.is_unloadable = klass->group->is_unloadable;
   Packer packer(start);
   packer.PlaceAll(klass->fields, /*statics=*/false);
   klass->fields_end = packer.end();

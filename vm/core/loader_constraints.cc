@@ -1,64 +1,94 @@
 #include "vm/core/loader_constraints.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
+#include "base/mutex.h"
 #include "vm/core/access.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/universe.h"
 
 namespace tenon::vm {
+
+// The loaders that must agree on a name form a ring, each through a link in its
+// own arena, so that one can leave when it is unloaded.
+struct Agreement {
+  explicit Agreement(Loader* loader) : loader(loader) {}
+
+  Loader* loader;
+  Agreement* next = this;
+  Agreement* previous = this;
+};
+
 namespace {
 
-using Group = LoaderConstraints::Group;
-using Member = LoaderConstraints::Member;
+// Guards the rings, and additions to each loader's classes.
+constinit Mutex mutex;
 
-Group* FindGroup(const Symbol* name, const Loader* loader) {
-  for (Group* group = universe->constraints->groups.Find(name);
-       group != nullptr; group = group->next) {
-    for (const Member* m = group->members; m != nullptr; m = m->next) {
-      if (m->loader == loader) return group;
-    }
+Agreement* AgreementOf(Loader* loader, const Symbol* name) {
+  Agreement* link = loader->agreements.Find(name);
+  if (link == nullptr) {
+    link = loader->arena.New<Agreement>(loader);
+    loader->agreements.Insert(loader->arena, name, link);
   }
+  return link;
+}
+
+// Null until a member of the ring has loaded it.
+Class* AgreedClass(const Agreement* ring, const Symbol* name) {
+  const Agreement* link = ring;
+  do {
+    if (Class* klass = link->loader->classes.Find(name)) return klass;
+    link = link->next;
+  } while (link != ring);
   return nullptr;
 }
 
-Group* GroupOf(const Symbol* name, Loader* loader) {
-  if (Group* group = FindGroup(name, loader)) return group;
-  Arena& arena = universe->boot_loader->arena;
-  auto& groups = universe->constraints->groups;
-  auto* group = arena.New<Group>(
-      Group{loader->classes.Find(name),
-            arena.New<Member>(Member{loader, nullptr}), groups.Find(name)});
-  groups.Insert(arena, name, group);
-  return group;
+// Takes as long as the smaller ring.
+bool AreInOneRing(const Agreement* first, const Agreement* second) {
+  const Agreement* a = first;
+  const Agreement* b = second;
+  do {
+    a = a->next;
+    b = b->next;
+    if (a == second || b == first) return true;
+  } while (a != first && b != second);
+  return false;
+}
+
+// Joins two rings, or cuts one in two.
+void ExchangeSuccessors(Agreement* a, Agreement* b) {
+  std::swap(a->next, b->next);
+  a->next->previous = a;
+  b->next->previous = b;
 }
 
 bool Constrain(const Symbol* name, Loader* first, Loader* second) {
   const Class* loaded = first->classes.Find(name);
   if (loaded != nullptr && loaded == second->classes.Find(name)) return true;
 
-  MutexLock lock(universe->constraints->mutex);
-  Group* kept = GroupOf(name, first);
-  Group* merged = GroupOf(name, second);
-  if (kept == merged) return true;
-  if (kept->klass == nullptr) kept->klass = merged->klass;
-  if (merged->klass != nullptr && merged->klass != kept->klass) return false;
-  while (Member* member = merged->members) {
-    merged->members = member->next;
-    member->next = std::exchange(kept->members, member);
-  }
+  MutexLock lock(mutex);
+  Agreement* a = AgreementOf(first, name);
+  Agreement* b = AgreementOf(second, name);
+  if (AreInOneRing(a, b)) return true;
+  const Class* of_a = AgreedClass(a, name);
+  const Class* of_b = of_a != nullptr ? AgreedClass(b, name) : nullptr;
+  if (of_b != nullptr && of_a != of_b) return false;
+  ExchangeSuccessors(a, b);
   return true;
 }
 
 // Returns the class that the loader has or must have.
 Class* TryRecord(Loader* loader, Class* klass, bool& violates) {
-  MutexLock lock(universe->constraints->mutex);
+  MutexLock lock(mutex);
   if (Class* earlier = loader->classes.Find(klass->name)) return earlier;
-  if (Group* group = FindGroup(klass->name, loader)) {
-    violates = group->klass != nullptr && group->klass != klass;
-    if (violates) return group->klass;
-    group->klass = klass;
+  if (const Agreement* ring = loader->agreements.Find(klass->name)) {
+    Class* agreed = AgreedClass(ring, klass->name);
+    violates = agreed != nullptr && agreed != klass && Revive(*agreed->group);
+    if (violates) return agreed;
   }
+  loader->DependOn(*klass->group);
   loader->classes.Insert(loader->arena, klass->name, klass);
   return klass;
 }
@@ -78,6 +108,13 @@ std::string_view ConstrainLoaders(std::string_view descriptor, Loader* first,
     if (!Constrain(Intern(name), first, second)) return name;
   }
   return {};
+}
+
+void ForgetConstraints(Loader& loader) {
+  MutexLock lock(mutex);
+  loader.agreements.ForEach([](const Symbol* /*name*/, Agreement* link) {
+    ExchangeSuccessors(link->previous, link);
+  });
 }
 
 Class* RecordLoadedClass(Thread& thread, Loader* loader, Class* klass) {

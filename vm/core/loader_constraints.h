@@ -6,33 +6,18 @@
 
 #include <string_view>
 
-#include "base/arena_map.h"
-#include "base/mutex.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm {
-
-struct LoaderConstraints {
-  struct Member {
-    Loader* loader;
-    Member* next;
-  };
-  // Loaders that must agree on one name.
-  struct Group {
-    Class* klass;  // Null until one of them has loaded it.
-    Member* members;
-    Group* next;
-  };
-
-  Mutex mutex;
-  ArenaMap<Symbol, Group> groups;
-};
 
 // Demands that the two loaders agree on each class in a field's or a method's
 // descriptor. Returns the name of one on which they do not, or else empty.
 // Reaches no safepoint.
 std::string_view ConstrainLoaders(std::string_view descriptor, Loader* first,
                                   Loader* second);
+
+// Frees all other loaders from having to agree with this one.
+void ForgetConstraints(Loader& loader);
 
 // Records that `loader` has initiated the loading of `klass`. Returns the class
 // that it has under that name from now on, which is another if one came first;

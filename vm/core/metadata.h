@@ -1,4 +1,4 @@
-// Classes, fields and methods, as plain data in their loader's arena.
+// Classes, fields and methods, as plain data in their group's arena.
 // Generated code reads them, so their fields are public.
 
 #ifndef TENON_VM_CORE_METADATA_H_
@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,7 @@ namespace tenon::vm {
 using classfile::BasicType;
 using classfile::VmAnnotation;
 
+struct ClassGroup;
 struct Loader;
 struct Method;
 struct MethodCode;
@@ -70,6 +72,9 @@ struct Shape {
   uint16_t run_count = 0;
   uint32_t size = 0;  // Of an instance, in bytes; an array's base offset.
   const Run* runs = nullptr;
+  // What marking follows besides the fields. See class_group.h.
+  bool is_unloadable = false;
+  bool may_anchor = false;  // A ClassLoader or a mirror.
 };
 
 struct Field {
@@ -231,6 +236,7 @@ struct Class {
   const Symbol* name = nullptr;
   const classfile::ClassFile* file = nullptr;  // Null: array or primitive.
   Loader* loader = nullptr;
+  ClassGroup* group = nullptr;  // The loader, or a hidden class's own.
   modules::PackageEntry* package = nullptr;  // Null: array or primitive.
   Class* super = nullptr;  // Object for an interface or an array.
   std::span<Class*> interfaces;
@@ -239,9 +245,7 @@ struct Class {
   uint32_t vtable_length = 0;
   uint32_t fields_end = 0;  // Where a subclass's fields may begin.
 
-  // Direct subclasses, newest first; interfaces and arrays are not listed.
-  std::atomic<Class*> first_subclass = nullptr;
-  Class* next_sibling = nullptr;
+  Class* next_in_group = nullptr;
   Class* next_in_loader = nullptr;
 
   std::atomic<Class*> nest_host = nullptr;  // Null until NestHostOf.
@@ -250,6 +254,8 @@ struct Class {
   // If it is set before linking, VerifyClass only confirms it.
   std::atomic<const classfile::VerificationRecord*> verification = nullptr;
   Thread* initializing_thread = nullptr;
+  // Whether it stores into a final field outside an initialiser, once known.
+  mutable std::atomic<std::optional<bool>> updates_finals_late;
   Root* initialization_error = nullptr;
 };
 

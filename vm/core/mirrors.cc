@@ -1,5 +1,7 @@
 // The java.lang.Class objects. No constructor runs for them.
 
+#include <atomic>
+
 #include "modules/module_entry.h"
 #include "vm/core/class_builder.h"
 #include "vm/core/class_loading.h"
@@ -69,7 +71,12 @@ bool BuildMirror(Thread& thread, Class* klass, Handle protection_domain,
   if (klass->is_array()) {
     component_field.Set(mirror, MirrorOf(klass->component));
   }
-  klass->mirror = klass->loader->Keep(mirror);
+  Root* root = klass->group->Keep(mirror);
+  if (klass->group != klass->loader && !klass->is_array()) {
+    klass->group->anchor = root;
+  }
+  // Last, because it says that the class is complete.
+  std::atomic_ref(klass->mirror).store(root, std::memory_order_release);
   return true;
 }
 

@@ -196,7 +196,7 @@ Ref ResolveConstant(Thread& thread, Class* holder, uint16_t index) {
   }
   const Root* root = ResolveOnce<Root>(thread, holder, index, [&]() -> Root* {
     const Ref value = MakeObjectConstant(thread, holder, index);
-    return thread.has_exception() ? nullptr : holder->loader->Keep(value);
+    return thread.has_exception() ? nullptr : holder->group->Keep(value);
   });
   return root != nullptr ? root->Get() : nullptr;
 }

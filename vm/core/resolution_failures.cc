@@ -21,10 +21,10 @@ constinit KnownField<Ref> cause_field("java/lang/Throwable", "cause");
 
 void RememberLinkageError(Thread& thread, Class* holder, const void* key) {
   if (!IsPending(thread, Throwable::kLinkageError)) return;
-  Loader* loader = holder->loader;
-  MutexLock lock(loader->mutex);
-  holder->failures = loader->arena.New<ResolutionFailure>(
-      ResolutionFailure{key, loader->Keep(thread.exception), holder->failures});
+  ClassGroup* group = holder->group;
+  MutexLock lock(holder->loader->mutex);
+  holder->failures = group->arena.New<ResolutionFailure>(
+      ResolutionFailure{key, group->Keep(thread.exception), holder->failures});
 }
 
 bool RepeatLinkageError(Thread& thread, const Class* holder, const void* key) {

@@ -1,11 +1,13 @@
 #include "vm/core/roots.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "barriers/access.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/universe.h"
+#include "vm/core/unloading.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm {
@@ -52,25 +54,38 @@ Root* RootList::Add(Arena& arena, Ref value) {
         newest_ == nullptr
             ? kFirstChunkRoots
             : std::min(newest_->roots.size() * 2, kLargestChunkRoots);
-    newest_ = arena.New<Chunk>(Chunk{newest_, arena.NewArray<Root>(count), 0});
+    std::atomic_ref(newest_).store(
+        arena.New<Chunk>(Chunk{newest_, arena.NewArray<Root>(count), 0}),
+        std::memory_order_release);
   }
-  Root* root = &newest_->roots[newest_->used++];
+  Root* root = &newest_->roots[newest_->used];
   root->Set(value);
+  std::atomic_ref(newest_->used)
+      .store(newest_->used + 1, std::memory_order_release);
   return root;
 }
 
+// A concurrent marking does this while roots are being added.
 void RootList::Visit(RootVisitor visit) {
-  for (Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->previous) {
-    for (Root& root : chunk->roots.first(chunk->used)) root.Visit(visit);
+  for (Chunk* chunk = std::atomic_ref(newest_).load(); chunk != nullptr;
+       chunk = chunk->previous) {
+    for (Root& root : chunk->roots.first(std::atomic_ref(chunk->used).load())) {
+      root.Visit(visit);
+    }
   }
 }
 
 void VisitGlobalRoots(RootVisitor visit) {
+  VisitPermanentRoots(visit);
+  VisitUnloadableRoots(visit);
+  compiler::VisitCallSites(visit);
+}
+
+void VisitPermanentRoots(RootVisitor visit) {
   for (Loader* loader = universe->loaders; loader != nullptr;
        loader = loader->next) {
     loader->roots.Visit(visit);
   }
-  compiler::VisitRoots(visit);
   for (RootProvider* p = providers; p != nullptr; p = p->next) {
     if (p->visit_strong != nullptr) p->visit_strong(visit);
   }

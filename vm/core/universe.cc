@@ -9,7 +9,6 @@
 #include "vm/core/class_builder.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/known.h"
-#include "vm/core/loader_constraints.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm {
@@ -64,7 +63,6 @@ void MakeUniverse() {
       universe->module_graph.NewBootTable(boot->arena, Intern("java.base"));
   universe->boot_loader = boot;
   universe->loaders = boot;
-  universe->constraints = boot->arena.New<LoaderConstraints>();
   universe->pending_references = boot->Keep(nullptr);
 }
 

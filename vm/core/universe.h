@@ -34,6 +34,7 @@ struct CoreOptions {
   bool verify_jdk = false;
   bool record_verification = false;  // In Class::verification.
   Log class_load_log;
+  Log class_unload_log;
 
   // For the dumper of archives.
   ChunkSource metadata_source = nullptr;
@@ -42,6 +43,9 @@ struct CoreOptions {
   void (*class_observer)(Class* defined) = nullptr;
 };
 CoreOptions& core_options();
+inline bool IsMakingArchive() {
+  return core_options().metadata_source != nullptr;
+}
 
 // Where the boot loader looks. Opened at first use.
 classfile::BootClassPath& boot_class_path();
@@ -55,13 +59,13 @@ struct Universe {
   // A module's vm_handle is the Root* that holds its Module object.
   modules::ModuleGraph module_graph;
   Loader* boot_loader = nullptr;
-  std::atomic<Loader*> loaders = nullptr;  // All of them, newest first.
-  std::atomic<uint32_t> class_count = 1;   // No class has the index 0.
+  std::atomic<Loader*> loaders = nullptr;  // The permanent, newest first.
+  // Past the highest index in class_table. No class has the index 0.
+  std::atomic<uint32_t> class_count = 1;
   // By BasicType.
   std::array<Class*, 14> primitive_classes = {};
   std::array<Class*, 14> primitive_array_classes = {};
   ArenaMap<Symbol, Method> polymorphic_methods;
-  struct LoaderConstraints* constraints = nullptr;
   Root* spare_out_of_memory_error = nullptr;
   Root* pending_references = nullptr;
 };

@@ -50,7 +50,7 @@ bool VerifyClass(Thread& thread, Class* klass) {
   const auto [failure, record] = classfile::Verify(
       hierarchy,
       {.earlier = klass->verification,
-       .record_in = core_options().record_verification ? &klass->loader->arena
+       .record_in = core_options().record_verification ? &klass->group->arena
                                                        : nullptr});
   klass->verification = record;
   if (!failure) return true;

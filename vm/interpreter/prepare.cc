@@ -132,7 +132,7 @@ MethodCode* Prepare(Method* method) {
   }
 
   Arena* apart = core_options().code_arena;
-  Arena& arena = apart != nullptr ? *apart : method->holder->loader->arena;
+  Arena& arena = apart != nullptr ? *apart : method->holder->group->arena;
   auto* code = new (arena.Allocate(Bytes(
       sizeof(MethodCode) + site_count * sizeof(Site) + 2 * length))) MethodCode;
   code->method = method;
@@ -169,7 +169,7 @@ const classfile::ReferenceMap& MethodCode::References() {
       reference_map.load(std::memory_order_acquire);
   if (map == nullptr) {
     map = classfile::ReferenceMap::Build(method->holder->pool(), *method->info,
-                                         method->holder->loader->arena);
+                                         method->holder->group->arena);
     reference_map.store(map, std::memory_order_release);
   }
   return *map;

@@ -1,6 +1,9 @@
 cc_library(
     name = "interface",
-    hdrs = ["memory.h"],
+    hdrs = [
+        "memory.h",
+        "metadata_pressure.h",
+    ],
     visibility = ["//vm:__subpackages__"],
     deps = [
         "//barriers:access",
@@ -35,7 +38,9 @@ cc_library(
         ":statistics",
         "//base",
         "//collectors:options",
+        "//collectors/concurrent:client",
         "//heap",
+        "//vm/compiler:interface",
         "//vm/core:headers",
         "//vm/core:ref",
     ],

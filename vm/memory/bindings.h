@@ -21,6 +21,7 @@
 #include "vm/core/thread.h"
 #include "vm/memory/java_client.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/metadata_pressure.h"
 #include "vm/memory/statistics.h"
 
 namespace tenon::vm::memory {
@@ -42,6 +43,16 @@ struct Parts {
 [[clang::no_destroy]] constinit collectors::Options options;
 constinit Barriers barriers;
 constinit Parts* parts = nullptr;
+
+// A barrier set that calls back into its collector is made from that.
+template <typename Assembled>
+Barriers MakeBarriers(Assembled& made) {
+  if constexpr (requires { made.collector.barrier_support(); }) {
+    return Barriers(made.collector.barrier_support());
+  } else {
+    return Barriers(*made.heap);
+  }
+}
 
 inline Slot* AsSlot(HeapSlot* slot) { return reinterpret_cast<Slot*>(slot); }
 inline const Slot* AsSlot(const HeapSlot* slot) {
@@ -71,8 +82,8 @@ std::optional<std::string> Initialize(const Options& given) {
   auto* heap = std::get_if<std::unique_ptr<heap::Heap>>(&created);
   if (heap == nullptr) return *std::get_if<std::string>(&created);
   heap_base = (*heap)->base();
-  assembly::barriers = Barriers(**heap);
   assembly::parts = new assembly::Parts(std::move(*heap), options);
+  assembly::barriers = assembly::MakeBarriers(*assembly::parts);
   Observe(*assembly::parts->heap, Collector::kDescription, options);
   if (options.log.enabled()) {
     options.log.Info("gc", "Using %s", Collector::kName);
@@ -143,6 +154,10 @@ void Unpin(Thread&, Ref object) {
 }
 
 void Collect(Thread&) { assembly::parts->collector.Collect("System.gc()"); }
+
+void HastenUnloading(Thread&) {
+  assembly::parts->collector.HastenMarking("Metadata GC Threshold");
+}
 
 Usage CurrentUsage() {
   const collectors::Usage usage = assembly::parts->collector.usage();

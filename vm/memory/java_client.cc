@@ -1,9 +1,16 @@
 #include "vm/memory/java_client.h"
 
+#include <optional>
+
+#include "base/mutex.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/known.h"
 #include "vm/core/pending_references.h"
 #include "vm/core/roots.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
+#include "vm/core/unloading.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm::memory {
@@ -19,7 +26,25 @@ heap::ScaledSlot* AsSlot(Ref* root) {
   return reinterpret_cast<heap::ScaledSlot*>(root);
 }
 
+auto SkippingNull(FunctionRef<void(heap::ScaledSlot*)> visit) {
+  return [visit](Ref* root) {
+    if (*root) visit(AsSlot(root));
+  };
+}
+
+auto TestingAnchors(FunctionRef<bool(const heap::ScaledSlot*)> is_marked) {
+  return [is_marked](const ClassGroup& group) {
+    return !group.is_unloadable ||
+           is_marked(reinterpret_cast<heap::ScaledSlot*>(group.anchor.load()));
+  };
+}
+
 }  // namespace
+
+void JavaShape::VisitAnchoredRoots(heap::Object object,
+                                   FunctionRef<void(Slot*)> visit) {
+  vm::VisitAnchoredRoots(RefTo(object), SkippingNull(visit));
+}
 
 heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
   switch (kind_) {
@@ -43,8 +68,14 @@ bool JavaClient::IsClassIndex(uint32_t class_index) {
          class_table[class_index] != nullptr;
 }
 
+JavaClient::Slot* JavaClient::SharedSlotOf(heap::Object record) {
+  return class_table[record.header().class_index()] == known::string.IfLoaded()
+             ? record.FieldAt<Slot>(pinned::kStringValue)
+             : nullptr;
+}
+
 void JavaClient::WithWorldStopped(FunctionRef<void()> pause) {
-  const StoppedWorld stopped(*Thread::Current());
+  const StoppedWorld stopped(StoppedWorld::Length::kAny);
   threads_.clear();
   ForEachThread([this](Thread& thread) { threads_.push_back(&thread); });
   pause();
@@ -57,15 +88,37 @@ void JavaClient::ForEachMutator(
 
 void JavaClient::VisitRoots(size_t partition,
                             FunctionRef<void(Slot*)> visit) const {
-  const auto visit_root = [&](Ref* root) {
-    if (*root) visit(AsSlot(root));
-  };
+  const auto visit_root = SkippingNull(visit);
   if (partition == 0) {
     VisitGlobalRoots(visit_root);
+    compiler::VisitConstants(visit_root);
   } else {
     threads_[partition - 1]->VisitRoots(visit_root);
   }
 }
+
+void JavaClient::VisitMarkingRoots(size_t partition,
+                                   FunctionRef<void(Slot*)> visit) const {
+  if (partition == 0) {
+    VisitGlobalMarkingRoots(SkippingNull(visit));
+  } else {
+    vm::VisitMarkingRoots(*threads_[partition - 1], SkippingNull(visit));
+  }
+}
+
+bool JavaClient::VisitCachedRoots(heap::Marking marking, int round,
+                                  FunctionRef<bool(const Slot*)> is_marked,
+                                  FunctionRef<void(Slot*)> visit) {
+  return compiler::ReviewCode(marking == heap::Marking::kInOnePause, round,
+                              TestingAnchors(is_marked), SkippingNull(visit));
+}
+
+void JavaClient::DropDependents(FunctionRef<bool(const Slot*)> is_marked) {
+  compiler::FreeUnreviewedCode();
+  DropDeadGroups(TestingAnchors(is_marked));
+}
+
+void JavaClient::ReleaseDependents() { FreeDroppedGroups(); }
 
 void JavaClient::VisitWeakRoots(FunctionRef<bool(Slot*)> survives) {
   vm::VisitWeakRoots([&](Ref* root) {
@@ -84,6 +137,61 @@ void JavaClient::Enqueue(std::span<const heap::Object> references) {
     chain = reference;
   }
   AddPendingReferences(chain, RefTo(references.front()));
+}
+
+void JavaClient::WhileSafe(FunctionRef<void()> action) {
+  const SafeScope safe(*Thread::Current());
+  action();
+}
+
+collectors::concurrent::PauseTimes JavaClient::Pause(
+    FunctionRef<void()> prepare, FunctionRef<void()> pause, Errand errand) {
+  const NoPauseScope no_pause;
+  prepare();
+  SetSafeThreadsAside();
+
+  const auto body = [errand](Thread& thread) { errand(thread.mutator); };
+  std::optional<vm::Errand> sent;
+  collectors::concurrent::PauseTimes times;
+  const int64_t start = MonotonicNanoseconds();
+  {
+    const StoppedWorld stopped(StoppedWorld::Length::kBrief);
+    times.stopped = MonotonicNanoseconds() - start;
+    pause();
+    sent.emplace(body);
+    times.resumed = MonotonicNanoseconds() - start;
+  }
+  return times;
+}
+
+void JavaClient::Handshake(Errand errand) {
+  const NoPauseScope no_pause;
+  const auto body = [errand](Thread& thread) { errand(thread.mutator); };
+  const vm::Errand sent(body);
+}
+
+void JavaClient::VisitRootsOf(heap::MutatorState& mutator, RootUse use,
+                              FunctionRef<void(Slot*)> visit) {
+  static_assert(offsetof(Thread, mutator) == 0);
+  Thread& thread = reinterpret_cast<Thread&>(mutator);
+  if (use == RootUse::kMark) {
+    vm::VisitMarkingRoots(thread, SkippingNull(visit));
+  } else {
+    thread.VisitRoots(SkippingNull(visit));
+  }
+}
+
+void JavaClient::VisitSharedRoots(RootUse use, FunctionRef<void(Slot*)> visit) {
+  if (use == RootUse::kMark) {
+    VisitGlobalMarkingRoots(SkippingNull(visit));
+  } else {
+    VisitGlobalRoots(SkippingNull(visit));
+  }
+}
+
+size_t JavaClient::VisitConstants(size_t first,
+                                  FunctionRef<void(Slot*)> visit) {
+  return compiler::VisitConstants(SkippingNull(visit), first);
 }
 
 }  // namespace tenon::vm::memory

@@ -10,7 +10,10 @@
 
 #include "base/function_ref.h"
 #include "base/units.h"
+#include "collectors/concurrent/client.h"
 #include "heap/client.h"
+#include "heap/dependents.h"
+#include "vm/core/class_group.h"
 #include "vm/core/metadata.h"
 #include "vm/core/pinned_fields.h"
 #include "vm/core/ref.h"
@@ -57,6 +60,17 @@ class JavaShape {
     }
   }
 
+  template <typename Visitor>
+  [[gnu::always_inline]] void ForEachDependentRoot(heap::Object object,
+                                                   const Visitor& visit) const {
+    if (shape_->is_unloadable) [[unlikely]] {
+      visit(AnchorOfClass());
+    }
+    if (shape_->may_anchor) [[unlikely]] {
+      VisitAnchoredRoots(object, visit);
+    }
+  }
+
   std::span<Slot> Elements(heap::Object array) const {
     return {array.FieldAt<Slot>(ArrayBaseOffset(sizeof(Slot))),
             LengthOf(array)};
@@ -87,6 +101,15 @@ class JavaShape {
     for (Slot* slot = first + run.count; slot != first;) visit(--slot);
   }
 
+  // A shape is the first member of its class.
+  Slot* AnchorOfClass() const {
+    static_assert(offsetof(Class, shape) == 0);
+    return reinterpret_cast<Slot*>(
+        reinterpret_cast<const Class*>(shape_)->group->anchor.load());
+  }
+  static void VisitAnchoredRoots(heap::Object object,
+                                 FunctionRef<void(Slot*)> visit);
+
   // A mirror's static fields, or a reference's link in the pending list.
   Run SpecialRun(heap::Object object) const {
     if (kind_ != Kind::kMirror) return {pinned::kDiscovered, 1};
@@ -107,7 +130,10 @@ class JavaClient {
     return Shape(class_table[class_index]->shape);
   }
   static bool IsClassIndex(uint32_t class_index);
+  // A string's characters.
+  static Slot* SharedSlotOf(heap::Object record);
 
+  static constexpr bool kStopsFromAnyThread = true;
   void WithWorldStopped(FunctionRef<void()> pause);
   void ForEachMutator(FunctionRef<void(heap::MutatorState&)> visit) const;
 
@@ -116,14 +142,36 @@ class JavaClient {
   void VisitRoots(size_t partition, FunctionRef<void(Slot*)> visit) const;
   static void VisitWeakRoots(FunctionRef<bool(Slot*)> survives);
 
+  // heap/dependents.h.
+  void VisitMarkingRoots(size_t partition,
+                         FunctionRef<void(Slot*)> visit) const;
+  static bool VisitCachedRoots(heap::Marking marking, int round,
+                               FunctionRef<bool(const Slot*)> is_marked,
+                               FunctionRef<void(Slot*)> visit);
+  static void DropDependents(FunctionRef<bool(const Slot*)> is_marked);
+  static void ReleaseDependents();
+
   static void Enqueue(std::span<const heap::Object> references);
+
+  // collectors/concurrent/client.h.
+  using Errand = collectors::concurrent::Errand;
+  using RootUse = collectors::concurrent::RootUse;
+  static void WhileSafe(FunctionRef<void()> action);
+  static collectors::concurrent::PauseTimes Pause(FunctionRef<void()> prepare,
+                                                  FunctionRef<void()> pause,
+                                                  Errand errand);
+  static void Handshake(Errand errand);
+  static void VisitRootsOf(heap::MutatorState& mutator, RootUse use,
+                           FunctionRef<void(Slot*)> visit);
+  static void VisitSharedRoots(RootUse use, FunctionRef<void(Slot*)> visit);
+  static size_t VisitConstants(size_t first, FunctionRef<void(Slot*)> visit);
 
  private:
   // During a pause.
   std::vector<Thread*> threads_;
 };
 
-static_assert(heap::Client<JavaClient>);
+static_assert(collectors::concurrent::Client<JavaClient>);
 
 }  // namespace tenon::vm::memory
 

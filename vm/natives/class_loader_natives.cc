@@ -23,6 +23,7 @@ namespace {
 // The flags of Lookup's definitions.
 constexpr int32_t kNestmate = 1;
 constexpr int32_t kHidden = 2;
+constexpr int32_t kStrongLink = 4;
 constexpr int32_t kHonorVmAnnotations = 8;
 
 constinit KnownField<int64_t> buffer_address("java/nio/Buffer", "address");
@@ -68,6 +69,7 @@ Class* DefineForLookup(Thread& thread, Ref /*loader*/, Class* lookup,
       .loader = lookup->loader,
       .protection_domain = domain,
       .hidden = (flags & kHidden) != 0,
+      .may_unload_alone = (flags & (kHidden | kStrongLink)) == kHidden,
       .honor_vm_annotations = (flags & kHonorVmAnnotations) != 0,
       .class_data = class_data,
   };
@@ -78,6 +80,7 @@ Class* DefineForLookup(Thread& thread, Ref /*loader*/, Class* lookup,
   Class* klass = DefineFromArray(thread, definition, *name, nullptr, *array,
                                  offset, length);
   if (klass == nullptr) return nullptr;
+  const GroupPin pin(*klass->group);
   const bool ready =
       initialize ? InitializeClass(thread, klass) : LinkClass(thread, klass);
   return ready ? klass : nullptr;

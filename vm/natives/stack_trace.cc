@@ -1,6 +1,6 @@
-// A Throwable's backtrace is a long[] with one word for each frame, so that
-// taking it costs a walk and one allocation. Names and line numbers are looked
-// up only if Java asks for the elements.
+// A Throwable's backtrace has one word for each frame, so that taking it costs
+// a walk and an allocation. Names and line numbers are looked up only if Java
+// asks for the elements.
 
 #include "vm/natives/stack_trace.h"
 
@@ -10,6 +10,7 @@
 #include "classfile/null_pointer_message.h"
 #include "modules/module_entry.h"
 #include "vm/boot/options.h"
+#include "vm/core/backtrace.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/strings.h"
@@ -83,6 +84,33 @@ size_t Capture(Thread& thread, const Class* thrown,
   return depth;
 }
 
+std::span<PackedFrame> FramesIn(Ref trace) {
+  return Backtrace(trace).frames().Elements<PackedFrame>();
+}
+
+// Visits the group of each run of frames that can be unloaded.
+template <typename Visit>
+void ForEachUnloadable(std::span<const PackedFrame> frames,
+                       const Visit& visit) {
+  const ClassGroup* previous = nullptr;
+  for (const PackedFrame frame : frames) {
+    const Class* holder = frame.Unpack().method->holder;
+    if (holder->shape.is_unloadable && holder->group != previous) {
+      previous = holder->group;
+      visit(*previous);
+    }
+  }
+}
+
+void Attach(Ref throwable, Ref trace, size_t depth) {
+  int32_t anchors = 0;
+  ForEachUnloadable(FramesIn(trace).first(depth), [&](const ClassGroup& group) {
+    Backtrace(trace).SetAnchor(anchors++, group.anchor.load()->Get());
+  });
+  backtrace.Set(throwable, trace);
+  backtrace_depth.Set(throwable, static_cast<int32_t>(depth));
+}
+
 int32_t LineOf(JavaFrame frame) {
   constexpr int32_t kNativeLine = -2;
   if (frame.method->Is(classfile::kAccNative)) return kNativeLine;
@@ -107,8 +135,7 @@ void InitElements(Thread& thread, Handle elements, Handle trace,
   Local element(thread);
   for (int32_t i = 0; i < depth; ++i) {
     element = ElementAt(*elements, i);
-    if (!FillStackTraceElement(thread, element,
-                               trace->Elements<PackedFrame>()[i].Unpack())) {
+    if (!FillStackTraceElement(thread, element, FramesIn(*trace)[i].Unpack())) {
       return;
     }
   }
@@ -146,11 +173,9 @@ constexpr NativeClass kClasses[] = {
 void FillInStackTrace(Thread& thread, Handle throwable) {
   // A spare OutOfMemoryError comes with an unused array.
   if (const Ref room = backtrace.Get(*throwable);
-      room && room.length() > 0 && backtrace_depth.Get(*throwable) == 0) {
-    const size_t depth =
-        Capture(thread, throwable->klass(), room.Elements<PackedFrame>());
-    backtrace_depth.Set(*throwable, static_cast<int32_t>(depth));
-    return;
+      room && !FramesIn(room).empty() && backtrace_depth.Get(*throwable) == 0) {
+    return Attach(*throwable, room,
+                  Capture(thread, throwable->klass(), FramesIn(room)));
   }
   backtrace.Set(*throwable, nullptr);
   backtrace_depth.Set(*throwable, 0);
@@ -158,30 +183,29 @@ void FillInStackTrace(Thread& thread, Handle throwable) {
   const auto depth =
       static_cast<int32_t>(Capture(thread, throwable->klass(), frames));
   const Local pending(thread, thread.TakeException());
-  const Ref trace = NewArray(thread, BasicType::kLong, depth);
+  int32_t anchors = 0;
+  ForEachUnloadable(std::span(frames).first(depth),
+                    [&anchors](const ClassGroup& /*group*/) { ++anchors; });
+  const Ref trace = Backtrace::New(thread, depth, anchors);
   thread.exception = *pending;
   if (!trace) return;
-  std::copy_n(frames.begin(), depth, trace.Elements<PackedFrame>().begin());
-  backtrace.Set(*throwable, trace);
-  backtrace_depth.Set(*throwable, depth);
+  std::copy_n(frames.begin(), depth, FramesIn(trace).begin());
+  Attach(*throwable, trace, depth);
 }
 
 std::optional<JavaFrame> OriginOf(Ref throwable) {
   const Ref trace = backtrace.Get(throwable);
   if (!trace || backtrace_depth.Get(throwable) == 0) return std::nullopt;
-  const PackedFrame top = trace.Elements<PackedFrame>().front();
+  const PackedFrame top = FramesIn(trace).front();
   if (top.is_below_hidden()) return std::nullopt;
   return top.Unpack();
 }
 
-std::vector<JavaFrame> VisibleFrames(Thread& target) {
-  std::vector<JavaFrame> visible;
-  JavaFrames frames(target);
-  JavaFrame frame;
-  while (visible.size() < kMaxStackTraceDepth && frames.Next(frame)) {
-    if (!frame.method->IsHidden()) visible.push_back(frame);
+void HeldFrames::Add(JavaFrame frame) {
+  frames_.push_back(frame);
+  if (ClassGroup* group = frame.method->holder->group; group->is_unloadable) {
+    pins_.emplace_back(*group);
   }
-  return visible;
 }
 
 Ref NewStackTrace(Thread& thread, std::span<const JavaFrame> frames) {

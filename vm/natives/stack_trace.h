@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "vm/core/class_group.h"
 #include "vm/core/frame.h"
 #include "vm/core/handle.h"
 
@@ -15,9 +16,20 @@ namespace tenon::vm {
 
 inline constexpr size_t kMaxStackTraceDepth = 1024;
 
-// The activations that a stack trace shows, newest first. `target` is the
-// current thread or a stopped one. Reaches no safepoint.
-std::vector<JavaFrame> VisibleFrames(Thread& target);
+// Activations whose classes stay loaded after their thread has moved on. Only a
+// running thread may make or destroy these.
+class HeldFrames {
+ public:
+  void Add(JavaFrame frame);
+
+  auto begin() const { return frames_.begin(); }
+  auto end() const { return frames_.end(); }
+  size_t size() const { return frames_.size(); }
+
+ private:
+  std::vector<JavaFrame> frames_;
+  std::vector<GroupPin> pins_;
+};
 
 // A StackTraceElement[] of exactly these frames. Returns null if it throws.
 Ref NewStackTrace(Thread& thread, std::span<const JavaFrame> frames);

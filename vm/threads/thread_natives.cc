@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <atomic>
 #include <ctime>
-#include <optional>
 #include <vector>
 
 #include "base/os_thread.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
 #include "vm/core/monitors.h"
+#include "vm/core/special_accesses.h"
 #include "vm/core/strings.h"
 #include "vm/core/thread_status.h"
 #include "vm/natives/stack_trace.h"
+#include "vm/natives/support.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/signals.h"
+#include "vm/threads/thread_snapshot.h"
 
 namespace tenon::vm {
 namespace {
@@ -94,50 +96,33 @@ void SetNativeName(Thread& /*thread*/, Ref /*self*/, Ref name) {
   OsThread::SetCurrentName(ToUtf8(name).c_str());
 }
 
-// The world is stopped. Nothing if the thread is not alive.
-std::optional<std::vector<JavaFrame>> FramesOf(Ref java_thread) {
-  std::optional<std::vector<JavaFrame>> frames;
-  WithLiveThread(java_thread,
-                 [&](Thread& target) { frames = VisibleFrames(target); });
-  return frames;
+// Null for a thread that is not alive.
+Ref TraceOf(Thread& thread, const ThreadSnapshot* snapshot) {
+  return snapshot != nullptr ? NewStackTrace(thread, snapshot->frames)
+                             : nullptr;
 }
 
-Ref GetStackTrace(Thread& thread, Handle java_thread) {
-  std::optional<std::vector<JavaFrame>> frames;
-  {
-    const StoppedWorld stopped(thread);
-    frames = FramesOf(*java_thread);
-  }
-  return frames ? NewStackTrace(thread, *frames) : nullptr;
+Ref GetStackTrace(Thread& thread, Ref java_thread) {
+  const int64_t id = IdOfThread(java_thread);
+  const ThreadSnapshots snapshots(thread, {.ids = {&id, 1}});
+  return TraceOf(thread, snapshots.Find(id));
 }
 
-Ref DumpThreads(Thread& thread, Handle java_threads) {
-  const int32_t count = java_threads->length();
-  std::vector<std::optional<std::vector<JavaFrame>>> stacks(count);
-  {
-    const StoppedWorld stopped(thread);
-    for (int32_t i = 0; i < count; ++i) {
-      stacks[i] = FramesOf(ElementAt(*java_threads, i));
-    }
+Ref DumpThreads(Thread& thread, Ref java_threads) {
+  std::vector<int64_t> ids(java_threads.length());
+  for (int32_t i = 0; i < java_threads.length(); ++i) {
+    ids[i] = IdOfThread(ElementAt(java_threads, i));
   }
-  Class* component = stack_trace_class.Load(thread);
-  if (component == nullptr) return nullptr;
-  const Local traces(thread, NewArrayOf(thread, component, count));
-  if (!traces) return nullptr;
-  for (int32_t i = 0; i < count; ++i) {
-    const auto& frames = stacks[i];
-    if (!frames) continue;
-    const Ref trace = NewStackTrace(thread, *frames);
-    if (!trace) return nullptr;
-    SetElement(*traces, i, trace);
-  }
-  return *traces;
+  const ThreadSnapshots snapshots(thread, {.ids = ids});
+  return NewFilledArray(thread, stack_trace_class, ids.size(), [&](size_t i) {
+    return TraceOf(thread, snapshots.Find(ids[i]));
+  });
 }
 
 std::vector<Ref> LivePlatformThreads() {
   std::vector<Ref> found;
   ForEachThread([&](Thread& each) {
-    const Ref java_thread = each.carrier;
+    const Ref java_thread = LoadRoot(each.carrier);
     if (java_thread && !IsVirtual(java_thread) &&
         StatusOfThread(java_thread) != ThreadStatus::kTerminated) {
       found.push_back(java_thread);
@@ -145,21 +130,6 @@ std::vector<Ref> LivePlatformThreads() {
   });
   std::ranges::reverse(found);
   return found;
-}
-
-// Threads may come and go while the array is made; then it is made again.
-Ref GetThreads(Thread& thread) {
-  Class* component = thread_class.Load(thread);
-  for (Ref array = nullptr;;) {
-    const std::vector<Ref> live = LivePlatformThreads();
-    const auto count = static_cast<int32_t>(live.size());
-    if (array && array.length() == count) {
-      for (int32_t i = 0; i < count; ++i) SetElement(array, i, live[i]);
-      return array;
-    }
-    array = NewArrayOf(thread, component, count);
-    if (!array) return nullptr;
-  }
 }
 
 int64_t NanosecondsUntil(int64_t epoch_milliseconds) {
@@ -217,6 +187,21 @@ constexpr NativeClass kClasses[] = {
 }  // namespace
 
 std::span<const NativeClass> ThreadNatives() { return kClasses; }
+
+// Threads may come and go while the array is made; then it is made again.
+Ref GetThreads(Thread& thread) {
+  Class* component = thread_class.Load(thread);
+  for (Ref array = nullptr;;) {
+    const std::vector<Ref> live = LivePlatformThreads();
+    const auto count = static_cast<int32_t>(live.size());
+    if (array && array.length() == count) {
+      for (int32_t i = 0; i < count; ++i) SetElement(array, i, live[i]);
+      return array;
+    }
+    array = NewArrayOf(thread, component, count);
+    if (!array) return nullptr;
+  }
+}
 
 void Park(Thread& thread, Ref /*unsafe*/, bool is_absolute, int64_t time) {
   const bool is_timed = is_absolute || time != 0;

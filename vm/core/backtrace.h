@@ -1,0 +1,38 @@
+// What a Throwable's `backtrace` field holds.
+
+#ifndef TENON_VM_CORE_BACKTRACE_H_
+#define TENON_VM_CORE_BACKTRACE_H_
+
+#include <cstdint>
+
+#include "vm/core/handle.h"
+#include "vm/core/metadata.h"
+#include "vm/core/objects.h"
+
+namespace tenon::vm {
+
+// A long[] with a word for each frame. If any is of a class that can be
+// unloaded, it is instead an Object[] of that array and then their anchors.
+class Backtrace {
+ public:
+  explicit Backtrace(Ref object) : object_(object) {}
+
+  // Returns null if it throws.
+  static Ref New(Thread& thread, int32_t frames, int32_t anchors);
+
+  Ref frames() const { return has_anchors() ? ElementAt(object_, 0) : object_; }
+  void SetAnchor(int32_t index, Ref anchor) const {
+    SetElement(object_, 1 + index, anchor);
+  }
+
+ private:
+  bool has_anchors() const {
+    return object_.klass()->shape.kind == Shape::Kind::kReferenceArray;
+  }
+
+  Ref object_;
+};
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_BACKTRACE_H_
