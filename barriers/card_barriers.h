@@ -22,7 +22,7 @@ class CardBarriers : public NoBarriers<Slot> {
  public:
   constexpr CardBarriers() = default;
   explicit CardBarriers(heap::Heap& heap)
-      : cards_(heap.cards()), snapshot_(&heap.snapshot()) {}
+      : cards_(&heap.cards()), snapshot_(&heap.snapshot()) {}
 
   void Attach(heap::MutatorState& mutator) const {
     mutator.barrier_words[0] = Address(snapshot_).value();
@@ -49,7 +49,7 @@ class CardBarriers : public NoBarriers<Slot> {
   }
   void Copy(Slot* to, const Slot* from, size_t count) const {
     Keep({to, count});
-    cards_.MarkRange(to, Bytes(sizeof(Slot)) * count);
+    cards_->MarkRange(to, Bytes(sizeof(Slot)) * count);
     Bare::Copy(to, from, count);
   }
 
@@ -58,7 +58,7 @@ class CardBarriers : public NoBarriers<Slot> {
 
   void BeforeWrite(Access access, const Slot* slot) const {
     if (WriteKeeps(access)) Keep({slot, 1});
-    if (WriteMarksCard(access)) cards_.Mark(slot);
+    if (WriteMarksCard(access)) cards_->Mark(slot);
   }
 
   void Keep(std::span<const Slot> slots) const {
@@ -77,7 +77,7 @@ class CardBarriers : public NoBarriers<Slot> {
     return 0;
   }
 
-  heap::CardTable cards_;
+  const heap::CardTable* cards_ = nullptr;
   heap::Snapshot* snapshot_ = nullptr;
 };
 

@@ -1,4 +1,4 @@
-// The emitter of the card barrier set, which card_rules.h explains.
+#include "barriers/card_emitter.h"
 
 #include <cstddef>
 
@@ -46,53 +46,44 @@ void BeforeWrite(Assembler& assembler, Access access, Memory slot,
   if (WriteMarksCard(access)) MarkCard(assembler, slot, temporaries[0]);
 }
 
-class CardEmitter final : public Emitter {
- public:
-  std::string_view name() const override { return "card"; }
-
-  int TemporariesFor(Operation operation, Access access) const override {
-    const bool stores_an_object =
-        operation != Operation::kLoad && operation != Operation::kStoreNull;
-    return stores_an_object && WriteMarksCard(access) ? 1 : 0;
-  }
-
-  // A weak slot can meanwhile only be cleared, or given a strongly held object.
-  void Load(Assembler& assembler, Access access, Register result, Memory slot,
-            Temporaries temporaries) const override {
-    if (LoadKeeps(access)) KeepTarget(assembler, slot);
-    Emitter::Load(assembler, access, result, slot, temporaries);
-  }
-
-  void Store(Assembler& assembler, Access access, Memory slot, Register value,
-             Temporaries temporaries) const override {
-    BeforeWrite(assembler, access, slot, temporaries);
-    Emitter::Store(assembler, access, slot, value, temporaries);
-  }
-
-  void StoreNull(Assembler& assembler, Access access, Memory slot,
-                 Temporaries temporaries) const override {
-    if (WriteKeeps(access)) KeepTarget(assembler, slot);
-    Emitter::StoreNull(assembler, access, slot, temporaries);
-  }
-
-  void CompareAndSwap(Assembler& assembler, Access access, Memory slot,
-                      Register desired,
-                      Temporaries temporaries) const override {
-    BeforeWrite(assembler, access, slot, temporaries);
-    Emitter::CompareAndSwap(assembler, access, slot, desired, temporaries);
-  }
-
-  void Exchange(Assembler& assembler, Access access, Memory slot,
-                Register value, Temporaries temporaries) const override {
-    BeforeWrite(assembler, access, slot, temporaries);
-    Emitter::Exchange(assembler, access, slot, value, temporaries);
-  }
-};
-
-constexpr CardEmitter kEmitter;
-
 }  // namespace
 
-const Emitter& LinkedEmitter() { return kEmitter; }
+int CardEmitter::TemporariesFor(Operation operation, Access access) const {
+  const bool stores_an_object =
+      operation != Operation::kLoad && operation != Operation::kStoreNull;
+  return stores_an_object && WriteMarksCard(access) ? 1 : 0;
+}
+
+// A weak slot can meanwhile only be cleared, or given a strongly held object.
+void CardEmitter::Load(Assembler& assembler, Access access, Register result,
+                       Memory slot, Temporaries temporaries) const {
+  if (LoadKeeps(access)) KeepTarget(assembler, slot);
+  Emitter::Load(assembler, access, result, slot, temporaries);
+}
+
+void CardEmitter::Store(Assembler& assembler, Access access, Memory slot,
+                        Register value, Temporaries temporaries) const {
+  BeforeWrite(assembler, access, slot, temporaries);
+  Emitter::Store(assembler, access, slot, value, temporaries);
+}
+
+void CardEmitter::StoreNull(Assembler& assembler, Access access, Memory slot,
+                            Temporaries temporaries) const {
+  if (WriteKeeps(access)) KeepTarget(assembler, slot);
+  Emitter::StoreNull(assembler, access, slot, temporaries);
+}
+
+void CardEmitter::CompareAndSwap(Assembler& assembler, Access access,
+                                 Memory slot, Register desired,
+                                 Temporaries temporaries) const {
+  BeforeWrite(assembler, access, slot, temporaries);
+  Emitter::CompareAndSwap(assembler, access, slot, desired, temporaries);
+}
+
+void CardEmitter::Exchange(Assembler& assembler, Access access, Memory slot,
+                           Register value, Temporaries temporaries) const {
+  BeforeWrite(assembler, access, slot, temporaries);
+  Emitter::Exchange(assembler, access, slot, value, temporaries);
+}
 
 }  // namespace tenon::barriers

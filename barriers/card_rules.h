@@ -3,7 +3,9 @@
 //
 // The card barrier lets a young collection find the old slots that refer to
 // young objects. It has no test and no fence: a filter costs more than the byte
-// that it saves, and cards are read only while the mutators are stopped.
+// that it saves, and a table is read only while the mutators are stopped or are
+// marking the other one. The tables are swapped in a pause, so no safepoint may
+// lie between finding a card, marking it and the store.
 //
 // The snapshot barrier costs one test of the thread's flags, unless a
 // concurrent marking is under way; see heap/snapshot.h. It need not be atomic

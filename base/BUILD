@@ -9,6 +9,7 @@ cc_library(
     name = "base",
     srcs = [
         "arena.cc",
+        "cgroup.cc",
         "check.cc",
         "flag_table.cc",
         "log.cc",
@@ -20,6 +21,7 @@ cc_library(
     hdrs = [
         "arena.h",
         "arena_map.h",
+        "cgroup.h",
         "check.h",
         "flag_table.h",
         "function_ref.h",
@@ -37,7 +39,10 @@ cc_library(
 cc_test(
     name = "base_test",
     size = "small",
-    srcs = ["base_test.cc"],
+    srcs = [
+        "base_test.cc",
+        "cgroup_test.cc",
+    ],
     deps = [
         ":base",
         "//third_party:gtest_main",

@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cinttypes>
-#include <cstdio>
 #include <memory>
 #include <string>
 
+#include "base/cgroup.h"
 #include "base/check.h"
 
 namespace tenon {
@@ -30,38 +29,15 @@ void* Run(void* erased) {
   return nullptr;
 }
 
-// The first two numbers of a cgroup file. What is absent or unlimited ("max",
-// or -1) reads as not positive.
-struct Limit {
-  int64_t first = 0;
-  int64_t second = 0;
-};
-
-Limit ReadLimit(const char* path) {
-  Limit limit;
-  if (!resources.use_cgroup) return limit;
-  if (FILE* file = std::fopen(path, "re")) {
-    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
-    std::fscanf(file, "%" SCNd64 " %" SCNd64, &limit.first, &limit.second);
-    std::fclose(file);
-  }
-  return limit;
-}
-
 int CountProcessors() {
   if (resources.processors > 0) return static_cast<int>(resources.processors);
   cpu_set_t allowed;
   const int64_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                             ? CPU_COUNT(&allowed)
                             : sysconf(_SC_NPROCESSORS_ONLN);
-  auto [quota, period] = ReadLimit("/sys/fs/cgroup/cpu.max");
-  if (quota <= 0) {
-    quota = ReadLimit("/sys/fs/cgroup/cpu/cpu.cfs_quota_us").first;
-    if (quota <= 0) return static_cast<int>(count);
-    period = ReadLimit("/sys/fs/cgroup/cpu/cpu.cfs_period_us").first;
-  }
-  if (period <= 0) return static_cast<int>(count);
-  return static_cast<int>(std::min(count, (quota + period - 1) / period));
+  if (!resources.use_cgroup) return static_cast<int>(count);
+  return static_cast<int>(
+      std::min(count, CgroupProcessorLimit().value_or(count)));
 }
 
 }  // namespace
@@ -108,11 +84,8 @@ ResourceOptions& resource_options() { return resources; }
 Bytes AvailableMemory() {
   if (resources.memory != Bytes(0)) return resources.memory;
   const Bytes physical = kPageSize * sysconf(_SC_PHYS_PAGES);
-  int64_t limit = ReadLimit("/sys/fs/cgroup/memory.max").first;
-  if (limit <= 0) {
-    limit = ReadLimit("/sys/fs/cgroup/memory/memory.limit_in_bytes").first;
-  }
-  return limit > 0 ? std::min(physical, Bytes(limit)) : physical;
+  if (!resources.use_cgroup) return physical;
+  return std::min(physical, CgroupMemoryLimit().value_or(physical));
 }
 
 }  // namespace tenon

@@ -10,17 +10,18 @@ void BackgroundTask::Resume() {
   const auto run = [](void* argument) {
     auto& task = *static_cast<BackgroundTask*>(argument);
     task.body_(task.argument_);
-    task.returned_ = true;
+    task.busy_ = false;
   };
-  returned_ = false;
+  busy_ = true;
   state_ =
       mode_ == Mode::kConcurrent && thread_.Start("GC Concurrent", run, this)
           ? State::kRunning
           : State::kDeferred;
+  if (state_ == State::kDeferred) busy_ = false;
 }
 
 bool BackgroundTask::Poll() {
-  if (state_ == State::kRunning && !returned_) return false;
+  if (busy_) return false;
   signal_ = kRun;
   if (state_ == State::kRunning) thread_.Join();
   if (state_ == State::kDeferred) body_(argument_);

@@ -24,6 +24,8 @@ class BackgroundTask {
   void Resume();
   // Asks the body to leave the processors to a pause. Does not wait.
   void Hold() { signal_ = kHold; }
+  // Whether it has a thread that has not returned. Any thread may ask.
+  bool is_busy() const { return busy_; }
   // Whether the body has returned. If so, it may be started again.
   bool Poll();
   // Makes the body return as soon as it can, and waits for that.
@@ -49,7 +51,7 @@ class BackgroundTask {
   OsThread thread_;
   State state_ = State::kIdle;
   std::atomic<uint32_t> signal_ = kRun;
-  std::atomic<bool> returned_ = false;
+  std::atomic<bool> busy_ = false;
 };
 
 }  // namespace tenon::collectors

@@ -115,6 +115,81 @@ BENCHMARK(Pause<ScatteredTree, &Runtime::Full>)
     ->Name("Full/ScatteredTree")
     ->Apply(ByWorkers);
 
+// Pause time against live data.
+void YoungByLiveData(benchmark::State& state) {
+  Runtime runtime(Roomy(state));
+  for ([[maybe_unused]] auto iteration : state) {
+    state.PauseTiming();
+    runtime.Young();
+    for (int64_t i = 0; i < state.range(1); ++i) {
+      runtime.SetRoot(i, NewTree(runtime, (1 << 18) - 1));
+    }
+    state.ResumeTiming();
+    runtime.Young();
+    std::ranges::fill(runtime.client.roots, heap::ScaledSlot{});
+  }
+}
+BENCHMARK(YoungByLiveData)
+    ->ArgNames({"workers", "trees"})
+    ->ArgsProduct({{1, 2}, {1, 10}})
+    ->UseRealTime()
+    ->Iterations(10)
+    ->Unit(benchmark::kMillisecond);
+
+// Sixteen pauses, each after a tree that lives for two and one that stays. A
+// threshold of 0 promotes both; the adaptive one should promote only the
+// second, and not copy it fifteen times first.
+void Tenuring(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) {
+    Runtime runtime({.max_heap_size = GiB(1),
+                     .young_size = MiB(192),
+                     .workers = 1,
+                     .max_tenuring_age = state.range(0)});
+    for (size_t i = 0; i < 16; ++i) {
+      runtime.SetRoot(i % 2, NewTree(runtime, (1 << 18) - 1));
+      runtime.SetRoot(2 + i, NewTree(runtime, (1 << 16) - 1));
+      runtime.Young();
+    }
+    const Usage usage = runtime.collector.usage();
+    const size_t used = usage.used / MiB(1);
+    state.SetIterationTime(static_cast<double>(usage.pause_nanoseconds) / 1e9);
+    state.counters["used_mb"] = static_cast<double>(used);
+  }
+}
+BENCHMARK(Tenuring)
+    ->ArgName("threshold")
+    ->Arg(0)
+    ->Arg(15)
+    ->UseManualTime()
+    ->Iterations(2)
+    ->Unit(benchmark::kMillisecond);
+
+// A young pause after a store of an old object into each card of 200 MB.
+void OldStores(benchmark::State& state) {
+  constexpr size_t kLength = 50'000'000;
+  Runtime runtime(Roomy(state));
+  runtime.SetRoot(0, runtime.New(kArray, kLength));
+  runtime.Full();
+  for ([[maybe_unused]] auto iteration : state) {
+    state.PauseTiming();
+    for (size_t i = 0; i < kLength; i += 100) {
+      runtime.Set(runtime.Root(0), i, runtime.Root(0));
+    }
+    if (state.range(1) != 0) {
+      runtime.collector.SwapCards();
+      runtime.collector.SweepCards();
+    }
+    state.ResumeTiming();
+    runtime.Young();
+  }
+}
+BENCHMARK(OldStores)
+    ->ArgNames({"workers", "refined"})
+    ->ArgsProduct({{1}, {0, 1}})
+    ->UseRealTime()
+    ->Iterations(3)
+    ->Unit(benchmark::kMillisecond);
+
 // A young pause beside an old array of 50 million slots, of which some are new.
 void SparseOldArray(benchmark::State& state) {
   constexpr size_t kLength = 50'000'000;

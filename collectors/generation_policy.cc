@@ -25,10 +25,6 @@ Bytes Scaled(Bytes size, double factor) {
 }
 Bytes Excess(Bytes size, Bytes over) { return size - std::min(size, over); }
 
-double PauseGoal(const Options& options) {
-  return static_cast<double>(options.pause_goal_milliseconds) * 1e6;
-}
-
 uint32_t OldestAge(const Options& options) {
   return std::min(static_cast<uint32_t>(options.max_tenuring_age),
                   heap::Header::kMaxAge);
@@ -56,20 +52,23 @@ GenerationPolicy::GenerationPolicy(const Options& options, Bytes capacity)
       smallest_young_size_(std::min(kFirstYoungSize, capacity / 3)),
       young_size_(options.young_size),
       tenuring_age_(OldestAge(options)) {
-  if (young_size_ == Bytes(0)) {
-    // A program often begins by building what it keeps, so all of it may
-    // survive.
-    young_size_ =
-        std::max(smallest_young_size_,
-                 std::min(options.initial_heap_size / 4, AffordableCopy() * 2));
-  }
+  RestartYoung();
   AfterOld({});
+}
+
+// A program often begins by building what it keeps, so all of it may survive.
+void GenerationPolicy::RestartYoung() {
+  if (options_.young_size != Bytes(0)) return;
+  young_size_ =
+      std::max(smallest_young_size_,
+               std::min(options_.initial_heap_size / 4, AffordableCopy() * 2));
 }
 
 void GenerationPolicy::AfterYoung(const YoungCollection& collection,
                                   const Census& after) {
   old_size_ = after.old;
   peak_size_ = std::max(peak_size_, old_size_);
+  if (collection.is_early) return;
   const Bytes survived =
       collection.outcome.total_copied() + collection.outcome.failed;
   const double rate =
@@ -95,7 +94,7 @@ void GenerationPolicy::ResizeYoung(const YoungCollection& collection) {
   total_time_ = total_time_ / 2 + pause +
                 static_cast<double>(collection.mutator_nanoseconds);
   const double pause_share = pause_time_ / std::max(1.0, total_time_);
-  const double goal = PauseGoal(options_);
+  const double goal = options_.pause_goal_nanoseconds();
 
   double factor = 1;
   if (pause > goal) {
@@ -161,8 +160,8 @@ void GenerationPolicy::AfterOld(const Census& after) {
 }
 
 Bytes GenerationPolicy::AffordableCopy() const {
-  return Bytes(
-      static_cast<size_t>(bytes_per_nanosecond_ * PauseGoal(options_) / 2));
+  return Bytes(static_cast<size_t>(bytes_per_nanosecond_ *
+                                   options_.pause_goal_nanoseconds() / 2));
 }
 
 bool GenerationPolicy::WantsMarking() const {
@@ -178,8 +177,15 @@ Bytes GenerationPolicy::EdenSize(const Census& now) const {
   const double rate = std::min(1.0, survival_rate_ * 1.25 + 0.05);
   const Bytes affordable =
       Scaled(Excess(now.free, Scaled(now.survivors, rate)), 1 / (1 + rate));
-  return std::min(affordable, std::max(Excess(young_size_, now.survivors),
-                                       young_size_ / 2));
+  Bytes wanted = std::max(Excess(young_size_, now.survivors), young_size_ / 2);
+  if (size_at_marking_) {
+    // A cycle takes several pauses, and each must find room for promotion.
+    constexpr size_t kPausesAhead = 4;
+    const Bytes room = Excess(full_limit_, now.old + now.survivors);
+    wanted = std::min(wanted, std::max(Scaled(room / kPausesAhead, 1 / rate),
+                                       smallest_young_size_ / 2));
+  }
+  return std::min(affordable, wanted);
 }
 
 Bytes GenerationPolicy::Footprint(const Census& now) const {
@@ -188,8 +194,14 @@ Bytes GenerationPolicy::Footprint(const Census& now) const {
                     options_.initial_heap_size, capacity_);
 }
 
-bool GenerationPolicy::WantsFull(const Census& now) const {
-  return old_size_ > full_limit_ ||
+Bytes GenerationPolicy::MixedBudget(const Census& now) const {
+  if (old_size_ < (old_limit_ + full_limit_) / 2) return Bytes(0);
+  const Bytes young = Scaled(now.eden + now.survivors, survival_rate_);
+  return Excess(std::min(AffordableCopy(), now.free / 2), young);
+}
+
+bool GenerationPolicy::WantsFull(const Census& now, bool is_mixed_due) const {
+  return (old_size_ > full_limit_ && !is_mixed_due) ||
          Scaled(now.eden + now.survivors, survival_rate_) > now.free;
 }
 

@@ -32,6 +32,8 @@ class GenerationPolicy {
     int64_t pause_nanoseconds;
     // Since the end of the pause before.
     int64_t mutator_nanoseconds;
+    // It came long before eden was full, and so says nothing about the program.
+    bool is_early = false;
   };
 
   GenerationPolicy(const Options& options, Bytes capacity);
@@ -40,6 +42,8 @@ class GenerationPolicy {
   void AtMarkingStart() { size_at_marking_ = peak_size_ = old_size_; }
   // After a full collection or a concurrent cycle.
   void AfterOld(const Census& after);
+  // Sizes the young generation as for a new program.
+  void RestartYoung();
 
   // How much may be allocated before the next collection.
   Bytes EdenSize(const Census& now) const;
@@ -52,10 +56,13 @@ class GenerationPolicy {
 
   // What a pause can copy in half of its goal.
   Bytes AffordableCopy() const;
+  // What a mixed collection may copy if it takes several groups, which it does
+  // when the old generation is running out of room.
+  Bytes MixedBudget(const Census& now) const;
 
   bool WantsMarking() const;
   // Whether the next collection should be a full one.
-  bool WantsFull(const Census& now) const;
+  bool WantsFull(const Census& now, bool is_mixed_due = false) const;
   // Whether the last collection of the old generation left little room.
   bool IsMemoryShort() const { return live_size_ > capacity_ / 4 * 3; }
 

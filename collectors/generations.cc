@@ -1,6 +1,7 @@
 #include "collectors/generations.h"
 
 #include <algorithm>
+#include <cinttypes>
 #include <cstring>
 
 #include "base/mutex.h"
@@ -11,13 +12,6 @@ namespace tenon::collectors {
 namespace {
 
 using Inline = heap::MutatorAllocator::Inline;
-
-// Memory bandwidth runs out before the processors of a large machine do.
-int DefaultWorkers() {
-  constexpr int kAllUpTo = 8;
-  const int processors = AvailableProcessors();
-  return std::min(processors, kAllUpTo + (processors - kAllUpTo) / 2);
-}
 
 }  // namespace
 
@@ -42,11 +36,25 @@ Usage Generations::usage() const {
           .pause_nanoseconds = pause_nanoseconds_};
 }
 
+IdleWatch::Reading Generations::ReadActivity() {
+  const Bytes allocated =
+      heap_.region_size() * allocator_.eden().claimed_regions();
+  const Bytes most = std::min(written_.load() + allocated, heap_.capacity());
+  return {.time = MonotonicNanoseconds(),
+          .collections = collections(),
+          .allocated = allocated,
+          .surplus = most - std::min(most, options_.initial_heap_size)};
+}
+
+double Generations::NanosecondsLeft() {
+  const double used = allocator_.eden().claimed_regions() + 0.5;
+  return static_cast<double>(MonotonicNanoseconds() - last_pause_end_) *
+         (allocator_.eden().budget() - used) / used;
+}
+
 evacuation::WorkerPool& Generations::pool() {
   if (pool_) return *pool_;
-  return pool_.emplace(options_.workers != 0
-                           ? static_cast<int>(options_.workers)
-                           : DefaultWorkers());
+  return pool_.emplace(options_.ParallelWorkers());
 }
 
 int Generations::WorkersFor(Bytes size) {
@@ -55,12 +63,7 @@ int Generations::WorkersFor(Bytes size) {
   return std::min(pool().size(), static_cast<int>(size / kLeastShare) + 1);
 }
 
-int Generations::ConcurrentWorkers() {
-  if (options_.concurrent_workers != Options::kAutomatic) {
-    return static_cast<int>(options_.concurrent_workers);
-  }
-  return std::max(1, pool().size() / 4);
-}
+int Generations::ConcurrentWorkers() { return options_.ConcurrentWorkers(); }
 
 OldRegions::Limits Generations::MixedLimits() const {
   // A stress test moves all that it can, in many steps.
@@ -84,27 +87,72 @@ void Generations::EndOld() {
   }
 }
 
+void Generations::Shrink() {
+  policy_.RestartYoung();
+  OpenEden();
+  heap_.ReturnMemory(options_.initial_heap_size);
+  written_ = heap_.CountWritten();
+}
+
+evacuation::LeafTable* Generations::leaves() {
+  if (options_.deduplicate && !leaves_) {
+    leaves_ = std::make_unique<evacuation::LeafTable>(heap_);
+  }
+  return leaves_.get();
+}
+
+void Generations::UpdateLeaves(
+    FunctionRef<heap::Offset(heap::Offset)> place_of) {
+  if (leaves_) leaves_->Update(pool(), WorkersFor(heap_.used()), place_of);
+}
+
+PauseLog Generations::BeginPause(const char* kind, const char* cause) {
+  before_ = Census::Of(heap_);
+  return {options_, heap_, next_id_++, kind, cause};
+}
+
+void Generations::AtMarkingStart() {
+  policy_.AtMarkingStart();
+  cycle_ = {.id = next_id_++, .start = 0};
+}
+
+void Generations::EndConcurrentWork() {
+  if (!cycle_) return;
+  options_.log.Info(
+      "gc", "GC(%" PRIu64 ") Concurrent Mark Cycle %.3fms", cycle_->id,
+      static_cast<double>(MonotonicNanoseconds() - cycle_->start) / 1e6);
+  cycle_.reset();
+}
+
 evacuation::Plan Generations::BeginYoung() {
   survivor_space_.Reset(heap_.RegionsFor(policy_.SurvivorLimit()));
   return {.workers = WorkersFor(heap_.used()),
           .tenuring_age = policy_.tenuring_age(),
           .survivor_space = &survivor_space_,
           .old_space = &old_space_,
+          .leaves = leaves(),
           .failure_interval =
               static_cast<uint32_t>(options_.evacuation_failure_interval)};
 }
 
 void Generations::EndYoung(const PauseLog& log, Bytes collected,
-                           const evacuation::Outcome& outcome, Bytes reserve) {
+                           const evacuation::Outcome& outcome, Bytes reserve,
+                           bool is_early) {
   const int64_t pause = log.elapsed_nanoseconds();
   policy_.AfterYoung(
       {.collected = collected,
        .outcome = outcome,
        .pause_nanoseconds = pause,
-       .mutator_nanoseconds = MonotonicNanoseconds() - last_pause_end_ - pause},
+       .mutator_nanoseconds = MonotonicNanoseconds() - last_pause_end_ - pause,
+       .is_early = is_early},
       Census::Of(heap_));
   OpenEden(reserve);
   EndPause(log, outcome.failed != Bytes(0));
+  if (cycle_ && cycle_->start == 0) {
+    cycle_->start = last_pause_end_;
+    options_.log.Info("gc", "GC(%" PRIu64 ") Concurrent Mark Cycle",
+                      cycle_->id);
+  }
 }
 
 void Generations::EndFull(const PauseLog& log,
@@ -142,6 +190,14 @@ void Generations::OpenEden(Bytes reserve) {
 }
 
 void Generations::EndPause(const PauseLog& log, bool evacuation_failed) {
+  written_ = heap_.CountWritten();
+  if (options_.detail_log.enabled()) {
+    const Census after = Census::Of(heap_);
+    log.Regions("Eden", before_.eden, after.eden);
+    log.Regions("Survivor", before_.survivors, after.survivors);
+    log.Regions("Old", before_.old, after.old);
+    if (leaves_) log.Duplicates(leaves_->Sum());
+  }
   pause_nanoseconds_ += log.elapsed_nanoseconds();
   log.End(usage().committed, evacuation_failed);
   last_pause_end_ = MonotonicNanoseconds();

@@ -3,9 +3,11 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "base/units.h"
+#include "collectors/caretaker.h"
 #include "collectors/generation_policy.h"
 #include "collectors/old_regions.h"
 #include "collectors/options.h"
@@ -30,6 +32,9 @@ class Generations {
     return collections_.load(std::memory_order_acquire);
   }
   Usage usage() const;
+  IdleWatch::Reading ReadActivity();
+  // Until eden is full, at the pace at which it has been filling.
+  double NanosecondsLeft();
 
   // The rest needs the world stopped.
   evacuation::WorkerPool& pool();
@@ -37,11 +42,23 @@ class Generations {
   int WorkersFor(Bytes size);
   int ConcurrentWorkers();
   bool WantsMarking() const { return policy_.WantsMarking(); }
-  void AtMarkingStart() { policy_.AtMarkingStart(); }
-  bool WantsFull() const { return policy_.WantsFull(Census::Of(heap_)); }
+  void AtMarkingStart();
+  bool WantsFull(bool is_mixed_due) const {
+    return policy_.WantsFull(Census::Of(heap_), is_mixed_due);
+  }
   bool IsMemoryShort() const { return policy_.IsMemoryShort(); }
 
+  // Null unless there is to be deduplication.
+  evacuation::LeafTable* leaves();
+  // Replaces each of those leaves by its new place, or drops it if that is
+  // null.
+  void UpdateLeaves(FunctionRef<heap::Offset(heap::Offset)> place_of);
+
+  PauseLog BeginPause(const char* kind, const char* cause);
+  // For the log: the concurrent phases of a cycle, if any, are over.
+  void EndConcurrentWork();
   evacuation::Plan BeginYoung();
+  Bytes MixedBudget() const { return policy_.MixedBudget(before_); }
   OldRegions::Limits MixedLimits() const;
   // Keeps promotion out of the regions that a marking has judged.
   void CloseOldRegions() { old_space_.Reset(heap::Space::kUnlimited); }
@@ -49,9 +66,13 @@ class Generations {
   void EndOld();
   // `reserve` is what the next pause will copy from old regions.
   void EndYoung(const PauseLog& log, Bytes collected,
-                const evacuation::Outcome& outcome, Bytes reserve);
+                const evacuation::Outcome& outcome, Bytes reserve,
+                bool is_early);
   void EndFull(const PauseLog& log,
                std::optional<heap::RegionIndex> open_region);
+
+  // Right after a collection, gives back all that an idle program can spare.
+  void Shrink();
 
   // Whether full collections keep following each other and freeing next to
   // nothing. Running out of memory is then kinder than going on.
@@ -74,11 +95,25 @@ class Generations {
   heap::Space old_space_;
   std::optional<evacuation::WorkerPool> pool_;
 
-  int64_t last_pause_end_;
+  std::unique_ptr<evacuation::LeafTable> leaves_;
+
+  // The log numbers pauses and concurrent cycles together.
+  struct Cycle {
+    uint64_t id;
+    int64_t start;
+  };
+  uint64_t next_id_ = 0;
+  std::optional<Cycle> cycle_;
+  // As the pause began.
+  Census before_;
+
+  std::atomic<int64_t> last_pause_end_;
   int futile_collections_ = 0;
   std::atomic<uint64_t> collections_ = 0;
   std::atomic<int64_t> pause_nanoseconds_ = 0;
   std::atomic<Bytes> committed_;
+  // As the last pause ended.
+  std::atomic<Bytes> written_;
 };
 
 }  // namespace tenon::collectors

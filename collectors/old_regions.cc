@@ -10,7 +10,7 @@ using heap::RegionIndex;
 
 OldRegions::OldRegions(heap::Heap& heap, FunctionRef<Bytes(RegionIndex)> marked,
                        const Limits& limits)
-    : heap_(heap), remembered_(heap) {
+    : heap_(heap), remembered_(heap), mutexes_(heap.used_limit()) {
   std::vector<Candidate> candidates;
   for (RegionIndex i = heap.first_region(); i < heap.used_limit(); ++i) {
     const heap::Region& region = heap.region(i);
@@ -51,6 +51,16 @@ void OldRegions::FormGroups(std::vector<Candidate> candidates,
     remembered_.Assign(region,
                        static_cast<Groups>(1 << (group_sizes_.size() - 1)));
   }
+}
+
+OldRegions::Groups OldRegions::TakeGroups(Bytes budget) {
+  Groups groups = 0;
+  Bytes size;
+  do {
+    size += next_group_size();
+    groups |= 1 << next_group_++;
+  } while (has_groups() && size + next_group_size() <= budget);
+  return groups;
 }
 
 void OldRegions::ReleaseGarbage() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "base/mutex.h"
 #include "evacuation/remembered_set.h"
 #include "heap/heap.h"
 
@@ -40,7 +41,11 @@ class OldRegions {
   Bytes next_group_size() const {
     return has_groups() ? group_sizes_[next_group_] : Bytes(0);
   }
-  Groups TakeGroup() { return static_cast<Groups>(1 << next_group_++); }
+  // The next group, and more while all that is live in them fits `budget`.
+  Groups TakeGroups(Bytes budget);
+
+  // Keeps card refinement from reading a region that is being scrubbed.
+  Mutex& MutexOf(heap::Offset place) { return mutexes_[heap_.IndexOf(place)]; }
 
  private:
   struct Candidate {
@@ -56,6 +61,7 @@ class OldRegions {
   std::vector<heap::RegionIndex> garbage_;
   std::vector<Bytes> group_sizes_;
   size_t next_group_ = 0;
+  std::vector<Mutex> mutexes_;
 };
 
 }  // namespace tenon::collectors

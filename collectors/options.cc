@@ -39,7 +39,7 @@ std::optional<std::string> CheckRanges(const Options& options) {
                  INT32_MAX},
            Range{"MaxTenuringThreshold", options.max_tenuring_age, 0,
                  heap::Header::kMaxAge + 1},
-
+           Range{"GCIdleMillis", options.idle_milliseconds, 0, INT32_MAX},
            Range{"GCStressInterval", options.stress_interval, 0, INT32_MAX},
            Range{"GCEvacuationFailureInterval",
                  options.evacuation_failure_interval, 0, INT32_MAX},
@@ -113,6 +113,14 @@ void Options::AddFlags(FlagTable& flags) {
             "Goal that limits the young generation and mixed collections");
   flags.Add("MaxTenuringThreshold", &max_tenuring_age,
             "Most young collections that an object survives unpromoted");
+  flags.Add("GCIdleMillis", &idle_milliseconds,
+            "Give memory back after so long with hardly any allocation; 0 "
+            "never does");
+  flags.Add("UseStringDeduplication", &deduplicate,
+            "Make equal long-lived strings share their characters");
+  flags.Add(
+      "GCStressContinuously", &stress_continuously,
+      "Testing: run concurrent cycles back to back, and evacuate every region");
   flags.Add("GCStressInterval", &stress_interval,
             "Testing: collect after every so many allocations");
   flags.Add("GCEvacuationFailureInterval", &evacuation_failure_interval,
@@ -122,13 +130,26 @@ void Options::AddFlags(FlagTable& flags) {
             "memory");
 }
 
+int Options::ParallelWorkers() const {
+  if (workers != 0) return static_cast<int>(workers);
+  // Memory bandwidth runs out before the processors of a large machine do.
+  constexpr int kAllUpTo = 8;
+  const int processors = AvailableProcessors();
+  return std::min(processors, kAllUpTo + (processors - kAllUpTo) / 2);
+}
+
+int Options::ConcurrentWorkers() const {
+  return concurrent_workers != kAutomatic ? static_cast<int>(concurrent_workers)
+                                          : std::max(1, ParallelWorkers() / 4);
+}
+
 std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
     Options& options, Bytes reach) {
   if (std::optional<std::string> error = CheckRanges(options)) return *error;
   if (std::optional<std::string> error = ResolveSizes(options, reach)) {
     return *error;
   }
-  if (options.stress_interval != 0 &&
+  if ((options.stress_interval != 0 || options.stress_continuously) &&
       options.marking_threshold_percentage == Options::kAutomatic) {
     options.marking_threshold_percentage = 0;
   }

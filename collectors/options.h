@@ -31,11 +31,14 @@ struct Options {
   int64_t marking_threshold_percentage = kAutomatic;
   int64_t pause_goal_milliseconds = 200;
   int64_t max_tenuring_age = heap::Header::kMaxAge;
+  int64_t idle_milliseconds = 10'000;
+  bool deduplicate = false;
   // Text, because it may have a fraction.
   std::string max_memory_percentage = {};
 
   int64_t stress_interval = 0;
   int64_t evacuation_failure_interval = 0;
+  bool stress_continuously = false;
   bool verify = false;
 
   // A line for each pause, and more lines for its phases.
@@ -44,6 +47,14 @@ struct Options {
   Observer* observer = nullptr;
 
   void AddFlags(FlagTable& flags);
+
+  // What the flags say, or else what suits the machine.
+  int ParallelWorkers() const;
+  int ConcurrentWorkers() const;
+
+  double pause_goal_nanoseconds() const {
+    return static_cast<double>(pause_goal_milliseconds) * 1e6;
+  }
 };
 
 // Fills in the defaults from the machine, and reserves a heap whose offsets are

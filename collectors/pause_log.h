@@ -18,22 +18,31 @@ class PauseLog {
   PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
            const char* kind, const char* cause);
 
-  // A young pause learns its kind as it goes.
-  void set_kind(const char* kind) { kind_ = kind; }
   void EndPhase(const char* name);
   void Worker(int index, const evacuation::Outcome& outcome) const;
+  void Regions(const char* name, Bytes before, Bytes after) const;
+  void Duplicates(const evacuation::LeafTable::Totals& totals) const;
   int64_t elapsed_nanoseconds() const;
   void End(Bytes committed, bool evacuation_failed = false) const;
 
  private:
+  // In seconds, of the whole process.
+  struct ProcessorTime {
+    static ProcessorTime Now();
+
+    double user = 0;
+    double system = 0;
+  };
+
   const Options& options_;
   const heap::Heap& heap_;
   const uint64_t id_;
-  const char* kind_;
+  const char* const kind_;
   const char* const cause_;
   const Bytes used_before_;
   const int64_t start_;
   int64_t phase_start_;
+  ProcessorTime processor_time_;
 };
 
 }  // namespace tenon::collectors

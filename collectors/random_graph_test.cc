@@ -61,7 +61,8 @@ class RandomProgram {
     if (choice < 4600) return Allocate(AnyRoot(), kArray, AnyLength());
     if (choice < 4700) return Allocate(AnyRoot(), kStrongReference, 2);
     if (choice < 8900) return Store(AnyHolder(), AnyRoot());
-    if (choice < 9990) return Load(AnyHolder(), AnyRoot());
+    if (choice < 9970) return Load(AnyHolder(), AnyRoot());
+    if (choice < 9990) return Refine();
     if (choice < 9994) return Repin(AnyRoot());
     choice < 9999 ? runtime_.Young() : runtime_.Full();
   }
@@ -84,6 +85,13 @@ class RandomProgram {
     nodes_.push_back(
         {klass, length, std::vector<uint32_t>(klass == kBytes ? 0 : length)});
     SetRoot(root, offset, id);
+  }
+
+  // A sweep may come long after its swap, or be overtaken by a collection.
+  void Refine() {
+    if (swapped_ && Below(2) == 0) return runtime_.collector.SweepCards();
+    runtime_.collector.SwapCards();
+    swapped_ = true;
   }
 
   void DropAll() {
@@ -164,6 +172,7 @@ class RandomProgram {
   std::vector<Node> nodes_ = std::vector<Node>(1);
   std::vector<uint32_t> roots_;
   Offset pinned_;
+  bool swapped_ = false;
 };
 
 // The parameter is the number of workers.
@@ -200,7 +209,6 @@ TEST_P(RandomGraph, FailingEvacuation) {
 
 constinit const Options kAlwaysMarking{.max_heap_size = MiB(12),
                                        .young_size = KiB(512),
-
                                        .concurrent_workers = 2,
                                        .marking_threshold_percentage = 0,
                                        .max_tenuring_age = 1};
@@ -213,7 +221,7 @@ TEST_P(RandomGraph, LateMarkingAndFailingEvacuation) {
   Run(options);
 }
 
-INSTANTIATE_TEST_SUITE_P(Workers, RandomGraph, testing::Values(1, 2, 5, 16));
+INSTANTIATE_TEST_SUITE_P(Workers, RandomGraph, testing::Values(1, 2, 3, 8, 16));
 
 }  // namespace
 

@@ -23,14 +23,19 @@ class ReferenceProcessor {
       : base_(heap.base()), client_(client), crew_(crew) {}
 
   void Run() {
+    ProcessReferences();
+    UpdateWeakRoots();
+    Enqueue();
+  }
+
+  // The stages of Run. They read each referent once and write only what has
+  // changed, so they may run beside mutators that can do no more than clear
+  // one.
+  void ProcessReferences() {
     // What is revived may hold more reference objects, hence the loop.
     for (References found; !(found = crew_.TakeDiscovered()).empty();) {
       References finals;
       for (const heap::Object reference : found) {
-        // A mutator may have cleared it since a concurrent trace came by.
-        if (ShapeOf(reference).Referent(reference)->Load(base_).is_null()) {
-          continue;
-        }
         switch (ShapeOf(reference).ReferenceKindOf(reference)) {
           case heap::ReferenceKind::kFinal:
             finals.push_back(reference);
@@ -45,8 +50,20 @@ class ReferenceProcessor {
       ReviveIfDead(finals);
     }
     for (const heap::Object reference : phantoms_) ClearIfDead(reference);
-    UpdateWeakRoots();
-    // Last, because it writes to slots that a trace would have to see.
+  }
+
+  void UpdateWeakRoots() {
+    client_.VisitWeakRoots([this](Slot* root) {
+      const heap::Offset object = root->Load(base_);
+      const heap::Offset survivor = crew_.leader().SurvivorOf(object);
+      if (!survivor.is_null() && survivor != object)
+        root->Store(base_, survivor);
+      return !survivor.is_null();
+    });
+  }
+
+  // Last, because it writes to slots that a trace would have to see.
+  void Enqueue() {
     if (!notified_.empty()) client_.Enqueue(notified_);
   }
 
@@ -58,12 +75,27 @@ class ReferenceProcessor {
     return client_.ShapeOf(object.header().class_index());
   }
 
-  void ClearIfDead(heap::Object reference) {
+  // Returns the referent's slot if the trace has not reached it. One that a
+  // mutator has cleared since a concurrent trace came by is left alone.
+  Slot* UpdateUnlessDead(heap::Object reference) {
     Slot* const referent = ShapeOf(reference).Referent(reference);
-    const heap::Offset survivor =
-        crew_.leader().SurvivorOf(referent->Load(base_));
-    crew_.leader().Update(referent, survivor);
-    if (survivor.is_null()) notified_.push_back(reference);
+    const heap::Offset object = referent->Load(base_);
+    if (object.is_null()) return nullptr;
+    const heap::Offset survivor = crew_.leader().SurvivorOf(object);
+    if (survivor.is_null()) {
+      notified_.push_back(reference);
+      return referent;
+    }
+    // An object that an evacuation has left in place may need a card marked.
+    if (crew_.leader().MayDie(object))
+      crew_.leader().Update(referent, survivor);
+    return nullptr;
+  }
+
+  void ClearIfDead(heap::Object reference) {
+    if (Slot* const dead = UpdateUnlessDead(reference)) {
+      crew_.leader().Update(dead, heap::Offset());
+    }
   }
 
   // All are judged before any is revived, so that objects which reach each
@@ -71,26 +103,9 @@ class ReferenceProcessor {
   void ReviveIfDead(const References& finals) {
     std::vector<Slot*> dead;
     for (const heap::Object reference : finals) {
-      Slot* const referent = ShapeOf(reference).Referent(reference);
-      const heap::Offset survivor =
-          crew_.leader().SurvivorOf(referent->Load(base_));
-      if (survivor.is_null()) {
-        dead.push_back(referent);
-        notified_.push_back(reference);
-      } else {
-        crew_.leader().Update(referent, survivor);
-      }
+      if (Slot* const slot = UpdateUnlessDead(reference)) dead.push_back(slot);
     }
     if (!dead.empty()) crew_.Revive(dead);
-  }
-
-  void UpdateWeakRoots() {
-    client_.VisitWeakRoots([this](Slot* root) {
-      const heap::Offset survivor =
-          crew_.leader().SurvivorOf(root->Load(base_));
-      if (!survivor.is_null()) root->Store(base_, survivor);
-      return !survivor.is_null();
-    });
   }
 
   const Address base_;

@@ -19,6 +19,7 @@ class Scrubber {
       : heap_(heap), client_(client), regions_(regions) {}
 
   void Scrub(heap::Extent used) const {
+    const MutexLock lock(regions_.MutexOf(used.begin));
     Offset& limit = heap_.snapshot().LimitAt(used.begin);
     const heap::Extent covered{used.begin, std::max(used.begin, limit)};
     if (const heap::Region& region = heap_.RegionOf(used.begin);

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/units.h"
+#include "evacuation/card_slots.h"
 #include "evacuation/collection_set.h"
 #include "evacuation/copy_buffer.h"
 #include "evacuation/plan.h"
@@ -19,9 +20,9 @@
 
 namespace tenon::evacuation {
 
-template <heap::Client Client>
-class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
-  using Base = Tracer<CopyWorker, Client>;
+template <heap::Client Client, Techniques kUses = Techniques{}>
+class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
+  using Base = Tracer<CopyWorker, Client, kUses>;
   using Header = heap::Header;
   using Object = heap::Object;
   using Offset = heap::Offset;
@@ -33,10 +34,9 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   CopyWorker(heap::Heap& heap, Client& client, CollectionSet& set)
       : Base(heap, client),
         fates_(set.fates()),
-        cards_(heap.cards()),
         starts_(heap.object_starts()),
-        survivors_(heap, CopyBuffer::Generation::kSurvivor),
-        promoted_(heap, CopyBuffer::Generation::kOld),
+        survivors_(heap),
+        promoted_(heap),
         heap_(heap),
         set_(set) {}
 
@@ -44,8 +44,12 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     tenuring_age_ = plan.tenuring_age;
     failure_interval_ = plan.failure_interval;
     remembered_ = plan.remembered;
-    survivors_.Open(*plan.survivor_space);
-    promoted_.Open(*plan.old_space);
+    leaves_ = plan.leaves;
+    cards_ = heap_.cards();
+    const Bytes limit =
+        kUses.large_buffers ? heap_.region_size() : Bytes(heap::kCardSize);
+    survivors_.Open(*plan.survivor_space, limit);
+    promoted_.Open(*plan.old_space, limit);
     outcome_ = {};
   }
   void Close() {
@@ -54,8 +58,10 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   }
   const Outcome& outcome() const { return outcome_; }
 
-  bool Concerns(Offset target) const { return fates_[target] >= Fate::kKeep; }
-  bool MayDie(Offset target) const { return fates_[target] >= Fate::kStay; }
+  bool Concerns(Offset target) const {
+    return FateOf(target) >= Fate::kRemember;
+  }
+  bool MayDie(Offset target) const { return FateOf(target) >= Fate::kStay; }
   void Prefetch(Offset target) const {
     // Most objects are small, and many of those straddle two lines.
     __builtin_prefetch(At(target).template FieldAt<char>(0), 1);
@@ -63,24 +69,36 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   }
   [[gnu::always_inline]] void Visit(Slot* slot) {
     const Offset target = slot->Load(base_);
-    if (fates_[target] != Fate::kEvacuate) [[unlikely]] {
+    if (FateOf(target) != Fate::kEvacuate) [[unlikely]] {
       return VisitUnmoving(slot, target);
     }
     Update(slot, Evacuate(target));
   }
 
-  void VisitRoot(Slot* root) {
-    const Offset target = root->Load(base_);
-    const Fate fate = fates_[target];
-    if (fate == Fate::kEvacuate) root->Store(base_, Evacuate(target));
-    if (fate == Fate::kStay) Stay(target, At(target).header(), Bytes(0));
-    if (fate == Fate::kKeep) heap_.snapshot().Keep(target);
+  void BeforeRecord(Object record) {
+    if constexpr (heap::SharesLeaves<Client>) {
+      if (leaves_ != nullptr) [[unlikely]] {
+        Deduplicate(record);
+      }
+    }
   }
 
-  // Whether the slot is old is not worth finding out: a young card is ignored.
+  void VisitRoot(Slot* root) {
+    const Offset target = root->Load(base_);
+    const Fate fate = FateOf(target);
+    if (fate == Fate::kEvacuate) root->Store(base_, Evacuate(target));
+    if (fate == Fate::kStay) Stay(target, At(target).header(), Bytes(0));
+  }
+
+  // A line of cards covers 32 KB, which is often the work of several workers.
+  // Were they all to keep writing it, each claim would wait for the line to
+  // come back, and two workers would be no faster than one.
   void Update(Slot* slot, Offset target) const {
     slot->Store(base_, target);
-    if (fates_[target] != Fate::kOld) cards_.Mark(slot);
+    const Offset place((Address(slot) - base_).count());
+    if (kUses.sparing_cards && FateOf(place) == Fate::kSurvivor) return;
+    if (FateOf(target) == Fate::kOld) return;
+    kUses.sparing_cards ? cards_.MarkYoung(place) : cards_.Mark(slot);
   }
 
   // Where the object is now, or null if the trace has not reached it.
@@ -100,12 +118,14 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
         runs[count] = cards_.FindDirty(extent);
         if (runs[count].empty()) break;
         extent.begin = runs[count].end;
-        PrefetchCard(runs[count].begin);
+        PrefetchCard(heap_, runs[count].begin);
       }
       for (const heap::Extent run : std::span(runs).first(count)) {
         cards_.Clean(run);
         outcome_.dirty_cards += run.size();
-        ScanDirtyRun(run);
+        ForEverySlotOnCards(
+            heap_, client_, run, [this](Slot* slot) { this->Push(slot); },
+            [this](std::span<Slot> slots) { this->PushElements(slots); });
       }
     }
   }
@@ -115,22 +135,20 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
   using Base::base_;
   using Base::client_;
 
+  static constexpr size_t kCopyAhead = 8 * kCacheLineSize;
+  static constexpr size_t kLargestSmallBody = 64;
+
+  Fate FateOf(Offset place) const {
+    return kUses.cached_state ? fates_[place] : set_.fates()[place];
+  }
+
   static Offset PlaceOf(Offset object, Header claimed) {
     return claimed.is_forwarded() ? Offset(claimed.forwardee_offset()) : object;
   }
 
   [[gnu::noinline]] void VisitUnmoving(Slot* slot, Offset target) {
-    const Fate fate = fates_[target];
-    if (fate == Fate::kKeep) {
-      // The marker will come by the slots of covered objects, if they are live.
-      const Offset place = heap_.OffsetOf(slot);
-      if (heap_.snapshot().Covers(place) ||
-          heap_.RegionOf(place).kind == heap::RegionKind::kOldHumongous) {
-        return;
-      }
-      return heap_.snapshot().Keep(target);
-    }
-    if (fate == Fate::kRemember) return remembered_->Note(slot, target);
+    if (FateOf(target) == Fate::kRemember)
+      return remembered_->Note(slot, target);
     Update(slot, Stay(target, At(target).header(), Bytes(0)));
   }
 
@@ -152,6 +170,10 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
       return PlaceOf(from, header);
     }
     buffer.Advance(size);
+    // The next claim will wait for this copy's stores.
+    if (kUses.prefetching) {
+      __builtin_prefetch(At(to).template FieldAt<char>(kCopyAhead), 1);
+    }
     Copy(shape, header, from, to, size, promote);
     return to;
   }
@@ -169,13 +191,20 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
 
     // Before the claim, which is what tells other workers about the place.
     if (!promote) set_.NoteSurvivorSpace(to);
+    return TryMove(from, header, to, size, promote) ? to
+                                                    : PlaceOf(from, header);
+  }
+
+  // To a place that has just been allocated.
+  bool TryMove(Offset from, Header& header, Offset to, Bytes size,
+               bool promote) {
     if (!TryClaim(from, header, header.ForwardedTo(to.value()))) {
       (promote ? promoted_ : survivors_).Undo(to, size);
-      return PlaceOf(from, header);
+      return false;
     }
     Copy(client_.ShapeOf(header.class_index()), header, from, to, size,
          promote);
-    return to;
+    return true;
   }
 
   Offset Stay(Offset object, Header header, Bytes failed) {
@@ -211,10 +240,67 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
     outcome_.copied[header.age()] += size;
     if (promote) starts_.Record(to, size);
     copy.set_header(promote ? header.Oldest() : header.Aged());
+    const size_t body = size.count() - heap::kWordSize;
+    if (body > kLargestSmallBody) return CopyLarge(shape, At(from), copy, size);
     CopyWords(copy.FieldAt<char>(heap::kWordSize),
-              At(from).template FieldAt<char>(heap::kWordSize),
-              size.count() - heap::kWordSize);
+              At(from).template FieldAt<char>(heap::kWordSize), body);
     this->Scan(shape, copy);
+  }
+
+  // The elements of a long array are copied by whoever scans them, just before.
+  [[gnu::noinline]] void CopyLarge(Shape shape, Object original, Object copy,
+                                   Bytes size) {
+    const auto twin_of = [&](Address place) {
+      return original.address() + (place - copy.address());
+    };
+    const auto fill = [&](Address begin, Address end) {
+      std::memcpy(begin.As(), twin_of(begin).As(), (end - begin).count());
+    };
+    const Address body = copy.address() + Bytes(heap::kWordSize);
+    const Address end = copy.address() + size;
+    if (shape.kind() != heap::ObjectKind::kArray ||
+        !Base::ShouldSplit(shape.Elements(original))) {
+      fill(body, end);
+      return this->Scan(shape, copy);
+    }
+    const std::span<Slot> source = shape.Elements(original);
+    const Address first =
+        copy.address() + (Address(source.data()) - original.address());
+    fill(body, first);
+    fill(first + Bytes(source.size_bytes()), end);
+    this->Split({first.As<Slot>(), source.size()}, source.data());
+  }
+
+  // Runs before the record's slots are pushed, so a duplicate is never copied.
+  // The first of its kind is promoted along with the record.
+  [[gnu::noinline]] void Deduplicate(Object record) {
+    Slot* const slot = client_.SharedSlotOf(record);
+    if (slot == nullptr || record.header().age() != Header::kMaxAge) return;
+    const Offset leaf = slot->Load(base_);
+    if (FateOf(leaf) != Fate::kEvacuate) return;
+    const Offset twin = leaves_->FindOrAdd(
+        leaf, [this](Offset o) { return ShapeOf(o).SizeOf(At(o)); },
+        [&] { return TryPromote(leaf); });
+    if (twin.is_null()) return;
+    slot->Store(base_, twin);
+    // The table holds it weakly.
+    if (heap_.snapshot().state() == heap::Snapshot::State::kMarking) {
+      heap_.snapshot().Keep(twin);
+    }
+  }
+
+  // Null unless this worker makes the copy, since another's may be unfinished.
+  Offset TryPromote(Offset leaf) {
+    Header header = At(leaf).header();
+    if (header.is_claimed()) return {};
+    const Bytes size = ShapeOf(leaf).SizeOf(At(leaf));
+    const Offset to = promoted_.Allocate(size);
+    if (to.is_null()) return {};
+    return TryMove(leaf, header, to, size, true) ? to : Offset();
+  }
+
+  Shape ShapeOf(Offset object) const {
+    return client_.ShapeOf(At(object).header().class_index());
   }
 
   // Two moves that may overlap cover a range of sizes with one branch.
@@ -228,50 +314,17 @@ class CopyWorker : public Tracer<CopyWorker<Client>, Client> {
       if (size != 0) copy_ends.template operator()<8>();
     } else if (size <= 32) {
       copy_ends.template operator()<16>();
-    } else if (size <= 64) {
-      copy_ends.template operator()<32>();
     } else {
-      std::memcpy(to, from, size);
+      copy_ends.template operator()<kLargestSmallBody / 2>();
     }
-  }
-
-  void PrefetchCard(Offset card) const {
-    for (size_t line = 0; line < heap::kCardSize; line += kCacheLineSize) {
-      __builtin_prefetch(At(card).template FieldAt<char>(line));
-    }
-  }
-
-  void ScanDirtyRun(heap::Extent run) {
-    const heap::Region& region = heap_.RegionOf(run.begin);
-    if (region.is_humongous()) {
-      ScanWithin(run, heap_.BeginOf(region.head));
-      return;
-    }
-    for (Offset object = starts_.ObjectCovering(run.begin); object < run.end;) {
-      object += ScanWithin(run, object);
-    }
-  }
-
-  // Returns the size of the object or filler. An old reference object holds a
-  // young referent strongly, since it may itself be dead.
-  Bytes ScanWithin(heap::Extent run, Offset offset) {
-    const Object object = At(offset);
-    const Header header = object.header();
-    if (header.is_filler()) return Bytes(header.filler_size());
-
-    const Shape shape = client_.ShapeOf(header.class_index());
-    heap::ForEverySlotWithin(
-        shape, object, At(run.begin).address(), At(run.end).address(),
-        [this](Slot* slot) { this->Push(slot); },
-        [this](std::span<Slot> slots) { this->PushElements(slots); });
-    return shape.SizeOf(object);
   }
 
   // What the loop needs of the heap and the plan is copied here.
   const CollectionSet::Fates fates_;
-  const heap::CardTable cards_;
+  heap::CardTable cards_;
   const heap::ObjectStarts starts_;
   uint32_t tenuring_age_ = 0;
+  LeafTable* leaves_ = nullptr;
   CopyBuffer survivors_;
   CopyBuffer promoted_;
   Outcome outcome_;

@@ -3,17 +3,15 @@
 #include <atomic>
 #include <vector>
 
-#include "evacuation/evacuator.h"
+#include "evacuation/testing/fake_evacuation.h"
+#include "evacuation/testing/schedule.h"
 #include "gtest/gtest.h"
-#include "heap/mutator_allocator.h"
-#include "heap/testing/fake_client.h"
 
 namespace tenon::evacuation {
 
 namespace {
 
 using heap::Offset;
-using heap::RegionKind;
 using enum heap::FakeClass;
 using Slot = heap::ScaledSlot;
 
@@ -36,6 +34,16 @@ TEST(WorkQueue, ThievesGetTheOldestTasks) {
   EXPECT_EQ(thief.Pop(), Task{0});
   EXPECT_TRUE(thief.empty());
   EXPECT_EQ(owner.Pop(), Task{3});
+}
+
+TEST(WorkQueue, WhatOverflowsTheShelfStaysOnTheStack) {
+  WorkQueue owner;
+  WorkQueue thief;
+  owner.Offer(Task{1}, 100'000);
+  while (thief.TakeFrom(owner)) {
+  }
+  EXPECT_EQ(thief.stack().size(), WorkQueue::kShelfSize);
+  EXPECT_EQ(owner.stack().size(), 100'000 - WorkQueue::kShelfSize);
 }
 
 // A task n spawns two tasks n - 1. Nobody may stop while work is left, or hang.
@@ -70,7 +78,7 @@ TEST(Team, EndsExactlyWhenTheWorkDoes) {
 
 TEST(SplitArray, OffersOneTicketPerWorkerAndCoversEachSlotOnce) {
   using Splitter = SplitArray<Slot>;
-  std::vector<Slot> slots(100 * Splitter::kChunk + 1);
+  std::vector<Slot> slots(100 * Splitter::kLongestChunk + 1);
   Arena arena;
   WorkQueue owner;
   Splitter::Split(slots, 8, arena, owner);
@@ -89,109 +97,228 @@ TEST(SplitArray, OffersOneTicketPerWorkerAndCoversEachSlotOnce) {
       std::ranges::all_of(slots, [](Slot slot) { return slot.bits == 1; }));
 }
 
+// It counts the questions that it is asked.
 struct CountingClient : heap::FakeClient<Slot> {
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  Shape ShapeOf(uint32_t class_index) {
+  static inline std::atomic<int> decodings;
+  static inline std::atomic<int> scans;
+  static inline std::atomic<int> array_tests;
+  static inline std::atomic<int> sharing_tests;
+
+  CountingClient() { decodings = scans = array_tests = sharing_tests = 0; }
+
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
+  struct Shape : FakeClient::Shape {
+    using FakeShape::FakeShape;
+
+    template <typename Visitor>
+    void ForEachSlot(heap::Object object, const Visitor& visit) const {
+      ++scans;
+      FakeShape::ForEachSlot(object, visit);
+    }
+    static std::span<Slot> Elements(heap::Object array) {
+      ++array_tests;
+      return FakeShape::Elements(array);
+    }
+  };
+  static Shape ShapeOf(uint32_t class_index) {
     ++decodings;
-    return FakeClient::ShapeOf(class_index);
+    return Shape(static_cast<heap::FakeClass>(class_index));
   }
-  std::atomic<int> decodings = 0;
+  static Slot* SharedSlotOf(heap::Object record) {
+    ++sharing_tests;
+    return FakeClient::SharedSlotOf(record);
+  }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
-class EvacuatorTest : public testing::Test {
+class Evacuation : public testing::Test, protected FakeHeap<CountingClient> {
  protected:
-  Offset New(heap::FakeClass klass, uint32_t length, uint32_t id = 0) {
-    const CountingClient::Shape shape(klass);
-    const Offset object =
-        allocator_.TryAllocate(client_.mutators[0], shape.SizeFor(length));
-    shape.Initialize(heap_->At(object), id, length);
-    return object;
-  }
-  std::span<Slot> SlotsOf(Offset object) {
-    return CountingClient::Shape::Elements(heap_->At(object));
-  }
-  void Store(Slot& slot, Offset value) { slot.Store(heap_->base(), value); }
-  Offset Load(Slot slot) { return slot.Load(heap_->base()); }
-  Offset Root() { return Load(client_.roots[0]); }
+  Evacuation() : FakeHeap({.capacity = MiB(16)}) {}
 
   // An array in the root, of leaves whose ids are their indices.
-  void NewArray(uint32_t length) {
-    Store(client_.roots[0], New(kArray, length));
-    for (uint32_t i = 0; i < length; ++i) {
-      Store(SlotsOf(Root())[i], New(kBytes, 0, i));
-    }
+  void NewLeaves(uint32_t count) {
+    SetRoot(NewArray(count, [&](uint32_t i) { return New(kBytes, 0, i); }));
   }
-  void ExpectArrayIntact() {
+  void ExpectLeavesIntact() const {
     for (uint32_t i = 0; const Slot slot : SlotsOf(Root())) {
-      const heap::Object element = heap_->At(Load(slot));
-      ASSERT_FALSE(element.header().is_claimed() ||
-                   heap_->RegionOf(Load(slot)).is_free());
-      ASSERT_EQ(CountingClient::Shape::IdOf(element), i++);
+      ASSERT_FALSE(heap->At(Load(slot)).header().is_claimed() ||
+                   heap->RegionOf(Load(slot)).is_free());
+      ASSERT_EQ(IdOf(Load(slot)), i++);
     }
   }
-
-  Outcome Evacuate(int workers, uint32_t tenuring_age,
-                   uint32_t survivor_regions = heap::Space::kUnlimited) {
-    heap::MutatorAllocator::Retire(client_.mutators[0]);
-    allocator_.eden().Reset(heap::Space::kUnlimited);
-    survivors_.Reset(survivor_regions);
-    evacuator_.Evacuate({workers, tenuring_age, &survivors_, &old_});
-    return evacuator_.Finish();
-  }
-
-  const std::unique_ptr<heap::Heap> heap_ =
-      heap::Heap::Create({.capacity = MiB(16)});
-  CountingClient client_;
-  heap::MutatorAllocator allocator_{*heap_};
-  heap::Space survivors_{*heap_, RegionKind::kSurvivor};
-  heap::Space old_{*heap_, RegionKind::kOld};
-  WorkerPool pool_{4};
-  Evacuator<CountingClient> evacuator_{*heap_, client_, pool_};
 };
 
-TEST_F(EvacuatorTest, CopiesWhatIsLiveOnceAndDecodesItsClassOnce) {
+TEST_F(Evacuation, CopiesWhatIsLiveOnceAndDecodesItsClassOnce) {
   New(kBytes, 1000);
-  NewArray(10'000);
-  client_.roots[1] = client_.roots[0];
-  const Outcome outcome = Evacuate(4, 1);
-  ExpectArrayIntact();
-  EXPECT_EQ(client_.roots[1].bits, client_.roots[0].bits);
-  EXPECT_EQ(outcome.copied[0], Bytes(16 + 10'000 * (4 + 16)));
+  NewLeaves(10'001);
+  client.roots[1] = client.roots[0];
+  const Outcome outcome = Evacuate(Prepare(4));
+  ExpectLeavesIntact();
+  EXPECT_EQ(client.roots[1].bits, client.roots[0].bits);
+  EXPECT_EQ(outcome.copied[0], Bytes(16 + 10'001 * (4 + 16) + 4));
   // The few extra are for objects that opened a buffer.
-  EXPECT_LT(client_.decodings, 10'100);
+  EXPECT_LT(CountingClient::decodings, 10'100);
 }
 
-TEST_F(EvacuatorTest, PromotesWhatOverflowsTheSurvivorSpace) {
-  NewArray(20'000);
-  Evacuate(4, 5, 1);
-  ExpectArrayIntact();
+TEST_F(Evacuation, NeedsNoTechniqueToBeRight) {
+  NewLeaves(10'000);
+  Evacuate<Techniques{false, false, false, false, false, false}>(Prepare(4));
+  ExpectLeavesIntact();
+  // With small buffers, many more objects open one.
+  EXPECT_GT(CountingClient::decodings, 10'300);
+}
+
+TEST_F(Evacuation, AsksEachKindOfObjectOnlyItsOwnQuestions) {
+  SetRoot(NewArray(900, [&](uint32_t i) {
+    return i % 3 == 0 ? New(kRecord, 2) : New(kBytes, i);
+  }));
+  LeafTable leaves(*heap);
+  Plan plan = Prepare(4, 0);
+  plan.leaves = &leaves;
+  Evacuate(plan);
+  EXPECT_EQ(CountingClient::scans, 300);
+  EXPECT_EQ(CountingClient::sharing_tests, 300);
+  // To test the one array, and to split it.
+  EXPECT_EQ(CountingClient::array_tests, 2);
+}
+
+TEST_F(Evacuation, PromotesOneOfEqualLeavesAndCopiesNoOther) {
+  SetRoot(NewTexts(10'000, 3000));
+  LeafTable leaves(*heap);
+  for (const uint32_t entries : {0, 3000}) {
+    Plan plan = Prepare(4, 1);
+    plan.leaves = &leaves;
+    const Bytes copied = Evacuate(plan).total_copied();
+    EXPECT_EQ(leaves.Sum().entries, entries);
+    EXPECT_EQ(copied, Bytes(16 + 10'000 * (4 + 24)) +
+                          Bytes(64) * (entries == 0 ? 10'000 : entries));
+  }
+  const auto leaf = [&](size_t i) {
+    return Load(SlotsOf(Load(SlotsOf(Root())[i]))[0]);
+  };
+  for (size_t i = 0; i < 10'000; ++i) {
+    ASSERT_EQ(leaf(i), leaf(i % 3000));
+    ASSERT_EQ(IdOf(leaf(i)), i % 3000);
+  }
+}
+
+TEST_F(Evacuation, MarksNoCardOfASurvivor) {
+  NewLeaves(10'000);
+  Evacuate(Prepare(4));
+  EXPECT_TRUE(heap->cards().FindDirty({Offset(), heap->limit()}).empty());
+}
+
+TEST_F(Evacuation, PromotesWhatOverflowsTheSurvivorSpace) {
+  NewLeaves(20'000);
+  Evacuate(Prepare(4, 5, 1));
+  ExpectLeavesIntact();
   const auto is_old = [&](Slot slot) {
-    return heap_->RegionOf(Load(slot)).is_old();
+    return heap->RegionOf(Load(slot)).is_old();
   };
   EXPECT_GT(std::ranges::count_if(SlotsOf(Root()), is_old), 10'000);
 }
 
-TEST_F(EvacuatorTest, LeavesInPlaceWhatFindsNoRoom) {
-  NewArray(20'000);
-  old_.Reset(0);
-  EXPECT_GT(Evacuate(4, 5, 1).failed, Bytes(0));
-  ExpectArrayIntact();
-  EXPECT_EQ(Evacuate(4, 5).failed, Bytes(0));
-  ExpectArrayIntact();
+TEST_F(Evacuation, LeavesInPlaceWhatFindsNoRoom) {
+  NewLeaves(20'000);
+  old.Reset(0);
+  EXPECT_GT(Evacuate(Prepare(4, 5, 1)).failed, Bytes(0));
+  ExpectLeavesIntact();
+  EXPECT_EQ(Evacuate(Prepare(4, 5)).failed, Bytes(0));
+  ExpectLeavesIntact();
 }
 
-TEST_F(EvacuatorTest, ScansOnlyTheDirtyCardsOfAnOldArray) {
-  Store(client_.roots[0], New(kArray, 1'000'000));
-  Evacuate(4, 0);
+TEST_F(Evacuation, ScansOnlyTheDirtyCardsOfAnOldArray) {
+  SetRoot(New(kArray, 1'000'000));
+  Evacuate(Prepare(4, 0));
   for (const size_t i : {0, 500'000, 999'999}) {
     Store(SlotsOf(Root())[i], New(kBytes, 0));
-    heap_->cards().Mark(&SlotsOf(Root())[i]);
+    heap->cards().Mark(&SlotsOf(Root())[i]);
   }
   // The cards stay dirty while their slots refer to young objects.
   for (const size_t cards : {3, 3, 0}) {
-    const Outcome outcome = Evacuate(4, 1);
+    const Outcome outcome = Evacuate(Prepare(4, 1));
     EXPECT_EQ(outcome.dirty_cards, Bytes(heap::kCardSize) * cards);
     EXPECT_EQ(outcome.total_copied(), Bytes(16) * cards);
+  }
+}
+
+// Walks a tree, and adds up how many fetches are under way at each visit.
+struct Walker : Tracer<Walker, heap::FakeClient<Slot>> {
+  Walker(const heap::Heap& heap, heap::FakeClient<Slot>& client)
+      : Tracer(heap, client) {}
+
+  static bool Concerns(Offset target) { return !target.is_null(); }
+  static bool MayDie(Offset) { return false; }
+  void Prefetch(Offset) { ++fetches; }
+  void Visit(Slot* slot) {
+    overlap += fetches - visits++;
+    Scan(Shape(kRecord), At(slot->Load(base_)));
+  }
+
+  int fetches = 0;
+  int visits = 0;
+  int overlap = 0;
+};
+
+TEST(Tracer, KeepsManyFetchesUnderWay) {
+  FakeHeap<heap::FakeClient<Slot>> fake({.capacity = MiB(16)});
+  fake.SetRoot(fake.NewScatteredTree(10'000));
+  Walker walker(*fake.heap, fake.client);
+  walker.Push(fake.client.roots.data());
+  walker.Drain();
+  EXPECT_EQ(walker.visits, 10'000);
+  EXPECT_GT(walker.overlap, 15 * walker.visits);
+}
+
+class Scaling : public testing::Test {
+ protected:
+  template <Techniques kUses = Techniques{}>
+  Schedule Count(int workers, Offset root) {
+    fake_.SetRoot(root);
+    return CountSchedule<kUses>(fake_, workers);
+  }
+
+  CountedHeap fake_{{.capacity = MiB(256)}};
+};
+
+TEST_F(Scaling, SplittingShortensTheChainAndKeeps64WorkersBusy) {
+  const Schedule split = Count(64, fake_.NewWideArrays(16, 100'000));
+  const Schedule whole = Count<Techniques{.splitting = false}>(
+      64, fake_.NewWideArrays(16, 100'000));
+  EXPECT_GE(whole.longest_chain, 8 * split.longest_chain);
+  EXPECT_GT(split.speedup, 56);
+  EXPECT_GT(split.speedup, whole.speedup);
+  EXPECT_LT(split.imbalance, 1.1);
+}
+
+TEST_F(Scaling, StealingSpreadsATree) {
+  EXPECT_GT(Count(64, fake_.NewTree(100'000)).speedup, 56);
+  EXPECT_EQ(
+      Count<Techniques{.stealing = false}>(64, fake_.NewTree(100'000)).speedup,
+      1);
+}
+
+TEST_F(Scaling, TenTimesTheLiveDataIsTenTimesTheWork) {
+  const double small = Count(2, fake_.NewWideArrays(16, 10'000)).work;
+  EXPECT_NEAR(Count(2, fake_.NewWideArrays(16, 100'000)).work / small, 10, 0.1);
+}
+
+TEST_F(Scaling, AHugeOldArrayCostsWhatItsDirtyCardsDo) {
+  constexpr size_t kLength = 50'000'000;
+  constexpr size_t kSlotsPerCard = heap::kCardSize / sizeof(Slot);
+  fake_.SetRoot(fake_.New(kArray, kLength));
+  fake_.Evacuate(fake_.Prepare(2, 0));
+  for (const size_t written : {0, 100, 10'000}) {
+    for (size_t i = 0; i < written; ++i) {
+      CountedSlot& slot = fake_.SlotsOf(fake_.Root())[kLength / written * i];
+      fake_.Store(slot, fake_.New(kBytes, 0));
+      fake_.heap->cards().Mark(&slot);
+    }
+    CountedSlot::reads = 0;
+    EXPECT_EQ(fake_.Evacuate(fake_.Prepare(1, 0)).copied[0],
+              Bytes(16) * written);
+    EXPECT_LE(CountedSlot::reads,
+              fake_.client.roots.size() + written * (kSlotsPerCard + 2));
   }
 }
 

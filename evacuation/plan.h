@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/units.h"
+#include "evacuation/leaf_table.h"
 #include "evacuation/remembered_set.h"
 #include "heap/header.h"
 #include "heap/space.h"
@@ -21,12 +22,13 @@ struct Plan {
   heap::Space* survivor_space = nullptr;
   heap::Space* old_space = nullptr;
 
-  // Whether to have the heap's snapshot keep each old object that is met.
-  bool begins_marking = false;
-  // If there is one, it is kept up to date, and the old regions of this group
+  // If there is one, it is kept up to date, and the old regions of these groups
   // are evacuated too.
   RememberedSet* remembered = nullptr;
-  RememberedSet::Groups old_group = 0;
+  RememberedSet::Groups old_groups = 0;
+  // If there is one, records are made to share equal leaves as they are
+  // promoted.
+  LeafTable* leaves = nullptr;
 
   // For tests: one in so many requests for space is denied. Zero for none.
   uint32_t failure_interval = 0;

@@ -14,6 +14,7 @@
 #include "base/arena.h"
 #include "base/function_ref.h"
 #include "evacuation/array_splitter.h"
+#include "evacuation/techniques.h"
 #include "evacuation/work_queues.h"
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
@@ -30,7 +31,9 @@ enum class SoftReferences : uint8_t { kKeep, kClear };
 //   bool MayDie(Offset target)     whether it is lost unless the trace finds it
 //   void Prefetch(Offset target)
 //   void Visit(Slot* slot)         calls Scan if it is the first to get there
-template <typename Worker, heap::Client Client>
+//
+// It may also hide BeforeRecord.
+template <typename Worker, heap::Client Client, Techniques kUses = Techniques{}>
 class Tracer {
  public:
   using Slot = Client::Slot;
@@ -55,9 +58,7 @@ class Tracer {
   }
 
   void PushElements(std::span<Slot> slots) {
-    if (Splitter::IsWorthSplitting(slots)) {
-      return Splitter::Split(slots, workers_, *splits_, queue_);
-    }
+    if (ShouldSplit(slots)) return Split(slots);
     // Many slots are null or old, so here a branch is cheaper than a store.
     for (size_t i = slots.size(); i > 0; --i) {
       if (self().Concerns(slots[i - 1].Load(base_))) {
@@ -70,41 +71,69 @@ class Tracer {
   //
   // Nearly all of a trace's time would be cache misses on headers, one after
   // the other. So a slot waits its turn in a short pipeline while its target is
-  // fetched, and the misses overlap.
+  // fetched, and the misses overlap. So does the work on one object with that
+  // on the next, which pays even when both are in the cache.
   [[gnu::noinline]] void Drain() {
-    std::array<Slot*, kPipelineDepth> pipeline;
+    std::array<Slot*, kDepth> pipeline;
     for (size_t entered = 0, left = 0;;) {
-      if (!queue_.empty()) {
-        const Task task = queue_.Pop();
-        if (Splitter::IsTicket(task)) [[unlikely]] {
-          VisitChunk(Splitter::Redeem(task, queue_));
-          continue;
-        }
-        Slot* const slot = Address(static_cast<uintptr_t>(task)).As<Slot>();
-        self().Prefetch(slot->Load(base_));
-        pipeline[entered++ % kPipelineDepth] = slot;
-        if (entered - left < kPipelineDepth) continue;
+      if (queue_.empty()) {
+        if (entered == left) return;
+      } else if (const Task task = queue_.Pop(); !Splitter::IsTicket(task))
+          [[likely]] {
+        if (kUses.prefetching) self().Prefetch(SlotOf(task)->Load(base_));
+        pipeline[entered++ % kDepth] = SlotOf(task);
+        if (entered - left < kDepth) continue;
       } else if (entered == left) {
-        return;
+        Perform(task);
+        continue;
+      } else {
+        // An array takes long, and nobody can steal from the pipeline.
+        queue_.Push(task);
       }
-      self().Visit(pipeline[left++ % kPipelineDepth]);
-      if (left % kSharingInterval == 0) queue_.ShareSurplus();
+      self().Visit(pipeline[left++ % kDepth]);
+      if (left % kSharingInterval != 0 || !has_thieves()) continue;
+      queue_.ShareSurplus();
+      // Long lists leave the stack bare, and advance side by side in here.
+      if (!queue_.has_shelved() && entered != left) {
+        queue_.Offer(TaskOf(pipeline[left++ % kDepth]), 1);
+      }
     }
+  }
+
+  // Does one task that has been popped, without the pipeline.
+  [[gnu::noinline]] void Perform(Task task) {
+    const std::span<Slot> chunk = Splitter::IsTicket(task)
+                                      ? Splitter::Redeem(task, queue_)
+                                      : std::span(SlotOf(task), 1);
+    if (has_thieves()) queue_.ShareSurplus();
+    VisitChunk(chunk);
   }
 
  private:
   friend Worker;
   using Splitter = SplitArray<Slot>;
 
-  static constexpr size_t kPipelineDepth = 16;
+  static constexpr size_t kDepth = kUses.prefetching ? 16 : 1;
   static constexpr size_t kSharingInterval = 64;
 
   Tracer(const heap::Heap& heap, Client& client)
       : base_(heap.base()), client_(client) {}
 
+  static bool ShouldSplit(std::span<Slot> slots) {
+    return kUses.splitting && Splitter::IsWorthSplitting(slots);
+  }
+  void Split(std::span<Slot> slots, const Slot* source = nullptr) {
+    Splitter::Split(slots, kUses.stealing ? workers_ : 1, *splits_, queue_,
+                    source);
+  }
+
+  // For what only a few records need. Leaves and arrays never get this far.
+  void BeforeRecord(heap::Object) {}
+
   [[gnu::always_inline]] void Scan(Shape shape, heap::Object object) {
     const heap::ObjectKind kind = shape.kind();
     if (kind == heap::ObjectKind::kRecord) {
+      self().BeforeRecord(object);
       shape.ForEachSlot(object, [this](Slot* slot) { Push(slot); });
     } else if (kind != heap::ObjectKind::kLeaf) {
       ScanArrayOrReference(shape, object);
@@ -115,9 +144,13 @@ class Tracer {
     return heap::Object(base_ + Bytes(offset.value()));
   }
   bool is_alone() const { return workers_ == 1; }
+  bool has_thieves() const { return kUses.stealing && !is_alone(); }
 
   static Task TaskOf(Slot* slot) {
     return static_cast<Task>(Address(slot).value());
+  }
+  static Slot* SlotOf(Task task) {
+    return Address(static_cast<uintptr_t>(task)).As<Slot>();
   }
   Worker& self() { return static_cast<Worker&>(*this); }
 
@@ -142,23 +175,24 @@ class Tracer {
 
   // Elements need no queue. One quick pass picks those that matter, which on a
   // dirty card are few, and that list is its own pipeline.
-  [[gnu::noinline]] void VisitChunk(std::span<Slot> chunk) {
-    std::array<Slot*, Splitter::kChunk> picked;
+  [[gnu::always_inline]] void VisitChunk(std::span<Slot> chunk) {
+    static_assert(Splitter::kLongestChunk <= UINT16_MAX);
+    std::array<uint16_t, Splitter::kLongestChunk> picked;
     size_t count = 0;
-    for (Slot& slot : chunk) {
-      picked[count] = &slot;
-      count += self().Concerns(slot.Load(base_)) ? 1 : 0;
+    for (size_t i = 0; i < chunk.size(); ++i) {
+      picked[count] = static_cast<uint16_t>(i);
+      count += self().Concerns(chunk[i].Load(base_)) ? 1 : 0;
     }
-    for (size_t i = 0; i < std::min(count, kPipelineDepth); ++i) {
-      self().Prefetch(picked[i]->Load(base_));
-    }
-    for (size_t i = 0; i < count; ++i) {
-      if (i + kPipelineDepth < count) {
-        self().Prefetch(picked[i + kPipelineDepth]->Load(base_));
+    const auto prefetch = [&](size_t i) {
+      if (kUses.prefetching && i < count) {
+        self().Prefetch(chunk[picked[i]].Load(base_));
       }
-      self().Visit(picked[i]);
+    };
+    for (size_t i = 0; i < kDepth; ++i) prefetch(i);
+    for (size_t i = 0; i < count; ++i) {
+      prefetch(i + kDepth);
+      self().Visit(&chunk[picked[i]]);
     }
-    queue_.ShareSurplus();
   }
 
   const Address base_;

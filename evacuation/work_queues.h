@@ -37,16 +37,16 @@ class WorkQueue {
 
   // These are for the owner.
   bool empty() const { return top_ == bottom_; }
-  void Push(Task task) {
+  std::span<const Task> stack() const { return {bottom_, top_}; }
+  void Push(Task task) { PushIf(true, task); }
+  // Without a branch on `condition`, which is often as good as random.
+  void PushIf(bool condition, Task task) {
     if (top_ == limit_) [[unlikely]] {
       MakeRoom();
     }
-    *top_++ = task;
-  }
-  // Without a branch on `condition`, which is often as good as random.
-  void PushIf(bool condition, Task task) {
-    Push(task);
-    top_ -= condition ? 0 : 1;
+    Task* const top = top_;
+    *top = task;
+    top_ = top + (condition ? 1 : 0);
   }
   Task Pop() { return *--top_; }
   // Cheap enough for every few tasks.
@@ -64,8 +64,9 @@ class WorkQueue {
     return shelved_.load(std::memory_order_relaxed) != 0;
   }
 
- private:
   static constexpr size_t kShelfSize = 64;
+
+ private:
   static constexpr size_t kUsualStackSize = 4096;
 
   void MakeRoom();
@@ -94,9 +95,10 @@ class Team {
   // or returns false when all the work is done.
   bool FindWork(int worker);
 
- private:
+  // One attempt of FindWork.
   bool TrySteal(int worker);
 
+ private:
   std::span<WorkQueue* const> queues_;
   alignas(kCacheLineSize) std::atomic<int> busy_ = 1;
 };

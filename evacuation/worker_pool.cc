@@ -1,5 +1,7 @@
 #include "evacuation/worker_pool.h"
 
+#include <sched.h>
+
 #include "base/mutex.h"
 
 namespace tenon::evacuation {
@@ -16,6 +18,8 @@ void WorkerPool::Run(int workers, FunctionRef<void(int)> task) {
   task_ = &task;
   workers_ = workers;
   next_worker_ = 1;
+  for (auto& bits : taken_) bits.store(0, std::memory_order_relaxed);
+  TryTakeProcessor();
   gate_ = kOpen;
   ++round_;
   FutexWake(round_, workers - 1);
@@ -51,7 +55,10 @@ void WorkerPool::Help() {
     }
     seen = round_;
     if (!TryEnter()) continue;
-    if (const int worker = next_worker_++; worker < workers_) (*task_)(worker);
+    if (const int worker = next_worker_++; worker < workers_) {
+      if (!TryTakeProcessor()) MoveToFreeProcessor();
+      (*task_)(worker);
+    }
     --gate_;
   }
 }
@@ -61,6 +68,27 @@ bool WorkerPool::TryEnter() {
     if (gate_.compare_exchange_weak(gate, gate + 1)) return true;
   }
   return false;
+}
+
+bool WorkerPool::TryTakeProcessor() {
+  const auto processor = static_cast<size_t>(sched_getcpu());
+  if (processor >= taken_.size() * 64) return true;
+  const uint64_t bit = uint64_t{1} << processor % 64;
+  return (taken_[processor / 64].fetch_or(bit) & bit) == 0;
+}
+
+// The scheduler often wakes a thread on its waker's processor, and takes longer
+// than a pause to part them. Barring the taken ones for a moment does it now.
+void WorkerPool::MoveToFreeProcessor() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
+  cpu_set_t untaken = allowed;
+  for (size_t i = 0; i < taken_.size() * 64; ++i) {
+    if ((taken_[i / 64] >> i % 64 & 1) != 0) CPU_CLR(i, &untaken);
+  }
+  if (sched_setaffinity(0, sizeof(untaken), &untaken) != 0) return;
+  sched_setaffinity(0, sizeof(allowed), &allowed);
+  TryTakeProcessor();
 }
 
 void Backoff::Wait() {

@@ -1,6 +1,7 @@
 #ifndef TENON_EVACUATION_WORKER_POOL_H_
 #define TENON_EVACUATION_WORKER_POOL_H_
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,8 @@ class WorkerPool {
   void StartHelpers(int count);
   void Help();
   bool TryEnter();
+  bool TryTakeProcessor();
+  void MoveToFreeProcessor();
 
   const int size_;
   std::vector<OsThread> helpers_;
@@ -49,6 +52,8 @@ class WorkerPool {
   const FunctionRef<void(int)>* task_ = nullptr;
   int workers_ = 0;
   std::atomic<int> next_worker_ = 0;
+  // A bit for each processor on which a worker of this round has begun.
+  std::array<std::atomic<uint64_t>, 16> taken_ = {};
 };
 
 // Hands out each index below a limit once.

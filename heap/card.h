@@ -11,7 +11,10 @@ inline constexpr int kCardShift = 9;
 inline constexpr uint64_t kCardSize = uint64_t{1} << kCardShift;
 
 // Clean is zero, so that a table fresh from the system needs no writing.
-enum class Card : uint8_t { kClean = 0, kDirty = 1 };
+// Mutators write kDirty. Collectors write kYoung, which counts as dirty, on a
+// card that they have seen refer to a young object: refining it would be
+// futile.
+enum class Card : uint8_t { kClean = 0, kDirty = 1, kYoung = 2 };
 
 }  // namespace tenon::heap
 

@@ -23,4 +23,14 @@ Extent CardTable::FindDirty(Extent extent) const {
   return {begin, extent.begin + Bytes(kCardSize) * (card - first)};
 }
 
+void CardTable::TakeOver(CardTable other, Extent extent) const {
+  for (Extent run; !(run = other.FindDirty(extent)).empty();
+       extent.begin = run.end) {
+    for (Offset card = run.begin; card < run.end; card += Bytes(kCardSize)) {
+      if (!IsDirty(card)) Set(card, other.At(card));
+    }
+    other.Clean(run);
+  }
+}
+
 }  // namespace tenon::heap

@@ -32,6 +32,11 @@ class CardTable {
   void Mark(const void* slot) const {
     Dirty(biased_ + (Address(slot).value() >> kCardShift));
   }
+  // It tests first, because a line of cards that several workers keep writing
+  // would bounce between their caches.
+  void MarkYoung(Offset slot) const {
+    if (At(slot) != Card::kYoung) Set(slot, Card::kYoung);
+  }
   void MarkRange(const void* first, Bytes size) const {
     if (size == Bytes(0)) return;
     const uintptr_t begin = Address(first).value();
@@ -42,7 +47,10 @@ class CardTable {
     }
   }
 
-  bool IsDirty(Offset offset) const { return *CardOf(offset) != Card::kClean; }
+  Card At(Offset offset) const {
+    return std::atomic_ref(*CardOf(offset)).load(std::memory_order_relaxed);
+  }
+  bool IsDirty(Offset offset) const { return At(offset) != Card::kClean; }
 
   // The rest take whole cards, which no other thread may be marking.
   void Clean(Extent extent) const {
@@ -50,8 +58,13 @@ class CardTable {
   }
   // The first run of dirty cards in `extent`; empty if there is none.
   Extent FindDirty(Extent extent) const;
+  // Dirties here what is dirty in `other`, and cleans it there.
+  void TakeOver(CardTable other, Extent extent) const;
 
  private:
+  void Set(Offset offset, Card card) const {
+    std::atomic_ref(*CardOf(offset)).store(card, std::memory_order_relaxed);
+  }
   static void Dirty(uintptr_t card) {
     Address(card).As<std::atomic<Card>>()->store(Card::kDirty,
                                                  std::memory_order_relaxed);

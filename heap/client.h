@@ -91,6 +91,21 @@ concept Client = Shape<typename C::Shape, typename C::Slot> &&
                    client.Enqueue(references);
                  };
 
+// Optional, for deduplication. A record may have one slot whose target is an
+// immutable leaf with no identity of its own, so that any leaf of the same
+// class and bytes would do. SharedSlotOf returns that slot, or null for other
+// records.
+template <typename C>
+concept SharesLeaves = requires(C client, Object record) {
+  { client.SharedSlotOf(record) } -> std::same_as<typename C::Slot*>;
+};
+
+// Optional. The client says that WithWorldStopped may also be called on a
+// thread that is no mutator. A collector then does chores that no allocation
+// prompts.
+template <typename C>
+concept StopsFromAnyThread = C::kStopsFromAnyThread;
+
 // Visits every slot of an object, however weak.
 template <typename S, typename Visitor>
 void ForEverySlot(S shape, Object object, const Visitor& visit) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/check.h"
 
@@ -118,6 +119,13 @@ bool Heap::CanClaim(Bytes size) {
   return size <= capacity() && FindFreeRun(RegionsFor(size)).has_value();
 }
 
+void Heap::ForEachRun(FunctionRef<void(RegionIndex)> visit) {
+  MutexLock lock(mutex_);
+  for (RegionIndex i = first_region_; i < used_limit_; ++i) {
+    if (!region(i).is_free() && region(i).head == i) visit(i);
+  }
+}
+
 Grant Heap::Claim(RegionKind kind, Bytes size) {
   if (size > capacity()) return {};
   const uint32_t length = std::max(RegionsFor(size), uint32_t{1});
@@ -151,6 +159,7 @@ void Heap::Occupy(RegionKind kind, Offset begin, Bytes size) {
 }
 
 void Heap::Release(RegionIndex head) {
+  MutexLock lock(mutex_);
   Relabel(head, RegionKind::kFree);
   lowest_free_ = std::min(lowest_free_, head);
   free_regions_.fetch_add(region(head).run_length, std::memory_order_relaxed);
@@ -162,7 +171,22 @@ void Heap::Relabel(RegionIndex head, RegionKind kind) {
   }
 }
 
+CardTable Heap::SwapCards(CardTable clean) {
+  const Extent immortal = immortals_.extent();
+  clean.TakeOver(cards_,
+                 {immortal.begin, immortal.end.AlignUp(Bytes(kCardSize))});
+  return std::exchange(cards_, clean);
+}
+
+Bytes Heap::CountWritten() {
+  MutexLock lock(mutex_);
+  return region_size() *
+         std::count_if(regions_, regions_ + used_limit_,
+                       [](const Region& r) { return r.written; });
+}
+
 void Heap::ReturnMemory(Bytes keep) {
+  MutexLock lock(mutex_);
   RegionIndex i =
       IndexOf(Offset((kBottom + keep).AlignUp(kHugePageSize).count()));
   for (; i < used_limit_; ++i) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/function_ref.h"
 #include "base/mutex.h"
 #include "base/units.h"
 #include "base/virtual_memory.h"
@@ -97,7 +98,8 @@ class Heap {
   // The end of the reservation.
   Offset limit() const { return BeginOf(region_count_); }
 
-  CardTable cards() const { return cards_; }
+  // The table that mutators mark.
+  const CardTable& cards() const { return cards_; }
   ObjectStarts object_starts() const { return object_starts_; }
   MarkBitmap marks() const { return marks_; }
   Snapshot& snapshot() { return snapshot_; }
@@ -148,16 +150,25 @@ class Heap {
   // much of it. The grant begins at null if there is none. Thread-safe.
   Grant Claim(RegionKind kind, Bytes size);
   bool CanClaim(Bytes size);
+  // Visits the first region of each run in use, while none is being claimed.
+  void ForEachRun(FunctionRef<void(RegionIndex)> visit);
+
+  // Frees a run, by its first region. Thread-safe.
+  void Release(RegionIndex head);
+  // Returns the memory of the free regions beyond the lowest `keep` bytes.
+  // Thread-safe.
+  void ReturnMemory(Bytes keep);
+  // The regions that have been used since their memory was last returned.
+  Bytes CountWritten();
 
   // These need the world stopped, and one thread.
   //
   // Makes the free regions at `begin` a run that holds `size` bytes.
   void Occupy(RegionKind kind, Offset begin, Bytes size);
-  // Each takes a run, by its first region.
-  void Release(RegionIndex head);
   void Relabel(RegionIndex head, RegionKind kind);
-  // Returns the memory of the free regions beyond the lowest `keep` bytes.
-  void ReturnMemory(Bytes keep);
+  // Makes `clean` the table that mutators mark, once they have been attached
+  // anew. Returns the one before, but for the immortal objects' cards.
+  CardTable SwapCards(CardTable clean);
 
   // Makes a gap in an old region, which stays walkable: an object or a filler
   // starts where the one before it ends.

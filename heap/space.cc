@@ -60,6 +60,11 @@ void Space::Resume(RegionIndex region) {
   current_ = {{heap_.region(region).top, heap_.BeginOf(region + 1)}};
 }
 
+uint32_t Space::budget() {
+  MutexLock lock(mutex_);
+  return budget_;
+}
+
 uint32_t Space::claimed_regions() {
   MutexLock lock(mutex_);
   return claimed_;

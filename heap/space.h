@@ -27,6 +27,7 @@ class Space {
   // Goes on from the top of a region of this kind.
   void Resume(RegionIndex region);
   uint32_t claimed_regions();
+  uint32_t budget();
 
  private:
   Grant Carve(Bytes least, Bytes wanted);

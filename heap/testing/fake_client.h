@@ -98,6 +98,13 @@ struct FakeClient {
            index <= static_cast<uint32_t>(FakeClass::kPhantomReference);
   }
 
+  // A text is a record of one slot, with this id.
+  static constexpr uint32_t kTextId = UINT32_MAX;
+  static Slot* SharedSlotOf(Object record) {
+    return Shape::IdOf(record) == kTextId ? Shape::Elements(record).data()
+                                          : nullptr;
+  }
+
   static void WithWorldStopped(FunctionRef<void()> pause) { pause(); }
   void ForEachMutator(FunctionRef<void(MutatorState&)> visit) {
     for (MutatorState& mutator : mutators) visit(mutator);
