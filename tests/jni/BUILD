@@ -12,6 +12,7 @@ cc_binary(
     name = "libjnitest.so",
     testonly = True,
     srcs = [
+        "moving_handles.cc",
         "native_methods.cc",
         "native_test.h",
         "objects_from_native.cc",
@@ -30,4 +31,18 @@ cc_binary(
     testonly = True,
     srcs = ["embedder.cc"],
     deps = ["//third_party:jni"],
+)
+
+sh_test(
+    name = "exports_test",
+    size = "small",
+    srcs = ["exports_test.sh"],
+    data = [
+        "//:docs/compatibility.md",
+        "//runtimes:tenon",
+        "//tests/command:prelude.sh",
+        "//third_party:jdk_home",
+        "//vm/jni:unbound_exports.cc",
+        "@env//:bin/llvm-readelf",
+    ],
 )

@@ -1,0 +1,84 @@
+load("//tools:parts.bzl", "tenon_collector")
+
+tenon_collector(
+    name = "concurrent",
+    srcs = [
+        "baton.cc",
+        "cycle_log.cc",
+        "heuristics.cc",
+        "pacer.cc",
+        "regions.cc",
+    ],
+    hdrs = [
+        "baton.h",
+        "collection_set.h",
+        "cycle.h",
+        "cycle_log.h",
+        "heuristics.h",
+        "marking.h",
+        "pacer.h",
+        "regions.h",
+        "relocation.h",
+        "updater.h",
+        "verifier.h",
+    ],
+    cc_class = "tenon::collectors::ConcurrentCollector",
+    header = "concurrent_collector.h",
+    needs = {
+        "load-reference barrier": "to move objects while the program runs",
+        "snapshot barrier": "to mark while the program runs",
+    },
+    provides = ["evacuation on demand"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":client",
+        "//barriers:load_reference_barriers",
+        "//base",
+        "//collectors:common",
+        "//collectors:options",
+        "//evacuation",
+        "//heap",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "client",
+    hdrs = ["client.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//base",
+        "//heap",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "simple_world",
+    srcs = ["simple_world.cc"],
+    hdrs = ["simple_world.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":client",
+        "//base",
+        "//heap:layout",
+    ],
+)
+
+cc_test(
+    name = "concurrent_test",
+    size = "small",
+    srcs = [
+        "phases_test.cc",
+        "random_graph_test.cc",
+        "testing/fake_runtime.h",
+    ],
+    deps = [
+        ":concurrent",
+        ":simple_world",
+        "//barriers:load_reference_barriers",
+        "//collectors:options",
+        "//heap:fake_client",
+        "//third_party:gtest_main",
+    ],
+)

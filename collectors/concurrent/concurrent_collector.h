@@ -1,0 +1,334 @@
+#ifndef TENON_COLLECTORS_CONCURRENT_CONCURRENT_COLLECTOR_H_
+#define TENON_COLLECTORS_CONCURRENT_CONCURRENT_COLLECTOR_H_
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "barriers/load_reference_support.h"
+#include "base/function_ref.h"
+#include "base/mutex.h"
+#include "collectors/activity.h"
+#include "collectors/caretaker.h"
+#include "collectors/compactor.h"
+#include "collectors/concurrent/cycle.h"
+#include "collectors/options.h"
+#include "collectors/pause_log.h"
+#include "evacuation/worker_pool.h"
+#include "heap/heap.h"
+#include "heap/mutator_state.h"
+
+namespace tenon::collectors {
+
+// Marks, evacuates and updates the whole heap while the mutators run. A mutator
+// that finds no memory finishes the cycle with the world stopped, and if need
+// be compacts the heap. It needs the load-reference barrier set, made from
+// barrier_support(). collectors/no_collector.h describes the other members.
+//
+// Its thread starts at the first cycle, and may be waiting for any mutator that
+// runs. So all of them detach before it is destroyed.
+template <concurrent::Client Client>
+class ConcurrentCollector {
+ public:
+  using Phase = concurrent::Phase;
+
+  static constexpr const char* kName = "Concurrent";
+  static constexpr Pool kPools[] = {Pool::Rest("Heap")};
+  static constexpr Activity kActivities[] = {
+      {"Cycle", "Concurrent Cycles", "end of GC cycle"},
+      {"Pause", "Concurrent Pauses", "end of GC pause"},
+      {"Full", "Full Collections", "end of major GC"}};
+  static constexpr Description kDescription = {kPools, kActivities};
+
+  ConcurrentCollector(heap::Heap& heap, Client& client, const Options& options)
+      : common_{heap, client, options} {
+    common_.regions.set_reserve(common_.heuristics.reserve());
+  }
+  ConcurrentCollector(const ConcurrentCollector&) = delete;
+  ConcurrentCollector& operator=(const ConcurrentCollector&) = delete;
+  ~ConcurrentCollector() { caretaker_.Stop(); }
+
+  barriers::LoadReferenceSupport<typename Client::Slot>& barrier_support() {
+    return common_.relocation;
+  }
+
+  void Attach(heap::MutatorState& mutator) { common_.regions.Attach(mutator); }
+  void Detach(heap::MutatorState& mutator) { common_.regions.Retire(mutator); }
+
+  heap::Offset Allocate(heap::MutatorState& mutator, Bytes size) {
+    if (options_.stress_interval != 0) [[unlikely]] {
+      Stress();
+    }
+    if (common_.pacer.IsAhead(common_.regions.allocated())) [[unlikely]] {
+      Pace(size);
+    }
+    const heap::Offset object =
+        common_.regions.TryAllocate(mutator, size, Reserve::kSpare);
+    if (object.is_null()) [[unlikely]] {
+      return AllocateInStall(mutator, size);
+    }
+    if (common_.heuristics.WantsCycle()) WakeBackground();
+    return object;
+  }
+
+  // The calling mutator runs a whole cycle, and the others go on meanwhile.
+  void Collect(const char* cause) {
+    client_.WhileSafe([&] {
+      // A cycle that is under way may have found alive what has since died.
+      for (const uint64_t before = begun_; ended_ <= before;) {
+        const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
+        if (ended_ <= before) Step(cause);
+      }
+    });
+  }
+
+  // Has a cycle begin soon, and does not wait for it.
+  void HastenMarking(const char* cause) {
+    if (!HasBackground()) return Collect(cause);
+    requested_cause_ = cause;
+    WakeBackground();
+  }
+
+  // For tests, with no concurrent workers: the calling mutator takes the cycle
+  // on to `phase`, where it stays until it is moved on or memory runs out.
+  void AdvanceTo(Phase phase) {
+    client_.WhileSafe([&] {
+      const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
+      do {
+        Step("Test");
+      } while (machinery().cycle.phase() != phase);
+    });
+  }
+
+  Usage usage() const {
+    return {.used = heap_.used(),
+            .committed = common_.heuristics.committed(),
+            .max = heap_.capacity(),
+            .collections = common_.log.collections(),
+            .pause_nanoseconds = common_.log.pause_nanoseconds()};
+  }
+
+ private:
+  using Baton = concurrent::Baton;
+  using Reserve = concurrent::Regions::Reserve;
+
+  // Made at the first collection. Only the holder of the baton uses it.
+  struct Machinery {
+    explicit Machinery(concurrent::Common<Client>& common)
+        : parallel_workers(common.options.ParallelWorkers()),
+          concurrent_workers(std::max(1, common.options.ConcurrentWorkers())),
+          pool(std::max(parallel_workers, concurrent_workers)),
+          cycle(common, pool) {
+      // No barrier marks cards, so any immortal slot may have been written.
+      const heap::Extent immortals = common.heap.immortals().extent();
+      common.heap.cards().MarkRange(
+          common.heap.At(immortals.begin).address().As(), immortals.size());
+    }
+
+    const int parallel_workers;
+    const int concurrent_workers;
+    evacuation::WorkerPool pool;
+    concurrent::Cycle<Client> cycle;
+  };
+
+  Machinery& machinery() {
+    if (!machinery_) machinery_ = std::make_unique<Machinery>(common_);
+    return *machinery_;
+  }
+  bool IsIdle() const { return begun_ == ended_; }
+
+  // These need the baton.
+
+  void Step(const char* cause) {
+    if (IsIdle()) {
+      ++begun_;
+      requested_cause_ = nullptr;
+      machinery().cycle.Begin(cause);
+    } else {
+      StepWith(machinery_->concurrent_workers);
+      if (IsIdle()) ReturnMemory();
+    }
+  }
+
+  void StepWith(int workers) {
+    machinery_->cycle.Step(workers);
+    if (machinery_->cycle.phase() == Phase::kIdle) ++ended_;
+  }
+
+  void ReturnMemory() {
+    if (!std::exchange(is_shrinking_, false)) {
+      return common_.regions.ReturnMemory(common_.heuristics.worth_keeping());
+    }
+    common_.regions.ReturnMemory(options_.initial_heap_size);
+    idle_watch_.Collected(ReadActivity());
+  }
+
+  // These need the world stopped as well.
+
+  void Degenerate() {
+    common_.log.Degenerate([&] {
+      while (!IsIdle()) StepWith(machinery_->parallel_workers);
+    });
+  }
+
+  // Returns false if such collections have become futile.
+  bool CollectFull(const char* cause, Thoroughness thoroughness) {
+    const int64_t start = MonotonicNanoseconds();
+    ++begun_;
+    client_.ForEachMutator(
+        [&](heap::MutatorState& mutator) { common_.regions.Retire(mutator); });
+    common_.regions.BeginEra(concurrent::Regions::Era::kSettled);
+    common_.regions.Forget();
+    PauseLog log(options_, heap_, common_.log.collections(), "Full", cause);
+    const bool clear_soft = thoroughness == Thoroughness::kLastResort ||
+                            common_.heuristics.IsMemoryShort();
+    Compactor(heap_, client_, machinery().pool, machinery().parallel_workers)
+        .Run(thoroughness,
+             clear_soft ? evacuation::SoftReferences::kClear
+                        : evacuation::SoftReferences::kKeep,
+             log);
+    const bool is_useful = common_.heuristics.EndFull(
+        start, MonotonicNanoseconds(), common_.regions.allocated());
+    common_.regions.set_reserve(common_.heuristics.reserve());
+    log.End(common_.heuristics.committed());
+    common_.log.EndFull(log.elapsed_nanoseconds());
+    ++ended_;
+    if (options_.verify) {
+      concurrent::Verifier<Client>(heap_, client_, common_.relocation,
+                                   "after a full collection")
+          .CheckGraph(false);
+    }
+    return is_useful;
+  }
+
+  // Tries ever more costly collections. Returns false if memory has run out.
+  bool MakeRoom(Bytes size) {
+    const Bytes noticeable = heap_.capacity() / 50;
+    if (!IsIdle()) {
+      Degenerate();
+      if (common_.regions.available() > noticeable && heap_.CanClaim(size)) {
+        return true;
+      }
+    }
+    const bool is_useful =
+        CollectFull("Allocation Failure", Thoroughness::kQuick);
+    if (is_useful && heap_.CanClaim(size)) return true;
+
+    const Bytes used = heap_.used();
+    CollectFull("Last Resort", Thoroughness::kLastResort);
+    return heap_.CanClaim(size) &&
+           (is_useful || used - heap_.used() > noticeable);
+  }
+
+  // The rest is for mutators, and for the collector's own thread.
+
+  heap::Offset AllocateInStall(heap::MutatorState& mutator, Bytes size) {
+    const int64_t start = MonotonicNanoseconds();
+    heap::Offset object;
+    for (bool has_room = true; has_room;) {
+      const uint64_t ended = ended_;
+      client_.WhileSafe([&] {
+        const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
+        // Another thread may have run out at the same time, and collected.
+        if (ended_ != ended) return;
+        client_.WithWorldStopped([&] { has_room = MakeRoom(size); });
+      });
+      if (has_room) {
+        object = common_.regions.TryAllocate(mutator, size, Reserve::kUse);
+      }
+      if (!object.is_null()) break;
+    }
+    common_.log.Stall(size, MonotonicNanoseconds() - start);
+    return object;
+  }
+
+  void Pace(Bytes size) {
+    if (!HasBackground()) return;
+    WakeBackground();
+    client_.WhileSafe(
+        [&] { common_.pacer.Delay(common_.regions.allocated(), size); });
+  }
+
+  // One step for so many allocations. Now and then the last resorts take over,
+  // each time in another phase.
+  void Stress() {
+    constexpr uint64_t kStepsPerFull = 101;
+    const uint64_t count = ++stressed_allocations_;
+    if (count % options_.stress_interval != 0) return;
+    client_.WhileSafe([&] {
+      if (count / options_.stress_interval % kStepsPerFull != 0) {
+        const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
+        return Step("Stress");
+      }
+      const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
+      client_.WithWorldStopped([&] {
+        if (!IsIdle()) Degenerate();
+        CollectFull("Stress", Thoroughness::kQuick);
+      });
+    });
+  }
+
+  bool HasBackground() const { return options_.concurrent_workers != 0; }
+
+  void WakeBackground() {
+    if (!HasBackground() || is_woken_ || is_woken_.exchange(true)) return;
+    const MutexLock lock(prompt_mutex_);
+    caretaker_.Prompt();
+  }
+
+  // Takes one step if any is due, and returns when to look again.
+  Deadline TendBackground() {
+    const Baton::Hold hold(common_.baton, Baton::Claim::kBackground);
+    const char* cause = "Allocation Rate";
+    if (IsIdle()) {
+      is_woken_ = false;
+      if (const char* const requested = requested_cause_) {
+        cause = requested;
+      } else if (!common_.heuristics.WantsCycle()) {
+        const int64_t wait = idle_watch_.Observe(ReadActivity());
+        if (wait == INT64_MAX) return Deadline::Never();
+        if (wait > 0) return Deadline::After(wait);
+        cause = "Idle";
+        is_shrinking_ = true;
+      }
+    }
+    Step(cause);
+    return Deadline::After(0);
+  }
+
+  IdleWatch::Reading ReadActivity() {
+    const Bytes written = heap_.CountWritten();
+    return {.time = MonotonicNanoseconds(),
+            .collections = ended_,
+            .allocated = common_.regions.allocated(),
+            .surplus = written - std::min(written, options_.initial_heap_size)};
+  }
+
+  concurrent::Common<Client> common_;
+  heap::Heap& heap_ = common_.heap;
+  Client& client_ = common_.client;
+  const Options& options_ = common_.options;
+  std::unique_ptr<Machinery> machinery_;
+  // They count cycles and full collections.
+  std::atomic<uint64_t> begun_ = 0;
+  std::atomic<uint64_t> ended_ = 0;
+  std::atomic<const char*> requested_cause_ = nullptr;
+  std::atomic<uint64_t> stressed_allocations_ = 0;
+
+  IdleWatch idle_watch_{options_.idle_milliseconds * 1'000'000};
+  bool is_shrinking_ = false;
+  // Spares the mutators a prompt for each buffer while a cycle is due.
+  std::atomic<bool> is_woken_ = false;
+  Mutex prompt_mutex_;
+  Caretaker caretaker_{
+      [](void* self) {
+        return static_cast<ConcurrentCollector*>(self)->TendBackground();
+      },
+      this};
+};
+
+}  // namespace tenon::collectors
+
+#endif  // TENON_COLLECTORS_CONCURRENT_CONCURRENT_COLLECTOR_H_

@@ -1,0 +1,80 @@
+#ifndef TENON_COLLECTORS_CONCURRENT_HEURISTICS_H_
+#define TENON_COLLECTORS_CONCURRENT_HEURISTICS_H_
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "base/units.h"
+#include "collectors/options.h"
+#include "heap/heap.h"
+
+namespace tenon::collectors::concurrent {
+
+// When a cycle begins, what it evacuates, and how much the heap holds on to.
+// docs/lowpause.md states the rules. Times are in nanoseconds, and amounts of
+// allocation are readings of Regions::allocated().
+class Heuristics {
+ public:
+  struct Candidate {
+    heap::RegionIndex region;
+    Bytes live;
+  };
+
+  Heuristics(const heap::Heap& heap, const Options& options, int64_t now);
+
+  // These three are for any thread.
+  bool WantsCycle() const { return heap_.used() >= trigger(); }
+  Bytes trigger() const {
+    return Bytes(trigger_.load(std::memory_order_relaxed));
+  }
+  // What the heap may use before it next decides whether to grow.
+  Bytes committed() const {
+    return std::max({trigger(), heap_.used(), options_.initial_heap_size});
+  }
+
+  // Free regions above this can go back to the system.
+  Bytes worth_keeping() const { return committed() + need_; }
+  // Free memory that mutators leave alone, so that a cycle can begin to copy.
+  Bytes reserve() const { return reserve_; }
+  Bytes expected_live() const {
+    return live_ == Bytes(0) ? heap_.used() : live_;
+  }
+  bool IsMemoryShort() const { return live_ > heap_.capacity() / 4 * 3; }
+
+  // Keeps the candidates that are worth evacuating, the emptiest first.
+  void Choose(std::vector<Candidate>& candidates) const;
+
+  void BeginCycle(int64_t now, Bytes allocated);
+  void EndCycle(int64_t now, Bytes allocated, Bytes live, Bytes copied);
+  // Returns false if full collections have become futile.
+  [[nodiscard]] bool EndFull(int64_t start, int64_t now, Bytes allocated);
+
+ private:
+  struct Moment {
+    int64_t time;
+    Bytes allocated;
+  };
+
+  // The rate of allocation since the last call, in bytes a nanosecond.
+  double RateUntil(Moment now);
+  void Plan();
+
+  const heap::Heap& heap_;
+  const Options& options_;
+  std::atomic<size_t> trigger_;
+  Bytes reserve_;
+
+  Moment last_;
+  double rate_before_cycle_ = 0;
+  // What a cycle needs to be free when it begins: a peak that fades.
+  Bytes need_;
+  Bytes live_;
+  int64_t last_full_ = 0;
+  int futile_collections_ = 0;
+};
+
+}  // namespace tenon::collectors::concurrent
+
+#endif  // TENON_COLLECTORS_CONCURRENT_HEURISTICS_H_

@@ -1,0 +1,258 @@
+// The list of threads, stopping them, and sending them errands.
+//
+// A thread that becomes running stores its state and then reads whether it is
+// alerted; whoever wants something of it alerts it and then reads its state.
+// Both are sequentially consistent, so one sees the other: the thread answers
+// before it touches the heap, or the other waits for its next poll.
+//
+// A stop visits only the threads that are *present*. The others have been set
+// aside: they are alerted, and become present as they answer, which they cannot
+// do during a stop. So threads that sleep add nothing to a pause.
+
+#include "vm/core/safepoints.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/mutex.h"
+#include "base/os_thread.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm {
+namespace {
+
+// Held by the outermost NoPauseScope.
+constinit Mutex world_mutex;
+constinit thread_local int no_pause_depth = 0;
+// The StoppedWorld::Length of the stop that is under way, or 0.
+constinit std::atomic<uint32_t> stopping = 0;
+constinit std::atomic<bool> world_is_stopped = false;
+constinit std::atomic<uint32_t> arrivals = 0;
+constinit std::atomic<bool> arrivals_are_awaited = false;
+
+// The newest errand, which is alive until every thread has done it.
+constinit const Errand* errand = nullptr;
+constinit std::atomic<uint32_t> errands_sent = 0;
+
+// Guards these, and changes to `stopping`, the alerts and the stack limits.
+constinit Mutex list_mutex;
+constinit Thread* first_thread = nullptr;
+[[clang::no_destroy]] constinit std::vector<Thread*> present;
+// It stays in the list, though the lock is free, while its errand is awaited.
+constinit Thread* awaited_thread = nullptr;
+constinit uint32_t threads_created = 0;
+
+// A thread that becomes safe does not fence, so its signal can be missed.
+constexpr int64_t kRecheckNanoseconds = 100'000;
+constexpr int kSpinsForArrival = 200;
+constexpr int kSpinsThroughBriefStop = 1000;
+
+void SignalArrival() {
+  ++arrivals;
+  if (arrivals_are_awaited) FutexWake(arrivals);
+}
+
+void AwaitArrivals(FunctionRef<bool()> is_done) {
+  for (int round = 0;; ++round) {
+    const uint32_t seen = arrivals;
+    if (is_done()) return;
+    if (round < kSpinsForArrival) {
+      SpinPause();
+    } else {
+      arrivals_are_awaited = true;
+      FutexWait(arrivals, seen, Deadline::After(kRecheckNanoseconds));
+      arrivals_are_awaited = false;
+    }
+  }
+}
+
+void AwaitEndOfStop() {
+  constexpr auto kBrief = static_cast<uint32_t>(StoppedWorld::Length::kBrief);
+  for (int i = 0; i < kSpinsThroughBriefStop && stopping == kBrief; ++i) {
+    SpinPause();
+  }
+  if (const uint32_t length = stopping) FutexWait(stopping, length);
+}
+
+bool IsStoppedByAnother() { return stopping != 0 && no_pause_depth == 0; }
+
+void AlertPresent() TENON_REQUIRES(list_mutex) {
+  for (Thread* thread : present) {
+    thread->attendance.is_alerted = true;
+    thread->stack_limit = Thread::kStopLimit;
+  }
+}
+
+void SetAside(Thread& thread) TENON_REQUIRES(list_mutex) {
+  const uint32_t place = thread.attendance.place;
+  if (place == Attendance::kAside) return;
+  present[place] = present.back();
+  present[place]->attendance.place = place;
+  present.pop_back();
+  thread.attendance.place = Attendance::kAside;
+}
+
+bool TryAttend(Thread& thread) {
+  if (IsStoppedByAnother()) return false;
+  const MutexLock lock(list_mutex);
+  if (IsStoppedByAnother()) return false;
+  if (thread.attendance.place == Attendance::kAside) {
+    thread.attendance.place = static_cast<uint32_t>(present.size());
+    present.push_back(&thread);
+  }
+  thread.attendance.is_alerted = false;
+  thread.stack_limit = thread.overflow_limit.value();
+  return true;
+}
+
+bool AreOthersSafe() {
+  const Thread* self = Thread::Current();
+  const MutexLock lock(list_mutex);
+  return std::ranges::all_of(present, [self](const Thread* thread) {
+    return thread == self || thread->state == Thread::State::kSafe;
+  });
+}
+
+Thread* AwaitNextThread() {
+  const MutexLock lock(list_mutex);
+  awaited_thread =
+      awaited_thread == nullptr ? first_thread : awaited_thread->next;
+  return awaited_thread;
+}
+
+}  // namespace
+
+void Thread::BecomeSafe() {
+  state.store(State::kSafe, std::memory_order_release);
+  if (attendance.is_alerted.load(std::memory_order_relaxed)) SignalArrival();
+}
+
+void Thread::BecomeRunning() {
+  state = State::kRunning;
+  if (attendance.is_alerted) Answer();
+}
+
+void Thread::Answer() {
+  while (!TryAttend(*this)) {
+    BecomeSafe();
+    AwaitEndOfStop();
+    state = State::kRunning;
+  }
+  Errand::DoFor(*this);
+}
+
+void Enlist(Thread& thread) {
+  // A running thread keeps any stop from beginning.
+  std::optional<NoPauseScope> no_pause;
+  if (Thread::Current() == nullptr) no_pause.emplace();
+  // Under the lock, a thread either is attached after what an errand announces,
+  // or gets the errand.
+  const MutexLock lock(list_mutex);
+  memory::Attach(thread);
+  thread.attendance.errands_done = errands_sent.load();
+  thread.hash_state = ++threads_created * 0x9e3779b9U | 1;
+  thread.next = std::exchange(first_thread, &thread);
+}
+
+void Delist(Thread& thread) {
+  for (;; OsThread::Yield()) {
+    Errand::DoFor(thread);
+    const MutexLock lock(list_mutex);
+    if (&thread == awaited_thread) continue;
+    Thread** link = &first_thread;
+    while (*link != &thread) link = &(*link)->next;
+    *link = thread.next;
+    SetAside(thread);
+    break;
+  }
+  SignalArrival();
+}
+
+void SetSafeThreadsAside() {
+  for (size_t left = SIZE_MAX;;) {
+    const MutexLock lock(list_mutex);
+    left = std::min(left, present.size());
+    if (left == 0) return;
+    Thread& thread = *present[--left];
+    thread.attendance.is_alerted = true;
+    if (thread.state == Thread::State::kSafe) SetAside(thread);
+  }
+}
+
+Errand::Errand(FunctionRef<void(Thread&)> body) : body_(body) {
+  const MutexLock lock(list_mutex);
+  errand = this;
+  ++errands_sent;
+  AlertPresent();
+}
+
+Errand::~Errand() {
+  while (Thread* thread = AwaitNextThread()) {
+    AwaitArrivals([thread] {
+      if (thread->state == Thread::State::kSafe) DoFor(*thread);
+      return thread->attendance.errands_done == errands_sent;
+    });
+  }
+}
+
+void Errand::DoFor(Thread& thread) {
+  Attendance& attendance = thread.attendance;
+  if (attendance.errands_done == errands_sent) return;
+  const MutexLock lock(attendance.errand_mutex);
+  if (attendance.errands_done == errands_sent) return;
+  errand->body_(thread);
+  ++attendance.errands_done;
+  SignalArrival();
+}
+
+NoPauseScope::NoPauseScope() TENON_NO_LOCK_ANALYSIS {
+  if (no_pause_depth == 0 && !world_mutex.TryLock()) {
+    std::optional<SafeScope> safe;
+    Thread* thread = Thread::Current();
+    if (thread != nullptr && thread->state == Thread::State::kRunning) {
+      safe.emplace(*thread);
+    }
+    world_mutex.Lock();
+  }
+  ++no_pause_depth;
+}
+
+NoPauseScope::~NoPauseScope() TENON_NO_LOCK_ANALYSIS {
+  if (--no_pause_depth == 0) world_mutex.Unlock();
+}
+
+StoppedWorld::StoppedWorld(Length length) : nested_(world_is_stopped) {
+  if (nested_) return;
+  {
+    const MutexLock lock(list_mutex);
+    stopping = static_cast<uint32_t>(length);
+    AlertPresent();
+  }
+  AwaitArrivals([] { return AreOthersSafe(); });
+  world_is_stopped = true;
+}
+
+StoppedWorld::~StoppedWorld() {
+  if (nested_) return;
+  world_is_stopped = false;
+  stopping = 0;
+  FutexWake(stopping);
+}
+
+void ForEachThread(FunctionRef<void(Thread&)> visit) {
+  const auto visit_all = [visit] {
+    for (Thread* thread = first_thread; thread != nullptr;
+         thread = thread->next) {
+      visit(*thread);
+    }
+  };
+  if (world_is_stopped) return visit_all();
+  const MutexLock lock(list_mutex);
+  visit_all();
+}
+
+}  // namespace tenon::vm

@@ -1,0 +1,41 @@
+// What a concurrent collector needs of the threads, beyond thread.h.
+
+#ifndef TENON_VM_CORE_SAFEPOINTS_H_
+#define TENON_VM_CORE_SAFEPOINTS_H_
+
+#include "base/function_ref.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm {
+
+// Something to be done once for each thread, at a safepoint of its own: by the
+// thread at its next poll or as it becomes running, or for it while it is safe.
+// So an errand that is sent in a stop is done before the thread goes on.
+//
+// Making one sends it, and destroying it waits until it is done for all. The
+// sender is not running, and has a NoPauseScope for as long.
+class Errand {
+ public:
+  explicit Errand(FunctionRef<void(Thread&)> body);
+  Errand(const Errand&) = delete;
+  Errand& operator=(const Errand&) = delete;
+  ~Errand();
+
+  // Unless it is done for that thread.
+  static void DoFor(Thread& thread);
+
+ private:
+  const FunctionRef<void(Thread&)> body_;
+};
+
+// Spares stops the threads that are safe now, until they next run. The caller
+// has a NoPauseScope.
+void SetSafeThreadsAside();
+
+// For Thread::Create and Thread::Destroy.
+void Enlist(Thread& thread);
+void Delist(Thread& thread);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CORE_SAFEPOINTS_H_
