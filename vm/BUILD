@@ -22,9 +22,11 @@ cc_library(
     deps = [
         "//vm/boot",
         "//vm/core",
+        "//vm/foreign",
         "//vm/interpreter",
         "//vm/invoke",
         "//vm/jni",
+        "//vm/management",
         "//vm/natives",
         "//vm/threads",
     ],

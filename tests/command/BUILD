@@ -6,6 +6,7 @@ java_classes(
     name = "classes",
     testonly = True,
     srcs = ["Probe.java"],
+    visibility = ["//tests/package:__pkg__"],
 )
 
 [sh_test(

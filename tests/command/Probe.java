@@ -19,6 +19,17 @@ public class Probe {
         return new CallbackHandler() { @Override public void handle(Callback[] callbacks) {} } != null;
     }
 
+    /** Defines copies of this class, and keeps or drops them. */
+    static int copies(int count, boolean keep) throws Exception {
+        byte[] bytes = Probe.class.getResourceAsStream("Probe.class").readAllBytes();
+        var kept = new java.util.ArrayList<ClassLoader>();
+        for (int i = 0; i < count; i++) {
+            ClassLoader loader = new ClassLoader() { { defineClass(null, bytes, 0, bytes.length); } };
+            if (keep) kept.add(loader);
+        }
+        return count;
+    }
+
     static Object answer(String question) throws Exception {
         String subject = question.substring(question.indexOf(':') + 1);
         return switch (question.split(":")[0]) {
@@ -35,6 +46,13 @@ public class Probe {
             case "child" -> new String(new ProcessBuilder(subject.split(",")).start().getInputStream().readAllBytes());
             case "finalizable" -> new Object() { @Override protected void finalize() { depth++; } } != null;
             case "shadow" -> shadow();
+            case "processors" -> Runtime.getRuntime().availableProcessors();
+            case "direct" -> java.nio.ByteBuffer.allocateDirect(Integer.parseInt(subject) << 20).capacity() >> 20;
+            case "kept", "dropped" -> copies(Integer.parseInt(subject), question.startsWith("kept"));
+            case "collect" -> {
+                for (int i = 0; i < Integer.parseInt(subject); i++) System.gc();
+                yield "collected";
+            }
             case "depth" -> {
                 try {
                     recurse();

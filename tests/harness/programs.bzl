@@ -5,11 +5,13 @@ load("//tools:java.bzl", "JDK_ATTRS", "java_classes", "run_with_jdk")
 # The folders of programs. Each calls `java_programs`.
 _FOLDERS = [
     "compiler",
+    "foreign",
     "invoke",
     "jni",
     "language",
     "library",
     "linking",
+    "management",
     "memory",
     "threads",
 ]

@@ -7,7 +7,9 @@
 
 #include "vm/archive/archive.h"
 #include "vm/boot/crash_handler.h"
+#include "vm/boot/flags.h"
 #include "vm/boot/messages.h"
+#include "vm/boot/options.h"
 #include "vm/boot/properties.h"
 #include "vm/boot/shutdown.h"
 #include "vm/core/class_loading.h"
@@ -18,6 +20,8 @@
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
+#include "vm/management/attach.h"
+#include "vm/management/commands.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/signals.h"
 
@@ -161,6 +165,7 @@ Thread* StartMachine(const BootOptions& boot, std::string& error) {
     error = *problem;
     return nullptr;
   }
+  PrintRequestedLists();
   Thread* thread = nullptr;
   if (IsDumping()) {
     if (!archive::PrepareDump(error)) return nullptr;
@@ -194,11 +199,12 @@ Thread* Boot(const BootOptions& boot) {
     return nullptr;
   }
   if (IsDumping()) DumpAndExit(*thread);
-  if (!StartClassLibrary(*thread)) {
+  if (!StartClassLibrary(*thread) || !management::StartAgentIfAsked(*thread)) {
     ReportException(*thread);
     Halt(*thread, 1);
   }
   StartSignalDispatcher();
+  if (options().diagnostics.listen_from_start) management::StartListening();
   return thread;
 }
 

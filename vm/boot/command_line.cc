@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,9 +13,10 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/flag_table.h"
+#include "base/mutex.h"
 #include "vm/archive/archive.h"
-#include "vm/boot/collector_flags.h"
 #include "vm/boot/assembly.h"
+#include "vm/boot/flags.h"
 #include "vm/boot/log_options.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/option_words.h"
@@ -55,10 +58,28 @@ struct Refusal {
   std::string_view feature;
 };
 constexpr Refusal kRefusals[] = {
-    {"-agentlib:", "native agents"}, {"-agentpath:", "native agents"},
-    {"-Xrun", "native agents"},      {"-javaagent:", "Java agents"},
-    {"-Xcheck:jni", "checked JNI"},  {"-verbose:jni", "this log"},
-    {"-verbose:module", "this log"},
+    {"-agentlib:", "native agents"},
+    {"-agentpath:", "native agents"},
+    {"-Xrun", "native agents"},
+    {"-javaagent:", "Java agents"},
+};
+
+// HotSpot's options that mean nothing here, by how they begin.
+constexpr std::string_view kIgnoredOptions[] = {
+    "-Xdebug", "-Xmaxf", "-Xminf", "-verbose:jni", "-verbose:module"};
+
+// The options that are short for a flag, or for another option.
+struct Synonym {
+  std::string_view option;
+  std::string_view meaning;
+};
+constexpr Synonym kSynonyms[] = {
+    {"-Xbatch", "-XX:-BackgroundCompilation"},
+    {"-Xcheck:jni", "-XX:+CheckJNICalls"},
+    {"-Xnoclassgc", "-XX:-ClassUnloading"},
+    {"-verbose", "-Xlog:class+load,class+unload"},
+    {"-verbose:class", "-Xlog:class+load,class+unload"},
+    {"-verbose:gc", "-Xlog:gc"},
 };
 
 std::vector<std::string> SplitPath(std::string_view path) {
@@ -87,38 +108,32 @@ bool ParseSharing(std::string_view option) {
 
 class Parser {
  public:
-  Parser(BootOptions& boot, bool ignore_unrecognized)
-      : boot_(boot), ignore_unrecognized_(ignore_unrecognized) {}
+  Parser(BootOptions& boot, bool ignore_unrecognized) : boot_(boot) {
+    flags_.ignore_unrecognized = ignore_unrecognized;
+  }
 
   Problem AddEnvironmentVariable(const char* name);
   void Add(const JavaVMOption& option);
   Problem Parse();
 
  private:
+  Problem ExpandOptionFiles();
+  Problem ActOnFlags();
   Problem ParseOption(std::string_view option);
   bool ParseSwitch(std::string_view option);
   bool ParseAssertions(std::string_view option);
   Problem ParseSizeOption(std::string_view option);
-  Problem ParseFlag(std::string_view setting);
   Problem PatchModule(std::string_view patch);
   void AppendToBootPath(std::string_view path);
   bool ParsePropertyOption(std::string_view option);
-  FlagTable MakeFlags();
 
   Options& options_ = options();
   CoreOptions& core_ = core_options();
+  StartFlags& flags_ = start_flags();
   BootOptions& boot_;
-  bool ignore_unrecognized_;
   std::vector<std::string> words_;
   std::array<int, std::size(kPropertyOptions)> repeats_ = {};
-  LogOptions logs_{boot_.memory};
-  // Made only if there is an -XX option.
-  std::optional<FlagTable> flags_;
-  CollectorChoice collector_ = {};
-  bool disable_explicit_gc_ = false;
-  bool print_components_ = false;
-  bool print_flags_ = false;
-  Bytes direct_memory_ = Bytes(SIZE_MAX);
+  std::string collection_log_;  // -Xloggc
 };
 
 Problem Parser::AddEnvironmentVariable(const char* name) {
@@ -145,22 +160,55 @@ void Parser::Add(const JavaVMOption& option) {
   }
 }
 
+Problem Parser::ExpandOptionFiles() {
+  for (size_t i = words_.size(); i-- > 0;) {
+    std::string_view rest = words_[i];
+    if (!absl::ConsumePrefix(&rest, "-XX:VMOptionsFile=")) continue;
+    const std::string path(rest);
+    std::FILE* file = std::fopen(path.c_str(), "re");
+    if (file == nullptr) {
+      return absl::StrCat("Could not open options file '", path,
+                          "': ", std::strerror(errno));
+    }
+    std::string text;
+    for (int c; (c = std::fgetc(file)) != EOF;) text += static_cast<char>(c);
+    std::fclose(file);
+    const auto words = SplitWords(absl::StripPrefix(text, "\xef\xbb\xbf"));
+    if (!words) return absl::StrCat("Unmatched quote in ", path);
+    words_.insert(words_.erase(words_.begin() + static_cast<ptrdiff_t>(i)),
+                  words->begin(), words->end());
+  }
+  return std::nullopt;
+}
+
 Problem Parser::Parse() {
+  if (Problem problem = ExpandOptionFiles()) return problem;
   // It applies to the options before it too.
   for (const std::string& word : words_) {
-    if (word == "-XX:+IgnoreUnrecognizedVMOptions") ignore_unrecognized_ = true;
+    flags_.ignore_unrecognized |= word == "-XX:+IgnoreUnrecognizedVMOptions";
   }
   for (const std::string& word : words_) {
     if (Problem problem = ParseOption(word)) return problem;
     if (!IsFromLauncher(word)) options_.arguments.push_back(word);
   }
-  options_.explicit_gc = !disable_explicit_gc_;
-  if (direct_memory_ != Bytes(SIZE_MAX)) {
-    options_.SetProperty("sun.nio.MaxDirectMemorySize",
-                         absl::StrCat(direct_memory_.count()));
+  return ActOnFlags();
+}
+
+Problem Parser::ActOnFlags() {
+  // A dump rewrites the roots, so no collector may be reading them.
+  if (archive::archive_options().share == archive::Options::Share::kDump) {
+    if (Problem problem = ParseOption("-XX:ConcGCThreads=0")) return problem;
   }
-  if (flags_ && print_flags_) Print(stdout, "%s", flags_->Describe().c_str());
-  if (print_components_) {
+  if (WasFlagGiven("MaxDirectMemorySize")) {
+    options_.SetProperty("sun.nio.MaxDirectMemorySize",
+                         absl::StrCat(flags_.direct_memory.count()));
+  }
+  if (flags_.log_collections || flags_.log_collection_details) {
+    const std::string option = absl::StrCat(
+        "-Xlog:gc", flags_.log_collection_details ? "*" : "", collection_log_);
+    if (Problem problem = ParseOption(option)) return problem;
+  }
+  if (flags_.print_components) {
     Print(stdout, "%s", kAssembly);
     // With no program to run, a launcher would go on to print its usage.
     if (options_.Property("sun.java.launcher") != nullptr &&
@@ -168,7 +216,7 @@ Problem Parser::Parse() {
       std::exit(0);
     }
   }
-  return CheckCollectorFlags(collector_);
+  return CheckCollectorFlags(flags_.collector);
 }
 
 Problem Parser::ParseOption(std::string_view option) {
@@ -179,17 +227,24 @@ Problem Parser::ParseOption(std::string_view option) {
                          rest.substr(std::min(equals + 1, rest.size())));
     return std::nullopt;
   }
-  if (absl::ConsumePrefix(&rest, "-XX:")) return ParseFlag(rest);
+  if (absl::ConsumePrefix(&rest, "-XX:ThreadStackSize=")) {
+    return ParseSizeOption(absl::StrCat("-Xss", rest, "k"));
+  }
+  if (absl::ConsumePrefix(&rest, "-XX:")) return ApplyFlag(rest);
+  for (const Synonym& synonym : kSynonyms) {
+    if (option == synonym.option) return ParseOption(synonym.meaning);
+  }
   if (absl::ConsumePrefix(&rest, "-Xbootclasspath/a:")) {
     AppendToBootPath(rest);
     return std::nullopt;
   }
   if (option == "-Xlog" || option.starts_with("-Xlog:")) {
-    return logs_.Parse(option);
+    return ConfigureLog(option, boot_.memory);
   }
-  if (option == "-verbose:gc") return logs_.Parse("-Xlog:gc");
-  if (option == "-verbose:class" || option == "-verbose") {
-    return logs_.Parse("-Xlog:class+load");
+  if (absl::ConsumePrefix(&rest, "-Xloggc:")) {
+    flags_.log_collections = true;
+    collection_log_ = absl::StrCat(":file=\"", rest, "\"");
+    return std::nullopt;
   }
   for (const std::string_view prefix : {"-Xmx", "-Xms", "-Xmn", "-Xss"}) {
     if (option.starts_with(prefix)) return ParseSizeOption(option);
@@ -206,8 +261,12 @@ Problem Parser::ParseOption(std::string_view option) {
       return absl::StrCat(option, ": Tenon does not support ", refusal.feature);
     }
   }
-  if (ignore_unrecognized_ &&
-      (option.starts_with("-X") || option.starts_with('_'))) {
+  if (std::ranges::any_of(
+          kIgnoredOptions,
+          [option](auto prefix) { return option.starts_with(prefix); }) ||
+      (flags_.ignore_unrecognized &&
+       (option.starts_with("-X") || option.starts_with('_')))) {
+    options_.ignored.emplace_back(option);
     return std::nullopt;
   }
   return absl::StrCat("Unrecognized option: ", option);
@@ -227,14 +286,14 @@ bool Parser::ParseSwitch(std::string_view option) {
   } else if (option == "--finalization=enabled" ||
              option == "--finalization=disabled") {
     options_.finalization = option.ends_with("=enabled");
-  } else if (option == "-Xverify" || option == "-Xverify:all") {
+  } else if (option == "-Xverify" || option == "-Xverify:all" ||
+             option == "-Xfuture") {
     core_.verify_application = core_.verify_jdk = true;
   } else if (option == "-Xverify:remote" || option == "-Xverify:none") {
     core_.verify_application = option.ends_with("remote");
     core_.verify_jdk = false;
   } else {
-    // The last asks for what is so anyway.
-    return ParseSharing(option) || option == "-Xnoclassgc";
+    return ParseSharing(option);
   }
   return true;
 }
@@ -276,6 +335,7 @@ Problem Parser::ParseSizeOption(std::string_view option) {
                           "Specify at least ", kSmallestStack / KiB(1), "k");
     }
     options_.stack_size = *size;
+    flags_.stack_kilobytes = static_cast<int64_t>(*size / KiB(1));
   } else if (name == "-Xmx") {
     if (!size || *size == Bytes(0)) {
       return absl::StrCat("Invalid maximum heap size: ", option);
@@ -289,36 +349,6 @@ Problem Parser::ParseSizeOption(std::string_view option) {
     boot_.memory.young_size = *size;
   }
   return std::nullopt;
-}
-
-FlagTable Parser::MakeFlags() {
-  FlagTable flags;
-  flags.Add("DisableExplicitGC", &disable_explicit_gc_,
-            "Makes System.gc() do nothing.");
-  flags.Add("IgnoreUnrecognizedVMOptions", &ignore_unrecognized_,
-            "Skips the -X and -XX options that this runtime does not have.");
-  flags.Add("MaxDirectMemorySize", &direct_memory_,
-            "The most that direct buffers may take; by default, -Xmx.");
-  flags.Add("PrintComponents", &print_components_,
-            "Lists the components that are linked in.");
-  flags.Add("PrintFlagsFinal", &print_flags_, "Lists these flags.");
-  flags.Add("ShowCodeDetailsInExceptionMessages",
-            &options_.helpful_null_pointer_messages,
-            "Has a NullPointerException say what was null.");
-  AddCollectorFlags(flags, collector_);
-  archive::AddFlags(flags);
-  memory::AddFlags(flags);
-  compiler::AddFlags(flags);
-  return flags;
-}
-
-Problem Parser::ParseFlag(std::string_view setting) {
-  if (!flags_) flags_ = MakeFlags();
-  Problem problem = flags_->Set(setting);
-  if (problem && ignore_unrecognized_ && problem->starts_with("Unrecognized")) {
-    return std::nullopt;
-  }
-  return problem;
 }
 
 Problem Parser::PatchModule(std::string_view patch) {
@@ -362,6 +392,7 @@ bool Parser::ParsePropertyOption(std::string_view option) {
 }  // namespace
 
 Problem ParseCommandLine(const JavaVMInitArgs& arguments, BootOptions& boot) {
+  options().start_time = MonotonicNanoseconds();
   Parser parser(boot, arguments.ignoreUnrecognized != JNI_FALSE);
   if (Problem problem = parser.AddEnvironmentVariable("JAVA_TOOL_OPTIONS")) {
     return problem;

@@ -4,6 +4,7 @@
 #include "vm/boot/crash_handler.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -13,15 +14,18 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "absl/debugging/symbolize.h"
 #include "vm/boot/options.h"
+#include "vm/boot/text.h"
 #include "vm/core/frame.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
+#include "vm/management/attach.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/thread_dump.h"
 
@@ -34,6 +38,17 @@ constexpr unsigned kSecondsForReport = 10;
 
 constinit std::atomic<pthread_t> reporting_thread = 0;
 
+constinit int error_file = -1;
+
+[[gnu::format(printf, 1, 2)]] void Say(const char* format, ...) {
+  for (const int output : {STDERR_FILENO, error_file}) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (output >= 0) vdprintf(output, format, arguments);
+    va_end(arguments);
+  }
+}
+
 bool IsInStubs(Address pc) {
   return pc >= Address(tenon_interpreter_entry) &&
          pc < Address(tenon_stubs_end);
@@ -42,15 +57,14 @@ bool IsInStubs(Address pc) {
 void PrintNativeFrame(Address pc) {
   Dl_info place;
   if (dladdr(pc.As(), &place) == 0) {
-    dprintf(STDERR_FILENO, "  %p (generated code)\n", pc.As());
+    Say("  %p (generated code)\n", pc.As());
     return;
   }
   char name[256] = "";
   absl::Symbolize(pc.As(), name, sizeof(name));
   const char* slash = std::strrchr(place.dli_fname, '/');
-  dprintf(STDERR_FILENO, "  %s+0x%zx %s\n",
-          slash != nullptr ? slash + 1 : place.dli_fname,
-          (pc - Address(place.dli_fbase)).count(), name);
+  Say("  %s+0x%zx %s\n", slash != nullptr ? slash + 1 : place.dli_fname,
+      (pc - Address(place.dli_fbase)).count(), name);
 }
 
 // The unwinder starts in this handler, whose frames are left out.
@@ -59,7 +73,7 @@ void PrintNativeStack(Address fault_pc) {
     Address fault_pc;
     int printed = 0;
   } walk = {fault_pc};
-  dprintf(STDERR_FILENO, "Native frames:\n");
+  Say("Native frames:\n");
   PrintNativeFrame(fault_pc);
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* argument) {
@@ -78,14 +92,12 @@ void PrintRegisters(const greg_t* registers) {
                                        "r14", "r15", "rdi", "rsi", "rbp", "rbx",
                                        "rdx", "rax", "rcx", "rsp"};
   for (size_t i = 0; i < std::size(kNames); ++i) {
-    dprintf(STDERR_FILENO, "  %3s=%016llx%s", kNames[i], registers[i],
-            i % 4 == 3 ? "\n" : "");
+    Say("  %3s=%016llx%s", kNames[i], registers[i], i % 4 == 3 ? "\n" : "");
   }
 }
 
 void PrintJavaStack(Thread& thread, Address pc, Address fp) {
-  dprintf(STDERR_FILENO, "Java frames of \"%s\":\n",
-          NameOfThread(thread.current).c_str());
+  Say("Java frames of \"%s\":\n", NameOfThread(thread.current).c_str());
   // A fault in Java code leaves no exit frame. An interpreted frame can be read
   // at any instruction, so one is made up; a compiled frame cannot be, and
   // serves as the exit frame itself.
@@ -93,14 +105,13 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
   if (Dl_info place; IsInStubs(pc)) {
     thread.exit_frame = Address(made_up_exit.data());
   } else if (dladdr(pc.As(), &place) == 0) {
-    dprintf(STDERR_FILENO, "  in compiled code\n");
+    Say("  in compiled code\n");
     thread.exit_frame = fp;
   }
   JavaFrames frames(thread);
   JavaFrame frame;
   for (int i = 0; i < kMostFrames && frames.Next(frame); ++i) {
-    dprintf(STDERR_FILENO, "  at %s, bci %u\n",
-            DescribeActivation(frame).c_str(), frame.bci);
+    Say("  at %s, bci %u\n", DescribeActivation(frame).c_str(), frame.bci);
   }
 }
 
@@ -119,21 +130,27 @@ void ReportCrash(int number, siginfo_t* info, void* context) {
   // The crash may have left a lock held that the report needs.
   signal(SIGALRM, [](int /*number*/) { Die(); });
   alarm(kSecondsForReport);
+  if (const std::string& path = options().diagnostics.crash_report_path;
+      !path.empty()) {
+    error_file = open(WithProcessId(path).c_str(),
+                      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  }
 
   const greg_t* registers =
       static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   const Address pc(static_cast<uintptr_t>(registers[REG_RIP]));
-  dprintf(STDERR_FILENO, "\nTenon has crashed: %s", strsignal(number));
+  Say("\nTenon has crashed: %s", strsignal(number));
   if (IsFaultSignal(number)) {
-    dprintf(STDERR_FILENO, " at address %p\n", info->si_addr);
+    Say(" at address %p\n", info->si_addr);
     PrintRegisters(registers);
   }
-  dprintf(STDERR_FILENO, "\n");
+  Say("\n");
   PrintNativeStack(pc);
   if (Thread* thread = Thread::Current()) {
     PrintJavaStack(*thread, pc,
                    Address(static_cast<uintptr_t>(registers[REG_RBP])));
   }
+  management::StopListening();
   Die();
 }
 

@@ -6,6 +6,7 @@
 
 #include "vm/boot/boot.h"
 #include "vm/boot/command_line.h"
+#include "vm/boot/flags.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
 #include "vm/boot/shutdown.h"
@@ -131,6 +132,7 @@ jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
     Print(stderr, "%s\n", problem->c_str());
     options() = {};
     core_options() = {};
+    start_flags() = {};
     stage = Stage::kNone;
     return JNI_EINVAL;
   }

@@ -1,75 +1,221 @@
 #include "vm/boot/log_options.h"
 
-#include <unistd.h>
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <list>
+#include <ranges>
+#include <vector>
 
-#include <cerrno>
-#include <cstring>
-
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/mutex.h"
 #include "vm/archive/archive.h"
+#include "vm/boot/hotspot_names.h"
+#include "vm/boot/log_output.h"
+#include "vm/boot/options.h"
+#include "vm/boot/text.h"
+#include "vm/core/thread.h"
 #include "vm/core/universe.h"
+#include "vm/memory/statistics.h"
 
 namespace tenon::vm {
+namespace {
 
-std::optional<std::string> LogOptions::Parse(std::string_view option) {
-  // Decorators and output options may follow; the format of a line is fixed.
-  std::vector<std::string_view> parts = absl::StrSplit(option, ':');
-  parts.resize(3);
-  std::string_view selections = parts[1].empty() ? "all" : parts[1];
-  if (selections == "disable") selections = "all=off";
-  std::FILE* output = Open(parts[2]);
-  if (output == nullptr) {
-    return absl::StrCat(option,
-                        ": cannot open the log file: ", std::strerror(errno));
+using Problem = std::optional<std::string>;
+
+// The first tags of the lines that Tenon has.
+constexpr std::string_view kSubjects[] = {"cds", "class", "gc"};
+
+// "gc+phases*=debug". It has no tags if it is "all".
+struct Selection {
+  bool Matches(std::string_view line_tags) const {
+    const std::vector<std::string_view> of_line =
+        absl::StrSplit(line_tags, ',');
+    return (allows_more || tags.size() == of_line.size()) &&
+           std::ranges::all_of(tags, [&](std::string_view tag) {
+             return std::ranges::count(of_line, tag) != 0;
+           });
   }
-  for (const std::string_view selection : absl::StrSplit(selections, ',')) {
-    if (!Select(selection, output)) {
-      return absl::StrCat("Invalid -Xlog option '", option,
-                          "': Tenon has no log '", selection,
-                          "'. It has gc, gc*, class+load and cds.");
-    }
+  bool MaySelect(std::string_view subject) const {
+    return is_on && (tags.empty() || std::ranges::count(tags, subject) != 0);
+  }
+
+  std::vector<std::string> tags;
+  bool allows_more = false;
+  bool is_on = true;
+};
+
+Problem ParseSelection(std::string_view text, Selection& selection) {
+  std::pair<std::string, std::string> parts =
+      absl::StrSplit(absl::AsciiStrToLower(text), absl::MaxSplits('=', 1));
+  const std::string& level = parts.second;
+  selection.is_on = level != "off" && level != "error" && level != "warning";
+  if (selection.is_on && !level.empty() && level != "info" &&
+      level != "debug" && level != "trace") {
+    return absl::StrCat("Invalid level '", level, "' in log selection.");
+  }
+  std::string_view tags = parts.first;
+  selection.allows_more = absl::ConsumeSuffix(&tags, "*") || tags == "all";
+  if (tags == "all") return std::nullopt;
+  selection.tags = absl::StrSplit(tags, '+');
+  const std::vector<std::string_view> known = HotSpotLogTags();
+  for (const std::string& tag : selection.tags) {
+    if (std::ranges::count(known, tag) != 0) continue;
+    const std::string_view closest = ClosestName(tag, known);
+    return absl::StrCat(
+        "Invalid tag '", tag, "' in log selection.",
+        closest.empty() ? "" : absl::StrCat(" Did you mean '", closest, "'?"));
   }
   return std::nullopt;
 }
 
-bool LogOptions::Select(std::string_view selection, std::FILE* output) {
-  const auto [tags, level] = std::pair<std::string_view, std::string_view>(
-      absl::StrSplit(selection, absl::MaxSplits('=', 1)));
-  // Every line is at the level "info".
-  const bool is_off = level == "off" || level == "error" || level == "warning";
-  if (!is_off && !level.empty() && level != "info" && level != "debug" &&
-      level != "trace") {
-    return false;
+// A colon in quotes belongs to a file's name.
+std::array<std::string, 4> SplitParts(std::string_view text) {
+  std::array<std::string, 4> parts;
+  size_t part = 0;
+  bool is_quoted = false;
+  for (const char c : text) {
+    if (c == '"') {
+      is_quoted = !is_quoted;
+    } else if (c == ':' && !is_quoted && part + 1 < parts.size()) {
+      ++part;
+    } else {
+      parts[part] += c;
+    }
   }
-  const Log log = is_off ? Log() : Log(output, start_);
-  const bool gc_details = tags == "all" || tags == "gc*";
-  const bool gc = gc_details || tags == "gc";
-  const bool classes = tags == "all" || tags == "class*" ||
-                       absl::StripSuffix(tags, "*") == "class+load";
-  const bool archives = tags == "all" || absl::StripSuffix(tags, "*") == "cds";
-  if (archives) archive::archive_options().log = log;
-  if (gc) memory_.log = log;
-  if (gc_details) memory_.detail_log = log;
-  if (classes) core_options().class_load_log = log;
-  // A log that Tenon does not have is off already.
-  return gc || classes || archives || is_off;
+  return parts;
 }
 
-std::FILE* LogOptions::Open(std::string_view output) {
-  if (output.empty() || output == "stdout") return stdout;
-  if (output == "stderr") return stderr;
-  const std::string path =
-      absl::StrReplaceAll(absl::StripPrefix(output, "file="),
-                          {{"%p", absl::StrCat(getpid())}, {"\"", ""}});
-  for (const auto& [open_path, file] : files_) {
-    if (open_path == path) return file;
+std::string NameOfOutput(std::string_view text) {
+  static const std::time_t start = std::time(nullptr);
+  if (text.empty()) return "stdout";
+  return WithProcessId(absl::StrReplaceAll(
+      absl::StripPrefix(text, "file="),
+      {{"%t", LocalTime(start, "%F_%H-%M-%S")}, {"%hn", HostName()}}));
+}
+
+// Gets every line of the logs that are on, and hands it to the outputs that
+// select it.
+class Router final : public LogSink {
+ public:
+  static Router& Instance() {
+    static Router& instance = *new Router;
+    return instance;
   }
-  std::FILE* file = std::fopen(path.c_str(), "we");
-  if (file != nullptr) files_.emplace_back(path, file);
-  return file;
+
+  Problem Configure(std::string_view text) {
+    const MutexLock lock(mutex_);
+    if (text == "disable") {
+      for (Route& route : routes_) route.selections.clear();
+      return std::nullopt;
+    }
+    const auto [what, where, decorators, output_options] = SplitParts(text);
+    std::vector<Selection> selections;
+    for (const std::string_view each :
+         absl::StrSplit(what.empty() ? "all" : what, ',')) {
+      Selection& selection = selections.emplace_back();
+      if (Problem problem = ParseSelection(each, selection)) return problem;
+      if (selection.is_on && std::ranges::none_of(kSubjects, [&](auto subject) {
+            return selection.MaySelect(subject);
+          })) {
+        options().ignored.push_back(absl::StrCat("-Xlog:", each));
+      }
+    }
+    Route& route = RouteTo(NameOfOutput(where));
+    route.selections.insert(route.selections.end(), selections.begin(),
+                            selections.end());
+    if (Problem problem = route.output.SetDecorators(decorators)) {
+      return problem;
+    }
+    if (Problem problem = route.output.SetOptions(output_options)) {
+      return problem;
+    }
+    return route.output.Open();
+  }
+
+  Log LogOf(std::string_view subject) {
+    const MutexLock lock(mutex_);
+    for (const Route& route : routes_) {
+      for (const Selection& selection : route.selections) {
+        if (selection.MaySelect(subject)) return Log(this);
+      }
+    }
+    return {};
+  }
+
+  bool PrintsOnStandardOutput(std::string_view tags) {
+    const MutexLock lock(mutex_);
+    return RouteTo("stdout").Takes(tags);
+  }
+
+  void Write(const char* tags, const char* text) override {
+    const MutexLock lock(mutex_);
+    for (Route& route : routes_) {
+      if (route.Takes(tags)) route.output.Write(tags, text);
+    }
+  }
+
+ private:
+  struct Route {
+    // Of the selections that match, the last counts.
+    bool Takes(std::string_view tags) const {
+      for (const Selection& selection : std::views::reverse(selections)) {
+        if (selection.Matches(tags)) return selection.is_on;
+      }
+      return false;
+    }
+
+    LogOutput output;
+    std::vector<Selection> selections = {};
+  };
+
+  Route& RouteTo(const std::string& name) TENON_REQUIRES(mutex_) {
+    for (Route& route : routes_) {
+      if (route.output.name() == name) return route;
+    }
+    return routes_.emplace_back(Route{LogOutput(name)});
+  }
+
+  Mutex mutex_;
+  std::list<Route> routes_ TENON_GUARDED_BY(mutex_);
+};
+
+}  // namespace
+
+Problem ConfigureLog(std::string_view option, memory::Options& memory) {
+  const std::string_view text =
+      absl::StripPrefix(absl::StripPrefix(option, "-Xlog"), ":");
+  if (text == "async" || text.starts_with("async:")) {
+    options().ignored.emplace_back(option);
+    return std::nullopt;
+  }
+  Router& router = Router::Instance();
+  if (const Problem problem = router.Configure(text)) {
+    return absl::StrCat("Invalid -Xlog option '", option, "': ", *problem);
+  }
+  memory.log = memory.detail_log = router.LogOf("gc");
+  core_options().class_load_log = core_options().class_unload_log =
+      router.LogOf("class");
+  archive::archive_options().log = router.LogOf("cds");
+  return std::nullopt;
+}
+
+bool IsVerbose(Verbose which) {
+  return Router::Instance().PrintsOnStandardOutput(
+      which == Verbose::kClasses ? "class,load" : "gc");
+}
+
+void SetVerbose(Thread& thread, Verbose which, bool is_on) {
+  const StoppedWorld stopped(thread);
+  memory::Options memory;
+  ConfigureLog(absl::StrCat(which == Verbose::kClasses ? "class+load" : "gc",
+                            is_on ? "=info" : "=off"),
+               memory);
+  memory::SetLogs(memory.log, memory.detail_log);
 }
 
 }  // namespace tenon::vm

@@ -1,36 +1,28 @@
-// -Xlog:SELECTIONS[:OUTPUT], for the logs that Tenon has.
+// -Xlog:SELECTIONS:OUTPUT:DECORATORS:OPTIONS, as HotSpot reads it. Every line
+// that Tenon logs is at the level "info".
 
 #ifndef TENON_VM_BOOT_LOG_OPTIONS_H_
 #define TENON_VM_BOOT_LOG_OPTIONS_H_
 
 #include <cstdint>
-#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
-#include "base/mutex.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm {
 
-class LogOptions {
- public:
-  explicit LogOptions(memory::Options& memory) : memory_(memory) {}
+// Applies the option, and turns on the logs that it selects: those in `memory`,
+// the core's and the archive's. Returns what is wrong, or nothing.
+std::optional<std::string> ConfigureLog(std::string_view option,
+                                        memory::Options& memory);
 
-  // Returns what is wrong with the option, or nothing.
-  std::optional<std::string> Parse(std::string_view option);
-
- private:
-  bool Select(std::string_view selection, std::FILE* output);
-  std::FILE* Open(std::string_view output);
-
-  memory::Options& memory_;
-  const int64_t start_ = MonotonicNanoseconds();
-  std::vector<std::pair<std::string, std::FILE*>> files_;
-};
+// The logs that a management bean can turn on and off, on standard output.
+enum class Verbose : uint8_t { kClasses, kCollections };
+bool IsVerbose(Verbose which);
+// It stops the world.
+void SetVerbose(Thread& thread, Verbose which, bool is_on);
 
 }  // namespace tenon::vm
 

@@ -53,6 +53,14 @@ void Options::SetProperty(std::string_view key, std::string_view value) {
   properties.emplace_back(key, value);
 }
 
+std::string Options::JoinedArguments() const {
+  std::string text;
+  for (const std::string& argument : arguments) {
+    text.append(text.empty() ? "" : " ").append(argument);
+  }
+  return text;
+}
+
 Options& options() {
   static auto* const instance = new Options;
   return *instance;

@@ -4,6 +4,7 @@
 #define TENON_VM_BOOT_OPTIONS_H_
 
 #include <cstdarg>
+#include <cstdint>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -39,25 +40,44 @@ struct EmbedderHooks {
   void (*abort)() = nullptr;
 };
 
+// flags.cc explains these.
+struct DiagnosticOptions {
+  std::string heap_dump_path;
+  std::string commands_when_out_of_memory;
+  std::string crash_report_path;
+  bool dump_when_out_of_memory = false;
+  bool exit_when_out_of_memory = false;
+  bool crash_when_out_of_memory = false;
+  bool refuse_attach = false;
+  bool listen_from_start = false;
+};
+
 struct Options {
   // Null if the property is not set.
   const std::string* Property(std::string_view key) const;
   void SetProperty(std::string_view key, std::string_view value);
+  std::string JoinedArguments() const;
 
   // As RuntimeMXBean.getInputArguments and VM.getRuntimeArguments give them.
   std::vector<std::string> arguments;
+  // Those that mean nothing to this VM.
+  std::vector<std::string> ignored;
   // The system properties that the VM supplies, -D and module options included.
   std::vector<std::pair<std::string, std::string>> properties;
   AssertionOptions assertions;
   EmbedderHooks hooks;
+  DiagnosticOptions diagnostics;
+  int64_t start_time = 0;            // A value of MonotonicNanoseconds().
+  Bytes metadata_limit;              // -XX:MaxMetaspaceSize
   Bytes stack_size = MiB(1);         // -Xss
   bool reduce_signal_usage = false;  // -Xrs
   bool finalization = true;          // --finalization
-  bool explicit_gc = true;           // -XX:-DisableExplicitGC
+  bool disable_explicit_gc = false;
   bool helpful_null_pointer_messages = true;
 };
 
-// They do not change once the VM is created.
+// Once the VM is created, only the writeable flags change, and only while the
+// world is stopped.
 Options& options();
 
 }  // namespace tenon::vm

@@ -73,6 +73,9 @@ void CompleteProperties(const std::string& java_home, compiler::Mode mode) {
   all.SetProperty("java.vm.vendor", "The Tenon project");
   all.SetProperty("java.vm.version", TENON_VERSION);
   all.SetProperty("java.vm.info", ModeName(mode));
+  if (mode != compiler::Mode::kInterpretOnly) {
+    all.SetProperty("sun.management.compiler", "Tenon JIT");
+  }
   all.SetProperty("jdk.debug", "release");
   SetDefault("java.home", java_home);
 

@@ -6,6 +6,7 @@
 #include "vm/archive/archive.h"
 #include "vm/boot/options.h"
 #include "vm/core/known.h"
+#include "vm/management/attach.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm {
@@ -19,6 +20,7 @@ constinit std::atomic<StoppedWorld*> final_stop = nullptr;
 // Daemons must not run while the process takes its libraries apart.
 void StopForGood(Thread& thread) {
   final_stop = new StoppedWorld(thread);
+  management::StopListening();
   archive::AtExit();
 }
 

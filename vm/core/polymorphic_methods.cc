@@ -62,6 +62,7 @@ Method* MakeMethod(Arena& arena, const Intrinsic& intrinsic,
   info->name = method->name->view();
   info->descriptor = descriptor->view();
   info->access_flags = method->flags;
+  info->vm_annotations.Add(VmAnnotation::kHidden);
   info->argument_slots = method->argument_slots;
   info->result_type = classfile::ResultType(descriptor->view());
   return method;

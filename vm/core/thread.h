@@ -39,6 +39,16 @@ class ThreadExtension {
   virtual void VisitRoots(RootVisitor visit) = 0;
 };
 
+// A thread's part in stops and errands, which safepoints.cc explains.
+struct Attendance {
+  static constexpr uint32_t kAside = UINT32_MAX;
+
+  std::atomic<bool> is_alerted = true;
+  uint32_t place = kAside;  // Among the threads that a stop visits.
+  std::atomic<uint32_t> errands_done = 0;
+  Mutex errand_mutex;
+};
+
 // Generated code reads the fields, so they are public. Only the thread itself
 // touches them, unless they are atomic or the world is stopped.
 struct Thread {
@@ -66,13 +76,11 @@ struct Thread {
   bool has_exception() const { return static_cast<bool>(exception); }
   Ref TakeException() { return std::exchange(exception, nullptr); }
 
-  // Stops here if the world is being stopped.
+  // Stops here if the world is being stopped, and does any errand that is due.
   void Poll() {
-    if (stack_limit.load(std::memory_order_relaxed) == kStopLimit) {
-      BecomeSafe();
-      BecomeRunning();
-    }
+    if (stack_limit.load(std::memory_order_relaxed) == kStopLimit) Answer();
   }
+  void Answer();
   // Prefer SafeScope.
   void BecomeSafe();
   void BecomeRunning();
@@ -112,6 +120,7 @@ struct Thread {
   ThreadExtension* extension = nullptr;
   void* compiler_state = nullptr;  // The compiler's own.
   Thread* next = nullptr;
+  Attendance attendance;
   std::atomic<int32_t> os_id = 0;  // 0 until it has an OS thread.
   ThreadAccounts accounts;
 
@@ -133,17 +142,35 @@ class SafeScope {
   Thread& thread_;
 };
 
+// While it lives, only this thread can stop the world or send errands. Making
+// one is a safepoint, as another thread may be first. It may be nested.
+class NoPauseScope {
+ public:
+  // For any OS thread: running, safe or not attached.
+  NoPauseScope();
+  explicit NoPauseScope(Thread& /*current*/) : NoPauseScope() {}
+  NoPauseScope(const NoPauseScope&) = delete;
+  NoPauseScope& operator=(const NoPauseScope&) = delete;
+  ~NoPauseScope();
+};
+
 // While it lives, every other thread is safe and stays so, and none is created
 // or destroyed. Making one is a safepoint, as another thread may be first. It
 // may be nested.
 class StoppedWorld {
  public:
-  explicit StoppedWorld(Thread& thread);
+  // Threads spin through a brief stop, which is over sooner than they wake.
+  enum class Length : uint8_t { kAny = 1, kBrief };
+
+  // For any OS thread: running, safe or not attached.
+  explicit StoppedWorld(Length length);
+  explicit StoppedWorld(Thread& /*current*/) : StoppedWorld(Length::kAny) {}
   StoppedWorld(const StoppedWorld&) = delete;
   StoppedWorld& operator=(const StoppedWorld&) = delete;
   ~StoppedWorld();
 
  private:
+  NoPauseScope exclusive_;
   bool nested_;
 };
 

@@ -21,6 +21,13 @@ namespace tenon::vm {
 // leaves the trace empty and throws nothing.
 void FillInStackTrace(Thread& thread, Handle throwable);
 
+// From vm/management.
+
+// Does what the flags ask for when "Java heap space" or "Metaspace" runs out.
+void OnOutOfMemory(Thread& thread, const char* what);
+// Before a class is defined. It may collect, and then throw and return false.
+[[nodiscard]] bool CheckMetadataLimit(Thread& thread, const Loader* loader);
+
 // From vm/archive.
 
 struct ParsedClass {

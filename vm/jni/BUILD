@@ -1,5 +1,7 @@
 package(default_visibility = ["//vm:__subpackages__"])
 
+exports_files(["unbound_exports.cc"])
+
 cc_library(
     name = "headers",
     hdrs = glob(["*.h"]),

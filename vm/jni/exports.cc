@@ -79,7 +79,9 @@ JNIEXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) {
 
 JNIEXPORT jint JVM_ActiveProcessorCount() { return AvailableProcessors(); }
 
-JNIEXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+JNIEXPORT jboolean JVM_IsUseContainerSupport() {
+  return resource_options().use_cgroup;
+}
 
 // Whether the process may use less than the whole machine.
 JNIEXPORT jboolean JVM_IsContainerized() {
@@ -87,7 +89,7 @@ JNIEXPORT jboolean JVM_IsContainerized() {
          AvailableMemory() < kPageSize * sysconf(_SC_PHYS_PAGES);
 }
 
-JNIEXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+JNIEXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_TRUE; }
 
 JNIEXPORT char* JVM_NativePath(char* path) { return path; }
 

@@ -44,11 +44,6 @@ void* FindInLibjava(const char* name) {
 extern "C" {
 
 JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean must_succeed) {
-  // Its JNI_OnLoad would replace JVM_GetManagement's error with a vaguer one.
-  if (std::string_view(path).ends_with("/libmanagement.so")) {
-    const ThrowingScope vm(*Thread::Current());
-    return ThrowUnsupported(vm.thread(), "java.lang.management");
-  }
   void* library = dlopen(path, RTLD_LAZY);
   if (library != nullptr) {
     if (std::string_view(path).ends_with("/libjimage.so")) OpenImageIn(library);

@@ -126,7 +126,8 @@ void SetJniFunction(Method* method, void* function) {
   }
   std::array<Source, kMostWords> sources;
   const size_t words = AssignWords(method, sources);
-  const bool has_references = std::ranges::any_of(sources, &Source::is_reference);
+  const bool has_references =
+      std::ranges::any_of(sources, &Source::is_reference);
   const NativeFunction caller = WithCallSize(words, [&](auto size) {
     Arena& arena = method->holder->group->arena;
     method->native_data.store(

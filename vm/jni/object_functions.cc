@@ -52,6 +52,7 @@ jobjectRefType GetObjectRefType(JNIEnv* /*env*/, jobject reference) {
   if (reference == nullptr) return JNIInvalidRefType;
   switch (KindOf(reference)) {
     case ReferenceKind::kLocal:
+    case ReferenceKind::kBorrowed:
       return JNILocalRefType;
     case ReferenceKind::kGlobal:
       return JNIGlobalRefType;

@@ -72,7 +72,8 @@ jobject NewGlobalReference(Ref object, ReferenceKind kind) {
 
 void DeleteGlobalReference(jobject reference) {
   const ReferenceKind kind = KindOf(reference);
-  if (kind == ReferenceKind::kLocal) return;  // As null is.
+  // Null counts as a local one.
+  if (kind == ReferenceKind::kLocal || kind == ReferenceKind::kBorrowed) return;
   Root* root = PlaceOf<Root>(reference);
   Assign(*root, kind, nullptr);
   PoolOf(kind).GiveBack(root);

@@ -17,7 +17,8 @@
 
 namespace tenon::vm::jni {
 
-enum class ReferenceKind : uint8_t { kLocal, kGlobal, kWeak };
+// A borrowed one passes for a local one, and is a root that the VM owns.
+enum class ReferenceKind : uint8_t { kLocal, kGlobal, kWeak, kBorrowed };
 
 inline constexpr uintptr_t kReferenceKindMask = 3;
 
@@ -32,6 +33,12 @@ Place* PlaceOf(jobject reference) {
                                   ~kReferenceKindMask);
 }
 
+inline jobject BorrowRoot(Root* root) {
+  return reinterpret_cast<jobject>(
+      reinterpret_cast<uintptr_t>(root) |
+      static_cast<uintptr_t>(ReferenceKind::kBorrowed));
+}
+
 // The thread is running for all that follows, and nothing reaches a safepoint.
 
 inline Ref Resolve(jobject reference) {
@@ -39,7 +46,7 @@ inline Ref Resolve(jobject reference) {
   const ReferenceKind kind = KindOf(reference);
   if (kind == ReferenceKind::kLocal) return *PlaceOf<Ref>(reference);
   const Root* root = PlaceOf<Root>(reference);
-  return kind == ReferenceKind::kGlobal ? root->Get() : root->GetWeak();
+  return kind == ReferenceKind::kWeak ? root->GetWeak() : root->Get();
 }
 
 // The same without keeping a weakly held object alive: only for comparing.

@@ -31,10 +31,6 @@ namespace {
   }
 
 // Features that Tenon lacks.
-TENON_MISSING(CreateThreadSnapshot, "thread snapshots")
-TENON_MISSING(GetManagement, "java.lang.management")
-TENON_MISSING(InitAgentProperties, "agents")
-TENON_MISSING(MaxObjectInspectionAge, "RMI's periodic collections")
 TENON_MISSING(PrintWarningAtDynamicAgentLoad, "agents")
 
 // libjava only forwards a native method to each of these, and the VM binds that
@@ -65,6 +61,7 @@ TENON_UNBOUND(ConstantPoolGetSize)
 TENON_UNBOUND(ConstantPoolGetStringAt)
 TENON_UNBOUND(ConstantPoolGetTagAt)
 TENON_UNBOUND(ConstantPoolGetUTF8At)
+TENON_UNBOUND(CreateThreadSnapshot)
 TENON_UNBOUND(CurrentCarrierThread)
 TENON_UNBOUND(CurrentThread)
 TENON_UNBOUND(CurrentTimeMillis)

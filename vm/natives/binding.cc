@@ -4,8 +4,10 @@
 #include "vm/archive/archived_classes.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/upcalls.h"
+#include "vm/foreign/linker.h"
 #include "vm/invoke/method_handle_natives.h"
 #include "vm/jni/native_binding.h"
+#include "vm/management/tables.h"
 #include "vm/natives/tables.h"
 #include "vm/threads/thread_natives.h"
 
@@ -15,11 +17,27 @@ namespace {
 using Table = std::span<const NativeClass> (*)();
 
 constexpr Table kTables[] = {
-    ObjectNatives,      ClassNatives,        UnsafeNatives,
-    SystemNatives,      ThreadNatives,       ClassLoaderNatives,
-    ModuleNatives,      ReflectionNatives,   ArrayNatives,
-    StackTraceNatives,  MethodHandleNatives, ConstantPoolNatives,
-    StackWalkerNatives, ScopedMemoryNatives, archive::ArchiveNatives,
+    ObjectNatives,
+    ClassNatives,
+    UnsafeNatives,
+    SystemNatives,
+    ThreadNatives,
+    ClassLoaderNatives,
+    ModuleNatives,
+    ReflectionNatives,
+    ArrayNatives,
+    StackTraceNatives,
+    MethodHandleNatives,
+    ConstantPoolNatives,
+    StackWalkerNatives,
+    ScopedMemoryNatives,
+    archive::ArchiveNatives,
+    foreign::DowncallNatives,
+    foreign::UpcallNatives,
+    management::DiagnosticNatives,
+    management::MemoryNatives,
+    management::RuntimeNatives,
+    management::ThreadNatives,
 };
 
 bool Names(std::string_view entry, const Method* method) {

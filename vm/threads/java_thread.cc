@@ -1,8 +1,12 @@
 #include "vm/threads/java_thread.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <ctime>
+#include <memory>
 
 #include "base/mutex.h"
 #include "base/os_thread.h"
@@ -27,9 +31,11 @@ constexpr const char* kGroup = "java/lang/ThreadGroup";
 constinit KnownClass thread_class(kThread);
 constinit KnownClass virtual_thread_class("java/lang/BaseVirtualThread");
 constinit KnownField<int64_t> eetop(kThread, "eetop");
+constinit KnownField<int64_t> thread_id(kThread, "tid");
 constinit KnownField<Ref> thread_name(kThread, "name");
 constinit KnownField<Ref> thread_holder(kThread, "holder");
 constinit KnownField<bool> holder_daemon(kHolder, "daemon");
+constinit KnownField<int32_t> holder_priority(kHolder, "priority");
 constinit KnownField<int64_t> holder_stack_size(kHolder, "stackSize");
 constinit KnownField<int32_t> holder_status(kHolder, "threadStatus");
 
@@ -74,6 +80,9 @@ class UserThreads {
 };
 constinit UserThreads user_threads;
 
+constinit Mutex counts_mutex;
+constinit ThreadCounts counts TENON_GUARDED_BY(counts_mutex);
+
 // A Thread is freed soon after `eetop` is cleared. So that field is cleared
 // under a lock which whoever follows it holds too, and which outlives both.
 Mutex& LifetimeLock(const Thread* thread) {
@@ -93,11 +102,25 @@ void Link(Thread& thread, Ref java_thread) {
   thread.current = java_thread;
   thread.carrier = java_thread;
   LinkOf(java_thread) = &thread;
+  if (IsVirtual(java_thread)) return;
+  const MutexLock lock(counts_mutex);
+  ++counts.started;
+  counts.peak = std::max(counts.peak, ++counts.live);
+  counts.daemons += IsDaemon(java_thread) ? 1 : 0;
 }
 
-void Unlink(Thread& thread) {
+void Unlink(Thread& thread, Ref java_thread) {
+  {
+    const MutexLock lock(counts_mutex);
+    counts.allocated_by_ended +=
+        static_cast<int64_t>(thread.mutator.allocated_bytes());
+    if (!IsVirtual(java_thread)) {
+      --counts.live;
+      counts.daemons -= IsDaemon(java_thread) ? 1 : 0;
+    }
+  }
   const MutexLock lock(LifetimeLock(&thread));
-  LinkOf(thread.carrier) = nullptr;
+  LinkOf(java_thread) = nullptr;
 }
 
 Bytes StackSizeFor(Ref java_thread) {
@@ -247,13 +270,40 @@ void StartJavaThread(Thread& thread, Handle java_thread) {
     os_thread.Detach();
     return;
   }
-  Unlink(*child);
+  Unlink(*child, *java_thread);
   SetThreadStatus(*java_thread, ThreadStatus::kNew);
   if (!is_daemon) user_threads.Remove();
   child->Destroy();
   Throw(thread, Throwable::kOutOfMemoryError,
         "unable to create native thread: possibly out of memory or "
         "process/resource limits reached");
+}
+
+bool StartServiceThread(const char* name, void (*body)(Thread& own)) {
+  struct Service {
+    const char* name;
+    void (*body)(Thread& own);
+  };
+  const auto run = [](void* argument) {
+    const std::unique_ptr<Service> service(static_cast<Service*>(argument));
+    Thread& thread = AttachOsThread();
+    const Local group(thread, SystemThreadGroup());
+    // That takes a little room in the heap, which may be full for now.
+    while (!BecomeJavaThread(thread, {service->name, group, true})) {
+      thread.TakeException();
+      const SafeScope safe(thread);
+      sleep(1);
+    }
+    service->body(thread);
+  };
+  auto* service = new Service{name, body};
+  OsThread os_thread;
+  if (!os_thread.Start(name, run, service)) {
+    delete service;
+    return false;
+  }
+  os_thread.Detach();
+  return true;
 }
 
 void EndJavaThread(Thread& thread) {
@@ -268,7 +318,7 @@ void EndJavaThread(Thread& thread) {
   {
     const ObjectLock lock(thread, java_thread);
     SetThreadStatus(*java_thread, ThreadStatus::kTerminated);
-    Unlink(thread);
+    Unlink(thread, *java_thread);
     NotifyAll(thread, *java_thread);
   }
   if (!is_daemon) user_threads.Remove();
@@ -302,5 +352,32 @@ bool IsDaemon(Ref java_thread) {
 }
 
 bool IsVirtual(Ref object) { return virtual_thread_class.HasInstance(object); }
+
+int64_t IdOfThread(Ref java_thread) { return thread_id.Get(java_thread); }
+
+int32_t PriorityOf(Ref java_thread) {
+  return holder_priority.Get(thread_holder.Get(java_thread));
+}
+
+ThreadCounts CountThreads() {
+  const MutexLock lock(counts_mutex);
+  return counts;
+}
+
+void ResetPeakThreadCount() {
+  const MutexLock lock(counts_mutex);
+  counts.peak = counts.live;
+}
+
+// Linux names a thread's clock by its identifier, a flag, and the clock's kind.
+int64_t CpuTimeOf(int32_t os_id, CpuTime kind) {
+  constexpr clockid_t kOfOneThread = 4;
+  if (os_id == 0) return 0;
+  timespec time;
+  return clock_gettime(~os_id * 8 + kOfOneThread + static_cast<int>(kind),
+                       &time) == 0
+             ? time.tv_sec * 1'000'000'000 + time.tv_nsec
+             : -1;
+}
 
 }  // namespace tenon::vm

@@ -31,6 +31,11 @@ Thread& AttachOsThread();
 // Runs `java_thread` on a new OS thread, or throws.
 void StartJavaThread(Thread& thread, Handle java_thread);
 
+// Runs `body` on a daemon of the group "system", for ever. Returns false if the
+// system refuses. Reaches no safepoint.
+[[nodiscard]] bool StartServiceThread(const char* name,
+                                      void (*body)(Thread& own));
+
 // Hands on any pending exception as uncaught, gives up all locks, and lets
 // those who join the thread go on. The thread stays attached.
 void EndJavaThread(Thread& thread);
@@ -47,6 +52,23 @@ std::string NameOfThread(Ref java_thread);
 ThreadStatus StatusOfThread(Ref java_thread);
 bool IsDaemon(Ref java_thread);
 bool IsVirtual(Ref object);
+int64_t IdOfThread(Ref java_thread);
+int32_t PriorityOf(Ref java_thread);
+
+// Of platform threads.
+struct ThreadCounts {
+  int32_t live = 0;
+  int32_t daemons = 0;
+  int32_t peak = 0;
+  int64_t started = 0;
+  int64_t allocated_by_ended = 0;  // In bytes.
+};
+ThreadCounts CountThreads();
+void ResetPeakThreadCount();
+
+// In nanoseconds, by Thread::os_id; -1 if that thread has ended.
+enum class CpuTime : uint8_t { kUser = 1, kAll = 2 };
+int64_t CpuTimeOf(int32_t os_id, CpuTime kind);
 
 }  // namespace tenon::vm
 

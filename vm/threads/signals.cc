@@ -24,6 +24,7 @@
 #include "vm/boot/shutdown.h"
 #include "vm/core/known.h"
 #include "vm/core/strings.h"
+#include "vm/management/attach.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/thread_dump.h"
 
@@ -97,7 +98,9 @@ bool IsIgnored(int number) {
 
 void Dispatch(Thread& thread, int number) {
   if (number == SIGQUIT) {
-    Print(stdout, "%s", DescribeAllThreads(thread).c_str());
+    if (management::ListenIfAsked()) return;
+    Print(stdout, "%s",
+          DescribeAllThreads(thread, /*with_synchronizers=*/false).c_str());
     return;
   }
   dispatch_signal.Call(thread, int32_t{number});

@@ -10,11 +10,12 @@
 
 namespace tenon::vm {
 
-// "java.lang.Thread.sleep(Thread.java:540)"
+// "java.lang.Thread.sleep(java.base@25/Thread.java:540)"
 std::string DescribeActivation(JavaFrame frame);
 
-// Every Java thread's state, locks and stack. It stops the world.
-std::string DescribeAllThreads(Thread& thread);
+// Every Java thread's state, locks and stack, and any deadlocks, in the form
+// that tools read from `jstack`. It stops the world.
+std::string DescribeAllThreads(Thread& thread, bool with_synchronizers);
 
 }  // namespace tenon::vm
 

@@ -15,6 +15,9 @@ namespace tenon::vm {
 // Those of Thread, ContinuationSupport and Signal.
 std::span<const NativeClass> ThreadNatives();
 
+// The platform threads that are alive, as a Thread[]. Null if it throws.
+Ref GetThreads(Thread& thread);
+
 // Unsafe's, ready for kNative. An absolute `time` is in milliseconds since the
 // epoch; a relative one is in nanoseconds, and 0 means for ever.
 void Park(Thread& thread, Ref unsafe, bool is_absolute, int64_t time);

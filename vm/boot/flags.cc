@@ -1,0 +1,290 @@
+#include "vm/boot/flags.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/flag_table.h"
+#include "base/os_thread.h"
+#include "vm/archive/archive.h"
+#include "vm/boot/hotspot_names.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/options.h"
+#include "vm/boot/text.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/thread.h"
+#include "vm/core/universe.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+constexpr auto kWriteable = std::to_array<std::string_view>(
+    {"HeapDumpOnOutOfMemoryError", "HeapDumpPath",
+     "ShowCodeDetailsInExceptionMessages"});
+
+// HotSpot's flags that promise an output or an action. Whoever gives one is
+// told that it will not come.
+constexpr std::string_view kMissed[] = {
+    "AOTCacheOutput",      "CheckJNICalls",       "DumpLoadedClassList",
+    "FlightRecorder",      "HeapDumpAfterFullGC", "HeapDumpBeforeFullGC",
+    "LogCompilation",      "LogVMOutput",         "OnError",
+    "PrintClassHistogram", "PrintFlagsInitial",   "StartFlightRecording"};
+
+// The options that set a flag by another name.
+constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
+    {"-Xms", "InitialHeapSize"},
+    {"-Xmx", "MaxHeapSize"},
+    {"-Xmn", "NewSize"},
+    {"-Xss", "ThreadStackSize"}};
+
+constinit StartFlags start;
+constinit std::array<bool, kWriteable.size()> was_changed = {};
+
+void AddProcessFlags(FlagTable& flags) {
+  Options& all = options();
+  ResourceOptions& resources = resource_options();
+  flags.Add("ActiveProcessorCount", &resources.processors,
+            "The processors to work with; 0 asks the system.");
+  flags.Add(
+      "MaxRAM", &resources.memory,
+      "The memory that the default -Xmx is a share of; 0 asks the system.");
+  flags.Add("UseContainerSupport", &resources.use_cgroup,
+            "Heeds the cgroup's limits on processors and memory.");
+  flags.Add("MaxDirectMemorySize", &start.direct_memory,
+            "The most that direct buffers may take; by default, -Xmx.");
+  flags.Add("MaxMetaspaceSize", &all.metadata_limit,
+            "The most that loaded classes may take; 0 is no limit.");
+  flags.Add("ThreadStackSize", &start.stack_kilobytes,
+            "A thread's stack, in kilobytes (-Xss).");
+  flags.Add("DisableExplicitGC", &all.disable_explicit_gc,
+            "Makes System.gc() do nothing.");
+  flags.Add("ReduceSignalUsage", &all.reduce_signal_usage,
+            "Leaves the signals that end or dump the VM alone (-Xrs).");
+  flags.Add("BytecodeVerificationRemote", &core_options().verify_application,
+            "Verifies the classes that are not the JDK's.");
+  flags.Add("BytecodeVerificationLocal", &core_options().verify_jdk,
+            "Verifies the JDK's classes.");
+  flags.Add("IgnoreUnrecognizedVMOptions", &start.ignore_unrecognized,
+            "Skips the -X and -XX options that neither Tenon nor HotSpot has.");
+}
+
+void AddDiagnosticFlags(FlagTable& flags) {
+  DiagnosticOptions& all = options().diagnostics;
+  flags.Add("HeapDumpOnOutOfMemoryError", &all.dump_when_out_of_memory,
+            "Writes the heap to a file at the first OutOfMemoryError.");
+  flags.Add("HeapDumpPath", &all.heap_dump_path, "That file, or its folder.");
+  flags.Add("OnOutOfMemoryError", &all.commands_when_out_of_memory,
+            "Shell commands to run at the first OutOfMemoryError.");
+  flags.Add("ExitOnOutOfMemoryError", &all.exit_when_out_of_memory,
+            "Exits with status 3 at the first OutOfMemoryError.");
+  flags.Add("CrashOnOutOfMemoryError", &all.crash_when_out_of_memory,
+            "Aborts with a crash report at the first OutOfMemoryError.");
+  flags.Add("ErrorFile", &all.crash_report_path,
+            "A file that gets a copy of the crash report.");
+  flags.Add("DisableAttachMechanism", &all.refuse_attach,
+            "Keeps jcmd and its kin from attaching.");
+  flags.Add("StartAttachListener", &all.listen_from_start,
+            "Listens for jcmd from the start, and needs no SIGQUIT for it.");
+  flags.Add("ShowCodeDetailsInExceptionMessages",
+            &options().helpful_null_pointer_messages,
+            "Has a NullPointerException say what was null.");
+  flags.Add("PrintGC", &start.log_collections, "As -Xlog:gc.");
+  flags.Add("PrintGCDetails", &start.log_collection_details, "As -Xlog:gc*.");
+  flags.Add("PrintCommandLineFlags", &start.print_command_line,
+            "Lists the flags that were given, and the heap's size.");
+  flags.Add("PrintComponents", &start.print_components,
+            "Lists the components that are linked in.");
+  flags.Add("PrintFlagsFinal", &start.print_flags, "Lists these flags.");
+  flags.Add("PrintIgnoredOptions", &start.print_ignored,
+            "Lists the options that were given and mean nothing to Tenon.");
+}
+
+// A command line without -XX options does not pay for it.
+const FlagTable& AllFlags() {
+  static const FlagTable* const all = [] {
+    auto* flags = new FlagTable;
+    AddProcessFlags(*flags);
+    AddDiagnosticFlags(*flags);
+    AddCollectorFlags(*flags, start.collector);
+    archive::AddFlags(*flags);
+    memory::AddFlags(*flags);
+    compiler::AddFlags(*flags);
+    return flags;
+  }();
+  return *all;
+}
+
+// The flight recorder's flags may have a colon for the equals sign.
+std::string_view NameIn(std::string_view setting) {
+  if (setting.starts_with('+') || setting.starts_with('-')) {
+    setting.remove_prefix(1);
+  }
+  return setting.substr(0, setting.find_first_of("=:"));
+}
+
+const FlagTable::Flag* Find(const FlagTable& table, std::string_view name) {
+  const auto found =
+      std::ranges::find(table.flags(), name, &FlagTable::Flag::name);
+  return found != table.flags().end() ? &*found : nullptr;
+}
+
+// Takes HotSpot's flags, checks their form, and forgets their values.
+class ForeignFlags {
+ public:
+  ForeignFlags() {
+    for (const auto name : HotSpotSwitches()) table_.Add(name, &switch_, "");
+    for (const auto name : HotSpotNumberFlags()) table_.Add(name, &number_, "");
+    for (const auto name : HotSpotTextFlags()) table_.Add(name, &text_, "");
+  }
+
+  const FlagTable& table() const { return table_; }
+
+  Problem Check(std::string_view setting) {
+    if (NameIn(setting).ends_with("FlightRecording") ||
+        NameIn(setting) == "FlightRecorderOptions") {
+      return std::nullopt;
+    }
+    number_ = "0";
+    if (Problem problem = table_.Set(setting)) return problem;
+    if (double value; ParseSize(number_) || absl::SimpleAtod(number_, &value)) {
+      return std::nullopt;
+    }
+    return absl::StrCat("Improperly specified VM option '", setting, "'");
+  }
+
+ private:
+  FlagTable table_;
+  bool switch_ = false;
+  std::string number_;
+  std::string text_;
+};
+
+std::string Suggest(std::string_view word, const FlagTable& foreign) {
+  std::vector<std::string_view> names;
+  for (const FlagTable* table : {&AllFlags(), &foreign}) {
+    for (const auto& flag : table->flags()) names.push_back(flag.name);
+  }
+  const std::string_view name = ClosestName(word, names);
+  if (name.empty()) return "";
+  const FlagTable::Flag* flag = Find(AllFlags(), name);
+  if (flag == nullptr) flag = Find(foreign, name);
+  return std::holds_alternative<bool*>(flag->target)
+             ? absl::StrCat("\nDid you mean '(+/-)", name, "'?")
+             : absl::StrCat("\nDid you mean '", name, "=<value>'?");
+}
+
+struct ReadValue {
+  using Value = decltype(FlagReport::value);
+
+  Value operator()(const Bytes* size) const {
+    return static_cast<int64_t>(size->count());
+  }
+  Value operator()(const auto* value) const { return *value; }
+};
+
+}  // namespace
+
+StartFlags& start_flags() { return start; }
+
+Problem ApplyFlag(std::string_view setting) {
+  const std::string_view name = NameIn(setting);
+  if (Find(AllFlags(), name) != nullptr) return AllFlags().Set(setting);
+  static ForeignFlags& foreign = *new ForeignFlags;
+  if (Find(foreign.table(), name) != nullptr) {
+    if (Problem problem = foreign.Check(setting)) return problem;
+    if (std::ranges::count(kMissed, name) != 0 && !setting.starts_with('-')) {
+      Print(stderr, "Tenon warning: -XX:%s is not supported, and is ignored\n",
+            std::string(name).c_str());
+    }
+  } else if (!start.ignore_unrecognized) {
+    return AllFlags().Set(setting).value_or("") +
+           Suggest(name, foreign.table());
+  }
+  options().ignored.push_back(absl::StrCat("-XX:", setting));
+  return std::nullopt;
+}
+
+bool WasFlagGiven(std::string_view name) {
+  return std::ranges::any_of(options().arguments, [&](std::string_view option) {
+    for (const auto& [prefix, flag] : kShortForms) {
+      if (option.starts_with(prefix)) return flag == name;
+    }
+    return absl::ConsumePrefix(&option, "-XX:") && NameIn(option) == name;
+  });
+}
+
+void PrintRequestedLists() {
+  if (start.print_flags) Print(stdout, "%s", AllFlags().Describe().c_str());
+  if (start.print_command_line) {
+    for (const FlagReport& flag : ReportFlags()) {
+      if (flag.origin != FlagReport::Origin::kDefault ||
+          flag.name == "MaxHeapSize") {
+        Print(stdout, "%s ", flag.AsOption().c_str());
+      }
+    }
+    Print(stdout, "\n");
+  }
+  if (start.print_ignored) {
+    for (const std::string& option : options().ignored) {
+      Print(stdout, "Ignored: %s\n", option.c_str());
+    }
+  }
+}
+
+std::string FlagReport::AsOption() const {
+  if (const bool* is_on = std::get_if<bool>(&value)) {
+    return absl::StrCat(*is_on ? "-XX:+" : "-XX:-", name);
+  }
+  const int64_t* number = std::get_if<int64_t>(&value);
+  return absl::StrCat("-XX:", name, "=",
+                      number != nullptr ? std::to_string(*number)
+                                        : *std::get_if<std::string>(&value));
+}
+
+std::vector<FlagReport> ReportFlags() {
+  using Origin = FlagReport::Origin;
+  std::vector<FlagReport> reports = {{"ObjectAlignmentInBytes", int64_t{8}},
+                                     {"UseCompactObjectHeaders", true},
+                                     {"UseCompressedClassPointers", true},
+                                     {"UseCompressedOops", true}};
+  for (const FlagTable::Flag& flag : AllFlags().flags()) {
+    const size_t index =
+        std::ranges::find(kWriteable, flag.name) - kWriteable.begin();
+    const bool is_writeable = index < kWriteable.size();
+    reports.push_back({flag.name, std::visit(ReadValue(), flag.target),
+                       is_writeable && was_changed[index] ? Origin::kManagement
+                       : WasFlagGiven(flag.name)          ? Origin::kCommandLine
+                                                          : Origin::kDefault,
+                       is_writeable});
+  }
+  std::ranges::sort(reports, {}, &FlagReport::name);
+  return reports;
+}
+
+Problem ChangeFlag(Thread& thread, std::string_view name,
+                   std::string_view value) {
+  const FlagTable::Flag* flag = Find(AllFlags(), name);
+  if (flag == nullptr) return absl::StrCat("flag ", name, " does not exist");
+  const auto* writeable = std::ranges::find(kWriteable, name);
+  if (writeable == kWriteable.end()) {
+    return absl::StrCat("flag ", name, " cannot be changed while the VM runs");
+  }
+  std::string setting = absl::StrCat(name, "=", value);
+  if (std::holds_alternative<bool*>(flag->target)) {
+    bool is_on = false;
+    if (!absl::SimpleAtob(value, &is_on)) {
+      return absl::StrCat("flag ", name, " takes true or false");
+    }
+    setting = absl::StrCat(is_on ? "+" : "-", name);
+  }
+  const StoppedWorld stopped(thread);
+  was_changed[writeable - kWriteable.begin()] = true;
+  return AllFlags().Set(setting);
+}
+
+}  // namespace tenon::vm

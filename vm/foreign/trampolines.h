@@ -1,0 +1,24 @@
+// Function pointers that C can call, each of which stands for a datum.
+//
+// They come in pairs of pages. The first is filled with copies of the same two
+// instructions before it is made executable, and never changes again. Each copy
+// finds its own cell, exactly one page further on:
+//
+//   code   lea r10, [cell]; jmp [r10]
+//   cell   the address of tenon_upcall_entry; the datum
+
+#ifndef TENON_VM_FOREIGN_TRAMPOLINES_H_
+#define TENON_VM_FOREIGN_TRAMPOLINES_H_
+
+#include "base/units.h"
+
+namespace tenon::vm::foreign {
+
+// Null if the system refuses the memory.
+Address MakeTrampoline(void* datum);
+// Returns its datum.
+void* FreeTrampoline(Address trampoline);
+
+}  // namespace tenon::vm::foreign
+
+#endif  // TENON_VM_FOREIGN_TRAMPOLINES_H_

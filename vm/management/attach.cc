@@ -1,0 +1,233 @@
+// A request is five strings that each end in a zero: the protocol's version,
+// the operation, and three arguments. The reply is a status on a line of its
+// own, and then text until the connection closes.
+
+#include "vm/management/attach.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vm/boot/flags.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/options.h"
+#include "vm/boot/text.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/strings.h"
+#include "vm/management/commands.h"
+#include "vm/threads/java_thread.h"
+
+namespace tenon::vm::management {
+namespace {
+
+constexpr size_t kLongestRequest = 16384;
+// A tool that stalls must not keep others out for ever.
+constexpr timeval kPatience = {.tv_sec = 30, .tv_usec = 0};
+
+struct Request {
+  std::string version;
+  std::string operation;
+  std::array<std::string, 3> arguments;
+};
+
+constinit KnownMethod to_string("java/lang/Object", "toString",
+                                "()Ljava/lang/String;");
+
+constinit std::atomic<int> listener = -1;
+
+std::string SocketPath() { return WithProcessId("/tmp/.java_pid%p"); }
+
+bool IsOurs(const std::string& path) {
+  struct stat status;
+  return lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid();
+}
+
+// The socket gets its name only once nobody else can connect to it.
+int Listen() {
+  const std::string path = SocketPath();
+  sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = {}};
+  (path + ".tmp").copy(address.sun_path, sizeof(address.sun_path) - 1);
+  unlink(address.sun_path);
+  const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (descriptor >= 0 &&
+      bind(descriptor, reinterpret_cast<sockaddr*>(&address),
+           sizeof(address)) == 0 &&
+      chmod(address.sun_path, 0600) == 0 &&
+      lchown(address.sun_path, geteuid(), getegid()) == 0 &&
+      listen(descriptor, SOMAXCONN) == 0 &&
+      rename(address.sun_path, path.c_str()) == 0) {
+    return descriptor;
+  }
+  Print(stderr, "Tenon cannot listen on %s: %s\n", path.c_str(),
+        std::strerror(errno));
+  unlink(address.sun_path);
+  if (descriptor >= 0) close(descriptor);
+  return -1;
+}
+
+// Nothing if the peer is another user, or sends no whole request.
+std::optional<Request> Receive(int connection) {
+  ucred peer;
+  socklen_t size = sizeof(peer);
+  if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+      peer.uid != geteuid()) {
+    return std::nullopt;
+  }
+  for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO}) {
+    setsockopt(connection, SOL_SOCKET, direction, &kPatience,
+               sizeof(kPatience));
+  }
+  Request request;
+  const std::array fields = {&request.version, &request.operation,
+                             &request.arguments[0], &request.arguments[1],
+                             &request.arguments[2]};
+  std::string bytes(kLongestRequest, '\0');
+  size_t field = 0;
+  for (size_t room = kLongestRequest; room > 0;) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(read(connection, bytes.data(), room));
+    if (count <= 0) break;
+    room -= count;
+    for (const char c : std::string_view(bytes.data(), count)) {
+      if (c != '\0') {
+        *fields[field] += c;
+      } else if (++field == fields.size()) {
+        return request;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void Send(int connection, std::string_view reply) {
+  while (!reply.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        send(connection, reply.data(), reply.size(), MSG_NOSIGNAL));
+    if (count <= 0) return;
+    reply.remove_prefix(count);
+  }
+}
+
+std::string PrintFlag(std::string_view name) {
+  for (const FlagReport& flag : ReportFlags()) {
+    if (flag.name == name) return flag.AsOption() + "\n";
+  }
+  return Format("no such flag '%s'\n", std::string(name).c_str());
+}
+
+std::string Refuse(Thread& thread, const std::string& what) {
+  Throw(thread, Throwable::kUnsupportedOperationException,
+        "Tenon does not support " + what);
+  return "";
+}
+
+// The older tools have operations of their own for some of the commands.
+std::string Perform(Thread& thread, const Request& request) {
+  const std::string& operation = request.operation;
+  const auto& [first, second, third] = request.arguments;
+  const auto run = [&thread](const std::vector<std::string>& words) {
+    return RunCommand(thread, Caller::kAttachedTool, words);
+  };
+  const auto flag = [](const char* name, bool is_on) {
+    return Format("%s=%s", name, is_on ? "true" : "false");
+  };
+  if (request.version != "1") return Refuse(thread, "this attach protocol");
+  if (operation == "getversion") return "1";
+  if (operation == "jcmd") {
+    return RunCommandLines(thread, Caller::kAttachedTool, first);
+  }
+  if (operation == "threaddump") {
+    return run({"Thread.print", flag("-l", first.find('l') != first.npos)});
+  }
+  if (operation == "dumpheap") {
+    if (!third.empty()) return Refuse(thread, "compressed heap dumps");
+    return run(
+        {"GC.heap_dump", "filename=" + first, flag("-all", second == "-all")});
+  }
+  if (operation == "inspectheap") {
+    if (!second.empty()) return Refuse(thread, "writing a histogram to a file");
+    return run({"GC.class_histogram", flag("-all", first == "-all")});
+  }
+  if (operation == "properties") return run({"VM.system_properties"});
+  if (operation == "agentProperties") return AgentProperties(thread);
+  if (operation == "setflag") {
+    return run({"VM.set_flag", "name=" + first, "value=" + second});
+  }
+  if (operation == "printflag") return PrintFlag(first);
+  return Refuse(thread,
+                operation == "load" ? "agents" : "the operation " + operation);
+}
+
+std::string ReplyTo(Thread& thread, const Request& request) {
+  const std::string output = Perform(thread, request);
+  const Local exception(thread, thread.TakeException());
+  if (!exception) return "0\n" + output;
+  const Ref text = to_string.CallVirtual<Ref>(thread, exception);
+  thread.TakeException();
+  return "-1\n" + output +
+         (text ? ToStandardUtf8(ToUtf8(text))
+               : exception->klass()->ExternalName()) +
+         "\n";
+}
+
+void Serve(Thread& thread) {
+  for (;;) {
+    std::optional<Request> request;
+    int connection = -1;
+    {
+      const SafeScope safe(thread);
+      connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
+      if (connection < 0) {
+        sleep(1);  // The process may be out of descriptors for now.
+        continue;
+      }
+      request = Receive(connection);
+    }
+    const std::string reply = request ? ReplyTo(thread, *request) : "";
+    const SafeScope safe(thread);
+    Send(connection, reply);
+    close(connection);
+  }
+}
+
+}  // namespace
+
+bool ListenIfAsked() {
+  const bool is_asked = IsOurs(WithProcessId(".attach_pid%p")) ||
+                        IsOurs(WithProcessId("/tmp/.attach_pid%p"));
+  if (!is_asked || options().diagnostics.refuse_attach) return false;
+  if (listener < 0 || !IsOurs(SocketPath())) StartListening();
+  return true;
+}
+
+// A cleaner of /tmp may have removed the socket. Then the thread moves on to a
+// new one, when its `accept` on the old one fails.
+void StartListening() {
+  if (options().diagnostics.refuse_attach) return;
+  const int descriptor = Listen();
+  if (descriptor < 0) return;
+  if (const int old = listener.exchange(descriptor); old >= 0) {
+    shutdown(old, SHUT_RDWR);
+    close(old);
+  } else if (!StartServiceThread("Attach Listener", Serve)) {
+    StopListening();
+    close(listener.exchange(-1));
+  }
+}
+
+void StopListening() {
+  if (listener >= 0) unlink(SocketPath().c_str());
+}
+
+}  // namespace tenon::vm::management

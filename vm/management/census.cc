@@ -1,0 +1,48 @@
+#include "vm/management/census.h"
+
+#include <ctime>
+
+#include "base/mutex.h"
+#include "vm/boot/options.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/class_table.h"
+#include "vm/core/universe.h"
+#include "vm/core/unloading.h"
+
+namespace tenon::vm::management {
+
+int64_t UptimeMillisecondsAt(int64_t time) {
+  return (time - options().start_time) / 1'000'000;
+}
+
+int64_t UptimeMilliseconds() {
+  return UptimeMillisecondsAt(MonotonicNanoseconds());
+}
+
+// Worked out once, so that it stays the same if the clock is set.
+int64_t StartEpochMilliseconds() {
+  static const int64_t start = [] {
+    timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1'000'000 - UptimeMilliseconds();
+  }();
+  return start;
+}
+
+int64_t CountLoadedClasses() {
+  int64_t count = 0;
+  ForEachLoadedClass(
+      [&](const Class* klass) { count += klass->file != nullptr ? 1 : 0; });
+  return count;
+}
+
+Bytes SizeOfMetadata() {
+  Bytes size = UnloadableMetadataSize();
+  for (const Loader* loader = universe->loaders; loader != nullptr;
+       loader = loader->next) {
+    size += loader->arena.footprint();
+  }
+  return size;
+}
+
+}  // namespace tenon::vm::management

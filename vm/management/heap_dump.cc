@@ -1,0 +1,325 @@
+// An object's identifier is its address, and a class's that of its mirror.
+
+#include "vm/management/heap_dump.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cinttypes>
+#include <cstring>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "vm/boot/text.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/frame.h"
+#include "vm/core/known.h"
+#include "vm/core/objects.h"
+#include "vm/core/special_accesses.h"
+#include "vm/core/unloading.h"
+#include "vm/management/census.h"
+#include "vm/management/heap_walk.h"
+#include "vm/management/hprof_writer.h"
+
+namespace tenon::vm::management {
+namespace {
+
+using Tag = HprofWriter::Tag;
+
+// The kinds of entry in a segment.
+constexpr uint8_t kFrameRoot = 0x03;
+constexpr uint8_t kNativeStackRoot = 0x04;
+constexpr uint8_t kClassRoot = 0x05;
+constexpr uint8_t kThreadRoot = 0x08;
+constexpr uint8_t kClassEntry = 0x20;
+constexpr uint8_t kInstanceEntry = 0x21;
+constexpr uint8_t kReferenceArrayEntry = 0x22;
+constexpr uint8_t kPrimitiveArrayEntry = 0x23;
+constexpr uint8_t kOtherRoot = 0xff;
+
+// The serial number of an empty trace, for all that has none. A thread's own is
+// one more than the thread's serial number.
+constexpr uint32_t kNoTrace = 1;
+
+constinit KnownField<Ref> protection_domain("java/lang/Class",
+                                            "protectionDomain");
+
+uint64_t IdOf(Ref object) { return object ? object.address().value() : 0; }
+uint64_t IdOf(const Class* klass) {
+  return klass != nullptr ? IdOf(MirrorOf(klass)) : 0;
+}
+
+// The primitive types have the same codes as in `newarray`.
+uint8_t CodeOf(BasicType type) {
+  return type == BasicType::kReference ? 2 : static_cast<uint8_t>(type);
+}
+
+size_t DumpedSize(BasicType type) {
+  return type == BasicType::kReference ? sizeof(uint64_t) : SizeOf(type);
+}
+
+uint64_t ValueAt(Ref object, size_t offset, BasicType type) {
+  if (type == BasicType::kReference) {
+    return IdOf(memory::Load(&object.At<HeapSlot>(offset),
+                             AccessTo(object, static_cast<int64_t>(offset))));
+  }
+  uint64_t bits = 0;
+  std::memcpy(&bits, &object.At<char>(offset), SizeOf(type));
+  return bits;
+}
+
+int32_t LineOf(JavaFrame frame) {
+  constexpr int32_t kNativeLine = -3;
+  const classfile::Code* code = frame.method->info->code;
+  return code != nullptr ? code->LineAt(frame.bci) : kNativeLine;
+}
+
+class Dump {
+ public:
+  explicit Dump(std::FILE* file)
+      : out_(file, StartEpochMilliseconds() + UptimeMilliseconds()) {}
+
+  // Readers want every name, class and trace before the first segment.
+  void Write() {
+    out_.Record(Tag::kTrace, HprofBytes().U4(kNoTrace).U4(0).U4(0));
+    std::vector<const Class*> classes;
+    WalkHeap([&](Ref object) {
+      if (IsClass(object)) classes.push_back(ClassOfMirror(object));
+    });
+    for (const Class* klass : classes) DeclareClass(klass);
+    ForEachThread([&](Thread& thread) {
+      if (thread.carrier) DeclareThread(thread);
+    });
+    for (const Class* klass : classes) WriteClass(klass);
+    for (uint32_t serial = 0; Thread* thread : threads_) {
+      WriteRoots(*thread, ++serial);
+    }
+    VisitGlobalMarkingRoots([&](Ref* root) {
+      const Ref object = LoadRoot(*root);
+      if (object && !IsClass(object)) {
+        out_.Entry().U1(kOtherRoot).Id(IdOf(object));
+      }
+    });
+    WalkHeap([&](Ref object) { WriteObject(object); });
+    out_.Finish();
+  }
+
+ private:
+  // The mirror of a primitive type is dumped as an ordinary instance.
+  static bool IsClass(Ref object) {
+    return object.klass()->shape.kind == Shape::Kind::kMirror &&
+           ClassOfMirror(object)->mirror != nullptr &&
+           !ClassOfMirror(object)->is_primitive();
+  }
+
+  uint64_t TextId(std::string_view text) {
+    const auto [entry, is_new] = text_ids_.emplace(text, text_ids_.size() + 1);
+    if (is_new) {
+      out_.Record(Tag::kText, HprofBytes().Id(entry->second).Append(text));
+    }
+    return entry->second;
+  }
+
+  void DeclareClass(const Class* klass) {
+    const uint64_t name = TextId(klass->name->view());
+    for (const Field& field : klass->fields) TextId(field.name->view());
+    out_.Record(
+        Tag::kLoadClass,
+        HprofBytes().U4(klass->index).Id(IdOf(klass)).U4(kNoTrace).Id(name));
+  }
+
+  void DeclareThread(Thread& thread) {
+    threads_.push_back(&thread);
+    HprofBytes frame_ids;
+    JavaFrames frames(thread);
+    for (JavaFrame frame; frames.Next(frame);) {
+      const Method* method = frame.method;
+      frame_ids.Id(++frame_count_);
+      out_.Record(Tag::kFrame,
+                  HprofBytes()
+                      .Id(frame_count_)
+                      .Id(TextId(method->name->view()))
+                      .Id(TextId(method->descriptor->view()))
+                      .Id(TextId(method->holder->file->source_file()))
+                      .U4(method->holder->index)
+                      .U4(LineOf(frame)));
+    }
+    out_.Record(Tag::kTrace,
+                HprofBytes()
+                    .U4(kNoTrace + threads_.size())
+                    .U4(threads_.size())
+                    .U4(frame_ids.bytes().size() / sizeof(uint64_t))
+                    .Append(frame_ids.bytes()));
+  }
+
+  // What a compiled frame holds is put down to its outermost method.
+  void WriteRoots(Thread& thread, uint32_t serial) {
+    out_.Entry()
+        .U1(kThreadRoot)
+        .Id(IdOf(LoadRoot(thread.carrier)))
+        .U4(serial)
+        .U4(kNoTrace + serial);
+    std::unordered_set<const Ref*> in_frames;
+    int activations = 0;
+    for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
+      activations += CountActivations(thread, frame);
+      frame.VisitRoots(thread, [&](Ref* root) {
+        in_frames.insert(root);
+        if (!*root) return;
+        out_.Entry()
+            .U1(kFrameRoot)
+            .Id(IdOf(LoadRoot(*root)))
+            .U4(serial)
+            .U4(activations - 1);
+      });
+    }
+    thread.VisitRoots([&](Ref* root) {
+      if (!*root || in_frames.contains(root)) return;
+      out_.Entry().U1(kNativeStackRoot).Id(IdOf(LoadRoot(*root))).U4(serial);
+    });
+  }
+
+  static int CountActivations(Thread& thread, const Frame& frame) {
+    if (frame.kind() == Frame::Kind::kEntry) return 0;
+    if (frame.kind() != Frame::Kind::kCompiled) return 1;
+    int count = 0;
+    for (JavaFrame each; compiler::DescribeFrame(thread, frame, count, each);) {
+      ++count;
+    }
+    return count;
+  }
+
+  void WriteClass(const Class* klass) {
+    const Ref mirror = MirrorOf(klass);
+    if (klass->loader->is_boot()) out_.Entry().U1(kClassRoot).Id(IdOf(mirror));
+    HprofBytes& entry = out_.Entry();
+    entry.U1(kClassEntry).Id(IdOf(mirror)).U4(kNoTrace).Id(IdOf(klass->super));
+    entry.Id(IdOf(klass->loader->java_object())).Id(/*signers*/ 0);
+    entry.Id(IdOf(protection_domain.Get(mirror))).Id(0).Id(0);
+    entry.U4(SizeOfFields(klass)).U2(/*constants*/ 0);
+    for (const bool statics : {true, false}) {
+      entry.U2(std::ranges::count(klass->fields, statics, &Field::is_static));
+      for (const Field& field : klass->fields) {
+        if (field.is_static() != statics) continue;
+        entry.Id(TextId(field.name->view())).U1(CodeOf(field.type));
+        if (statics) WriteField(entry, mirror, field);
+      }
+    }
+  }
+
+  template <typename Visit>
+  static void ForEachInstanceField(const Class* klass, const Visit& visit) {
+    for (; klass != nullptr; klass = klass->super) {
+      for (const Field& field : klass->fields) {
+        if (!field.is_static()) visit(field);
+      }
+    }
+  }
+
+  static size_t SizeOfFields(const Class* klass) {
+    size_t size = 0;
+    ForEachInstanceField(
+        klass, [&](const Field& field) { size += DumpedSize(field.type); });
+    return size;
+  }
+
+  static void WriteField(HprofBytes& entry, Ref object, const Field& field) {
+    entry.Number(ValueAt(object, field.offset, field.type),
+                 DumpedSize(field.type));
+  }
+
+  void WriteObject(Ref object) {
+    const Class* klass = object.klass();
+    if (klass->is_array()) return WriteArray(object);
+    if (IsClass(object)) return;
+    HprofBytes& entry = out_.Entry();
+    entry.U1(kInstanceEntry).Id(IdOf(object)).U4(kNoTrace).Id(IdOf(klass));
+    entry.U4(SizeOfFields(klass));
+    ForEachInstanceField(
+        klass, [&](const Field& field) { WriteField(entry, object, field); });
+  }
+
+  void WriteArray(Ref array) {
+    const Class* klass = array.klass();
+    const BasicType type = klass->component->type;
+    const bool has_references = type == BasicType::kReference;
+    const size_t length = std::min<size_t>(
+        array.length(), HprofWriter::kLargestArray / DumpedSize(type));
+    HprofBytes& entry = out_.Entry();
+    entry.U1(has_references ? kReferenceArrayEntry : kPrimitiveArrayEntry);
+    entry.Id(IdOf(array)).U4(kNoTrace).U4(length);
+    has_references ? entry.Id(IdOf(klass)) : entry.U1(CodeOf(type));
+    out_.Elements(length, DumpedSize(type), [&](size_t i) {
+      return ValueAt(array, klass->shape.size + i * SizeOf(type), type);
+    });
+  }
+
+  HprofWriter out_;
+  std::unordered_map<std::string_view, uint64_t> text_ids_;
+  std::vector<Thread*> threads_;  // By serial number, from 1.
+  uint64_t frame_count_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
+                                    bool overwrite, std::string& summary) {
+  const int64_t start = UptimeMilliseconds();
+  const int descriptor = open(
+      path.c_str(),
+      O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
+  std::FILE* file = descriptor >= 0 ? fdopen(descriptor, "w") : nullptr;
+  if (file == nullptr) return std::strerror(errno);
+  int error = 0;
+  {
+    const StoppedWorld stopped(thread);
+    Dump(file).Write();
+    if (std::ferror(file) != 0) error = errno;
+  }
+  const int64_t size = ftello(file);
+  if (std::fclose(file) != 0 && error == 0) error = errno;
+  if (error != 0) return std::strerror(error);
+  const int64_t time = UptimeMilliseconds() - start;
+  summary = Format("Heap dump file created [%" PRId64 " bytes in %" PRId64
+                   ".%03" PRId64 " secs]\n",
+                   size, time / 1000, time % 1000);
+  return std::nullopt;
+}
+
+std::string ClassHistogram(Thread& thread) {
+  struct Row {
+    size_t bytes = 0;
+    size_t instances = 0;
+    std::string name;
+  };
+  std::vector<Row> rows;
+  {
+    const StoppedWorld stopped(thread);
+    WalkHeap([&](Ref object) {
+      const Class* klass = object.klass();
+      if (klass->index >= rows.size()) rows.resize(klass->index + 1);
+      Row& row = rows[klass->index];
+      if (row.instances++ == 0) row.name = klass->ExternalName();
+      row.bytes += SizeOfObject(object).count();
+    });
+  }
+  std::ranges::sort(rows, std::greater(), &Row::bytes);
+  std::string text =
+      " num     #instances         #bytes  class name (module)\n"
+      "-------------------------------------------------------\n";
+  Row total;
+  for (int rank = 0; const Row& row : rows) {
+    if (row.instances == 0) break;
+    text += Format("%4d: %13zu %14zu  %s\n", ++rank, row.instances, row.bytes,
+                   row.name.c_str());
+    total.instances += row.instances;
+    total.bytes += row.bytes;
+  }
+  return text + Format("Total %13zu %14zu\n", total.instances, total.bytes);
+}
+
+}  // namespace tenon::vm::management

@@ -1,0 +1,93 @@
+#include "vm/management/heap_walk.h"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/check.h"
+#include "base/virtual_memory.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/objects.h"
+#include "vm/core/pinned_fields.h"
+#include "vm/core/roots.h"
+#include "vm/core/special_accesses.h"
+#include "vm/core/thread.h"
+#include "vm/core/unloading.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm::management {
+namespace {
+
+class Walk {
+ public:
+  Walk() {
+    if (!seen_) Fatal("out of address space for a walk of the heap");
+  }
+
+  void Reach(Ref object) {
+    if (!object) return;
+    uint8_t& byte = seen_.start().As<uint8_t>()[object.bits() / 8];
+    const auto bit = static_cast<uint8_t>(1U << object.bits() % 8);
+    if ((byte & bit) != 0) return;
+    byte |= bit;
+    pending_.push_back(object);
+  }
+
+  void Finish(FunctionRef<void(Ref)> visit) {
+    while (!pending_.empty()) {
+      const Ref object = pending_.back();
+      pending_.pop_back();
+      visit(object);
+      Scan(object);
+    }
+  }
+
+ private:
+  void Scan(Ref object) {
+    const Shape& shape = object.klass()->shape;
+    if (shape.is_unloadable) Reach(MirrorOf(object.klass()));
+    if (shape.may_anchor) {
+      VisitAnchoredRoots(object, [&](Ref* root) { Reach(LoadRoot(*root)); });
+    }
+    for (const Shape::Run run : std::span(shape.runs, shape.run_count)) {
+      Scan(object, run.offset, run.count);
+    }
+    if (shape.kind == Shape::Kind::kReferenceArray) {
+      Scan(object, shape.size, object.length());
+    } else if (shape.kind == Shape::Kind::kMirror) {
+      Scan(object, shape.size,
+           object.At<uint32_t>(pinned::kMirrorStaticReferences));
+    } else if (shape.kind >= Shape::Kind::kSoftReference) {
+      Scan(object, pinned::kReferent, 1);
+      Scan(object, pinned::kDiscovered, 1);
+    }
+  }
+
+  void Scan(Ref object, size_t offset, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      const auto at = static_cast<int64_t>(offset + i * sizeof(HeapSlot));
+      Reach(memory::Load(&object.At<HeapSlot>(at), AccessTo(object, at)));
+    }
+  }
+
+  // A bit for each possible reference. Only the pages of those in use are real.
+  VirtualMemory seen_ = VirtualMemory::Allocate(Bytes((size_t{1} << 32) / 8));
+  std::vector<Ref> pending_;
+};
+
+}  // namespace
+
+void CollectEverything(Thread& thread) {
+  compiler::SweepCode(thread);
+  memory::Collect(thread);
+}
+
+void WalkHeap(FunctionRef<void(Ref)> visit) {
+  Walk walk;
+  const auto reach = [&](Ref* root) { walk.Reach(LoadRoot(*root)); };
+  VisitGlobalMarkingRoots(reach);
+  ForEachThread([&](Thread& thread) { VisitMarkingRoots(thread, reach); });
+  walk.Finish(visit);
+}
+
+}  // namespace tenon::vm::management
