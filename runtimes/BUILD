@@ -1,3 +1,4 @@
+load("//tools/components:facts.bzl", "component_facts")
 load(":runtime.bzl", "tenon_runtime")
 
 exports_files([
@@ -31,6 +32,13 @@ tenon_runtime(
 )
 
 tenon_runtime(
+    name = "tenon-lowpause",
+    barriers = "//barriers:load_reference",
+    collector = "//collectors/concurrent",
+    visibility = ["//visibility:public"],
+)
+
+tenon_runtime(
     name = "tenon-mini",
     barriers = "//barriers:none",
     collector = "//collectors:none",
@@ -40,7 +48,12 @@ tenon_runtime(
 
 cc_library(
     name = "launcher",
-    srcs = ["launcher.cc"],
+    srcs = [
+        "jdk_folder.cc",
+        "jdk_folder.h",
+        "launcher.cc",
+    ],
+    data = ["tenon-jdk"],
     visibility = ["//visibility:public"],
     deps = [
         "//third_party:jni",
@@ -48,4 +61,39 @@ cc_library(
         "//vm/boot:launcher_options",
     ],
     alwayslink = True,
+)
+
+SHIPPED_RUNTIMES = [
+    ":tenon",
+    ":tenon-mini",
+]
+
+genrule(
+    name = "version",
+    outs = ["version.txt"],
+    cmd = "echo $(VERSION) >$@",
+    toolchains = ["//vm:version"],
+)
+
+# What `./dev install` and `./dev package` run.
+sh_binary(
+    name = "distribution",
+    srcs = ["distribute"],
+    data = SHIPPED_RUNTIMES + [
+        "install",
+        "version.txt",
+        "//:LICENSE",
+        "//:NOTICE",
+        "//third_party:licenses",
+        "//tools/cds:install",
+        "//tools/cds:tenon-cds",
+        "@env//:bin/llvm-strip",
+    ],
+    visibility = ["//tests:__subpackages__"],
+)
+
+component_facts(
+    name = "component_facts",
+    visibility = ["//tools/components:__pkg__"],
+    deps = SHIPPED_RUNTIMES + ["//vm/interpreter:generator"],
 )

@@ -3,7 +3,8 @@
 // option that makes libjli load this runtime's libjvm.so. Nothing goes through
 // the environment, where child processes would inherit it.
 //
-// PREFIX/bin/NAME uses the library in PREFIX/lib/tenon/NAME.
+// PREFIX/bin/NAME uses the library in PREFIX/lib/tenon/NAME, unless a flag asks
+// for the collector of a runtime beside it.
 
 #include <dlfcn.h>
 #include <jni.h>
@@ -20,12 +21,16 @@
 #include <string_view>
 #include <vector>
 
+#include "runtimes/jdk_folder.h"
+#include "vm/boot/collector_flags.h"
 #include "vm/boot/jdk.h"
+#include "vm/boot/option_words.h"
 
 namespace tenon::runtimes {
 namespace {
 
 using vm::Jdk;
+using vm::kCollectorFlags;
 
 [[noreturn]] void Fail(const std::string& message) {
   std::fprintf(stderr, "Error: %s\n", message.c_str());
@@ -134,6 +139,57 @@ void SelectVm(char* option, std::vector<char*>& arguments) {
   arguments.insert(end, option);
 }
 
+// Follows the flags that choose a collector, in the order that the VM reads
+// them. It is the VM that reports any mistake in them.
+class RuntimeChooser {
+ public:
+  explicit RuntimeChooser(const std::vector<char*>& arguments) {
+    ReadVariable("JAVA_TOOL_OPTIONS");
+    for (size_t i = 1; i < arguments.size() && !StartsProgram(arguments[i]);
+         i += TakesSeparateValue(arguments[i]) ? 2 : 1) {
+      Read(arguments[i]);
+    }
+    ReadVariable("_JAVA_OPTIONS");
+  }
+
+  // Empty if no flag is on.
+  std::string_view runtime() const {
+    const auto* on = std::ranges::find(choice_, true);
+    return on == choice_.end() ? ""
+                               : kCollectorFlags[on - choice_.begin()].runtime;
+  }
+
+ private:
+  static bool StartsProgram(std::string_view argument) {
+    return !argument.starts_with('-') || argument == "-m" ||
+           argument == "--module" || argument.starts_with("--module=");
+  }
+
+  void Read(std::string_view option) {
+    constexpr std::string_view kOn = "-XX:+";
+    if (!option.starts_with(kOn) && !option.starts_with("-XX:-")) return;
+    for (size_t i = 0; i < choice_.size(); ++i) {
+      if (option.substr(kOn.size()) == kCollectorFlags[i].name) {
+        choice_[i] = option.starts_with(kOn);
+      }
+    }
+  }
+
+  void ReadVariable(const char* name) {
+    const char* value = secure_getenv(name);
+    if (value == nullptr) return;
+    if (const auto words = vm::SplitWords(value)) {
+      for (const std::string& word : *words) Read(word);
+    }
+  }
+
+  vm::CollectorChoice choice_ = {};
+};
+
+bool HasLibrary(const std::string& folder) {
+  return access((folder + "/libjvm.so").c_str(), R_OK) == 0;
+}
+
 std::string OwnPath() {
   char path[PATH_MAX];
   const ssize_t length = readlink("/proc/self/exe", path, sizeof(path));
@@ -145,11 +201,13 @@ std::string OwnPath() {
 
 int Main(int argc, char** argv) {
   const std::string command = OwnPath();
+  ForwardIfInJdkFolder(command, {argv, static_cast<size_t>(argc)});
   const size_t slash = command.rfind('/');
   const std::string name = command.substr(slash + 1);
-  const std::string folder =
-      command.substr(0, command.rfind('/', slash - 1)) + "/lib/tenon/" + name;
-  if (access((folder + "/libjvm.so").c_str(), R_OK) != 0) {
+  const std::string runtimes =
+      command.substr(0, command.rfind('/', slash - 1)) + "/lib/tenon/";
+  std::string folder = runtimes + name;
+  if (!HasLibrary(folder)) {
     Fail("cannot read " + folder + "/libjvm.so: " + std::strerror(errno));
   }
 
@@ -159,6 +217,15 @@ int Main(int argc, char** argv) {
 
   const LauncherLibrary launcher(*jdk);
   std::vector<char*> arguments = launcher.Expand(argc, argv);
+  // An assembly that no flag names was chosen on purpose, and stays. So does
+  // this one if the other is not installed. The VM then warns.
+  if (const std::string_view wanted = RuntimeChooser(arguments).runtime();
+      !wanted.empty() &&
+      std::ranges::count(kCollectorFlags, name, &vm::CollectorFlag::runtime) !=
+          0 &&
+      HasLibrary(runtimes + std::string(wanted))) {
+    folder = runtimes + std::string(wanted);
+  }
   std::string vm_option = "-XXaltjvm=" + folder;
   SelectVm(vm_option.data(), arguments);
   return launcher.Launch(name, arguments);

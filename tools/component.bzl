@@ -108,7 +108,7 @@ def _usage_impl(target, ctx):
         headers = context.direct_public_headers + context.direct_textual_headers
     user = top_folder(target.label)
     return [merge_usage(
-        deps,
+        deps + [data for data in getattr(attributes, "data", []) if UsageInfo in data],
         components = [
             metadata[ComponentInfo]
             for metadata in attributes.applicable_licenses
@@ -118,4 +118,4 @@ def _usage_impl(target, ctx):
         headers = headers,
     )]
 
-usage = aspect(_usage_impl, attr_aspects = ["deps"], provides = [UsageInfo])
+usage = aspect(_usage_impl, attr_aspects = ["data", "deps"], provides = [UsageInfo])

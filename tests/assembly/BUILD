@@ -12,6 +12,7 @@ tenon_runtime(
     barriers = "//barriers:none",
     collector = "//collectors:none",
     jit = False,
+    visibility = ["//tests/package:__pkg__"],
 )
 
 runtime_test(

@@ -1,0 +1,8 @@
+import org.junit.Test;
+
+public class VmTest {
+    @Test
+    public void saysItsVm() {
+        System.out.println("forked test: " + Vm.name());
+    }
+}

@@ -1,0 +1,15 @@
+sh_test(
+    name = "package_test",
+    size = "small",
+    timeout = "moderate",
+    srcs = ["package_test.sh"],
+    data = [
+        "//examples:Hello.java",
+        "//runtimes:distribution",
+        "//tests/assembly:bare",
+        "//tests/command:classes",
+        "//tests/command:prelude.sh",
+        "//third_party:jdk_home",
+        "@env//:bin/llvm-readelf",
+    ],
+)

@@ -1,0 +1,47 @@
+#!/bin/bash
+# The two checks, on a made-up tree.
+set -euo pipefail
+tools=$PWD/tools/components
+cd "$TEST_TMPDIR"
+
+# refused MESSAGE COMMAND
+refused() {
+  local output
+  if output=$("${@:2}") || [[ $output != *"$1"* ]]; then
+    echo "line ${BASH_LINENO[0]}: wanted a failure with \"$1\", but got: $output"
+    exit 1
+  fi
+}
+headers() { "$tools/headers" "$1" facts record; }
+dependencies() { "$tools/dependencies" facts page; }
+
+printf '%s\n' 'header low a.h' 'requires high low' 'uses high low' 'version high 1.0.0' 'version low 0.1.0' >facts
+echo 'int F(const char* text = "a//b");' >a.h
+touch record
+refused 'low 0.1.0 is new' headers check
+headers record
+headers check
+printf '// It is "new".\r\nint F(/* why */\r\n    const char* text = "a//b");  // More.\r\n' >a.h
+headers check
+echo 'int F(const char* text = "a//c");' >a.h
+refused 'headers of low have changed' headers check
+refused 'headers of low have changed' headers record
+sed -i 's/low 0.1.0/low 0.2.0/' facts
+refused 'low 0.2.0 is new' headers check
+headers record
+headers check
+mv a.h b.h && sed -i 's/a\.h/b.h/' facts
+refused 'headers of low have changed' headers check
+
+table() { printf '| `low/` | Is high | %s |\n| `high/` | Is low | %s |\n' "$@" >page; }
+table '' "low's layout"
+dependencies
+table '' ''
+refused 'high uses low, but the table' dependencies
+table high low
+refused 'low does not use high' dependencies
+table '' low
+sed -i /^requires/d facts
+refused 'high uses low, but `requires`' dependencies
+echo 'version third 1.0.0' >>facts
+refused 'no row for third' dependencies
