@@ -29,6 +29,7 @@ using Weigher = double (*)(int8_t, double, int16_t, float, uint16_t, int64_t,
 
 #define TENON_SHAPE(name, ...)                                        \
   using name = __VA_ARGS__;                                           \
+  static_assert(sizeof(name) > 0); /* Completes the type. */          \
   TENON_EXPORT name Change##name(name value) {                        \
     value.first += 1;                                                 \
     value.second *= 2;                                                \
