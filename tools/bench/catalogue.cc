@@ -186,7 +186,8 @@ void AddCorpus(Workloads& all, const std::string& folder, const char* group,
                Memory memory, const char* description) {
   for (const std::string& name : NamesIn(folder)) {
     const std::string application = folder + name;
-    if (!Exists(application + "/steps.sh") || Exists(application + "/awaits")) {
+    if (!Exists(application + "/steps.sh") ||
+        Exists(application + "/untimed")) {
       continue;
     }
     all.push_back({.name = group + name,
