@@ -12,6 +12,15 @@ public class Probe {
         recurse();
     }
 
+    static int measureDepth() {
+        try {
+            recurse();
+        } catch (StackOverflowError expected) {
+            // The depth is the answer.
+        }
+        return depth;
+    }
+
     /** Gives a loader its own copy of a class of the JDK, which another loader's class names in a signature. */
     static boolean shadow() throws Exception {
         byte[] copy = Object.class.getResourceAsStream("/javax/security/auth/callback/Callback.class").readAllBytes();
@@ -53,14 +62,8 @@ public class Probe {
                 for (int i = 0; i < Integer.parseInt(subject); i++) System.gc();
                 yield "collected";
             }
-            case "depth" -> {
-                try {
-                    recurse();
-                } catch (StackOverflowError expected) {
-                    // The depth is the answer.
-                }
-                yield depth;
-            }
+            case "depth" -> measureDepth();
+            case "threaded" -> java.util.concurrent.CompletableFuture.supplyAsync(Probe::measureDepth, task -> new Thread(task).start()).get();
             default -> Arrays.toString(question.chars().toArray());
         };
     }

@@ -7,7 +7,7 @@ expect 0 '^(12[0-8])'$'\n' "$tenon" -XX:MaxRAM=256m -XX:MaxRAMPercentage=50.0 -X
 like_java 1 -XX:MaxDirectMemorySize=4m Probe direct:{2,5}
 expect 1 'OutOfMemoryError: Metaspace' "$tenon" -XX:MaxMetaspaceSize=8m Probe kept:5000
 expect 0 5000 "$tenon" -XX:MaxMetaspaceSize=8m Probe dropped:5000
-[[ $("$tenon" -Xint -XX:ThreadStackSize=512 Probe depth) == "$("$tenon" -Xint -Xss512k Probe depth)" ]] ||
+[[ $("$tenon" -Xint -XX:ThreadStackSize=512 Probe threaded) == "$("$tenon" -Xint -Xss512k Probe threaded)" ]] ||
   fail "-XX:ThreadStackSize is not -Xss"
 expect 0 'MaxHeapSize = [1-9]' "$tenon" -XX:+PrintFlagsFinal -version
 expect 0 '-XX:\+DisableExplicitGC .*-XX:MaxHeapSize=67108864' "$tenon" -XX:+PrintCommandLineFlags -Xmx64m -XX:+DisableExplicitGC Probe
@@ -61,6 +61,7 @@ like_java 0 --patch-module 'java.base=patch é' -Xbootclasspath/a:missing:append
 
 # Out of memory.
 like_java 3 -Xmx32m -XX:+ExitOnOutOfMemoryError Probe allocate:{1,40}
+expect 3 'Terminating.*Metaspace' "$tenon" -XX:MaxMetaspaceSize=8m -XX:+ExitOnOutOfMemoryError Probe kept:5000
 mkdir dumps
 expect 1 'Dumping heap to dumps/java_pid[0-9]+.hprof.*Heap dump file created' \
   "$tenon" -Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dumps Probe allocate:40

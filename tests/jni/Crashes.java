@@ -9,6 +9,8 @@ import java.util.List;
 public class Crashes {
     static native int readAddress(long address);
 
+    static native int recurse(int depth);
+
     static void faultingCaller() {
         System.loadLibrary("jnitest");
         readAddress(8);
@@ -35,6 +37,14 @@ public class Crashes {
         show(report.contains("Java_Crashes_readAddress"), report.contains("Crashes.faultingCaller"));
     }
 
+    /** HotSpot dies without a word here. */
+    static void overflow() throws Exception {
+        Process child = start("recurse");
+        String report = new String(child.getInputStream().readAllBytes());
+        show("overflow ends it", child.waitFor() != 0, !System.getProperty("java.vm.name").contains("Tenon")
+                || report.contains("Java_Crashes_recurse") && report.contains("Crashes.main"));
+    }
+
     static void quit() throws Exception {
         Process child = start("hold");
         BufferedReader output = child.inputReader();
@@ -52,7 +62,11 @@ public class Crashes {
     public static void main(String[] arguments) throws Exception {
         if (arguments.length == 0) {
             fault();
+            overflow();
             quit();
+        } else if (arguments[0].equals("recurse")) {
+            System.loadLibrary("jnitest");
+            recurse(0);
         } else if (arguments[0].equals("fault")) {
             faultingCaller();
         } else {

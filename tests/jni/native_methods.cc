@@ -144,6 +144,12 @@ TENON_NATIVE jint Java_NativeMethods_recurse(JNIEnv* env, jclass klass,
   return 1 + env->CallStaticIntMethod(klass, call_back, depth - 1);
 }
 
+TENON_NATIVE jint Java_Crashes_recurse(JNIEnv* env, jclass klass, jint depth) {
+  volatile jint rest = depth < 0 ? 0 : 1;
+  if (rest != 0) rest = Java_Crashes_recurse(env, klass, depth + 1);
+  return rest;
+}
+
 TENON_NATIVE jint Java_Crashes_readAddress(JNIEnv*, jclass, jlong address) {
   return *reinterpret_cast<volatile jint*>(address);
 }

@@ -80,6 +80,7 @@ public class StackTraces {
         other.start();
         while (other.getState() != Thread.State.WAITING) Thread.yield();
         show("parked", other.getStackTrace(), Thread.getAllStackTraces().get(other)[0]);
+        show("with hidden frames", java.util.Arrays.stream(Thread.getAllStackTraces().get(other)).map(StackTraceElement::getMethodName).toList());
         show("always the same", IntStream.range(0, 300).mapToObj(_ -> List.of(other.getStackTrace())).distinct().count());
         release.release();
         other.join();

@@ -194,10 +194,26 @@ public class LinkageErrors {
         show("not implemented", new World().add(I, INTERFACE, method(ACC_PUBLIC, "I")).run(NEAR, c -> c.ldc("x").invokeinterface(I, "m", TEXT)));
     }
 
+    /** The verifier lets any object pass for an interface, so invokespecial has to check its receiver. */
+    static void specialInInterface() {
+        MethodTypeDesc relay = MethodTypeDesc.of(CD_String, J);
+        for (ClassDesc named : List.of(I, J)) {
+            for (ClassDesc receiver : List.of(A, B)) {
+                show("special", named.displayName(), receiver.displayName(), new World().add(I, INTERFACE, method(ACC_PUBLIC, "I"))
+                        .add(J, INTERFACE, method(ACC_PUBLIC, "J").andThen(c -> c.withInterfaceSymbols(I).withMethodBody("relay", relay,
+                                ACC_PUBLIC | ACC_STATIC, code -> code.aload(0).invokespecial(named, "m", TEXT, true).areturn())))
+                        .add(A, ACC_PUBLIC, method(ACC_PUBLIC, "A").andThen(c -> c.withInterfaceSymbols(J)))
+                        .add(B, ACC_PUBLIC, c -> c.withInterfaceSymbols(I))
+                        .run(NEAR, c -> make(c, receiver).invokestatic(J, "relay", relay, true)));
+            }
+        }
+    }
+
     public static void main(String[] args) {
         derivation();
         kindsOfMember();
         access();
         selection();
+        specialInInterface();
     }
 }

@@ -23,6 +23,7 @@
 #include "vm/boot/options.h"
 #include "vm/boot/text.h"
 #include "vm/core/frame.h"
+#include "vm/core/mapping_faults.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
 #include "vm/management/attach.h"
@@ -122,6 +123,10 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
 }
 
 void ReportCrash(int number, siginfo_t* info, void* context) {
+  if (number == SIGBUS && info->si_code == BUS_ADRERR &&
+      RecoverFromMappingFault(*static_cast<ucontext_t*>(context))) {
+    return;
+  }
   if (pthread_t first = 0;
       !reporting_thread.compare_exchange_strong(first, pthread_self())) {
     while (first != pthread_self()) pause();
@@ -159,7 +164,7 @@ void ReportCrash(int number, siginfo_t* info, void* context) {
 void InstallCrashHandler() {
   struct sigaction action = {};
   action.sa_sigaction = ReportCrash;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
   for (const int number : kFaultSignals) sigaction(number, &action, nullptr);
   sigaction(SIGABRT, &action, nullptr);
 }

@@ -17,6 +17,7 @@
 #include "vm/core/class_group.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/mapping_faults.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
 #include "vm/core/steps.h"
@@ -45,7 +46,7 @@ void StressLazyDeoptimization(Thread& thread) {
 // Each has the name of its `jit::Entry`.
 namespace entry {
 
-void Poll(Thread& thread) { thread.Poll(); }
+void Poll(Thread& thread) { PollFromJava(thread); }
 
 Ref NewInstance(Thread& thread, Class* klass) {
   StressLazyDeoptimization(thread);

@@ -104,12 +104,20 @@ Method* SelectChecked(Class* receiver, const Selector& selector) {
   if (!receiver->IsSubtypeOf(selector.named)) {
     // The selector is about to be a key in the receiver's table.
     receiver->group->DependOn(*selector.named->group);
+    if (selector.is_special) {
+      return MakeThrowing(
+          receiver, selector.method, Throwable::kIllegalAccessError,
+          absl::StrCat("Receiver class ", receiver->ExternalName(),
+                       " must be the current class or a subtype of interface ",
+                       selector.named->ExternalName()));
+    }
     return MakeThrowing(
         receiver, selector.method, Throwable::kIncompatibleClassChangeError,
         absl::StrCat("Class ", receiver->ExternalName(),
                      " does not implement the requested interface ",
                      selector.named->ExternalName()));
   }
+  if (selector.is_special) return selector.method;
   Method* selected = SelectMethod(receiver, selector.method);
   if (selector.named->is_interface() &&
       !selected->Is(kAccPublic | kAccPrivate)) {
@@ -152,14 +160,15 @@ Method* SelectMethod(Class* receiver, Method* resolved) {
   return selected != nullptr ? selected : SelectDefault(receiver, resolved);
 }
 
-Selector* SelectorFor(Class* named, Method* resolved) {
+Selector* SelectorFor(Class* named, Method* resolved, bool is_special) {
   MutexLock lock(named->loader->mutex);
   for (Selector* s = named->selectors; s != nullptr; s = s->next) {
-    if (s->method == resolved) return s;
+    if (s->method == resolved && s->is_special == is_special) return s;
   }
   named->selectors = named->group->arena.New<Selector>(Selector{
       .hash_code = resolved->name->hash() + resolved->descriptor->hash() * 31 +
                    named->name->hash(),
+      .is_special = is_special,
       .named = named,
       .method = resolved,
       .next = named->selectors});

@@ -20,7 +20,7 @@ Method* FindMethod(Class* klass, const Symbol* name, const Symbol* descriptor);
 // For any resolved instance method of which `receiver` is a subtype.
 Method* SelectMethod(Class* receiver, Method* resolved);
 
-Selector* SelectorFor(Class* named, Method* resolved);
+Selector* SelectorFor(Class* named, Method* resolved, bool is_special = false);
 Method* Select(Class* receiver, const Selector* selector);
 
 // What invokespecial in `caller` runs, given the class that it names.

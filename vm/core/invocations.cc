@@ -41,7 +41,13 @@ class InvocationLinker {
     const int slots = method->argument_slots;
     if (method->is_static()) return Publish(Site::Kind::kStatic, method, slots);
     if (instruction_.opcode() == Opcode::kInvokespecial) {
-      return Publish(Site::Kind::kDirect, SelectSpecial(caller_, named, method),
+      Method* selected = SelectSpecial(caller_, named, method);
+      if (!caller_->is_interface() || method->info->IsConstructor()) {
+        return Publish(Site::Kind::kDirect, selected, slots);
+      }
+      // To the verifier, any object is an instance of any interface.
+      return Publish(Site::Kind::kInterface,
+                     SelectorFor(caller_, selected, /*is_special=*/true),
                      slots);
     }
     if (named->is_interface() || method->holder->is_interface()) {

@@ -146,6 +146,7 @@ struct Selector {
   uint32_t hash() const { return hash_code; }
 
   uint32_t hash_code = 0;
+  bool is_special = false;  // It selects exactly `method`, for invokespecial.
   Class* named = nullptr;
   Method* method = nullptr;
   Selector* next = nullptr;

@@ -10,6 +10,7 @@
 #include "vm/core/known.h"
 #include "vm/core/steps.h"
 #include "vm/core/universe.h"
+#include "vm/core/upcalls.h"
 
 namespace tenon::vm {
 namespace {
@@ -38,11 +39,17 @@ Thrown ThrowNegativeSize(Thread& thread, int32_t length) {
                         length);
 }
 
+// For a request so large that there may well be room for an ordinary error.
+Thrown RefuseAllocation(Thread& thread, const char* reason) {
+  OnOutOfMemory(thread, reason);
+  return Throw(thread, Throwable::kOutOfMemoryError, reason);
+}
+
 // Gives new memory its header, or throws if there is none.
 Ref Claim(Thread& thread, Ref object, const Class* klass, Bytes size) {
   if (!object) {
     if (size < kLargeAllocation) return ThrowOutOfMemory(thread);
-    return Throw(thread, Throwable::kOutOfMemoryError, "Java heap space");
+    return RefuseAllocation(thread, "Java heap space");
   }
   object.header_word().store(Header::OfClass(klass->index).bits(),
                              std::memory_order_relaxed);
@@ -97,8 +104,7 @@ Ref NewInstance(Thread& thread, Class* klass) {
 Ref NewArray(Thread& thread, Class* array_class, int32_t length) {
   if (length < 0) return ThrowNegativeSize(thread, length);
   if (length > kMaxArrayLength) {
-    return Throw(thread, Throwable::kOutOfMemoryError,
-                 "Requested array size exceeds VM limit");
+    return RefuseAllocation(thread, "Requested array size exceeds VM limit");
   }
   const Bytes size = ArraySize(array_class->shape, length);
   if (size.count() > kBytesPerStep) {

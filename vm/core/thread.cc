@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "base/os_thread.h"
@@ -19,6 +20,25 @@ namespace tenon::vm {
 namespace {
 
 constinit thread_local Thread* current_thread = nullptr;
+
+// The crash report runs there if native code has used up the thread's stack.
+void* InstallSignalStack() {
+  constexpr size_t kSize = KiB(64).count();
+  const stack_t own = {
+      .ss_sp = std::malloc(kSize), .ss_flags = 0, .ss_size = kSize};
+  stack_t earlier = {};
+  if (own.ss_sp != nullptr && sigaltstack(&own, &earlier) == 0) {
+    if (earlier.ss_flags == SS_DISABLE) return own.ss_sp;
+    sigaltstack(&earlier, nullptr);
+  }
+  std::free(own.ss_sp);
+  return nullptr;
+}
+
+void RemoveSignalStack(void* stack) {
+  const stack_t none = {.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+  if (stack != nullptr && sigaltstack(&none, nullptr) == 0) std::free(stack);
+}
 
 }  // namespace
 
@@ -39,6 +59,7 @@ void Thread::AttachToThisStack() {
   const OsThread::Stack stack = OsThread::CurrentStack();
   stack_high = stack.high;
   overflow_limit = stack.low + kStackSlack;
+  signal_stack = InstallSignalStack();
   BecomeRunning();
 }
 
@@ -48,6 +69,7 @@ void Thread::Destroy() {
   memory::Detach(*this);
   Delist(*this);
   if (current_thread == this) current_thread = nullptr;
+  RemoveSignalStack(signal_stack);
   delete extension;
   std::free(locks.bottom);
   delete this;

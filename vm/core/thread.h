@@ -58,6 +58,8 @@ struct Thread {
 
   // The stack below the limit, for C++, native libraries and signal handlers.
   static constexpr Bytes kStackSlack = KiB(96);
+  // The part of the slack that @ReservedStackAccess opens to Java.
+  static constexpr Bytes kStackReserve = KiB(16);
   // 255 argument slots, and an appendix.
   static constexpr size_t kMaxArgumentSlots = 256;
 
@@ -121,7 +123,9 @@ struct Thread {
   void* compiler_state = nullptr;  // The compiler's own.
   Thread* next = nullptr;
   Attendance attendance;
-  std::atomic<int32_t> os_id = 0;  // 0 until it has an OS thread.
+  std::atomic<int32_t> os_id = 0;         // 0 until it has an OS thread.
+  std::atomic<bool> has_faulted = false;  // See mapping_faults.h.
+  void* signal_stack = nullptr;           // Null if it had one already.
   ThreadAccounts accounts;
 
   // Outgoing argument slots. Those that travel in registers are scratch here.

@@ -59,6 +59,10 @@ void tenon_throw_array_store(Thread& thread, Ref value);
 // Finds where the pending exception goes.
 void tenon_unwind(Thread& thread, Continuation& continuation);
 
+// Whether a call that takes the stack down to `sp`, which is past the limit,
+// may go ahead because of @ReservedStackAccess. It reaches no safepoint.
+bool tenon_may_use_reserve(Method* callee, uintptr_t sp);
+
 // These two reach no safepoint, and are called with no exit frame.
 MethodCode* tenon_prepare(Method* method);
 Method* tenon_select(Class* receiver, const Selector* selector);

@@ -42,11 +42,21 @@ void Generator::MethodEntry() {
   mov(r10, rsp);
   sub(r10, rax);
   cmp(r10, ptr[stack_limit]);
-  jbe(Rarely([this, &fits] {
+  jbe(Rarely([=, this, &fits] {
     cmp(r10, ptr[ThreadField(offsetof(Thread, overflow_limit))]);
     ja(fits);
+    push(rbp);
+    mov(ptr[ThreadField(offsetof(Thread, exit_frame))], rsp);
+    CallKeepingArguments("tenon_may_use_reserve", rbx, r10);
+    pop(rbp);
+    test(al, al);
     LoadAddress(rax, "tenon_throw_stack_overflow");
-    jmp(call_runtime_);
+    jz(call_runtime_);
+    // This call is neither polled nor counted: compiled code would only send it
+    // back here.
+    mov(r10, -1);
+    inc(dword[budget]);
+    jmp(fits);
   }));
   L(fits);
 

@@ -236,7 +236,8 @@ int32_t KindOfBlocker(const ThreadSnapshot& snapshot) {
 
 Ref NewSnapshot(Thread& thread, Ref java_thread) {
   const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread, {.ids = {&id, 1}});
+  const ThreadSnapshots snapshots(thread,
+                                  {.ids = {&id, 1}, .hidden_frames = false});
   const ThreadSnapshot* of = snapshots.Find(id);
   if (of == nullptr) return nullptr;
   const auto new_lock = [&](size_t i) {

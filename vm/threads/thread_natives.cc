@@ -104,7 +104,8 @@ Ref TraceOf(Thread& thread, const ThreadSnapshot* snapshot) {
 
 Ref GetStackTrace(Thread& thread, Ref java_thread) {
   const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread, {.ids = {&id, 1}});
+  const ThreadSnapshots snapshots(thread,
+                                  {.ids = {&id, 1}, .hidden_frames = false});
   return TraceOf(thread, snapshots.Find(id));
 }
 

@@ -30,7 +30,7 @@ ThreadSnapshots::ThreadSnapshots(Thread& thread, const Wanted& wanted)
     if (java_thread &&
         StatusOfThread(java_thread) != ThreadStatus::kTerminated &&
         (ids.empty() || ids.contains(IdOfThread(java_thread)))) {
-      Add(each, wanted.depth);
+      Add(each, wanted);
     }
   });
   AddMonitorOwners();
@@ -47,7 +47,7 @@ Handle ThreadSnapshots::Keep(Ref object) {
   return kept_.emplace_back(thread_, object);
 }
 
-void ThreadSnapshots::Add(Thread& target, size_t depth) {
+void ThreadSnapshots::Add(Thread& target, const Wanted& wanted) {
   const Ref java_thread = LoadRoot(target.carrier);
   ThreadSnapshot& snapshot = snapshots_.emplace_front(
       ThreadSnapshot{.java_thread = Keep(java_thread),
@@ -65,11 +65,11 @@ void ThreadSnapshots::Add(Thread& target, size_t depth) {
   JavaFrame top;
   snapshot.is_in_native_code =
       JavaFrames(target).Next(top) && top.method->native_data != nullptr;
-  AddStack(target, depth, snapshot);
+  AddStack(target, wanted, snapshot);
 }
 
 // The frames own the lock stack's entries from the top down.
-void ThreadSnapshots::AddStack(Thread& target, size_t depth,
+void ThreadSnapshots::AddStack(Thread& target, const Wanted& wanted,
                                ThreadSnapshot& snapshot) {
   const Ref given_up = LoadRoot(target.awaited);
   LockStack::Entry* entry = target.locks.top;
@@ -83,12 +83,14 @@ void ThreadSnapshots::AddStack(Thread& target, size_t depth,
   };
   JavaFrames frames(target);
   for (JavaFrame frame; frames.Next(frame);) {
-    if (snapshot.frames.size() == depth) return;
+    if (snapshot.frames.size() == wanted.depth) return;
     const bool is_locked_native = frame.method->native_data != nullptr &&
                                   frame.method->Is(classfile::kAccSynchronized);
     take_locks(is_locked_native ? 1 : frame.lock_count,
                static_cast<int32_t>(snapshot.frames.size()));
-    if (!frame.method->IsHidden()) snapshot.frames.Add(frame);
+    if (wanted.hidden_frames || !frame.method->IsHidden()) {
+      snapshot.frames.Add(frame);
+    }
   }
   take_locks(SIZE_MAX, -1);
 }

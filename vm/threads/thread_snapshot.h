@@ -52,6 +52,7 @@ class ThreadSnapshots {
     std::span<const int64_t> ids = {};  // Empty for all threads.
     size_t depth = kMaxStackTraceDepth;
     bool synchronizers = false;  // Finding them takes a walk of the heap.
+    bool hidden_frames = true;
   };
   using Cycle = std::vector<const ThreadSnapshot*>;
 
@@ -71,8 +72,8 @@ class ThreadSnapshots {
 
  private:
   Handle Keep(Ref object);
-  void Add(Thread& target, size_t depth);
-  void AddStack(Thread& target, size_t depth, ThreadSnapshot& snapshot);
+  void Add(Thread& target, const Wanted& wanted);
+  void AddStack(Thread& target, const Wanted& wanted, ThreadSnapshot& snapshot);
   void AddMonitorOwners();
   void AddSynchronizers();
 
