@@ -127,15 +127,7 @@ Thread* AwaitNextThread() {
 
 }  // namespace
 
-void Thread::BecomeSafe() {
-  state.store(State::kSafe, std::memory_order_release);
-  if (attendance.is_alerted.load(std::memory_order_relaxed)) SignalArrival();
-}
-
-void Thread::BecomeRunning() {
-  state = State::kRunning;
-  if (attendance.is_alerted) Answer();
-}
+void Thread::AnnounceSafety() { SignalArrival(); }
 
 void Thread::Answer() {
   while (!TryAttend(*this)) {

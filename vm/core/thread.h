@@ -84,8 +84,16 @@ struct Thread {
   }
   void Answer();
   // Prefer SafeScope.
-  void BecomeSafe();
-  void BecomeRunning();
+  void BecomeSafe() {
+    state.store(State::kSafe, std::memory_order_release);
+    if (attendance.is_alerted.load(std::memory_order_relaxed)) AnnounceSafety();
+  }
+  void BecomeRunning() {
+    state = State::kRunning;
+    if (attendance.is_alerted) [[unlikely]]
+      Answer();
+  }
+  [[gnu::cold]] static void AnnounceSafety();
 
   // For C++ that recurses. Throws StackOverflowError and returns false if the
   // stack is used up.
