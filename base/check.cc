@@ -16,4 +16,13 @@ void Fatal(const char* format, ...) {
   std::abort();
 }
 
+void ExitForLackOfMemory(const char* what) {
+  std::fprintf(stderr,
+               "Tenon cannot go on: the system has no memory for %s.\n"
+               "Raise the process's limits (ulimit -v), or lower -Xmx, -Xss or "
+               "the number of threads.\n",
+               what);
+  std::_Exit(1);
+}
+
 }  // namespace tenon

@@ -9,6 +9,9 @@ namespace tenon {
 [[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void Fatal(
     const char* format, ...);
 
+// Says that the system has no memory for `what`, and exits with status 1.
+[[noreturn, gnu::cold]] void ExitForLackOfMemory(const char* what);
+
 #ifdef NDEBUG
 inline constexpr bool kDebugBuild = false;
 #else

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -80,6 +81,13 @@ int AvailableProcessors() {
 }
 
 ResourceOptions& resource_options() { return resources; }
+
+std::optional<Bytes> AddressSpaceLimit() {
+  rlimit limit = {.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  if (limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return Bytes(limit.rlim_cur);
+}
 
 Bytes AvailableMemory() {
   if (resources.memory != Bytes(0)) return resources.memory;

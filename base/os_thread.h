@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include <optional>
+
 #include "base/units.h"
 
 namespace tenon {
@@ -43,6 +45,9 @@ struct ResourceOptions {
   bool use_cgroup = true;
 };
 ResourceOptions& resource_options();
+
+// What `ulimit -v` sets, if anything.
+std::optional<Bytes> AddressSpaceLimit();
 
 }  // namespace tenon
 
