@@ -20,6 +20,7 @@ cc_library(
     name = "vm",
     visibility = ["//visibility:public"],
     deps = [
+        "//vm/agents",
         "//vm/boot",
         "//vm/core",
         "//vm/foreign",

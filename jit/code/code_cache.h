@@ -28,6 +28,8 @@ class InstalledCode {
 
   // Without its instructions, which are at the entry.
   const CompiledMethod& method() const { return method_; }
+  // A runtime may put another in the place of one that the records name.
+  std::span<MethodHandle> recorded_methods() { return method_.methods; }
   Address entry() const { return entry_; }
   Bytes size() const { return size_; }
 

@@ -4,6 +4,7 @@ load("//tools:java.bzl", "JDK_ATTRS", "java_classes", "run_with_jdk")
 
 # The folders of programs. Each calls `java_programs`.
 _FOLDERS = [
+    "agents",
     "compiler",
     "foreign",
     "invoke",

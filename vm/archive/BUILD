@@ -35,6 +35,7 @@ cc_library(
         "//classfile:boot_class_path",
         "//heap:layout",
         "//third_party:abseil",
+        "//vm/agents:headers",
         "//vm/boot:headers",
         "//vm/compiler:interface",
         "//vm/core:headers",

@@ -47,6 +47,10 @@ bool HasBootLayer();
 // In place of the second phase.
 [[nodiscard]] bool ResumeModuleSystem(Thread& thread);
 
+// Whether the class is only there because the dumper rehearsed an
+// application's.
+bool IsStandIn(const Class* klass);
+
 // For -Xshare:dump. The first comes before Genesis. Both return false after
 // setting `error`; the VM cannot run on after the second.
 [[nodiscard]] bool PrepareDump(std::string& error);

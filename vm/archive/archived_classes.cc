@@ -38,7 +38,7 @@ template <typename Matches>
 ArchivedClass* Find(const Snapshot* snapshot, std::string_view name,
                     const Matches& matches) {
   if (snapshot == nullptr) return nullptr;
-  const Symbol* symbol = universe->symbols.Find(name);
+  const Symbol* symbol = snapshot->universe->symbols.Find(name);
   ArchivedClass* entry =
       symbol != nullptr ? snapshot->application_classes.Find(symbol) : nullptr;
   while (entry != nullptr && !matches(entry->file)) entry = entry->next;
@@ -126,7 +126,7 @@ constexpr NativeClass kClasses[] = {
 }  // namespace
 
 const ArchivedClass* FindArchived(const Class* klass) {
-  return FindByFile(restored, klass->file);
+  return FindByFile(mapped, klass->file);
 }
 
 void CollectApplicationClasses(Snapshot& snapshot, Arena& arena) {
@@ -173,7 +173,7 @@ namespace tenon::vm {
 ParsedClass FindParsedClass(std::string_view name,
                             std::span<const uint8_t> bytes) {
   const archive::ArchivedClass* archived =
-      archive::Find(archive::restored, name, [bytes](const auto* file) {
+      archive::Find(archive::mapped, name, [bytes](const auto* file) {
         return std::ranges::equal(file->bytes, bytes);
       });
   if (archived == nullptr) return {};

@@ -7,12 +7,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "cds/dumper.h"
+#include "vm/agents/agents.h"
 #include "vm/archive/archive.h"
 #include "vm/archive/conditions.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/profile.h"
 #include "vm/archive/snapshot.h"
 #include "vm/boot/messages.h"
+#include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
 #include "vm/core/known.h"
 
@@ -54,21 +56,28 @@ cds::Command ApplicationDumper(const std::string& output) {
   return DumperCommand(output, "/dev/stdin", OptionsForDumper());
 }
 
+bool CouldComeFromArchive(const Class& klass) {
+  if (klass.file == nullptr || klass.is_hidden || agents::WasChanged(klass)) {
+    return false;
+  }
+  return klass.is_jdk ? restored != nullptr : !klass.loader->is_privileged;
+}
+
 bool IsOutdated() {
   size_t hits = 0;
   size_t misses = 0;
-  ForEachLoadedClass(static_cast<uint32_t>(restored->classes.size()),
-                     [&](const Class* klass) {
-                       if (klass->file == nullptr || klass->is_hidden) return;
-                       ++(FindArchived(klass) != nullptr ? hits : misses);
-                     });
+  const size_t first = restored != nullptr ? restored->classes.size() : 0;
+  ForEachLoadedClass(static_cast<uint32_t>(first), [&](const Class* klass) {
+    if (CouldComeFromArchive(*klass))
+      ++(FindArchived(klass) != nullptr ? hits : misses);
+  });
   archive_options().log.Info(
       "cds", "Of the classes that this run defined, %zu were archived, %zu not",
       hits, misses);
   const int64_t age =
       std::time(nullptr) - findings.application.modified / 1'000'000'000;
   return misses > 0 && misses * kHitsPerMiss >= hits &&
-         (restored->generation < kEagerGenerations ||
+         (mapped->generation < kEagerGenerations ||
           age > kSecondsBetweenRewrites);
 }
 

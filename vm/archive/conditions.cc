@@ -221,10 +221,13 @@ std::string Conditions::Encode(const cds::Cache& cache) const {
 }
 
 std::optional<std::string> BrokenCondition(std::string_view encoded,
-                                           const cds::Cache& cache) {
+                                           const cds::Cache& cache,
+                                           bool only_files) {
   while (!encoded.empty()) {
     const std::string_view name = TakeRecord(encoded);
-    if (TakeRecord(encoded) != PresentValue(name, cache)) {
+    const std::string_view value = TakeRecord(encoded);
+    if ((!only_files || name == kOptions) &&
+        value != PresentValue(name, cache)) {
       return std::string(name);
     }
   }

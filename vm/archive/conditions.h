@@ -41,9 +41,11 @@ class Conditions {
   std::set<std::string> names_;
 };
 
-// Names a condition that does not hold now, if there is one.
+// Names a condition that does not hold now, if there is one. Class files alone
+// depend on few of them.
 std::optional<std::string> BrokenCondition(std::string_view encoded,
-                                           const cds::Cache& cache);
+                                           const cds::Cache& cache,
+                                           bool only_files = false);
 
 }  // namespace tenon::vm::archive
 

@@ -82,6 +82,7 @@ void ObjectToFailedClasses(std::string& objections) {
 }
 
 bool Write(const std::string& path, std::string& error) {
+  snapshot->universe = universe;
   CollectApplicationClasses(*snapshot, universe->boot_loader->arena);
   const std::string listing = MakeListing(*snapshot);
   const std::string conditions = GuardConditions().Encode(UserCache());

@@ -145,7 +145,6 @@ Snapshot* OpenImage() {
 
 Section CloseImage(Snapshot& snapshot) {
   Arena& arena = universe->boot_loader->arena;
-  snapshot.universe = universe;
   snapshot.classes =
       arena.Copy(std::span(class_table, universe->class_count.load()));
   universe->strings.MoveTo(arena);

@@ -45,6 +45,11 @@ std::string CachedApplication(const std::string& identity) {
        absl::StrSplit(*options().Property("java.class.path"), ':')) {
     if (entry.ends_with(".jar")) absl::StrAppend(&key, "\n", BaseName(entry));
   }
+  // Agents bring classes, and keep others out.
+  for (const std::string_view agent : options().java_agents) {
+    absl::StrAppend(
+        &key, "\n-javaagent:", BaseName(agent.substr(0, agent.find('='))));
+  }
   for (const std::string& option : OptionsForDumper()) {
     if (!option.starts_with("-D") || option.starts_with("-Djdk.module.")) {
       absl::StrAppend(&key, "\n", option);

@@ -37,6 +37,7 @@ bool PrepareDump(std::string& error) {
 }
 
 bool HasBootLayer() { return false; }
+bool IsStandIn(const Class* /*klass*/) { return false; }
 void AtExit() {}
 void FinishDefinition(Thread& /*thread*/, const Class* /*klass*/) {}
 std::span<const NativeClass> ArchiveNatives() { return kClasses; }

@@ -2,6 +2,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "vm/agents/agents.h"
+#include "vm/archive/archive.h"
 #include "vm/archive/record_stream.h"
 #include "vm/archive/snapshot.h"
 #include "vm/compiler/compiler.h"
@@ -45,15 +47,14 @@ std::string DescribeMethods(const Class* klass) {
 std::string Profile::Record() {
   std::string encoded;
   AppendRecord(encoded, kMagic);
-  AppendRecord(
-      encoded,
-      absl::StrCat(restored != nullptr ? restored->generation + 1 : 0));
-  const size_t archived = restored != nullptr ? restored->classes.size() : 0;
+  AppendRecord(encoded,
+               absl::StrCat(mapped != nullptr ? mapped->generation + 1 : 0));
   ForEachLoadedClass([&](const Class* klass) {
-    if (klass->file == nullptr || klass->is_hidden) return;
+    if (klass->file == nullptr || klass->is_hidden || IsStandIn(klass) ||
+        agents::WasChanged(*klass)) {
+      return;
+    }
     const bool is_jdk = klass->is_jdk;
-    // The others in the archive are those of an earlier rehearsal.
-    if (!is_jdk && klass->index < archived) return;
     const classfile::ByteSpan bytes = klass->file->bytes;
     AppendRecord(encoded, klass->name->view());
     AppendRecord(encoded, {reinterpret_cast<const char*>(bytes.data()),

@@ -9,11 +9,13 @@
 #include "vm/archive/conditions.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/snapshot.h"
+#include "vm/boot/options.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm::archive {
 
 constinit const Snapshot* restored = nullptr;
+constinit const Snapshot* mapped = nullptr;
 
 namespace {
 
@@ -59,6 +61,11 @@ class Chooser {
       absl::StrAppend(&problems_, "\n", path, " ", problem);
       return false;
     }
+    if (restored == nullptr) {
+      settings_.log.Info("cds", "Using %s: only class files, for -javaagent",
+                         path.c_str());
+      return true;
+    }
     settings_.log.Info("cds", "Using %s: %zu classes, %s%s", path.c_str(),
                        restored->classes.size() - 1,
                        restored->has_boot_layer
@@ -73,7 +80,9 @@ class Chooser {
     const std::optional<std::string> conditions =
         archive.Read(kConditionsSection);
     if (!conditions) return archive.error();
-    if (const auto broken = BrokenCondition(*conditions, UserCache())) {
+    const bool only_files = !options().java_agents.empty();
+    if (const auto broken =
+            BrokenCondition(*conditions, UserCache(), only_files)) {
       return absl::StrCat("depends on ", *broken,
                           ", which this launch changes");
     }
@@ -81,6 +90,10 @@ class Chooser {
         settings_.relocate ? cds::Archive::Placement::kElsewhere
                            : cds::Archive::Placement::kPreferred);
     if (image.is_null()) return archive.error();
+    if (only_files) {
+      mapped = image.As<Snapshot>();
+      return "";
+    }
     const Address objects =
         memory::ReserveArchive(archive.SizeOf(kHeapSection));
     if (objects.is_null()) {
@@ -90,7 +103,7 @@ class Chooser {
     // The heap now counts on the objects being there.
     failed_for_good_ = !archive.MapAt(kHeapSection, objects);
     if (failed_for_good_) return archive.error();
-    restored = image.As<Snapshot>();
+    restored = mapped = image.As<Snapshot>();
     VirtualMemory::Pretouch(Address(restored->busy_code.data()),
                             Bytes(restored->busy_code.size()));
     return "";
@@ -138,6 +151,7 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
   }
   Chooser chooser;
   if (chooser.Choose()) {
+    if (restored == nullptr) return nullptr;
     if (mode == compiler::Mode::kCompileEverything) RewindBudgets();
     LogClasses();
     return AdoptUniverse(restored->universe, restored->classes, error);
@@ -150,5 +164,10 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
 }
 
 bool HasBootLayer() { return restored != nullptr && restored->has_boot_layer; }
+
+bool IsStandIn(const Class* klass) {
+  return restored != nullptr && klass->index < restored->classes.size() &&
+         klass->file != nullptr && !klass->is_jdk;
+}
 
 }  // namespace tenon::vm::archive

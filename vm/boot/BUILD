@@ -58,6 +58,7 @@ cc_library(
         "//classfile",
         "//third_party:abseil",
         "//third_party:jni",
+        "//vm/agents:headers",
         "//vm/archive:headers",
         "//vm/compiler:interface",
         "//vm/core:headers",

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "vm/agents/agents.h"
 #include "vm/archive/archive.h"
 #include "vm/boot/crash_handler.h"
 #include "vm/boot/flags.h"
@@ -166,6 +167,7 @@ Thread* StartMachine(const BootOptions& boot, std::string& error) {
     return nullptr;
   }
   PrintRequestedLists();
+  if (!agents::Load(error)) return nullptr;
   Thread* thread = nullptr;
   if (IsDumping()) {
     if (!archive::PrepareDump(error)) return nullptr;
@@ -205,6 +207,7 @@ Thread* Boot(const BootOptions& boot) {
   }
   StartSignalDispatcher();
   if (options().diagnostics.listen_from_start) management::StartListening();
+  agents::Start(*thread);
   return thread;
 }
 

@@ -53,16 +53,8 @@ constexpr PropertyOption kPropertyOptions[] = {
     {"--upgrade-module-path=", "jdk.module.upgrade.path"},
 };
 
-struct Refusal {
-  std::string_view prefix;
-  std::string_view feature;
-};
-constexpr Refusal kRefusals[] = {
-    {"-agentlib:", "native agents"},
-    {"-agentpath:", "native agents"},
-    {"-Xrun", "native agents"},
-    {"-javaagent:", "Java agents"},
-};
+constexpr std::string_view kNativeAgents[] = {
+    "-agentlib:", "-agentpath:", "-Xrun"};
 
 // HotSpot's options that mean nothing here, by how they begin.
 constexpr std::string_view kIgnoredOptions[] = {
@@ -124,7 +116,6 @@ class Parser {
   bool ParseAssertions(std::string_view option);
   Problem ParseSizeOption(std::string_view option);
   Problem PatchModule(std::string_view patch);
-  void AppendToBootPath(std::string_view path);
   bool ParsePropertyOption(std::string_view option);
 
   Options& options_ = options();
@@ -197,6 +188,9 @@ Problem Parser::Parse() {
 Problem Parser::ActOnFlags() {
   // A dump rewrites the roots, so no collector may be reading them.
   if (archive::archive_options().share == archive::Options::Share::kDump) {
+    if (!options_.java_agents.empty()) {
+      return "-Xshare:dump cannot be used with -javaagent";
+    }
     if (Problem problem = ParseOption("-XX:ConcGCThreads=0")) return problem;
   }
   if (WasFlagGiven("MaxDirectMemorySize")) {
@@ -238,6 +232,11 @@ Problem Parser::ParseOption(std::string_view option) {
     AppendToBootPath(rest);
     return std::nullopt;
   }
+  if (absl::ConsumePrefix(&rest, "-javaagent:") ||
+      absl::ConsumePrefix(&rest, "-agentlib:instrument=")) {
+    options_.java_agents.emplace_back(rest);
+    return ParseOption("--add-modules=java.instrument");
+  }
   if (option == "-Xlog" || option.starts_with("-Xlog:")) {
     return ConfigureLog(option, boot_.memory);
   }
@@ -256,9 +255,9 @@ Problem Parser::ParseOption(std::string_view option) {
       ParseAssertions(option)) {
     return std::nullopt;
   }
-  for (const Refusal& refusal : kRefusals) {
-    if (option.starts_with(refusal.prefix)) {
-      return absl::StrCat(option, ": Tenon does not support ", refusal.feature);
+  for (const std::string_view prefix : kNativeAgents) {
+    if (option.starts_with(prefix)) {
+      return absl::StrCat(option, ": Tenon does not support native agents");
     }
   }
   if (std::ranges::any_of(
@@ -368,15 +367,6 @@ Problem Parser::PatchModule(std::string_view patch) {
   return std::nullopt;
 }
 
-void Parser::AppendToBootPath(std::string_view path) {
-  constexpr std::string_view kKey = "jdk.boot.class.path.append";
-  const std::string* earlier = options_.Property(kKey);
-  options_.SetProperty(kKey, earlier != nullptr
-                                 ? absl::StrCat(*earlier, ":", path)
-                                 : std::string(path));
-  core_.boot_append_path = SplitPath(*options_.Property(kKey));
-}
-
 bool Parser::ParsePropertyOption(std::string_view option) {
   for (size_t i = 0; i < repeats_.size(); ++i) {
     const auto [prefix, key] = kPropertyOptions[i];
@@ -390,6 +380,15 @@ bool Parser::ParsePropertyOption(std::string_view option) {
 }
 
 }  // namespace
+
+void AppendToBootPath(std::string_view path) {
+  constexpr std::string_view kKey = "jdk.boot.class.path.append";
+  const std::string* earlier = options().Property(kKey);
+  options().SetProperty(kKey, earlier != nullptr
+                                  ? absl::StrCat(*earlier, ":", path)
+                                  : std::string(path));
+  core_options().boot_append_path = SplitPath(*options().Property(kKey));
+}
 
 Problem ParseCommandLine(const JavaVMInitArgs& arguments, BootOptions& boot) {
   options().start_time = MonotonicNanoseconds();

@@ -7,6 +7,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "vm/compiler/compiler.h"
 #include "vm/memory/memory.h"
@@ -24,6 +25,9 @@ struct BootOptions {
 // wrong, or nothing.
 std::optional<std::string> ParseCommandLine(const JavaVMInitArgs& arguments,
                                             BootOptions& boot);
+
+// As -Xbootclasspath/a, before any class is loaded.
+void AppendToBootPath(std::string_view path);
 
 }  // namespace tenon::vm
 

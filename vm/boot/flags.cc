@@ -88,6 +88,8 @@ void AddDiagnosticFlags(FlagTable& flags) {
             "A file that gets a copy of the crash report.");
   flags.Add("DisableAttachMechanism", &all.refuse_attach,
             "Keeps jcmd and its kin from attaching.");
+  flags.Add("EnableDynamicAgentLoading", &options().allow_attached_agents,
+            "Lets a tool that attaches load a Java agent.");
   flags.Add("StartAttachListener", &all.listen_from_start,
             "Listens for jcmd from the start, and needs no SIGQUIT for it.");
   flags.Add("ShowCodeDetailsInExceptionMessages",

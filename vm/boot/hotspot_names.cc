@@ -41,7 +41,7 @@ constexpr std::string_view kSwitches =
     "DumpReplayDataOnError DumpSharedMappingsInCore DuplicateBackedge "
     "EagerJVMCI EagerXrunInit EliminateAllocations EliminateAutoBox "
     "EliminateLocks EliminateNestedLocks EnableContended "
-    "EnableDynamicAgentLoading EnableJVMCI EnableJVMCIProduct "
+    "EnableJVMCI EnableJVMCIProduct "
     "EnableThreadSMRStatistics EnableVectorAggressiveReboxing "
     "EnableVectorReboxing EnableVectorSupport EnableX86ECoreOpts "
     "EpsilonElasticTLAB EpsilonElasticTLABDecay ErrorFileToStderr "

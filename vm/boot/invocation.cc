@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "vm/agents/agents.h"
 #include "vm/boot/boot.h"
 #include "vm/boot/command_line.h"
 #include "vm/boot/flags.h"
@@ -90,6 +91,8 @@ jint DetachCurrentThread(JavaVM* /*vm*/) {
 
 jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (agents::IsJvmtiVersion(version))
+    return agents::NewEnvironment(env, version);
   Thread* thread = Thread::Current();
   if (thread == nullptr || HasEnded()) return JNI_EDETACHED;
   if (!jni::IsSupportedVersion(version)) return JNI_EVERSION;

@@ -28,7 +28,7 @@ namespace {
 using Problem = std::optional<std::string>;
 
 // The first tags of the lines that Tenon has.
-constexpr std::string_view kSubjects[] = {"cds", "class", "gc"};
+constexpr std::string_view kSubjects[] = {"cds", "class", "gc", "redefine"};
 
 // "gc+phases*=debug". It has no tags if it is "all".
 struct Selection {
@@ -200,6 +200,7 @@ Problem ConfigureLog(std::string_view option, memory::Options& memory) {
   memory.log = memory.detail_log = router.LogOf("gc");
   core_options().class_load_log = core_options().class_unload_log =
       router.LogOf("class");
+  options().redefinition_log = router.LogOf("redefine");
   archive::archive_options().log = router.LogOf("cds");
   return std::nullopt;
 }

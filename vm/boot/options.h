@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/log.h"
 #include "base/units.h"
 
 namespace tenon::vm {
@@ -64,6 +65,9 @@ struct Options {
   std::vector<std::string> ignored;
   // The system properties that the VM supplies, -D and module options included.
   std::vector<std::pair<std::string, std::string>> properties;
+  std::vector<std::string> java_agents;  // Each is "JAR" or "JAR=ARGUMENT".
+  bool allow_attached_agents = true;
+  Log redefinition_log;
   AssertionOptions assertions;
   EmbedderHooks hooks;
   DiagnosticOptions diagnostics;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -20,6 +22,7 @@
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/policy.h"
+#include "vm/compiler/queue.h"
 #include "vm/compiler/runtime_view.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/stubs.h"
@@ -154,6 +157,7 @@ Installation Install(std::unique_ptr<Code> code, const RuntimeView& view) {
   }
   if (all.cache == nullptr) return Installation::kNoCache;
   code->groups = view.HeldGroups();
+  code->sources = view.sources();
   code->call_sites = CallSitesOf(*code, view);
   auto* installed = static_cast<Code*>(all.cache->Install(
       std::move(code), [&](const Datum& datum) { return Link(datum, view); }));
@@ -210,6 +214,38 @@ void OnCallSiteChanged(Thread& thread, Ref call_site) {
       }
     }
   });
+}
+
+// Invalid code still has frames, some perhaps in continuations, and its records
+// must follow their MethodCodes to the methods that now have them.
+void RedefineClasses(Thread& thread, std::span<Class* const> classes,
+                     FunctionRef<void()> redefine) {
+  const CompilerPause pause(thread);
+  const StoppedWorld stopped(thread);
+  const std::unordered_set<const Class*> redefined(classes.begin(),
+                                                   classes.end());
+  const auto for_each_wrong = [&](Registry& all, CodeVisitor visit) {
+    for (Code* code : all.codes) {
+      if (std::ranges::any_of(code->sources, [&](const Class* source) {
+            return redefined.contains(source);
+          })) {
+        visit(*code);
+      }
+    }
+  };
+  Invalidate(thread, for_each_wrong);
+
+  MutexLock lock(registry_mutex);
+  std::vector<std::pair<jit::MethodHandle*, const MethodCode*>> records;
+  if (Registry* all = registry) {
+    for_each_wrong(*all, [&](Code& code) {
+      for (jit::MethodHandle& method : code.recorded_methods()) {
+        records.emplace_back(&method, Unwrap(method)->code);
+      }
+    });
+  }
+  redefine();
+  for (const auto& [method, code] : records) *method = Wrap(code->method);
 }
 
 }  // namespace tenon::vm::compiler

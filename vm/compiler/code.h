@@ -40,7 +40,8 @@ struct Code final : jit::InstalledCode {
   // The groups that it was compiled from, if they can be unloaded. They keep
   // all other metadata that it names.
   std::vector<const ClassGroup*> groups;
-  std::vector<Root> call_sites;  // Whose targets it takes for constant.
+  std::vector<const Class*> sources;  // Whose bytecode it may rest on.
+  std::vector<Root> call_sites;       // Whose targets it takes for constant.
   std::atomic<bool> is_retired = false;
   bool is_invalid = false;  // Changes only while the world is stopped.
   bool has_frames = false;  // As of the last sweep.

@@ -6,7 +6,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
+#include "base/function_ref.h"
 #include "base/units.h"
 #include "vm/core/frame.h"
 #include "vm/core/metadata.h"
@@ -56,6 +58,12 @@ void OnClassDefined(Thread& thread, Class* klass);
 
 // A CallSite's target has been changed.
 void OnCallSiteChanged(Thread& thread, Ref call_site);
+
+// Calls `redefine` with the world stopped and no compilation under way. It
+// gives the classes new bytecode, and may hand their MethodCodes to other
+// Methods. All code that was compiled from the old is invalidated.
+void RedefineClasses(Thread& thread, std::span<Class* const> classes,
+                     FunctionRef<void()> redefine);
 
 // The activation `depth` levels out from the innermost one in a compiled frame.
 // Returns false if there are not that many.

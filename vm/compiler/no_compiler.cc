@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/method_code.h"
+#include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {
 
@@ -29,6 +30,11 @@ Address OnLoopBudgetSpent(Thread& /*thread*/, const Frame& frame) {
 
 void OnClassDefined(Thread& /*thread*/, Class* /*klass*/) {}
 void OnCallSiteChanged(Thread& /*thread*/, Ref /*call_site*/) {}
+void RedefineClasses(Thread& thread, std::span<Class* const> /*classes*/,
+                     FunctionRef<void()> redefine) {
+  const StoppedWorld stopped(thread);
+  redefine();
+}
 size_t VisitConstants(RootVisitor /*visit*/, size_t /*first*/) { return 0; }
 void VisitCallSites(RootVisitor /*visit*/) {}
 bool ReviewCode(bool /*is_in_one_pause*/, int /*round*/,

@@ -26,6 +26,37 @@ constexpr Bytes kStackSize = MiB(1);
 // thread. One that stays hot asks again.
 constexpr uint32_t kRequestsToIgnore = 16;
 
+// Compilations and pauses exclude each other, and pauses go first.
+class Gate {
+ public:
+  void BeginCompilation() {
+    MutexLock lock(mutex_);
+    while (pauses_ > 0) changed_.Wait(mutex_);
+    ++compilations_;
+  }
+  void BeginPause() {
+    MutexLock lock(mutex_);
+    ++pauses_;
+    while (compilations_ > 0) changed_.Wait(mutex_);
+  }
+  void EndCompilation() { Leave(compilations_); }
+  void EndPause() { Leave(pauses_); }
+
+ private:
+  void Leave(int& count) {
+    MutexLock lock(mutex_);
+    --count;
+    changed_.NotifyAll();
+  }
+
+  Mutex mutex_;
+  ConditionVariable changed_;
+  int compilations_ = 0;
+  int pauses_ = 0;
+};
+
+constinit Gate gate;
+
 class Queue {
  public:
   // Null if the system refuses a thread.
@@ -81,7 +112,10 @@ class Queue {
     std::optional<Entry> entry;  // Its pin is let go by a running thread.
     const SafeScope safe(thread);
     entry = Take();
-    if (entry) Perform(entry->task, thread, view);
+    if (!entry) return;
+    gate.BeginCompilation();
+    Perform(entry->task, thread, view);
+    gate.EndCompilation();
   }
 
   // Nothing, if it was woken for no task.
@@ -127,6 +161,13 @@ void Submit(Thread& thread, const Task& task) {
   RuntimeView view(thread);
   Perform(task, thread, view);
 }
+
+CompilerPause::CompilerPause(Thread& thread) {
+  const SafeScope safe(thread);
+  gate.BeginPause();
+}
+
+CompilerPause::~CompilerPause() { gate.EndPause(); }
 
 void WakeCompilerThread() {
   if (Queue* queue = started_queue) queue->Wake();

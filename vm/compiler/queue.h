@@ -15,6 +15,16 @@ void Submit(Thread& thread, const Task& task);
 // Has the compiler's thread, if there is one, see whether code needs sweeping.
 void WakeCompilerThread();
 
+// While one lives, nothing is compiled in the background. Making it waits for
+// what is under way, and is a safepoint.
+class CompilerPause {
+ public:
+  explicit CompilerPause(Thread& thread);
+  CompilerPause(const CompilerPause&) = delete;
+  CompilerPause& operator=(const CompilerPause&) = delete;
+  ~CompilerPause();
+};
+
 }  // namespace tenon::vm::compiler
 
 #endif  // TENON_VM_COMPILER_QUEUE_H_

@@ -215,6 +215,9 @@ ClassHandle RuntimeView::DeclaredClass(ClassHandle holder,
 jit::MethodFacts RuntimeView::Describe(MethodHandle handle) {
   using Linker = jit::MethodFacts::Linker;
   const Method* method = Unwrap(handle);
+  if (std::ranges::count(sources_, method->holder) == 0) {
+    sources_.push_back(method->holder);
+  }
   const MethodCode* code = method->code;
   const bool has_bytecode = method->kind == Method::Kind::kBytecode;
   const RunningScope running(thread_);

@@ -53,6 +53,8 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   // is found through an object or a profile must come through here.
   Class* Hold(Class* klass);
   std::vector<const ClassGroup*> HeldGroups() const;
+  // The classes of the methods that it has described.
+  const std::vector<const Class*>& sources() const { return sources_; }
 
   const jit::Layout& layout() const override;
   jit::ClassFacts Describe(jit::ClassHandle handle) override;
@@ -100,6 +102,7 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   // when the view is destroyed.
   std::deque<Local> objects_;
   std::vector<GroupPin> pins_;
+  std::vector<const Class*> sources_;
 };
 
 }  // namespace tenon::vm::compiler

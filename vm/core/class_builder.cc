@@ -101,19 +101,10 @@ std::span<Method> MakeMethods(Arena& arena, const classfile::ClassFile& file) {
   for (size_t i = 0; i < methods.size(); ++i) {
     const classfile::MethodInfo& info = file.methods[i];
     Method& method = methods[i];
-    method.info = &info;
     method.name = Intern(info.name);
     method.descriptor = Intern(info.descriptor);
-    method.flags = info.access_flags;
     method.argument_slots = info.argument_slots;
-    if (info.code == nullptr) {
-      method.kind = info.Is(kAccAbstract) ? Method::Kind::kThrowing
-                                          : Method::Kind::kNative;
-      method.entry_offset.store(EntryOffsetOf(tenon_native_entry),
-                                std::memory_order_relaxed);
-    } else if (IsSquareRoot(file, info)) {
-      method.entry_offset = EntryOffsetOf(tenon_square_root_entry);
-    }
+    SetBody(method, file, info);
   }
   return methods;
 }
@@ -191,6 +182,22 @@ void NoteFinalizer(const Method& method) {
 }
 
 }  // namespace
+
+void SetBody(Method& method, const classfile::ClassFile& file,
+             const classfile::MethodInfo& info) {
+  method.info = &info;
+  method.flags = info.access_flags;
+  method.kind = Method::Kind::kBytecode;
+  const uint8_t* entry = tenon_interpreter_entry;
+  if (info.code == nullptr) {
+    method.kind =
+        info.Is(kAccAbstract) ? Method::Kind::kThrowing : Method::Kind::kNative;
+    entry = tenon_native_entry;
+  } else if (IsSquareRoot(file, info)) {
+    entry = tenon_square_root_entry;
+  }
+  method.entry_offset.store(EntryOffsetOf(entry), std::memory_order_relaxed);
+}
 
 int64_t EntryOffsetOf(const uint8_t* stub) {
   return static_cast<int64_t>(

@@ -29,6 +29,10 @@ Class* BuildPrimitiveClass(Thread& thread, BasicType type);
 // Enters the class in its loader's list, and tells the compiler of it.
 void AddToHierarchy(Thread& thread, Class* klass);
 
+// Makes the method one that runs what `info`, a part of `file`, describes.
+void SetBody(Method& method, const classfile::ClassFile& file,
+             const classfile::MethodInfo& info);
+
 // The entry offset of a stub.
 int64_t EntryOffsetOf(const uint8_t* stub);
 

@@ -91,6 +91,23 @@ const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
   return file;
 }
 
+// There is no file if it throws.
+ParsedClass FileFor(Thread& thread, const ClassDefinition& definition,
+                    ClassGroup& group) {
+  const auto parse = [&](const ClassDefinition& given) {
+    return Parse(thread, given, group);
+  };
+  const ClassFile* transformed = TransformClass(thread, definition, parse);
+  if (transformed != nullptr || thread.has_exception()) return {transformed};
+  // Archived files were parsed as an application's.
+  if (!definition.loader->is_privileged && !definition.honor_vm_annotations) {
+    const ParsedClass archived =
+        FindParsedClass(definition.name, definition.bytes);
+    if (archived.file != nullptr) return archived;
+  }
+  return {parse(definition)};
+}
+
 Class* LoadSupertype(Thread& thread, Loader* loader, const ClassFile& file,
                      uint16_t index, bool as_interface) {
   Class* super =
@@ -246,14 +263,7 @@ Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
   const bool is_alone = definition.may_unload_alone && !IsMakingArchive();
   ClassGroup& group = is_alone ? *new ClassGroup(nullptr) : *definition.loader;
   const GroupPin pin = is_alone ? MakeUnloadable(group) : GroupPin(group);
-  // Archived files were parsed as an application's.
-  const ParsedClass archived =
-      definition.loader->is_privileged || definition.honor_vm_annotations
-          ? ParsedClass()
-          : FindParsedClass(definition.name, definition.bytes);
-  const ClassFile* file = archived.file != nullptr
-                              ? archived.file
-                              : Parse(thread, definition, group);
+  const auto [file, verification] = FileFor(thread, definition, group);
   if (file == nullptr) return nullptr;
   Class* klass = Derive(thread, definition, group, *file);
   if (klass == nullptr ||
@@ -266,7 +276,7 @@ Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
         definition.nest_host != nullptr ? definition.nest_host : klass;
     group.DependOn(*klass->nest_host.load()->group);
   }
-  klass->verification = archived.verification;
+  klass->verification = verification;
   klass->is_jdk = IsJdk(definition, *klass->module());
   if (const auto observer = core_options().class_observer) observer(klass);
   AddToHierarchy(thread, klass);

@@ -32,7 +32,8 @@ T* ResolveOnce(Thread& thread, Class* holder, uint16_t index,
     RememberLinkageError(thread, holder, &entry);
     return nullptr;
   }
-  return entry.compare_exchange_strong(earlier, result)
+  // The class may have been redefined meanwhile, which moves its entries.
+  return holder->resolved[index].compare_exchange_strong(earlier, result)
              ? result
              : static_cast<T*>(earlier);
 }

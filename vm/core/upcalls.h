@@ -6,10 +6,13 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/function_ref.h"
 #include "vm/core/handle.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm {
+
+struct ClassDefinition;
 
 // From vm/natives.
 
@@ -27,6 +30,16 @@ void FillInStackTrace(Thread& thread, Handle throwable);
 void OnOutOfMemory(Thread& thread, const char* what);
 // Before a class is defined. It may collect, and then throw and return false.
 [[nodiscard]] bool CheckMetadataLimit(Thread& thread, const Loader* loader);
+
+// From vm/agents.
+
+using ClassParser =
+    FunctionRef<const classfile::ClassFile*(const ClassDefinition&)>;
+// Shows the class to the transformers, and parses what they make of it. Returns
+// null if they leave it alone, or if it throws.
+const classfile::ClassFile* TransformClass(Thread& thread,
+                                           const ClassDefinition& definition,
+                                           ClassParser parse);
 
 // From vm/archive.
 

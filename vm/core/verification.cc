@@ -1,5 +1,6 @@
 #include "vm/core/verification.h"
 
+#include <optional>
 #include <string_view>
 
 #include "classfile/verifier/verifier.h"
@@ -14,7 +15,8 @@ using classfile::LoadedClass;
 
 class LoaderHierarchy final : public classfile::ClassHierarchy {
  public:
-  LoaderHierarchy(Thread& thread, Class* self) : thread_(thread), self_(self) {}
+  LoaderHierarchy(Thread& thread, Class* self, const classfile::ClassFile& file)
+      : thread_(thread), self_(self), file_(file) {}
 
   const LoadedClass* Self() override { return Wrap(self_); }
   const LoadedClass* Load(std::string_view name) override {
@@ -24,7 +26,7 @@ class LoaderHierarchy final : public classfile::ClassHierarchy {
     return Wrap(Unwrap(loaded)->super);
   }
   const classfile::ClassFile& FileOf(const LoadedClass* loaded) override {
-    return *Unwrap(loaded)->file;
+    return loaded == Self() ? file_ : *Unwrap(loaded)->file;
   }
   bool IsInPackageOfSelf(const LoadedClass* loaded) override {
     return self_->IsInSamePackageAs(Unwrap(loaded));
@@ -40,19 +42,12 @@ class LoaderHierarchy final : public classfile::ClassHierarchy {
 
   Thread& thread_;
   Class* self_;
+  const classfile::ClassFile& file_;
 };
 
-}  // namespace
-
-bool VerifyClass(Thread& thread, Class* klass) {
+bool ThrowIfFailed(Thread& thread,
+                   const std::optional<classfile::VerifyFailure>& failure) {
   using Kind = classfile::VerifyFailure::Kind;
-  LoaderHierarchy hierarchy(thread, klass);
-  const auto [failure, record] = classfile::Verify(
-      hierarchy,
-      {.earlier = klass->verification,
-       .record_in = core_options().record_verification ? &klass->group->arena
-                                                       : nullptr});
-  klass->verification = record;
   if (!failure) return true;
   if (failure->kind == Kind::kLoadFailed) return false;
   return Throw(thread,
@@ -60,6 +55,25 @@ bool VerifyClass(Thread& thread, Class* klass) {
                    ? Throwable::kVerifyError
                    : Throwable::kClassFormatError,
                failure->message);
+}
+
+}  // namespace
+
+bool VerifyClass(Thread& thread, Class* klass) {
+  LoaderHierarchy hierarchy(thread, klass, *klass->file);
+  const auto [failure, record] = classfile::Verify(
+      hierarchy,
+      {.earlier = klass->verification,
+       .record_in = core_options().record_verification ? &klass->group->arena
+                                                       : nullptr});
+  klass->verification = record;
+  return ThrowIfFailed(thread, failure);
+}
+
+bool VerifyVersion(Thread& thread, Class* klass,
+                   const classfile::ClassFile& file) {
+  LoaderHierarchy hierarchy(thread, klass, file);
+  return ThrowIfFailed(thread, classfile::Verify(hierarchy).failure);
 }
 
 }  // namespace tenon::vm

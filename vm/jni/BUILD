@@ -21,6 +21,7 @@ cc_library(
         "//base",
         "//classfile",
         "//third_party:jni",
+        "//vm/agents:headers",
         "//vm/boot:headers",
         "//vm/core:headers",
         "//vm/core:ref",

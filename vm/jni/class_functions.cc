@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "classfile/names.h"
+#include "vm/agents/agents.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/exceptions.h"
@@ -183,6 +184,9 @@ jint RegisterNatives(JNIEnv* env, jclass mirror, const JNINativeMethod* entries,
   Class* klass = ResolveClass(mirror);
   for (const JNINativeMethod& entry : std::span(entries, std::max(count, 0))) {
     Method* method = Search(FindMethod, klass, entry.name, entry.signature);
+    if (method != nullptr && !method->Is(classfile::kAccNative)) {
+      if (Method* wrapped = agents::NativeWrappedBy(method)) method = wrapped;
+    }
     if (method == nullptr || !method->Is(classfile::kAccNative)) {
       const std::string name =
           classfile::IsMethodDescriptor(entry.signature)

@@ -1,10 +1,13 @@
 #include "vm/jni/native_binding.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <iterator>
 #include <string>
 #include <vector>
 
 #include "classfile/modified_utf8.h"
+#include "vm/agents/agents.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
@@ -81,7 +84,10 @@ void* FindInLoadedLibraries(Thread& thread, const Method* method,
 }
 
 void* FindFunction(Thread& thread, const Method* method) {
-  const std::vector<std::string> symbols = SymbolsOf(method);
+  std::vector<std::string> symbols = SymbolsOf(method);
+  if (const Method* wrapper = agents::WrapperOf(method)) {
+    std::ranges::copy(SymbolsOf(wrapper), std::back_inserter(symbols));
+  }
   if (method->holder->loader->is_boot()) {
     // Another thread may hold the dynamic linker's lock, and be calling Java.
     const SafeScope safe(thread);

@@ -25,13 +25,6 @@ namespace {
 
 #define TENON_UNBOUND(name) \
   extern "C" JNIEXPORT intptr_t JVM_##name() { return Refuse("JVM_" #name); }
-#define TENON_MISSING(name, feature)           \
-  extern "C" JNIEXPORT intptr_t JVM_##name() { \
-    return Refuse(feature " (JVM_" #name ")"); \
-  }
-
-// Features that Tenon lacks.
-TENON_MISSING(PrintWarningAtDynamicAgentLoad, "agents")
 
 // libjava only forwards a native method to each of these, and the VM binds that
 // method itself, with no JNI transition.

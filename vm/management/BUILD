@@ -31,6 +31,7 @@ cc_library(
         ":headers",
         "//base",
         "//third_party:jni",
+        "//vm/agents:headers",
         "//vm/boot:headers",
         "//vm/compiler:interface",
         "//vm/core:headers",

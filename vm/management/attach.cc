@@ -18,6 +18,7 @@
 #include <string>
 #include <vector>
 
+#include "vm/agents/agents.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
@@ -165,8 +166,8 @@ std::string Perform(Thread& thread, const Request& request) {
     return run({"VM.set_flag", "name=" + first, "value=" + second});
   }
   if (operation == "printflag") return PrintFlag(first);
-  return Refuse(thread,
-                operation == "load" ? "agents" : "the operation " + operation);
+  if (operation == "load") return agents::Attach(thread, first, third);
+  return Refuse(thread, "the operation " + operation);
 }
 
 std::string ReplyTo(Thread& thread, const Request& request) {

@@ -43,6 +43,7 @@ cc_library(
         "//classfile",
         "//classfile:null_pointer_message",
         "//modules",
+        "//vm/agents:headers",
         "//vm/archive:headers",
         "//vm/boot:headers",
         "//vm/compiler:interface",

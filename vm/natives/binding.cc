@@ -1,6 +1,7 @@
 #include <span>
 #include <string_view>
 
+#include "vm/agents/agents.h"
 #include "vm/archive/archived_classes.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/upcalls.h"
@@ -64,7 +65,9 @@ NativeFunction FindBuiltIn(const Method* method) {
 }  // namespace
 
 bool BindNative(Thread& thread, Method* method) {
-  const NativeFunction built_in = FindBuiltIn(method);
+  const Method* wrapper = agents::WrapperOf(method);
+  const NativeFunction built_in =
+      FindBuiltIn(wrapper != nullptr ? wrapper : method);
   if (built_in == nullptr) return BindJniNative(thread, method);
   method->native_function.store(built_in, std::memory_order_release);
   return true;

@@ -13,6 +13,7 @@
 #include "vm/core/backtrace.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/method_code.h"
 #include "vm/core/strings.h"
 #include "vm/core/upcalls.h"
 #include "vm/natives/support.h"
@@ -38,17 +39,26 @@ constinit KnownField<int32_t> element_line(kElement, "lineNumber");
 constinit KnownField<Ref> class_name("java/lang/Class", "name");
 constinit KnownField<Ref> loader_name("java/lang/ClassLoader", "name");
 
-//   63       48 47                 1   0
-//  |    bci    |      Method*       | a hidden frame was left out above it |
+//   63  48 47      2   1        0
+//  | bci  | address | native | a hidden frame was left out above it |
+//
+// The address is a native method's Method, and any other's MethodCode, which
+// stays with the bytecode that ran if the class is redefined.
 class PackedFrame {
  public:
   PackedFrame() = default;
-  PackedFrame(JavaFrame frame, bool below_hidden)
-      : bits_(uint64_t{frame.bci} << kBciShift | Address(frame.method).value() |
-              (below_hidden ? kBelowHidden : 0)) {}
+  PackedFrame(JavaFrame frame, bool below_hidden) {
+    const Address code(frame.method->code.load(std::memory_order_relaxed));
+    bits_ = uint64_t{frame.bci} << kBciShift |
+            (below_hidden ? kBelowHidden : 0) |
+            (code.is_null() ? Address(frame.method).value() | kNative
+                            : code.value());
+  }
 
   JavaFrame Unpack() const {
-    return {Address(bits_ & kMethodMask).As<Method>(),
+    const Address address(bits_ & kAddressMask);
+    return {(bits_ & kNative) != 0 ? address.As<Method>()
+                                   : address.As<MethodCode>()->method,
             static_cast<uint32_t>(bits_ >> kBciShift)};
   }
   bool is_below_hidden() const { return (bits_ & kBelowHidden) != 0; }
@@ -56,7 +66,8 @@ class PackedFrame {
  private:
   static constexpr int kBciShift = 48;
   static constexpr uint64_t kBelowHidden = 1;
-  static constexpr uint64_t kMethodMask = (uint64_t{1} << kBciShift) - 2;
+  static constexpr uint64_t kNative = 2;
+  static constexpr uint64_t kAddressMask = (uint64_t{1} << kBciShift) - 4;
 
   uint64_t bits_;
 };

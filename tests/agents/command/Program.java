@@ -1,0 +1,38 @@
+import com.sun.tools.attach.VirtualMachine;
+
+/** What the agent of Tracer.java is tried on. */
+public class Program {
+    static class Changed {
+        static String word() { return "plain"; }
+    }
+
+    static class Attacher {
+        static void attach(String kind, String agent) throws Exception {
+            VirtualMachine machine = VirtualMachine.attach(Long.toString(ProcessHandle.current().pid()));
+            if (kind.equals("attach")) {
+                machine.loadAgent(agent, "attached");
+            } else {
+                machine.loadAgentLibrary(agent);
+            }
+        }
+    }
+
+    static native int collectThroughJvmti();
+
+    public static void main(String[] args) throws Exception {
+        System.out.println(Changed.word());
+        switch (args.length > 0 ? args[0] : "") {
+            case "jdk" -> System.out.println(new java.util.TreeMap<>().size() + new java.sql.Date(0).getTime());
+            case "boot" -> System.out.println(Class.forName("Tracer").getClassLoader());
+            case "attach", "attach-native" -> {
+                Attacher.attach(args[0], args[1]);
+                System.out.println(Changed.word());
+            }
+            case "jvmti" -> {
+                System.load(args[1]);
+                System.out.println("error " + collectThroughJvmti());
+            }
+            default -> {}
+        }
+    }
+}

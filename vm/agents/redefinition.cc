@@ -1,0 +1,228 @@
+// Makes and checks the new versions, while the program runs on.
+
+#include "vm/agents/redefinition.h"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "classfile/parser.h"
+#include "vm/agents/changed_file.h"
+#include "vm/agents/renumbering.h"
+#include "vm/agents/replacement.h"
+#include "vm/agents/schema.h"
+#include "vm/agents/transformation.h"
+#include "vm/boot/messages.h"
+#include "vm/boot/options.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/initialization.h"
+#include "vm/core/known.h"
+#include "vm/core/objects.h"
+#include "vm/core/strings.h"
+#include "vm/core/universe.h"
+#include "vm/core/unloading.h"
+#include "vm/core/upcalls.h"
+#include "vm/core/verification.h"
+
+namespace tenon::vm::agents {
+namespace {
+
+using classfile::ByteSpan;
+using classfile::ClassFile;
+
+constinit KnownField<Ref> protection_domain("java/lang/Class",
+                                            "protectionDomain");
+constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
+
+// Keeps other threads from redefining the classes. One lock for all would be
+// held while transformers run, and they may wait for anything.
+class Claim {
+ public:
+  Claim(Thread& thread, std::span<const Redefinition> requests)
+      : thread_(thread) {
+    for (const Redefinition& request : requests) {
+      classes_.push_back(request.klass);
+    }
+    std::ranges::sort(classes_);
+    const SafeScope safe(thread);
+    MutexLock lock(mutex_);
+    while (IsTaken()) released_.Wait(mutex_);
+    next_ = std::exchange(all_, this);
+  }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() {
+    MutexLock lock(mutex_);
+    Claim** link = &all_;
+    while (*link != this) link = &(*link)->next_;
+    *link = next_;
+    released_.NotifyAll();
+  }
+
+ private:
+  bool IsTaken() const {
+    for (const Claim* other = all_; other != nullptr; other = other->next_) {
+      if (&other->thread_ != &thread_ &&
+          std::ranges::any_of(classes_, [other](const Class* klass) {
+            return std::ranges::binary_search(other->classes_, klass);
+          })) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static constinit inline Mutex mutex_;
+  static constinit inline ConditionVariable released_;
+  static constinit inline Claim* all_ = nullptr;
+
+  const Thread& thread_;
+  std::vector<const Class*> classes_;
+  Claim* next_ = nullptr;
+};
+
+// libinstrument's exception for these errors has no message.
+jvmtiError Fail(const Class& klass, jvmtiError error,
+                const std::string& cause) {
+  options().redefinition_log.Info("redefine,class,load,exceptions",
+                                  "%s is not redefined: %s",
+                                  klass.ExternalName().c_str(), cause.c_str());
+  return error;
+}
+
+jvmtiError FailWithException(Thread& thread, const Class& klass) {
+  const Ref message = message_field.Get(thread.exception);
+  return Fail(klass,
+              IsPending(thread, Throwable::kOutOfMemoryError)
+                  ? JVMTI_ERROR_OUT_OF_MEMORY
+                  : JVMTI_ERROR_FAILS_VERIFICATION,
+              thread.exception.klass()->ExternalName() +
+                  (message ? ": " + ToUtf8(message) : ""));
+}
+
+// For what HotSpot would have done, so it is said unasked.
+jvmtiError Refuse(const Class& klass, const std::string& limit) {
+  Print(stderr, "Tenon cannot redefine %s: %s\n", klass.ExternalName().c_str(),
+        limit.c_str());
+  return JVMTI_ERROR_UNMODIFIABLE_CLASS;
+}
+
+jvmtiError ErrorFor(classfile::ParseError::Kind kind) {
+  switch (kind) {
+    case classfile::ParseError::Kind::kUnsupportedClassVersionError:
+      return JVMTI_ERROR_UNSUPPORTED_VERSION;
+    case classfile::ParseError::Kind::kNoClassDefFoundError:
+      return JVMTI_ERROR_NAMES_DONT_MATCH;
+    default:
+      return JVMTI_ERROR_INVALID_CLASS_FORMAT;
+  }
+}
+
+// Neither the interpreter nor compiled code ever calls it.
+bool FillsObjectConstructor(const Class& klass, const ClassFile& next) {
+  if (klass.super != nullptr) return false;
+  return next.FindMethod("<init>", "()V")->code->bytecode.size() > 1;
+}
+
+jvmtiError Check(Thread& thread, Class& klass, const ClassFile& next) {
+  if (const jvmtiError error = CompareSchemas(*klass.file, next)) return error;
+  if (FillsObjectConstructor(klass, next)) {
+    return Refuse(klass, "its constructor has to stay empty");
+  }
+  if (!LinkClass(thread, &klass) || !VerifyVersion(thread, &klass, next) ||
+      !LetModuleReadAgents(thread, *klass.loader, next.name)) {
+    return FailWithException(thread, klass);
+  }
+  return JVMTI_ERROR_NONE;
+}
+
+ByteSpan OriginalOf(const Class& klass) {
+  const ChangedFile* changed = ChangedFile::Of(klass);
+  return changed != nullptr ? changed->original : klass.file->bytes;
+}
+
+// Leaves `version` null if the class is to stay as its loader gave it.
+jvmtiError MakeVersion(Thread& thread, const Redefinition& request,
+                       ChangedFile*& version) {
+  Class& klass = *request.klass;
+  const bool is_retransformation = request.bytes.empty();
+  const Local domain(thread, protection_domain.Get(MirrorOf(&klass)));
+  const ClassDefinition definition = {
+      .loader = klass.loader,
+      .name = klass.name->view(),
+      .bytes = is_retransformation ? OriginalOf(klass) : request.bytes,
+      .protection_domain = domain};
+  Transformation transformation(thread, definition, &klass);
+  if (is_retransformation) {
+    transformation.Retransform();
+    if (!transformation.has_changed() && !WasChanged(klass)) {
+      return JVMTI_ERROR_NONE;
+    }
+  } else {
+    transformation.Transform();
+  }
+  if (!CheckMetadataLimit(thread, klass.loader)) {
+    return FailWithException(thread, klass);
+  }
+
+  Arena& arena = klass.group->arena;
+  const auto keep = [&](ByteSpan bytes) -> ByteSpan {
+    return bytes.data() == OriginalOf(klass).data() ? bytes : arena.Copy(bytes);
+  };
+  const ByteSpan bytes = keep(transformation.result());
+  const auto [parsed, problem] =
+      classfile::Parse(bytes, arena,
+                       {.vm_annotations = klass.loader->is_privileged,
+                        .preview_enabled = core_options().enable_preview,
+                        .name = klass.name->view()});
+  if (parsed == nullptr) {
+    return Fail(klass, ErrorFor(problem.kind), problem.message);
+  }
+  const ByteSpan original = transformation.original();
+  version = arena.New<ChangedFile>(
+      *parsed, original.data() == transformation.result().data()
+                   ? bytes
+                   : keep(original));
+  return Check(thread, klass, *parsed);
+}
+
+}  // namespace
+
+bool IsModifiable(const Class& klass) {
+  return klass.file != nullptr && !klass.is_hidden &&
+         !(klass.loader->is_boot() &&
+           klass.name->view() == "jdk/internal/vm/Continuation");
+}
+
+jvmtiError Redefine(Thread& thread, std::span<const Redefinition> requests) {
+  for (const Redefinition& request : requests) {
+    if (!IsModifiable(*request.klass)) return JVMTI_ERROR_UNMODIFIABLE_CLASS;
+  }
+  const Claim claim(thread, requests);
+  Versions versions;
+  for (const Redefinition& request : requests) {
+    ChangedFile* version = nullptr;
+    if (const jvmtiError error = MakeVersion(thread, request, version)) {
+      return error;
+    }
+    versions[request.klass] = version;  // Of two for one class, the later.
+  }
+  // No Java runs from here on, so the pools that these extend stay the latest.
+  for (const auto [klass, version] : versions) {
+    if (version == nullptr) continue;
+    if (const auto limit =
+            Renumber(*klass->file, *version, klass->group->arena)) {
+      return Refuse(*klass, *limit);
+    }
+  }
+  Replace(thread, versions);
+  for (const auto [klass, version] : versions) {
+    options().redefinition_log.Info("redefine,class,load", "redefined name=%s",
+                                    klass->ExternalName().c_str());
+    NoteGrowth(thread, *klass->group);
+  }
+  return JVMTI_ERROR_NONE;
+}
+
+}  // namespace tenon::vm::agents

@@ -1,0 +1,123 @@
+#include "vm/agents/transformation.h"
+
+#include <algorithm>
+
+#include "classfile/names.h"
+#include "modules/module_entry.h"
+#include "vm/agents/changed_file.h"
+#include "vm/agents/environment.h"
+#include "vm/core/known.h"
+#include "vm/core/universe.h"
+#include "vm/core/upcalls.h"
+
+namespace tenon::vm::agents {
+namespace {
+
+constinit KnownMethod transformed_by_agent("jdk/internal/module/Modules",
+                                           "transformedByAgent",
+                                           "(Ljava/lang/Module;)V");
+constinit KnownField<Ref> application_loader("jdk/internal/loader/ClassLoaders",
+                                             "APP_LOADER");
+
+}  // namespace
+
+void Transformation::ShowTo(bool retransformers) {
+  for (Environment* env = Environment::First(); env != nullptr;
+       env = env->next) {
+    const jvmtiEventClassFileLoadHook hook = env->on_class_file;
+    if (!env->wants_class_files || hook == nullptr ||
+        env->Capabilities().can_retransform_classes != retransformers) {
+      continue;
+    }
+    Upcall upcall(thread_);
+    auto* klass = upcall.Give<jclass>(
+        redefined_ != nullptr ? MirrorOf(redefined_) : nullptr);
+    jobject loader = upcall.Give(definition_.loader->java_object());
+    jobject domain = upcall.Give(*definition_.protection_domain);
+    const std::string name(definition_.name);
+    jint size = 0;
+    uint8_t* bytes = nullptr;
+    upcall.Run([&](JNIEnv* jni) {
+      hook(env, jni, klass, loader, name.empty() ? nullptr : name.c_str(),
+           domain, static_cast<jint>(result_.size()), result_.data(), &size,
+           &bytes);
+    });
+    std::unique_ptr<uint8_t, Free> owned(bytes);
+    const classfile::ByteSpan answer(bytes, std::max(size, 0));
+    if (bytes == nullptr || std::ranges::equal(answer, result_)) continue;
+    results_.push_back(std::move(owned));
+    result_ = answer;
+  }
+}
+
+void Transformation::Transform() {
+  ShowTo(/*retransformers=*/false);
+  original_ = result_;
+  Retransform();
+}
+
+void Transformation::Retransform() { ShowTo(/*retransformers=*/true); }
+
+modules::ModuleEntry* NamedModuleOf(const Loader& loader,
+                                    std::string_view package) {
+  const Symbol* name = universe->symbols.Find(package);
+  const modules::PackageEntry* entry =
+      name != nullptr ? loader.modules->FindPackage(name) : nullptr;
+  return entry != nullptr && entry->module().is_named() ? &entry->module()
+                                                        : nullptr;
+}
+
+Ref ObjectOf(const modules::ModuleEntry& module) {
+  return Address(module.vm_handle()).As<Root>()->Get();
+}
+
+bool LetModuleReadAgents(Thread& thread, const Loader& loader,
+                         std::string_view class_name) {
+  modules::ModuleEntry* module =
+      NamedModuleOf(loader, classfile::PackageOf(class_name));
+  if (module == nullptr) return true;
+  // The VM's edges come first: telling Java loads classes, which may be changed
+  // in their turn, and run before it is done.
+  bool is_news = false;
+  for (const Loader* home :
+       {universe->boot_loader, LoaderOf(application_loader.GetStatic())}) {
+    const modules::ModuleEntry& unnamed = home->modules->unnamed_module();
+    is_news |= !module->Reads(unnamed);
+    universe->module_graph.AddReads(*module, &unnamed);
+  }
+  if (!is_news) return true;
+  const Local object(thread, ObjectOf(*module));
+  transformed_by_agent.Call(thread, object);
+  return !thread.has_exception();
+}
+
+}  // namespace tenon::vm::agents
+
+namespace tenon::vm {
+
+const classfile::ClassFile* TransformClass(Thread& thread,
+                                           const ClassDefinition& definition,
+                                           ClassParser parse) {
+  if (agents::Environment::First() == nullptr || definition.hidden ||
+      agents::phase != JVMTI_PHASE_LIVE) {
+    return nullptr;
+  }
+  agents::Transformation transformation(thread, definition, nullptr);
+  transformation.Transform();
+  if (!transformation.has_changed()) return nullptr;
+  ClassDefinition changed = definition;
+  changed.bytes = transformation.result();
+  changed.permanent = false;
+  const classfile::ClassFile* parsed = parse(changed);
+  if (parsed == nullptr ||
+      !agents::LetModuleReadAgents(thread, *definition.loader, parsed->name)) {
+    return nullptr;
+  }
+  Arena& arena = definition.loader->arena;
+  const classfile::ByteSpan original = transformation.original();
+  return arena.New<agents::ChangedFile>(
+      *parsed, original.data() == changed.bytes.data() ? parsed->bytes
+                                                       : arena.Copy(original));
+}
+
+}  // namespace tenon::vm
