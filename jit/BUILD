@@ -63,13 +63,20 @@ cc_library(
     srcs = glob(
         ["passes/*.cc"],
         exclude = ["passes/*_test.cc"],
-    ) + ["passes/known_memory.h"],
+    ) + [
+        "passes/counted_loop.h",
+        "passes/known_memory.h",
+        "passes/object_flow.h",
+    ],
     hdrs = [
         "passes/barriers.h",
         "passes/passes.h",
     ],
     visibility = ["//vm/compiler:__pkg__"],
-    deps = [":ir"],
+    deps = [
+        ":ir",
+        "//base",
+    ],
 )
 
 cc_library(

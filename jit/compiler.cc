@@ -51,15 +51,22 @@ const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
   static const uint32_t detected_features = x64::DetectCpuFeatures();
   const x64::Target target(runtime, barriers,
                            options.use_cpu_extensions ? detected_features : 0);
-  Graph graph;
-  if (const char* refusal = BuildGraph(
-          runtime, request, {.has_fma = target.Has(x64::kFusedMultiplyAdd)},
-          graph, result.assumptions)) {
+  Graph graph({.classes = &runtime, .has_vectors = target.Has(x64::kVectors)});
+  const Capabilities machine = {.has_fma = target.Has(x64::kFusedMultiplyAdd),
+                                .has_aes = target.Has(x64::kAes),
+                                .has_sha = target.Has(x64::kSha)};
+  if (const char* refusal =
+          BuildGraph(runtime, request, machine, graph, result.assumptions)) {
     return refusal;
   }
   AnalyzeControlFlow(graph);
   Inspect(graph, options, "translation");
+  int given = request.budget.is_quick ? 0 : Pass::kThoroughBudget;
+  if (std::ranges::any_of(graph.blocks(), &Block::IsLoopHeader)) {
+    given |= Pass::kLoops;
+  }
   for (const Pass& pass : Pipeline()) {
+    if ((pass.needs & ~given) != 0) continue;
     if (&pass != Pipeline().data() &&
         ListContains(options.skipped_passes, pass.name)) {
       continue;

@@ -21,6 +21,13 @@ enum class ObjectHandle : uintptr_t { kNull = 0 };
 
 // NOLINTEND(performance-enum-size)
 
+// What passes may ask about classes.
+class Hierarchy {
+ public:
+  virtual ~Hierarchy() = default;
+  virtual bool IsSubtype(ClassHandle klass, ClassHandle supertype) = 0;
+};
+
 // Why compiled code gave a frame back to the interpreter. The runtime remembers
 // each trap's place, so that the next compilation does not make the same bet.
 enum class Trap : uint8_t {
@@ -34,6 +41,35 @@ enum class Trap : uint8_t {
   kIrregular,   // Locks or subroutines were not used in a nested way.
   kStress,      // No reason: deoptimisation is being tested.
 };
+
+// Leaves that do the work of a method of the class library, given its
+// arguments. Each returns a long: the result, or `kDeclined` if it has done
+// nothing because the method would throw or would take too long.
+#define TENON_JIT_ROUTINES(X) \
+  X(EqualBytes)               \
+  X(CompareBytes)             \
+  X(Mismatch)                 \
+  X(HashElements)             \
+  X(FindByte)                 \
+  X(FindChar)                 \
+  X(FindBytes)                \
+  X(CountAscii)               \
+  X(WidenBytes)               \
+  X(NarrowLatin1)             \
+  X(NarrowAscii)              \
+  X(MultiplyNumbers)          \
+  X(SquareNumber)             \
+  X(MultiplyModulo)           \
+  X(SquareModulo)             \
+  X(Crc32)                    \
+  X(Crc32c)                   \
+  X(Sha1)                     \
+  X(Sha256)                   \
+  X(EncryptAes)               \
+  X(DecryptAes)               \
+  X(Ghash)
+
+inline constexpr int64_t kDeclined = INT64_MIN;
 
 // The functions and stubs that compiled code calls. `X(name)`.
 #define TENON_JIT_ENTRIES(X)                                                 \
@@ -56,10 +92,13 @@ enum class Trap : uint8_t {
   X(FloatRemainder)                                                          \
   X(DoubleRemainder)                                                         \
   X(NanoTime)                                                                \
+  X(CopyBytes) /* (from, offset, to, offset, count) */                       \
+  TENON_JIT_ROUTINES(X)                                                      \
   /* Stubs, each with a convention of its own. */                            \
   X(Interpreter)     /* Entered like a method. */                            \
   X(ExitCall)        /* Calls a function through an exit frame. */           \
-  X(InlineCacheMiss) /* Likewise; rbx is a selector and r10 the cache. */    \
+  X(InvokeInterface) /* Like a method; rbx is a selector. */                 \
+  X(InlineCacheMiss) /* Likewise, with the cache in r10. */                  \
   X(IsSubtype)       /* Of the classes in rax and r10, in the zero flag. */  \
   X(Deoptimize)
 

@@ -10,17 +10,36 @@
 
 namespace tenon::jit {
 
-// How much a compilation may inline. Sizes are in bytes of bytecode.
+// How hard a compilation tries. Sizes are in bytes of bytecode.
 struct Budget {
-  uint32_t trivial_size = 10;  // Inlined even on a rare path.
-  uint32_t small_size = 35;
-  uint32_t common_size = 120;  // At a call that most invocations reach.
-  uint32_t loop_size = 325;    // At a call that they reach many times.
+  uint32_t trivial_size = 0;  // Inlined even on a rare path.
+  uint32_t small_size = 0;
+  uint32_t common_size = 0;  // At a call that most invocations reach.
+  uint32_t loop_size = 0;    // At a call that they reach many times.
   // A callee whose own machine code is larger than this stays a call.
-  uint32_t compiled_size = 1500;
-  uint32_t depth = 10;
-  uint32_t nodes = 2000;
+  uint32_t compiled_size = 0;
+  uint32_t depth = 0;
+  uint32_t nodes = 0;
+  // Quick code goes without the costly passes. It counts its calls and
+  // iterations down, and turns to the runtime when the count is spent.
+  bool is_quick = false;
 };
+
+inline constexpr Budget kQuickBudget = {.trivial_size = 10,
+                                        .small_size = 35,
+                                        .common_size = 50,
+                                        .loop_size = 120,
+                                        .compiled_size = 600,
+                                        .depth = 6,
+                                        .nodes = 1000,
+                                        .is_quick = true};
+inline constexpr Budget kThoroughBudget = {.trivial_size = 12,
+                                           .small_size = 60,
+                                           .common_size = 325,
+                                           .loop_size = 325,
+                                           .compiled_size = 2500,
+                                           .depth = 15,
+                                           .nodes = 5000};
 
 // A frame that is to be replaced at a loop's head, where its stack is empty.
 struct LoopEntry {
@@ -33,7 +52,7 @@ struct LoopEntry {
 struct Request {
   MethodHandle method = MethodHandle::kNone;
   std::optional<LoopEntry> loop_entry = std::nullopt;
-  Budget budget = {};
+  Budget budget = kThoroughBudget;
   // Whether to bet that the future will be like the profile.
   bool speculate = true;
   // Whether to plant traps that fire now and then for no reason.

@@ -27,6 +27,7 @@ struct Layout {
     int32_t class_table;
     int32_t lock_top;
     int32_t lock_end;
+    int32_t lock_bottom;
     int32_t current_thread;
     int32_t carrier_thread;
     // Argument slots beyond the registers, and the locals of a replaced frame.
@@ -40,8 +41,17 @@ struct Layout {
     int32_t has_finalizer;  // A boolean.
     int32_t state;          // A byte.
     int32_t initializing_thread;
+    int32_t selections;  // Points to a hash table, or is null.
   } klass;
-  int32_t method_entry;  // Holds an offset from the code base.
+  // A class's table of interface methods. An entry is a selector and a method.
+  struct {
+    int32_t selector_hash;
+    int32_t mask;
+    int32_t entries;
+  } selections;
+  int32_t method_profile;  // Points to what holds `countdown`.
+  int32_t countdown;       // Of quick code.
+  int32_t method_entry;    // Holds an offset from the code base.
   int32_t mirror_class;
   int32_t referent;
   uint8_t display_size;
@@ -84,6 +94,7 @@ struct ClassFacts {
   bool is_concrete;  // `new` can make one.
   bool is_leaf;      // It can have no subtype.
   bool has_finalizer;
+  bool is_reference;  // A subclass of java.lang.ref.Reference.
   bool is_array;
   bool is_primitive;
   uint8_t depth;           // In the display, if below its size.
@@ -155,14 +166,11 @@ struct InstructionProfile {
   uint8_t not_taken = 0;
 };
 
-class Runtime {
+class Runtime : public Hierarchy {
  public:
-  virtual ~Runtime() = default;
-
   virtual const Layout& layout() const = 0;
 
   virtual ClassFacts Describe(ClassHandle klass) = 0;
-  virtual bool IsSubtype(ClassHandle klass, ClassHandle supertype) = 0;
   virtual ClassHandle PrimitiveArrayClass(Cell element) = 0;
   // Unknown if no such array has been made.
   virtual ClassHandle ArrayClassOf(ClassHandle component) = 0;
@@ -171,6 +179,11 @@ class Runtime {
   // interface, which verification does not check.
   virtual ClassHandle DeclaredClass(ClassHandle holder,
                                     std::string_view descriptor) = 0;
+
+  // Of the field that the class declares under this name and descriptor.
+  virtual std::optional<int32_t> FieldOffset(ClassHandle holder,
+                                             std::string_view name,
+                                             std::string_view descriptor) = 0;
 
   virtual MethodFacts Describe(MethodHandle method) = 0;
 

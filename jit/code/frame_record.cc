@@ -20,6 +20,17 @@ size_t IndexOf(std::vector<MethodHandle>& methods, MethodHandle method) {
   return methods.size() - 1;
 }
 
+// Of the `count` locks that come below the newest `newer`.
+size_t CountElided(std::span<const ElidedLock> locks, size_t newer,
+                   size_t count) {
+  size_t found = 0;
+  for (size_t i = 0; i < locks.size(); ++i) {
+    const size_t depth = locks[i].newer_locks + (locks.size() - 1 - i);
+    if (depth >= newer && depth < newer + count) ++found;
+  }
+  return found;
+}
+
 }  // namespace
 
 uint32_t WriteFrameRecord(CompiledMethod& method, uint32_t previous,
@@ -32,25 +43,48 @@ uint32_t WriteFrameRecord(CompiledMethod& method, uint32_t previous,
     for (; number >= 0x80; number >>= 7) bytes.push_back(number | 0x80);
     bytes.push_back(number);
   };
+  const auto write_source = [&](const Node* value) {
+    const Source source = value != nullptr ? source_of(value) : Source{};
+    write(size_t{source.index} << Source::kKindBits |
+          static_cast<size_t>(source.kind));
+  };
+  const Virtuals virtuals =
+      state->virtuals != nullptr ? *state->virtuals : Virtuals{};
   write(reference_words.size());
   std::ranges::for_each(reference_words, write);
   write(static_cast<size_t>(trap));
   size_t depth = 0;
   for (const FrameState* s = state; s != nullptr; s = s->caller) ++depth;
   write(depth);
+  write(virtuals.objects.size());
+  write(virtuals.locks.size());
+  size_t newer_locks = 0;
   for (const FrameState* s = state; s != nullptr; s = s->caller) {
     write(IndexOf(method.methods, s->method));
     write(s->bci);
     write(s->lock_count);
+    write(CountElided(virtuals.locks, newer_locks, s->lock_count));
+    newer_locks += s->lock_count;
     write(static_cast<size_t>(s->resume) << 1 |
           static_cast<size_t>(s->has_handler));
   }
   for (const FrameState* s = state; s != nullptr; s = s->caller) {
     write(s->values.size());
-    for (const Node* value : s->values) {
-      const Source source = value != nullptr ? source_of(value) : Source{};
-      write(size_t{source.index} << 2 | static_cast<size_t>(source.kind));
+    std::ranges::for_each(s->values, write_source);
+  }
+  for (const VirtualObject& object : virtuals.objects) {
+    write_source(object.klass);
+    write(object.length);
+    write(object.fields.size());
+    for (const auto& [offset, cell, value] : object.fields) {
+      write(offset);
+      write(static_cast<size_t>(cell));
+      write_source(value);
     }
+  }
+  for (const ElidedLock& lock : virtuals.locks) {
+    write_source(lock.object);
+    write(lock.newer_locks);
   }
   const std::span<const uint8_t> all = bytes;
   if (!std::ranges::equal(all.subspan(previous, start - previous),

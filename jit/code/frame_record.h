@@ -2,11 +2,15 @@
 // to turn it into interpreter frames. It is a sequence of LEB128 numbers, with
 // what is asked most often first:
 //
-//   record   count reference-word*  trap  count scope*  (count source*)*
-//   scope    method bci lock-count flags
+//   record   count reference-word*  summary  scope*  sources*  object*  lock*
+//   summary  trap scope-count object-count lock-count
+//   scope    method bci lock-count elided-count flags
+//   sources  count source*
+//   object   class-source length count (offset cell source)*
+//   lock     object-source newer-locks
 //
 // There is a scope, and a list of sources, for each activation from the
-// innermost outwards.
+// innermost outwards. Objects and locks are those of `Virtuals`.
 
 #ifndef TENON_JIT_CODE_FRAME_RECORD_H_
 #define TENON_JIT_CODE_FRAME_RECORD_H_
@@ -29,8 +33,10 @@ struct Source {
     kFrameWord,
     kHalfFrameWord,  // Its low half, with the rest taken as zero.
     kDatum,
+    kVirtual,  // One of the record's objects.
   };
-  static constexpr uint32_t kMaxIndex = UINT32_MAX >> 2;
+  static constexpr int kKindBits = 3;
+  static constexpr uint32_t kMaxIndex = UINT32_MAX >> kKindBits;
 
   Kind kind = Kind::kSmallConstant;
   uint32_t index = 0;  // Or the constant.
@@ -38,9 +44,12 @@ struct Source {
 
 // One activation. See `FrameState`.
 struct Scope {
+  uint32_t real_locks() const { return lock_count - elided_locks; }
+
   MethodHandle method;
   uint32_t bci;
   uint32_t lock_count;
+  uint32_t elided_locks;  // Those of them that are not on the lock stack.
   Resume resume;
   bool has_handler;
 };
@@ -67,32 +76,64 @@ class FrameRecord {
   struct Summary {
     Trap trap;  // Meaningful if the safepoint is a trap's.
     uint32_t scope_count;
+    uint32_t object_count;
+    uint32_t elided_lock_count;
   };
   // Skips the reference words.
   Summary ReadSummary() {
     ForEachReferenceWord([](uint32_t) {});
-    return {static_cast<Trap>(Read()), Read()};
+    return {static_cast<Trap>(Read()), Read(), Read(), Read()};
   }
 
   Scope ReadScope() {
     const MethodHandle method = methods_[Read()];
     const uint32_t bci = Read();
     const uint32_t lock_count = Read();
+    const uint32_t elided_locks = Read();
     const uint32_t flags = Read();
-    return {method, bci, lock_count, static_cast<Resume>(flags >> 1),
+    return {method,
+            bci,
+            lock_count,
+            elided_locks,
+            static_cast<Resume>(flags >> 1),
             (flags & 1) != 0};
   }
 
   // After all the scopes, once for each.
   template <typename Visit>
   void ForEachSource(Visit visit) {
-    for (uint32_t count = Read(); count > 0; --count) {
-      const uint32_t code = Read();
-      visit(Source{static_cast<Source::Kind>(code & 3), code >> 2});
-    }
+    for (uint32_t count = Read(); count > 0; --count) visit(ReadSource());
   }
 
+  struct Object {
+    Source klass;
+    uint32_t length;
+  };
+  // Calls `visit(offset, Cell, Source)` for each field that is not zero.
+  template <typename Visit>
+  Object ReadObject(Visit visit) {
+    const Object object = {ReadSource(), Read()};
+    for (uint32_t count = Read(); count > 0; --count) {
+      const uint32_t offset = Read();
+      const auto cell = static_cast<Cell>(Read());
+      visit(offset, cell, ReadSource());
+    }
+    return object;
+  }
+
+  struct Lock {
+    Source object;
+    uint32_t newer_locks;
+  };
+  Lock ReadLock() { return {ReadSource(), Read()}; }
+
  private:
+  Source ReadSource() {
+    const uint32_t code = Read();
+    return {static_cast<Source::Kind>(code % (1U << Source::kKindBits)),
+            code >> Source::kKindBits};
+  }
+
   uint32_t Read() {
     uint32_t number = 0;
     for (int shift = 0;; shift += 7) {

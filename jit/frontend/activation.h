@@ -33,6 +33,9 @@ struct Translation {
   const Capabilities machine;
   Builder builder;
   std::map<std::pair<MethodHandle, uint32_t>, Flow> flows = {};
+  // The references that constructors have stored, by new object and offset.
+  // Null if another may be stored as well.
+  std::map<std::pair<const Node*, int32_t>, Node*> initial_values = {};
   const char* refusal = nullptr;
 };
 
@@ -159,6 +162,8 @@ class Activation {
     return runtime_.ClassAt(method_, at_.pool_index());
   }
   void AccessField();
+  void NoteInitialValue(const FieldFacts& field, const Node* object,
+                        Node* value);
   Node* LoadField(const FieldFacts& field, Node* object);
   Node* Fold(Node* object, int64_t offset, Cell cell, bool only_if_set);
   Access PopElement(Cell cell);
@@ -187,8 +192,9 @@ class Activation {
   Node* InvokeExactly(MethodHandle callee, Arguments arguments);
   Node* InvokeWithoutInlining(MethodHandle callee, const MethodFacts& facts,
                               Arguments arguments);
-  Node* FinishCall(Op op, Node* target, const MethodFacts& facts,
-                   Arguments arguments, int64_t imm = 0);
+  Node* NewCall(Op op, Node* target, const MethodFacts& facts,
+                Arguments arguments);
+  Node* FinishCall(Node* call);
   bool ShouldInline(MethodHandle callee, const MethodFacts& facts);
   Node* Inline(MethodHandle callee, const MethodFacts& facts,
                Arguments arguments);

@@ -47,6 +47,7 @@ class Builder {
 
   // Control. Where it cannot reach, nodes may still be added, and are lost.
   bool is_reachable() const { return block_ != &nowhere_; }
+  const Block* block() const { return block_; }
   float frequency() const { return block_->frequency; }
   void Enter(Block* block);
   // Leaves the current block as it is, and returns it if it is reachable.

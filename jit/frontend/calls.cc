@@ -171,12 +171,16 @@ Node* Activation::InvokeByProfile(const CallFacts& call, Arguments arguments) {
 Node* Activation::InvokeDispatched(const CallFacts& call, Arguments arguments) {
   const MethodFacts facts = runtime_.Describe(call.method);
   if (call.kind == CallFacts::Kind::kInterface) {
-    return FinishCall(Op::kCallInterface, nullptr, facts, arguments,
-                      static_cast<int64_t>(call.selector));
+    Node* node = NewCall(Op::kCallInterface, nullptr, facts, arguments);
+    node->imm = static_cast<int64_t>(call.selector);
+    if (call.receivers.counts[1] + call.receivers.others != 0) {
+      node->flags |= kPolymorphic;
+    }
+    return FinishCall(node);
   }
   Node* target = builder_.Load({Cell::kLong, builder_.ClassOf(arguments[0]),
                                 call.vtable_offset, kImmutable});
-  return FinishCall(Op::kCall, target, facts, arguments);
+  return FinishCall(NewCall(Op::kCall, target, facts, arguments));
 }
 
 Node* Activation::InvokeExactly(MethodHandle callee, Arguments arguments) {
@@ -209,19 +213,23 @@ Node* Activation::InvokeExactly(MethodHandle callee, Arguments arguments) {
 Node* Activation::InvokeWithoutInlining(MethodHandle callee,
                                         const MethodFacts& facts,
                                         Arguments arguments) {
-  return FinishCall(Op::kCall, graph_.Method(callee), facts, arguments);
+  return FinishCall(
+      NewCall(Op::kCall, graph_.Method(callee), facts, arguments));
 }
 
-Node* Activation::FinishCall(Op op, Node* target, const MethodFacts& facts,
-                             Arguments arguments, int64_t imm) {
+Node* Activation::NewCall(Op op, Node* target, const MethodFacts& facts,
+                          Arguments arguments) {
   ZoneVector<Node*> inputs(&graph_.zone());
   inputs.reserve(arguments.size() + 1);
   if (target != nullptr) inputs.push_back(target);
   inputs.insert(inputs.end(), arguments.begin(), arguments.end());
   const std::string_view result = classfile::ResultDescriptor(facts.descriptor);
   Node* call = graph_.NewNode(op, TypeOf(classfile::TypeOf(result)), inputs);
-  call->imm = imm;
   Declare(call, result, facts.holder);
+  return call;
+}
+
+Node* Activation::FinishCall(Node* call) {
   AppendCall(call, StateDuringCall());
   return call->type != Type::kVoid ? call : nullptr;
 }

@@ -14,6 +14,8 @@ namespace tenon::jit {
 // The operations that not every processor has.
 struct Capabilities {
   bool has_fma;
+  bool has_aes;  // And carry-less multiplication.
+  bool has_sha;
 };
 
 // Fills an empty graph with the method and all that it inlines, and lists what

@@ -29,9 +29,24 @@ Intrinsics::Intrinsics(Activation& caller, MethodHandle callee,
 Intrinsics::Result Intrinsics::Expand(Activation& caller, MethodHandle callee,
                                       const MethodFacts& facts,
                                       Arguments arguments) {
-  const Definition* definition = Find(facts);
-  if (definition == nullptr) return std::nullopt;
-  return (Intrinsics(caller, callee, facts, arguments).*definition->expand)();
+  Intrinsics intrinsics(caller, callee, facts, arguments);
+  if (const Definition* definition = Find(facts)) {
+    return (intrinsics.*definition->expand)();
+  }
+  const Routine* routine = FindRoutine(facts);
+  return routine != nullptr ? intrinsics.CallRoutine(*routine) : std::nullopt;
+}
+
+Node* Intrinsics::OrRealMethod(const Test& done, Node* value) {
+  if (MayGuard()) {
+    Guard(done);
+    return value;
+  }
+  const Fork fork = builder_.Branch(done, 0.9F);
+  builder_.Enter(fork.if_false);
+  Node* real = CallRealMethod();
+  return builder_.Join(
+      std::array{Path{fork.if_true, value}, Path{builder_.Leave(), real}});
 }
 
 Type Intrinsics::ResultType() const {
@@ -111,6 +126,12 @@ Intrinsics::Result Intrinsics::IsCompileConstant() {
 
 Intrinsics::Result Intrinsics::ObjectConstructor() {
   Node* object = arguments_[0];
+  // The constructor's arguments are ready, so the allocation can be put off
+  // until here or later.
+  if (object->Is(Op::kNew)) {
+    builder_.Append(Op::kCheckpoint, Type::kVoid)->state =
+        caller_.StateBefore();
+  }
   if (object->Has(kExactClass)) {
     return runtime_.Describe(object->known_class).has_finalizer
                ? CallRealMethod()
@@ -166,6 +187,43 @@ Intrinsics::Result Intrinsics::IsInstance() {
       {Condition::kInstanceOf, arguments_[1], ClassMirroredBy(arguments_[0])});
 }
 
+Intrinsics::Result Intrinsics::IsAssignableFrom() {
+  const ClassHandle supertype = ConstantClass(arguments_[0]);
+  const ClassHandle klass = ConstantClass(arguments_[1]);
+  if (supertype == ClassHandle::kNone || klass == ClassHandle::kNone) {
+    return std::nullopt;
+  }
+  const bool is_assignable = runtime_.Describe(klass).is_primitive
+                                 ? klass == supertype
+                                 : runtime_.IsSubtype(klass, supertype);
+  return graph_.Int(is_assignable ? 1 : 0);
+}
+
+Intrinsics::Result Intrinsics::LengthOfArray() {
+  Node* array = arguments_[0];
+  if (array->known_class == ClassHandle::kNone ||
+      !runtime_.Describe(array->known_class).is_array || !MayGuard()) {
+    return std::nullopt;
+  }
+  Guard(builder_.NotNull(array));
+  return builder_.LengthOf(array);
+}
+
+Intrinsics::Result Intrinsics::CloneArray() {
+  Node* array = arguments_[0];
+  if (!array->Has(kExactClass) ||
+      !runtime_.Describe(array->known_class).is_array || !MayGuard()) {
+    return std::nullopt;
+  }
+  Node* length = builder_.LengthOf(array);
+  Node* copy = caller_.NewArray(array->known_class, length);
+  Node* start = graph_.Int(0);
+  Node* done = builder_.CallLeaf(Entry::kCopyArray, Type::kInt,
+                                 std::array{array, start, copy, start, length});
+  Guard({Condition::kNotEqual, done, graph_.Int(0)});
+  return copy;
+}
+
 Intrinsics::Result Intrinsics::NewArray() {
   const ClassHandle component = ConstantClass(arguments_[0]);
   if (component == ClassHandle::kNone || !MayGuard()) return std::nullopt;
@@ -188,18 +246,47 @@ Intrinsics::Result Intrinsics::AllocateInstance() {
 
 // The leaf leaves what is huge, or may throw, to the real method.
 Intrinsics::Result Intrinsics::CopyArray() {
-  const Arguments& a = arguments_;
-  Node* done = builder_.CallLeaf(Entry::kCopyArray, Type::kInt, a);
-  const Test copied = {Condition::kNotEqual, done, graph_.Int(0)};
-  if (MayGuard()) {
-    Guard(copied);
-    return nullptr;
+  if (CopyPrimitives()) return nullptr;
+  Node* done = builder_.CallLeaf(Entry::kCopyArray, Type::kInt, arguments_);
+  return OrRealMethod({Condition::kNotEqual, done, graph_.Int(0)}, nullptr);
+}
+
+// If the arrays' class is known, the checks can be made here, where many fold.
+bool Intrinsics::CopyPrimitives() {
+  constexpr int32_t kMaxBytes = 256 << 10;  // Between two polls.
+  const ClassHandle klass = arguments_[0]->known_class;
+  if (klass == ClassHandle::kNone || klass != arguments_[2]->known_class ||
+      !MayGuard()) {
+    return false;
   }
-  const Fork fork = builder_.Branch(copied, 0.9F);
-  builder_.Enter(fork.if_false);
-  CallRealMethod();
-  return builder_.Join(
-      std::array{Path{fork.if_true, nullptr}, Path{builder_.Leave(), nullptr}});
+  const Cell cell = runtime_.Describe(klass).element;
+  if (cell == Cell::kRef) return false;
+  Node* count = arguments_[4];
+  Node* shift = graph_.Int(SizeShift(cell));
+  const auto in_bytes = [&](Node* elements) {
+    return builder_.Compute(
+        Op::kShl, Type::kLong,
+        {builder_.Compute(Op::kConvert, Type::kLong, {elements}), shift});
+  };
+  Guard({Condition::kBelowOrEqual, count,
+         graph_.Int(kMaxBytes >> SizeShift(cell))});
+  std::array<Node*, 5> inputs = {};
+  for (const size_t side : {0, 2}) {
+    Node* array = inputs[side] = arguments_[side];
+    Node* index = arguments_[side + 1];
+    Guard(builder_.NotNull(array));
+    Guard({Condition::kGreaterOrEqual, index, graph_.Int(0)});
+    // The sum of two ints that are not negative fits in an unsigned one.
+    Guard({Condition::kBelowOrEqual,
+           builder_.Compute(Op::kAdd, Type::kInt, {index, count}),
+           builder_.LengthOf(array)});
+    inputs[side + 1] = builder_.Compute(
+        Op::kAdd, Type::kLong,
+        {in_bytes(index), graph_.Long(FirstElementOffset(cell))});
+  }
+  inputs[4] = in_bytes(count);
+  builder_.CallLeaf(Entry::kCopyBytes, Type::kVoid, inputs);
+  return true;
 }
 
 Intrinsics::Result Intrinsics::CurrentThread() {
@@ -245,11 +332,14 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
   static constexpr Definition kDefinitions[] = {
       {"java/lang/Object", "<init>", &I::ObjectConstructor},
       {"java/lang/Object", "getClass", &I::GetClass},
+      {"java/lang/Object", "clone", &I::CloneArray},
       {"java/lang/Object", "hashCode", &I::HashCode},
       {"java/lang/System", "identityHashCode", &I::HashCode},
       {"java/lang/System", "arraycopy", &I::CopyArray},
       {"java/lang/System", "nanoTime", &I::NanoTime},
       {"java/lang/Class", "isInstance", &I::IsInstance},
+      {"java/lang/Class", "isAssignableFrom", &I::IsAssignableFrom},
+      {"java/lang/reflect/Array", "getLength", &I::LengthOfArray},
       {"java/lang/reflect/Array", "newArray", &I::NewArray},
       {"java/lang/Thread", "currentThread", &I::CurrentThread},
       {"java/lang/Thread", "currentCarrierThread", &I::CurrentThread},

@@ -22,7 +22,7 @@ class Intrinsics {
   using Result = std::optional<Node*>;
 
   static bool Exists(const MethodFacts& facts) {
-    return Find(facts) != nullptr;
+    return Find(facts) != nullptr || FindRoutine(facts) != nullptr;
   }
   static Result Expand(Activation& caller, MethodHandle callee,
                        const MethodFacts& facts, Arguments arguments);
@@ -34,10 +34,15 @@ class Intrinsics {
     Result (Intrinsics::*expand)();
   };
 
+  // A method that a leaf does the work of.
+  struct Routine;
+
   Intrinsics(Activation& caller, MethodHandle callee, const MethodFacts& facts,
              Arguments arguments);
 
   static const Definition* Find(const MethodFacts& facts);
+
+  static const Routine* FindRoutine(const MethodFacts& facts);
 
   // An intrinsic may leave rare cases to the interpreter, until one turns up.
   bool MayGuard() { return !caller_.Profile().HasTrapped(Trap::kIntrinsic); }
@@ -45,6 +50,8 @@ class Intrinsics {
   Node* CallRealMethod() {
     return caller_.InvokeWithoutInlining(callee_, facts_, arguments_);
   }
+  // `value` if the test holds, and otherwise what the real method gives.
+  Node* OrRealMethod(const Test& done, Node* value);
   Type ResultType() const;
   ClassHandle ConstantClass(const Node* mirror);
   Node* ClassMirroredBy(Node* mirror);
@@ -67,9 +74,13 @@ class Intrinsics {
   Result GetClass();
   Result HashCode();
   Result IsInstance();
+  Result IsAssignableFrom();
+  Result LengthOfArray();
+  Result CloneArray();
   Result NewArray();
   Result AllocateInstance();
   Result CopyArray();
+  bool CopyPrimitives();
   Result CurrentThread();
   Result NanoTime();
   Result RefersTo();
@@ -78,6 +89,8 @@ class Intrinsics {
   // In unsafe.cc.
   Result AccessUnsafely();
   bool MayBeReferent(const Access& access);
+  // In routines.cc.
+  Result CallRoutine(const Routine& routine);
 
   Activation& caller_;
   Builder& builder_;

@@ -57,9 +57,20 @@ void Activation::AccessField() {
   if (field->cell == Cell::kBoolean) {
     value = builder_.Narrow(Cell::kBoolean, value);
   }
+  NoteInitialValue(*field, object, value);
   builder_.Store(
       {field->cell, object, field->offset, field->is_volatile ? kVolatile : 0},
       value);
+}
+
+// What a lambda has captured is known to its body, so that calls on it can be
+// inlined. A store in the allocation's own block comes before every load.
+void Activation::NoteInitialValue(const FieldFacts& field, const Node* object,
+                                  Node* value) {
+  if (!object->Is(Op::kNew) || field.cell != Cell::kRef) return;
+  const auto [entry, is_first] =
+      translation_.initial_values.try_emplace({object, field.offset}, value);
+  if (!is_first || object->block != builder_.block()) entry->second = nullptr;
 }
 
 // The constant object's content, or null if it may yet change.
@@ -89,6 +100,13 @@ Node* Activation::LoadField(const FieldFacts& field, Node* object) {
         value->flags |= kStableArray;
       }
       return value;
+    }
+  }
+  if (field.is_constant && object->Is(Op::kNew) && facts_.name != "<init>") {
+    const auto known = translation_.initial_values.find({object, field.offset});
+    if (known != translation_.initial_values.end() &&
+        known->second != nullptr) {
+      return known->second;
     }
   }
   const int flags =
@@ -170,9 +188,10 @@ Node* Activation::NarrowForByteArray(Node* array, Node* value) {
 
 Node* Activation::NewInstance(ClassHandle klass) {
   Node* object = builder_.Append(Op::kNew, Type::kRef, {graph_.Class(klass)});
-  object->imm = runtime_.Describe(klass).instance_size;
+  const ClassFacts facts = runtime_.Describe(klass);
+  object->imm = facts.instance_size;
   object->state = StateBefore();
-  object->flags = kNonNull | kExactClass;
+  object->flags = kNonNull | kExactClass | (facts.is_reference ? kWeak : 0);
   object->known_class = klass;
   return object;
 }
@@ -215,9 +234,9 @@ void Activation::TranslateNewMultiArray() {
   Node* lengths = NewArray(runtime_.PrimitiveArrayClass(Cell::kInt),
                            graph_.Int(at_.dimensions()));
   for (int i = at_.dimensions(); i-- > 0;) {
-    builder_.Store(
-        {Cell::kInt, lengths, FirstElementOffset(Cell::kInt), 0, graph_.Int(i)},
-        Pop(Type::kInt));
+    builder_.Store({Cell::kInt, lengths, FirstElementOffset(Cell::kInt),
+                    kElement, graph_.Int(i)},
+                   Pop(Type::kInt));
   }
   Node* array = CallRuntime(Entry::kNewMultiArray, Type::kRef,
                             {graph_.Class(klass), lengths});

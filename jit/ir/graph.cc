@@ -34,6 +34,14 @@ Node* Graph::NewNode(Op op, Type type, std::span<Node* const> inputs) {
   return node;
 }
 
+Node* Graph::Clone(const Node* node) {
+  Node* clone = zone_.New<Node>(*node);
+  clone->id = node_count_++;
+  clone->inputs = zone_.Copy<Node*>(node->inputs);
+  clone->block = nullptr;
+  return clone;
+}
+
 void Graph::AddInput(Node* node, Node* input) {
   const std::span<Node*> inputs =
       zone_.NewArray<Node*>(node->inputs.size() + 1);

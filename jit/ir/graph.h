@@ -68,6 +68,31 @@ enum class Resume : uint8_t {
   kThrow,      // Throws the top of the stack, as from the instruction.
 };
 
+// An object that compiled code has not allocated, and deoptimisation must.
+struct VirtualObject {
+  struct Field {
+    int32_t offset;
+    Cell cell;
+    Node* value;
+  };
+
+  const Node* name;  // The `kVirtual` constant that stands for it.
+  const Node* klass;
+  int32_t length;           // Of an array.
+  std::span<Field> fields;  // The others are zero.
+};
+
+// A lock on a virtual object, which deoptimisation must take.
+struct ElidedLock {
+  const Node* object;
+  uint32_t newer_locks;  // Those above it that have really been taken.
+};
+
+struct Virtuals {
+  std::span<VirtualObject> objects;
+  std::span<ElidedLock> locks;  // The oldest first.
+};
+
 // The interpreter's view of one activation at one instruction.
 struct FrameState {
   FrameState* caller = nullptr;  // Set if the method was inlined.
@@ -75,6 +100,8 @@ struct FrameState {
   // The locals, then the stack, by JVM slot. A dead slot, and the second half
   // of a long or double, is null.
   std::span<Node*> values;
+  // Only in an innermost state: what its callers refer to is here as well.
+  Virtuals* virtuals = nullptr;
   uint16_t local_count = 0;
   uint16_t bci = 0;
   uint16_t lock_count = 0;
@@ -93,15 +120,16 @@ enum NodeFlag : uint16_t {
   kImmutable = 1 << 3,     // Every load gives the same value.
   kUnsafe = 1 << 4,        // The index counts bytes, and the cell may be any.
   kBarrier = 1 << 5,       // The barrier set takes part.
-  kWeak = 1 << 6,          // The cell is a weak reference's referent.
+  kWeak = 1 << 6,          // A weak reference, or a load of its referent.
   kInitializing = 1 << 7,  // No safepoint since the object was allocated.
   kNullableBase = 1 << 8,  // With a null base, the index is an address.
   // Not part of the operation: the front end's hint that the array's elements
   // never change once they are set.
   kStableArray = 1 << 9,
-  kBit = 1 << 10,      // An int that is 0 or 1.
-  kElement = 1 << 11,  // An access to an array, which needs a bounds check.
-  kPeek = 1 << 12,     // With `kWeak`: the value is only compared.
+  kBit = 1 << 10,          // An int that is 0 or 1.
+  kElement = 1 << 11,      // An access to an array, which needs a bounds check.
+  kPeek = 1 << 12,         // With `kWeak`: the value is only compared.
+  kPolymorphic = 1 << 13,  // A call that has had receivers of several classes.
 };
 
 struct Node {
@@ -110,6 +138,12 @@ struct Node {
     return (kOpTraits[static_cast<size_t>(op)] & trait) != 0;
   }
   bool Has(NodeFlag flag) const { return (flags & flag) != 0; }
+
+  bool IsVector() const { return lanes > 1; }
+  // Fewer than 32 bits if more than eight ints have to fit.
+  int LaneSize(Type lane) const {
+    return IsWide(lane) ? 8 : std::min(4, kVectorSize / lanes);
+  }
 
   bool IsConstant() const { return op == Op::kConstant; }
   bool IsConstant(int64_t value) const { return IsConstant() && imm == value; }
@@ -130,6 +164,8 @@ struct Node {
   Condition condition = Condition::kEqual;
   Cell cell = Cell::kBoolean;
   uint16_t flags = 0;
+  // How many values of `type` it computes, or stores, side by side.
+  uint8_t lanes = 1;
   uint32_t id = 0;
   // An int constant is sign-extended, and a float's bits are zero-extended.
   int64_t imm = 0;
@@ -162,6 +198,11 @@ struct Block {
   void Append(Node* node) {
     node->block = this;
     (node->Is(Op::kPhi) ? phis : nodes).push_back(node);
+  }
+
+  void InsertBeforeTerminator(Node* node) {
+    node->block = this;
+    nodes.insert(nodes.end() - 1, node);
   }
 
   void LinkTo(Block* successor) {
@@ -207,11 +248,19 @@ struct Block {
   Block* outer_loop = nullptr;  // Of a header: the next header outwards.
 };
 
+// What passes know of the world outside the graph.
+struct Surroundings {
+  Hierarchy* classes = nullptr;
+  bool has_vectors = false;
+};
+
 class Graph {
  public:
-  Graph() : blocks_(&zone_), constants_(&zone_) {}
+  explicit Graph(Surroundings surroundings = {})
+      : surroundings_(surroundings), blocks_(&zone_), constants_(&zone_) {}
 
   Zone& zone() { return zone_; }
+  const Surroundings& surroundings() const { return surroundings_; }
 
   // The first block is the entry.
   ZoneVector<Block*>& blocks() { return blocks_; }
@@ -228,6 +277,8 @@ class Graph {
   Node* NewNode(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
     return NewNode(op, type, std::span(inputs.begin(), inputs.size()));
   }
+  // Has the same inputs and state.
+  Node* Clone(const Node* node);
   void AddInput(Node* node, Node* input);
 
   // Equal constants are one node.
@@ -255,6 +306,7 @@ class Graph {
   uint32_t NewVisit() { return ++visit_; }
 
  private:
+  Surroundings surroundings_;
   Zone zone_;
   ZoneVector<Block*> blocks_;
   std::pmr::unordered_multimap<int64_t, Node*> constants_;
@@ -271,6 +323,10 @@ void ForEachStateValue(const Node* node, uint32_t stamp, Visit visit) {
     state->visit = stamp;
     for (Node*& value : state->values) {
       if (value != nullptr) visit(value);
+    }
+    if (state->virtuals == nullptr) continue;
+    for (const VirtualObject& object : state->virtuals->objects) {
+      for (VirtualObject::Field& field : object.fields) visit(field.value);
     }
   }
 }

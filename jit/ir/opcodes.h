@@ -129,6 +129,7 @@ enum OpTrait : uint8_t {
   X(Class, "class", kFloating)       /* imm: ClassHandle */                    \
   X(Method, "method", kFloating)     /* imm: MethodHandle */                   \
   X(Thread, "thread", kFloating)                                               \
+  X(Virtual, "virtual", kFloating) /* In states only; see `VirtualObject` */   \
   X(Parameter, "parameter", kRemovable) /* imm: the argument slot */           \
   X(Caught, "caught", kEffect) /* The exception; first in a landing block */   \
   X(Phi, "phi", kRemovable)    /* One input for each predecessor */            \
@@ -149,8 +150,9 @@ enum OpTrait : uint8_t {
   X(Shr, "shr", kValue)                                                        \
   X(UnsignedShr, "ushr", kValue)                                               \
   X(RotateLeft, "rol", kValue)                                                 \
-  X(Convert, "convert", kValue) /* As Java's casts do */                       \
-  X(Narrow, "narrow", kValue)   /* An int, cut to `cell` and extended */       \
+  X(Convert, "convert", kValue)        /* As Java's casts do */                \
+  X(ZeroExtend, "zero_extend", kValue) /* An int, as an unsigned long */       \
+  X(Narrow, "narrow", kValue) /* An int, cut to `cell` and extended */         \
   X(Bitcast, "bitcast", kValue)                                                \
   X(Abs, "abs", kValue) /* Floating point only */                              \
   X(Fma, "fma", kValue) /* a * b + c, rounded once */                          \
@@ -164,6 +166,13 @@ enum OpTrait : uint8_t {
   X(Select, "select", kValue | kTests) /* a, b, if true, if false */           \
   X(ClassOf, "class_of", kValue)                                               \
   X(ArrayLength, "array_length", kValue)                                       \
+  /* No address or vector may be live at a safepoint. */                       \
+  X(AddressOf, "address_of", kRemovable) /* base, index: where that is now */  \
+  X(Broadcast, "broadcast", kRemovable)  /* Its input, in every lane */        \
+  X(LaneNumbers, "lane_numbers", kRemovable) /* 0, 1, 2... */                  \
+  X(SwapLanes, "swap_lanes", kRemovable)     /* Lane n is lane n ^ imm */      \
+  X(FirstLane, "first_lane", kRemovable)                                       \
+  X(LeaveVectors, "leave_vectors", kEffect) /* Follows a vector's last use */  \
   /* An access is at base + index * size + imm; see `Node::Index`. */          \
   X(Load, "load", kRemovable)             /* base, index */                    \
   X(Store, "store", kEffect)              /* base, index, value */             \
@@ -182,7 +191,8 @@ enum OpTrait : uint8_t {
   X(CallInterface, "call_interface", kCalls | kClobbers) /* imm: selector */   \
   X(CallRuntime, "call_runtime", kCalls | kClobbers)     /* imm: Entry */      \
   X(CallLeaf, "call_leaf", kCalls | kClobbers)           /* imm: Entry */      \
-  X(LoopEntry, "loop_entry", kRemovable) /* A state for hoisted guards */      \
+  X(LoopEntry, "loop_entry", kRemovable)  /* A state for hoisted guards */     \
+  X(Checkpoint, "checkpoint", kRemovable) /* A state for late allocations */   \
   X(Poll, "poll", kEffect)                                                     \
   X(Guard, "guard", kTests) /* Deoptimises unless true; imm: Trap */           \
   X(Goto, "goto", kTerminates)                                                 \
@@ -204,6 +214,8 @@ inline constexpr uint8_t kOpTraits[] = {
     TENON_JIT_OPS(TENON_JIT_OP)
 #undef TENON_JIT_OP
 };
+
+inline constexpr int kVectorSize = 32;  // In bytes.
 
 enum class Rounding : uint8_t { kNearest, kDown, kUp };
 

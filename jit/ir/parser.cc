@@ -114,6 +114,9 @@ class Parser {
     if (AcceptPrefix("method#")) {
       return graph_.Method(MethodHandle{ParseNumber<uintptr_t>()});
     }
+    if (AcceptPrefix("virtual#")) {
+      return graph_.Floating(Op::kVirtual, Type::kRef, ParseNumber<int64_t>());
+    }
     if (word_.starts_with('v')) return ValueNamed(Advance());
     if (word_.ends_with('L')) return graph_.Long(ParseNumber<int64_t>(1));
     if (word_.ends_with('F')) return graph_.Float(ParseNumber<float>(1));
@@ -138,6 +141,35 @@ class Parser {
     }
     state->values = graph_.zone().Copy<Node*>(values);
     return state;
+  }
+
+  VirtualObject ParseVirtualObject() {
+    VirtualObject object = {.name = ParseValue(), .klass = ParseValue()};
+    if (Accept("length")) object.length = ParseNumber<int32_t>();
+    std::vector<VirtualObject::Field> fields;
+    while (word_ != "}" && error_.empty()) {
+      const auto cell = ParseWord<Cell>(words::kCells);
+      if (!AcceptPrefix("#")) Fail("expected an offset at", word_);
+      fields.push_back({ParseNumber<int32_t>(), cell, ParseValue()});
+    }
+    object.fields = graph_.zone().Copy<VirtualObject::Field>(fields);
+    return object;
+  }
+
+  Virtuals* ParseVirtuals() {
+    std::vector<VirtualObject> objects;
+    std::vector<ElidedLock> locks;
+    while (Accept("{")) {
+      if (Accept("lock")) {
+        locks.push_back({ParseValue(), ParseNumber<uint32_t>()});
+      } else {
+        objects.push_back(ParseVirtualObject());
+      }
+      if (!Accept("}")) Fail("expected } at", word_);
+    }
+    Zone& zone = graph_.zone();
+    return zone.New<Virtuals>(Virtuals{zone.Copy<VirtualObject>(objects),
+                                       zone.Copy<ElidedLock>(locks)});
   }
 
   void ParseBlockHeading() {
@@ -180,6 +212,9 @@ class Parser {
     } else {
       node = graph_.NewNode(Op::kPhi, Type::kVoid);
     }
+    if (word_ != "xor" && AcceptPrefix("x")) {
+      node->lanes = ParseNumber<uint8_t>();
+    }
     node->op = ParseWord<Op>(words::kOps);
     if (node->Has(kTests)) {
       node->condition = ParseWord<Condition>(words::kConditions);
@@ -195,6 +230,9 @@ class Parser {
     for (FrameState** link = &node->state; Accept("[");
          link = &(*link)->caller) {
       *link = ParseState();
+    }
+    if (node->state != nullptr && word_ == "{") {
+      node->state->virtuals = ParseVirtuals();
     }
     if (Accept("->")) ParseSuccessors();
     block_->Append(node);

@@ -77,6 +77,8 @@ class Printer {
         return "class#" + HandleText(node->As<ClassHandle>());
       case Op::kMethod:
         return "method#" + HandleText(node->As<MethodHandle>());
+      case Op::kVirtual:
+        return "virtual#" + Digits(node->imm);
       case Op::kThread:
         return "thread";
       default:
@@ -97,12 +99,28 @@ class Printer {
     Word("]");
   }
 
+  void PrintVirtuals(const Virtuals& virtuals) {
+    for (const VirtualObject& object : virtuals.objects) {
+      Word("{ " + ValueText(object.name) + ' ' + ValueText(object.klass));
+      if (object.length != 0) Word("length " + Digits(object.length));
+      for (const VirtualObject::Field& field : object.fields) {
+        Word(words::kCells, field.cell);
+        Word('#' + Digits(field.offset) + ' ' + ValueText(field.value));
+      }
+      Word("}");
+    }
+    for (const auto& [object, newer_locks] : virtuals.locks) {
+      Word("{ lock " + ValueText(object) + ' ' + Digits(newer_locks) + " }");
+    }
+  }
+
   void PrintNode(const Node* node) {
     text_ += ' ';
     if (node->type != Type::kVoid) {
       Word(ValueText(node) + " =");
       Word(words::kTypes, node->type);
     }
+    if (node->IsVector()) Word('x' + Digits(node->lanes));
     Word(words::kOps, node->op);
     if (node->Has(kTests)) Word(words::kConditions, node->condition);
     if (words::HasCell(node->op)) Word(words::kCells, node->cell);
@@ -119,6 +137,9 @@ class Printer {
     }
     for (const FrameState* s = node->state; s != nullptr; s = s->caller) {
       PrintState(s);
+    }
+    if (node->state != nullptr && node->state->virtuals != nullptr) {
+      PrintVirtuals(*node->state->virtuals);
     }
     if (!node->Has(kTerminates)) text_ += '\n';
   }

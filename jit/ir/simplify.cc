@@ -89,6 +89,7 @@ Node* FoldUnary(Graph& graph, const Node* node, const Node* x) {
     case Op::kConvert:
       return FoldConversion(graph, node->type, x);
     case Op::kBitcast:
+    case Op::kZeroExtend:
       return result(Unsigned(x));
     case Op::kNarrow: {
       const Range range = RangeOf(node->cell);
@@ -168,6 +169,12 @@ Node* FoldBinary(Graph& graph, const Node* node, const Node* x, const Node* y) {
   }
 }
 
+bool IsWidenedInt(const Node* node) {
+  return node->Is(Op::kZeroExtend) ||
+         (node->Is(Op::kConvert) && node->type == Type::kLong &&
+          node->inputs[0]->type == Type::kInt);
+}
+
 Node* Become(Node* node, Op op, Node* left, Node* right) {
   node->op = op;
   node->inputs[0] = left;
@@ -184,6 +191,11 @@ Node* SimplifyWithConstant(Graph& graph, Node* node, Node* x, Node* c) {
     case Op::kSub:
       return Simplify(graph, Become(node, Op::kAdd, x, constant(-Unsigned(c))));
     case Op::kAdd:
+      if (x->Is(Op::kAdd) && x->inputs[1]->IsConstant()) {
+        Node* sum = constant(Unsigned(c) + Unsigned(x->inputs[1]));
+        return Simplify(graph, Become(node, Op::kAdd, x->inputs[0], sum));
+      }
+      [[fallthrough]];
     case Op::kXor:
       return c->imm == 0 ? x : node;
     case Op::kOr:
@@ -191,6 +203,12 @@ Node* SimplifyWithConstant(Graph& graph, Node* node, Node* x, Node* c) {
       return c->imm == 0 ? x : node;
     case Op::kAnd: {
       if (c->imm == 0) return c;
+      if (c->imm == UINT32_MAX && IsWidenedInt(x)) {
+        node->op = Op::kZeroExtend;
+        node->inputs = node->inputs.first(1);
+        node->inputs[0] = x->inputs[0];
+        return node;
+      }
       const Range range = RangeOf(x);
       const bool covers = node->type == Type::kInt && range.min >= 0 &&
                           range.max <= c->imm &&
@@ -249,12 +267,8 @@ Node* SimplifyUnary(Graph& graph, Node* node) {
       const Range want = RangeOf(node->cell);
       return have.min >= want.min && have.max <= want.max ? x : node;
     }
-    case Op::kConvert: {
-      const bool undoes_widening =
-          node->type == Type::kInt && x->type == Type::kLong &&
-          x->Is(Op::kConvert) && x->inputs[0]->type == Type::kInt;
-      return undoes_widening ? x->inputs[0] : node;
-    }
+    case Op::kConvert:
+      return node->type == Type::kInt && IsWidenedInt(x) ? x->inputs[0] : node;
     case Op::kBitcast:
     case Op::kNeg:
     case Op::kByteSwap:
@@ -319,6 +333,24 @@ std::optional<bool> DecideReferences(const Test& test) {
   return differ ? std::optional(!wants_equal) : std::nullopt;
 }
 
+std::optional<bool> DecideClassTest(Graph& graph, const Test& test) {
+  if (test.left->IsNull()) {
+    return test.condition == Condition::kCastable ||
+           test.condition == Condition::kNotInstanceOf;
+  }
+  const ClassHandle exact = ExactClassOf(test.left);
+  Hierarchy* classes = graph.surroundings().classes;
+  if (exact == ClassHandle::kNone || !test.left->Has(kNonNull) ||
+      !test.right->Is(Op::kClass) || classes == nullptr) {
+    return std::nullopt;
+  }
+  const auto wanted = test.right->As<ClassHandle>();
+  const bool passes = test.condition >= Condition::kHasClass
+                          ? exact == wanted
+                          : classes->IsSubtype(exact, wanted);
+  return passes != IsNegation(test.condition);
+}
+
 std::optional<bool> SimplifyIntegerTest(Graph& graph, Test& test) {
   Node* a = test.left;
   Node* b = test.right;
@@ -351,6 +383,13 @@ std::optional<bool> SimplifyIntegerTest(Graph& graph, Test& test) {
 }
 
 }  // namespace
+
+ClassHandle ExactClassOf(const Node* object) {
+  if (object->Is(Op::kNew) || object->Is(Op::kNewArray)) {
+    return object->inputs[0]->As<ClassHandle>();
+  }
+  return object->Has(kExactClass) ? object->known_class : ClassHandle::kNone;
+}
 
 Range RangeOf(const Node* node) {
   if (node->IsConstant()) return {node->imm, node->imm};
@@ -388,11 +427,7 @@ Range RangeOf(const Node* node) {
 }
 
 std::optional<bool> SimplifyTest(Graph& graph, Test& test) {
-  if (IsClassTest(test.condition)) {
-    if (!test.left->IsNull()) return std::nullopt;
-    return test.condition == Condition::kCastable ||
-           test.condition == Condition::kNotInstanceOf;
-  }
+  if (IsClassTest(test.condition)) return DecideClassTest(graph, test);
   if (CanSwap(test.condition) && test.left->Has(kFloating) &&
       (!test.right->Has(kFloating) || test.left->IsNull())) {
     test = {Swap(test.condition), test.right, test.left};

@@ -35,6 +35,9 @@ std::optional<bool> SimplifyTest(Graph& graph, Test& test);
 // else `node` itself, which it may have changed into something cheaper.
 Node* Simplify(Graph& graph, Node* node);
 
+// The class that `object`, unless it is null, has exactly; or `kNone`.
+ClassHandle ExactClassOf(const Node* object);
+
 // Bounds on the value of an int.
 struct Range {
   int64_t min;

@@ -21,6 +21,7 @@ bool NeedsState(Op op) {
     case Op::kCallInterface:
     case Op::kCallRuntime:
     case Op::kLoopEntry:
+    case Op::kCheckpoint:
     case Op::kPoll:
     case Op::kGuard:
     case Op::kDeoptimize:
@@ -84,6 +85,14 @@ bool IsWellTyped(const Node* node) {
   }
 }
 
+// Whether the node's state says what the virtual object is.
+bool Describes(const Node* node, const Node* name) {
+  return node->state != nullptr && node->state->virtuals != nullptr &&
+         std::ranges::count(node->state->virtuals->objects, name,
+                            &VirtualObject::name) == 1 &&
+         std::ranges::count(node->inputs, name) == 0;
+}
+
 class Verifier {
  public:
   explicit Verifier(Graph& graph)
@@ -135,6 +144,7 @@ class Verifier {
   }
 
   bool IsAvailable(const Node* value, const Node* user) const {
+    if (value->Is(Op::kVirtual)) return Describes(user, value);
     if (value->Has(kFloating)) return true;
     if (positions_[value->id] == kNowhere || value->type == Type::kVoid) {
       return false;

@@ -4,7 +4,8 @@
 // block has one terminator, at its end, with the right number of successors;
 // that every use, in a state too, is dominated by its definition; that phis,
 // tests and arithmetic have the right number and types of inputs; and that
-// whatever can stop or deoptimise has a state.
+// whatever can stop or deoptimise has a state, which describes each virtual
+// object in it.
 //
 // It does not check that accesses are guarded, or that a state suits its
 // method's bytecode.

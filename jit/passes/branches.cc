@@ -43,9 +43,8 @@ bool ConvertDiamond(Graph& graph, Block* top) {
       graph.NewNode(Op::kSelect, phi->type,
                     {branch->inputs[0], branch->inputs[1], if_true, if_false});
   select->condition = branch->condition;
-  select->block = top;
   if_true = select;
-  top->nodes.insert(top->nodes.end() - 1, select);
+  top->InsertBeforeTerminator(select);
   KeepOnlySuccessor(graph, top, 0);
   return true;
 }

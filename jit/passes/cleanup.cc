@@ -1,5 +1,6 @@
 // The passes that are one short walk each.
 
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -9,6 +10,38 @@
 
 namespace tenon::jit {
 namespace {
+
+// The newest object, while there has been no safepoint since its allocation.
+struct Fresh {
+  static constexpr size_t kMaxSlots = 256;
+
+  const Node* object;
+  std::bitset<kMaxSlots> written = {};  // On any path.
+};
+
+// A large object may be allocated among the old ones.
+bool IsSmallAllocation(const Node* node) {
+  if (node->Is(Op::kNew)) return true;
+  return node->Is(Op::kNewArray) && node->inputs[1]->IsConstant() &&
+         node->inputs[1]->As<size_t>() < Fresh::kMaxSlots;
+}
+
+// Returns false if it is no longer known which slots are still null.
+bool Follow(Fresh& fresh, Node* node) {
+  if (node->Has(kUnsafe) || node->Has(kCalls)) return false;
+  if (!node->Is(Op::kStore) || node->cell != Cell::kRef ||
+      node->inputs[0] != fresh.object) {
+    return true;
+  }
+  if (!node->Index()->IsConstant()) return false;
+  const size_t slot = (node->As<size_t>() >> SizeShift(Cell::kRef)) +
+                      node->Index()->As<size_t>();
+  if (slot < Fresh::kMaxSlots && !fresh.written[slot]) {
+    fresh.written[slot] = true;
+    node->flags |= kInitializing;
+  }
+  return true;
+}
 
 // The one value other than itself that `phi` can have, or null.
 Node* OnlyValue(const Node* phi) {
@@ -66,24 +99,23 @@ void RemoveDeadCode(Graph& graph) {
 }
 
 void MarkInitializingStores(Graph& graph) {
+  const auto at_end = graph.zone().NewArray<Fresh*>(graph.blocks().size());
   for (const Block* block : graph.blocks()) {
-    const Node* fresh = nullptr;
-    BitSet written(graph.zone(), 0);
+    Fresh* fresh =
+        block == graph.entry() ? nullptr : at_end[block->predecessors[0]->id];
+    for (const Block* from : block->predecessors) {
+      if (at_end[from->id] != fresh) fresh = nullptr;
+    }
     for (Node* node : block->nodes) {
-      if (node->Is(Op::kNew)) {
-        fresh = node;
-        written = BitSet(graph.zone(), node->As<size_t>());
-      } else if (node->Is(Op::kGuard)) {
-        continue;  // A guard that stops never comes back.
-      } else if (node->state != nullptr || node->Has(kUnsafe)) {
+      if (node->Is(Op::kGuard)) continue;  // One that stops never comes back.
+      if (node->state != nullptr) {
+        fresh = IsSmallAllocation(node) ? graph.zone().New<Fresh>(Fresh{node})
+                                        : nullptr;
+      } else if (fresh != nullptr && !Follow(*fresh, node)) {
         fresh = nullptr;
-      } else if (node->Is(Op::kStore) && node->cell == Cell::kRef &&
-                 node->inputs[0] == fresh &&
-                 !written.Contains(node->As<size_t>())) {
-        written.Add(node->As<size_t>());
-        node->flags |= kInitializing;
       }
     }
+    at_end[block->id] = fresh;
   }
 }
 

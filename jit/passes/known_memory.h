@@ -13,9 +13,10 @@
 
 namespace tenon::jit {
 
-// Two ordinary accesses can touch the same cell only if they agree on its type
-// and on `imm`, which is a field's offset or that of an array's first element.
-// Such pairs are hashed to 64 alias classes, and a set of classes is one word.
+// Two ordinary accesses can touch the same cell only if they agree on its type,
+// and are both to elements or both to fields at one offset. Each type of
+// element has an alias class, fields are hashed to the other ones of 64, and a
+// set of classes is one word.
 using AliasSet = uint64_t;
 
 inline bool IsOrdinaryAccess(const Node* access) {
@@ -24,9 +25,12 @@ inline bool IsOrdinaryAccess(const Node* access) {
 }
 
 inline AliasSet AliasClassOf(const Node* access) {
-  constexpr uint64_t kSpread = 11;
+  constexpr uint64_t kSpread = 13;
+  constexpr uint64_t kCells = static_cast<uint64_t>(Cell::kRef) + 1;
   const auto cell = static_cast<uint64_t>(access->cell);
-  return AliasSet{1} << (access->As<uint64_t>() / 4 + cell * kSpread) % 64;
+  if (access->Has(kElement)) return AliasSet{1} << cell;
+  const uint64_t hash = access->As<uint64_t>() / 4 + cell * kSpread;
+  return AliasSet{1} << (kCells + hash % (64 - kCells));
 }
 
 // What must be loaded again after `node`.

@@ -23,8 +23,20 @@ void SimplifyBranches(Graph& graph);
 // result is known from what dominates them.
 void NumberValues(Graph& graph);
 
+// Keeps an object's fields in registers, and takes no lock on it, until it
+// escapes; and allocates it only then.
+void ReplaceObjects(Graph& graph);
+
 // Hoists invariant computations, loads and guards, and range checks.
 void OptimizeLoops(Graph& graph);
+
+// These two put a faster loop in front of a simple one, which is left to do the
+// last few iterations.
+void VectorizeLoops(Graph& graph);
+void UnrollLoops(Graph& graph);
+
+// Reaches neighbouring elements of an array from one address.
+void ShareAddresses(Graph& graph);
 
 // Replaces division by a constant with multiplication and shifts.
 void ReduceDivisions(Graph& graph);
@@ -37,6 +49,9 @@ void MarkInitializingStores(Graph& graph);
 struct Pass {
   std::string_view name;
   void (*run)(Graph& graph);
+  // When it is not worth running.
+  enum Needs : uint8_t { kLoops = 1, kThoroughBudget = 2 };
+  int needs = 0;
 };
 
 // The passes in the order that a compilation runs them.

@@ -21,7 +21,7 @@ namespace tenon::jit {
 namespace {
 
 std::string RunPass(std::string_view name, std::string_view text) {
-  Graph graph;
+  Graph graph({.has_vectors = true});
   if (const std::string error = ParseGraph(text, graph); !error.empty()) {
     ADD_FAILURE() << error;
     return "";
@@ -73,6 +73,9 @@ void CheckFile(const char* name) {
 TEST(Passes, NumberValues) { CheckFile("values.ir"); }
 TEST(Passes, SimplifyBranches) { CheckFile("branches.ir"); }
 TEST(Passes, OptimizeLoops) { CheckFile("loops.ir"); }
+TEST(Passes, ReplaceObjects) { CheckFile("escapes.ir"); }
+TEST(Passes, VectorizeLoops) { CheckFile("vectors.ir"); }
+TEST(Passes, UnrollLoops) { CheckFile("unrolling.ir"); }
 TEST(Passes, BarrierRules) { CheckFile("barriers.ir"); }
 TEST(Passes, SmallPasses) { CheckFile("small_passes.ir"); }
 

@@ -6,11 +6,19 @@
 namespace tenon::jit {
 
 std::span<const Pass> Pipeline() {
+  constexpr int kHotLoops = Pass::kLoops | Pass::kThoroughBudget;
   static constexpr Pass kPasses[] = {
       {"copies", RemoveCopies},
       {"branches", SimplifyBranches},
       {"values", NumberValues},
-      {"loops", OptimizeLoops},
+      {"escapes", ReplaceObjects, Pass::kThoroughBudget},
+      {"loops", OptimizeLoops, Pass::kLoops},
+      {"values", NumberValues, kHotLoops},
+      {"dead-code", RemoveDeadCode, kHotLoops},
+      {"branches", SimplifyBranches, kHotLoops},
+      {"vectors", VectorizeLoops, kHotLoops},
+      {"unrolling", UnrollLoops, kHotLoops},
+      {"addresses", ShareAddresses, Pass::kThoroughBudget},
       {"divisions", ReduceDivisions},
       {"dead-code", RemoveDeadCode},
       {"initializing-stores", MarkInitializingStores},

@@ -181,12 +181,13 @@ class ValueNumbering {
   }
 
   Node* FindSameValue(Node* node) {
-    if (node->Is(Op::kSelect)) {
+    if (node->Is(Op::kSelect) && !node->IsVector()) {
       if (const std::optional<bool> outcome = Decide(node)) {
         return node->inputs[*outcome ? 2 : 3];
       }
     }
     if (node->Has(kPure)) {
+      if (node->IsVector()) return node;
       Node* simpler = Simplify(graph_, node);
       return simpler == node ? Intern(node) : simpler;
     }

@@ -31,19 +31,25 @@ Allocation::Allocation(Graph& graph, const Machine& machine)
   FindLiveValues();
 }
 
-// Values share a slot if one is over before the other begins.
+// Values share a slot if one is over before the other begins. Vectors, which
+// are seldom spilled, do not.
 void Allocation::AssignSlots() {
   ZoneVector<Position> free_from(&graph_.zone());
   for (Lifetime* lifetime : lifetimes_.all()) {
     if (std::ranges::count(lifetime->pieces, kNoRegister, &Piece::reg) == 0) {
       continue;
     }
-    const auto free = std::ranges::find_if(free_from, [&](Position position) {
-      return position <= lifetime->start();
-    });
-    lifetime->slot = static_cast<int>(free - free_from.begin());
-    if (free == free_from.end()) free_from.emplace_back();
-    free_from[lifetime->slot] = lifetime->end();
+    if (lifetime->value->IsVector()) {
+      lifetime->slot = static_cast<int>(free_from.size()) + kVectorSlots - 1;
+      free_from.resize(lifetime->slot + 1, kNever);
+    } else {
+      const auto free = std::ranges::find_if(free_from, [&](Position position) {
+        return position <= lifetime->start();
+      });
+      lifetime->slot = static_cast<int>(free - free_from.begin());
+      if (free == free_from.end()) free_from.emplace_back();
+      free_from[lifetime->slot] = lifetime->end();
+    }
     lifetime->stored_at_definition = lifetime->pieces[0]->reg == kNoRegister;
   }
   slot_count_ = static_cast<int>(free_from.size());

@@ -245,8 +245,9 @@ class LinearScan {
   void Allocate(Piece* piece) {
     AdvanceTo(piece->from);
     const Node* value = piece->lifetime->value;
-    candidates_ = allocatable_ & (IsFloating(value->type) ? ~kGeneralRegisters
-                                                          : kGeneralRegisters);
+    const bool is_general = !IsFloating(value->type) && !value->IsVector();
+    candidates_ =
+        allocatable_ & (is_general ? kGeneralRegisters : ~kGeneralRegisters);
     PositionByRegister obstacles;
     FindObstacles(piece, obstacles);
     if (!TryFreeRegister(piece, obstacles)) TakeRegister(piece, obstacles);

@@ -11,7 +11,8 @@
 
 namespace tenon::jit {
 
-// Registers 0 to 15 are general, and 16 to 31 hold floating-point values.
+// Registers 0 to 15 are general; 16 to 31 hold floating-point values and
+// vectors.
 inline constexpr int kRegisterCount = 32;
 inline constexpr int kFirstFloatRegister = 16;
 inline constexpr int kNoRegister = -1;
@@ -24,6 +25,9 @@ template <typename Visit>
 void ForEachRegister(RegisterSet set, Visit visit) {
   for (; set != 0; set &= set - 1) visit(std::countr_zero(set));
 }
+
+// A vector in a slot fills those before it as well.
+inline constexpr int kVectorSlots = kVectorSize / 8;
 
 // A register, an 8-byte slot of the frame, or (for a constant) nowhere.
 class Location {

@@ -51,6 +51,8 @@ void Generator::EmitArithmetic(const Node* node) {
       return EmitFma(node);
     case Op::kConvert:
       return EmitConversion(node);
+    case Op::kZeroExtend:
+      return mov(Out(node).cvt32(), In(node, 0));
     case Op::kNarrow:
       return EmitNarrow(node);
     case Op::kBitcast:

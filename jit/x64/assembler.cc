@@ -183,18 +183,39 @@ void Assembler::MoveFromFloatRegister(Location to, const Xbyak::Xmm& from,
                : movd(Xbyak::Reg32(to.reg()), from);
 }
 
+void Assembler::MoveVector(Location to, Location from) {
+  const auto whole = [](Location in) {
+    return Xbyak::Ymm(in.reg() - kFirstFloatRegister);
+  };
+  const auto memory = [&](Location in) {
+    return ptr[rbp + OffsetOfWord(WordOfSlot(in.slot()))];
+  };
+  if (to.is_slot()) return vmovdqu(memory(to), whole(from));
+  from.is_slot() ? vmovdqu(whole(to), memory(from))
+                 : vmovdqa(whole(to), whole(from));
+}
+
+// Leaves the scratch registers alone, for a value may be waiting in either.
+void Assembler::MoveSlot(Location to, Location from, int count) {
+  for (int i = 0; i < count; ++i) {
+    push(Slot(Location::Slot(from.slot() - i), Type::kLong));
+    pop(Slot(Location::Slot(to.slot() - i), Type::kLong));
+  }
+}
+
 void Assembler::MoveValue(const Move& move) {
   const auto& [to, from, value] = move;
   const Type type = value->type;
   if (from.is_none()) {
     MoveConstant(to, value);
+  } else if (to.is_slot() && from.is_slot()) {
+    MoveSlot(to, from, value->IsVector() ? kVectorSlots : 1);
+  } else if (value->IsVector()) {
+    MoveVector(to, from);
   } else if (to.is_float_register()) {
     MoveToFloatRegister(Float(to.reg()), from, type);
   } else if (from.is_float_register()) {
     MoveFromFloatRegister(to, Float(from.reg()), type);
-  } else if (to.is_slot() && from.is_slot()) {
-    MoveToFloatRegister(Float(kFloatScratch), from, type);
-    MoveFromFloatRegister(to, Float(kFloatScratch), type);
   } else if (to.is_slot()) {
     mov(Slot(to, type), General(from.reg(), type));
   } else if (from.is_slot()) {
@@ -205,7 +226,7 @@ void Assembler::MoveValue(const Move& move) {
 }
 
 // A move can go once no other needs what it overwrites. If none can, the rest
-// are cycles, and one value waits in the scratch register.
+// are cycles, and one value waits in a scratch register.
 void Assembler::MoveAtOnce(std::span<const Move> moves) {
   pending_.clear();
   for (const Move& move : moves) {
@@ -222,8 +243,10 @@ void Assembler::MoveAtOnce(std::span<const Move> moves) {
       pending_.erase(ready);
       continue;
     }
-    const Move waiting = {Location::Register(kScratch), pending_[0].from,
-                          pending_[0].value};
+    const Node* value = pending_[0].value;
+    const Move waiting = {
+        Location::Register(value->IsVector() ? kFloatScratch : kScratch),
+        pending_[0].from, value};
     MoveValue(waiting);
     for (Move& move : pending_) {
       if (move.from == waiting.from) move.from = waiting.to;

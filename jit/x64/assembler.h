@@ -102,6 +102,8 @@ class Assembler : public Xbyak::CodeGenerator {
  private:
   void Displacement(CodeLabel& label);
   Xbyak::Address Slot(Location location, Type type);
+  void MoveVector(Location to, Location from);
+  void MoveSlot(Location to, Location from, int count);
   void MoveConstant(Location to, const Node* constant);
   void MoveToFloatRegister(const Xbyak::Xmm& to, Location from, Type type);
   void MoveFromFloatRegister(Location to, const Xbyak::Xmm& from, Type type);

@@ -63,13 +63,7 @@ void Generator::EmitCall(const Node* node) {
     CallThroughExit(node->As<Entry>());
   } else {
     Detour* miss = node->Is(Op::kCallInterface) ? &NewDetour(node) : nullptr;
-    if (miss != nullptr) {
-      miss->record = NewInlineCache();
-      LoadClassIndex(rdi);
-      cmp(r11d, Word(miss->record + 1));
-      Jump(Flags::kNotEqual, miss->entry);
-      mov(rbx, Word(miss->record));
-    }
+    if (miss != nullptr) SelectInterfaceMethod(*miss);
     mov(rax, qword[rbx + layout_.method_entry]);
     add(rax, qword[r15 + layout_.thread.code_base]);
     if (miss != nullptr) Bind(miss->rejoin);
@@ -83,7 +77,34 @@ void Generator::EmitCall(const Node* node) {
   if (node->type != Type::kVoid) TakeResult(node, abi::kResult);
 }
 
-void Generator::EmitInlineCacheMiss(Detour& detour) {
+// Into rbx. A call with one class of receiver has an inline cache. Any other
+// tries the first place for the selector in the class's table.
+void Generator::SelectInterfaceMethod(Detour& miss) {
+  if (!miss.node->Has(kPolymorphic)) {
+    miss.record = NewInlineCache();
+    LoadClassIndex(rdi);
+    cmp(r11d, Word(miss.record + 1));
+    Jump(Flags::kNotEqual, miss.entry);
+    return mov(rbx, Word(miss.record));
+  }
+  const auto& [selector_hash, mask, entries] = layout_.selections;
+  mov(rbx, Word(Datum::Kind::kSelector, miss.node->imm));
+  LoadClass(r10, rdi);
+  mov(r10, qword[r10 + layout_.klass.selections]);
+  test(r10, r10);
+  Jump(Flags::kEqual, miss.entry);
+  mov(eax, dword[rbx + selector_hash]);
+  and_(eax, dword[r10 + mask]);
+  add(eax, eax);
+  cmp(rbx, qword[r10 + rax * kWordSize + entries]);
+  Jump(Flags::kNotEqual, miss.entry);
+  mov(rbx, qword[r10 + rax * kWordSize + entries + kWordSize]);
+}
+
+void Generator::EmitSelectionMiss(Detour& detour) {
+  if (detour.node->Has(kPolymorphic)) {
+    return mov(rax, Word(Datum::Kind::kEntry, Entry::kInvokeInterface));
+  }
   mov(rbx, Word(Datum::Kind::kSelector, detour.node->imm));
   lea(r10, Word(detour.record + 1));
   mov(rax, Word(Datum::Kind::kEntry, Entry::kInlineCacheMiss));
@@ -100,9 +121,17 @@ void Generator::CallThroughExit(Entry entry) {
   call(Word(Datum::Kind::kEntry, Entry::kExitCall));
 }
 
+void Generator::CountDown(CodeLabel& if_spent) {
+  mov(r11, Word(Datum::Kind::kMethod, request_.method));
+  mov(r11, qword[r11 + layout_.method_profile]);
+  dec(dword[r11 + layout_.countdown]);
+  Jump(Flags::kSign, if_spent);
+}
+
 void Generator::EmitPoll(const Node* node) {
   const Block* block = node->block;
   Detour& detour = NewDetour(node);
+  if (request_.budget.is_quick) CountDown(detour.entry);
   cmp(rsp, qword[r15 + layout_.thread.stack_limit]);
   // Where nothing but the back edge follows, one branch serves for both.
   if (block->nodes.end()[-2] == node && block->terminator()->Is(Op::kGoto) &&
@@ -167,6 +196,12 @@ uint32_t Generator::WordOfRegister(int reg, RegisterSet pushed) const {
 
 Source Generator::SourceOf(const Node* node, const Node* value,
                            RegisterSet pushed) {
+  if (value->Is(Op::kVirtual)) {
+    const std::span<const VirtualObject> all = node->state->virtuals->objects;
+    const auto object = std::ranges::find(all, value, &VirtualObject::name);
+    return {Source::Kind::kVirtual,
+            static_cast<uint32_t>(object - all.begin())};
+  }
   if (value->IsConstant() && value->As<uint64_t>() <= Source::kMaxIndex) {
     return {Source::Kind::kSmallConstant, value->As<uint32_t>()};
   }
@@ -178,7 +213,8 @@ Source Generator::SourceOf(const Node* node, const Node* value,
                              : WordOfRegister(location.reg(), pushed)};
 }
 
-// A trap needs no stack map, for its frame is gone before the next safepoint.
+// A trap's frame is gone before the next safepoint, unless objects have to be
+// allocated for it. Even then only what its state refers to is still needed.
 uint32_t Generator::Describe(const Node* node, RegisterSet pushed) {
   reference_words_.clear();
   if (!IsTrap(node)) {
@@ -188,6 +224,14 @@ uint32_t Generator::Describe(const Node* node, RegisterSet pushed) {
     }
     ForEachRegister(live.reference_registers, [&](int reg) {
       reference_words_.push_back(WordOfRegister(reg, pushed));
+    });
+  } else if (node->state->virtuals != nullptr) {
+    ForEachStateValue(node, graph_.NewVisit(), [&](const Node* value) {
+      if (value->type != Type::kRef || value->Has(kFloating)) return;
+      const uint32_t word = SourceOf(node, value, pushed).index;
+      if (std::ranges::count(reference_words_, word) == 0) {
+        reference_words_.push_back(word);
+      }
     });
   }
   last_record_ = WriteFrameRecord(

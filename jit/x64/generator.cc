@@ -90,9 +90,11 @@ bool Generator::Generate() {
   return true;
 }
 
-// If the thread must stop or is out of stack, the interpreter takes this call
-// and deals with that. A method that calls no other needs no check.
+// If the thread must stop or is out of stack, or quick code has become hot, the
+// interpreter takes this call and deals with that. A method that calls no other
+// needs no check of the stack.
 void Generator::EmitPrologue() {
+  if (request_.budget.is_quick) CountDown(interpret_);
   bool calls_java = false;
   ForEachNode(graph_, [&](const Node* node) {
     calls_java |= node->Is(Op::kCall) || node->Is(Op::kCallInterface);
@@ -114,7 +116,7 @@ bool Generator::IsEmpty(const Block* block) const {
          allocation_.ExitMoves(block).empty();
 }
 
-// Every cycle has a poll, so this ends.
+// Every cycle has a poll or a test, so this ends.
 const Block* Generator::DestinationOf(const Block* block) const {
   while (IsEmpty(block)) block = block->successors[0];
   return block;
@@ -137,12 +139,22 @@ void Generator::EmitBlock(const Block* block) {
 }
 
 void Generator::EmitNode(const Node* node) {
+  if (node->IsVector()) return EmitVector(node);
   switch (node->op) {
     case Op::kParameter:
     case Op::kCaught:
     case Op::kKeepAlive:
     case Op::kLoopEntry:
+    case Op::kCheckpoint:
       return;
+    case Op::kAddressOf:
+      return lea(Out(node), ptr[AddressOf(node)]);
+    case Op::kFirstLane:
+      return IsWide(node->type) ? vmovq(Out(node).cvt64(), FloatIn(node, 0))
+                                : vmovd(Out(node).cvt32(), FloatIn(node, 0));
+    case Op::kLeaveVectors:
+      // Or the older instructions would run slowly.
+      return vzeroupper();
     case Op::kCopy:
       return MoveValue(
           {allocation_.ResultOf(node), Location(), node->inputs[0]});
@@ -251,7 +263,11 @@ void Generator::EmitDetour(Detour& detour) {
       EmitSaturation(node);
       break;
     case Op::kCallInterface:
-      EmitInlineCacheMiss(detour);
+      EmitSelectionMiss(detour);
+      break;
+    case Op::kMonitorEnter:
+      EmitRecursiveEnter(detour);
+      EmitSlowCall(node);
       break;
     default:
       EmitSlowCall(node);

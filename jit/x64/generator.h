@@ -120,6 +120,25 @@ class Generator : private Assembler {
   // Returns the flags that say that the node's condition holds.
   Flags EmitTest(const Node* node);
 
+  // vectors.cc
+  Xbyak::Xmm VectorLike(const Node* value, int reg) const;
+  Xbyak::Xmm VectorIn(const Node* node, size_t input) const {
+    return VectorLike(node->inputs[input], RegisterOf(node, input));
+  }
+  Xbyak::Xmm VectorOut(const Node* node) const {
+    return VectorLike(node, allocation_.ResultOf(node).reg());
+  }
+  void EmitVector(const Node* node);
+  void EmitBroadcast(const Node* node);
+  void EmitVectorLoad(const Node* node);
+  void EmitVectorStore(const Node* node);
+  void EmitVectorBinary(const Node* node);
+  void EmitLongProduct(const Node* node);
+  void EmitVectorShift(const Node* node);
+  void EmitVectorConversion(const Node* node);
+  void EmitVectorSelect(const Node* node);
+  void NarrowLanes(const Xbyak::Xmm& to, const Xbyak::Xmm& from, Cell cell);
+
   // objects.cc
   Xbyak::RegExp AddressOf(const Node* access);
   void EmitLoad(const Node* node);
@@ -127,17 +146,21 @@ class Generator : private Assembler {
   void EmitAtomic(const Node* node);
   void LoadClassIndex(const Xbyak::Reg& object);
   void LoadClass(const Xbyak::Reg64& to, const Xbyak::Reg& object);
+  void TestSubtype();
   void EmitClassTest(const Node* node);
   void EmitAllocation(const Node* node);
   void EmitMonitorEnter(const Node* node);
+  void EmitRecursiveEnter(Detour& detour);
   void EmitMonitorExit(const Node* node);
 
   // calls.cc
   void PassArguments(const Node* call);
   void EmitCall(const Node* call);
-  void EmitInlineCacheMiss(Detour& detour);
+  void SelectInterfaceMethod(Detour& miss);
+  void EmitSelectionMiss(Detour& detour);
   void CallLeaf(Entry entry, uint32_t pushed_words);
   void CallThroughExit(Entry entry);
+  void CountDown(CodeLabel& if_spent);
   void EmitPoll(const Node* node);
   void EmitSlowCall(const Node* node);
   void EmitTrap(const Node* node, Flags flags);

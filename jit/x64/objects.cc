@@ -132,6 +132,18 @@ void Generator::LoadClass(const Xbyak::Reg64& to, const Xbyak::Reg& object) {
   mov(to, qword[to + r11 * kWordSize]);
 }
 
+// As the runtime's stub does, which most classes need not be left to.
+void Generator::TestSubtype() {
+  movzx(r11d, byte[r10 + layout_.klass.depth]);
+  cmp(r11d, layout_.display_size);
+  const Skip in_display = SkipIf(Flags::kBelow);
+  call(Word(Datum::Kind::kEntry, Entry::kIsSubtype));
+  const Skip done = SkipIf(Flags::kAlways);
+  Bind(in_display);
+  cmp(r10, qword[rax + r11 * kWordSize + layout_.klass.display]);
+  Bind(done);
+}
+
 // Sets the zero flag if the object passes.
 void Generator::EmitClassTest(const Node* node) {
   const Xbyak::Reg32e object = In(node, 0);
@@ -164,7 +176,11 @@ void Generator::EmitClassTest(const Node* node) {
       LoadClass(rax, object);
       MoveValue({Location::Register(abi::kR10), allocation_.InputOf(node, 1),
                  wanted});
-      call(Word(Datum::Kind::kEntry, Entry::kIsSubtype));
+      if (wanted->Is(Op::kClass)) {
+        call(Word(Datum::Kind::kEntry, Entry::kIsSubtype));
+      } else {
+        TestSubtype();
+      }
       break;
   }
   if (may_be_null) Bind(if_null);
@@ -210,6 +226,8 @@ void Generator::EmitMonitorEnter(const Node* node) {
   mov(r11, top);
   cmp(r11, qword[r15 + layout_.thread.lock_end]);
   Jump(Flags::kEqual, detour.entry);
+  test(byte[Field(In(node, 0), 0)], Header::kLocked);
+  Jump(Flags::kNotEqual, detour.entry);
   lock();
   bts(dword[Field(In(node, 0), 0)], Header::kLockedBit);
   Jump(Flags::kBelow, detour.entry);
@@ -217,6 +235,29 @@ void Generator::EmitMonitorEnter(const Node* node) {
   add(r11, kWordSize);
   mov(top, r11);
   Bind(detour.rejoin);
+}
+
+// Falls through unless the thread has the lock already, and room for an entry.
+void Generator::EmitRecursiveEnter(Detour& detour) {
+  const Xbyak::Address top = qword[r15 + layout_.thread.lock_top];
+  const Xbyak::Reg32e object = In(detour.node, 0);
+  cmp(r11, qword[r15 + layout_.thread.lock_end]);
+  const Skip full = SkipIf(Flags::kEqual);
+  CodeLabel older;
+  Bind(older);
+  cmp(r11, qword[r15 + layout_.thread.lock_bottom]);
+  const Skip not_held = SkipIf(Flags::kEqual);
+  sub(r11, kWordSize);
+  cmp(dword[r11], object);
+  Jump(Flags::kNotEqual, older);
+  mov(r11, top);
+  mov(dword[r11], object);
+  mov(dword[r11 + sizeof(uint32_t)], 1);
+  add(r11, kWordSize);
+  mov(top, r11);
+  Jump(detour.rejoin);
+  Bind(full);
+  Bind(not_held);
 }
 
 void Generator::EmitMonitorExit(const Node* node) {

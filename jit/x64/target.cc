@@ -66,6 +66,7 @@ bool AcceptsConstant(const Node* node, size_t index) {
     case Op::kStore:
       return index == 2 ? IsImmediate(value)
                         : index == 1 && IsFoldableIndex(value);
+    case Op::kAddressOf:
     case Op::kLoad:
     case Op::kCompareAndSet:
     case Op::kCompareAndExchange:
@@ -77,25 +78,12 @@ bool AcceptsConstant(const Node* node, size_t index) {
   }
 }
 
-bool HasBitManipulation() {
-  constexpr unsigned kStructuredLeaf = 7;
-  constexpr unsigned kExtendedLeaf = 0x80000001;
-  unsigned a = 0, b = 0, c = 0, d = 0;
-  if (__get_cpuid_count(kStructuredLeaf, 0, &a, &b, &c, &d) == 0) return false;
-  const bool has_bmi = (b & bit_BMI) != 0 && (b & bit_BMI2) != 0;
-  __cpuid(kExtendedLeaf, a, b, c, d);
-  return has_bmi && (c & bit_LZCNT) != 0;
-}
-
-// The instructions work only if the system saves the AVX registers.
-bool HasFusedMultiplyAdd() {
-  constexpr unsigned kNeeded = bit_FMA | bit_AVX | bit_OSXSAVE;
+// The AVX instructions work only if the system saves their registers.
+bool SavesVectorRegisters() {
   constexpr unsigned kSseAndAvxState = 0b110;
-  unsigned a = 0, b = 0, c = 0, d = 0;
-  __cpuid(1, a, b, c, d);
-  if ((c & kNeeded) != kNeeded) return false;
-  asm volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & kSseAndAvxState) == kSseAndAvxState;
+  unsigned low = 0, high = 0;
+  asm volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return (low & kSseAndAvxState) == kSseAndAvxState;
 }
 
 int CDestinationOf(const Node* call, size_t index) {
@@ -110,8 +98,27 @@ int CDestinationOf(const Node* call, size_t index) {
 }  // namespace
 
 uint32_t DetectCpuFeatures() {
-  return (HasBitManipulation() ? kBitManipulation : 0) |
-         (HasFusedMultiplyAdd() ? kFusedMultiplyAdd : 0);
+  constexpr unsigned kStructuredLeaf = 7;
+  constexpr unsigned kExtendedLeaf = 0x80000001;
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  unsigned basic = 0, structured = 0, extended = 0;
+  __get_cpuid(1, &a, &b, &basic, &d);
+  __get_cpuid_count(kStructuredLeaf, 0, &a, &structured, &c, &d);
+  __get_cpuid(kExtendedLeaf, &a, &b, &extended, &d);
+  const auto has = [](unsigned word, unsigned bits) {
+    return (word & bits) == bits;
+  };
+  const bool has_avx =
+      has(basic, bit_AVX | bit_OSXSAVE) && SavesVectorRegisters();
+  uint32_t features = 0;
+  if (has(structured, bit_BMI | bit_BMI2) && has(extended, bit_LZCNT)) {
+    features |= kBitManipulation;
+  }
+  if (has_avx && has(basic, bit_FMA)) features |= kFusedMultiplyAdd;
+  if (has_avx && has(structured, bit_AVX2)) features |= kVectors;
+  if (has(basic, bit_AES | bit_PCLMUL)) features |= kAes;
+  if (has(structured, bit_SHA)) features |= kSha;
+  return features;
 }
 
 void Target::LoadConstants(Graph& graph) {
@@ -229,6 +236,9 @@ RegisterSet Target::TemporariesOf(const Node* node) const {
 }
 
 Demands Target::DemandsOf(const Node* node) const {
+  if (node->IsVector()) {
+    return {.keeps_inputs = node->Is(Op::kMul) && node->type == Type::kLong};
+  }
   Demands demands = {.temporaries = TemporariesOf(node),
                      .takes_slots = TakesSlots(node)};
   if (node->Has(kCalls)) demands.prefers = kRax;

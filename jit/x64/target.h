@@ -24,6 +24,9 @@ inline constexpr int kFloatScratch = kRegisterCount - 1;
 enum CpuFeature : uint8_t {
   kBitManipulation = 1 << 0,  // BMI1, BMI2 and LZCNT.
   kFusedMultiplyAdd = 1 << 1,
+  kVectors = 1 << 2,  // AVX2.
+  kAes = 1 << 3,      // With carry-less multiplication.
+  kSha = 1 << 4,
 };
 uint32_t DetectCpuFeatures();
 

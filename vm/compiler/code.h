@@ -29,13 +29,15 @@ class RuntimeView;
 
 struct Code final : jit::InstalledCode {
   Code(jit::CompiledMethod compiled, MethodCode* source,
-       std::optional<jit::LoopEntry> loop_entry)
+       std::optional<jit::LoopEntry> loop_entry, bool is_quick)
       : InstalledCode(std::move(compiled)),
         source(source),
-        loop_entry(loop_entry) {}
+        loop_entry(loop_entry),
+        is_quick(is_quick) {}
 
   MethodCode* const source;
   const std::optional<jit::LoopEntry> loop_entry;
+  const bool is_quick;
   std::atomic<Code*> older = nullptr;  // In service for the same method.
   // The groups that it was compiled from, if they can be unloaded. They keep
   // all other metadata that it names.
@@ -56,8 +58,14 @@ struct History {
 
   std::atomic<Code*> newest = nullptr;
   std::atomic<uint32_t> compilations = 0;
-  std::atomic<uint32_t> loop_periods = 0;  // Spent loop budgets.
-  std::atomic<uint8_t> rejections = 0;     // By a full cache, in a row.
+  // Loop budgets that were spent with no call between, and the call budget
+  // then.
+  std::atomic<uint32_t> loop_periods = 0;
+  std::atomic<int32_t> last_call_budget = 0;
+  std::atomic<uint32_t> sampled_calls =
+      0;                                // Interpreted in place of quick code.
+  std::atomic<bool> is_hot = false;     // It is worth the thorough budget.
+  std::atomic<uint8_t> rejections = 0;  // By a full cache, in a row.
   std::atomic<bool> is_refused = false;
   std::atomic<bool> are_loops_refused = false;
 };

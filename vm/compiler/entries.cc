@@ -14,6 +14,8 @@
 #include "vm/compiler/code.h"
 #include "vm/compiler/frames.h"
 #include "vm/compiler/options.h"
+#include "vm/compiler/policy.h"
+#include "vm/compiler/routines.h"
 #include "vm/core/class_group.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/exceptions.h"
@@ -46,7 +48,10 @@ void StressLazyDeoptimization(Thread& thread) {
 // Each has the name of its `jit::Entry`.
 namespace entry {
 
-void Poll(Thread& thread) { PollFromJava(thread); }
+void Poll(Thread& thread) {
+  OnCompiledPoll(thread);
+  PollFromJava(thread);
+}
 
 Ref NewInstance(Thread& thread, Class* klass) {
   StressLazyDeoptimization(thread);
@@ -144,6 +149,15 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
   return 1;
 }
 
+void CopyBytes(Ref from, size_t from_offset, Ref to, size_t to_offset,
+               size_t count) {
+  std::memmove(&to.At<char>(to_offset), &from.At<char>(from_offset), count);
+}
+
+#define TENON_JIT_ROUTINE(name) using routines::name;
+TENON_JIT_ROUTINES(TENON_JIT_ROUTINE)
+#undef TENON_JIT_ROUTINE
+
 // Not std::fmod: loading libm for it would cost every start 0.3 ms.
 double DoubleRemainder(double a, double b) {
   asm("1: fprem; fnstsw %%ax; test $0x400, %%eax; jnz 1b"
@@ -159,6 +173,7 @@ int64_t NanoTime() { return MonotonicNanoseconds(); }
 
 constexpr const uint8_t& Interpreter = *tenon_interpreter_entry;
 constexpr const uint8_t& ExitCall = *tenon_call_runtime;
+constexpr const uint8_t& InvokeInterface = *tenon_invoke_interface;
 constexpr const uint8_t& InlineCacheMiss = *tenon_inline_cache_miss;
 constexpr const uint8_t& IsSubtype = *tenon_is_subtype;
 constexpr const uint8_t& Deoptimize = *tenon_deoptimize_at_trap;

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "jit/code/compiled_method.h"
 #include "jit/code/frame_record.h"
 #include "jit/ir/text.h"
+#include "jit/runtime.h"
 #include "vm/compiler/code.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/entries.h"
@@ -23,6 +25,7 @@
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
 #include "vm/core/monitors.h"
+#include "vm/core/objects.h"
 #include "vm/core/stubs.h"
 
 namespace tenon::vm::compiler {
@@ -44,6 +47,12 @@ Address& OriginalReturn(Address fp) {
 
 bool IsRedirected(const Frame& frame) {
   return frame.pc() == Address(tenon_deoptimize_on_return);
+}
+
+void Redirect(const Frame& frame) {
+  if (IsRedirected(frame)) return;
+  OriginalReturn(frame.fp()) =
+      std::exchange(frame.pc(), Address(tenon_deoptimize_on_return));
 }
 
 // A compiled frame, at one of its safepoints.
@@ -71,39 +80,129 @@ Address AfterCall(const Scope& scope) {
   return Address(by_slots[call.stack_effect(method->holder->pool()).pushes]);
 }
 
+bool AwaitsObject(const Scope& scope) {
+  if (scope.resume != Resume::kAfterCall) return false;
+  const Method* method = Unwrap(scope.method);
+  const classfile::ConstantPool& pool = method->holder->pool();
+  const classfile::Instruction call(method->info->code->bytecode, scope.bci);
+  return classfile::ResultType(
+             call.opcode() == classfile::Opcode::kInvokedynamic
+                 ? pool.DynamicAt(call.pool_index()).descriptor
+                 : pool.MemberRefAt(call.pool_index()).descriptor) ==
+         BasicType::kReference;
+}
+
 // Builds interpreter frames in a buffer, because they will lie where the
 // compiled frame and this very code's own frames are now. One for each thread.
 class FrameBuilder {
  public:
   static FrameBuilder& Of(Thread& thread) {
     if (thread.compiler_state == nullptr) {
-      thread.compiler_state = new FrameBuilder;
+      thread.compiler_state = new FrameBuilder(thread);
     }
     return *static_cast<FrameBuilder*>(thread.compiler_state);
   }
 
   const Scope& innermost() const { return scopes_.front(); }
+  Trap trap() const { return summary_.trap; }  // If the stop is one.
 
-  // Returns the trap, if the stop is one.
-  Trap Read(Stop& stop, Address fp) {
-    const auto [trap, count] = stop.record.ReadSummary();
+  // `objects` has a blank object for each virtual one, or is null to learn
+  // everything but those.
+  void Read(Stop stop, Address fp, Ref objects) {
+    summary_ = stop.record.ReadSummary();
+    const auto value_of = [&](Source source) {
+      return ValueOf(source, stop.code, fp, objects);
+    };
     scopes_.clear();
     values_.clear();
     ends_.assign(1, 0);
-    for (uint32_t i = 0; i < count; ++i) {
+    shapes_.clear();
+    for (uint32_t i = 0; i < summary_.scope_count; ++i) {
       scopes_.push_back(stop.record.ReadScope());
     }
-    for (uint32_t i = 0; i < count; ++i) {
-      stop.record.ForEachSource([&](Source source) {
-        values_.push_back(ValueOf(source, stop.code, fp));
-      });
+    for (uint32_t i = 0; i < summary_.scope_count; ++i) {
+      stop.record.ForEachSource(
+          [&](Source source) { values_.push_back(value_of(source)); });
       ends_.push_back(values_.size());
     }
-    return trap;
+    for (uint32_t i = 0; i < summary_.object_count; ++i) {
+      const auto [klass, length] = stop.record.ReadObject(
+          [&](uint32_t offset, jit::Cell cell, Source source) {
+            if (!objects) return;
+            StoreValue(ElementAt(objects, static_cast<int32_t>(i)), offset,
+                       jit::BasicTypeOf(cell), Slot::Of(value_of(source)));
+          });
+      shapes_.push_back({Unwrap(jit::ClassHandle{value_of(klass)}),
+                         static_cast<int32_t>(length)});
+    }
+    for (uint32_t i = 0; objects && i < summary_.elided_lock_count; ++i) {
+      const auto [object, newer_locks] = stop.record.ReadLock();
+      TakeElidedLock(Ref(static_cast<uint32_t>(value_of(object))), newer_locks);
+    }
+  }
+
+  // For the thread's top frame, which has been read without its objects.
+  const Replacement* Replace(Slot result) {
+    const Frame frame = Frame::Top(thread_);
+    if (shapes_.empty()) return Build(frame.fp(), result);
+
+    // Running out of memory may run Java code, and with it this builder.
+    const std::vector<Shape> shapes = shapes_;
+    uint64_t real_locks = 0;
+    for (const Scope& scope : scopes_) real_locks += scope.real_locks();
+    const bool returns_object =
+        !thread_.has_exception() && AwaitsObject(innermost());
+    const Local returned(thread_, returns_object ? result.As<Ref>() : nullptr);
+    const Local exception(thread_, thread_.TakeException());
+    const Ref objects = NewObjects(shapes);
+    if (!objects) return Abandon(frame, real_locks);
+    thread_.exception = *exception;
+    Read(Stop(frame), frame.fp(), objects);
+    return Build(frame.fp(), returns_object ? Slot::Of(*returned) : result);
+  }
+
+ private:
+  struct Shape {
+    Class* klass;
+    int32_t length;
+  };
+
+  explicit FrameBuilder(Thread& thread) : thread_(thread) {}
+
+  Ref NewObjects(std::span<const Shape> shapes) {
+    const Local objects(thread_,
+                        NewArrayOf(thread_, shapes[0].klass->display[0],
+                                   static_cast<int32_t>(shapes.size())));
+    for (int32_t i = 0; objects && i < std::ssize(shapes); ++i) {
+      const auto [klass, length] = shapes[i];
+      const Ref object = klass->is_array() ? NewArray(thread_, klass, length)
+                                           : NewInstance(thread_, klass);
+      if (!object) return nullptr;
+      SetElement(*objects, i, object);
+    }
+    return *objects;
+  }
+
+  // No other thread knows the object, so this does not block.
+  void TakeElidedLock(Ref object, uint32_t newer_locks) {
+    LockObject(thread_, object);
+    LockStack::Entry* top = thread_.locks.top;
+    std::rotate(top - 1 - newer_locks, top - 1, top);
+  }
+
+  // Without its objects the frame cannot go on, so its caller gets the error.
+  const Replacement* Abandon(const Frame& frame, uint64_t locks) {
+    UnlockNewest(thread_, locks);
+    replacement_ = {{.pc = Address(tenon_throw_pending),
+                     .fp = frame.Caller().fp(),
+                     .sp = frame.fp() + Bytes(sizeof(Address))},
+                    nullptr,
+                    0};
+    return &replacement_;
   }
 
   // The outermost frame keeps the compiled one's return address and link.
-  const Replacement* Build(Thread& thread, Address fp, Slot result) {
+  const Replacement* Build(Address fp, Slot result) {
     const auto top = [&, base = fp] {
       return base - Bytes(words_.size() * sizeof(uint64_t));
     };
@@ -120,12 +219,12 @@ class FrameBuilder {
       words_.insert(words_.end(), {AfterCall(scopes_[i]).value(), fp.value()});
       fp = top();
     }
-    if (innermost().resume == Resume::kThrow && !thread.has_exception()) {
-      thread.exception = Ref(static_cast<uint32_t>(words_.back()));
+    if (innermost().resume == Resume::kThrow && !thread_.has_exception()) {
+      thread_.exception = Ref(static_cast<uint32_t>(words_.back()));
     }
     std::ranges::reverse(words_);
     Address pc(tenon_interpreter_resume);
-    if (thread.has_exception()) {
+    if (thread_.has_exception()) {
       pc = Address(tenon_interpreter_resume_throwing);
     } else if (innermost().resume == Resume::kAfterCall) {
       pc = AfterCall(innermost());
@@ -136,12 +235,12 @@ class FrameBuilder {
     return &replacement_;
   }
 
- private:
   static_assert(Frame::kCodeOffset == -8 && Frame::kInstructionOffset == -16 &&
                 Frame::kLockCountOffset == -24 &&
                 Frame::kFirstLocalOffset == -32);
 
-  static uint64_t ValueOf(Source source, const Code& code, Address fp) {
+  static uint64_t ValueOf(Source source, const Code& code, Address fp,
+                          Ref objects) {
     switch (source.kind) {
       case Source::Kind::kFrameWord:
         return WordOf<uint64_t>(fp, source.index);
@@ -149,11 +248,18 @@ class FrameBuilder {
         return WordOf<uint32_t>(fp, source.index);
       case Source::Kind::kDatum:
         return code.datum(source.index);
+      case Source::Kind::kVirtual:
+        return objects ? ElementAt(objects, static_cast<int32_t>(source.index))
+                             .bits()
+                       : 0;
       default:
         return source.index;
     }
   }
 
+  Thread& thread_;
+  jit::FrameRecord::Summary summary_ = {};
+  std::vector<Shape> shapes_;     // Of the virtual objects.
   std::vector<Scope> scopes_;     // The innermost first.
   std::vector<uint64_t> values_;  // Of all scopes, in their order.
   std::vector<size_t> ends_;      // Where each scope's values begin and end.
@@ -172,39 +278,47 @@ void Report(const Code& code, const Scope& scope, std::string_view reason) {
 
 }  // namespace
 
-const Replacement* tenon_replace_at_trap(Thread& thread, Address fp,
-                                         Address pc) {
+const Replacement* tenon_replace_at_trap(Thread& thread, Address exit_frame) {
+  thread.exit_frame = exit_frame;
+  const Frame frame = Frame::Top(thread);
+  const Stop stop(frame);
   FrameBuilder& builder = FrameBuilder::Of(thread);
-  Stop stop(pc);
-  const Trap trap = builder.Read(stop, fp);
+  builder.Read(stop, frame.fp(), nullptr);
+  const Trap trap = builder.trap();
   const Scope& scope = builder.innermost();
   Report(stop.code, scope, jit::NameOf(trap));
   Unwrap(scope.method)->code.load()->profile()[scope.bci] |=
       ProfileFlagOf(trap);
   OnTrap(stop.code, trap);
-  return builder.Build(thread, fp, Slot());
+  return builder.Replace(Slot());
 }
 
-const Replacement* tenon_replace_on_return(Thread& thread, Address fp,
+const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
                                            Slot result) {
+  thread.exit_frame = exit_frame;
+  const Frame frame = Frame::Top(thread);
+  const Stop stop(frame);
   FrameBuilder& builder = FrameBuilder::Of(thread);
-  Stop stop(OriginalReturn(fp));
-  builder.Read(stop, fp);
+  builder.Read(stop, frame.fp(), nullptr);
   Report(stop.code, builder.innermost(),
          thread.has_exception() ? "exception" : "invalidated");
   if (thread.has_exception()) OnTrap(stop.code, Trap::kException);
-  return builder.Build(thread, fp, result);
+  return builder.Replace(result);
 }
 
 void DeoptimizeOnReturn(Thread& thread,
                         FunctionRef<bool(const Code&)> is_chosen) {
   for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
-    if (frame.kind() == Frame::Kind::kCompiled && !IsRedirected(frame) &&
-        is_chosen(Stop(frame).code)) {
-      OriginalReturn(frame.fp()) =
-          std::exchange(frame.pc(), Address(tenon_deoptimize_on_return));
+    if (frame.kind() == Frame::Kind::kCompiled && is_chosen(Stop(frame).code)) {
+      Redirect(frame);
     }
   }
+}
+
+Code& CodeOfTopFrame(Thread& thread) { return Stop(Frame::Top(thread)).code; }
+
+void DeoptimizeTopFrameOnReturn(Thread& thread) {
+  Redirect(Frame::Top(thread));
 }
 
 void ForEachRunningCode(Thread& thread, FunctionRef<void(Code&)> visit) {
@@ -221,7 +335,7 @@ bool DescribeFrame(Thread& /*thread*/, const Frame& frame, int depth,
   }
   Scope scope = stop.record.ReadScope();
   while (depth-- > 0) scope = stop.record.ReadScope();
-  activation = {Unwrap(scope.method), scope.bci, scope.lock_count};
+  activation = {Unwrap(scope.method), scope.bci, scope.real_locks()};
   return true;
 }
 
@@ -249,7 +363,7 @@ std::optional<Continuation> Unwind(Thread& thread, const Frame& frame) {
     const uint32_t own_locks =
         Unwrap(scope.method)->Is(classfile::kAccSynchronized) ? 1 : 0;
     needs_interpreter |= scope.has_handler || scope.lock_count > own_locks;
-    locks += scope.lock_count;
+    locks += scope.real_locks();
   }
   if (!needs_interpreter) {
     UnlockNewest(thread, locks);

@@ -20,6 +20,10 @@ namespace tenon::vm::compiler {
 void DeoptimizeOnReturn(Thread& thread,
                         FunctionRef<bool(const Code&)> is_chosen);
 
+// These two are for the current thread, whose top frame is a compiled one.
+Code& CodeOfTopFrame(Thread& thread);
+void DeoptimizeTopFrameOnReturn(Thread& thread);
+
 // Interpreter frames for a stub to put in a compiled frame's place.
 struct Replacement {
   Continuation continuation;
@@ -27,11 +31,10 @@ struct Replacement {
   size_t word_count;
 };
 
-// What the stubs call. Neither reaches a safepoint.
+// What the stubs call. They reach a safepoint only to allocate virtual objects.
 extern "C" {
-const Replacement* tenon_replace_at_trap(Thread& thread, Address fp,
-                                         Address pc);
-const Replacement* tenon_replace_on_return(Thread& thread, Address fp,
+const Replacement* tenon_replace_at_trap(Thread& thread, Address exit_frame);
+const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
                                            Slot result);
 }
 

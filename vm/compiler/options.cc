@@ -49,6 +49,8 @@ void AddFlags(FlagTable& flags) {
             "Compile on a thread of its own, while the program runs on");
   flags.Add("CompileThreshold", &o.call_threshold,
             "Calls before a method is compiled");
+  flags.Add("ThoroughThreshold", &o.thorough_threshold,
+            "Calls and iterations before quick code is replaced; 0 makes none");
   flags.Add("LoopThreshold", &o.loop_threshold,
             "Iterations before a running loop moves to compiled code");
   flags.Add(

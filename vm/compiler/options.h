@@ -14,6 +14,7 @@ struct Options {
   bool enabled = true;
   bool background = true;
   int64_t call_threshold = 500;
+  int64_t thorough_threshold = 15000;
   int64_t loop_threshold = 12000;
   int64_t trap_threshold = 8;
   Bytes code_cache_size = MiB(240);

@@ -14,6 +14,7 @@
 #include "jit/request.h"
 #include "vm/compiler/code.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/frames.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/queue.h"
 #include "vm/core/frame.h"
@@ -28,6 +29,11 @@ namespace {
 constexpr int64_t kLoopPeriods = 6;
 // The budget of a method that waits in the queue, by which it shows its heat.
 constexpr int32_t kCallsWhileWaiting = 100;
+// Quick code keeps no profile, so when it has become hot the interpreter takes
+// this many calls, to see what they are like by now.
+constexpr uint32_t kSampledCalls = 150;
+// How often quick code shows its heat while it waits for its replacement.
+constexpr int32_t kCountWhileWaiting = 2000;
 // Code that traps this many times too often is retired without waiting for its
 // replacement.
 constexpr uint32_t kPatience = 16;
@@ -54,6 +60,12 @@ bool MayCompile(MethodCode& code) {
   return false;
 }
 
+void RequestThoroughCode(Thread& thread, MethodCode& code) {
+  History::Of(code).is_hot = true;
+  code.call_budget = kCountWhileWaiting;
+  Submit(thread, {&code, std::nullopt});
+}
+
 // The locals travel where arguments do, and the operand stack does not.
 bool CanReplace(const Frame& frame) {
   const uint32_t locals = frame.code()->method->info->code->max_locals;
@@ -70,6 +82,7 @@ Mode Initialize(Mode mode) {
     // The first call links what the compiler cannot.
     o.background = false;
     o.call_threshold = 1;
+    o.thorough_threshold = 0;
     o.loop_threshold = 60;
     o.trap_threshold = 2;
   }
@@ -89,9 +102,19 @@ void OnMethodArchived(MethodCode* code) {
 
 bool OnCallBudgetSpent(Thread& thread, MethodCode* code) {
   if (!MayCompile(*code)) return false;
-  code->call_budget = kCallsWhileWaiting;
   if (!options().background) SweepCode(thread);
-  if (CurrentCodeOf(*code) == nullptr) Submit(thread, {code, std::nullopt});
+  const Code* current = CurrentCodeOf(*code);
+  code->call_budget = kCallsWhileWaiting;
+  if (current == nullptr) {
+    Submit(thread, {code, std::nullopt});
+  } else if (current->is_quick) {
+    History& history = History::Of(*code);
+    if (!history.is_hot && history.sampled_calls++ < kSampledCalls) {
+      code->call_budget = 0;
+      return false;
+    }
+    RequestThoroughCode(thread, *code);
+  }
   return CurrentCodeOf(*code) != nullptr;
 }
 
@@ -99,24 +122,40 @@ Address OnLoopBudgetSpent(Thread& thread, const Frame& frame) {
   MethodCode& code = *frame.code();
   if (!MayCompile(code)) return {};
   code.loop_budget = LoopPeriod();
+  History& history = History::Of(code);
+  // Short loops that add up are served by the method's own code.
+  if (history.last_call_budget.exchange(code.call_budget) != code.call_budget) {
+    history.loop_periods = 0;
+  }
+  const bool runs_long = ++history.loop_periods >= kLoopPeriods;
+  if (runs_long) history.is_hot = true;
   // A method that loops is worth compiling after few calls, but not after one.
   const bool is_called_again = code.call_budget < options().call_threshold - 1;
   if (is_called_again && CurrentCodeOf(code) == nullptr) {
     Submit(thread, {&code, std::nullopt});
   }
-  if (++History::Of(code).loop_periods < kLoopPeriods || !CanReplace(frame)) {
-    return {};
-  }
-
+  if (!CanReplace(frame)) return {};
   const jit::LoopEntry entry = {static_cast<uint16_t>(frame.bci()),
                                 static_cast<uint16_t>(frame.lock_count())};
-  if (CurrentCodeOf(code, entry) == nullptr) Submit(thread, {&code, entry});
+  if (runs_long && CurrentCodeOf(code, entry) == nullptr) {
+    Submit(thread, {&code, entry});
+  }
   const Code* compiled = CurrentCodeOf(code, entry);
   if (compiled == nullptr) return {};
   for (uint32_t i = 0; i < frame.slot_count(); ++i) {
     thread.arguments[i] = frame.slot(i);
   }
   return compiled->entry();
+}
+
+void OnCompiledPoll(Thread& thread) {
+  const Code& code = CodeOfTopFrame(thread);
+  MethodCode& source = *code.source;
+  if (!code.is_quick || source.call_budget >= 0 || !MayCompile(source)) return;
+  if (!code.is_retired) return RequestThoroughCode(thread, source);
+  // The way from here to better code leads through the interpreter.
+  source.call_budget = 0;
+  DeoptimizeTopFrameOnReturn(thread);
 }
 
 void OnTrap(Code& code, jit::Trap trap) {

@@ -6,6 +6,7 @@
 
 #include "jit/handles.h"
 #include "vm/compiler/code.h"
+#include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {
 
@@ -15,6 +16,10 @@ namespace tenon::vm::compiler {
 void OnTrap(Code& code, jit::Trap trap);
 // The code is about to leave service with nothing to take its place.
 void OnCodeLost(const Code& code);
+
+// The thread's top frame has taken the slow path of a poll, perhaps because it
+// is quick code that has run long. This may reach a safepoint.
+void OnCompiledPoll(Thread& thread);
 
 }  // namespace tenon::vm::compiler
 

@@ -36,12 +36,15 @@ using jit::ClassHandle;
 using jit::MethodHandle;
 using jit::ObjectHandle;
 
+using Selections = decltype(Class::selections)::Table;
+
 constexpr jit::Layout kLayout = {
     .thread = {.stack_limit = offsetof(Thread, stack_limit),
                .code_base = offsetof(Thread, code_base),
                .class_table = offsetof(Thread, class_table),
                .lock_top = offsetof(Thread, locks.top),
                .lock_end = offsetof(Thread, locks.end),
+               .lock_bottom = offsetof(Thread, locks.bottom),
                .current_thread = offsetof(Thread, current),
                .carrier_thread = offsetof(Thread, carrier),
                .arguments = offsetof(Thread, arguments)},
@@ -51,7 +54,13 @@ constexpr jit::Layout kLayout = {
               .mirror = offsetof(Class, mirror),
               .has_finalizer = offsetof(Class, has_finalizer),
               .state = offsetof(Class, state),
-              .initializing_thread = offsetof(Class, initializing_thread)},
+              .initializing_thread = offsetof(Class, initializing_thread),
+              .selections = offsetof(Class, selections)},
+    .selections = {.selector_hash = offsetof(Selector, hash_code),
+                   .mask = offsetof(Selections, mask),
+                   .entries = sizeof(Selections)},
+    .method_profile = offsetof(Method, code),
+    .countdown = offsetof(MethodCode, call_budget),
     .method_entry = offsetof(Method, entry_offset),
     .mirror_class = pinned::kMirrorClass,
     .referent = pinned::kReferent,
@@ -176,6 +185,7 @@ jit::ClassFacts RuntimeView::Describe(ClassHandle handle) {
               !klass->Is(classfile::kAccAbstract | classfile::kAccInterface),
           .is_leaf = IsLeaf(klass),
           .has_finalizer = klass->has_finalizer,
+          .is_reference = klass->shape.kind >= Shape::Kind::kSoftReference,
           .is_array = klass->is_array(),
           .is_primitive = klass->is_primitive(),
           .depth = klass->depth,
@@ -210,6 +220,17 @@ ClassHandle RuntimeView::DeclaredClass(ClassHandle holder,
     return ClassHandle::kNone;
   }
   return Wrap(klass);
+}
+
+std::optional<int32_t> RuntimeView::FieldOffset(ClassHandle holder,
+                                                std::string_view name,
+                                                std::string_view descriptor) {
+  for (const Field& field : Unwrap(holder)->fields) {
+    if (field.name->view() == name && field.descriptor->view() == descriptor) {
+      return static_cast<int32_t>(field.offset);
+    }
+  }
+  return std::nullopt;
 }
 
 jit::MethodFacts RuntimeView::Describe(MethodHandle handle) {

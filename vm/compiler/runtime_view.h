@@ -63,6 +63,9 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   jit::ClassHandle ArrayClassOf(jit::ClassHandle component) override;
   jit::ClassHandle DeclaredClass(jit::ClassHandle holder,
                                  std::string_view descriptor) override;
+  std::optional<int32_t> FieldOffset(jit::ClassHandle holder,
+                                     std::string_view name,
+                                     std::string_view descriptor) override;
   jit::MethodFacts Describe(jit::MethodHandle handle) override;
   std::optional<jit::FieldFacts> FieldAt(jit::MethodHandle handle,
                                          uint32_t bci) override;

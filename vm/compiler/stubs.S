@@ -22,7 +22,7 @@ stub tenon_deoptimize_at_trap
   movq rax, xmm\n
   push rax
 .endr
-  mov rdx, r11
+  push r11
   lea rax, [rip + tenon_replace_at_trap]
   jmp .Lreplace
 
@@ -30,10 +30,14 @@ stub tenon_deoptimize_at_trap
 // or jumped to with an exception pending.
 stub tenon_deoptimize_on_return
   mov rdx, rax
+  lea rax, [rip + tenon_deoptimize_on_return]
+  push rax
   lea rax, [rip + tenon_replace_on_return]
+  // The frame's place of return is on the stack, so this makes an exit frame.
 .Lreplace:
+  push rbp
   mov rdi, r15
-  mov rsi, rbp
+  mov rsi, rsp
   and rsp, -16
   call rax
   // rax is a Replacement: pc, fp, sp, rax, words, word_count.

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cinttypes>
 #include <cstdint>
@@ -31,8 +32,7 @@ constexpr uint32_t kMaxSpeculations = 8;
 // Code that finds no room after this many evictions stays interpreted.
 constexpr uint8_t kMaxRejections = 3;
 
-constexpr jit::Budget kNoInlining = {
-    .trivial_size = 0, .small_size = 0, .common_size = 0, .loop_size = 0};
+constexpr jit::Budget kNoInlining = {};
 
 constinit std::atomic<int64_t> compilations = 0;
 constinit std::atomic<bool> has_no_cache = false;
@@ -41,6 +41,13 @@ std::string NameOf(const Task& task) {
   const std::string name = FilterName(task.code->method);
   return task.loop_entry ? name + " @ " + std::to_string(task.loop_entry->bci)
                          : name;
+}
+
+jit::Budget BudgetFor(const Task& task) {
+  if (!options().use_inlining) return kNoInlining;
+  const bool is_hot = task.loop_entry || History::Of(*task.code).is_hot ||
+                      options().thorough_threshold <= 0;
+  return is_hot ? jit::kThoroughBudget : jit::kQuickBudget;
 }
 
 void AddToPerfMap(const Task& task, const Code& code) {
@@ -72,11 +79,12 @@ const char* Compile(const jit::Request& request, RuntimeView& view,
   return failure;
 }
 
-const char* InstallResult(const Task& task, jit::CompiledMethod result,
-                          Thread& thread, const RuntimeView& view) {
+const char* InstallResult(const Task& task, bool is_quick,
+                          jit::CompiledMethod result, Thread& thread,
+                          const RuntimeView& view) {
   const RunningScope running(thread);
-  auto code =
-      std::make_unique<Code>(std::move(result), task.code, task.loop_entry);
+  auto code = std::make_unique<Code>(std::move(result), task.code,
+                                     task.loop_entry, is_quick);
   const Code* installed = code.get();
   History& history = History::Of(*task.code);
   switch (Install(std::move(code), view)) {
@@ -96,6 +104,10 @@ const char* InstallResult(const Task& task, jit::CompiledMethod result,
       return "there is no code cache";
     default:
       history.rejections = 0;
+      if (is_quick) {
+        task.code->call_budget = static_cast<int32_t>(
+            std::min<int64_t>(options().thorough_threshold, INT32_MAX));
+      }
       if (options().perf_map) AddToPerfMap(task, *installed);
       return nullptr;
   }
@@ -116,7 +128,7 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
   jit::Request request = {
       .method = Wrap(task.code->method),
       .loop_entry = task.loop_entry,
-      .budget = o.use_inlining ? jit::Budget() : kNoInlining,
+      .budget = BudgetFor(task),
       .speculate =
           history.compilations++ < kMaxSpeculations && o.use_speculation,
       .stress = o.deoptimize_a_lot};
@@ -132,12 +144,14 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
   if (failure != nullptr) {
     (task.loop_entry ? history.are_loops_refused : history.is_refused) = true;
   } else {
-    failure = InstallResult(task, std::move(result), thread, view);
+    failure = InstallResult(task, request.budget.is_quick, std::move(result),
+                            thread, view);
   }
   statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
-  std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes  %s%s%s\n%s", number,
+  std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,
               (MonotonicNanoseconds() - start) / 1000, size,
+              request.budget.is_quick ? "quick" : "thorough",
               NameOf(task).c_str(),
               failure != nullptr ? " is not compiled: " : "",
               failure != nullptr ? failure : "", dump.c_str());

@@ -1,0 +1,106 @@
+// Runs several iterations of a simple loop for each test and poll. The copies
+// are one block, so value numbering carries what one has loaded or stored over
+// to the next.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "jit/ir/graph.h"
+#include "jit/ir/simplify.h"
+#include "jit/passes/counted_loop.h"
+#include "jit/passes/passes.h"
+
+namespace tenon::jit {
+namespace {
+
+constexpr size_t kMaxCopies = 4;
+constexpr size_t kMaxUnrolledNodes = 80;
+constexpr float kMinIterations = 16;
+
+// Beside the cost of these, that of the test and the poll is nothing.
+bool IsCostly(const Node* node) {
+  return node->Has(kClobbers) || node->Is(Op::kNew) || node->Is(Op::kNewArray);
+}
+
+class Unroller {
+ public:
+  Unroller(Graph& graph, const SimpleLoop& loop, int64_t copies)
+      : graph_(graph),
+        loop_(loop),
+        copies_(copies),
+        phis_(loop.header()->phis),
+        front_(graph, loop),
+        latest_(graph.zone().NewArray<Node*>(graph.node_count())),
+        values_(graph.zone().NewArray<Node*>(phis_.size())) {}
+
+  void Run() {
+    const Counter& counter = loop_.counter;
+    Node* last_start = front_.cursor().Sum(
+        counter.limit, counter.bias - (copies_ - 1) * counter.step);
+    const auto has_room = [&](Node* start) {
+      return Test{counter.step > 0 ? Condition::kLessOrEqual
+                                   : Condition::kGreaterOrEqual,
+                  front_.cursor().Convert(Type::kLong, start), last_start};
+    };
+    front_.Require(has_room(counter.first));
+    Block* head = front_.Open(loop_.iterations() / static_cast<float>(copies_));
+    for (size_t i = 0; i < phis_.size(); ++i) {
+      values_[i] = front_.Phi(loop_.FirstValueOf(phis_[i]));
+    }
+    for (int64_t copy = 0; copy < copies_; ++copy) CopyIteration();
+    Copy(loop_.poll);
+    for (size_t i = 0; i < phis_.size(); ++i) {
+      graph_.AddInput(head->phis[i], values_[i]);
+    }
+    front_.RepeatIf(has_room(Latest(loop_.NextValueOf(counter.phi))), head);
+    front_.Finish(values_);
+  }
+
+ private:
+  Node* Latest(Node* value) const {
+    return loop_.IsInvariant(value) ? value : latest_[value->id];
+  }
+
+  Node* Copy(const Node* node) {
+    return front_.cursor().Add(
+        CloneWith(graph_, node, [&](Node* value) { return Latest(value); }));
+  }
+
+  void CopyIteration() {
+    for (size_t i = 0; i < phis_.size(); ++i) {
+      latest_[phis_[i]->id] = values_[i];
+    }
+    for (const Node* node : loop_.nodes) latest_[node->id] = Copy(node);
+    for (size_t i = 0; i < phis_.size(); ++i) {
+      values_[i] = Latest(loop_.NextValueOf(phis_[i]));
+    }
+  }
+
+  Graph& graph_;
+  const SimpleLoop& loop_;
+  const int64_t copies_;
+  const std::span<Node* const> phis_;
+  Forerunner front_;
+  std::span<Node*> latest_;  // By node: its newest copy.
+  std::span<Node*> values_;  // Of the phis, as the next iteration begins.
+};
+
+}  // namespace
+
+void UnrollLoops(Graph& graph) {
+  const bool changed = ChangeSimpleLoops(graph, [&](const SimpleLoop& loop) {
+    const size_t copies =
+        std::min(kMaxCopies, kMaxUnrolledNodes / loop.nodes.size());
+    if (copies < 2 || !(loop.iterations() >= kMinIterations) ||
+        std::ranges::any_of(loop.nodes, IsCostly)) {
+      return false;
+    }
+    Unroller(graph, loop, static_cast<int64_t>(copies)).Run();
+    return true;
+  });
+  if (changed) NumberValues(graph);
+}
+
+}  // namespace tenon::jit
