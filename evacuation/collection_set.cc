@@ -1,5 +1,7 @@
 #include "evacuation/collection_set.h"
 
+#include "base/check.h"
+
 namespace tenon::evacuation {
 
 using heap::Header;
@@ -11,8 +13,22 @@ using heap::RegionKind;
 
 CollectionSet::CollectionSet(heap::Heap& heap)
     : heap_(heap),
-      fates_(heap.region_count()),
-      retained_(heap.region_count()) {}
+      leases_(heap),
+      fates_(VirtualMemory::Allocate(Bytes(heap.limit().value()) /
+                                     heap::Heap::kMinRegionSize.count())),
+      retained_(heap.region_count()) {
+  if (!fates_) Fatal("no memory for the collection set");
+}
+
+void CollectionSet::Fates::Set(heap::Extent regions, Fate fate) const {
+  for (Offset piece = regions.begin; piece < regions.end;
+       piece += heap::Heap::kMinRegionSize) {
+    // Every worker keeps reading this line, so it is seldom written.
+    if ((*this)[piece] != fate) {
+      EntryOf(piece).store(fate, std::memory_order_relaxed);
+    }
+  }
+}
 
 void CollectionSet::Select(const Plan& plan) {
   selected_.clear();
@@ -28,9 +44,10 @@ void CollectionSet::Select(const Plan& plan) {
       fate = region.is_pinned() || region.is_humongous() ? Fate::kStay
                                                          : Fate::kEvacuate;
     }
-    fates_[i].store(fate, std::memory_order_relaxed);
+    if (fates()[heap_.BeginOf(i)] != fate) SetFate(i, fate);
     if (fate < Fate::kStay) continue;
     selected_.push_back(i);
+    if (plan.workers > 1) leases_.Vacate(heap_.UsedPartOf(i));
     retained_[i].store(region.is_pinned(), std::memory_order_relaxed);
     if (!region.is_humongous()) movable_size_ += heap_.UsedPartOf(i).size();
   }

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "base/virtual_memory.h"
+#include "evacuation/leases.h"
 #include "evacuation/plan.h"
 #include "heap/heap.h"
 
@@ -27,23 +29,29 @@ enum class Fate : uint8_t {
 // marked. Its region then simply counts as young until the next evacuation.
 class CollectionSet {
  public:
-  // A view for the copy loop.
+  // A view for the copy loop. It has an entry for each piece of the size of the
+  // smallest region, because a shift by a constant is a third of the work.
   class Fates {
    public:
-    Fates(const std::atomic<Fate>* table, int shift)
-        : table_(table), shift_(shift) {}
+    explicit Fates(Address table) : table_(table.As<std::atomic<Fate>>()) {}
     Fate operator[](heap::Offset offset) const {
-      return table_[offset.value() >> shift_].load(std::memory_order_relaxed);
+      return EntryOf(offset).load(std::memory_order_relaxed);
     }
+    // Thread-safe, if all set the same.
+    void Set(heap::Extent regions, Fate fate) const;
 
    private:
-    const std::atomic<Fate>* table_;
-    int shift_;
+    std::atomic<Fate>& EntryOf(heap::Offset offset) const {
+      return table_[offset.value() / heap::Heap::kMinRegionSize.count()];
+    }
+
+    std::atomic<Fate>* table_;
   };
 
   explicit CollectionSet(heap::Heap& heap);
 
-  Fates fates() const { return {fates_.data(), heap_.region_shift()}; }
+  Fates fates() const { return Fates(fates_.start()); }
+  Leases& leases() { return leases_; }
 
   // Selects every young region, and the plan's groups of old ones.
   void Select(const Plan& plan);
@@ -55,8 +63,7 @@ class CollectionSet {
 
   // These two are for workers.
   void NoteSurvivorSpace(heap::Offset place) {
-    fates_[heap_.IndexOf(place)].store(Fate::kSurvivor,
-                                       std::memory_order_relaxed);
+    SetFate(heap_.IndexOf(place), Fate::kSurvivor);
   }
   void NoteStayed(heap::Offset object) {
     heap_.marks().TryMark(object);
@@ -69,12 +76,16 @@ class CollectionSet {
               FunctionRef<bool(heap::Object)> promotes);
 
  private:
+  void SetFate(heap::RegionIndex index, Fate fate) {
+    fates().Set({heap_.BeginOf(index), heap_.BeginOf(index + 1)}, fate);
+  }
   Fate FateOfOld(heap::RegionIndex index, const Plan& plan) const;
   void RetainHumongous(heap::RegionIndex head,
                        FunctionRef<bool(heap::Object)> promotes);
 
   heap::Heap& heap_;
-  std::vector<std::atomic<Fate>> fates_;
+  Leases leases_;
+  VirtualMemory fates_;
   std::vector<std::atomic<bool>> retained_;
   std::vector<heap::RegionIndex> selected_;
   std::vector<heap::Extent> old_extents_;

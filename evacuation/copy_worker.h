@@ -4,14 +4,17 @@
 #define TENON_EVACUATION_COPY_WORKER_H_
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <span>
 
+#include "base/mutex.h"
 #include "base/units.h"
 #include "evacuation/card_slots.h"
 #include "evacuation/collection_set.h"
 #include "evacuation/copy_buffer.h"
+#include "evacuation/leases.h"
 #include "evacuation/plan.h"
 #include "evacuation/tracer.h"
 #include "heap/client.h"
@@ -35,6 +38,7 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
       : Base(heap, client),
         fates_(set.fates()),
         starts_(heap.object_starts()),
+        tenant_(set.leases()),
         survivors_(heap),
         promoted_(heap),
         heap_(heap),
@@ -50,8 +54,10 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
         kUses.large_buffers ? heap_.region_size() : Bytes(heap::kCardSize);
     survivors_.Open(*plan.survivor_space, limit);
     promoted_.Open(*plan.old_space, limit);
+    tenant_.ForgetDebts();
     outcome_ = {};
   }
+  void NoteArrival() { outcome_.began = MonotonicNanoseconds(); }
   void Close() {
     survivors_.Close();
     promoted_.Close();
@@ -63,6 +69,7 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   }
   bool MayDie(Offset target) const { return FateOf(target) >= Fate::kStay; }
   void Prefetch(Offset target) const {
+    if (remembered_ != nullptr && FateOf(target) == Fate::kRemember) return;
     // Most objects are small, and many of those straddle two lines.
     __builtin_prefetch(At(target).template FieldAt<char>(0), 1);
     __builtin_prefetch(At(target).template FieldAt<char>(24), 1);
@@ -83,11 +90,14 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
     }
   }
 
+  void AfterVisits() { tenant_.StepOut(); }
+
   void VisitRoot(Slot* root) {
     const Offset target = root->Load(base_);
     const Fate fate = FateOf(target);
     if (fate == Fate::kEvacuate) root->Store(base_, Evacuate(target));
     if (fate == Fate::kStay) Stay(target, At(target).header(), Bytes(0));
+    AfterVisits();
   }
 
   // A line of cards covers 32 KB, which is often the work of several workers.
@@ -155,13 +165,17 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   // The header is read once and the class decoded once. Unless the object is
   // large, the common case makes no call.
   [[gnu::always_inline]] Offset Evacuate(Offset from) {
-    Header header = At(from).header();
+    const Header header = At(from).header();
     if (header.is_claimed()) return PlaceOf(from, header);
+    return header.age() >= tenuring_age_
+               ? MoveTo(promoted_, true, from, header)
+               : MoveTo(survivors_, false, from, header);
+  }
 
+  [[gnu::always_inline]] Offset MoveTo(CopyBuffer& buffer, bool promote,
+                                       Offset from, Header header) {
     const Shape shape = client_.ShapeOf(header.class_index());
     const Bytes size = shape.SizeOf(At(from));
-    const bool promote = header.age() >= tenuring_age_;
-    CopyBuffer& buffer = promote ? promoted_ : survivors_;
     if (!buffer.Fits(size)) [[unlikely]] {
       return EvacuateSlowly(from, header, size);
     }
@@ -228,10 +242,20 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   // The claim comes before the copy, so a loser has copied nothing. That is
   // safe because a loser needs only the address: only the winner reads the
   // copy.
-  bool TryClaim(Offset object, Header& header, Header claimed) const {
-    if (!this->is_alone()) return At(object).TryReplaceHeader(header, claimed);
-    At(object).set_header(claimed);
-    return true;
+  [[gnu::always_inline]] bool TryClaim(Offset object, Header& header,
+                                       Header claimed) {
+    if (this->is_alone() || (kUses.leasing && tenant_.Holds(object))) {
+      std::atomic_thread_fence(std::memory_order_release);
+      At(object).set_header(claimed);
+      return true;
+    }
+    if (kUses.leasing && !tenant_.Shares(object)) [[unlikely]] {
+      AcquireLease(object);
+    }
+    return At(object).TryReplaceHeader(header, claimed);
+  }
+  [[gnu::noinline, clang::preserve_most]] void AcquireLease(Offset object) {
+    tenant_.Acquire(object, outcome_.total_copied());
   }
 
   [[gnu::always_inline]] void Copy(Shape shape, Header header, Offset from,
@@ -278,6 +302,8 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
     if (slot == nullptr || record.header().age() != Header::kMaxAge) return;
     const Offset leaf = slot->Load(base_);
     if (FateOf(leaf) != Fate::kEvacuate) return;
+    // The holder of the table's lock may be waiting for a lease.
+    tenant_.StepOut();
     const Offset twin = leaves_->FindOrAdd(
         leaf, [this](Offset o) { return ShapeOf(o).SizeOf(At(o)); },
         [&] { return TryPromote(leaf); });
@@ -323,6 +349,7 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   const CollectionSet::Fates fates_;
   heap::CardTable cards_;
   const heap::ObjectStarts starts_;
+  Leases::Tenant tenant_;
   uint32_t tenuring_age_ = 0;
   LeafTable* leaves_ = nullptr;
   CopyBuffer survivors_;

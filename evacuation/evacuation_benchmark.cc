@@ -181,15 +181,23 @@ void Register() {
        Copy<Techniques{.sparing_cards = false}>, {kWideArrays, 2});
   copy("Without/LargeBuffers/WideArrays/2",
        Copy<Techniques{.large_buffers = false}>, {kWideArrays, 2});
+  copy("Without/Leasing/WideArrays/2", Copy<Techniques{.leasing = false}>,
+       {kWideArrays, 2});
   copy("With/OneArray/2", Copy<>, {kOneArray, 2});
   copy("Without/Splitting/OneArray/2", Copy<Techniques{.splitting = false}>,
        {kOneArray, 2});
+  copy("With/Tree/1", Copy<>, {kTree});
   copy("With/Tree/2", Copy<>, {kTree, 2});
+  copy("Without/Leasing/Tree/2", Copy<Techniques{.leasing = false}>,
+       {kTree, 2});
   copy("Without/Stealing/Tree/2", Copy<Techniques{.stealing = false}>,
        {kTree, 2});
   copy("With/ScatteredTree/1", Copy<>, {kScatteredTree});
   copy("Without/Prefetching/ScatteredTree/1",
        Copy<Techniques{.prefetching = false}>, {kScatteredTree});
+  copy("With/ScatteredTree/2", Copy<>, {kScatteredTree, 2});
+  copy("Without/Leasing/ScatteredTree/2", Copy<Techniques{.leasing = false}>,
+       {kScatteredTree, 2});
   copy("With/Texts/1", Copy<>, {.graph = kTexts, .promotes = true});
   copy("Deduplicating/Texts/1", Copy<>,
        {.graph = kTexts, .promotes = true, .deduplicates = true});

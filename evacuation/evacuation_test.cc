@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <thread>
 #include <vector>
 
 #include "evacuation/testing/fake_evacuation.h"
@@ -97,6 +98,49 @@ TEST(SplitArray, OffersOneTicketPerWorkerAndCoversEachSlotOnce) {
       std::ranges::all_of(slots, [](Slot slot) { return slot.bits == 1; }));
 }
 
+class Leasing : public testing::Test {
+ protected:
+  static constexpr Bytes kRich = GiB(1);
+
+  const std::unique_ptr<heap::Heap> heap_ =
+      heap::Heap::Create({.capacity = MiB(16)});
+  const Offset object_ = heap_->BeginOf(heap_->first_region());
+  const Offset in_next_block_ = object_ + Leases::kBlockSize;
+  Leases leases_{*heap_};
+  Leases::Tenant first_{leases_};
+  Leases::Tenant second_{leases_};
+};
+
+TEST_F(Leasing, EachLeaseIsPaidForAndTheRestIsCommon) {
+  first_.Acquire(object_, Leases::kPrice);
+  first_.Acquire(in_next_block_, Leases::kPrice);
+  EXPECT_TRUE(first_.Holds(object_));
+  EXPECT_FALSE(second_.Holds(object_) || second_.Shares(object_));
+  second_.Acquire(in_next_block_, kRich);
+  EXPECT_TRUE(first_.Shares(in_next_block_) && second_.Shares(in_next_block_));
+
+  leases_.Vacate({object_, in_next_block_ + Bytes(8)});
+  second_.Acquire(in_next_block_, kRich);
+  EXPECT_TRUE(second_.Holds(in_next_block_));
+}
+
+TEST_F(Leasing, ANewcomerWaitsUntilTheHolderHasSteppedOut) {
+  first_.Acquire(object_, kRich);
+  first_.Acquire(in_next_block_, kRich);
+  std::atomic<bool> has_taken = false;
+  std::thread newcomer([&] {
+    second_.Acquire(object_, kRich);
+    has_taken = true;
+  });
+  // The knock suspends all of its leases.
+  while (first_.Holds(in_next_block_)) std::this_thread::yield();
+  EXPECT_FALSE(has_taken);
+  first_.Acquire(in_next_block_, kRich);
+  newcomer.join();
+  EXPECT_TRUE(second_.Holds(object_) && first_.Holds(in_next_block_));
+  EXPECT_FALSE(first_.Holds(object_));
+}
+
 // It counts the questions that it is asked.
 struct CountingClient : heap::FakeClient<Slot> {
   static inline std::atomic<int> decodings;
@@ -160,9 +204,26 @@ TEST_F(Evacuation, CopiesWhatIsLiveOnceAndDecodesItsClassOnce) {
   EXPECT_LT(CountingClient::decodings, 10'100);
 }
 
+// Each row has the same elements, so the workers keep meeting.
+TEST_F(Evacuation, WorkersThatRaceForTheSameObjectsCopyEachOnce) {
+  constexpr uint32_t kRows = 64;
+  constexpr uint32_t kWidth = 4000;
+  for (int round = 0; round < 50; ++round) {
+    Clear();
+    NewLeaves(kWidth);
+    const std::span<Slot> leaves = SlotsOf(Root());
+    SetRoot(NewArray(kRows, [&](uint32_t) {
+      return NewArray(kWidth, [&](uint32_t i) { return Load(leaves[i]); });
+    }));
+    ASSERT_EQ(Evacuate(Prepare(4)).total_copied(),
+              Bytes(16 + kRows * (4 + 16 + kWidth * 4) + kWidth * 16));
+  }
+}
+
 TEST_F(Evacuation, NeedsNoTechniqueToBeRight) {
   NewLeaves(10'000);
-  Evacuate<Techniques{false, false, false, false, false, false}>(Prepare(4));
+  Evacuate<Techniques{false, false, false, false, false, false, false}>(
+      Prepare(4));
   ExpectLeavesIntact();
   // With small buffers, many more objects open one.
   EXPECT_GT(CountingClient::decodings, 10'300);
@@ -242,6 +303,17 @@ TEST_F(Evacuation, ScansOnlyTheDirtyCardsOfAnOldArray) {
   }
 }
 
+TEST_F(Evacuation, OffersALongRunOfDirtyCardsToOtherWorkers) {
+  NewLeaves(10'000);
+  Evacuate(Prepare(4, 0));
+  for (Slot& slot : SlotsOf(Root())) heap->cards().Mark(&slot);
+  Evacuator<CountingClient> evacuator(*heap, client, pool);
+  evacuator.Begin(Prepare(4));
+  auto& worker = evacuator.crew().leader();
+  worker.ScanCards(heap->UsedPartOf(heap->IndexOf(Root())));
+  EXPECT_TRUE(worker.queue().has_shelved());
+}
+
 // Walks a tree, and adds up how many fetches are under way at each visit.
 struct Walker : Tracer<Walker, heap::FakeClient<Slot>> {
   Walker(const heap::Heap& heap, heap::FakeClient<Slot>& client)
@@ -268,6 +340,16 @@ TEST(Tracer, KeepsManyFetchesUnderWay) {
   walker.Drain();
   EXPECT_EQ(walker.visits, 10'000);
   EXPECT_GT(walker.overlap, 15 * walker.visits);
+}
+
+// The markers are tracers like this one.
+TEST(Tracer, OffersALongArrayToOtherWorkersBeforeItReadsAny) {
+  FakeHeap<heap::FakeClient<Slot>> fake({.capacity = MiB(16)});
+  Walker walker(*fake.heap, fake.client);
+  walker.BeginTrace(4, SoftReferences::kKeep);
+  walker.PushElements(fake.SlotsOf(fake.New(kArray, 10'000)));
+  EXPECT_TRUE(walker.queue().has_shelved());
+  EXPECT_EQ(walker.queue().stack().size(), 1U);
 }
 
 class Scaling : public testing::Test {

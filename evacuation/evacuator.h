@@ -41,6 +41,7 @@ class Evacuator {
     partitions.Reset(roots.CountPartitions());
     old_regions.Reset(set_.old_extents().size());
     crew_.Trace([&](Worker& worker) {
+      worker.NoteArrival();
       partitions.ForEachClaimed([&](size_t partition) {
         roots.Visit(partition,
                     [&](Client::Slot* root) { worker.VisitRoot(root); });

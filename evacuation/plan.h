@@ -43,6 +43,9 @@ struct Outcome {
   // What had to stay for lack of room.
   Bytes failed;
   Bytes dirty_cards;
+  // When a worker set to work, by MonotonicNanoseconds; zero if it came too
+  // late.
+  int64_t began = 0;
 
   Bytes total_copied() const {
     Bytes total;

@@ -18,6 +18,8 @@ struct Techniques {
   bool large_buffers = true;
   // It marks only cards that will be read, and each only once.
   bool sparing_cards = true;
+  // It claims objects with a plain store, in blocks that it has to itself.
+  bool leasing = true;
 };
 
 }  // namespace tenon::evacuation

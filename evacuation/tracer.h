@@ -32,7 +32,7 @@ enum class SoftReferences : uint8_t { kKeep, kClear };
 //   void Prefetch(Offset target)
 //   void Visit(Slot* slot)         calls Scan if it is the first to get there
 //
-// It may also hide BeforeRecord.
+// It may also hide BeforeRecord and AfterVisits.
 template <typename Worker, heap::Client Client, Techniques kUses = Techniques{}>
 class Tracer {
  public:
@@ -77,7 +77,7 @@ class Tracer {
     std::array<Slot*, kDepth> pipeline;
     for (size_t entered = 0, left = 0;;) {
       if (queue_.empty()) {
-        if (entered == left) return;
+        if (entered == left) return self().AfterVisits();
       } else if (const Task task = queue_.Pop(); !Splitter::IsTicket(task))
           [[likely]] {
         if (kUses.prefetching) self().Prefetch(SlotOf(task)->Load(base_));
@@ -107,6 +107,7 @@ class Tracer {
                                       : std::span(SlotOf(task), 1);
     if (has_thieves()) queue_.ShareSurplus();
     VisitChunk(chunk);
+    self().AfterVisits();
   }
 
  private:
@@ -129,6 +130,8 @@ class Tracer {
 
   // For what only a few records need. Leaves and arrays never get this far.
   void BeforeRecord(heap::Object) {}
+  // The next visit may be a long time off.
+  void AfterVisits() {}
 
   [[gnu::always_inline]] void Scan(Shape shape, heap::Object object) {
     const heap::ObjectKind kind = shape.kind();

@@ -28,9 +28,10 @@ class JavaShape {
       : shape_(&shape), kind_(shape.kind) {}
 
   heap::ObjectKind kind() const {
-    if (kind_ == Kind::kInstance) return heap::ObjectKind::kRecord;
-    if (kind_ == Kind::kPlain || kind_ == Kind::kPrimitiveArray) {
-      return heap::ObjectKind::kLeaf;
+    // Ranges, as in SizeOf, so that the tests merge and need no jump table.
+    if (kind_ <= Kind::kPrimitiveArray) {
+      return kind_ == Kind::kInstance ? heap::ObjectKind::kRecord
+                                      : heap::ObjectKind::kLeaf;
     }
     if (kind_ == Kind::kReferenceArray) return heap::ObjectKind::kArray;
     return kind_ == Kind::kMirror ? heap::ObjectKind::kRecord
