@@ -10,18 +10,23 @@ void BackgroundTask::Resume() {
   const auto run = [](void* argument) {
     auto& task = *static_cast<BackgroundTask*>(argument);
     task.body_(task.argument_);
-    task.busy_ = false;
+    task.busy_ = 0;
+    FutexWake(task.busy_);
   };
-  busy_ = true;
+  busy_ = 1;
   state_ =
       mode_ == Mode::kConcurrent && thread_.Start("GC Concurrent", run, this)
           ? State::kRunning
           : State::kDeferred;
-  if (state_ == State::kDeferred) busy_ = false;
+  if (state_ == State::kDeferred) busy_ = 0;
+}
+
+void BackgroundTask::Await(Deadline deadline) {
+  while (is_busy() && !deadline.HasPassed()) FutexWait(busy_, 1, deadline);
 }
 
 bool BackgroundTask::Poll() {
-  if (busy_) return false;
+  if (is_busy()) return false;
   signal_ = kRun;
   if (state_ == State::kRunning) thread_.Join();
   if (state_ == State::kDeferred) body_(argument_);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/mutex.h"
 #include "base/os_thread.h"
 
 namespace tenon::collectors {
@@ -25,7 +26,9 @@ class BackgroundTask {
   // Asks the body to leave the processors to a pause. Does not wait.
   void Hold() { signal_ = kHold; }
   // Whether it has a thread that has not returned. Any thread may ask.
-  bool is_busy() const { return busy_; }
+  bool is_busy() const { return busy_ != 0; }
+  // Returns when it is not busy, or at the deadline.
+  void Await(Deadline deadline);
   // Whether the body has returned. If so, it may be started again.
   bool Poll();
   // Makes the body return as soon as it can, and waits for that.
@@ -51,7 +54,7 @@ class BackgroundTask {
   OsThread thread_;
   State state_ = State::kIdle;
   std::atomic<uint32_t> signal_ = kRun;
-  std::atomic<bool> busy_ = false;
+  std::atomic<uint32_t> busy_ = 0;
 };
 
 }  // namespace tenon::collectors

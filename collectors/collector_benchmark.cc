@@ -114,6 +114,9 @@ BENCHMARK(Pause<Tree, &Runtime::Full>)->Name("Full/Tree")->Apply(ByWorkers);
 BENCHMARK(Pause<ScatteredTree, &Runtime::Full>)
     ->Name("Full/ScatteredTree")
     ->Apply(ByWorkers);
+BENCHMARK(Pause<WideArray, &Runtime::Full>)
+    ->Name("Full/WideArray")
+    ->Apply(ByWorkers);
 
 // Pause time against live data.
 void YoungByLiveData(benchmark::State& state) {

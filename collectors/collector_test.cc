@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <random>
 #include <shared_mutex>
 #include <string>
@@ -482,6 +483,29 @@ TEST_P(References, SoftIsClearedOnlyWhenMemoryIsShort) {
 
 INSTANTIATE_TEST_SUITE_P(YoungAndFull, References, testing::Bool());
 
+// Two fifths of the heap are live, and all that is allocated gets old. One
+// thread cannot mark and scrub as fast as that.
+TEST(OldCycle, BorrowsFromThePausesRatherThanLoseTheRace) {
+  constexpr uint32_t kCount = 50'000;
+  struct : Observer {
+    void OnBegin(const char* kind) override { ++pauses[kind]; }
+    void OnEnd(const char*, const char*) override {}
+    std::map<std::string, int> pauses;
+  } observer;
+  Runtime runtime({.max_heap_size = MiB(16),
+                   .workers = 2,
+                   .pause_goal_milliseconds = 100'000,
+                   .max_tenuring_age = 0,
+                   .observer = &observer});
+  std::minstd_rand random(kCount);
+  runtime.SetRoot(0, runtime.New(kArray, kCount));
+  for (uint32_t i = 0; i < 20 * kCount; ++i) {
+    runtime.NewInto(0, random() % kCount, kBytes, 100);
+  }
+  EXPECT_GT(observer.pauses["Young (Mixed)"], 10);
+  EXPECT_EQ(observer.pauses["Full"], 0);
+}
+
 // With no concurrent workers each phase takes exactly one young collection, and
 // all that a test does between two of them comes before any marking.
 class OldCycleTest : public testing::Test {
@@ -631,11 +655,34 @@ TEST_F(Policy, EdenGrowsWithCostlyPausesAndShrinksWithLongOnes) {
   const Bytes first = policy_.EdenSize(kEmpty);
   Young(1, 1000);
   EXPECT_EQ(policy_.EdenSize(kEmpty), first);
-  for (int i = 0; i < 8; ++i) Young(10, 10);
+  for (int i = 0; i < 16; ++i) Young(10, 10);
   const Bytes grown = policy_.EdenSize(kEmpty);
   EXPECT_GT(grown, first * 8);
   Young(400, 10'000);
   EXPECT_LT(policy_.EdenSize(kEmpty), grown);
+}
+
+TEST_F(Policy, ALargerEdenNeedsABetterReasonToGrow) {
+  for (int i = 0; i < 100; ++i) Young(5, 95);
+  const Bytes settled = policy_.EdenSize(kEmpty);
+  EXPECT_GT(settled, MiB(90));
+  EXPECT_LT(settled, MiB(140));
+  for (int i = 0; i < 3; ++i) Young(100, 10);
+  const Bytes after_burst = policy_.EdenSize(kEmpty);
+  Young(1, 100);
+  EXPECT_EQ(policy_.EdenSize(kEmpty), after_burst);
+}
+
+TEST_F(Policy, ABusyProgramsEdenShrinksOnlyWhileThatShortensPauses) {
+  for (int i = 0; i < 16; ++i) Young(50, 10);
+  const auto shrinks = [&](int64_t pause) {
+    const Bytes before = policy_.EdenSize(kEmpty);
+    Young(pause, 10);
+    return policy_.EdenSize(kEmpty) < before;
+  };
+  EXPECT_TRUE(shrinks(800));
+  EXPECT_TRUE(shrinks(400));
+  EXPECT_FALSE(shrinks(400));
 }
 
 TEST_F(Policy, ALargeInitialHeapStillRespectsThePauseGoal) {
@@ -677,7 +724,9 @@ TEST_F(Policy, ACycleThatIsShortOfRoomGetsSmallerEdensAndLargerSteps) {
   policy.AtMarkingStart();
   EXPECT_LT(policy.EdenSize(tight), before / 2);
   EXPECT_EQ(policy.MixedBudget(tight), Bytes(0));
+  EXPECT_FALSE(policy.IsCycleLate());
   policy.AfterYoung({}, tight);
+  EXPECT_TRUE(policy.IsCycleLate());
   EXPECT_GT(policy.MixedBudget(tight), Bytes(0));
 }
 

@@ -9,9 +9,12 @@ namespace {
 // Small enough to stay in a last-level cache, and to keep a short program
 // small.
 constexpr Bytes kFirstYoungSize = MiB(16);
-// The young generation grows while pauses take more than this share of the
-// time, and shrinks when they take less than a tenth of it.
-constexpr double kPauseShareGoal = 0.02;
+// The young generation grows while pauses take more than some share of the
+// time. Each doubling costs twice the memory of the last and saves half the
+// time, so that share rises with the size, between these bounds.
+constexpr double kLeastPauseShare = 0.02;
+constexpr double kMostPauseShare = 0.12;
+constexpr Bytes kSizePerPercent = MiB(20);
 // An age of which more than this survives again is taken to be long-lived.
 constexpr double kLongLivedSurvival = 0.8;
 // The old generation may grow by this much, or to this multiple of what is
@@ -40,6 +43,7 @@ GenerationPolicy::Census GenerationPolicy::Census::Of(const heap::Heap& heap) {
     if (kind == heap::RegionKind::kSurvivor) {
       census.survivors += heap.region_size();
     }
+    if (heap.region(i).is_humongous()) census.humongous += heap.region_size();
   }
   census.old = heap.used() - census.eden - census.survivors;
   census.free = heap.capacity() - heap.used();
@@ -90,20 +94,33 @@ void GenerationPolicy::AfterYoung(const YoungCollection& collection,
 // makes pauses rarer without making them much longer.
 void GenerationPolicy::ResizeYoung(const YoungCollection& collection) {
   const auto pause = static_cast<double>(collection.pause_nanoseconds);
-  pause_time_ = pause_time_ / 2 + pause;
-  total_time_ = total_time_ / 2 + pause +
-                static_cast<double>(collection.mutator_nanoseconds);
-  const double pause_share = pause_time_ / std::max(1.0, total_time_);
+  const double time = std::max(
+      1.0, pause + static_cast<double>(collection.mutator_nanoseconds));
+  constexpr double kDecay = 0.875;
+  pause_time_ = pause_time_ * kDecay + pause;
+  total_time_ = total_time_ * kDecay + time;
+  const double pause_share = pause_time_ / total_time_;
+  // Neither a phase that is over nor one costly pause is a reason to grow.
+  const double lasting_share = std::min(pause_share, pause / time);
+  const double tolerated_share =
+      std::clamp(Real(Excess(young_size_, options_.initial_heap_size / 2)) /
+                     Real(kSizePerPercent) / 100,
+                 kLeastPauseShare, kMostPauseShare);
   const double goal = options_.pause_goal_nanoseconds();
 
   double factor = 1;
+  if (pause <= goal) missed_pause_.reset();
   if (pause > goal) {
-    // If the program hardly runs as it is, pausing more often would not help
-    // it.
-    if (pause_share < 0.5) factor = std::max(0.5, goal / pause);
-  } else if (pause_share > kPauseShareGoal) {
-    factor = std::min({2.0, pause_share / kPauseShareGoal, goal / pause});
-  } else if (pause_share < kPauseShareGoal / 10 &&
+    // If the program hardly runs as it is, more pauses must at least be
+    // shorter.
+    if (pause / time < 0.5 || !missed_pause_ || pause < *missed_pause_ * 0.9) {
+      factor = std::max(0.5, 0.9 * goal / pause);
+      missed_pause_ = pause;
+    }
+  } else if (lasting_share > tolerated_share) {
+    factor = std::min({2.0, lasting_share / tolerated_share,
+                       std::max(1.0, 0.9 * goal / pause)});
+  } else if (pause_share < tolerated_share / 10 &&
              young_size_ > options_.initial_heap_size / 4) {
     factor = 0.9;
   }

@@ -22,6 +22,8 @@ class GenerationPolicy {
     Bytes survivors;
     Bytes old;
     Bytes free;
+    // A part of `old`.
+    Bytes humongous;
 
     static Census Of(const heap::Heap& heap);
   };
@@ -61,6 +63,12 @@ class GenerationPolicy {
   Bytes MixedBudget(const Census& now) const;
 
   bool WantsMarking() const;
+  // Whether the cycle under way has used up half of the room that it began
+  // with.
+  bool IsCycleLate() const {
+    return size_at_marking_ &&
+           old_size_ > (*size_at_marking_ + full_limit_) / 2;
+  }
   // Whether the next collection should be a full one.
   bool WantsFull(const Census& now, bool is_mixed_due = false) const;
   // Whether the last collection of the old generation left little room.
@@ -89,9 +97,13 @@ class GenerationPolicy {
   // The share of the young generation that survives, erring on the high side.
   double survival_rate_ = 0.25;
   double bytes_per_nanosecond_ = 0.5;
-  // Decaying sums.
+  // Decaying sums, in nanoseconds. They begin as if a second had passed without
+  // a pause, so that a short program stays small.
   double pause_time_ = 0;
-  double total_time_ = 0;
+  double total_time_ = 1e9;
+  // The pause that last made the young generation shrink, until one meets the
+  // goal.
+  std::optional<double> missed_pause_;
 
   uint32_t tenuring_age_;
   // What the last collection kept young, by the age that it had.

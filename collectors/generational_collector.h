@@ -193,12 +193,19 @@ class GenerationalCollector {
   bool CollectYoung(const char* cause, Timing timing = Timing::kOnTime) {
     evacuation::Evacuator<Client>& evacuator = machinery().evacuator;
     OldCycle<Client>& cycle = machinery().cycle;
-    Prepare("before a young collection");
+    const int64_t start = Prepare("before a young collection");
+    if (generations_.IsCycleLate()) {
+      cycle.Hurry(generations_.pool(),
+                  static_cast<int64_t>(options_.pause_goal_nanoseconds() / 2));
+    }
+    const int64_t hurried = MonotonicNanoseconds() - start;
     const Kind kind = ChooseKind();
     if (kind == Kind::kMixed) generations_.EndConcurrentWork();
-    PauseLog log = generations_.BeginPause(NameOf(kind), cause);
+    PauseLog log = generations_.BeginPause(NameOf(kind), cause, start);
 
     const evacuation::Plan plan = PlanYoung(kind);
+    log.Workers(plan.workers);
+    log.EndPhase("Prepare");
     evacuator.Evacuate(plan);
     log.EndPhase("Evacuate");
     ReferenceProcessor(heap_, client_, evacuator.crew()).Run();
@@ -227,7 +234,7 @@ class GenerationalCollector {
       log.Worker(i++, worker->outcome());
     }
     generations_.EndYoung(log, evacuator.collection_set().movable_size(),
-                          outcome, cycle.next_group_size(),
+                          outcome, cycle.next_group_size(), hurried,
                           timing == Timing::kEarly);
     Conclude("after a young collection");
     return !ran_out || outcome.failed == Bytes(0);
@@ -265,9 +272,9 @@ class GenerationalCollector {
   }
 
   void CollectFull(const char* cause, Thoroughness thoroughness) {
-    Prepare("before a full collection");
+    const int64_t start = Prepare("before a full collection");
     generations_.EndConcurrentWork();
-    PauseLog log = generations_.BeginPause("Full", cause);
+    PauseLog log = generations_.BeginPause("Full", cause, start);
     machinery().cycle.Abandon();
     const bool clear_soft = thoroughness == Thoroughness::kLastResort ||
                             generations_.IsMemoryShort();
@@ -281,13 +288,17 @@ class GenerationalCollector {
     Conclude("after a full collection");
   }
 
-  void Prepare(const char* when) {
+  // Returns when the pause is taken to have begun. Verifying does not count.
+  int64_t Prepare(const char* when) {
+    const int64_t start = MonotonicNanoseconds();
     machinery().refinement.Settle();
     machinery().cycle.Suspend();
     client_.ForEachMutator([](heap::MutatorState& mutator) {
       heap::MutatorAllocator::Retire(mutator);
     });
-    if (options_.verify) Verifier(heap_, client_, when).Run();
+    if (!options_.verify) return start;
+    Verifier(heap_, client_, when).Run();
+    return MonotonicNanoseconds();
   }
 
   void Conclude(const char* when) {

@@ -24,6 +24,7 @@ Generations::Generations(heap::Heap& heap, const Options& options)
       survivor_space_(heap, heap::RegionKind::kSurvivor),
       old_space_(heap, heap::RegionKind::kOld),
       last_pause_end_(MonotonicNanoseconds()) {
+  PauseLog::DescribeHeap(options, heap);
   OpenEden();
 }
 
@@ -106,9 +107,10 @@ void Generations::UpdateLeaves(
   if (leaves_) leaves_->Update(pool(), WorkersFor(heap_.used()), place_of);
 }
 
-PauseLog Generations::BeginPause(const char* kind, const char* cause) {
+PauseLog Generations::BeginPause(const char* kind, const char* cause,
+                                 int64_t start) {
   before_ = Census::Of(heap_);
-  return {options_, heap_, next_id_++, kind, cause};
+  return {options_, heap_, next_id_++, kind, cause, start};
 }
 
 void Generations::AtMarkingStart() {
@@ -137,12 +139,12 @@ evacuation::Plan Generations::BeginYoung() {
 
 void Generations::EndYoung(const PauseLog& log, Bytes collected,
                            const evacuation::Outcome& outcome, Bytes reserve,
-                           bool is_early) {
+                           int64_t lent, bool is_early) {
   const int64_t pause = log.elapsed_nanoseconds();
   policy_.AfterYoung(
       {.collected = collected,
        .outcome = outcome,
-       .pause_nanoseconds = pause,
+       .pause_nanoseconds = pause - lent,
        .mutator_nanoseconds = MonotonicNanoseconds() - last_pause_end_ - pause,
        .is_early = is_early},
       Census::Of(heap_));
@@ -193,9 +195,13 @@ void Generations::EndPause(const PauseLog& log, bool evacuation_failed) {
   written_ = heap_.CountWritten();
   if (options_.detail_log.enabled()) {
     const Census after = Census::Of(heap_);
-    log.Regions("Eden", before_.eden, after.eden);
-    log.Regions("Survivor", before_.survivors, after.survivors);
-    log.Regions("Old", before_.old, after.old);
+    log.Regions("Eden", before_.eden, after.eden,
+                heap_.region_size() * allocator_.eden().budget());
+    log.Regions("Survivor", before_.survivors, after.survivors,
+                policy_.SurvivorLimit());
+    log.Regions("Old", before_.old - before_.humongous,
+                after.old - after.humongous);
+    log.Regions("Humongous", before_.humongous, after.humongous);
     if (leaves_) log.Duplicates(leaves_->Sum());
   }
   pause_nanoseconds_ += log.elapsed_nanoseconds();

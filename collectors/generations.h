@@ -46,6 +46,7 @@ class Generations {
   bool WantsFull(bool is_mixed_due) const {
     return policy_.WantsFull(Census::Of(heap_), is_mixed_due);
   }
+  bool IsCycleLate() const { return policy_.IsCycleLate(); }
   bool IsMemoryShort() const { return policy_.IsMemoryShort(); }
 
   // Null unless there is to be deduplication.
@@ -54,7 +55,7 @@ class Generations {
   // null.
   void UpdateLeaves(FunctionRef<heap::Offset(heap::Offset)> place_of);
 
-  PauseLog BeginPause(const char* kind, const char* cause);
+  PauseLog BeginPause(const char* kind, const char* cause, int64_t start);
   // For the log: the concurrent phases of a cycle, if any, are over.
   void EndConcurrentWork();
   evacuation::Plan BeginYoung();
@@ -64,9 +65,10 @@ class Generations {
   void CloseOldRegions() { old_space_.Reset(heap::Space::kUnlimited); }
   // The old generation has been collected, one way or the other.
   void EndOld();
-  // `reserve` is what the next pause will copy from old regions.
+  // `reserve` is what the next pause will copy from old regions. The time
+  // that this one `lent` to the old cycle says nothing about the young one.
   void EndYoung(const PauseLog& log, Bytes collected,
-                const evacuation::Outcome& outcome, Bytes reserve,
+                const evacuation::Outcome& outcome, Bytes reserve, int64_t lent,
                 bool is_early);
   void EndFull(const PauseLog& log,
                std::optional<heap::RegionIndex> open_region);

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/function_ref.h"
+#include "base/mutex.h"
 #include "collectors/background_task.h"
 #include "collectors/marking_end.h"
 #include "collectors/old_regions.h"
@@ -37,7 +39,8 @@ namespace tenon::collectors {
 //   Mixed      (pauses) Frees the regions with nothing live. Then each young
 //              collection evacuates a group or more as well.
 //
-// A full collection abandons the cycle at any point.
+// A cycle that falls behind the program borrows time from the young pauses. A
+// full collection abandons it at any point.
 template <heap::Client Client>
 class OldCycle {
  public:
@@ -84,6 +87,18 @@ class OldCycle {
   void Resume() {
     if (phase_ == Phase::kMarking || phase_ == Phase::kScrubbing) {
       task_.Resume();
+    }
+  }
+
+  // After Suspend: gives the concurrent phase so much of this pause.
+  void Hurry(evacuation::WorkerPool& pool, int64_t nanoseconds) {
+    if (phase_ == Phase::kMarking) {
+      task_.Resume();
+      task_.Await(Deadline::After(nanoseconds));
+      task_.Hold();
+    } else if (phase_ == Phase::kScrubbing) {
+      const int64_t end = MonotonicNanoseconds() + nanoseconds;
+      Scrub(pool, [end] { return MonotonicNanoseconds() < end; });
     }
   }
 
@@ -203,7 +218,10 @@ class OldCycle {
     });
   }
 
-  void RunConcurrently() { phase_ == Phase::kMarking ? Mark() : Scrub(); }
+  void RunConcurrently() {
+    if (phase_ == Phase::kMarking) return Mark();
+    Scrub(pool_, [this] { return task_.ShouldGoOn(); });
+  }
 
   void Mark() {
     for (std::vector<heap::Offset> kept;
@@ -224,12 +242,11 @@ class OldCycle {
   }
 
   // A region that has been claimed is finished, so this can stop and go on.
-  void Scrub() {
+  void Scrub(evacuation::WorkerPool& pool, FunctionRef<bool()> should_go_on) {
     const Scrubber scrubber(heap_, client_, *regions_);
     const std::span<const heap::Extent> all = regions_->inhabited();
-    pool_.Run(pool_.size(), [&](int) {
-      for (size_t i;
-           task_.ShouldGoOn() && (i = next_to_scrub_++) < all.size();) {
+    pool.Run(pool.size(), [&](int) {
+      for (size_t i; should_go_on() && (i = next_to_scrub_++) < all.size();) {
         scrubber.Scrub(all[i]);
       }
     });

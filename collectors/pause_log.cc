@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <cinttypes>
+#include <string>
 
 #include "base/mutex.h"
 
@@ -17,14 +18,14 @@ double Milliseconds(int64_t nanoseconds) {
 }  // namespace
 
 PauseLog::PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
-                   const char* kind, const char* cause)
+                   const char* kind, const char* cause, int64_t start)
     : options_(options),
       heap_(heap),
       id_(id),
       kind_(kind),
       cause_(cause),
       used_before_(heap.used()),
-      start_(MonotonicNanoseconds()),
+      start_(start),
       phase_start_(start_) {
   if (options_.observer != nullptr) options_.observer->OnBegin(kind_);
   if (options_.detail_log.enabled()) {
@@ -32,6 +33,28 @@ PauseLog::PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
     options_.detail_log.Info("gc,start", "GC(%" PRIu64 ") Pause %s (%s)", id_,
                              kind_, cause_);
   }
+}
+
+void PauseLog::DescribeHeap(const Options& options, const heap::Heap& heap) {
+  const Log& log = options.detail_log;
+  if (!log.enabled()) return;
+  const auto size = [&](const char* name, Bytes value) {
+    const bool is_whole = value.AlignDown(MiB(1)) == value;
+    log.Info("gc,init", "%s: %zu%c", name, value / (is_whole ? MiB(1) : KiB(1)),
+             is_whole ? 'M' : 'K');
+  };
+  size("Heap Region Size", heap.region_size());
+  size("Heap Initial Capacity", options.initial_heap_size);
+  size("Heap Max Capacity", heap.capacity());
+  log.Info("gc,init", "Parallel Workers: %d", options.ParallelWorkers());
+  log.Info("gc,init", "Concurrent Workers: %d", options.ConcurrentWorkers());
+}
+
+void PauseLog::Workers(int count) const {
+  if (!options_.detail_log.enabled()) return;
+  options_.detail_log.Info(
+      "gc,task", "GC(%" PRIu64 ") Using %d workers of %d for evacuation", id_,
+      count, options_.ParallelWorkers());
 }
 
 void PauseLog::EndPhase(const char* name) {
@@ -44,17 +67,26 @@ void PauseLog::EndPhase(const char* name) {
 
 void PauseLog::Worker(int index, const evacuation::Outcome& outcome) const {
   if (!options_.detail_log.enabled()) return;
+  if (outcome.began == 0) {
+    return options_.detail_log.Info(
+        "gc,task", "GC(%" PRIu64 ")   Worker %d: came too late", id_, index);
+  }
   options_.detail_log.Info(
       "gc,task",
-      "GC(%" PRIu64 ")   Worker %d: copied %zuK, scanned %zu dirty cards", id_,
-      index, outcome.total_copied() / KiB(1),
+      "GC(%" PRIu64
+      ")   Worker %d: began after %.2fms, copied %zuK, scanned %zu dirty cards",
+      id_, index, Milliseconds(outcome.began - start_),
+      outcome.total_copied() / KiB(1),
       outcome.dirty_cards / Bytes(heap::kCardSize));
 }
 
-void PauseLog::Regions(const char* name, Bytes before, Bytes after) const {
-  options_.detail_log.Info("gc,heap", "GC(%" PRIu64 ") %s regions: %zu->%zu",
+void PauseLog::Regions(const char* name, Bytes before, Bytes after,
+                       std::optional<Bytes> limit) const {
+  const std::string tail =
+      limit ? "(" + std::to_string(heap_.RegionsFor(*limit)) + ")" : "";
+  options_.detail_log.Info("gc,heap", "GC(%" PRIu64 ") %s regions: %zu->%zu%s",
                            id_, name, before / heap_.region_size(),
-                           after / heap_.region_size());
+                           after / heap_.region_size(), tail.c_str());
 }
 
 void PauseLog::Duplicates(const evacuation::LeafTable::Totals& totals) const {

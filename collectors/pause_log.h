@@ -2,7 +2,9 @@
 #define TENON_COLLECTORS_PAUSE_LOG_H_
 
 #include <cstdint>
+#include <optional>
 
+#include "base/mutex.h"
 #include "base/units.h"
 #include "collectors/options.h"
 #include "evacuation/plan.h"
@@ -16,11 +18,17 @@ namespace tenon::collectors {
 class PauseLog {
  public:
   PauseLog(const Options& options, const heap::Heap& heap, uint64_t id,
-           const char* kind, const char* cause);
+           const char* kind, const char* cause,
+           int64_t start = MonotonicNanoseconds());
 
+  // Once, before the first pause. Viewers need the size of a region.
+  static void DescribeHeap(const Options& options, const heap::Heap& heap);
+
+  void Workers(int count) const;
   void EndPhase(const char* name);
   void Worker(int index, const evacuation::Outcome& outcome) const;
-  void Regions(const char* name, Bytes before, Bytes after) const;
+  void Regions(const char* name, Bytes before, Bytes after,
+               std::optional<Bytes> limit = {}) const;
   void Duplicates(const evacuation::LeafTable::Totals& totals) const;
   int64_t elapsed_nanoseconds() const;
   void End(Bytes committed, bool evacuation_failed = false) const;
