@@ -95,7 +95,7 @@ class LoadReferenceSupport {
         table_(VirtualMemory::Allocate(
             Bytes(heap.limit().value() / kGranule.count())
                 .AlignUp(kPageSize))) {
-    if (!table_) Fatal("no memory for the table of the collection set");
+    if (!table_) ExitForLackOfMemory("the table of the collection set");
   }
   ~LoadReferenceSupport() = default;
 

@@ -29,9 +29,7 @@ void Arena::Seal() {
 
 void* Arena::NewChunk(Bytes capacity) {
   void* memory = std::calloc(1, sizeof(Chunk) + capacity.count());
-  if (memory == nullptr) {
-    Fatal("out of native memory: an arena needs %zu bytes", capacity.count());
-  }
+  if (memory == nullptr) ExitForLackOfMemory("classes or compilations");
   newest_ = new (memory) Chunk{newest_};
   return newest_ + 1;
 }

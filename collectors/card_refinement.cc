@@ -90,7 +90,7 @@ void CardRefinement::Swap(OldRegions* regions) {
     second_table_ = VirtualMemory::Allocate(
         heap::CardTable::SizeFor(Bytes(heap_.limit().value()))
             .AlignUp(kPageSize));
-    if (!second_table_) Fatal("no memory for the second card table");
+    if (!second_table_) ExitForLackOfMemory("the second card table");
     retired_ = heap::CardTable(second_table_.start(), heap_.base());
   }
   retired_ = heap_.SwapCards(retired_);

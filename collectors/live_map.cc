@@ -12,10 +12,7 @@ LiveMap::LiveMap(const heap::Heap& heap) {
       heap.BeginOf(heap.used_limit()).value() / kBlockSize.count();
   const Bytes size = (Bytes(sizeof(Block)) * blocks).AlignUp(kPageSize);
   memory_ = VirtualMemory::Allocate(size, kHugePageSize);
-  if (!memory_) {
-    Fatal("no memory for the %zu-byte table of a full collection",
-          size.count());
-  }
+  if (!memory_) ExitForLackOfMemory("the table of a full collection");
   VirtualMemory::AdviseHugePages(memory_.start(), size);
   blocks_ = memory_.start().As<Block>();
 }

@@ -65,6 +65,10 @@ std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
     const double share =
         static_cast<double>(AvailableMemory().count()) * percentage / 100;
     max = Bytes(static_cast<size_t>(share)).AlignDown(kHugePageSize);
+    // The rest is for tables, code, stacks and mapped files.
+    if (const std::optional<Bytes> limit = AddressSpaceLimit()) {
+      max = std::min(max, (*limit / 3).AlignDown(kHugePageSize));
+    }
     max = std::max(
         {std::min(max, reach), options.initial_heap_size, kSmallestHeap});
   }

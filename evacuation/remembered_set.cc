@@ -9,7 +9,7 @@ RememberedSet::RememberedSet(const heap::Heap& heap)
       groups_(heap.region_count()),
       cards_(VirtualMemory::Allocate(
           heap::CardTable::SizeFor(Bytes(heap.limit().value())) + kPageSize)) {
-  if (!cards_) Fatal("no memory for the remembered set");
+  if (!cards_) ExitForLackOfMemory("the remembered set");
 }
 
 void RememberedSet::DirtyCards(heap::Extent extent, Groups group) const {

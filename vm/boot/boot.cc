@@ -1,10 +1,16 @@
 #include "vm/boot/boot.h"
 
+#include <malloc.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
+#include <new>
 #include <optional>
 #include <string>
 
+#include "base/check.h"
+#include "base/os_thread.h"
 #include "vm/agents/agents.h"
 #include "vm/archive/archive.h"
 #include "vm/boot/crash_handler.h"
@@ -152,12 +158,22 @@ bool IsDumping() {
   return archive::archive_options().share == archive::Options::Share::kDump;
 }
 
+void PrepareForLackOfMemory() {
+  std::set_new_handler([] { ExitForLackOfMemory("the VM's own data"); });
+  // The C library would reserve 64 MB for each of up to eight threads a core.
+  if (const std::optional<Bytes> limit = AddressSpaceLimit()) {
+    mallopt(M_ARENA_MAX,
+            static_cast<int>(std::clamp<size_t>(*limit / GiB(2), 1, 64)));
+  }
+}
+
 // Everything that runs no Java. Returns null after setting `error`.
 Thread* StartMachine(const BootOptions& boot, std::string& error) {
   const std::optional<std::string> java_home = FindJavaHome(error);
   if (!java_home) return nullptr;
   core_options().java_home = *java_home;
   InstallCrashHandler();
+  PrepareForLackOfMemory();
   InstallSignalHandlers();
   const compiler::Mode mode = compiler::Initialize(
       IsDumping() ? compiler::Mode::kInterpretOnly : boot.mode);

@@ -12,6 +12,7 @@
 
 #include "base/function_ref.h"
 #include "base/mutex.h"
+#include "base/os_thread.h"
 #include "heap/header.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_method.h"
@@ -82,10 +83,13 @@ std::vector<Root> CallSitesOf(const Code& code, const RuntimeView& view) {
 
 Registry& TheRegistry() TENON_REQUIRES(registry_mutex) {
   if (registry == nullptr) {
-    registry = new Registry{
-        .cache = jit::CodeCache::Create(
-            std::clamp(options().code_cache_size, kPageSize, GiB(2))
-                .AlignUp(kPageSize))};
+    // The cache takes two and a half times its size in addresses.
+    const Bytes most =
+        std::min(AddressSpaceLimit().value_or(GiB(64)) / 32, GiB(2));
+    registry =
+        new Registry{.cache = jit::CodeCache::Create(
+                         std::clamp(options().code_cache_size, kPageSize, most)
+                             .AlignUp(kPageSize))};
   }
   return *registry;
 }

@@ -75,7 +75,7 @@ void Push(LockStack& locks, LockStack::Entry entry) {
     const size_t capacity = std::max(size * 2, kFirstLockStackSize);
     auto* grown = static_cast<LockStack::Entry*>(
         std::realloc(locks.bottom, capacity * sizeof(entry)));
-    if (grown == nullptr) Fatal("out of native memory for a lock stack");
+    if (grown == nullptr) ExitForLackOfMemory("a lock stack");
     locks = {.top = grown + size, .end = grown + capacity, .bottom = grown};
   }
   *locks.top++ = entry;

@@ -1,6 +1,7 @@
 #include "vm/core/universe.h"
 
 #include <algorithm>
+#include <cerrno>
 
 #include "base/check.h"
 #include "base/virtual_memory.h"
@@ -32,6 +33,7 @@ struct OpenedClassPath {
       path.Append(entry);
     }
     is_open = path.OpenImage(options.java_home, error);
+    lacks_memory = !is_open && errno == ENOMEM;
   }
 
   static OpenedClassPath& Get() {
@@ -42,6 +44,7 @@ struct OpenedClassPath {
   classfile::BootClassPath path;
   std::string error;
   bool is_open;
+  bool lacks_memory;
 };
 
 Thread* AttachFirstThread(std::string& error) {
@@ -99,7 +102,10 @@ CoreOptions& core_options() {
 
 classfile::BootClassPath& boot_class_path() {
   OpenedClassPath& opened = OpenedClassPath::Get();
-  if (!opened.is_open) Fatal("%s", opened.error.c_str());
+  if (!opened.is_open) {
+    if (opened.lacks_memory) ExitForLackOfMemory("the JDK's runtime image");
+    Fatal("%s", opened.error.c_str());
+  }
   return opened.path;
 }
 

@@ -5,9 +5,12 @@
 
 #include <dlfcn.h>
 
+#include <cerrno>
 #include <string>
 
 #include "base/check.h"
+#include "base/os_thread.h"
+#include "base/virtual_memory.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
@@ -24,8 +27,14 @@ std::string InJdkLib(std::string_view file) {
 void OpenImageIn(void* libjimage) {
   const auto open = reinterpret_cast<void* (*)(const char*, jint*)>(
       dlsym(libjimage, "JIMAGE_Open"));
+  const std::string path = InJdkLib("modules");
+  // It does not notice if its mapping fails.
+  if (AddressSpaceLimit() && !VirtualMemory::MapFile(path.c_str()) &&
+      errno == ENOMEM) {
+    ExitForLackOfMemory("the JDK's runtime image");
+  }
   jint error = 0;
-  if (open != nullptr) open(InJdkLib("modules").c_str(), &error);
+  if (open != nullptr) open(path.c_str(), &error);
 }
 
 }  // namespace

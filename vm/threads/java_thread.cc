@@ -10,6 +10,7 @@
 
 #include "base/mutex.h"
 #include "base/os_thread.h"
+#include "base/virtual_memory.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
 #include "vm/core/class_loading.h"
@@ -127,6 +128,13 @@ Bytes StackSizeFor(Ref java_thread) {
   const int64_t wish = holder_stack_size.Get(thread_holder.Get(java_thread));
   const Bytes size = wish > 0 ? Bytes(wish) : options().stack_size;
   return std::max(size, kSmallestStack) + Thread::kStackSlack;
+}
+
+// A program can recover from a thread that is refused, but the VM cannot from a
+// table or an arena. So under `ulimit -v`, stacks must leave some room.
+bool LeavesAddressesForVm(Bytes stack_size) {
+  static const bool is_limited = AddressSpaceLimit().has_value();
+  return !is_limited || VirtualMemory::Reserve(stack_size + MiB(48));
 }
 
 void RunJavaThread(void* argument) {
@@ -265,7 +273,8 @@ void StartJavaThread(Thread& thread, Handle java_thread) {
   if (is_daemon && dormant_threads.Add(*child)) return;
 
   OsThread os_thread;
-  if (os_thread.Start(NameOfThread(*java_thread).c_str(), RunJavaThread, child,
+  if (LeavesAddressesForVm(StackSizeFor(*java_thread)) &&
+      os_thread.Start(NameOfThread(*java_thread).c_str(), RunJavaThread, child,
                       StackSizeFor(*java_thread))) {
     os_thread.Detach();
     return;
