@@ -12,6 +12,10 @@ public class Probe {
         recurse();
     }
 
+    static int traceLength(int calls) {
+        return calls == 0 ? new Throwable().getStackTrace().length : traceLength(calls - 1);
+    }
+
     static int measureDepth() {
         try {
             recurse();
@@ -62,6 +66,8 @@ public class Probe {
                 for (int i = 0; i < Integer.parseInt(subject); i++) System.gc();
                 yield "collected";
             }
+            case "boxed" -> Integer.valueOf(subject) == Integer.valueOf(subject);
+            case "traced" -> traceLength(Integer.parseInt(subject));
             case "depth" -> measureDepth();
             case "threaded" -> java.util.concurrent.CompletableFuture.supplyAsync(Probe::measureDepth, task -> new Thread(task).start()).get();
             default -> Arrays.toString(question.chars().toArray());

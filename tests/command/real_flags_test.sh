@@ -9,7 +9,14 @@ expect 1 'OutOfMemoryError: Metaspace' "$tenon" -XX:MaxMetaspaceSize=8m Probe ke
 expect 0 5000 "$tenon" -XX:MaxMetaspaceSize=8m Probe dropped:5000
 [[ $("$tenon" -Xint -XX:ThreadStackSize=512 Probe threaded) == "$("$tenon" -Xint -Xss512k Probe threaded)" ]] ||
   fail "-XX:ThreadStackSize is not -Xss"
-expect 0 'MaxHeapSize = [1-9]' "$tenon" -XX:+PrintFlagsFinal -version
+[[ $("$tenon" -Xmx64m -XX:+PrintFlagsFinal -version 2>/dev/null | awk '$2 == "MaxHeapSize" { print $4, $6 }') == '67108864 {command' ]] ||
+  fail "-XX:+PrintFlagsFinal does not have HotSpot's columns"
+for flag in -XX:AutoBoxCacheMax=2000 -XX:MaxJavaStackTraceDepth={0,3,1400} -XX:-StackTraceInThrowable; do
+  like_java 0 "$flag" --illegal-access=permit -XX:ActiveProcessorCount=-1 -XX:ThreadStackSize=1k Probe boxed:1000 traced:1500
+done
+like_java 1 -Djava.ext.dirs=lib Probe
+like_java 1 --sun-misc-unsafe-memory-access=maybe Probe
+expect 0 'filecount' "$tenon" -Xlog:help
 expect 0 '-XX:\+DisableExplicitGC .*-XX:MaxHeapSize=67108864' "$tenon" -XX:+PrintCommandLineFlags -Xmx64m -XX:+DisableExplicitGC Probe
 printf '\xef\xbb\xbf-Da="two words"\r\n\r\n-XX:ActiveProcessorCount=3\r\n' >größe.options
 expect 0 $'two words\n3' "$tenon" -XX:VMOptionsFile=größe.options Probe property:a processors

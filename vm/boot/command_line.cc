@@ -58,7 +58,9 @@ constexpr std::string_view kNativeAgents[] = {
 
 // HotSpot's options that mean nothing here, by how they begin.
 constexpr std::string_view kIgnoredOptions[] = {
-    "-Xdebug", "-Xmaxf", "-Xminf", "-verbose:jni", "-verbose:module"};
+    "--illegal-access=", "-Xdebug",      "-Xmaxf",       "-Xminf",
+    "-Xnoagent",         "-Xoptimize",   "-Xoss",        "-Xprof",
+    "-Xsqnopause",       "-Xusealtsigs", "-verbose:jni", "-verbose:module"};
 
 // The options that are short for a flag, or for another option.
 struct Synonym {
@@ -66,6 +68,7 @@ struct Synonym {
   std::string_view meaning;
 };
 constexpr Synonym kSynonyms[] = {
+    {"-XX:ActiveProcessorCount=-1", "-XX:ActiveProcessorCount=0"},
     {"-Xbatch", "-XX:-BackgroundCompilation"},
     {"-Xcheck:jni", "-XX:+CheckJNICalls"},
     {"-Xnoclassgc", "-XX:-ClassUnloading"},
@@ -73,6 +76,19 @@ constexpr Synonym kSynonyms[] = {
     {"-verbose:class", "-Xlog:class+load,class+unload"},
     {"-verbose:gc", "-Xlog:gc"},
 };
+
+constexpr char kLogHelp[] =
+    "-Xlog[:[SELECTIONS][:[OUTPUT][:[DECORATORS][:OUTPUT-OPTIONS]]]]\n"
+    "  SELECTIONS      gc, gc*, class+load, class+unload, cds or all, with "
+    "commas;\n"
+    "                  add =off to leave one out\n"
+    "  OUTPUT          stdout, stderr or file=NAME, in which %p is the process "
+    "and %t the time\n"
+    "  DECORATORS      time, utctime, uptime, pid, tid, level, tags and "
+    "others, "
+    "or none\n"
+    "  OUTPUT-OPTIONS  filecount=N,filesize=SIZE\n"
+    "-Xlog:disable turns every log off.\n";
 
 std::vector<std::string> SplitPath(std::string_view path) {
   return absl::StrSplit(path, ':', absl::SkipEmpty());
@@ -96,6 +112,22 @@ bool ParseSharing(std::string_view option) {
     return true;
   }
   return false;
+}
+
+// Java would ignore these mistakes, or report them only much later.
+Problem CheckProperties(const Options& all) {
+  for (const std::string_view key : {"java.ext.dirs", "java.endorsed.dirs"}) {
+    if (const std::string* path = all.Property(key); path && !path->empty()) {
+      return absl::StrCat("-D", key, " is not supported: use the class path");
+    }
+  }
+  const std::string* access = all.Property("sun.misc.unsafe.memory.access");
+  if (access == nullptr || *access == "allow" || *access == "warn" ||
+      *access == "debug" || *access == "deny") {
+    return std::nullopt;
+  }
+  return absl::StrCat("--sun-misc-unsafe-memory-access=", *access,
+                      ": the choices are allow, warn, debug and deny");
 }
 
 class Parser {
@@ -197,6 +229,11 @@ Problem Parser::ActOnFlags() {
     options_.SetProperty("sun.nio.MaxDirectMemorySize",
                          absl::StrCat(flags_.direct_memory.count()));
   }
+  if (WasFlagGiven("AutoBoxCacheMax")) {
+    options_.SetProperty("java.lang.Integer.IntegerCache.high",
+                         absl::StrCat(flags_.largest_cached_integer));
+  }
+  if (Problem problem = CheckProperties(options_)) return problem;
   if (flags_.log_collections || flags_.log_collection_details) {
     const std::string option = absl::StrCat(
         "-Xlog:gc", flags_.log_collection_details ? "*" : "", collection_log_);
@@ -222,12 +259,14 @@ Problem Parser::ParseOption(std::string_view option) {
     return std::nullopt;
   }
   if (absl::ConsumePrefix(&rest, "-XX:ThreadStackSize=")) {
-    return ParseSizeOption(absl::StrCat("-Xss", rest, "k"));
+    const std::optional<Bytes> kilobytes = ParseSize(rest);
+    if (!kilobytes) return ApplyFlag(option.substr(std::strlen("-XX:")));
+    return ParseSizeOption(absl::StrCat("-Xss", kilobytes->count(), "k"));
   }
-  if (absl::ConsumePrefix(&rest, "-XX:")) return ApplyFlag(rest);
   for (const Synonym& synonym : kSynonyms) {
     if (option == synonym.option) return ParseOption(synonym.meaning);
   }
+  if (absl::ConsumePrefix(&rest, "-XX:")) return ApplyFlag(rest);
   if (absl::ConsumePrefix(&rest, "-Xbootclasspath/a:")) {
     AppendToBootPath(rest);
     return std::nullopt;
@@ -236,6 +275,14 @@ Problem Parser::ParseOption(std::string_view option) {
       absl::ConsumePrefix(&rest, "-agentlib:instrument=")) {
     options_.java_agents.emplace_back(rest);
     return ParseOption("--add-modules=java.instrument");
+  }
+  if (option == "-Xlog:help") {
+    Print(stdout, "%s", kLogHelp);
+    std::exit(0);
+  }
+  if (option == "-Xinternalversion") {
+    Print(stdout, "Tenon %s for linux-amd64\n", TENON_VERSION);
+    std::exit(0);
   }
   if (option == "-Xlog" || option.starts_with("-Xlog:")) {
     return ConfigureLog(option, boot_.memory);

@@ -33,7 +33,8 @@ constexpr std::string_view kMissed[] = {
     "AOTCacheOutput",      "CheckJNICalls",       "DumpLoadedClassList",
     "FlightRecorder",      "HeapDumpAfterFullGC", "HeapDumpBeforeFullGC",
     "LogCompilation",      "LogVMOutput",         "OnError",
-    "PrintClassHistogram", "PrintFlagsInitial",   "StartFlightRecording"};
+    "PrintClassHistogram", "PrintFlagsInitial",   "ShowHiddenFrames",
+    "StartFlightRecording"};
 
 // The options that set a flag by another name.
 constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
@@ -61,6 +62,8 @@ void AddProcessFlags(FlagTable& flags) {
             "The most that loaded classes may take; 0 is no limit.");
   flags.Add("ThreadStackSize", &start.stack_kilobytes,
             "A thread's stack, in kilobytes (-Xss).");
+  flags.Add("AutoBoxCacheMax", &start.largest_cached_integer,
+            "The largest value whose Integer is cached.");
   flags.Add("DisableExplicitGC", &all.disable_explicit_gc,
             "Makes System.gc() do nothing.");
   flags.Add("ReduceSignalUsage", &all.reduce_signal_usage,
@@ -95,6 +98,10 @@ void AddDiagnosticFlags(FlagTable& flags) {
   flags.Add("ShowCodeDetailsInExceptionMessages",
             &options().helpful_null_pointer_messages,
             "Has a NullPointerException say what was null.");
+  flags.Add("MaxJavaStackTraceDepth", &options().stack_trace_depth,
+            "The most frames that an exception records; 0 is no limit.");
+  flags.Add("StackTraceInThrowable", &options().stack_traces,
+            "Has exceptions record their frames.");
   flags.Add("PrintGC", &start.log_collections, "As -Xlog:gc.");
   flags.Add("PrintGCDetails", &start.log_collection_details, "As -Xlog:gc*.");
   flags.Add("PrintCommandLineFlags", &start.print_command_line,
@@ -189,6 +196,31 @@ struct ReadValue {
   Value operator()(const auto* value) const { return *value; }
 };
 
+std::string TextOf(const FlagReport& flag) {
+  if (const bool* is_on = std::get_if<bool>(&flag.value)) {
+    return *is_on ? "true" : "false";
+  }
+  const int64_t* number = std::get_if<int64_t>(&flag.value);
+  return number != nullptr ? std::to_string(*number)
+                           : *std::get_if<std::string>(&flag.value);
+}
+
+// Start scripts read HotSpot's columns, so a flag's meaning gets its own line.
+void PrintAllFlags() {
+  constexpr const char* kTypes[] = {"bool", "size_t", "ccstr"};
+  Print(stdout, "[Global flags]\n");
+  for (const FlagReport& flag : ReportFlags()) {
+    Print(stdout, "%9s %-40s = %-20s {%s} {%s}\n", kTypes[flag.value.index()],
+          std::string(flag.name).c_str(), TextOf(flag).c_str(),
+          flag.is_writeable ? "manageable" : "product",
+          flag.origin == FlagReport::Origin::kDefault ? "default"
+                                                      : "command line");
+    if (const FlagTable::Flag* own = Find(AllFlags(), flag.name)) {
+      Print(stdout, "            %s\n", std::string(own->help).c_str());
+    }
+  }
+}
+
 }  // namespace
 
 StartFlags& start_flags() { return start; }
@@ -221,7 +253,7 @@ bool WasFlagGiven(std::string_view name) {
 }
 
 void PrintRequestedLists() {
-  if (start.print_flags) Print(stdout, "%s", AllFlags().Describe().c_str());
+  if (start.print_flags) PrintAllFlags();
   if (start.print_command_line) {
     for (const FlagReport& flag : ReportFlags()) {
       if (flag.origin != FlagReport::Origin::kDefault ||
@@ -242,10 +274,7 @@ std::string FlagReport::AsOption() const {
   if (const bool* is_on = std::get_if<bool>(&value)) {
     return absl::StrCat(*is_on ? "-XX:+" : "-XX:-", name);
   }
-  const int64_t* number = std::get_if<int64_t>(&value);
-  return absl::StrCat("-XX:", name, "=",
-                      number != nullptr ? std::to_string(*number)
-                                        : *std::get_if<std::string>(&value));
+  return absl::StrCat("-XX:", name, "=", TextOf(*this));
 }
 
 std::vector<FlagReport> ReportFlags() {

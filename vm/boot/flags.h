@@ -22,6 +22,7 @@ struct StartFlags {
   CollectorChoice collector = {};
   Bytes direct_memory;
   int64_t stack_kilobytes = 0;
+  int64_t largest_cached_integer = 128;
   bool ignore_unrecognized = false;
   bool log_collections = false;
   bool log_collection_details = false;

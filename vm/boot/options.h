@@ -76,6 +76,8 @@ struct Options {
   Bytes stack_size = MiB(1);         // -Xss
   bool reduce_signal_usage = false;  // -Xrs
   bool finalization = true;          // --finalization
+  int64_t stack_trace_depth = 1024;  // 0 is no limit.
+  bool stack_traces = true;
   bool disable_explicit_gc = false;
   bool helpful_null_pointer_messages = true;
 };

@@ -22,7 +22,9 @@ void Initialize();
 struct Environment final : ThreadExtension, JNIEnv {
   // Made at first need. The thread is the current one, and is running.
   static Environment& Of(Thread& thread) {
-    if (thread.extension == nullptr) thread.extension = new Environment(thread);
+    if (thread.extension == nullptr) [[unlikely]] {
+      thread.extension = new Environment(thread);
+    }
     return *static_cast<Environment*>(thread.extension);
   }
   static Environment& Of(JNIEnv* env) {

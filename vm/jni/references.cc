@@ -84,23 +84,25 @@ void LocalReferences::Delete(jobject reference) {
     return;
   }
   Ref* place = PlaceOf<Ref>(reference);
-  if (std::exchange(*place, nullptr)) holes_.push_back(place);
+  if (!std::exchange(*place, nullptr)) return;
+  holes_.resize(now_.holes++);
+  holes_.push_back(place);
+}
+
+void LocalReferences::PushFrame() {
+  pushed_.resize(now_.pushed_frames);
+  pushed_.push_back(Enter());
+  ++now_.pushed_frames;
 }
 
 void LocalReferences::PopFrame() {
-  if (!pushed_.empty()) PopTo(pushed_.size() - 1);
-}
-
-void LocalReferences::PopTo(size_t pushed_frames) {
-  for (; pushed_.size() > pushed_frames; pushed_.pop_back()) {
-    Restore(pushed_.back());
-  }
+  if (now_.pushed_frames != 0) Leave(pushed_[now_.pushed_frames - 1]);
 }
 
 void LocalReferences::Grow() { blocks_.push_back(std::make_unique<Block>()); }
 
 void LocalReferences::Visit(RootVisitor visit) {
-  for (uint32_t i = 0; i < top_; ++i) visit(&At(i));
+  for (uint32_t i = 0; i < now_.references; ++i) visit(&At(i));
 }
 
 }  // namespace tenon::vm::jni

@@ -69,16 +69,18 @@ void DeleteGlobalReference(jobject reference);
 // hole is in outlives the newest frame, so a noted hole is never left dangling.
 class LocalReferences {
  public:
-  // Where a frame begins.
+  // How much of each stack is in use. A frame ends by going back to the one
+  // with which it began.
   struct Mark {
-    uint32_t top;
-    uint32_t first_hole;
-    uint32_t pushed_frames;
+    uint32_t references = 0;
+    uint32_t holes = 0;
+    uint32_t first_hole = 0;  // The newest frame's.
+    uint32_t pushed_frames = 0;
   };
 
   jobject Add(Ref object) {
     if (!object) return nullptr;
-    Ref* place = holes_.size() > first_hole_ ? TakeHole() : Push();
+    Ref* place = now_.holes > now_.first_hole ? holes_[--now_.holes] : Push();
     *place = object;
     return reinterpret_cast<jobject>(place);
   }
@@ -86,18 +88,14 @@ class LocalReferences {
 
   // The frame of a native method. Leaving it also pops what the method pushed.
   Mark Enter() {
-    const Mark mark = {top_, first_hole_,
-                       static_cast<uint32_t>(pushed_.size())};
-    first_hole_ = static_cast<uint32_t>(holes_.size());
+    const Mark mark = now_;
+    now_.first_hole = now_.holes;
     return mark;
   }
-  void Leave(Mark mark) {
-    if (pushed_.size() > mark.pushed_frames) PopTo(mark.pushed_frames);
-    Restore(mark);
-  }
+  void Leave(Mark mark) { now_ = mark; }
 
   // PushLocalFrame and PopLocalFrame.
-  void PushFrame() { pushed_.push_back(Enter()); }
+  void PushFrame();
   void PopFrame();
 
   void Visit(RootVisitor visit);
@@ -110,24 +108,12 @@ class LocalReferences {
     return (*blocks_[index / kBlockLength])[index % kBlockLength];
   }
   Ref* Push() {
-    if (top_ == blocks_.size() * kBlockLength) Grow();
-    return &At(top_++);
-  }
-  Ref* TakeHole() {
-    Ref* hole = holes_.back();
-    holes_.pop_back();
-    return hole;
-  }
-  void Restore(Mark mark) {
-    holes_.erase(holes_.begin() + first_hole_, holes_.end());
-    top_ = mark.top;
-    first_hole_ = mark.first_hole;
+    if (now_.references == blocks_.size() * kBlockLength) Grow();
+    return &At(now_.references++);
   }
   void Grow();
-  void PopTo(size_t pushed_frames);
 
-  uint32_t top_ = 0;
-  uint32_t first_hole_ = 0;  // The newest frame's.
+  Mark now_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Ref*> holes_;
   std::vector<Mark> pushed_;

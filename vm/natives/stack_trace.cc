@@ -95,6 +95,12 @@ size_t Capture(Thread& thread, const Class* thrown,
   return depth;
 }
 
+size_t DepthLimit() {
+  const Options& all = options();
+  if (!all.stack_traces) return 0;
+  return all.stack_trace_depth == 0 ? SIZE_MAX : all.stack_trace_depth;
+}
+
 std::span<PackedFrame> FramesIn(Ref trace) {
   return Backtrace(trace).frames().Elements<PackedFrame>();
 }
@@ -190,12 +196,20 @@ void FillInStackTrace(Thread& thread, Handle throwable) {
   }
   backtrace.Set(*throwable, nullptr);
   backtrace_depth.Set(*throwable, 0);
-  std::array<PackedFrame, kMaxStackTraceDepth> frames;
-  const auto depth =
-      static_cast<int32_t>(Capture(thread, throwable->klass(), frames));
+  const size_t limit = DepthLimit();
+  std::array<PackedFrame, kMaxStackTraceDepth> usual;
+  std::vector<PackedFrame> deeper;
+  std::span frames(usual.data(), std::min(limit, usual.size()));
+  size_t found = Capture(thread, throwable->klass(), frames);
+  while (found == frames.size() && found < limit) {
+    deeper.resize(std::min(limit, 4 * found));
+    frames = deeper;
+    found = Capture(thread, throwable->klass(), frames);
+  }
+  const auto depth = static_cast<int32_t>(found);
   const Local pending(thread, thread.TakeException());
   int32_t anchors = 0;
-  ForEachUnloadable(std::span(frames).first(depth),
+  ForEachUnloadable(frames.first(depth),
                     [&anchors](const ClassGroup& /*group*/) { ++anchors; });
   const Ref trace = Backtrace::New(thread, depth, anchors);
   thread.exception = *pending;

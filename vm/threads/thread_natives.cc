@@ -114,7 +114,7 @@ Ref DumpThreads(Thread& thread, Ref java_threads) {
   for (int32_t i = 0; i < java_threads.length(); ++i) {
     ids[i] = IdOfThread(ElementAt(java_threads, i));
   }
-  const ThreadSnapshots snapshots(thread, {.ids = ids});
+  const ThreadSnapshots snapshots(thread, {.ids = ids, .depth = SIZE_MAX});
   return NewFilledArray(thread, stack_trace_class, ids.size(), [&](size_t i) {
     return TraceOf(thread, snapshots.Find(ids[i]));
   });
