@@ -74,8 +74,9 @@ class OldCycle {
   }
   // Null before the remark.
   OldRegions* regions() const { return regions_.get(); }
+  // From the remark on, any pause may be the next mixed one.
   Bytes next_group_size() const {
-    return phase_ == Phase::kMixed ? regions_->next_group_size() : Bytes(0);
+    return regions_ ? regions_->next_group_size() : Bytes(0);
   }
 
   // These two bracket each young pause.
