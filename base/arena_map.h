@@ -1,6 +1,7 @@
 #ifndef TENON_BASE_ARENA_MAP_H_
 #define TENON_BASE_ARENA_MAP_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <new>
@@ -41,10 +42,12 @@ class ArenaMap {
   template <typename Predicate>
   void EraseIf(const Predicate& is_unwanted) {
     Table* table = table_.load(std::memory_order_relaxed);
-    for (uint32_t i = 0; table != nullptr && i <= table->mask; ++i) {
+    if (table == nullptr) return;
+    for (uint32_t i = 0; i <= table->mask; ++i) {
       const Key* key = table->at(i).key;
-      if (IsKey(key) && is_unwanted(key)) table->Erase(i);
+      if (IsKey(key) && is_unwanted(key)) table->at(i).key = Tombstone();
     }
+    table->ClearNeedlessTombstones();
   }
 
   uint32_t size() const {
@@ -91,12 +94,21 @@ class ArenaMap {
       at(i).value.store(value, std::memory_order_release);
       at(i).key.store(key, std::memory_order_release);
     }
-    // A tombstone lets probes pass, so none is needed at the end of a run.
-    void Erase(uint32_t i) {
-      at(i).key = Tombstone();
-      for (; at(i + 1).key == nullptr && at(i).key == Tombstone(); --i) {
-        at(i).key = nullptr;
-        --taken;
+    // One is needed only where the probe for some key passes. This goes
+    // backwards from an empty entry, which no probe passes.
+    void ClearNeedlessTombstones() {
+      uint32_t i = 0;
+      while (at(i).key != nullptr) ++i;
+      uint32_t passed = 0;  // Entries, from the one at `i` backwards.
+      for (uint32_t left = mask; left > 0; --left) {
+        const Key* key = at(--i).key;
+        if (IsKey(key)) {
+          passed = std::max(passed, ((i - key->hash()) & mask) + 1);
+        } else if (key != nullptr && passed == 0) {
+          at(i).key = nullptr;
+          --taken;
+        }
+        if (passed > 0) --passed;
       }
     }
   };
