@@ -22,6 +22,7 @@ cc_library(
     deps = [
         "//vm/agents",
         "//vm/boot",
+        "//vm/continuations",
         "//vm/core",
         "//vm/foreign",
         "//vm/interpreter",

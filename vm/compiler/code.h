@@ -44,6 +44,7 @@ struct Code final : jit::InstalledCode {
   std::vector<const ClassGroup*> groups;
   std::vector<const Class*> sources;  // Whose bytecode it may rest on.
   std::vector<Root> call_sites;       // Whose targets it takes for constant.
+  Root token;                         // Weak. See frozen_code.cc.
   std::atomic<bool> is_retired = false;
   bool is_invalid = false;  // Changes only while the world is stopped.
   bool has_frames = false;  // As of the last sweep.

@@ -13,6 +13,7 @@ namespace tenon::vm::compiler {
 
 constinit Mutex registry_mutex;
 constinit std::atomic<Registry*> registry = nullptr;
+constinit uint32_t invalidation_count = 0;
 
 void VisitConstantsOf(const Code& code, RootVisitor visit) {
   for (uint32_t word = 0; word < code.method().data.size(); ++word) {
@@ -41,6 +42,7 @@ void Registry::FreeIf(FunctionRef<bool(const Code&)> is_chosen) {
   std::erase_if(unless_overridden,
                 [&](const auto& entry) { return chosen(entry.second); });
   std::erase_if(unless_retargeted, chosen);
+  std::erase_if(ever_frozen, chosen);
   constants.clear();
   for (Code* code : std::exchange(codes, {})) {
     if (chosen(code)) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -31,6 +32,7 @@ struct Registry {
   std::vector<Ref*> constants;
   std::unordered_multimap<const Method*, Code*> unless_overridden;
   std::vector<Code*> unless_retargeted;
+  std::unordered_set<Code*> ever_frozen;
   Bytes retired_size;  // Since the last sweep.
 };
 
@@ -38,6 +40,9 @@ struct Registry {
 extern Mutex registry_mutex;
 // Made at the first installation, and never destroyed.
 extern std::atomic<Registry*> registry;
+
+// It grows only while the world is stopped.
+extern uint32_t invalidation_count;
 
 // The object constants in the code's data table.
 void VisitConstantsOf(const Code& code, RootVisitor visit);

@@ -50,7 +50,11 @@ void RetireForNow(Registry& all, Code& code) {
 
 // The world is stopped. `farewell` gets the roots of the code that goes.
 void FreeRetired(Registry& all, RootVisitor farewell) {
-  for (Code* code : all.codes) code->has_frames = false;
+  for (Code* code : all.codes) {
+    code->token.Visit([&](const Ref* token) {
+      code->has_frames = static_cast<bool>(*token);
+    });
+  }
   ForEachThread([](Thread& thread) {
     ForEachRunningCode(thread, [](Code& code) { code.has_frames = true; });
   });

@@ -77,6 +77,16 @@ void VisitFrameRoots(Thread& thread, const Frame& frame, RootVisitor visit);
 // locks and returns nothing.
 std::optional<Continuation> Unwind(Thread& thread, const Frame& frame);
 
+// A frame that is frozen in the heap must hold its code's *token*, an object
+// that keeps the code and its classes. Null if the code has none just now.
+Ref TokenOf(const Frame& frame);
+// Makes one if need be. Returns null if it throws.
+Ref EnsureToken(Thread& thread, const Frame& frame);
+// Counts the times that code has been invalidated.
+uint32_t InvalidationCount();
+// The thread's newest frames were frozen when that was the count.
+void OnFramesThawed(Thread& thread, uint32_t count_when_frozen);
+
 // The objects that code loads from its data table, with no barrier. It skips
 // the `first` ones, and returns how many there are; new code's come last.
 size_t VisitConstants(RootVisitor visit, size_t first = 0);

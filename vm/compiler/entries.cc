@@ -71,7 +71,7 @@ Ref NewMultiArray(Thread& thread, Class* klass, Ref lengths) {
 
 void MonitorEnter(Thread& thread, Ref object) {
   StressLazyDeoptimization(thread);
-  LockObject(thread, object);
+  LockObjectForFrame(thread, object);
 }
 
 void Throw(Thread& thread, Ref exception) { thread.exception = exception; }

@@ -320,6 +320,7 @@ Code& CodeOfTopFrame(Thread& thread) { return Stop(Frame::Top(thread)).code; }
 void DeoptimizeTopFrameOnReturn(Thread& thread) {
   Redirect(Frame::Top(thread));
 }
+Code& CodeOf(const Frame& frame) { return Stop(frame).code; }
 
 void ForEachRunningCode(Thread& thread, FunctionRef<void(Code&)> visit) {
   for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {

@@ -38,6 +38,8 @@ const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
                                            Slot result);
 }
 
+Code& CodeOf(const Frame& frame);
+
 // Visits the code of each compiled frame of a stopped thread.
 void ForEachRunningCode(Thread& thread, FunctionRef<void(Code&)> visit);
 

@@ -45,8 +45,16 @@ void FreeUnreviewedCode() {}
 void OnClassesDropped() {}
 void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
+uint32_t InvalidationCount() { return 0; }
+void OnFramesThawed(Thread& /*thread*/, uint32_t /*count_when_frozen*/) {}
 
 // There are no compiled frames.
+
+Ref TokenOf(const Frame& /*frame*/) { TENON_UNREACHABLE(); }
+
+Ref EnsureToken(Thread& /*thread*/, const Frame& /*frame*/) {
+  TENON_UNREACHABLE();
+}
 
 bool DescribeFrame(Thread& /*thread*/, const Frame& /*frame*/, int /*depth*/,
                    JavaFrame& /*activation*/) {

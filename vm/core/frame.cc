@@ -4,6 +4,7 @@
 #include "classfile/reference_map.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/method_code.h"
+#include "vm/core/mount.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
 
@@ -85,8 +86,20 @@ void Frame::VisitRoots(Thread& thread, RootVisitor visit) const {
   }
 }
 
+JavaFrames JavaFrames::OfCurrent(Thread& thread) {
+  const Mount* mount = VirtualThreadMount(thread);
+  return {thread, Frame::Top(thread), mount != nullptr ? mount->fp : Address()};
+}
+
+JavaFrames JavaFrames::OfCarrier(Thread& thread) {
+  const Mount* mount = VirtualThreadMount(thread);
+  return {thread,
+          mount != nullptr ? Frame::CallerOf(mount->fp) : Frame::Top(thread),
+          Address()};
+}
+
 bool JavaFrames::Next(JavaFrame& next) {
-  while (frame_) {
+  while (frame_ && frame_.fp() != end_) {
     const Frame frame = frame_;
     const Frame::Kind kind = frame.kind();
     if (kind == Frame::Kind::kCompiled &&

@@ -40,6 +40,7 @@ class Frame {
 
   // The newest frame of the current thread or of a stopped one.
   static Frame Top(const Thread& thread);
+  static Frame CallerOf(Address callee_fp) { return Frame(callee_fp); }
 
   // Past the oldest frame there is a null one.
   explicit operator bool() const { return !fp_.is_null(); }
@@ -95,8 +96,16 @@ struct JavaFrame {
 // across safepoints and calls to Java for as long as those frames are there.
 class JavaFrames {
  public:
+  // All that are on the stack.
   explicit JavaFrames(Thread& thread)
-      : thread_(&thread), frame_(Frame::Top(thread)) {}
+      : JavaFrames(thread, Frame::Top(thread), Address()) {}
+  // From `first`, and not as far as the frame at `end`.
+  JavaFrames(Thread& thread, Frame first, Address end)
+      : thread_(&thread), frame_(first), end_(end) {}
+
+  // The two differ from the whole stack while a virtual thread is mounted.
+  static JavaFrames OfCurrent(Thread& thread);
+  static JavaFrames OfCarrier(Thread& thread);
 
   // Returns false after the last. Reaches no safepoint.
   bool Next(JavaFrame& next);
@@ -104,6 +113,7 @@ class JavaFrames {
  private:
   Thread* thread_;
   Frame frame_;
+  Address end_;
   int depth_ = 0;  // Within a compiled frame.
 };
 

@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "heap/header.h"
 #include "vm/core/class_loading.h"
+#include "vm/core/mount.h"
 #include "vm/core/pinned_fields.h"
 
 namespace tenon::vm {
@@ -52,11 +53,14 @@ constexpr auto kPinnedClasses = std::to_array<PinnedClass>({
     {"invoke/MemberName", pinned::kMemberSelector + 8, {}},
 });
 
+constexpr PinnedClass kStackChunk = {"jdk/internal/vm/StackChunk",
+                                     pinned::kChunkReferences + 4};
+
 const PinnedClass* FindPinned(const Class* klass) {
   const std::string_view name = klass->name->view();
-  if (!klass->loader->is_boot() || !name.starts_with(kPinnedPrefix)) {
-    return nullptr;
-  }
+  if (!klass->loader->is_boot()) return nullptr;
+  if (name == kStackChunk.name) return &kStackChunk;
+  if (!name.starts_with(kPinnedPrefix)) return nullptr;
   const auto* found = std::ranges::find(
       kPinnedClasses, name.substr(kPinnedPrefix.size()), &PinnedClass::name);
   return found != kPinnedClasses.end() ? found : nullptr;
@@ -118,6 +122,9 @@ void PlacePinned(Class* klass, const PinnedClass& pins) {
 void ListReferences(Class* klass) {
   Shape& shape = klass->shape;
   std::vector<uint32_t> offsets;
+  if (FindPinned(klass) == &kStackChunk) {
+    offsets = {pinned::kChunkWords, pinned::kChunkReferences};
+  }
   for (const Field& field : klass->fields) {
     const bool is_weak = shape.kind >= Shape::Kind::kSoftReference &&
                          field.offset <= pinned::kDiscovered;

@@ -1,21 +1,17 @@
-// Threads that wait for an object, to lock it or to be notified, queue in a
-// bucket chosen by its identity hash. The contended bit asks the next unlock to
-// wake one contender. That unlock clears the bit, so only one woken thread is
-// ever on its way; once it has the lock, it sets the bit for those behind it.
-
 #include "vm/core/monitors.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <span>
 
 #include "base/check.h"
 #include "heap/header.h"
 #include "vm/core/exceptions.h"
-#include "vm/core/objects.h"
+#include "vm/core/mount.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/thread_status.h"
+#include "vm/core/upcalls.h"
+#include "vm/core/wait_queues.h"
 
 namespace tenon::vm {
 namespace {
@@ -25,60 +21,39 @@ using heap::Header;
 constexpr int kSpinsBeforeQueueing = 100;
 constexpr size_t kFirstLockStackSize = 16;
 
-struct Waiter {
-  enum class State : uint8_t { kAwaitingNotify, kAwaitingLock, kWoken };
+// A thread that sleeps while it waits for its `awaited`.
+class Sleeper final : public Waiter {
+ public:
+  explicit Sleeper(Thread& thread)
+      : Waiter(/*is_unmounted=*/false), thread_(thread) {}
 
-  Thread* thread;  // Its `awaited` is the object.
-  State state;
-  Waiter* next = nullptr;
-};
+  Ref object() const override { return LoadRoot(thread_.awaited); }
 
-// First in, first out. Only a running thread may look for an object.
-struct alignas(kCacheLineSize) Bucket {
-  void Append(Waiter& waiter) TENON_REQUIRES(mutex) {
-    waiter.next = nullptr;
-    (last == nullptr ? first : last->next) = &waiter;
-    last = &waiter;
+  void SleepUntilFree() const {
+    const SafeScope safe(thread_);
+    while (state() != State::kFree) thread_.monitor_parker.Park();
   }
-  void Remove(Waiter& waiter) TENON_REQUIRES(mutex) {
-    Waiter* previous = nullptr;
-    for (Waiter* w = first; w != &waiter; w = w->next) previous = w;
-    (previous == nullptr ? first : previous->next) = waiter.next;
-    if (last == &waiter) last = previous;
-  }
-  static Waiter* Find(Waiter* from, Ref object, Waiter::State state) {
-    while (from != nullptr && (from->state != state ||
-                               LoadRoot(from->thread->awaited) != object)) {
-      from = from->next;
+
+  void SleepUntilNotified(Deadline deadline) const {
+    while (state() == State::kAwaitingNotify && !IsInterrupted(thread_) &&
+           !deadline.HasPassed()) {
+      const SafeScope safe(thread_);
+      thread_.monitor_parker.Park(deadline);
     }
-    return from;
   }
 
-  Mutex mutex;
-  Waiter* first = nullptr;
-  Waiter* last = nullptr;
+ private:
+  void OnNotified() override { EnterStatus(thread_, ThreadStatus::kBlocked); }
+  void Wake() override { thread_.monitor_parker.Unpark(); }
+
+  Thread& thread_;
 };
 
-constinit std::array<Bucket, 256> buckets;
-
-Bucket& BucketOf(Thread& thread, Ref object) {
-  return buckets[IdentityHash(thread, object) % buckets.size()];
-}
-
+// A virtual thread does not hold the locks of its carrier.
 std::span<LockStack::Entry> EntriesOf(const Thread& thread) {
-  return {thread.locks.bottom, thread.locks.top};
-}
-
-void Push(LockStack& locks, LockStack::Entry entry) {
-  if (locks.top == locks.end) {
-    const size_t size = locks.top - locks.bottom;
-    const size_t capacity = std::max(size * 2, kFirstLockStackSize);
-    auto* grown = static_cast<LockStack::Entry*>(
-        std::realloc(locks.bottom, capacity * sizeof(entry)));
-    if (grown == nullptr) ExitForLackOfMemory("a lock stack");
-    locks = {.top = grown + size, .end = grown + capacity, .bottom = grown};
-  }
-  *locks.top++ = entry;
+  const Mount* mount = VirtualThreadMount(thread);
+  return {thread.locks.bottom + (mount != nullptr ? mount->first_lock : 0),
+          thread.locks.top};
 }
 
 bool TryAcquire(Ref object) {
@@ -92,53 +67,38 @@ void Release(Thread& thread, Ref object) {
   if (object.header().is_contended()) WakeContender(thread, object);
 }
 
-Waiter::State StateOf(Bucket& bucket, const Waiter& waiter) {
-  // The lock also keeps this thread alive until its waker has let go of it.
-  MutexLock lock(bucket.mutex);
-  return waiter.state;
-}
-
-void SleepUntilWoken(Thread& thread, Bucket& bucket, const Waiter& waiter) {
-  SafeScope safe(thread);
-  while (StateOf(bucket, waiter) != Waiter::State::kWoken) {
-    thread.monitor_parker.Park();
-  }
-}
-
-// Returns false if the lock came free instead.
-bool QueueForLock(Thread& thread, Bucket& bucket, Waiter& waiter) {
-  MutexLock lock(bucket.mutex);
-  const Header old(thread.awaited.header_word().fetch_or(Header::kContended));
-  if (old.is_locked()) bucket.Append(waiter);
-  return old.is_locked();
-}
-
 // Takes the lock of `thread.awaited`, and returns that object.
-Ref AcquireAwaited(Thread& thread) {
-  Bucket& bucket = BucketOf(thread, thread.awaited);
+Ref AcquireAwaited(Thread& thread, Sleeper& sleeper) {
   while (!TryAcquire(thread.awaited)) {
     EnterStatus(thread, ThreadStatus::kBlocked);
-    Waiter waiter = {&thread, Waiter::State::kAwaitingLock};
-    if (QueueForLock(thread, bucket, waiter)) {
-      SleepUntilWoken(thread, bucket, waiter);
+    if (WaitQueues(thread, thread.awaited).AwaitLock(sleeper)) {
+      sleeper.SleepUntilFree();
     }
   }
   EnterStatus(thread, ThreadStatus::kRunnable);
-  const Ref object = std::exchange(thread.awaited, nullptr);
-  MutexLock lock(bucket.mutex);
-  if (Bucket::Find(bucket.first, object, Waiter::State::kAwaitingLock)) {
-    object.header_word().fetch_or(Header::kContended);
-  }
-  return object;
+  WaitQueues(thread, thread.awaited).KeepContended();
+  return std::exchange(thread.awaited, nullptr);
 }
 
-Ref AcquireContended(Thread& thread, Ref object) {
-  for (int spin = 0; spin < kSpinsBeforeQueueing; ++spin) {
-    SpinPause();
-    if (TryAcquire(object)) return object;
+// Returns false if the thread would have to wait for longer than a short spin.
+bool TryLock(Thread& thread, Ref object) {
+  bool is_acquired = TryAcquire(object);
+  if (!is_acquired && HoldsLock(thread, object)) {
+    PushLock(thread, {object, 1});
+    return true;
   }
+  for (int spin = 0; !is_acquired && spin < kSpinsBeforeQueueing; ++spin) {
+    SpinPause();
+    is_acquired = TryAcquire(object);
+  }
+  if (is_acquired) PushLock(thread, {object, 0});
+  return is_acquired;
+}
+
+void SleepUntilLocked(Thread& thread, Ref object) {
+  Sleeper sleeper(thread);
   thread.awaited = object;
-  return AcquireAwaited(thread);
+  PushLock(thread, {AcquireAwaited(thread, sleeper), 0});
 }
 
 bool CheckOwner(Thread& thread, Ref object) {
@@ -162,45 +122,68 @@ void Remove(Thread& thread, LockStack::Entry* entry) {
   }
 }
 
-// A notified thread sleeps on, as a contender for the notifier's lock.
 void Notify(Thread& thread, Ref object, bool all) {
   if (!CheckOwner(thread, object) || object.header().hash() == 0) return;
-  Bucket& bucket = BucketOf(thread, object);
-  MutexLock lock(bucket.mutex);
-  Waiter* waiter = bucket.first;
-  while ((waiter = Bucket::Find(waiter, object,
-                                Waiter::State::kAwaitingNotify)) != nullptr) {
-    waiter->state = Waiter::State::kAwaitingLock;
-    EnterStatus(*waiter->thread, ThreadStatus::kBlocked);
-    object.header_word().fetch_or(Header::kContended);
-    if (!all) return;
+  WaitQueues queues(thread, object);
+  while (queues.NotifyFirst() && all) {
   }
 }
 
-// Returns whether it was notified; if not, the waiter has left the queue.
-bool SleepUntilNotified(Thread& thread, Bucket& bucket, Waiter& waiter,
-                        Deadline deadline) {
-  while (true) {
-    {
-      MutexLock lock(bucket.mutex);
-      if (waiter.state != Waiter::State::kAwaitingNotify) return true;
-      if (IsInterrupted(thread) || deadline.HasPassed()) {
-        bucket.Remove(waiter);
-        return false;
-      }
-    }
-    SafeScope safe(thread);
-    thread.monitor_parker.Park(deadline);
-  }
+Deadline DeadlineOfWait(int64_t milliseconds) {
+  constexpr int64_t kNanosecondsEach = 1'000'000;
+  // Over a century, and still a timed wait.
+  constexpr int64_t kLongest = INT64_MAX / 2 / kNanosecondsEach;
+  if (milliseconds == 0) return Deadline::Never();
+  return Deadline::After(std::min(milliseconds, kLongest) * kNanosecondsEach);
+}
+
+// Returns whether it was notified.
+bool SleepOn(Thread& thread, Ref object, Deadline deadline) {
+  Sleeper sleeper(thread);
+  thread.awaited = object;
+  EnterStatus(thread, deadline.is_never() ? ThreadStatus::kWaiting
+                                          : ThreadStatus::kTimedWaiting);
+  BeginWait(thread, sleeper);
+  sleeper.SleepUntilNotified(deadline);
+  WaitQueues(thread, thread.awaited).StopAwaitingNotify(sleeper);
+  sleeper.SleepUntilFree();
+  AcquireAwaited(thread, sleeper);
+  return sleeper.was_notified();
 }
 
 }  // namespace
 
+void PushLock(Thread& thread, LockStack::Entry entry) {
+  LockStack& locks = thread.locks;
+  if (locks.top == locks.end) {
+    const size_t size = locks.top - locks.bottom;
+    const size_t capacity = std::max(size * 2, kFirstLockStackSize);
+    auto* grown = static_cast<LockStack::Entry*>(
+        std::realloc(locks.bottom, capacity * sizeof(entry)));
+    if (grown == nullptr) ExitForLackOfMemory("a lock stack");
+    locks = {.top = grown + size, .end = grown + capacity, .bottom = grown};
+  }
+  *locks.top++ = entry;
+}
+
 void LockObject(Thread& thread, Ref object) {
-  if (TryAcquire(object)) return Push(thread.locks, {object, 0});
-  if (HoldsLock(thread, object)) return Push(thread.locks, {object, 1});
-  object = AcquireContended(thread, object);
-  Push(thread.locks, {object, 0});
+  if (!TryLock(thread, object)) SleepUntilLocked(thread, object);
+}
+
+void LockObjectForFrame(Thread& thread, Ref object) {
+  if (TryLock(thread, object)) return;
+  if (thread.mount != nullptr) object = UnmountToLock(thread, object);
+  if (object) SleepUntilLocked(thread, object);
+}
+
+bool AcquireOrQueue(Thread& thread, Waiter& waiter) {
+  const Ref object = waiter.object();
+  WaitQueues queues(thread, object);
+  while (!TryAcquire(object)) {
+    if (queues.AwaitLock(waiter)) return false;
+  }
+  queues.KeepContended();
+  return true;
 }
 
 bool UnlockObject(Thread& thread, Ref object) {
@@ -236,46 +219,35 @@ void UnlockNewest(Thread& thread, uint64_t count) {
 }
 
 void WakeContender(Thread& thread, Ref object) {
-  Bucket& bucket = BucketOf(thread, object);
-  MutexLock lock(bucket.mutex);
-  object.header_word().fetch_and(~Header::kContended);
-  if (Waiter* waiter =
-          Bucket::Find(bucket.first, object, Waiter::State::kAwaitingLock)) {
-    bucket.Remove(*waiter);
-    waiter->state = Waiter::State::kWoken;
-    waiter->thread->monitor_parker.Unpark();
-  }
+  WaitQueues(thread, object).WakeContenders();
 }
 
 bool HoldsLock(const Thread& thread, Ref object) {
-  for (const LockStack::Entry* entry = thread.locks.top;
-       entry != thread.locks.bottom;) {
-    if ((--entry)->object == object) return true;
+  const std::span<const LockStack::Entry> entries = EntriesOf(thread);
+  for (size_t i = entries.size(); i-- > 0;) {
+    if (entries[i].object == object) return true;
   }
   return false;
 }
 
-void WaitOn(Thread& thread, Handle object, Deadline deadline) {
-  if (!CheckOwner(thread, *object)) return;
-  if (!IsInterrupted(thread)) {
-    Bucket& bucket = BucketOf(thread, *object);
-    Waiter waiter = {&thread, Waiter::State::kAwaitingNotify};
-    thread.awaited = *object;
-    EnterStatus(thread, deadline.is_never() ? ThreadStatus::kWaiting
-                                            : ThreadStatus::kTimedWaiting);
-    {
-      MutexLock lock(bucket.mutex);
-      bucket.Append(waiter);
-    }
-    // The lock stack keeps its entries, for when the lock is back.
-    Release(thread, *object);
-    const bool notified = SleepUntilNotified(thread, bucket, waiter, deadline);
-    if (notified) SleepUntilWoken(thread, bucket, waiter);
-    AcquireAwaited(thread);
-    // Returning normally keeps the notification from being lost.
-    if (notified) return;
+void BeginWait(Thread& thread, Waiter& waiter) {
+  WaitQueues(thread, waiter.object()).AwaitNotify(waiter);
+  // The lock stack keeps its entries, for when the lock is back.
+  Release(thread, waiter.object());
+}
+
+void EndWait(Thread& thread, bool was_notified) {
+  // Returning normally keeps the notification from being lost.
+  if (!was_notified && TakeInterrupt(thread)) {
+    Throw(thread, Throwable::kInterruptedException);
   }
-  if (TakeInterrupt(thread)) Throw(thread, Throwable::kInterruptedException);
+}
+
+void WaitOn(Thread& thread, Handle object, int64_t milliseconds) {
+  if (!CheckOwner(thread, *object)) return;
+  if (IsInterrupted(thread)) return EndWait(thread, /*was_notified=*/false);
+  if (thread.mount != nullptr) UnmountToWait(thread, object, milliseconds);
+  EndWait(thread, SleepOn(thread, *object, DeadlineOfWait(milliseconds)));
 }
 
 void NotifyOne(Thread& thread, Ref object) { Notify(thread, object, false); }

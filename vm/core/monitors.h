@@ -10,10 +10,15 @@
 
 namespace tenon::vm {
 
+class Waiter;
+
 // The object is not null.
 
 // Pushes an entry on the lock stack. It may block, and never throws.
 void LockObject(Thread& thread, Ref object);
+// The same for generated code. A virtual thread gives up its carrier while it
+// waits, and then this does not return; its caller goes on elsewhere.
+void LockObjectForFrame(Thread& thread, Ref object);
 // Removes the object's newest entry, wherever it is. Throws
 // IllegalMonitorStateException and returns false if there is none.
 bool UnlockObject(Thread& thread, Ref object);
@@ -29,10 +34,20 @@ void UnlockNewest(Thread& thread, uint64_t count);
 void WakeContender(Thread& thread, Ref object);
 bool HoldsLock(const Thread& thread, Ref object);
 
-// Object's methods, with their exceptions.
-void WaitOn(Thread& thread, Handle object, Deadline deadline);
+// Object's methods, with their exceptions. Only the native method calls WaitOn,
+// which unmounts a virtual thread too.
+void WaitOn(Thread& thread, Handle object, int64_t milliseconds);
 void NotifyOne(Thread& thread, Ref object);
 void NotifyAll(Thread& thread, Ref object);
+
+// The steps of the above, for a virtual thread that takes them on different
+// carriers. Only EndWait, which may throw, reaches a safepoint.
+void PushLock(Thread& thread, LockStack::Entry entry);
+// Sets the lock bit and returns true, or else queues the waiter.
+bool AcquireOrQueue(Thread& thread, Waiter& waiter);
+// Queues the waiter, and lets go of the lock.
+void BeginWait(Thread& thread, Waiter& waiter);
+void EndWait(Thread& thread, bool was_notified);
 
 // `synchronized`, for C++. A null object locks nothing.
 class ObjectLock {

@@ -18,6 +18,7 @@
 namespace tenon::vm {
 
 class Local;
+struct Mount;
 
 // Every lock that a thread holds, oldest first. See docs/execution.md.
 struct LockStack {
@@ -120,6 +121,7 @@ struct Thread {
   Ref scoped_value_cache;
   Ref awaited;  // The object whose lock or notification it is waiting for.
   Local* locals = nullptr;
+  Mount* mount = nullptr;  // The innermost continuation that it is running.
 
   std::atomic<State> state = State::kSafe;
   uint32_t hash_state = 0;

@@ -24,6 +24,12 @@ struct ClassDefinition;
 // leaves the trace empty and throws nothing.
 void FillInStackTrace(Thread& thread, Handle throwable);
 
+// From vm/continuations. Neither returns if it has unmounted the thread.
+
+// Returns the object if the thread is pinned, and null if it has got the lock.
+Ref UnmountToLock(Thread& thread, Ref object);
+void UnmountToWait(Thread& thread, Handle object, int64_t milliseconds);
+
 // From vm/management.
 
 // Does what the flags ask for when "Java heap space" or "Metaspace" runs out.

@@ -27,7 +27,9 @@ void tenon_register_finalizer(Thread& thread, Ref object) {
   RegisterFinalizer(thread, object);
 }
 
-void tenon_lock(Thread& thread, Ref object) { LockObject(thread, object); }
+void tenon_lock(Thread& thread, Ref object) {
+  LockObjectForFrame(thread, object);
+}
 
 void tenon_unlock(Thread& thread, Ref object) {
   const Frame frame = Frame::Top(thread);

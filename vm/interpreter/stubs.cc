@@ -364,23 +364,51 @@ void Generator::CallFromNative() {
   static_assert(Frame::kOuterExitOffset == -6 * kSlot);
   const RegExp exit_frame = ThreadField(offsetof(Thread, exit_frame));
 
+  const auto enter_entry_frame = [&] {
+    push(rbp);
+    mov(rbp, rsp);
+    for (const Reg64& reg : preserved) push(reg);
+    mov(r15, rdi);
+    push(qword[exit_frame]);
+    mov(r12, ptr[ThreadField(offsetof(Thread, heap_base))]);
+  };
+
+  Label entry_return;
   Define("tenon_call_java");
-  push(rbp);
-  mov(rbp, rsp);
-  for (const Reg64& reg : preserved) push(reg);
-  mov(r15, rdi);
+  enter_entry_frame();
   mov(rbx, rsi);
-  push(qword[exit_frame]);
-  mov(r12, ptr[ThreadField(offsetof(Thread, heap_base))]);
   LoadArguments();
   mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
   add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
   call(rax);
   Define("tenon_entry_return");
+  L(entry_return);
   lea(rsp, ptr[rbp + Frame::kOuterExitOffset]);
   pop(qword[exit_frame]);
   for (const Reg64& reg : std::views::reverse(preserved)) pop(reg);
   pop(rbp);
+  ret();
+
+  Define("tenon_leave_java");
+  mov(r15, rdi);
+  mov(rbp, rsi);
+  jmp(entry_return);
+
+  // The thawed frames begin with an exit frame, which this leaves as
+  // tenon_call_runtime would have.
+  Define("tenon_resume_java");
+  enter_entry_frame();
+  sub(rsp, rsi);
+  mov(rbp, rsp);
+  mov(rsi, rsp);
+  and_(rsp, kAlignStack);
+  LoadAddress(rax, "tenon_thaw");
+  call(rax);
+  leave();
+  Resume();  // Only an interpreted frame cares.
+  xor_(eax, eax);
+  cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
+  jne(throw_pending_, T_NEAR);
   ret();
 }
 

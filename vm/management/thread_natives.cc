@@ -46,7 +46,7 @@ int64_t MillisecondsIn(const ThreadAccounts& accounts,
 // Null for no thread, or a virtual one.
 Ref NewInfo(Thread& thread, const ThreadSnapshot* of, bool with_monitors) {
   using Phase = ThreadAccounts::Phase;
-  if (of == nullptr || IsVirtual(*of->java_thread)) return nullptr;
+  if (of == nullptr) return nullptr;
   const size_t count = with_monitors ? of->monitors.size() : 0;
   const Local trace(thread, NewStackTrace(thread, of->frames));
   if (!trace) return nullptr;
@@ -108,11 +108,6 @@ Ref FindDeadlocked(Thread& thread) {
   const ThreadSnapshots snapshots(thread, {.depth = 0});
   std::vector<Handle> found;
   for (const auto& cycle : snapshots.Deadlocks(with_synchronizers)) {
-    if (std::ranges::any_of(cycle, [](const ThreadSnapshot* each) {
-          return IsVirtual(*each->java_thread);
-        })) {
-      continue;
-    }
     for (const ThreadSnapshot* each : cycle) found.push_back(each->java_thread);
   }
   return NewFilledArray(thread, thread_class, found.size(),
@@ -138,7 +133,7 @@ void MeasureThreads(Thread& thread, Measure measure,
   if (measure == BytesAllocated) stopped.emplace(thread);
   ForEachThread([&](const Thread& each) {
     const Ref java_thread = LoadRoot(each.carrier);
-    if (!java_thread || IsVirtual(java_thread) ||
+    if (!java_thread ||
         StatusOfThread(java_thread) == ThreadStatus::kTerminated) {
       return;
     }
@@ -220,6 +215,7 @@ constexpr char kLock[] = "jdk/internal/vm/ThreadSnapshot$ThreadLock";
 constinit KnownClass snapshot_class(kSnapshot);
 constinit KnownField<Ref> snapshot_name(kSnapshot, "name");
 constinit KnownField<int32_t> snapshot_status(kSnapshot, "threadStatus");
+constinit KnownField<Ref> snapshot_carrier(kSnapshot, "carrierThread");
 constinit KnownField<Ref> snapshot_trace(kSnapshot, "stackTrace");
 constinit KnownField<Ref> snapshot_locks(kSnapshot, "locks");
 constinit KnownField<int32_t> blocker_kind(kSnapshot, "blockerTypeOrdinal");
@@ -236,8 +232,7 @@ int32_t KindOfBlocker(const ThreadSnapshot& snapshot) {
 
 Ref NewSnapshot(Thread& thread, Ref java_thread) {
   const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread,
-                                  {.ids = {&id, 1}, .hidden_frames = false});
+  const ThreadSnapshots snapshots(thread, java_thread);
   const ThreadSnapshot* of = snapshots.Find(id);
   if (of == nullptr) return nullptr;
   const auto new_lock = [&](size_t i) {
@@ -248,6 +243,7 @@ Ref NewSnapshot(Thread& thread, Ref java_thread) {
   };
   ObjectBuilder snapshot(thread, snapshot_class);
   snapshot.Set(snapshot_status, static_cast<int32_t>(of->status)) &&
+      snapshot.Set(snapshot_carrier, *of->carrier) &&
       snapshot.Set(blocker_kind, KindOfBlocker(*of)) &&
       snapshot.Set(blocker_object, *of->blocker) &&
       snapshot.Set(snapshot_name,

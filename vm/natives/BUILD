@@ -47,6 +47,7 @@ cc_library(
         "//vm/archive:headers",
         "//vm/boot:headers",
         "//vm/compiler:interface",
+        "//vm/continuations:headers",
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/foreign:headers",

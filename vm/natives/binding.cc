@@ -3,6 +3,7 @@
 
 #include "vm/agents/agents.h"
 #include "vm/archive/archived_classes.h"
+#include "vm/continuations/natives.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/upcalls.h"
 #include "vm/foreign/linker.h"
@@ -33,6 +34,7 @@ constexpr Table kTables[] = {
     StackWalkerNatives,
     ScopedMemoryNatives,
     archive::ArchiveNatives,
+    continuations::Natives,
     foreign::DowncallNatives,
     foreign::UpcallNatives,
     management::DiagnosticNatives,

@@ -20,18 +20,12 @@ using barriers::Strength;
 Class* GetClass(Thread& /*thread*/, Ref self) { return self.klass(); }
 
 void Wait(Thread& thread, Handle self, int64_t milliseconds) {
-  constexpr int64_t kNanosecondsEach = 1'000'000;
   if (milliseconds < 0) {
     Throw(thread, Throwable::kIllegalArgumentException,
           "timeout value is negative");
     return;
   }
-  // Over a century, and still a timed wait.
-  constexpr int64_t kLongest = INT64_MAX / 2 / kNanosecondsEach;
-  WaitOn(thread, self,
-         milliseconds == 0 ? Deadline::Never()
-                           : Deadline::After(std::min(milliseconds, kLongest) *
-                                             kNanosecondsEach));
+  WaitOn(thread, self, milliseconds);
 }
 
 constexpr NativeEntry kObject[] = {

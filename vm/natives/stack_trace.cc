@@ -76,7 +76,7 @@ class PackedFrame {
 // fillInStackTrace methods and constructors.
 size_t Capture(Thread& thread, const Class* thrown,
                std::span<PackedFrame> trace) {
-  JavaFrames frames(thread);
+  JavaFrames frames = JavaFrames::OfCurrent(thread);
   JavaFrame frame;
   bool more = frames.Next(frame);
   for (const std::string_view name : {"fillInStackTrace", "<init>"}) {

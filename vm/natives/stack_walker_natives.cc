@@ -2,6 +2,10 @@
 // callStackWalk. Java consumes it from inside that call, in batches, and names
 // it by its address: the "anchor".
 
+#include <vector>
+
+#include "vm/continuations/frozen_stack.h"
+#include "vm/continuations/natives.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
 #include "vm/core/strings.h"
@@ -39,10 +43,17 @@ constinit KnownField<int32_t> frame_bci(kStackFrame, "bci");
 class Walk {
  public:
   // Starts at the caller of the StackWalker.
-  explicit Walk(Thread& thread) : frames_(thread) {
+  explicit Walk(JavaFrames frames) : frames_(frames) {
     do {
       Advance();
     } while (more_ && IsWalkerItself(frame_.method->holder));
+  }
+
+  // Goes on with the frames of a continuation that Java keeps frozen.
+  void SwitchTo(Thread& thread, Ref continuation) {
+    frames_ =
+        continuations::FrozenStack(continuation).Frames(thread, frozen_words_);
+    more_ = frames_.Next(frame_);
   }
 
   // Describes frames in the elements of `buffer` from `start` to at most `end`,
@@ -78,16 +89,19 @@ class Walk {
   JavaFrames frames_;
   JavaFrame frame_;  // The next to describe, if there are more.
   bool more_ = true;
+  std::vector<uint64_t> frozen_words_;
 };
 
 Ref CallStackWalk(Thread& thread, Handle self, int32_t mode, int32_t skip,
-                  Ref /*scope*/, Ref continuation, int32_t end, int32_t start,
+                  Ref scope, Ref continuation, int32_t end, int32_t start,
                   Handle buffer) {
-  if (continuation) return ThrowUnsupported(thread, "walking a continuation");
   if ((mode & kLiveFrames) != 0) {
     return ThrowUnsupported(thread, "LiveStackFrame");
   }
-  Walk walk(thread);
+  const Mount* last = continuations::MountOfScope(thread, scope);
+  Walk walk(last != nullptr ? JavaFrames(thread, Frame::Top(thread), last->fp)
+                            : JavaFrames::OfCurrent(thread));
+  if (continuation) walk.SwitchTo(thread, continuation);
   for (int32_t i = 0; i < skip; ++i) walk.Advance();
   const int32_t count = walk.Fill(thread, mode, buffer, start, end);
   if (thread.has_exception()) return nullptr;
@@ -99,6 +113,11 @@ int32_t FetchStackFrames(Thread& thread, Ref /*self*/, int32_t mode,
                          int64_t anchor, int32_t /*last_count*/, int32_t end,
                          int32_t start, Handle buffer) {
   return Address(anchor).As<Walk>()->Fill(thread, mode, buffer, start, end);
+}
+
+void SetContinuation(Thread& thread, Ref /*self*/, int64_t anchor,
+                     Ref /*buffer*/, Ref continuation) {
+  Address(anchor).As<Walk>()->SwitchTo(thread, continuation);
 }
 
 JavaFrame FrameOf(Ref info) {
@@ -124,6 +143,7 @@ constexpr NativeEntry kFactory[] = {{"checkStackWalkModes", kAlways<true>}};
 constexpr NativeEntry kAbstractWalker[] = {
     {"callStackWalk", kNative<CallStackWalk>},
     {"fetchStackFrames", kNative<FetchStackFrames>},
+    {"setContinuation", kNative<SetContinuation>},
 };
 constexpr NativeEntry kStackFrameInfo[] = {
     {"expandStackFrameInfo", kNative<ExpandFrame>},

@@ -21,6 +21,7 @@ cc_library(
         "//classfile",
         "//modules",
         "//vm/boot:headers",
+        "//vm/continuations:headers",
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/management:headers",

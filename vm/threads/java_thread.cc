@@ -103,7 +103,6 @@ void Link(Thread& thread, Ref java_thread) {
   thread.current = java_thread;
   thread.carrier = java_thread;
   LinkOf(java_thread) = &thread;
-  if (IsVirtual(java_thread)) return;
   const MutexLock lock(counts_mutex);
   ++counts.started;
   counts.peak = std::max(counts.peak, ++counts.live);
@@ -115,10 +114,8 @@ void Unlink(Thread& thread, Ref java_thread) {
     const MutexLock lock(counts_mutex);
     counts.allocated_by_ended +=
         static_cast<int64_t>(thread.mutator.allocated_bytes());
-    if (!IsVirtual(java_thread)) {
-      --counts.live;
-      counts.daemons -= IsDaemon(java_thread) ? 1 : 0;
-    }
+    --counts.live;
+    counts.daemons -= IsDaemon(java_thread) ? 1 : 0;
   }
   const MutexLock lock(LifetimeLock(&thread));
   LinkOf(java_thread) = nullptr;

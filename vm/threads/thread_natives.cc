@@ -104,8 +104,7 @@ Ref TraceOf(Thread& thread, const ThreadSnapshot* snapshot) {
 
 Ref GetStackTrace(Thread& thread, Ref java_thread) {
   const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread,
-                                  {.ids = {&id, 1}, .hidden_frames = false});
+  const ThreadSnapshots snapshots(thread, java_thread);
   return TraceOf(thread, snapshots.Find(id));
 }
 
@@ -124,7 +123,7 @@ std::vector<Ref> LivePlatformThreads() {
   std::vector<Ref> found;
   ForEachThread([&](Thread& each) {
     const Ref java_thread = LoadRoot(each.carrier);
-    if (java_thread && !IsVirtual(java_thread) &&
+    if (java_thread &&
         StatusOfThread(java_thread) != ThreadStatus::kTerminated) {
       found.push_back(java_thread);
     }
@@ -141,9 +140,6 @@ int64_t NanosecondsUntil(int64_t epoch_milliseconds) {
   if (milliseconds > INT64_MAX / kNanosecondsPerMillisecond) return INT64_MAX;
   return milliseconds * kNanosecondsPerMillisecond - now.tv_nsec;
 }
-
-// Without continuations, Java gives each virtual thread an OS thread.
-bool SupportsContinuations(Thread& /*thread*/) { return false; }
 
 constexpr NativeEntry kThreadMethods[] = {
     {"clearInterruptEvent", DoNothing},
@@ -169,10 +165,6 @@ constexpr NativeEntry kThreadMethods[] = {
     {"yield0", kNative<Yield>},
 };
 
-constexpr NativeEntry kContinuationSupportMethods[] = {
-    {"isSupported0", kNative<SupportsContinuations>},
-};
-
 constexpr NativeEntry kSignalMethods[] = {
     {"findSignal0", kNative<FindSignal>},
     {"handle0", kNative<HandleSignal>},
@@ -182,7 +174,6 @@ constexpr NativeEntry kSignalMethods[] = {
 constexpr NativeClass kClasses[] = {
     {"java/lang/Thread", kThreadMethods},
     {"jdk/internal/misc/Signal", kSignalMethods},
-    {"jdk/internal/vm/ContinuationSupport", kContinuationSupportMethods},
 };
 
 }  // namespace

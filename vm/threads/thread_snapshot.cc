@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "vm/continuations/frozen_stack.h"
+#include "vm/continuations/unmounted_waiter.h"
+#include "vm/continuations/virtual_thread.h"
 #include "vm/core/known.h"
+#include "vm/core/mount.h"
 #include "vm/core/objects.h"
 #include "vm/core/special_accesses.h"
 #include "vm/management/heap_walk.h"
@@ -23,18 +27,23 @@ constinit KnownField<Ref> park_blocker("java/lang/Thread", "parkBlocker");
 
 ThreadSnapshots::ThreadSnapshots(Thread& thread, const Wanted& wanted)
     : thread_(thread) {
-  const std::unordered_set<int64_t> ids(wanted.ids.begin(), wanted.ids.end());
   const StoppedWorld stopped(thread);
-  ForEachThread([&](Thread& each) {
-    const Ref java_thread = LoadRoot(each.carrier);
-    if (java_thread &&
-        StatusOfThread(java_thread) != ThreadStatus::kTerminated &&
-        (ids.empty() || ids.contains(IdOfThread(java_thread)))) {
-      Add(each, wanted);
-    }
-  });
+  AddPlatformThreads(wanted);
   AddMonitorOwners();
   if (wanted.synchronizers) AddSynchronizers();
+}
+
+ThreadSnapshots::ThreadSnapshots(Thread& thread, Ref java_thread)
+    : thread_(thread) {
+  const Handle target = Keep(java_thread);
+  const int64_t id = IdOfThread(java_thread);
+  const Wanted wanted = {.ids = {&id, 1}, .hidden_frames = false};
+  const StoppedWorld stopped(thread);
+  if (IsVirtual(*target)) {
+    AddVirtualThread(*target, wanted);
+  } else {
+    AddPlatformThreads(wanted);
+  }
 }
 
 // A Local is quick to destroy only if it is the newest.
@@ -47,42 +56,91 @@ Handle ThreadSnapshots::Keep(Ref object) {
   return kept_.emplace_back(thread_, object);
 }
 
-void ThreadSnapshots::Add(Thread& target, const Wanted& wanted) {
-  const Ref java_thread = LoadRoot(target.carrier);
+void ThreadSnapshots::AddPlatformThreads(const Wanted& wanted) {
+  const std::unordered_set<int64_t> ids(wanted.ids.begin(), wanted.ids.end());
+  ForEachThread([&](Thread& each) {
+    const Ref java_thread = LoadRoot(each.carrier);
+    if (!java_thread ||
+        StatusOfThread(java_thread) == ThreadStatus::kTerminated ||
+        (!ids.empty() && !ids.contains(IdOfThread(java_thread)))) {
+      return;
+    }
+    Source source = {java_thread,
+                     StatusOfThread(java_thread),
+                     LoadRoot(each.awaited),
+                     JavaFrames::OfCarrier(each),
+                     {each.locks.bottom, each.locks.top}};
+    // A carrier waits for its virtual thread.
+    if (const Mount* mount = VirtualThreadMount(each)) {
+      source.status = ThreadStatus::kWaiting;
+      source.awaited = LoadRoot(each.current);
+      source.locks = source.locks.first(mount->first_lock);
+    }
+    ThreadSnapshot& snapshot = Add(source, wanted);
+    snapshot.os_id = each.os_id;
+    snapshot.accounts = each.accounts;
+  });
+}
+
+void ThreadSnapshots::AddVirtualThread(Ref java_thread, const Wanted& wanted) {
+  const continuations::VirtualThread target(java_thread);
+  if (target.status() == ThreadStatus::kTerminated) return;
+  ForEachThread([&](Thread& each) {
+    const Mount* mount = VirtualThreadMount(each);
+    if (mount == nullptr || LoadRoot(each.current) != java_thread) return;
+    const Ref carrier = LoadRoot(each.carrier);
+    const Source source = {
+        java_thread,
+        target.is_running() ? StatusOfThread(carrier) : target.status(),
+        LoadRoot(each.awaited),
+        JavaFrames::OfCurrent(each),
+        {each.locks.bottom + mount->first_lock, each.locks.top}};
+    Add(source, wanted).carrier = Keep(carrier);
+  });
+  if (!snapshots_.empty()) return;
+  const continuations::FrozenStack stack(target.continuation());
+  const Waiter* waiter = stack.empty() ? nullptr : stack.waiter();
+  std::vector<uint64_t> words;
+  Add({java_thread, target.status(),
+       waiter != nullptr ? waiter->object() : nullptr,
+       stack.Frames(thread_, words), stack.Locks()},
+      wanted);
+}
+
+ThreadSnapshot& ThreadSnapshots::Add(const Source& source,
+                                     const Wanted& wanted) {
   ThreadSnapshot& snapshot = snapshots_.emplace_front(
-      ThreadSnapshot{.java_thread = Keep(java_thread),
-                     .id = IdOfThread(java_thread),
-                     .os_id = target.os_id,
-                     .status = StatusOfThread(java_thread),
-                     .accounts = target.accounts});
+      ThreadSnapshot{.java_thread = Keep(source.java_thread),
+                     .id = IdOfThread(source.java_thread),
+                     .status = source.status});
   by_id_[snapshot.id] = &snapshot;
-  snapshot.blocker = Keep(snapshot.is_parked() ? park_blocker.Get(java_thread)
-                                               : LoadRoot(target.awaited));
+  snapshot.blocker =
+      Keep(snapshot.is_parked() ? park_blocker.Get(source.java_thread)
+                                : source.awaited);
   if (snapshot.is_parked() && ownable_class.HasInstance(*snapshot.blocker)) {
     snapshot.blocker_owner = Keep(exclusive_owner.Get(*snapshot.blocker));
   }
   // Of the native methods, only those that call C have data.
   JavaFrame top;
   snapshot.is_in_native_code =
-      JavaFrames(target).Next(top) && top.method->native_data != nullptr;
-  AddStack(target, wanted, snapshot);
+      JavaFrames(source.frames).Next(top) && top.method->native_data != nullptr;
+  AddStack(source, wanted, snapshot);
+  return snapshot;
 }
 
 // The frames own the lock stack's entries from the top down.
-void ThreadSnapshots::AddStack(Thread& target, const Wanted& wanted,
+void ThreadSnapshots::AddStack(Source source, const Wanted& wanted,
                                ThreadSnapshot& snapshot) {
-  const Ref given_up = LoadRoot(target.awaited);
-  LockStack::Entry* entry = target.locks.top;
+  auto entry = source.locks.rbegin();
   const auto take_locks = [&](size_t count, int32_t frame_depth) {
-    for (; count > 0 && entry != target.locks.bottom; --count) {
-      const Ref object = LoadRoot((--entry)->object);
-      if (object != given_up) {
+    for (; count > 0 && entry != source.locks.rend(); --count) {
+      const Ref object = LoadRoot(entry++->object);
+      if (object != source.awaited) {
         snapshot.monitors.push_back({Keep(object), frame_depth});
       }
     }
   };
-  JavaFrames frames(target);
-  for (JavaFrame frame; frames.Next(frame);) {
+  for (JavaFrame frame; source.frames.Next(frame);) {
     if (snapshot.frames.size() == wanted.depth) return;
     const bool is_locked_native = frame.method->native_data != nullptr &&
                                   frame.method->Is(classfile::kAccSynchronized);

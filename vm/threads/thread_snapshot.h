@@ -31,6 +31,7 @@ struct ThreadSnapshot {
   }
 
   Handle java_thread = nullptr;
+  Handle carrier = nullptr;  // Of a virtual thread that is mounted.
   int64_t id = 0;
   int32_t os_id = 0;
   ThreadStatus status = ThreadStatus::kNew;
@@ -49,7 +50,7 @@ struct ThreadSnapshot {
 class ThreadSnapshots {
  public:
   struct Wanted {
-    std::span<const int64_t> ids = {};  // Empty for all threads.
+    std::span<const int64_t> ids = {};  // Empty for all platform threads.
     size_t depth = kMaxStackTraceDepth;
     bool synchronizers = false;  // Finding them takes a walk of the heap.
     bool hidden_frames = true;
@@ -58,6 +59,8 @@ class ThreadSnapshots {
 
   // It stops the world.
   ThreadSnapshots(Thread& thread, const Wanted& wanted);
+  // Of one thread, which may be virtual, without its hidden frames.
+  ThreadSnapshots(Thread& thread, Ref java_thread);
   ThreadSnapshots(const ThreadSnapshots&) = delete;
   ThreadSnapshots& operator=(const ThreadSnapshots&) = delete;
   ~ThreadSnapshots();
@@ -71,9 +74,20 @@ class ThreadSnapshots {
   std::vector<Cycle> Deadlocks(bool with_synchronizers) const;
 
  private:
+  // Where a Java thread's state is to be read from.
+  struct Source {
+    Ref java_thread;
+    ThreadStatus status;
+    Ref awaited;
+    JavaFrames frames;
+    std::span<const LockStack::Entry> locks;
+  };
+
   Handle Keep(Ref object);
-  void Add(Thread& target, const Wanted& wanted);
-  void AddStack(Thread& target, const Wanted& wanted, ThreadSnapshot& snapshot);
+  void AddPlatformThreads(const Wanted& wanted);
+  void AddVirtualThread(Ref java_thread, const Wanted& wanted);
+  ThreadSnapshot& Add(const Source& source, const Wanted& wanted);
+  void AddStack(Source source, const Wanted& wanted, ThreadSnapshot& snapshot);
   void AddMonitorOwners();
   void AddSynchronizers();
 

@@ -1,0 +1,87 @@
+// Override: -XX:GCStressInterval=9973
+import static harness.Show.show;
+
+import harness.Loader;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.locks.LockSupport;
+
+/** The frames of a parked virtual thread keep their classes, and give up assumptions that fail meanwhile. */
+public class FrozenCode {
+    public static class Shape {
+        int sides() { return 3; }
+    }
+
+    public static class Square extends Shape {
+        @Override int sides() { return 4; }
+    }
+
+    static volatile Shape shape = new Shape();
+    static volatile boolean isOpen;
+
+    public static void pause(boolean isLong) {
+        if (!isLong) Thread.yield();
+        while (isLong && !isOpen) LockSupport.park();
+    }
+
+    static int sidesAround(boolean isLong) {
+        int before = shape.sides();
+        pause(isLong);
+        return before * 10 + shape.sides();
+    }
+
+    /** Once it is in `alone`, only that frame refers to its class. */
+    public static class Guest implements Runnable {
+        static int alone(boolean isLong) {
+            pause(isLong);
+            return Guest.class.getName().length();
+        }
+
+        @Override public void run() {
+            for (int i = 0; i < 3000; i++) alone(false);
+            System.out.println("guest " + alone(true));
+        }
+    }
+
+    static void whileParked(Runnable body, Runnable meanwhile) throws InterruptedException {
+        isOpen = false;
+        Thread thread = Thread.startVirtualThread(body);
+        while (thread.getState() != Thread.State.WAITING) Thread.sleep(1);
+        meanwhile.run();
+        System.gc();
+        System.gc();
+        isOpen = true;
+        LockSupport.unpark(thread);
+        thread.join();
+    }
+
+    static Object instanceOf(String name, ClassLoader loader) {
+        try {
+            return Class.forName(name, true, loader).getConstructor().newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static volatile WeakReference<Loader> guestLoader;
+
+    static Runnable guest() {
+        Loader loader = new Loader().copy("FrozenCode$Guest");
+        guestLoader = new WeakReference<>(loader);
+        return (Runnable) instanceOf("FrozenCode$Guest", loader);
+    }
+
+    public static void main(String[] args) throws Exception {
+        whileParked(() -> {
+            int sides = 0;
+            for (int i = 0; i <= 3000; i++) sides = sidesAround(i == 3000);
+            show("sides", sides);
+        }, () -> shape = (Shape) instanceOf("FrozenCode$Square", FrozenCode.class.getClassLoader()));
+
+        whileParked(() -> guest().run(), () -> {
+            System.gc();
+            show("kept", !guestLoader.refersTo(null));
+        });
+        for (int i = 0; i < 10 && !guestLoader.refersTo(null); i++) System.gc();
+        show("unloaded", guestLoader.refersTo(null));
+    }
+}

@@ -1,0 +1,132 @@
+#include "vm/continuations/virtual_thread.h"
+
+#include <atomic>
+
+#include "base/mutex.h"
+#include "vm/core/known.h"
+#include "vm/core/roots.h"
+
+namespace tenon::vm::continuations {
+namespace {
+
+// The values of VirtualThread.state.
+enum class State : int32_t {  // NOLINT(performance-enum-size)
+  kNew = 0,
+  kRunning = 2,
+  kParked = 4,
+  kPinned = 5,
+  kTimedParked = 7,
+  kTimedPinned = 8,
+  kBlocking = 12,
+  kBlocked = 13,
+  kWaiting = 15,
+  kWait = 16,
+  kTimedWaiting = 17,
+  kTimedWait = 18,
+  kTerminated = 99,
+};
+constexpr int32_t kSuspendedBit = 1 << 8;
+
+constexpr char kClass[] = "java/lang/VirtualThread";
+constinit KnownField<Ref> cont(kClass, "cont");
+constinit KnownField<int32_t> state(kClass, "state");
+constinit KnownField<int64_t> timeout(kClass, "timeout");
+constinit KnownField<bool> notified(kClass, "notified");
+constinit KnownField<bool> on_waiting_list(kClass, "onWaitingList");
+constinit KnownField<Ref> next(kClass, "next");
+
+std::atomic<State>& StateOf(Ref object) {
+  return object.At<std::atomic<State>>(state.offset());
+}
+
+std::atomic<bool>& FlagOf(Ref object, KnownField<bool>& field) {
+  return object.At<std::atomic<bool>>(field.offset());
+}
+
+// Its holder is running.
+constinit Mutex list_mutex;
+constinit Root first_to_unblock;
+constinit Parker unblocker;
+constinit RootProvider list_root = {
+    .visit_strong = [](RootVisitor visit) { first_to_unblock.Visit(visit); }};
+constinit bool is_root_listed TENON_GUARDED_BY(list_mutex) = false;
+
+}  // namespace
+
+Ref VirtualThread::continuation() const { return cont.Get(object_); }
+
+ThreadStatus VirtualThread::status() const {
+  switch (
+      State{static_cast<int32_t>(StateOf(object_).load()) & ~kSuspendedBit}) {
+    case State::kNew:
+      return ThreadStatus::kNew;
+    case State::kParked:
+    case State::kPinned:
+      return ThreadStatus::kParked;
+    case State::kTimedParked:
+    case State::kTimedPinned:
+      return ThreadStatus::kTimedParked;
+    case State::kBlocking:
+    case State::kBlocked:
+      return ThreadStatus::kBlocked;
+    case State::kWait:
+      return ThreadStatus::kWaiting;
+    case State::kTimedWait:
+      return ThreadStatus::kTimedWaiting;
+    case State::kTerminated:
+      return ThreadStatus::kTerminated;
+    default:
+      return ThreadStatus::kRunnable;
+  }
+}
+
+bool VirtualThread::is_running() const {
+  return StateOf(object_) == State::kRunning;
+}
+
+void VirtualThread::BeginBlocking() const {
+  StateOf(object_) = State::kBlocking;
+}
+
+void VirtualThread::BeginWaiting(int64_t milliseconds) const {
+  FlagOf(object_, notified) = false;
+  timeout.Set(object_, milliseconds);
+  StateOf(object_) = milliseconds == 0 ? State::kWaiting : State::kTimedWaiting;
+}
+
+// In any other state, Java looks at the flag before it lets the thread wait.
+void VirtualThread::Notify() const {
+  FlagOf(object_, notified) = true;
+  State seen = StateOf(object_);
+  if (seen == State::kWait || seen == State::kTimedWait) {
+    StateOf(object_).compare_exchange_strong(seen, State::kBlocked);
+  }
+}
+
+void VirtualThread::Unblock() const {
+  // The unblocker clears the flag before it looks at the thread.
+  if (FlagOf(object_, on_waiting_list).exchange(true)) return;
+  {
+    const MutexLock lock(list_mutex);
+    if (!std::exchange(is_root_listed, true)) AddRootProvider(list_root);
+    next.Set(object_, first_to_unblock.Get());
+    first_to_unblock.Set(object_);
+  }
+  unblocker.Unpark();
+}
+
+Ref TakeThreadsToUnblock(Thread& thread) {
+  while (true) {
+    {
+      const MutexLock lock(list_mutex);
+      if (const Ref first = first_to_unblock.Get()) {
+        first_to_unblock.Set(nullptr);
+        return first;
+      }
+    }
+    const SafeScope safe(thread);
+    unblocker.Park();
+  }
+}
+
+}  // namespace tenon::vm::continuations
