@@ -32,6 +32,15 @@ int Code::LineAt(uint32_t bci) const {
   return line;
 }
 
+uint64_t ClassFile::Fingerprint() const {
+  const std::atomic_ref known(fingerprint);
+  if (known.load(std::memory_order_relaxed) == 0) {
+    known = std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  }
+  return known.load(std::memory_order_relaxed);
+}
+
 const FieldInfo* ClassFile::FindField(std::string_view field_name,
                                       std::string_view descriptor) const {
   return FindMember(fields, field_name, descriptor);

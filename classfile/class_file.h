@@ -285,6 +285,7 @@ struct ClassFile : Reflected {
   uint16_t enclosing_method_index = 0;  // A NameAndType.
   VmAnnotations vm_annotations;
   bool has_record_attribute = false;
+  mutable uint64_t fingerprint = 0;  // Until it is asked for.
   std::string_view name;
   IndexTable interfaces;
   std::span<const FieldInfo> fields;
@@ -309,6 +310,9 @@ struct ClassFile : Reflected {
     if (source_file_index == 0) return {};
     return constant_pool.Utf8At(source_file_index);
   }
+  // A hash of the bytes, the same in every process. It tells apart what differs
+  // by accident, and does not resist a forger.
+  uint64_t Fingerprint() const;
   // The member that this class declares, or null. A linear search.
   const FieldInfo* FindField(std::string_view field_name,
                              std::string_view descriptor) const;
