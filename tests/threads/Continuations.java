@@ -14,7 +14,7 @@ public class Continuations {
 
     static void inner() {
         for (int i = 0; i < 2; i++) {
-            show("inner", i, Continuation.isPinned(OUTER));
+            show("inner", i);
             Continuation.yield(INNER);
             Continuation.yield(OUTER);
         }
@@ -27,6 +27,7 @@ public class Continuations {
             show("outer");
         }
         Continuation.pin();
+        show(Continuation.isPinned(OUTER));
         message("pinned", () -> Continuation.yield(OUTER));
         Continuation.unpin();
         effect("unpinned twice", Continuation::unpin);

@@ -11,11 +11,27 @@ import java.util.concurrent.CountDownLatch;
 public class VirtualMonitors {
     static final Object LOCK = new Object();
 
-    static Thread virtual(Monitors.Job job, int id) {
+    interface Job {
+        void run(int id) throws Exception;
+    }
+
+    static class Mailbox {
+        Integer item;
+
+        synchronized Integer swap(Integer value) throws InterruptedException {
+            while ((item == null) == (value == null)) wait();
+            Integer old = item;
+            item = value;
+            notifyAll();
+            return old;
+        }
+    }
+
+    static Thread virtual(Job job, int id) {
         return start(Thread.ofVirtual(), job, id);
     }
 
-    static Thread start(Thread.Builder builder, Monitors.Job job, int id) {
+    static Thread start(Thread.Builder builder, Job job, int id) {
         return builder.uncaughtExceptionHandler((thread, thrown) -> show("uncaught", thrown)).start(() -> {
             try {
                 job.run(id);
@@ -26,7 +42,7 @@ public class VirtualMonitors {
     }
 
     /** Each fourth is a platform thread. */
-    static void together(int count, Monitors.Job job) throws InterruptedException {
+    static void together(int count, Job job) throws InterruptedException {
         List<Thread> threads = new ArrayList<>();
         for (int id = 0; id < count; id++) threads.add(start(id % 4 == 3 && id < 16 ? Thread.ofPlatform() : Thread.ofVirtual(), job, id));
         for (Thread thread : threads) thread.join();
@@ -56,18 +72,18 @@ public class VirtualMonitors {
         });
         show("counter", counter.value);
 
-        Monitors.Mailbox mailbox = new Monitors.Mailbox();
+        Mailbox mailbox = new Mailbox();
         Counter received = new Counter();
         together(12, id -> {
             for (int i = 0; i < 100; i++) {
-                if (id < 6) mailbox.put(i);
-                else received.add(mailbox.take(), 1);
+                if (id < 6) mailbox.swap(i);
+                else received.add(mailbox.swap(null), 1);
             }
         });
         show("mailbox", received.value);
     }
 
-    static void waiting(String label, long milliseconds, Monitors.Job wake) throws InterruptedException {
+    static void waiting(String label, long milliseconds, Job wake) throws InterruptedException {
         Thread waiter = virtual(id -> {
             Object other = new Object();
             synchronized (other) {

@@ -13,8 +13,11 @@ bool Field::IsTrustedFinal() const {
 }
 
 bool Method::IsHidden() const {
+  // The two natives that switch stacks are not annotated.
   return holder->is_hidden || kind >= Kind::kThrowing ||
-         Has(VmAnnotation::kHidden);
+         Has(VmAnnotation::kHidden) ||
+         (kind == Kind::kNative &&
+          holder->name->view() == "jdk/internal/vm/Continuation");
 }
 
 std::string Method::ExternalName() const {
