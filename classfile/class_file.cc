@@ -1,6 +1,8 @@
 #include "classfile/class_file.h"
 
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 

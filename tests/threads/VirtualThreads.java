@@ -68,6 +68,7 @@ public class VirtualThreads {
     }
 
     static int overflow(int depth) {
+        if (depth % 500 == 0) Thread.yield();
         return overflow(depth + 1) + 1;
     }
 
@@ -84,7 +85,14 @@ public class VirtualThreads {
         while (!isOver.get()) Thread.onSpinWait();
     }
 
+    static List<String> traceAfterYield(int depth) {
+        if (depth > 0) return List.copyOf(traceAfterYield(depth - 1));
+        Thread.yield();
+        return names(Arrays.stream(new Throwable().getStackTrace()));
+    }
+
     static void traces() throws Exception {
+        show("partly frozen", start(() -> traceAfterYield(6)).get());
         show("own", start(() -> names(Arrays.stream(new Throwable().getStackTrace()))).get());
         show("walked", start(() -> StackWalker.getInstance()
                 .walk(frames -> names(frames.map(StackWalker.StackFrame::toStackTraceElement)))).get());

@@ -109,7 +109,7 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
     Say("  in compiled code\n");
     thread.exit_frame = fp;
   }
-  JavaFrames frames(thread);
+  JavaFrames frames = JavaFrames::OnStack(thread);
   JavaFrame frame;
   for (int i = 0; i < kMostFrames && frames.Next(frame); ++i) {
     Say("  at %s, bci %u\n", DescribeActivation(frame).c_str(), frame.bci);

@@ -116,7 +116,6 @@ void Invalidate(Thread& thread,
     registry.load()->Retire(code);
     code.is_invalid = true;
   });
-  ++invalidation_count;
   ForEachThread([](Thread& other) {
     DeoptimizeOnReturn(other, [](const Code& code) { return code.is_invalid; });
   });

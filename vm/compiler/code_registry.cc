@@ -13,7 +13,6 @@ namespace tenon::vm::compiler {
 
 constinit Mutex registry_mutex;
 constinit std::atomic<Registry*> registry = nullptr;
-constinit uint32_t invalidation_count = 0;
 
 void VisitConstantsOf(const Code& code, RootVisitor visit) {
   for (uint32_t word = 0; word < code.method().data.size(); ++word) {

@@ -78,14 +78,13 @@ void VisitFrameRoots(Thread& thread, const Frame& frame, RootVisitor visit);
 std::optional<Continuation> Unwind(Thread& thread, const Frame& frame);
 
 // A frame that is frozen in the heap must hold its code's *token*, an object
-// that keeps the code and its classes. Null if the code has none just now.
-Ref TokenOf(const Frame& frame);
+// that keeps the code and its classes. This is VisitFrameRoots, and returns the
+// token, or null if the code has none just now.
+Ref VisitFrameToFreeze(const Frame& frame, RootVisitor visit);
 // Makes one if need be. Returns null if it throws.
 Ref EnsureToken(Thread& thread, const Frame& frame);
-// Counts the times that code has been invalidated.
-uint32_t InvalidationCount();
-// The thread's newest frames were frozen when that was the count.
-void OnFramesThawed(Thread& thread, uint32_t count_when_frozen);
+// The frames above the newest entry frame have been frozen until now.
+void OnFramesThawed(Thread& thread);
 
 // The objects that code loads from its data table, with no barrier. It skips
 // the `first` ones, and returns how many there are; new code's come last.

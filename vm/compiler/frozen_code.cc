@@ -12,7 +12,6 @@
 #include "vm/compiler/code_registry.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/frames.h"
-#include "vm/compiler/options.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
 
@@ -29,11 +28,9 @@ constinit bool are_tokens_listed TENON_GUARDED_BY(registry_mutex) = false;
 
 }  // namespace
 
-Ref TokenOf(const Frame& frame) { return CodeOf(frame).token.GetWeak(); }
-
 Ref EnsureToken(Thread& thread, const Frame& frame) {
-  if (const Ref token = TokenOf(frame)) return token;
   Code& code = CodeOf(frame);
+  if (const Ref token = code.token.GetWeak()) return token;
   const auto count = static_cast<int32_t>(code.groups.size());
   const Ref anchors = NewArrayOf(thread, known::object.IfLoaded(), count);
   if (!anchors) return nullptr;
@@ -46,17 +43,6 @@ Ref EnsureToken(Thread& thread, const Frame& frame) {
   registry.load()->ever_frozen.insert(&code);
   code.token.SetWeak(anchors);
   return anchors;
-}
-
-uint32_t InvalidationCount() { return invalidation_count; }
-
-void OnFramesThawed(Thread& thread, uint32_t count_when_frozen) {
-  if (count_when_frozen == invalidation_count && !options().deoptimize_a_lot) {
-    return;
-  }
-  DeoptimizeOnReturn(thread, [](const Code& code) {
-    return code.is_invalid || options().deoptimize_a_lot;
-  });
 }
 
 }  // namespace tenon::vm::compiler

@@ -45,12 +45,13 @@ void FreeUnreviewedCode() {}
 void OnClassesDropped() {}
 void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
-uint32_t InvalidationCount() { return 0; }
-void OnFramesThawed(Thread& /*thread*/, uint32_t /*count_when_frozen*/) {}
+void OnFramesThawed(Thread& /*thread*/) {}
 
 // There are no compiled frames.
 
-Ref TokenOf(const Frame& /*frame*/) { TENON_UNREACHABLE(); }
+Ref VisitFrameToFreeze(const Frame& /*frame*/, RootVisitor /*visit*/) {
+  TENON_UNREACHABLE();
+}
 
 Ref EnsureToken(Thread& /*thread*/, const Frame& /*frame*/) {
   TENON_UNREACHABLE();

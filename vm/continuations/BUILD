@@ -5,6 +5,7 @@ cc_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//base",
+        "//third_party:abseil",
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/natives:native_table",
@@ -17,6 +18,7 @@ cc_library(
     deps = [
         ":headers",
         "//base",
+        "//third_party:abseil",
         "//vm/compiler:interface",
         "//vm/core:headers",
         "//vm/core:ref",

@@ -1,20 +1,27 @@
-// The long[] holds a Header, the frames' words, unused room, and from its end
-// backwards the *place* of each element of the Object[]: where that goes back.
+// The long[] is
+//
+//   Header | a place for each element of the Object[] | room | frames
+//
+// A *depth* is a distance from its end. Saved frame pointers, the only stack
+// addresses in a frame, are kept as depths. So is the *place* of a reference,
+// which says where it goes back; the newest frames' come last.
 
 #include "vm/continuations/frozen_stack.h"
 
+#include <algorithm>
 #include <cstring>
+#include <ranges>
 
-#include "vm/compiler/compiler.h"
-#include "vm/core/class_group.h"
+#include "vm/core/frame.h"
 #include "vm/core/known.h"
-#include "vm/core/method_code.h"
 #include "vm/core/monitors.h"
 #include "vm/core/mount.h"
 #include "vm/core/objects.h"
 #include "vm/core/stubs.h"
+#include "vm/core/upcalls.h"
 
-namespace tenon::vm::continuations {
+namespace tenon::vm {
+namespace continuations {
 namespace {
 
 constexpr char kChunk[] = "jdk/internal/vm/StackChunk";
@@ -24,287 +31,195 @@ constinit KnownField<int32_t> chunk_size(kChunk, "sp");
 constinit KnownField<Ref> continuation_chunk("jdk/internal/vm/Continuation",
                                              "tail");
 
-// Any other place is an offset in the frames, which begin with no reference.
-constexpr uint32_t kLock = 0;
-constexpr uint32_t kRecursiveLock = 1;
-constexpr uint32_t kNowhere = 2;  // It only keeps code or a class alive.
+// Places beyond every frame. Any other odd one is no word's.
+constexpr uint32_t kLock = UINT32_MAX - 2;
+constexpr uint32_t kRecursiveLock = UINT32_MAX;
+
+struct Link {
+  uint64_t fp;
+  Address return_address;
+};
 
 HeapSlot* SlotOf(Ref chunk, uint32_t offset) {
   return &chunk.At<HeapSlot>(offset);
 }
 
-std::span<LockStack::Entry> LocksOf(const Thread& thread, const Mount& mount) {
-  return {thread.locks.bottom + mount.first_lock, thread.locks.top};
-}
-
-Pinning PinningWithoutFrames(const Thread& thread, const Mount& mount) {
-  if (mount.pins != 0) return Pinning::kCriticalSection;
-  // Only a virtual thread is a thread of its own, which can take locks along.
-  if (!mount.is_virtual_thread && !LocksOf(thread, mount).empty()) {
-    return Pinning::kMonitor;
-  }
-  return Pinning::kNone;
-}
-
-bool Begins(const Mount& mount, const Frame& entry) {
-  return entry.Caller().fp() == mount.fp;
-}
-
 }  // namespace
 
 struct FrozenStack::Header {
-  Address exit_frame;  // Where the words were.
+  // What a long[] needs for this and the rest.
+  static Bytes With(size_t references, Bytes frames) {
+    return Bytes(sizeof(Header) + references * sizeof(uint32_t)) + frames;
+  }
+
   UnmountedWaiter* waiter;
   uint32_t reference_count;
-  uint32_t invalidation_count;
 };
-
-// One attempt to freeze, into the arrays that the continuation has already. If
-// they are too small, it learns how large they must be.
-class Freezer {
- public:
-  enum class Outcome : uint8_t { kDone, kPinned, kNeedsRoom, kNeedsTokens };
-
-  explicit Freezer(Thread& thread)
-      : thread_(thread),
-        stack_(*thread.mount->continuation),
-        capacity_(stack_.chunk_ ? stack_.references_.length() : 0) {}
-
-  Outcome Run(UnmountedWaiter* waiter) {
-    const Outcome outcome = AddFrames();
-    if (stack_.chunk_) {
-      stack_.header() = {.exit_frame = thread_.exit_frame,
-                         .waiter = waiter,
-                         .reference_count = std::min(count_, capacity_),
-                         .invalidation_count = compiler::InvalidationCount()};
-    }
-    if (outcome == Outcome::kDone) {
-      std::memcpy(&stack_.header() + 1, thread_.exit_frame.As<void>(),
-                  size_.count());
-      chunk_size.Set(stack_.chunk_, static_cast<int32_t>(size_.count()));
-    } else if (stack_.chunk_) {
-      stack_.Clear();
-    }
-    return outcome;
-  }
-
-  // Returns false if it throws.
-  bool MakeRoom() const {
-    // Threads that have frozen before are likely to again, at other depths.
-    const uint32_t eighths = capacity_ == 0 ? 8 : 12;
-    const uint32_t references = std::max(capacity_, count_ * eighths / 8);
-    const Bytes bytes = BytesFor(size_ * eighths / 8, references);
-    const Local words(thread_,
-                      NewArray(thread_, BasicType::kLong,
-                               static_cast<int32_t>(bytes.count() / 8 + 1)));
-    if (!words) return false;
-    const Local array(thread_, NewArrayOf(thread_, known::object.IfLoaded(),
-                                          static_cast<int32_t>(references)));
-    if (!array) return false;
-    const Ref chunk = NewInstance(thread_, chunk_class.IfLoaded());
-    if (!chunk) return false;
-    memory::Store(SlotOf(chunk, pinned::kChunkWords), *words);
-    memory::Store(SlotOf(chunk, pinned::kChunkReferences), *array);
-    continuation_chunk.Set(*thread_.mount->continuation, chunk);
-    return true;
-  }
-
- private:
-  static Bytes BytesFor(Bytes frames, uint32_t references) {
-    return frames +
-           Bytes(sizeof(FrozenStack::Header) + references * sizeof(uint32_t));
-  }
-
-  void Add(Ref object, uint32_t place) {
-    if (!object) return;
-    if (count_ < capacity_) {
-      SetElement(stack_.references_, static_cast<int32_t>(count_), object);
-      stack_.place(count_) = place;
-    }
-    ++count_;
-  }
-
-  Outcome AddFrames() {
-    const auto add_root = [&](Ref* root) {
-      Add(*root,
-          static_cast<uint32_t>((Address(root) - thread_.exit_frame).count()));
-    };
-    bool has_all_tokens = true;
-    Frame frame = Frame::Top(thread_);
-    for (Frame::Kind kind; (kind = frame.kind()) != Frame::Kind::kEntry;
-         frame = Frame::CallerOf(frame.fp())) {
-      frame.VisitRoots(thread_, add_root);
-      if (kind == Frame::Kind::kCompiled) {
-        const Ref token = compiler::TokenOf(frame);
-        has_all_tokens &= static_cast<bool>(token);
-        Add(token, kNowhere);
-      } else if (kind == Frame::Kind::kInterpreted) {
-        const ClassGroup& group = *frame.code()->method->holder->group;
-        if (group.is_unloadable) Add(group.anchor.load()->Get(), kNowhere);
-      }
-    }
-    if (!Begins(*thread_.mount, frame)) return Outcome::kPinned;
-    if (!has_all_tokens) return Outcome::kNeedsTokens;
-    for (const LockStack::Entry lock : LocksOf(thread_, *thread_.mount)) {
-      Add(lock.object, lock.recursive != 0 ? kRecursiveLock : kLock);
-    }
-    size_ = frame.sp() - thread_.exit_frame;
-    return stack_.chunk_ && count_ <= capacity_ &&
-                   BytesFor(size_, capacity_).count() <=
-                       stack_.words_.Elements<uint64_t>().size_bytes()
-               ? Outcome::kDone
-               : Outcome::kNeedsRoom;
-  }
-
-  Thread& thread_;
-  FrozenStack stack_;
-  const uint32_t capacity_;
-  uint32_t count_ = 0;
-  Bytes size_;
-};
-
-namespace {
-
-// The tokens of the compiled frames, in an array. Returns null if it throws.
-Ref EnsureTokens(Thread& thread) {
-  std::vector<Frame> compiled;
-  for (Frame frame = Frame::Top(thread); frame.kind() != Frame::Kind::kEntry;
-       frame = frame.Caller()) {
-    if (frame.kind() == Frame::Kind::kCompiled) compiled.push_back(frame);
-  }
-  const auto count = static_cast<int32_t>(compiled.size());
-  const Local tokens(thread,
-                     NewArrayOf(thread, known::object.IfLoaded(), count));
-  for (int32_t i = 0; i < count && !thread.has_exception(); ++i) {
-    const Ref token = compiler::EnsureToken(thread, compiled[i]);
-    SetElement(*tokens, i, token);
-  }
-  return thread.has_exception() ? nullptr : *tokens;
-}
-
-}  // namespace
-
-Pinning PinningOf(const Thread& thread, const Mount& last) {
-  Frame frame = Frame::Top(thread);
-  for (const Mount* mount = thread.mount; mount != last.outer;
-       mount = mount->outer, frame = frame.Caller()) {
-    const Pinning pinning = PinningWithoutFrames(thread, *mount);
-    if (pinning != Pinning::kNone) return pinning;
-    while (frame.kind() != Frame::Kind::kEntry) frame = frame.Caller();
-    if (!Begins(*mount, frame)) return Pinning::kNative;
-  }
-  return Pinning::kNone;
-}
-
-Pinning Freeze(Thread& thread, UnmountedWaiter* waiter) {
-  const Pinning pinning = PinningWithoutFrames(thread, *thread.mount);
-  if (pinning != Pinning::kNone) return pinning;
-  // A collection may clear a token that nothing holds yet.
-  for (Local tokens(thread);;) {
-    Freezer freezer(thread);
-    switch (freezer.Run(waiter)) {
-      case Freezer::Outcome::kDone:
-        return Pinning::kNone;
-      case Freezer::Outcome::kPinned:
-        return Pinning::kNative;
-      case Freezer::Outcome::kNeedsTokens:
-        tokens = EnsureTokens(thread);
-        if (!tokens) return Pinning::kException;
-        break;
-      case Freezer::Outcome::kNeedsRoom:
-        if (!freezer.MakeRoom()) return Pinning::kException;
-        break;
-    }
-  }
-}
-
-void Unmount(Thread& thread) {
-  const Address entry_sp =
-      thread.exit_frame + FrozenStack(*thread.mount->continuation).size();
-  thread.locks.top = LocksOf(thread, *thread.mount).data();
-  tenon_leave_java(&thread, entry_sp.value() - Frame::kOuterExitOffset);
-}
-
-void Unfreeze(Thread& thread) {
-  FrozenStack(*thread.mount->continuation).Clear();
-}
 
 FrozenStack::FrozenStack(Ref continuation)
     : chunk_(continuation_chunk.Get(continuation)) {
   if (!chunk_) return;
   words_ = memory::Load(SlotOf(chunk_, pinned::kChunkWords));
   references_ = memory::Load(SlotOf(chunk_, pinned::kChunkReferences));
+  size_ = Bytes(chunk_size.Get(chunk_));
 }
 
 FrozenStack::Header& FrozenStack::header() const {
   return *reinterpret_cast<Header*>(words_.Elements<uint64_t>().data());
 }
 
-uint32_t& FrozenStack::place(uint32_t reference) const {
+std::span<uint32_t> FrozenStack::places() const {
+  return {reinterpret_cast<uint32_t*>(&header() + 1),
+          static_cast<size_t>(references_.length())};
+}
+
+Address FrozenStack::At(Bytes depth) const {
   const std::span<uint64_t> words = words_.Elements<uint64_t>();
-  return *(reinterpret_cast<uint32_t*>(words.data() + words.size()) - 1 -
-           reference);
+  return Address(words.data() + words.size()) - depth;
 }
 
-Bytes FrozenStack::size() const {
-  return Bytes(chunk_ ? chunk_size.Get(chunk_) : 0);
+void FrozenStack::set_size(Bytes size) {
+  size_ = size;
+  chunk_size.Set(chunk_, static_cast<int32_t>(size.count()));
 }
 
-UnmountedWaiter* FrozenStack::waiter() const { return header().waiter; }
+bool FrozenStack::HasRoomFor(const Batch& batch) const {
+  return chunk_ &&
+         header().reference_count + batch.references.size() +
+                 batch.locks.size() <=
+             places().size() &&
+         Header::With(places().size(), std::max(size_, kLinkSize) + batch.size)
+                 .count() <= words_.Elements<uint64_t>().size_bytes();
+}
 
-void FrozenStack::CopyWords(Address to) const {
-  const Bytes bytes = size();
-  std::memcpy(to.As<void>(), &header() + 1, bytes.count());
-  const Address from = header().exit_frame;
-  for (Address fp = to; fp < to + bytes; fp = *fp.As<Address>()) {
-    *fp.As<Address>() = to + (*fp.As<Address>() - from);
+bool FrozenStack::MakeRoomFor(Thread& thread, Handle continuation,
+                              const Batch& batch) {
+  FrozenStack old(*continuation);
+  const uint32_t count = old.chunk_ ? old.header().reference_count : 0;
+  size_t capacity = count + batch.references.size() + batch.locks.size();
+  Bytes room = std::max(old.size_, kLinkSize) + batch.size;
+  // Most threads freeze at one depth. One that has grown is likely to again.
+  if (old.chunk_) {
+    capacity = std::max(capacity + capacity / 2, old.places().size());
+    room += room / 2;
   }
+  const auto length = static_cast<int32_t>(
+      Header::With(capacity, room).count() / sizeof(uint64_t) + 1);
+  const Local words(thread, NewArray(thread, BasicType::kLong, length));
+  if (!words) return false;
+  const Local references(thread, NewArrayOf(thread, known::object.IfLoaded(),
+                                            static_cast<int32_t>(capacity)));
+  if (!references) return false;
+  const Ref chunk = NewInstance(thread, chunk_class.IfLoaded());
+  if (!chunk) return false;
+
+  old = FrozenStack(*continuation);
+  memory::Store(SlotOf(chunk, pinned::kChunkWords), *words);
+  memory::Store(SlotOf(chunk, pinned::kChunkReferences), *references);
+  continuation_chunk.Set(*continuation, chunk);
+  if (old.empty()) return true;
+  FrozenStack grown(*continuation);
+  grown.set_size(old.size_);
+  std::memcpy(&grown.header(), &old.header(),
+              Header::With(count, Bytes(0)).count());
+  std::memcpy(grown.At(old.size_).As(), old.At(old.size_).As(),
+              old.size_.count());
+  memory::CopyReferences(old.references_.Elements<HeapSlot>().data(),
+                         references->Elements<HeapSlot>().data(), count);
+  return true;
 }
 
-void FrozenStack::Clear() {
-  for (uint32_t i = 0; i < header().reference_count; ++i) {
-    SetElement(references_, static_cast<int32_t>(i), nullptr);
+void FrozenStack::Push(const Batch& batch, UnmountedWaiter* waiter) {
+  if (empty()) *At(kLinkSize).As<Link>() = {0, Address(tenon_entry_return)};
+  set_size(std::max(size_, kLinkSize) + batch.size);
+  const Address top = At(size_);
+  std::memcpy(top.As(), batch.exit_frame.As(), batch.size.count());
+  for (Bytes offset; offset < batch.size;) {
+    Link& link = *(top + offset).As<Link>();
+    offset = Address(link.fp) - batch.exit_frame;
+    link.fp = (size_ - offset).count();
   }
-  header().reference_count = 0;
-  chunk_size.Set(chunk_, 0);
-}
 
-void FrozenStack::MoveTo(Thread& thread, Address exit_frame) {
-  CopyWords(exit_frame);
-  for (uint32_t i = 0; i < header().reference_count; ++i) {
-    const uint32_t to = place(i);
-    if (to == kNowhere) continue;
-    const Ref object = ElementAt(references_, static_cast<int32_t>(i));
-    if (to > kNowhere) {
-      *(exit_frame + Bytes(to)).As<Ref>() = object;
-    } else {
-      PushLock(thread, {object, to == kRecursiveLock});
-    }
+  uint32_t count = header().reference_count;
+  const auto add = [&](Ref object, uint32_t place) {
+    SetElement(references_, static_cast<int32_t>(count), object);
+    places()[count++] = place;
+  };
+  for (const auto [object, offset] : std::views::reverse(batch.references)) {
+    add(object, static_cast<uint32_t>(size_.count() - offset));
   }
-  Clear();
-  thread.exit_frame = exit_frame;
-  compiler::OnFramesThawed(thread, header().invalidation_count);
+  for (const auto [object, recursive] : std::views::reverse(batch.locks)) {
+    add(object, recursive != 0 ? kRecursiveLock : kLock);
+  }
+  header() = {waiter, count};
 }
 
-JavaFrames FrozenStack::Frames(Thread& thread,
-                               std::vector<uint64_t>& buffer) const {
-  if (empty()) return {thread, Frame::CallerOf(Address()), Address()};
-  buffer.resize(size().count() / sizeof(uint64_t));
-  const Address copy(buffer.data());
-  CopyWords(copy);
-  return {thread, Frame::CallerOf(copy),
-          Address((copy + size()).value() - Frame::kOuterExitOffset)};
+UnmountedWaiter* FrozenStack::waiter() const {
+  return empty() ? nullptr : header().waiter;
 }
 
 std::vector<LockStack::Entry> FrozenStack::Locks() const {
   std::vector<LockStack::Entry> locks;
-  for (uint32_t i = 0; !empty() && i < header().reference_count; ++i) {
-    if (place(i) < kNowhere) {
-      locks.push_back({ElementAt(references_, static_cast<int32_t>(i)),
-                       place(i) == kRecursiveLock});
-    }
+  for (uint32_t i = empty() ? 0 : header().reference_count;
+       i-- > 0 && places()[i] >= kLock;) {
+    locks.push_back({ElementAt(references_, static_cast<int32_t>(i)),
+                     places()[i] == kRecursiveLock});
   }
   return locks;
 }
 
-}  // namespace tenon::vm::continuations
+Bytes FrozenStack::SizeOfNewest(uint32_t frames) const {
+  Bytes depth = size_;
+  for (; frames > 0 && depth > kLinkSize; --frames) {
+    depth = Bytes(At(depth).As<Link>()->fp);
+  }
+  return size_ - depth + kLinkSize;
+}
+
+// All but the last link.
+void FrozenStack::CopyNewest(Address to, Bytes size) const {
+  const Bytes copied = size - kLinkSize;
+  std::memcpy(to.As(), At(size_).As(), copied.count());
+  for (Bytes offset; offset < copied;) {
+    Link& link = *(to + offset).As<Link>();
+    offset = size_ - Bytes(link.fp);
+    link.fp = (to + offset).value();
+  }
+}
+
+void FrozenStack::Pop(Thread& thread, Address exit_frame, Bytes size) {
+  CopyNewest(exit_frame, size);
+  // The last link stays here too, as the first of what is left.
+  const Address entry_sp = exit_frame + size;
+  *(entry_sp - kLinkSize).As<Link>() = {
+      entry_sp.value() - Frame::kOuterExitOffset, Address(tenon_entry_return)};
+  const Bytes left = size_ - size + kLinkSize;
+
+  uint32_t count = header().reference_count;
+  for (; count > 0 && places()[count - 1] > left.count(); --count) {
+    const uint32_t place = places()[count - 1];
+    HeapSlot* slot = &references_.Elements<HeapSlot>()[count - 1];
+    if (place >= kLock) {
+      PushLock(thread, {memory::Load(slot), place == kRecursiveLock});
+    } else if (place % 2 == 0) {
+      *(exit_frame + (size_ - Bytes(place))).As<Ref>() = memory::Load(slot);
+    }
+    memory::Store(slot, nullptr);
+  }
+  header() = {nullptr, count};
+  set_size(left > kLinkSize ? left : Bytes(0));
+}
+
+std::vector<uint64_t> FrozenStack::Copy() const {
+  std::vector<uint64_t> words(size_.count() / sizeof(uint64_t));
+  if (!empty()) CopyNewest(Address(words.data()), size_);
+  return words;
+}
+
+}  // namespace continuations
+
+std::vector<uint64_t> CopyFrozenFrames(Ref continuation) {
+  return continuations::FrozenStack(continuation).Copy();
+}
+
+}  // namespace tenon::vm

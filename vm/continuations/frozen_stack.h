@@ -1,9 +1,12 @@
 // A continuation's frames, while they are in the heap.
 //
-// No collector knows of them. The stack's words are copied to a long[], and the
-// references among them to an Object[] through the ordinary barriers. So a
-// parked thread is plain old data that a young pause does not look at. Frames
-// hold no stack address but the saved frame pointers, which are adjusted.
+// No collector knows of them. The stack's words are kept in a long[], and the
+// references among them in an Object[], through the ordinary barriers. So a
+// parked thread is plain old data that a young pause does not look at.
+//
+// It is a stack itself. Frames are thawed a few at a time, as control returns
+// to them, and a freeze pushes only what is on the thread's stack by then. So a
+// switch costs the same at any depth.
 
 #ifndef TENON_VM_CONTINUATIONS_FROZEN_STACK_H_
 #define TENON_VM_CONTINUATIONS_FROZEN_STACK_H_
@@ -13,7 +16,7 @@
 #include <vector>
 
 #include "base/units.h"
-#include "vm/core/frame.h"
+#include "vm/core/handle.h"
 #include "vm/core/ref.h"
 #include "vm/core/thread.h"
 
@@ -21,59 +24,66 @@ namespace tenon::vm::continuations {
 
 class UnmountedWaiter;
 
-// Why a continuation cannot leave its thread, as Continuation numbers it.
-enum class Pinning : uint8_t {
-  kNone = 0,
-  kCriticalSection = 2,
-  kNative = 3,  // There is C or C++ between its frames.
-  kMonitor = 4,
-  kException = 5,
-};
-
-// Of the thread's continuations from the innermost out to `last`. It reaches no
-// safepoint.
-Pinning PinningOf(const Thread& thread, const Mount& last);
-
-// Copies the frames and locks of the innermost one to the heap, or says why
-// not. It may collect, and if the heap is full it throws. After kNone, one of
-// the next two must follow before any safepoint.
-Pinning Freeze(Thread& thread, UnmountedWaiter* waiter);
-// Returns from Continuation.enterSpecial. No destructor is run on the way.
-[[noreturn]] void Unmount(Thread& thread);
-void Unfreeze(Thread& thread);
-
-// A view of a continuation that has been frozen. It dies at a safepoint.
+// A view, which dies at a safepoint.
 class FrozenStack {
  public:
+  // A saved frame pointer and a return address. Frames begin and end with one.
+  static constexpr Bytes kLinkSize = Bytes(2 * sizeof(Address));
+
+  // What a thread has on its stack, from its exit frame to an entry frame.
+  struct Batch {
+    struct Reference {
+      // For what only keeps a frame's code or class alive.
+      static uint32_t KeptFor(uint32_t fp_offset) { return fp_offset - 1; }
+
+      Ref object;
+      uint32_t offset;  // From the exit frame.
+    };
+
+    Address exit_frame;
+    Bytes size;                             // Without the last link.
+    std::span<const Reference> references;  // The newest frame's first.
+    std::span<const LockStack::Entry> locks;
+  };
+
   explicit FrozenStack(Ref continuation);
 
-  // It has not begun, is running or has ended.
-  bool empty() const { return size() == Bytes(0); }
-  Bytes size() const;
-  // Null if it has yielded of its own accord.
+  bool empty() const { return size_ == Bytes(0); }
+  Bytes size() const { return size_; }
+
+  bool HasRoomFor(const Batch& batch) const;
+  // Returns false if it throws. The batch's references die either way.
+  static bool MakeRoomFor(Thread& thread, Handle continuation,
+                          const Batch& batch);
+  // `waiter` is null if the thread yields of its own accord.
+  void Push(const Batch& batch, UnmountedWaiter* waiter);
+
+  // From a push to the next pop.
   UnmountedWaiter* waiter() const;
-
-  // Makes the frames the thread's newest, from `exit_frame` up, and gives the
-  // thread the locks. It is empty afterwards.
-  void MoveTo(Thread& thread, Address exit_frame);
-
-  // The frames are read from `buffer`, and hold no valid reference.
-  JavaFrames Frames(Thread& thread, std::vector<uint64_t>& buffer) const;
   std::vector<LockStack::Entry> Locks() const;
 
+  // Of as many of the newest frames as there are, with both links.
+  Bytes SizeOfNewest(uint32_t frames) const;
+  // Moves that much to just below an entry frame, and any locks to the thread.
+  void Pop(Thread& thread, Address exit_frame, Bytes size);
+
+  // Frames that can be walked, though their references are not valid. The last
+  // link has a null frame pointer.
+  std::vector<uint64_t> Copy() const;
+
  private:
-  friend class Freezer;
-  friend void Unfreeze(Thread& thread);
   struct Header;
 
   Header& header() const;
-  uint32_t& place(uint32_t reference) const;
-  void CopyWords(Address to) const;
-  void Clear();
+  std::span<uint32_t> places() const;
+  Address At(Bytes depth) const;
+  void CopyNewest(Address to, Bytes size) const;
+  void set_size(Bytes size);
 
   Ref chunk_;  // Null until the first freeze, as are the arrays.
   Ref words_;
   Ref references_;
+  Bytes size_;
 };
 
 }  // namespace tenon::vm::continuations

@@ -1,5 +1,7 @@
 #include "vm/continuations/natives.h"
 
+#include "vm/compiler/compiler.h"
+#include "vm/continuations/freezer.h"
 #include "vm/continuations/frozen_stack.h"
 #include "vm/continuations/unmounted_waiter.h"
 #include "vm/continuations/virtual_thread.h"
@@ -16,14 +18,25 @@ constinit KnownMethod enter(kContinuation, "enter",
                             "(Ljdk/internal/vm/Continuation;Z)V");
 constinit KnownField<Ref> continuation_scope(kContinuation, "scope");
 
+// The one that yielded, and two to go on with. Each time that control returns
+// past all that were thawed, it gets one more than the last time.
+constexpr uint32_t kFramesThawedAtFirst = 3;
+
 void Resume(Thread& thread, const FrozenStack& stack) {
-  // Frames that fitted on one carrier must fit on the next, whose own frames
-  // may be a little larger.
-  if (thread.mount->fp - stack.size() <
-      thread.overflow_limit - Thread::kStackSlack / 4) {
+  const Mount& mount = *thread.mount;
+  const Bytes size = stack.SizeOfNewest(kFramesThawedAtFirst);
+  if (mount.fp - size < thread.overflow_limit) {
     ThrowStackOverflow(thread);
-  } else if (stack.waiter() == nullptr || stack.waiter()->Retry(thread)) {
-    tenon_resume_java(&thread, stack.size().count());
+    return;
+  }
+  if (stack.waiter() != nullptr && !stack.waiter()->Retry(thread)) return;
+  // The result may be a reference, and meets no safepoint here.
+  Slot result = tenon_resume_java(&thread, size.count(), Slot());
+  for (uint32_t frames = 1; !mount.has_left; ++frames) {
+    const FrozenStack rest(*mount.continuation);
+    if (rest.empty()) return;
+    result =
+        tenon_resume_java(&thread, rest.SizeOfNewest(frames).count(), result);
   }
 }
 
@@ -42,7 +55,7 @@ void Enter(Thread& thread, Handle continuation, bool /*has_chunk*/,
     Resume(thread, stack);
   }
   // A thread that ends gives up the locks that it took through JNI.
-  if (is_virtual_thread) {
+  if (is_virtual_thread && !mount.has_left) {
     UnlockNewest(thread,
                  thread.locks.top - thread.locks.bottom - mount.first_lock);
   }
@@ -50,8 +63,9 @@ void Enter(Thread& thread, Handle continuation, bool /*has_chunk*/,
 }
 
 int32_t Yield(Thread& thread) {
-  const Pinning pinning = Freeze(thread, /*waiter=*/nullptr);
-  if (pinning == Pinning::kNone) Unmount(thread);
+  Freezer freezer(thread);
+  const Pinning pinning = freezer.Prepare();
+  if (pinning == Pinning::kNone) freezer.Unmount(/*waiter=*/nullptr);
   return static_cast<int32_t>(pinning);
 }
 
@@ -108,10 +122,12 @@ const Mount* MountOfScope(const Thread& thread, Ref scope) {
 }
 
 // What tenon_resume_java calls.
-extern "C" void tenon_thaw(Thread& thread, Address exit_frame) {
+extern "C" void tenon_thaw(Thread& thread, Address exit_frame, Bytes size) {
   FrozenStack stack(*thread.mount->continuation);
   UnmountedWaiter* waiter = stack.waiter();
-  stack.MoveTo(thread, exit_frame);
+  stack.Pop(thread, exit_frame, size);
+  thread.exit_frame = exit_frame;
+  compiler::OnFramesThawed(thread);
   if (waiter != nullptr) waiter->Finish(thread);
 }
 

@@ -1,7 +1,7 @@
 #include "vm/continuations/unmounted_waiter.h"
 
 #include "base/mutex.h"
-#include "vm/continuations/frozen_stack.h"
+#include "vm/continuations/freezer.h"
 #include "vm/core/class_group.h"
 #include "vm/core/known.h"
 #include "vm/core/monitors.h"
@@ -18,16 +18,19 @@ constexpr int32_t kWaitersPerArray = 1024;
 constinit Mutex spares_mutex;
 constinit UnmountedWaiter* spares TENON_GUARDED_BY(spares_mutex) = nullptr;
 
+bool MayUnmount(const Thread& thread) {
+  return thread.mount->is_virtual_thread && thread.current != thread.carrier &&
+         VirtualThread(thread.current).is_running();
+}
+
 // Null if the thread has to stay on its carrier, as it does in a full heap.
-UnmountedWaiter* FreezeAsWaiter(Thread& thread, Handle object,
-                                UnmountedWaiter::Purpose purpose) {
-  if (!thread.mount->is_virtual_thread || thread.current == thread.carrier ||
-      !VirtualThread(thread.current).is_running()) {
-    return nullptr;
-  }
+UnmountedWaiter* PrepareToWait(Thread& thread, Handle object,
+                               UnmountedWaiter::Purpose purpose,
+                               Freezer& freezer) {
+  if (!MayUnmount(thread)) return nullptr;
   UnmountedWaiter* waiter = UnmountedWaiter::New(thread, object, purpose);
   if (waiter != nullptr) {
-    if (Freeze(thread, waiter) == Pinning::kNone) return waiter;
+    if (freezer.Prepare() == Pinning::kNone) return waiter;
     waiter->Delete();
   }
   thread.TakeException();
@@ -105,29 +108,29 @@ void UnmountedWaiter::Finish(Thread& thread) {
 using continuations::UnmountedWaiter;
 using continuations::VirtualThread;
 
-Ref UnmountToLock(Thread& thread, Ref object) {
-  {
-    const Local locked(thread, object);
-    UnmountedWaiter* waiter = continuations::FreezeAsWaiter(
-        thread, locked, UnmountedWaiter::Purpose::kLock);
-    if (waiter == nullptr) return *locked;
-    if (AcquireOrQueue(thread, *waiter)) {
-      continuations::Unfreeze(thread);
-      waiter->Finish(thread);
-      return nullptr;
-    }
+bool LockOrUnmount(Thread& thread, Handle object) {
+  continuations::Freezer freezer(thread);
+  UnmountedWaiter* waiter = continuations::PrepareToWait(
+      thread, object, UnmountedWaiter::Purpose::kLock, freezer);
+  if (waiter == nullptr) return false;
+  if (AcquireOrQueue(thread, *waiter)) {
+    waiter->Finish(thread);
+  } else {
+    VirtualThread(thread.current).BeginBlocking();
+    freezer.Unmount(waiter);
   }
-  VirtualThread(thread.current).BeginBlocking();
-  continuations::Unmount(thread);
+  return true;
 }
 
-void UnmountToWait(Thread& thread, Handle object, int64_t milliseconds) {
-  UnmountedWaiter* waiter = continuations::FreezeAsWaiter(
-      thread, object, UnmountedWaiter::Purpose::kWait);
-  if (waiter == nullptr) return;
+bool UnmountToWait(Thread& thread, Handle object, int64_t milliseconds) {
+  continuations::Freezer freezer(thread);
+  UnmountedWaiter* waiter = continuations::PrepareToWait(
+      thread, object, UnmountedWaiter::Purpose::kWait, freezer);
+  if (waiter == nullptr) return false;
   VirtualThread(thread.current).BeginWaiting(milliseconds);
   BeginWait(thread, *waiter);
-  continuations::Unmount(thread);
+  freezer.Unmount(waiter);
+  return true;
 }
 
 }  // namespace tenon::vm

@@ -5,8 +5,10 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/method_code.h"
 #include "vm/core/mount.h"
+#include "vm/core/special_accesses.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
+#include "vm/core/upcalls.h"
 
 namespace tenon::vm {
 namespace {
@@ -34,6 +36,7 @@ void VisitInterpreted(const Frame& frame, RootVisitor visit) {
 
 void VisitNative(const Frame& frame, RootVisitor visit) {
   const Method* method = frame.At<Method*>(Frame::kNativeMethodOffset);
+  if (method->argument_slots == 0) return;
   Slot* argument = frame.sp().As<Slot>();
   if (!method->is_static()) visit(argument++->reference());
   for (const std::string_view parameter :
@@ -45,12 +48,6 @@ void VisitNative(const Frame& frame, RootVisitor visit) {
 }
 
 }  // namespace
-
-Frame::Frame(Address callee_fp) {
-  if (callee_fp.is_null()) return;
-  fp_ = *callee_fp.As<Address>();
-  sp_ = callee_fp + Bytes(2 * sizeof(Address));
-}
 
 Frame Frame::Top(const Thread& thread) { return Frame(thread.exit_frame); }
 
@@ -86,16 +83,60 @@ void Frame::VisitRoots(Thread& thread, RootVisitor visit) const {
   }
 }
 
+JavaFrames::JavaFrames(Thread& thread)
+    : thread_(&thread), frame_(Frame::Top(thread)), mount_(thread.mount) {}
+
 JavaFrames JavaFrames::OfCurrent(Thread& thread) {
   const Mount* mount = VirtualThreadMount(thread);
-  return {thread, Frame::Top(thread), mount != nullptr ? mount->fp : Address()};
+  return mount != nullptr ? Within(thread, *mount) : JavaFrames(thread);
 }
 
 JavaFrames JavaFrames::OfCarrier(Thread& thread) {
-  const Mount* mount = VirtualThreadMount(thread);
-  return {thread,
-          mount != nullptr ? Frame::CallerOf(mount->fp) : Frame::Top(thread),
-          Address()};
+  JavaFrames frames(thread);
+  if (const Mount* mount = VirtualThreadMount(thread)) {
+    frames.frame_ = Frame::CallerOf(mount->fp);
+    frames.mount_ = mount->outer;
+  }
+  return frames;
+}
+
+JavaFrames JavaFrames::Within(Thread& thread, const Mount& last) {
+  JavaFrames frames(thread);
+  frames.end_ = last.fp;
+  return frames;
+}
+
+JavaFrames JavaFrames::Frozen(Thread& thread, Ref continuation) {
+  JavaFrames frames = OnStack(thread);
+  frames.frame_ = Frame();
+  frames.EnterFrozen(continuation);
+  return frames;
+}
+
+JavaFrames JavaFrames::OnStack(Thread& thread) {
+  JavaFrames frames(thread);
+  frames.mount_ = nullptr;
+  return frames;
+}
+
+void JavaFrames::EnterFrozen(Ref continuation) {
+  std::vector<uint64_t> words = CopyFrozenFrames(continuation);
+  if (words.empty()) return;
+  frozen_ = std::make_shared<const std::vector<uint64_t>>(std::move(words));
+  after_frozen_ =
+      std::exchange(frame_, Frame::CallerOf(Address(frozen_->data())));
+}
+
+void JavaFrames::Advance() {
+  depth_ = 0;
+  frame_ = frame_.Caller();
+  if (!frame_) {
+    frame_ = std::exchange(after_frozen_, Frame());
+  } else if (mount_ != nullptr && frame_.fp() == mount_->fp) {
+    const Handle continuation =
+        std::exchange(mount_, mount_->outer)->continuation;
+    EnterFrozen(LoadRoot(*continuation.operator->()));
+  }
 }
 
 bool JavaFrames::Next(JavaFrame& next) {
@@ -106,15 +147,14 @@ bool JavaFrames::Next(JavaFrame& next) {
         compiler::DescribeFrame(*thread_, frame, depth_++, next)) {
       return true;
     }
-    depth_ = 0;
-    frame_ = frame.Caller();
     if (kind == Frame::Kind::kInterpreted) {
       next = {frame.code()->method, frame.bci(),
               static_cast<uint32_t>(frame.lock_count())};
-      return true;
-    }
-    if (kind == Frame::Kind::kNative) {
+    } else if (kind == Frame::Kind::kNative) {
       next = {frame.At<Method*>(Frame::kNativeMethodOffset), 0};
+    }
+    Advance();
+    if (kind == Frame::Kind::kInterpreted || kind == Frame::Kind::kNative) {
       return true;
     }
   }

@@ -4,6 +4,8 @@
 #define TENON_VM_CORE_FRAME_H_
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "base/units.h"
 #include "vm/core/metadata.h"
@@ -12,6 +14,7 @@
 
 namespace tenon::vm {
 
+struct Mount;
 struct Thread;
 
 // A physical frame that is waiting for a call to return:
@@ -41,6 +44,7 @@ class Frame {
   // The newest frame of the current thread or of a stopped one.
   static Frame Top(const Thread& thread);
   static Frame CallerOf(Address callee_fp) { return Frame(callee_fp); }
+  Frame() = default;
 
   // Past the oldest frame there is a null one.
   explicit operator bool() const { return !fp_.is_null(); }
@@ -69,9 +73,11 @@ class Frame {
   void VisitRoots(Thread& thread, RootVisitor visit) const;
 
  private:
-  Frame() = default;
-  // The frame that called the one at `callee_fp`.
-  explicit Frame(Address callee_fp);
+  explicit Frame(Address callee_fp) {
+    if (callee_fp.is_null()) return;
+    fp_ = *callee_fp.As<Address>();
+    sp_ = callee_fp + Bytes(2 * sizeof(Address));
+  }
 
   Address fp_;
   Address sp_;
@@ -96,25 +102,32 @@ struct JavaFrame {
 // across safepoints and calls to Java for as long as those frames are there.
 class JavaFrames {
  public:
-  // All that are on the stack.
-  explicit JavaFrames(Thread& thread)
-      : JavaFrames(thread, Frame::Top(thread), Address()) {}
-  // From `first`, and not as far as the frame at `end`.
-  JavaFrames(Thread& thread, Frame first, Address end)
-      : thread_(&thread), frame_(first), end_(end) {}
-
-  // The two differ from the whole stack while a virtual thread is mounted.
+  // All, with those of its continuations that are still frozen.
+  explicit JavaFrames(Thread& thread);
+  // The two differ from that while a virtual thread is mounted.
   static JavaFrames OfCurrent(Thread& thread);
   static JavaFrames OfCarrier(Thread& thread);
+  // As far as the oldest frame of a mounted continuation.
+  static JavaFrames Within(Thread& thread, const Mount& last);
+  // Those of a continuation that is not mounted.
+  static JavaFrames Frozen(Thread& thread, Ref continuation);
+  // It reads nothing from the heap, so it is for the collector and for crashes.
+  static JavaFrames OnStack(Thread& thread);
 
   // Returns false after the last. Reaches no safepoint.
   bool Next(JavaFrame& next);
 
  private:
+  void Advance();
+  void EnterFrozen(Ref continuation);
+
   Thread* thread_;
   Frame frame_;
-  Address end_;
-  int depth_ = 0;  // Within a compiled frame.
+  int depth_ = 0;       // Within a compiled frame.
+  Address end_;         // The first frame that is left out, or null.
+  const Mount* mount_;  // The next whose frozen frames are to come.
+  std::shared_ptr<const std::vector<uint64_t>> frozen_;
+  Frame after_frozen_;
 };
 
 }  // namespace tenon::vm

@@ -172,8 +172,9 @@ void LockObject(Thread& thread, Ref object) {
 
 void LockObjectForFrame(Thread& thread, Ref object) {
   if (TryLock(thread, object)) return;
-  if (thread.mount != nullptr) object = UnmountToLock(thread, object);
-  if (object) SleepUntilLocked(thread, object);
+  const Local contended(thread, object);
+  if (thread.mount != nullptr && LockOrUnmount(thread, contended)) return;
+  SleepUntilLocked(thread, *contended);
 }
 
 bool AcquireOrQueue(Thread& thread, Waiter& waiter) {
@@ -246,7 +247,9 @@ void EndWait(Thread& thread, bool was_notified) {
 void WaitOn(Thread& thread, Handle object, int64_t milliseconds) {
   if (!CheckOwner(thread, *object)) return;
   if (IsInterrupted(thread)) return EndWait(thread, /*was_notified=*/false);
-  if (thread.mount != nullptr) UnmountToWait(thread, object, milliseconds);
+  if (thread.mount != nullptr && UnmountToWait(thread, object, milliseconds)) {
+    return;
+  }
   EndWait(thread, SleepOn(thread, *object, DeadlineOfWait(milliseconds)));
 }
 

@@ -16,8 +16,8 @@ class Waiter;
 
 // Pushes an entry on the lock stack. It may block, and never throws.
 void LockObject(Thread& thread, Ref object);
-// The same for generated code. A virtual thread gives up its carrier while it
-// waits, and then this does not return; its caller goes on elsewhere.
+// The same for generated code, to which the caller returns at once: a virtual
+// thread gives up its carrier while it waits.
 void LockObjectForFrame(Thread& thread, Ref object);
 // Removes the object's newest entry, wherever it is. Throws
 // IllegalMonitorStateException and returns false if there is none.

@@ -13,14 +13,16 @@
 namespace tenon::vm {
 
 // It lives in the C++ of Continuation.enterSpecial. The frames that are newer
-// than that native method's are the continuation's.
+// than that native method's are the continuation's; its older ones may be
+// frozen.
 struct Mount {
   Mount* outer;
   Handle continuation;
   Address fp;         // Of the native method's frame.
   size_t first_lock;  // The entries of the lock stack from here are its own.
   bool is_virtual_thread;
-  uint32_t pins = 0;  // Continuation.pin
+  bool has_left = false;  // Its frames have been frozen.
+  uint32_t pins = 0;      // Continuation.pin
 };
 
 // Null unless the thread is carrying a virtual one.

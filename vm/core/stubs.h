@@ -71,12 +71,10 @@ tenon::vm::Slot tenon_call_java(
     tenon::vm::Method* method) asm("tenon_call_java");
 
 // Like tenon_call_java, but leaves `size` bytes below the entry frame for
-// tenon_thaw to fill with frames, and returns 0 into the newest of those.
-void tenon_resume_java(tenon::vm::Thread* thread,
-                       size_t size) asm("tenon_resume_java");
-// Drops every frame that is newer than an entry frame, those of C++ too, and
-// returns from the call that made it.
-[[noreturn]] void tenon_leave_java(tenon::vm::Thread* thread,
-                                   uintptr_t entry_fp) asm("tenon_leave_java");
+// tenon_thaw to fill with frames, and returns `result` into the newest of those
+// or throws the pending exception there.
+tenon::vm::Slot tenon_resume_java(
+    tenon::vm::Thread* thread, size_t size,
+    tenon::vm::Slot result) asm("tenon_resume_java");
 
 #endif  // TENON_VM_CORE_STUBS_H_

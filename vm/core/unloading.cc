@@ -119,7 +119,7 @@ void VisitGlobalMarkingRoots(RootVisitor visit) {
 void VisitMarkingRoots(Thread& thread, RootVisitor visit) {
   thread.VisitRoots(visit);
   if (newest_group == nullptr) return;
-  JavaFrames frames(thread);
+  JavaFrames frames = JavaFrames::OnStack(thread);
   for (JavaFrame frame; frames.Next(frame);) {
     const ClassGroup& group = *frame.method->holder->group;
     if (group.is_unloadable) VisitAnchor(group, visit);

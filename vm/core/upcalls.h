@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "vm/core/handle.h"
@@ -24,11 +25,14 @@ struct ClassDefinition;
 // leaves the trace empty and throws nothing.
 void FillInStackTrace(Thread& thread, Handle throwable);
 
-// From vm/continuations. Neither returns if it has unmounted the thread.
+// From vm/continuations.
 
-// Returns the object if the thread is pinned, and null if it has got the lock.
-Ref UnmountToLock(Thread& thread, Ref object);
-void UnmountToWait(Thread& thread, Handle object, int64_t milliseconds);
+// Both return false if the thread is pinned. After unmounting it, the caller
+// returns to generated code at once.
+bool LockOrUnmount(Thread& thread, Handle object);
+bool UnmountToWait(Thread& thread, Handle object, int64_t milliseconds);
+// For JavaFrames. It begins as an exit frame does, and reaches no safepoint.
+std::vector<uint64_t> CopyFrozenFrames(Ref continuation);
 
 // From vm/management.
 

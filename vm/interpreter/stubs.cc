@@ -373,7 +373,6 @@ void Generator::CallFromNative() {
     mov(r12, ptr[ThreadField(offsetof(Thread, heap_base))]);
   };
 
-  Label entry_return;
   Define("tenon_call_java");
   enter_entry_frame();
   mov(rbx, rsi);
@@ -382,17 +381,11 @@ void Generator::CallFromNative() {
   add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
   call(rax);
   Define("tenon_entry_return");
-  L(entry_return);
   lea(rsp, ptr[rbp + Frame::kOuterExitOffset]);
   pop(qword[exit_frame]);
   for (const Reg64& reg : std::views::reverse(preserved)) pop(reg);
   pop(rbp);
   ret();
-
-  Define("tenon_leave_java");
-  mov(r15, rdi);
-  mov(rbp, rsi);
-  jmp(entry_return);
 
   // The thawed frames begin with an exit frame, which this leaves as
   // tenon_call_runtime would have.
@@ -400,16 +393,20 @@ void Generator::CallFromNative() {
   enter_entry_frame();
   sub(rsp, rsi);
   mov(rbp, rsp);
+  mov(rbx, rdx);
+  mov(rdx, rsi);
   mov(rsi, rsp);
   and_(rsp, kAlignStack);
   LoadAddress(rax, "tenon_thaw");
   call(rax);
   leave();
+  mov(rax, rbx);
   Resume();  // Only an interpreted frame cares.
-  xor_(eax, eax);
   cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
   jne(throw_pending_, T_NEAR);
-  ret();
+  // There was no call, so a return would upset the processor's predictions.
+  pop(rcx);
+  jmp(rcx);
 }
 
 void Generator::FrameEntries() {

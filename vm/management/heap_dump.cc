@@ -135,7 +135,7 @@ class Dump {
   void DeclareThread(Thread& thread) {
     threads_.push_back(&thread);
     HprofBytes frame_ids;
-    JavaFrames frames(thread);
+    JavaFrames frames = JavaFrames::OnStack(thread);
     for (JavaFrame frame; frames.Next(frame);) {
       const Method* method = frame.method;
       frame_ids.Id(++frame_count_);

@@ -2,9 +2,6 @@
 // callStackWalk. Java consumes it from inside that call, in batches, and names
 // it by its address: the "anchor".
 
-#include <vector>
-
-#include "vm/continuations/frozen_stack.h"
 #include "vm/continuations/natives.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
@@ -43,7 +40,7 @@ constinit KnownField<int32_t> frame_bci(kStackFrame, "bci");
 class Walk {
  public:
   // Starts at the caller of the StackWalker.
-  explicit Walk(JavaFrames frames) : frames_(frames) {
+  explicit Walk(JavaFrames frames) : frames_(std::move(frames)) {
     do {
       Advance();
     } while (more_ && IsWalkerItself(frame_.method->holder));
@@ -51,8 +48,7 @@ class Walk {
 
   // Goes on with the frames of a continuation that Java keeps frozen.
   void SwitchTo(Thread& thread, Ref continuation) {
-    frames_ =
-        continuations::FrozenStack(continuation).Frames(thread, frozen_words_);
+    frames_ = JavaFrames::Frozen(thread, continuation);
     more_ = frames_.Next(frame_);
   }
 
@@ -89,7 +85,6 @@ class Walk {
   JavaFrames frames_;
   JavaFrame frame_;  // The next to describe, if there are more.
   bool more_ = true;
-  std::vector<uint64_t> frozen_words_;
 };
 
 Ref CallStackWalk(Thread& thread, Handle self, int32_t mode, int32_t skip,
@@ -99,7 +94,7 @@ Ref CallStackWalk(Thread& thread, Handle self, int32_t mode, int32_t skip,
     return ThrowUnsupported(thread, "LiveStackFrame");
   }
   const Mount* last = continuations::MountOfScope(thread, scope);
-  Walk walk(last != nullptr ? JavaFrames(thread, Frame::Top(thread), last->fp)
+  Walk walk(last != nullptr ? JavaFrames::Within(thread, *last)
                             : JavaFrames::OfCurrent(thread));
   if (continuation) walk.SwitchTo(thread, continuation);
   for (int32_t i = 0; i < skip; ++i) walk.Advance();

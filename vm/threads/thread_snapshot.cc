@@ -99,11 +99,10 @@ void ThreadSnapshots::AddVirtualThread(Ref java_thread, const Wanted& wanted) {
   });
   if (!snapshots_.empty()) return;
   const continuations::FrozenStack stack(target.continuation());
-  const Waiter* waiter = stack.empty() ? nullptr : stack.waiter();
-  std::vector<uint64_t> words;
+  const Waiter* waiter = stack.waiter();
   Add({java_thread, target.status(),
        waiter != nullptr ? waiter->object() : nullptr,
-       stack.Frames(thread_, words), stack.Locks()},
+       JavaFrames::Frozen(thread_, target.continuation()), stack.Locks()},
       wanted);
 }
 
