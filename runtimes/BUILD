@@ -65,6 +65,7 @@ cc_library(
 
 SHIPPED_RUNTIMES = [
     ":tenon",
+    ":tenon-lowpause",
     ":tenon-mini",
 ]
 

@@ -84,7 +84,8 @@ class Cycle {
     heuristics_.BeginCycle(MonotonicNanoseconds(), regions_.allocated());
     marking_.Begin(heuristics_.IsMemoryShort()
                        ? evacuation::SoftReferences::kClear
-                       : evacuation::SoftReferences::kKeep);
+                       : evacuation::SoftReferences::kKeep,
+                   common_.options.deduplicate);
     Pause(
         "Init Mark", [&] { regions_.CoverAll(); },
         [&] {
@@ -172,7 +173,7 @@ class Cycle {
     TurnBarriersOff();
     references.Enqueue();
     heap::ReleaseDependents(client_);
-    marking_.crew().End();
+    marking_.End();
     Verify("after marking", [](Verifier<C>& v) { v.CheckGraph(true); });
     FreeDeadRegions();
     log_.EndPhase("Process references and free dead regions", live_);

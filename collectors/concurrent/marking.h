@@ -2,7 +2,9 @@
 #define TENON_COLLECTORS_CONCURRENT_MARKING_H_
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "collectors/concurrent/baton.h"
 #include "collectors/concurrent/client.h"
 #include "collectors/concurrent/pacer.h"
+#include "evacuation/leaf_table.h"
 #include "evacuation/tracer.h"
 #include "heap/dependents.h"
 #include "heap/heap.h"
@@ -44,6 +47,7 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
     baton_ = baton;
     is_yielding_ = false;
   }
+  void set_leaves(evacuation::LeafTable* leaves) { leaves_ = leaves; }
   std::vector<Offset>& put_off() { return put_off_; }
   // What it has scanned since the last call, of objects that begin there.
   Bytes TakeLive(heap::RegionIndex region) {
@@ -79,6 +83,14 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
     }
   }
 
+  void BeforeRecord(heap::Object record) {
+    if constexpr (heap::SharesLeaves<C>) {
+      if (leaves_ != nullptr) [[unlikely]] {
+        Deduplicate(this->client_.SharedSlotOf(record));
+      }
+    }
+  }
+
   Offset SurvivorOf(Offset object) const {
     return snapshot_.IsUnreached(object) ? Offset() : object;
   }
@@ -93,11 +105,32 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
 
   static constexpr Bytes kReportingStep = KiB(64);
 
+  // A mutator may have loaded the duplicate, so that lives for one more cycle.
+  [[gnu::noinline]] void Deduplicate(Slot* slot) {
+    if (slot == nullptr) return;
+    Slot old = {std::atomic_ref(slot->bits).load()};
+    const Offset leaf = old.Load(base_);
+    if (!Concerns(leaf)) return;
+    const Offset twin = leaves_->FindOrAdd(
+        leaf,
+        [this](Offset o) {
+          return this->client_.ShapeOf(At(o).header().class_index())
+              .SizeOf(At(o));
+        },
+        [leaf] { return leaf; });
+    if (twin.is_null() || twin == leaf) return;
+    Visit(&old);
+    Slot shared;
+    shared.Store(base_, twin);
+    std::atomic_ref(slot->bits).compare_exchange_strong(old.bits, shared.bits);
+  }
+
   const heap::Snapshot& snapshot_;
   const heap::MarkBitmap marks_;
   const int region_shift_;
   Pacer& pacer_;
   const Baton* baton_ = nullptr;
+  evacuation::LeafTable* leaves_ = nullptr;
   bool is_yielding_ = false;
   Bytes unreported_;
   std::vector<Bytes> live_;
@@ -116,9 +149,14 @@ class Marking {
 
   evacuation::Crew<Marker<C>>& crew() { return crew_; }
 
-  void Begin(evacuation::SoftReferences soft) {
+  void Begin(evacuation::SoftReferences soft, bool deduplicates) {
     soft_ = soft;
     workers_ = 1;
+    if (deduplicates) leaves_ = std::make_unique<evacuation::LeafTable>(heap_);
+  }
+  void End() {
+    crew_.End();
+    leaves_.reset();
   }
 
   // Traces until nothing is kept, or returns false if it has had to yield.
@@ -126,6 +164,9 @@ class Marking {
     // No worker may drop out, for it holds its findings.
     workers_ = std::max(workers_, workers);
     crew_.Begin(workers_, soft_, heap_, client_, pacer_);
+    for (const auto& marker : crew_.workers()) {
+      marker->set_leaves(leaves_.get());
+    }
     while (Gather()) {
       if (baton.ShouldYield()) return false;
       TraceSeeds(baton);
@@ -190,6 +231,8 @@ class Marking {
   evacuation::Crew<Marker<C>> crew_;
   evacuation::SoftReferences soft_ = evacuation::SoftReferences::kKeep;
   int workers_ = 1;
+  // Each marking sees every live leaf, so the table need not outlast it.
+  std::unique_ptr<evacuation::LeafTable> leaves_;
   // Marked, and yet to be scanned.
   std::vector<Offset> seeds_;
 };

@@ -362,6 +362,23 @@ TEST_F(Phases, SoftReferencesGoBeforeMemoryRunsOut) {
   EXPECT_FALSE(New(kBytes, MiB(6).count()).is_null());
 }
 
+TEST_F(Phases, DuplicateThatAThreadHasLoadedOutlivesItsSlot) {
+  options.deduplicate = true;
+  for (const size_t field : {0, 1}) {
+    NewInto(field, kRecord, 1, FakeClient<Slot>::kTextId);
+    const Offset leaf = New(kBytes, 8, 7);
+    Store(Referent(field), leaf);
+  }
+  AdvanceTo(kMarking);
+  SetLocal(1, Load(Referent(0)));
+  SetLocal(2, Load(Referent(1)));
+  AdvanceTo(kIdle);
+  EXPECT_EQ(Load(Referent(0)), Load(Referent(1)));
+  EXPECT_NE(Local(1), Local(2));
+  EXPECT_EQ(IdOf(Local(1)), 7U);
+  EXPECT_EQ(IdOf(Local(2)), 7U);
+}
+
 TEST_F(Phases, VerifierCatchesALoadWithoutItsBarrier) {
   NewInto(0, kBytes, 8, 7);
   AdvanceTo(kEvacuating);

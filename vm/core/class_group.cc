@@ -34,7 +34,8 @@ GroupPin::~GroupPin() {
 bool Revive(const ClassGroup& group) {
   if (!group.is_unloadable) return true;
   const Root* anchor = group.anchor;
-  return !group.is_dropped && anchor != nullptr && anchor->GetWeak();
+  // In this order: weak loads stop denying the dead once they are dropped.
+  return anchor != nullptr && anchor->GetWeak() && !group.is_dropped;
 }
 
 }  // namespace tenon::vm

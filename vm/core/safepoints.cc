@@ -176,6 +176,8 @@ void SetSafeThreadsAside() {
   }
 }
 
+bool IsHoldingOffPauses() { return no_pause_depth != 0; }
+
 Errand::Errand(FunctionRef<void(Thread&)> body) : body_(body) {
   const MutexLock lock(list_mutex);
   errand = this;

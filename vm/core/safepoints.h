@@ -32,6 +32,9 @@ class Errand {
 // has a NoPauseScope.
 void SetSafeThreadsAside();
 
+// Whether the calling thread has a NoPauseScope, or has stopped the world.
+bool IsHoldingOffPauses();
+
 // For Thread::Create and Thread::Destroy.
 void Enlist(Thread& thread);
 void Delist(Thread& thread);

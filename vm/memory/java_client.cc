@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/check.h"
 #include "base/mutex.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/known.h"
@@ -140,6 +141,8 @@ void JavaClient::Enqueue(std::span<const heap::Object> references) {
 }
 
 void JavaClient::WhileSafe(FunctionRef<void()> action) {
+  // The collector's own thread could be waiting for this one to let go.
+  if (IsHoldingOffPauses()) Fatal("an allocation while the world is stopped");
   const SafeScope safe(*Thread::Current());
   action();
 }
