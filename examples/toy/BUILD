@@ -60,19 +60,13 @@ sh_test(
     ],
 )
 
-cc_library(
-    name = "trees",
-    textual_hdrs = ["trees.toy"],
-)
-
 cc_binary(
     name = "trees_benchmark",
     srcs = ["trees_benchmark.cc"],
-    copts = ["-Wno-c23-extensions"],  # For #embed.
+    data = ["trees.toy"],
     deps = [
         ":language",
         ":memory",
-        ":trees",
         "//third_party:benchmark_main",
         "//third_party:boehm",
     ],

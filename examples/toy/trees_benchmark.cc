@@ -1,7 +1,10 @@
 // Binary trees under each collector and under Boehm's, in heaps of one size.
+// Run it from the root of the checkout, where it finds trees.toy.
 
 #include <algorithm>
 #include <cstdint>
+#include <fstream>
+#include <iterator>
 #include <span>
 #include <string>
 #include <utility>
@@ -118,12 +121,10 @@ struct Compiled {
 
 struct Interpreted {
   static int64_t Trees(auto& memory) {
-    static constexpr char kSource[] = {
-#embed "trees.toy"
-    };
+    std::ifstream file("examples/toy/trees.toy");
+    const std::string source(std::istreambuf_iterator<char>(file), {});
     int64_t nodes = 0;
-    Run(Compile({kSource, sizeof(kSource)}), memory,
-        [&](int64_t count) { nodes += count; });
+    Run(Compile(source), memory, [&](int64_t count) { nodes += count; });
     return nodes;
   }
 };
@@ -142,9 +143,10 @@ void Trees(benchmark::State& state) {
       return state.SkipWithError("wrong count of nodes");
     }
   }
+  if (memory->usage().max != kHeapSize) {
+    return state.SkipWithError("the heap has another size");
+  }
   state.SetItemsProcessed(state.iterations() * kNodes);
-  state.counters["heap_bytes"] =
-      static_cast<double>(memory->usage().max.count());
   state.counters["collections"] = {
       static_cast<double>(memory->usage().collections - before),
       benchmark::Counter::kAvgIterations};
@@ -155,20 +157,22 @@ void Whole(benchmark::Benchmark* run) {
 }
 
 BENCHMARK(Trees<Compiled, Memory<Generational>>)
-    ->Name("trees/compiled/generational")
+    ->Name("trees/compiled/on:generational")
     ->Apply(Whole);
 BENCHMARK(Trees<Compiled, Memory<Concurrent>>)
-    ->Name("trees/compiled/concurrent")
+    ->Name("trees/compiled/on:concurrent")
     ->Apply(Whole);
-BENCHMARK(Trees<Compiled, Boehm>)->Name("trees/compiled/boehm")->Apply(Whole);
+BENCHMARK(Trees<Compiled, Boehm>)
+    ->Name("trees/compiled/on:Boehm")
+    ->Apply(Whole);
 BENCHMARK(Trees<Interpreted, Memory<Generational>>)
-    ->Name("trees/interpreted/generational")
+    ->Name("trees/interpreted/on:generational")
     ->Apply(Whole);
 BENCHMARK(Trees<Interpreted, Memory<Concurrent>>)
-    ->Name("trees/interpreted/concurrent")
+    ->Name("trees/interpreted/on:concurrent")
     ->Apply(Whole);
 BENCHMARK(Trees<Interpreted, Boehm>)
-    ->Name("trees/interpreted/boehm")
+    ->Name("trees/interpreted/on:Boehm")
     ->Apply(Whole);
 
 }  // namespace

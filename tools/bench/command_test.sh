@@ -100,15 +100,18 @@ bench 1 corpus/ --rounds=1
 says 'FAILED corpus/app, Tenon: exit status 9'
 
 script bazel-bin/heap/heap_benchmark '
-[[ $1 != --benchmark_list_tests ]] || exec printf "%s\n" "Copy<int(*)>/8" Broken
+[[ $1 != --benchmark_list_tests ]] || exec printf "%s\n" "Copy<int(*)>/8" Broken Walk/on:{new,old}/real_time
 case ${1#*=} in
   "^Copy<int\(\*\)>/8$") fields="\"real_time\": 2.5e+00, \"time_unit\": \"us\", \"threads\": 1, \"chain\": 12" ;;
+  *on:new*) fields="\"real_time\": 1, \"time_unit\": \"ms\"" ;;
+  *on:old*) fields="\"real_time\": 4, \"time_unit\": \"ms\"" ;;
   *) fields="\"error_message\": \"no heap\"" ;;
 esac
 echo "{\"benchmarks\": [{$fields}]}" >"${3#*=}"'
 bench 1 --component=//heap:heap_benchmark ^heap/
 says 'Copy<int\(\*\)>/8 +time +2.50 µs'
 says '^ +chain +12$'
+says 'Walk +time +1.00 ms +4.00 ms +0.25 '
 says 'FAILED heap/Broken, Tenon: it said: no heap'
 
 # The baseline.

@@ -1,6 +1,7 @@
 #include "tools/bench/components.h"
 
 #include <algorithm>
+#include <map>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
@@ -84,22 +85,35 @@ std::string RunRound(const std::string& program, std::string name,
   return contender.Record(FiguresIn(report)) ? "" : "its counters change";
 }
 
+// One of the program's benchmarks, by its whole name.
+struct Entry {
+  std::string name;
+  std::string contender;
+};
+
 // Each round has a process of its own, as a process's addresses affect its
-// speed.
-Benchmark Run(const std::string& package, const std::string& program,
-              const std::string& name, const Setting& setting,
-              const Progress& progress) {
-  Contender contender = {"Tenon"};
-  const int rounds = setting.rounds != 0 ? setting.rounds : 3;
-  for (int round = 1; round <= rounds && contender.failure.empty(); ++round) {
-    progress(absl::StrCat("round ", round, " of ", rounds));
-    const std::string failure = RunRound(program, name, setting, contender);
-    if (!failure.empty()) contender.Disqualify(failure);
+// speed. The last entry is the others' yardstick.
+std::vector<Contender> Run(const std::string& program,
+                           const std::vector<Entry>& entries,
+                           const Setting& setting, const Progress& progress) {
+  std::vector<Contender> contenders;
+  for (const Entry& entry : entries) {
+    contenders.push_back(
+        {.name = entry.contender, .beside = {entries.back().contender}});
   }
-  return {package + '/' + name,
-          "The component alone, by Google Benchmark. A time is that of one "
-          "iteration.",
-          {contender}};
+  contenders.back().beside.clear();
+  const int rounds = setting.rounds != 0 ? setting.rounds : 3;
+  for (int round = 0; round < rounds; ++round) {
+    progress(absl::StrCat("round ", round + 1, " of ", rounds));
+    for (size_t turn = 0; turn < entries.size(); ++turn) {
+      const size_t i = (round + turn) % entries.size();
+      if (!contenders[i].failure.empty()) continue;
+      const std::string failure =
+          RunRound(program, entries[i].name, setting, contenders[i]);
+      if (!failure.empty()) contenders[i].Disqualify(failure);
+    }
+  }
+  return contenders;
 }
 
 }  // namespace
@@ -114,12 +128,26 @@ std::vector<Job> ComponentJobs(const std::string& label,
       absl::StrCat(setting.root, "/bazel-bin/", package, "/", target);
   const Outcome list = Execute({{program, "--benchmark_list_tests"}});
   if (list.wait_status != 0) Fail(label + " failed: " + list.Failure());
-  const Words names = absl::StrSplit(list.output, '\n', absl::SkipEmpty());
+  Words names;
+  std::map<std::string, std::vector<Entry>> entries;
+  for (const std::string_view line :
+       absl::StrSplit(list.output, '\n', absl::SkipEmpty())) {
+    Entry entry = {std::string(line), "Tenon"};
+    std::string name = entry.name;
+    RE2::PartialMatch(entry.name, "^(.*)/on:([^/]+)", &name, &entry.contender);
+    if (!entries.contains(name)) names.push_back(name);
+    entries[name].push_back(entry);
+  }
   std::vector<Job> jobs;
-  for (const std::string& name : names) {
-    jobs.push_back({absl::StrCat(package, "/", name),
-                    [=, &setting](const Progress& progress) {
-                      return Run(package, program, name, setting, progress);
+  for (const std::string& member : names) {
+    const std::string name = absl::StrCat(package, "/", member);
+    jobs.push_back({name, [name, program, rivals = entries[member],
+                           &setting](const Progress& progress) {
+                      return Benchmark{
+                          name,
+                          "The component alone, by Google Benchmark. A time "
+                          "is that of one iteration.",
+                          Run(program, rivals, setting, progress)};
                     }});
   }
   return jobs;

@@ -11,7 +11,9 @@
 namespace tenon::bench {
 
 // One for each benchmark in the built program whose Bazel label is
-// //PACKAGE:NAME. It is called PACKAGE/BENCHMARK.
+// //PACKAGE:NAME. It is called PACKAGE/BENCHMARK. Those that are named
+// BENCHMARK/on:CONTENDER make one job, in which they take turns and are
+// compared with the last of them.
 std::vector<Job> ComponentJobs(const std::string& label,
                                const Setting& setting);
 
