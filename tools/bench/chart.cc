@@ -58,9 +58,14 @@ std::vector<Tick> ChooseTicks(const Axis& axis, std::span<const double> values,
   if (axis.is_logarithmic) {
     const auto first =
         static_cast<int>(std::floor(std::log10(std::min(least, most))));
-    const auto last = static_cast<int>(std::ceil(std::log10(most)));
-    for (int power = first; power <= std::max(last, first + 1); ++power) {
+    const int last =
+        std::max(first + 1, static_cast<int>(std::ceil(std::log10(most))));
+    for (int power = first; power <= last; ++power) {
       ticks.push_back(RoundTick(std::pow(10, power), axis.unit));
+      if (power == last || last - first > 2) continue;
+      for (const double factor : {2, 5}) {
+        ticks.push_back(RoundTick(factor * std::pow(10, power), axis.unit));
+      }
     }
     return ticks;
   }

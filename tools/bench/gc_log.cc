@@ -123,7 +123,8 @@ class Parser {
   const RE2 greeting_{R"(^Using (The Z|\w+))", AnyBytes()};
   const RE2 elapsed_{R"(\[(\d+(?:[.,]\d+)?)(s|ms|ns) *\])", AnyBytes()};
   const RE2 date_{R"(\[(\d{4}-\d\d-\d\dT[\d:.]+[-+]\d{4}) *\])", AnyBytes()};
-  const RE2 duration_{R"( (\d+[.,]\d+)(ms|s)\b)", AnyBytes()};
+  // A time that ends a bracket is only a part: "(to safepoint 0.026ms)".
+  const RE2 duration_{R"( (\d+[.,]\d+)(ms|s)(?:[^\w)]|$))", AnyBytes()};
   // ZGC says which generation pauses.
   const RE2 pause_{
       R"(^GC\(\d+\) (?:[YyO]: )?Pause ([A-Za-z][A-Za-z ]*?) [(\d])",
