@@ -1,7 +1,6 @@
 // Binary trees under each collector and under Boehm's, in heaps of one size.
 // Run it from the root of the checkout, where it finds trees.toy.
 
-#include <algorithm>
 #include <cstdint>
 #include <fstream>
 #include <iterator>
@@ -27,23 +26,30 @@ namespace {
 constexpr tenon::Bytes kHeapSize = tenon::MiB(64);
 constexpr int kDepth = 18;  // As in trees.toy.
 
-// Boehm's collector at its best: pairs with no header or padding, taken from a
-// free list inline; exact roots; and parallel marking.
+enum class Fit : uint8_t {
+  // As its manual begins: GC_MALLOC, and the default settings.
+  kPlain,
+  // At its best: pairs have no padding and come from a free list inline, and
+  // only a pointer to an object's start counts.
+  kTuned,
+};
+
+// Either way it has exact roots, marks in parallel and uses all of its heap. A
+// process can have only one.
+template <Fit kFit>
 class Boehm {
  public:
-  static Boehm* Create(const collectors::Options&, std::string&) {
-    static Boehm memory;
-    return &memory;
+  static Boehm* Create(const collectors::Options&, std::string& error) {
+    static Boehm* const memory = GC_is_init_called() ? nullptr : new Boehm;
+    if (memory == nullptr) error = "this needs a process of its own";
+    return memory;
   }
 
   Value Cons(std::span<Value> stack) {
-    if (free_ == nullptr) [[unlikely]] {
-      stack_ = stack;
-      free_ = GC_malloc_many(2 * sizeof(Value));
-      if (free_ == nullptr) return {};
-    }
-    auto* pair = static_cast<Value*>(std::exchange(free_, GC_NEXT(free_)));
-    std::ranges::copy(stack.last<2>(), pair);
+    auto* pair = static_cast<Value*>(Allocate(stack));
+    if (pair == nullptr) return {};
+    pair[0] = stack.last<2>()[0];
+    pair[1] = stack.last<2>()[1];
     return {reinterpret_cast<uint64_t>(pair)};
   }
   static Value Get(Value pair, Field field) { return SlotOf(pair, field); }
@@ -58,7 +64,7 @@ class Boehm {
 
  private:
   Boehm() {
-    GC_set_all_interior_pointers(0);
+    if (kFit == Fit::kTuned) GC_set_all_interior_pointers(0);
     GC_INIT();
     GC_start_mark_threads();
     GC_set_max_heap_size(kHeapSize.count());
@@ -72,6 +78,19 @@ class Boehm {
       push_threads();
       GC_push_all_eager(stack_.data(), stack_.data() + stack_.size());
     });
+  }
+
+  void* Allocate(std::span<Value> stack) {
+    if constexpr (kFit == Fit::kPlain) {
+      stack_ = stack;
+      return GC_MALLOC(2 * sizeof(Value));
+    }
+    if (free_ == nullptr) [[unlikely]] {
+      stack_ = stack;
+      free_ = GC_malloc_many(2 * sizeof(Value));
+      if (free_ == nullptr) return nullptr;
+    }
+    return std::exchange(free_, GC_NEXT(free_));
   }
 
   static Value& SlotOf(Value pair, Field field) {
@@ -96,7 +115,6 @@ struct Compiled {
   }
 
   static int64_t Count(auto& memory, Value tree) {
-    if (tree.is_nil()) return 0;
     const Value left = memory.Get(tree, Field::kCar);
     if (left.is_nil()) return 1;
     return 1 + Count(memory, left) +
@@ -146,34 +164,27 @@ void Trees(benchmark::State& state) {
   if (memory->usage().max != kHeapSize) {
     return state.SkipWithError("the heap has another size");
   }
-  state.SetItemsProcessed(state.iterations() * kNodes);
   state.counters["collections"] = {
       static_cast<double>(memory->usage().collections - before),
       benchmark::Counter::kAvgIterations};
 }
 
-void Whole(benchmark::Benchmark* run) {
-  run->Unit(benchmark::kMillisecond)->UseRealTime()->MeasureProcessCPUTime();
+template <typename Execution>
+bool Register(const std::string& name) {
+  const auto add = [&](const char* rival, void (*run)(benchmark::State&)) {
+    benchmark::RegisterBenchmark(name + "/on:" + rival, run)
+        ->Unit(benchmark::kMillisecond)
+        ->UseRealTime();
+  };
+  add("Boehm", Trees<Execution, Boehm<Fit::kPlain>>);
+  add("tuned Boehm", Trees<Execution, Boehm<Fit::kTuned>>);
+  add("concurrent", Trees<Execution, Memory<Concurrent>>);
+  add("generational", Trees<Execution, Memory<Generational>>);
+  return true;
 }
 
-BENCHMARK(Trees<Compiled, Memory<Generational>>)
-    ->Name("trees/compiled/on:generational")
-    ->Apply(Whole);
-BENCHMARK(Trees<Compiled, Memory<Concurrent>>)
-    ->Name("trees/compiled/on:concurrent")
-    ->Apply(Whole);
-BENCHMARK(Trees<Compiled, Boehm>)
-    ->Name("trees/compiled/on:Boehm")
-    ->Apply(Whole);
-BENCHMARK(Trees<Interpreted, Memory<Generational>>)
-    ->Name("trees/interpreted/on:generational")
-    ->Apply(Whole);
-BENCHMARK(Trees<Interpreted, Memory<Concurrent>>)
-    ->Name("trees/interpreted/on:concurrent")
-    ->Apply(Whole);
-BENCHMARK(Trees<Interpreted, Boehm>)
-    ->Name("trees/interpreted/on:Boehm")
-    ->Apply(Whole);
+const bool kAreRegistered = Register<Compiled>("trees/compiled") &&
+                            Register<Interpreted>("trees/interpreted");
 
 }  // namespace
 }  // namespace toy
