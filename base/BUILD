@@ -1,4 +1,5 @@
 load("//tools:component.bzl", "tenon_component")
+load("//tools/fuzz:fuzz.bzl", "fuzz_test")
 
 tenon_component(
     name = "version",
@@ -47,4 +48,9 @@ cc_test(
         ":base",
         "//third_party:gtest_main",
     ],
+)
+
+fuzz_test(
+    name = "flags_fuzzer",
+    deps = [":base"],
 )

@@ -1,4 +1,5 @@
 load("//tools:component.bzl", "tenon_component")
+load("//tools/fuzz:fuzz.bzl", "fuzz_test")
 
 tenon_component(
     name = "version",
@@ -58,5 +59,13 @@ cc_binary(
         ":cds",
         "//base",
         "//third_party:benchmark_main",
+    ],
+)
+
+fuzz_test(
+    name = "archive_fuzzer",
+    deps = [
+        ":cds",
+        "//base",
     ],
 )

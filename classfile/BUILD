@@ -1,4 +1,5 @@
 load("//tools:component.bzl", "tenon_component")
+load("//tools/fuzz:fuzz.bzl", "fuzz_test")
 
 tenon_component(
     name = "version",
@@ -136,5 +137,26 @@ cc_test(
         "//classfile/testing:class_builder",
         "//classfile/testing:jdk",
         "//third_party:gtest_main",
+    ],
+)
+
+genrule(
+    name = "seed",
+    testonly = True,
+    srcs = [
+        "byte_reader.h",
+        "message.h",
+        "//third_party:jdk_home",
+    ],
+    outs = ["seed.jar"],
+    cmd = '"$$(cat $(execpath //third_party:jdk_home))/bin/jar" --create --file $@ --date 2020-01-01T00:00:00Z $(execpath byte_reader.h) $(execpath message.h)',
+)
+
+fuzz_test(
+    name = "jar_fuzzer",
+    data = ["seed.jar"],
+    deps = [
+        ":boot_class_path",
+        "//base",
     ],
 )

@@ -25,3 +25,15 @@ cc_library(
         "//classfile:boot_class_path",
     ],
 )
+
+cc_library(
+    name = "world",
+    hdrs = ["world.h"],
+    deps = [
+        ":jdk",
+        "//base",
+        "//classfile",
+        "//classfile:parser",
+        "//classfile/verifier",
+    ],
+)

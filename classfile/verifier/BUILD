@@ -1,3 +1,5 @@
+load("//tools/fuzz:fuzz.bzl", "fuzz_test")
+
 cc_library(
     name = "verifier",
     srcs = [
@@ -38,6 +40,21 @@ cc_test(
         "//classfile:parser",
         "//classfile/testing:class_builder",
         "//classfile/testing:jdk",
+        "//classfile/testing:world",
         "//third_party:gtest_main",
+    ],
+)
+
+fuzz_test(
+    name = "class_fuzzer",
+    runs = 300000,
+    deps = [
+        "//base",
+        "//classfile",
+        "//classfile:analysis",
+        "//classfile:null_pointer_message",
+        "//classfile:parser",
+        "//classfile/testing:jdk",
+        "//classfile/testing:world",
     ],
 )

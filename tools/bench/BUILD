@@ -1,3 +1,5 @@
+load("//tools/fuzz:fuzz.bzl", "fuzz_test")
+
 genrule(
     name = "results_sources",
     # protoc is here because in `tools` it would bring a second configuration.
@@ -25,6 +27,7 @@ cc_library(
     srcs = glob(
         ["*.cc"],
         exclude = [
+            "*_fuzzer.cc",
             "*_test.cc",
             "main.cc",
         ],
@@ -69,5 +72,16 @@ sh_test(
     srcs = ["command_test.sh"],
     data = [
         ":bench",
+    ],
+)
+
+fuzz_test(
+    name = "gc_log_fuzzer",
+    copts = ["-O0"],
+    data = glob(["testdata/*.log"]),
+    runs = 500,
+    deps = [
+        ":library",
+        "//base",
     ],
 )
