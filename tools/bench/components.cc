@@ -97,6 +97,7 @@ std::vector<Contender> Run(const std::string& program,
                            const std::vector<Entry>& entries,
                            const Setting& setting, const Progress& progress) {
   std::vector<Contender> contenders;
+  contenders.reserve(entries.size());
   for (const Entry& entry : entries) {
     contenders.push_back(
         {.name = entry.contender, .beside = {entries.back().contender}});

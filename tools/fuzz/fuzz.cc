@@ -55,6 +55,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     words.push_back(std::string("-artifact_prefix=") + outputs + '/');
   }
   static std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
   for (std::string& word : words) pointers.push_back(word.data());
   *argc = static_cast<int>(pointers.size());
   pointers.push_back(nullptr);
