@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
+
 #include "base/check.h"
 
 namespace tenon {
@@ -73,7 +75,9 @@ void VirtualMemory::Pretouch(Address start, Bytes size) {
   constexpr int kPopulateWrite = 23;
   if (madvise(start.As(), size.count(), kPopulateWrite) == 0) return;
   for (Address page = start; page < start + size; page += kPageSize) {
-    *page.As<volatile char>() = *page.As<char>();
+    // It is a write whatever the byte is, and disturbs no other thread's.
+    char zero = 0;
+    page.As<std::atomic<char>>()->compare_exchange_strong(zero, 0);
   }
 }
 

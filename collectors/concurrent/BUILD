@@ -7,6 +7,7 @@ tenon_collector(
         "cycle_log.cc",
         "heuristics.cc",
         "pacer.cc",
+        "prefaulter.cc",
         "regions.cc",
     ],
     hdrs = [
@@ -17,6 +18,7 @@ tenon_collector(
         "heuristics.h",
         "marking.h",
         "pacer.h",
+        "prefaulter.h",
         "regions.h",
         "relocation.h",
         "updater.h",

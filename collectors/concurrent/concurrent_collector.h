@@ -27,7 +27,7 @@ namespace tenon::collectors {
 // be compacts the heap. It needs the load-reference barrier set, made from
 // barrier_support(). collectors/no_collector.h describes the other members.
 //
-// Its thread starts at the first cycle, and may be waiting for any mutator that
+// Its thread starts at first need, and may be waiting for any mutator that
 // runs. So all of them detach before it is destroyed.
 template <concurrent::Client Client>
 class ConcurrentCollector {
@@ -64,12 +64,17 @@ class ConcurrentCollector {
     if (common_.pacer.IsAhead(common_.regions.allocated())) [[unlikely]] {
       Pace(size);
     }
+    if (common_.prefaulter.IsBehind(size)) [[unlikely]] {
+      client_.WhileSafe([&] { common_.prefaulter.CatchUp(size); });
+    }
     const heap::Offset object =
         common_.regions.TryAllocate(mutator, size, Reserve::kSpare);
     if (object.is_null()) [[unlikely]] {
       return AllocateInStall(mutator, size);
     }
-    if (common_.heuristics.WantsCycle()) WakeBackground();
+    if (common_.heuristics.WantsCycle() || common_.prefaulter.IsDue()) {
+      WakeBackground();
+    }
     return object;
   }
 
@@ -158,11 +163,13 @@ class ConcurrentCollector {
   }
 
   void ReturnMemory() {
-    if (!std::exchange(is_shrinking_, false)) {
-      return common_.regions.ReturnMemory(common_.heuristics.worth_keeping());
+    common_.regions.ReturnMemory(is_shrinking_
+                                     ? options_.initial_heap_size
+                                     : common_.heuristics.worth_keeping());
+    common_.prefaulter.Reset();
+    if (std::exchange(is_shrinking_, false)) {
+      idle_watch_.Collected(ReadActivity());
     }
-    common_.regions.ReturnMemory(options_.initial_heap_size);
-    idle_watch_.Collected(ReadActivity());
   }
 
   // These need the world stopped as well.
@@ -287,6 +294,10 @@ class ConcurrentCollector {
       if (const char* const requested = requested_cause_) {
         cause = requested;
       } else if (!common_.heuristics.WantsCycle()) {
+        if (common_.prefaulter.IsDue()) {
+          common_.prefaulter.Advance();
+          return Deadline::After(0);
+        }
         const int64_t wait = idle_watch_.Observe(ReadActivity());
         if (wait == INT64_MAX) return Deadline::Never();
         if (wait > 0) return Deadline::After(wait);

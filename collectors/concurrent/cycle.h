@@ -16,6 +16,7 @@
 #include "collectors/concurrent/heuristics.h"
 #include "collectors/concurrent/marking.h"
 #include "collectors/concurrent/pacer.h"
+#include "collectors/concurrent/prefaulter.h"
 #include "collectors/concurrent/regions.h"
 #include "collectors/concurrent/relocation.h"
 #include "collectors/concurrent/updater.h"
@@ -49,6 +50,7 @@ struct Common {
   Relocation<C> relocation{heap, client, regions, options};
   Heuristics heuristics{heap, options, MonotonicNanoseconds()};
   Pacer pacer{};
+  Prefaulter prefaulter{heap};
   Baton baton{};
   CycleLog log{options, heap};
 };
@@ -72,7 +74,7 @@ class Cycle {
   Cycle(Common<C>& common, evacuation::WorkerPool& pool)
       : common_(common),
         pool_(pool),
-        marking_(heap_, client_, common.pacer, pool),
+        marking_(heap_, client_, report_, pool),
         set_(heap_, client_, relocation_) {}
 
   Phase phase() const { return phase_; }
@@ -127,6 +129,15 @@ class Cycle {
   }
 
  private:
+  // What each worker does after a piece of work.
+  struct Report {
+    void operator()(Bytes work) const {
+      common.pacer.Report(work);
+      if (common.prefaulter.IsDue()) common.prefaulter.Advance();
+    }
+    Common<C>& common;
+  };
+
   void Mark() {
     if (!std::exchange(are_shared_roots_done_, true)) {
       VisitSharedRoots(RootUse::kMark,
@@ -234,7 +245,7 @@ class Cycle {
             heap_.marks().TryMark(object);
           }
         });
-        common_.pacer.Report(live);
+        report_(live);
       });
     });
     if (!is_done) return;
@@ -275,7 +286,7 @@ class Cycle {
       Updater<C> updater(heap_, client_, relocation_);
       for_each([&](size_t i) {
         updater.UpdateRegion(to_update_[i], !set_.members().empty());
-        common_.pacer.Report(heap_.region_size());
+        report_(heap_.region_size());
       });
     });
     if (!is_done) return;
@@ -377,6 +388,7 @@ class Cycle {
   Heuristics& heuristics_ = common_.heuristics;
   CycleLog& log_ = common_.log;
   evacuation::WorkerPool& pool_;
+  const Report report_{common_};
   Marking<C> marking_;
   CollectionSet<C> set_;
 

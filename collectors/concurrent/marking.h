@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "collectors/concurrent/baton.h"
 #include "collectors/concurrent/client.h"
-#include "collectors/concurrent/pacer.h"
 #include "evacuation/leaf_table.h"
 #include "evacuation/tracer.h"
 #include "heap/dependents.h"
@@ -19,6 +19,9 @@
 #include "heap/snapshot.h"
 
 namespace tenon::collectors::concurrent {
+
+// Any worker calls it now and then, with the size of what it has scanned.
+using Progress = FunctionRef<void(Bytes)>;
 
 // One worker's part in marking a snapshot while the mutators run. A slot may
 // change between being pushed and being visited; the barrier has then kept the
@@ -34,12 +37,12 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
  public:
   using typename Base::Slot;
 
-  Marker(heap::Heap& heap, C& client, Pacer& pacer)
+  Marker(heap::Heap& heap, C& client, Progress progress)
       : Base(heap, client),
         snapshot_(heap.snapshot()),
         marks_(heap.marks()),
         region_shift_(heap.region_shift()),
-        pacer_(pacer),
+        progress_(progress),
         live_(heap.region_count()) {}
 
   // Without a baton it does not break off.
@@ -78,7 +81,7 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
     heap::ForEachDependentRoot<C>(shape, object,
                                   [this](Slot* root) { this->Push(root); });
     if ((unreported_ += size) > kReportingStep) [[unlikely]] {
-      pacer_.Report(std::exchange(unreported_, Bytes(0)));
+      progress_(std::exchange(unreported_, Bytes(0)));
       is_yielding_ = baton_ != nullptr && baton_->ShouldYield();
     }
   }
@@ -128,7 +131,7 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
   const heap::Snapshot& snapshot_;
   const heap::MarkBitmap marks_;
   const int region_shift_;
-  Pacer& pacer_;
+  const Progress progress_;
   const Baton* baton_ = nullptr;
   evacuation::LeafTable* leaves_ = nullptr;
   bool is_yielding_ = false;
@@ -143,9 +146,9 @@ class Marking {
   using Offset = heap::Offset;
 
  public:
-  Marking(heap::Heap& heap, C& client, Pacer& pacer,
+  Marking(heap::Heap& heap, C& client, Progress progress,
           evacuation::WorkerPool& pool)
-      : heap_(heap), client_(client), pacer_(pacer), crew_(pool) {}
+      : heap_(heap), client_(client), progress_(progress), crew_(pool) {}
 
   evacuation::Crew<Marker<C>>& crew() { return crew_; }
 
@@ -163,7 +166,7 @@ class Marking {
   bool Trace(int workers, const Baton& baton) {
     // No worker may drop out, for it holds its findings.
     workers_ = std::max(workers_, workers);
-    crew_.Begin(workers_, soft_, heap_, client_, pacer_);
+    crew_.Begin(workers_, soft_, heap_, client_, progress_);
     for (const auto& marker : crew_.workers()) {
       marker->set_leaves(leaves_.get());
     }
@@ -227,7 +230,7 @@ class Marking {
 
   heap::Heap& heap_;
   C& client_;
-  Pacer& pacer_;
+  const Progress progress_;
   evacuation::Crew<Marker<C>> crew_;
   evacuation::SoftReferences soft_ = evacuation::SoftReferences::kKeep;
   int workers_ = 1;

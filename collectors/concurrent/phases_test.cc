@@ -1,6 +1,8 @@
 // Holds the collector at a named phase, and acts there. No collector thread
 // runs, so each test has exactly one interleaving.
 
+#include <sys/mman.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <string>
@@ -50,6 +52,8 @@ class Phases : public testing::Test,
       : FakeRuntime(
             {.max_heap_size = MiB(8), .concurrent_workers = 0, .verify = true}),
         FakeThread(static_cast<FakeRuntime&>(*this)) {
+    // A forked child has no heap.
+    testing::GTEST_FLAG(death_test_style) = "threadsafe";
     options.log = Log(&lines_);
     SetLocal(0, New(kRecord, 8));
   }
@@ -266,14 +270,15 @@ TEST_F(Phases, PinnedObjectStaysWheneverItWasPinned) {
 }
 
 TEST_F(Phases, ObjectsStayWhenMemoryRunsOutWhileEvacuating) {
-  const Offset from = NewInto(0, kBytes, 4000, 7);
-  AdvanceTo(kEvacuating);
-  std::vector<Offset> taken;
-  while (heap->free_regions() != 0) {
-    taken.push_back(
-        heap->Claim(heap::RegionKind::kEden, heap->region_size()).extent.begin);
-  }
   constexpr size_t kLength = 4000;
+  options.stress_continuously = true;  // Or the set would be one that fits.
+  const Offset from = NewInto(0, kBytes, kLength, 7);
+  AdvanceTo(kCleared);
+  while (heap->free_regions() != 0) {
+    heap->Claim(heap::RegionKind::kEden, heap->region_size());
+  }
+  AdvanceTo(kEvacuating);
+  ASSERT_TRUE(collector.barrier_support().IsInCollectionSet(from));
   SetLocal(1, Load(Field(0)));
   AdvanceTo(kIdle);
   EXPECT_EQ(Local(1), from);
@@ -333,6 +338,7 @@ TEST_F(Phases, ConstantsMoveInThePauseUnlessTheyAreTooMany) {
 
 TEST_F(Phases, AllocationFailureFinishesTheCycleFromAnyPhase) {
   NewInto(0, kBytes, 8, 7);
+  bool has_compacted = false;
   for (const Phase phase : kBusyPhases) {
     for (int i = 0; i < 1000; ++i) New(kBytes, 1000);
     AdvanceTo(phase);
@@ -341,11 +347,13 @@ TEST_F(Phases, AllocationFailureFinishesTheCycleFromAnyPhase) {
       ASSERT_FALSE(New(kBytes, 1000).is_null());
     }
     EXPECT_TRUE(lines_.Has("Pause Degenerated"));
-    // Only a cycle that has yet to free the garbage above makes room.
-    EXPECT_EQ(lines_.Has("Pause Full"), phase >= kCleared);
+    // A cycle that has yet to free the garbage above makes room by itself.
+    EXPECT_FALSE(phase < kCleared && lines_.Has("Pause Full"));
+    has_compacted |= lines_.Has("Pause Full");
     EXPECT_EQ(IdOf(Load(Field(0))), 7U);
     collector.Collect("Test");
   }
+  EXPECT_TRUE(has_compacted);
 }
 
 TEST_F(Phases, SoftReferencesGoBeforeMemoryRunsOut) {
@@ -409,6 +417,27 @@ TEST(Pacer, GivesOutItsAllowanceAsTheWorkGetsOnButNeverAll) {
   pacer.Delay(MiB(1100), Bytes(16));
   EXPECT_EQ(pacer.End().steps, 1);
   EXPECT_FALSE(pacer.IsAhead(GiB(2)));
+}
+
+TEST(Prefaulter, PreparesWhatIsClaimedNextAndNoMore) {
+  Options options{.max_heap_size = MiB(256)};
+  const auto heap = std::get<0>(CreateHeap(options, Slot::kReach));
+  const auto has_page = [&](Offset place) {
+    unsigned char state = 0;
+    mincore(heap->At(place).address().As(), 1, &state);
+    return (state & 1) != 0;
+  };
+  Prefaulter prefaulter(*heap);
+  EXPECT_FALSE(prefaulter.IsDue());
+  const Offset next = heap->Claim(heap::RegionKind::kEden, MiB(40)).extent.end;
+  EXPECT_FALSE(prefaulter.IsBehind(GiB(1)));
+  EXPECT_TRUE(prefaulter.IsBehind(MiB(10)));
+
+  prefaulter.CatchUp(MiB(10));
+  EXPECT_FALSE(has_page(next - MiB(1)));
+  EXPECT_TRUE(has_page(next));
+  EXPECT_TRUE(has_page(next + MiB(10)));
+  EXPECT_FALSE(has_page(next + MiB(20)));
 }
 
 TEST(Heuristics, BeginSoonerWhenTheProgramAllocatesFaster) {

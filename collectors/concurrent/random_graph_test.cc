@@ -21,11 +21,11 @@ namespace {
 using heap::Offset;
 using enum heap::FakeClass;
 
-template <typename Slot>
+// The other tests, and Java, have the other kind.
+using Slot = heap::PointerSlot;
+
 class RandomProgram : FakeThread<Slot> {
   using Thread = FakeThread<Slot>;
-  using Thread::At, Thread::IdOf, Thread::Load, Thread::Local, Thread::New,
-      Thread::SlotOf, Thread::Store;
 
  public:
   RandomProgram(FakeRuntime<Slot>& runtime, uint32_t seed)
@@ -181,7 +181,6 @@ class RandomProgram : FakeThread<Slot> {
   uint32_t raised_ = 0;
 };
 
-template <typename Slot = heap::ScaledSlot>
 void RunPrograms(Options options, int thread_count) {
   // --gtest_shuffle --gtest_repeat=N explores other programs.
   const int seed = testing::GTEST_FLAG(shuffle)
@@ -194,7 +193,7 @@ void RunPrograms(Options options, int thread_count) {
   threads.reserve(thread_count);
   for (int i = 0; i < thread_count; ++i) {
     threads.emplace_back([&, i] {
-      raised += RandomProgram<Slot>(runtime, seed * 100 + i).Run(20'000, 10);
+      raised += RandomProgram(runtime, seed * 100 + i).Run(20'000, 10);
     });
   }
   for (std::thread& thread : threads) thread.join();
@@ -227,10 +226,9 @@ TEST(RandomGraph, HeapThatRunsOut) {
   RunPrograms(
       {.max_heap_size = MiB(2), .workers = 3, .stress_continuously = true}, 4);
 }
-TEST(RandomGraph, TwoHeapsWithPointerSlots) {
+TEST(RandomGraph, TwoHeaps) {
   const auto run = [] {
-    RunPrograms<heap::PointerSlot>(
-        {.max_heap_size = MiB(16), .stress_continuously = true}, 2);
+    RunPrograms({.max_heap_size = MiB(16), .stress_continuously = true}, 2);
   };
   std::thread other(run);
   run();

@@ -6,7 +6,7 @@ java_classes(
     name = "classes",
     testonly = True,
     srcs = ["Probe.java"],
-    visibility = ["//tests/package:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 [sh_test(

@@ -99,6 +99,8 @@ void NoteGrowth(Thread& thread, ClassGroup& group) {
   size_t passed = threshold;
   if (total >= passed && threshold.compare_exchange_strong(
                              passed, total + kReminderStep.count())) {
+    // Retired code keeps its groups, and there may be no thread to free it.
+    compiler::SweepCode(thread);
     memory::HastenUnloading(thread);
   }
 }
