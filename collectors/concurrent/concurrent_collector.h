@@ -14,6 +14,7 @@
 #include "collectors/caretaker.h"
 #include "collectors/compactor.h"
 #include "collectors/concurrent/cycle.h"
+#include "collectors/concurrent/placement.h"
 #include "collectors/options.h"
 #include "collectors/pause_log.h"
 #include "evacuation/worker_pool.h"
@@ -126,6 +127,7 @@ class ConcurrentCollector {
           concurrent_workers(std::max(1, common.options.ConcurrentWorkers())),
           pool(std::max(parallel_workers, concurrent_workers)),
           cycle(common, pool) {
+      PauseLog::DescribeHeap(common.options, common.heap);
       // No barrier marks cards, so any immortal slot may have been written.
       const heap::Extent immortals = common.heap.immortals().extent();
       common.heap.cards().MarkRange(
@@ -282,11 +284,13 @@ class ConcurrentCollector {
   void WakeBackground() {
     if (!HasBackground() || is_woken_ || is_woken_.exchange(true)) return;
     const MutexLock lock(prompt_mutex_);
+    placement_.NoteWaker();
     caretaker_.Prompt();
   }
 
   // Takes one step if any is due, and returns when to look again.
   Deadline TendBackground() {
+    placement_.LeaveWaker();
     const Baton::Hold hold(common_.baton, Baton::Claim::kBackground);
     const char* cause = "Allocation Rate";
     if (IsIdle()) {
@@ -333,6 +337,7 @@ class ConcurrentCollector {
   // Spares the mutators a prompt for each buffer while a cycle is due.
   std::atomic<bool> is_woken_ = false;
   Mutex prompt_mutex_;
+  concurrent::Placement placement_;
   Caretaker caretaker_{
       [](void* self) {
         return static_cast<ConcurrentCollector*>(self)->TendBackground();

@@ -133,7 +133,7 @@ class Cycle {
   struct Report {
     void operator()(Bytes work) const {
       common.pacer.Report(work);
-      if (common.prefaulter.IsDue()) common.prefaulter.Advance();
+      if (common.prefaulter.IsDue()) common.prefaulter.AdvanceSparingly();
     }
     Common<C>& common;
   };

@@ -19,14 +19,38 @@ void Prefaulter::Reset() {
   ready_ = 0;
 }
 
+void Prefaulter::AdvanceSparingly() {
+  const int64_t start = MonotonicNanoseconds();
+  if (start < resting_until_) return;
+  Advance();
+  resting_until_ = start + (MonotonicNanoseconds() - start) * 3;
+}
+
+// VirtualMemory::Pretouch would hold the lock of the address space throughout,
+// and a mutator's next system call on memory would wait for that.
 void Prefaulter::Step(Bytes ahead) {
   const std::optional<heap::Extent> pages = TakeNext(ahead);
   if (!pages) return;
-  const Address start = heap_.At(pages->begin).address();
-  // If the system refuses, it will refuse the claim too.
-  if (VirtualMemory::Commit(start, pages->size())) {
-    VirtualMemory::Pretouch(start, pages->size());
+  for (heap::Offset page = pages->begin; page < pages->end; page += kPageSize) {
+    // A write whatever the word is, and one that disturbs no new owner.
+    uint64_t zero = 0;
+    heap_.At(page)
+        .address()
+        .As<std::atomic<uint64_t>>()
+        ->compare_exchange_strong(zero, 0);
   }
+}
+
+// In large steps, so that the heap finds it done when its turn comes.
+bool Prefaulter::CommitUpTo(heap::Offset end) {
+  if (end <= committed_) return true;
+  end = std::min(end.AlignUp(MiB(256)), heap_.limit());
+  if (!VirtualMemory::Commit(heap_.At(committed_).address(),
+                             end - committed_)) {
+    return false;
+  }
+  committed_ = end;
+  return true;
 }
 
 // The heap hands out its lowest free regions first. They may be claimed during
@@ -49,6 +73,7 @@ std::optional<heap::Extent> Prefaulter::TakeNext(Bytes ahead) {
     const heap::Extent pages = {
         heap_.BeginOf(i),
         std::min(heap_.BeginOf(i + 1).AlignUp(kHugePageSize), heap_.limit())};
+    if (!CommitUpTo(pages.end)) break;
     std::fill(is_prepared_.begin() + i,
               is_prepared_.begin() + heap_.IndexOf(pages.end), true);
     ready_ += pages.size().count();

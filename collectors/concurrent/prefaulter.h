@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,8 @@ class Prefaulter {
   // For the collector. Advance prepares one huge page at most.
   bool IsDue() const { return Lacks(Lead()); }
   void Advance() { Step(Lead()); }
+  // For a cycle, which must get on too: takes at most a third of the time.
+  void AdvanceSparingly();
 
   // For a mutator that is about to allocate `size`.
   bool IsBehind(Bytes size) const {
@@ -51,11 +54,15 @@ class Prefaulter {
   }
   void Step(Bytes ahead);
   std::optional<heap::Extent> TakeNext(Bytes ahead);
+  bool CommitUpTo(heap::Offset end) TENON_REQUIRES(mutex_);
 
   const heap::Heap& heap_;
   // Up to this much use, the heap hands out only memory that has pages.
   std::atomic<size_t> ready_ = kFirstNeed.count();
+  std::atomic<int64_t> resting_until_ = 0;
   Mutex mutex_;
+  heap::Offset committed_ TENON_GUARDED_BY(mutex_) =
+      heap::Offset(heap::Heap::kBottom.count());
   std::vector<bool> is_prepared_ TENON_GUARDED_BY(mutex_);
 };
 

@@ -26,6 +26,10 @@ stress=(-Xshare:on -XX:+GCStressContinuously -XX:+VerifyHeap)
 expect 0 collected "$lowpause" "${stress[@]}" -XX:ArchiveClassesAtExit=probe.tsa -cp probe.jar Probe collect:2
 expect 0 collected "$lowpause" "${stress[@]}" -XX:SharedArchiveFile=probe.tsa -cp probe.jar Probe collect:2
 
+expect 0 collected "$lowpause" -Xcomp -XX:BarrierCountsFile=counts Probe collect:1 collect:1
+expect 0 '[1-9][0-9]* parsed.* [1-9][0-9]* removed looking up, [1-9][0-9]* removed looking down' cat counts
+expect 0 'no/counts: No such file' "$lowpause" -Xcomp -XX:BarrierCountsFile=no/counts Probe collect:1 collect:1
+
 time='[0-9]+\.[0-9]+ms'
 expect 0 "Pause Init Mark \(to safepoint $time\) $time.*Pause Final Mark.*Concurrent Cycle \(System.gc\(\)\)" \
   "$lowpause" -Xlog:gc Probe collect:1

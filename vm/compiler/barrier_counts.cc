@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/mutex.h"
+#include "vm/compiler/options.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -16,12 +17,16 @@ constinit bool will_print TENON_GUARDED_BY(mutex) = false;
 
 void PrintTotal() {
   const MutexLock lock(mutex);
-  std::fprintf(stderr,
+  const char* const path = options().barrier_counts_file.c_str();
+  std::FILE* const file = std::fopen(path, "ae");
+  if (file == nullptr) return std::perror(path);
+  std::fprintf(file,
                "Load barriers: %" PRId64 " parsed, %" PRId64 " copied, %" PRId64
                " removed looking up, %" PRId64 " removed looking down, %" PRId64
                " emitted\n",
                total.parsed, total.copied, total.removed_looking_up,
                total.removed_looking_down, total.emitted);
+  if (std::fclose(file) != 0) std::perror(path);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The totals of -XX:+PrintBarrierCounts.
+// The totals of -XX:BarrierCountsFile.
 
 #ifndef TENON_VM_COMPILER_BARRIER_COUNTS_H_
 #define TENON_VM_COMPILER_BARRIER_COUNTS_H_
@@ -7,7 +7,7 @@
 
 namespace tenon::vm::compiler {
 
-// Adds those of a compilation. They are printed when the process exits.
+// Adds those of a compilation. They are written when the process exits.
 void AddBarrierCounts(const jit::BarrierCounts& counts);
 
 }  // namespace tenon::vm::compiler

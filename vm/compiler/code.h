@@ -47,7 +47,7 @@ struct Code final : jit::InstalledCode {
   Root token;                         // Weak. See frozen_code.cc.
   std::atomic<bool> is_retired = false;
   bool is_invalid = false;  // Changes only while the world is stopped.
-  bool has_frames = false;  // As of the last sweep.
+  std::atomic<bool> may_have_frames = true;  // As far as a sweep knows.
   bool is_reviewed = true;  // By the current marking, or newer than its review.
   std::atomic<uint32_t> traps = 0;
 };

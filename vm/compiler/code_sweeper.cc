@@ -24,12 +24,13 @@
 #include "vm/compiler/queue.h"
 #include "vm/core/class_group.h"
 #include "vm/core/class_table.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {
 namespace {
 
-// Less retired code than this is not worth a stop of the world.
+// Less retired code than this is not worth a walk of every stack.
 constexpr Bytes kWorthSweeping = MiB(4);
 
 constinit std::atomic<bool> is_sweep_urgent = false;
@@ -48,25 +49,40 @@ void RetireForNow(Registry& all, Code& code) {
   all.Retire(code);
 }
 
-// The world is stopped. `farewell` gets the roots of the code that goes.
-void FreeRetired(Registry& all, RootVisitor farewell) {
+// A sweep frees the code that was retired when it began, unless it then finds
+// a frame of it. No thread can enter such code after its next safepoint, so the
+// threads are searched one by one, and none is stopped for another. A frame may
+// go from one to another meanwhile, but only by being frozen. That leaves a
+// token, which no marking can clear unless it began with a pause since.
+
+bool HasToken(Code& code) {
+  bool found = false;
+  code.token.Visit(
+      [&](const Ref* token) { found = static_cast<bool>(*token); });
+  return found;
+}
+
+void BeginSweep(Registry& all) {
   for (Code* code : all.codes) {
-    code->token.Visit([&](const Ref* token) {
-      code->has_frames = static_cast<bool>(*token);
-    });
+    code->may_have_frames = !code->is_retired || HasToken(*code);
   }
-  ForEachThread([](Thread& thread) {
-    ForEachRunningCode(thread, [](Code& code) { code.has_frames = true; });
-  });
-  const auto is_unused = [](const Code& code) {
-    return code.is_retired && !code.has_frames;
-  };
-  for (Code* code : all.codes) {
-    if (is_unused(*code)) VisitRootsOf(*code, farewell);
-  }
-  all.FreeIf(is_unused);
   all.retired_size = Bytes(0);
   is_sweep_urgent = false;
+}
+
+void FindFrames(Thread& thread) {
+  ForEachRunningCode(thread, [](Code& code) {
+    code.may_have_frames.store(true, std::memory_order_relaxed);
+  });
+}
+
+// `farewell` gets the roots of the code that goes.
+void EndSweep(Registry& all, RootVisitor farewell) {
+  for (Code* code : all.codes) {
+    if (HasToken(*code)) code->may_have_frames = true;
+    if (!code->may_have_frames) VisitRootsOf(*code, farewell);
+  }
+  all.FreeIf([](const Code& code) { return !code.may_have_frames; });
 }
 
 // Returns whether there is any.
@@ -95,7 +111,9 @@ bool ReviewCode(bool is_in_one_pause, int round, GroupTest is_marked,
   if (round == 0) {
     const bool is_in_the_way = RetireCodeOfUnmarked(*all, is_marked);
     if (is_in_one_pause) {
-      FreeRetired(*all, [](Ref* /*root*/) {});
+      BeginSweep(*all);
+      ForEachThread([](Thread& thread) { FindFrames(thread); });
+      EndSweep(*all, [](Ref* /*root*/) {});
     } else if (is_in_the_way) {
       is_sweep_urgent = true;
       WakeCompilerThread();
@@ -143,11 +161,19 @@ void SweepCode(Thread& thread) {
     MutexLock lock(registry_mutex);
     if (all->retired_size < kWorthSweeping) return;
   }
-  const StoppedWorld stopped(thread);
+  const NoPauseScope no_pause(thread);
+  {
+    MutexLock lock(registry_mutex);
+    BeginSweep(*all);
+  }
+  {
+    const SafeScope safe(thread);
+    const auto find = [](Thread& each) { FindFrames(each); };
+    const Errand errand(find);
+  }
   MutexLock lock(registry_mutex);
   // A weak load hands the object to a marking that has yet to review the code.
-  FreeRetired(*all,
-              [](Ref* root) { reinterpret_cast<Root*>(root)->GetWeak(); });
+  EndSweep(*all, [](Ref* root) { reinterpret_cast<Root*>(root)->GetWeak(); });
 }
 
 }  // namespace tenon::vm::compiler

@@ -76,8 +76,8 @@ void AddFlags(FlagTable& flags) {
   flags.Add("DeoptimizeALot", &o.deoptimize_a_lot,
             "Deoptimise often and for no reason");
   flags.Add("VerifyIR", &o.verify, "Check the IR after each pass");
-  flags.Add("PrintBarrierCounts", &o.print_barrier_counts,
-            "Print at exit what became of the barriers on loads");
+  flags.Add("BarrierCountsFile", &o.barrier_counts_file,
+            "Append at exit what became of the barriers on loads");
   flags.Add("PrintCompilation", &o.print_compilation,
             "Print a line for each compilation");
   flags.Add("PrintDeoptimization", &o.print_deoptimization,

@@ -26,11 +26,11 @@ struct Options {
   std::string skipped_passes;
   std::string only;
   std::string excluded;
+  std::string barrier_counts_file;
   int64_t limit = INT64_MAX;
 
   bool deoptimize_a_lot = false;
   bool verify = false;
-  bool print_barrier_counts = false;
   bool print_compilation = false;
   bool print_deoptimization = false;
   bool print_ir = false;

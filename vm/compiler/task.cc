@@ -66,16 +66,17 @@ const char* Compile(const jit::Request& request, RuntimeView& view,
   const Options& o = options();
   result = {};
   jit::BarrierCounts counts;
-  const char* failure = jit::Compile(
-      view, barriers::LinkedEmitter(), request,
-      {.use_cpu_extensions = o.use_cpu_extensions,
-       .verify = o.verify,
-       .skipped_passes = o.skipped_passes,
-       .names = &view,
-       .dump = o.print_ir ? &dump : nullptr,
-       .barrier_counts = o.print_barrier_counts ? &counts : nullptr},
-      result);
-  if (o.print_barrier_counts && failure == nullptr) AddBarrierCounts(counts);
+  const bool is_counted = !o.barrier_counts_file.empty();
+  const char* failure =
+      jit::Compile(view, barriers::LinkedEmitter(), request,
+                   {.use_cpu_extensions = o.use_cpu_extensions,
+                    .verify = o.verify,
+                    .skipped_passes = o.skipped_passes,
+                    .names = &view,
+                    .dump = o.print_ir ? &dump : nullptr,
+                    .barrier_counts = is_counted ? &counts : nullptr},
+                   result);
+  if (is_counted && failure == nullptr) AddBarrierCounts(counts);
   return failure;
 }
 
