@@ -227,7 +227,8 @@ class Cycle {
         });
     copied_ = set_.live();
     // Under stress the set may not fit, which is part of the test.
-    if (!takes_all) regions_.set_reserve(copied_);
+    uncopied_ = takes_all ? 0 : copied_.count();
+    regions_.set_reserve(Bytes(uncopied_));
     Pace(regions_.available() / 2, copied_);
     next_item_ = 0;
     phase_ = Phase::kEvacuating;
@@ -245,6 +246,9 @@ class Cycle {
             heap_.marks().TryMark(object);
           }
         });
+        if (uncopied_ != 0) {
+          regions_.set_reserve(Bytes(uncopied_ -= live.count()));
+        }
         report_(live);
       });
     });
@@ -397,6 +401,7 @@ class Cycle {
   int rounds_ = 0;
   bool are_shared_roots_done_ = false;
   std::atomic<size_t> next_item_ = 0;
+  std::atomic<size_t> uncopied_ = 0;  // The mutators leave room for it.
   std::vector<Heuristics::Candidate> candidates_;
   std::vector<RegionIndex> to_update_;
   Bytes live_;

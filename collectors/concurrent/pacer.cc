@@ -15,6 +15,8 @@ constexpr double kWhenExpected = 0.8;
 
 constexpr int64_t kStepNanoseconds = 100'000;
 constexpr Bytes kBytesPerStep = KiB(16);
+// A step a buffer is too little for a slow collector, or for many mutators.
+constexpr Bytes kLeadPerStep = KiB(256);
 constexpr size_t kMostSteps = 64;
 
 }  // namespace
@@ -47,7 +49,9 @@ Pacer::Delays Pacer::End() {
 void Pacer::Delay(Bytes allocated, Bytes size) {
   const int64_t start = MonotonicNanoseconds();
   Parker alarm;
-  for (size_t left = std::min(1 + size / kBytesPerStep, kMostSteps);
+  const Bytes lead = allocated - std::min(allocated, Bytes(limit_));
+  for (size_t left =
+           std::min(1 + size / kBytesPerStep + lead / kLeadPerStep, kMostSteps);
        left > 0 && IsAhead(allocated); --left) {
     alarm.Park(Deadline::After(kStepNanoseconds));
     ++steps_;

@@ -32,7 +32,7 @@ class Pacer {
   bool IsAhead(Bytes allocated) const {
     return allocated.count() > limit_.load(std::memory_order_relaxed);
   }
-  // Sleeps while IsAhead, but no longer than befits an allocation of `size`.
+  // Sleeps while IsAhead, but no longer than befits `size` and the lead.
   void Delay(Bytes allocated, Bytes size);
 
  private:

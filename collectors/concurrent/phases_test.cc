@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -356,6 +357,28 @@ TEST_F(Phases, AllocationFailureFinishesTheCycleFromAnyPhase) {
   EXPECT_TRUE(has_compacted);
 }
 
+// The copies take over half of the free memory. An allocation that failed here
+// would wait for ever for the step that it has interrupted.
+TEST_F(Phases, ReserveShrinksAsTheCopiesAreMade) {
+  constexpr size_t kObjects = 2100;
+  SetLocal(1, New(kArray, kObjects));
+  for (size_t i = 0; i < kObjects; ++i) {
+    New(kBytes, 990);
+    const Offset object = New(kBytes, 990);
+    Store(SlotOf(Local(1), i), object);
+  }
+  AdvanceTo(kEvacuating);
+  size_t allocations = 0;
+  const std::function<void()> allocate = [&] {
+    allocations += New(kBytes, 200).is_null() ? 0 : 1;
+    client.interruption = allocate;
+  };
+  client.interruption = allocate;
+  AdvanceTo(kUpdating);
+  client.interruption = nullptr;
+  EXPECT_GT(allocations, kObjects * 9 / 10);
+}
+
 TEST_F(Phases, SoftReferencesGoBeforeMemoryRunsOut) {
   NewReference(0, kSoftReference, 10);
   collector.Collect("Test");
@@ -414,8 +437,12 @@ TEST(Pacer, GivesOutItsAllowanceAsTheWorkGetsOnButNeverAll) {
   EXPECT_FALSE(pacer.IsAhead(MiB(1095)));
   EXPECT_TRUE(pacer.IsAhead(MiB(1100)));
 
-  pacer.Delay(MiB(1100), Bytes(16));
+  pacer.BeginPhase(MiB(1000), Bytes(0), MiB(10));
+  pacer.Delay(MiB(1000) + KiB(1), Bytes(16));
   EXPECT_EQ(pacer.End().steps, 1);
+  pacer.BeginPhase(MiB(1000), Bytes(0), MiB(10));
+  pacer.Delay(MiB(1001), Bytes(16));
+  EXPECT_EQ(pacer.End().steps, 5);
   EXPECT_FALSE(pacer.IsAhead(GiB(2)));
 }
 
