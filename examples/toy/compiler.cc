@@ -56,7 +56,8 @@ class Compiler {
   std::string_view Take() {
     line_ = next_line_;
     for (bool comment = false; !rest_.empty(); rest_.remove_prefix(1)) {
-      comment = rest_[0] == ';' || (comment && rest_[0] != '\n');
+      comment =
+          rest_[0] == ';' || (comment && rest_[0] != '\n' && rest_[0] != '\r');
       if (!comment && std::isspace(static_cast<uint8_t>(rest_[0])) == 0) break;
       if (rest_[0] == '\n') ++next_line_;
     }

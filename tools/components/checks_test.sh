@@ -27,6 +27,7 @@ echo 'int F(const char* text = "a//c");' >a.h
 refused 'headers of low have changed' headers check
 refused 'headers of low have changed' headers record
 sed -i 's/low 0.1.0/low 0.2.0/' facts
+sed -i 's/$/\r/' record && truncate -s -2 record # As an editor might leave it.
 refused 'low 0.2.0 is new' headers check
 headers record
 headers check
