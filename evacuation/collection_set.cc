@@ -17,7 +17,7 @@ CollectionSet::CollectionSet(heap::Heap& heap)
       fates_(VirtualMemory::Allocate(Bytes(heap.limit().value()) /
                                      heap::Heap::kMinRegionSize.count())),
       retained_(heap.region_count()) {
-  if (!fates_) Fatal("no memory for the collection set");
+  if (!fates_) ExitForLackOfMemory("the collection set");
 }
 
 void CollectionSet::Fates::Set(heap::Extent regions, Fate fate) const {

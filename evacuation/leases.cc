@@ -10,7 +10,7 @@ namespace tenon::evacuation {
 Leases::Leases(const heap::Heap& heap)
     : blocks_(VirtualMemory::Allocate(Bytes(sizeof(Holder)) *
                                       (heap.limit().value() >> kBlockShift))) {
-  if (!blocks_) Fatal("no memory for the table of leases");
+  if (!blocks_) ExitForLackOfMemory("the table of leases");
 }
 
 void Leases::Vacate(heap::Extent extent) {
@@ -39,12 +39,13 @@ void Leases::Tenant::Acquire(heap::Offset object, Bytes copied) {
       backoff.Wait();
       continue;
     }
-    const Holder next = spent_ + kPrice <= copied ? number_ : kCommon;
+    const Bytes price = holder == kVacant ? kPrice : kPriceOfTakeover;
+    const Holder next = spent_ + price <= copied ? number_ : kCommon;
     if (!block.compare_exchange_strong(
             holder, holder == kVacant ? next : kChangingHands)) {
       continue;
     }
-    if (next == number_) spent_ += kPrice;
+    if (next == number_) spent_ += price;
     if (holder == kVacant) continue;
     StepOut();
     leases_.tenants_[holder - 1]->KnockAndWait();

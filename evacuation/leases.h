@@ -37,6 +37,7 @@ class Leases {
   static constexpr Bytes kBlockSize = Bytes(1 << kBlockShift);
   // What a worker must have copied for each lease that it takes.
   static constexpr Bytes kPrice = kBlockSize / 4;
+  static constexpr Bytes kPriceOfTakeover = kBlockSize * 2;
 
   // One worker's side. Tenants are made between evacuations.
   class Tenant {
