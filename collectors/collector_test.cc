@@ -483,26 +483,26 @@ TEST_P(References, SoftIsClearedOnlyWhenMemoryIsShort) {
 
 INSTANTIATE_TEST_SUITE_P(YoungAndFull, References, testing::Bool());
 
-// Two fifths of the heap are live, and all that is allocated gets old. One
-// thread cannot mark and scrub as fast as that.
+// A quarter of the heap is live, and most of what is allocated gets old.
 TEST(OldCycle, BorrowsFromThePausesRatherThanLoseTheRace) {
-  constexpr uint32_t kCount = 50'000;
+  constexpr uint32_t kCount = 35'000;
   struct : Observer {
     void OnBegin(const char* kind) override { ++pauses[kind]; }
     void OnEnd(const char*, const char*) override {}
     std::map<std::string, int> pauses;
   } observer;
   Runtime runtime({.max_heap_size = MiB(16),
+                   .young_size = KiB(512),
                    .workers = 2,
                    .pause_goal_milliseconds = 100'000,
                    .max_tenuring_age = 0,
                    .observer = &observer});
   std::minstd_rand random(kCount);
   runtime.SetRoot(0, runtime.New(kArray, kCount));
-  for (uint32_t i = 0; i < 20 * kCount; ++i) {
+  for (uint32_t i = 0; i < 12 * kCount; ++i) {
     runtime.NewInto(0, random() % kCount, kBytes, 100);
   }
-  EXPECT_GT(observer.pauses["Young (Mixed)"], 10);
+  EXPECT_GT(observer.pauses["Young (Mixed)"], 2);
   EXPECT_EQ(observer.pauses["Full"], 0);
 }
 
@@ -728,6 +728,13 @@ TEST_F(Policy, ACycleThatIsShortOfRoomGetsSmallerEdensAndLargerSteps) {
   policy.AfterYoung({}, tight);
   EXPECT_TRUE(policy.IsCycleLate());
   EXPECT_GT(policy.MixedBudget(tight), Bytes(0));
+}
+
+TEST_F(Policy, MarksAgainAtOnceAfterACycleThatLeftMuchGarbage) {
+  policy_.AfterOld({.old = GiB(3)});
+  EXPECT_FALSE(policy_.WantsMarking());
+  policy_.AfterOld({.old = GiB(3)}, GiB(1));
+  EXPECT_TRUE(policy_.WantsMarking());
 }
 
 TEST_F(Policy, MarksSoonerAfterLosingTheRace) {

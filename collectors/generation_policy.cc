@@ -150,8 +150,10 @@ void GenerationPolicy::ChooseTenuringAge(
   std::fill(kept_.begin() + used_age, kept_.end(), Bytes(0));
 }
 
-void GenerationPolicy::AfterOld(const Census& after) {
-  live_size_ = old_size_ = after.old;
+void GenerationPolicy::AfterOld(const Census& after,
+                                std::optional<Bytes> kept_by_marking) {
+  old_size_ = after.old;
+  live_size_ = std::min(old_size_, kept_by_marking.value_or(old_size_));
   kept_ = {};
   const Bytes wanted =
       std::max({options_.initial_heap_size, live_size_ * kOldGrowthFactor,
@@ -212,13 +214,13 @@ Bytes GenerationPolicy::Footprint(const Census& now) const {
 }
 
 Bytes GenerationPolicy::MixedBudget(const Census& now) const {
-  if (old_size_ < (old_limit_ + full_limit_) / 2) return Bytes(0);
+  if (old_size_ < old_limit_) return Bytes(0);
   const Bytes young = Scaled(now.eden + now.survivors, survival_rate_);
   return Excess(std::min(AffordableCopy(), now.free / 2), young);
 }
 
-bool GenerationPolicy::WantsFull(const Census& now, bool is_mixed_due) const {
-  return (old_size_ > full_limit_ && !is_mixed_due) ||
+bool GenerationPolicy::WantsFull(const Census& now, bool is_marked) const {
+  return (old_size_ > full_limit_ && !is_marked) ||
          Scaled(now.eden + now.survivors, survival_rate_) > now.free;
 }
 

@@ -42,8 +42,10 @@ class GenerationPolicy {
 
   void AfterYoung(const YoungCollection& collection, const Census& after);
   void AtMarkingStart() { size_at_marking_ = peak_size_ = old_size_; }
-  // After a full collection or a concurrent cycle.
-  void AfterOld(const Census& after);
+  // After a full collection or a concurrent cycle. A cycle leaves behind what
+  // died while it ran; were that taken for live, each would begin later than
+  // the last.
+  void AfterOld(const Census& after, std::optional<Bytes> kept_by_marking = {});
   // Sizes the young generation as for a new program.
   void RestartYoung();
 
@@ -59,7 +61,7 @@ class GenerationPolicy {
   // What a pause can copy in half of its goal.
   Bytes AffordableCopy() const;
   // What a mixed collection may copy if it takes several groups, which it does
-  // when the old generation is running out of room.
+  // when they are holding up the next marking.
   Bytes MixedBudget(const Census& now) const;
 
   bool WantsMarking() const;
@@ -69,8 +71,9 @@ class GenerationPolicy {
     return size_at_marking_ &&
            old_size_ > (*size_at_marking_ + full_limit_) / 2;
   }
-  // Whether the next collection should be a full one.
-  bool WantsFull(const Census& now, bool is_mixed_due = false) const;
+  // Whether the next collection should be a full one. If the old generation
+  // `is_marked`, mixed collections are about to make room.
+  bool WantsFull(const Census& now, bool is_marked = false) const;
   // Whether the last collection of the old generation left little room.
   bool IsMemoryShort() const { return live_size_ > capacity_ / 4 * 3; }
 

@@ -175,7 +175,7 @@ class GenerationalCollector {
   // Tries ever more costly collections. Returns false if memory has run out.
   bool MakeRoom(Bytes size) {
     constexpr const char* kCause = "Allocation Failure";
-    if (!generations_.WantsFull(machinery().cycle.IsMixedDue()) &&
+    if (!generations_.WantsFull(machinery().cycle.regions() != nullptr) &&
         CollectYoung(kCause) && heap_.CanClaim(size)) {
       return true;
     }
@@ -228,7 +228,9 @@ class GenerationalCollector {
       });
       log.EndPhase("Remark");
     }
-    if (cycle.TryEnd()) generations_.EndOld();
+    if (const std::optional<Bytes> kept = cycle.TryEnd()) {
+      generations_.EndOld(kept);
+    }
 
     for (int i = 0; const auto& worker : evacuator.crew().workers()) {
       log.Worker(i++, worker->outcome());

@@ -77,9 +77,9 @@ OldRegions::Limits Generations::MixedLimits() const {
           .least_per_group = MiB(8)};
 }
 
-void Generations::EndOld() {
+void Generations::EndOld(std::optional<Bytes> kept_by_marking) {
   const Census census = Census::Of(heap_);
-  policy_.AfterOld(census);
+  policy_.AfterOld(census, kept_by_marking);
   // With slack, so that a heap of steady size is not given back and faulted in
   // again in each cycle.
   if (!options_.pretouch) {

@@ -43,8 +43,8 @@ class Generations {
   int ConcurrentWorkers();
   bool WantsMarking() const { return policy_.WantsMarking(); }
   void AtMarkingStart();
-  bool WantsFull(bool is_mixed_due) const {
-    return policy_.WantsFull(Census::Of(heap_), is_mixed_due);
+  bool WantsFull(bool is_marked) const {
+    return policy_.WantsFull(Census::Of(heap_), is_marked);
   }
   bool IsCycleLate() const { return policy_.IsCycleLate(); }
   bool IsMemoryShort() const { return policy_.IsMemoryShort(); }
@@ -64,7 +64,7 @@ class Generations {
   // Keeps promotion out of the regions that a marking has judged.
   void CloseOldRegions() { old_space_.Reset(heap::Space::kUnlimited); }
   // The old generation has been collected, one way or the other.
-  void EndOld();
+  void EndOld(std::optional<Bytes> kept_by_marking = {});
   // `reserve` is what the next pause will copy from old regions. The time
   // that this one `lent` to the old cycle says nothing about the young one.
   void EndYoung(const PauseLog& log, Bytes collected,

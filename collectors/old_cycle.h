@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -160,12 +161,11 @@ class OldCycle {
     next_to_scrub_ = 0;
     phase_ = Phase::kScrubbing;
   }
-  // Returns whether it was time.
-  bool TryEnd() {
-    if (phase_ != Phase::kMixed || regions_->has_groups()) return false;
-    regions_.reset();
+  // If it was time, returns OldRegions::kept_size.
+  std::optional<Bytes> TryEnd() {
+    if (phase_ != Phase::kMixed || regions_->has_groups()) return std::nullopt;
     phase_ = Phase::kIdle;
-    return true;
+    return std::exchange(regions_, nullptr)->kept_size();
   }
 
   void Abandon() {

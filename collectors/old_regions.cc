@@ -26,6 +26,9 @@ OldRegions::OldRegions(heap::Heap& heap, FunctionRef<Bytes(RegionIndex)> marked,
     inhabited_.push_back(heap.UsedPartOf(i));
     if (!region.is_humongous() && live < limits.live_in_region) {
       candidates.push_back({live, i});
+      kept_size_ += marked(i);
+    } else if (uncovered < head.size()) {
+      kept_size_ += heap.region_size();
     }
   }
   FormGroups(std::move(candidates), limits);

@@ -34,6 +34,10 @@ class OldRegions {
   // The used parts of the regions that hold anything live.
   std::span<const heap::Extent> inhabited() const { return inhabited_; }
 
+  // What the objects that the marking kept will take up when all that is worth
+  // evacuating has gone. It leaves out what was promoted meanwhile.
+  Bytes kept_size() const { return kept_size_; }
+
   // Only once no dead object is left that might refer to them.
   void ReleaseGarbage();
 
@@ -61,6 +65,7 @@ class OldRegions {
   std::vector<heap::RegionIndex> garbage_;
   std::vector<Bytes> group_sizes_;
   size_t next_group_ = 0;
+  Bytes kept_size_;
   std::vector<Mutex> mutexes_;
 };
 
