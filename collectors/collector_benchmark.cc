@@ -139,7 +139,7 @@ BENCHMARK(YoungByLiveData)
     ->Iterations(10)
     ->Unit(benchmark::kMillisecond);
 
-// Sixteen pauses, each after a tree that lives for two and one that stays. A
+// Sixteen pauses, each after a tree that lives for one and one that stays. A
 // threshold of 0 promotes both; the adaptive one should promote only the
 // second, and not copy it fifteen times first.
 void Tenuring(benchmark::State& state) {
@@ -149,8 +149,8 @@ void Tenuring(benchmark::State& state) {
                      .workers = 1,
                      .max_tenuring_age = state.range(0)});
     for (size_t i = 0; i < 16; ++i) {
-      runtime.SetRoot(i % 2, NewTree(runtime, (1 << 18) - 1));
-      runtime.SetRoot(2 + i, NewTree(runtime, (1 << 16) - 1));
+      runtime.SetRoot(0, NewTree(runtime, (1 << 18) - 1));
+      runtime.SetRoot(1 + i, NewTree(runtime, (1 << 16) - 1));
       runtime.Young();
     }
     const Usage usage = runtime.collector.usage();
