@@ -115,6 +115,15 @@ void AddCalls(Workloads& all) {
                   name, "libcalls.so"}),
          TenonBesideHotSpot()});
   }
+  all.push_back({.name = "parked/million",
+                 .description =
+                     "A million parked virtual threads: starting each, "
+                     "and the mean pause while they wait.",
+                 .rounds = 3,
+                 .arguments = Program({"-Xmx4g", "Parked", "1000000"}),
+                 .entrants = TenonBesideHotSpot(),
+                 .measures = {kPeakMemory},
+                 .is_long = true});
 }
 
 void AddCollection(Workloads& all) {
@@ -129,6 +138,15 @@ void AddCollection(Workloads& all) {
          {{"Tenon", "tenon", {}, {"G1"}}, {"G1", kHotSpot, {"-XX:+UseG1GC"}}},
          {kWallTime, kPeakMemory}});
   }
+  all.push_back({.name = "old/Churn",
+                 .description = "A table of 380 MB whose entries all grow old "
+                                "and are replaced, with -Xmx1g.",
+                 .rounds = 3,
+                 .arguments = Program({"-Xmx1g", kLogPauses, "Churn", "4"}),
+                 .entrants = {{"Tenon", "tenon", {}, {"G1"}},
+                              {"G1", kHotSpot, {"-XX:+UseG1GC"}}},
+                 .measures = {kWallTime, kPeakMemory, kTotalPause},
+                 .is_long = true});
   const char* kTwoWorkers = "-XX:ParallelGCThreads=2";
   for (const std::string& program : programs) {
     all.push_back(

@@ -75,6 +75,12 @@ bench 0 startup/Hello --rounds=1
 bench 1 startup/javac --rounds=1
 says 'did not write classes/Modern.class'
 
+vm $java 'echo start_ns 800; echo pause_us 4000'
+vm $tenon 'echo start_ns 400; echo pause_us 1000'
+bench 0 parked/ --rounds=1
+says 'million +start +400 ns +800 ns +0.50'
+says '^ +pause +1.00 ms +4.00 ms +0.25'
+
 pause() { echo "echo '[1.0s] GC(0) Pause Young 9M->1M(9M) $1ms' >>gc.log;"; }
 vm $java "$(pause 40.0)"
 vm $tenon "$(pause 10.0) [[ \$* != *Threads=1* ]] || $(pause 7.0)"

@@ -29,7 +29,7 @@ Series PrintedTime(const std::string& name, double seconds) {
             .percentile = 100};
   }
   if (!RE2::FullMatch(name, R"(p(\d\d)(\d*))", &whole, &fraction)) {
-    return {"time", "s", {seconds}};
+    return {name, "s", {seconds}};
   }
   const std::string rank = fraction.empty() ? whole : whole + '.' + fraction;
   return {.measure = rank + "th percentile",
@@ -50,6 +50,10 @@ void ReadOutput(std::string_view output, Trial& trial) {
     } else {
       absl::StrAppend(&trial.result, line, "\n");
     }
+  }
+  // A lone time needs no name, and so has the same one throughout a group.
+  if (trial.figures.size() == 1 && trial.figures[0].percentile == 0) {
+    trial.figures[0].measure = "time";
   }
 }
 
