@@ -5,7 +5,7 @@ exports_files(["prelude.sh"])
 java_classes(
     name = "classes",
     testonly = True,
-    srcs = ["Probe.java"],
+    srcs = glob(["*.java"]),
     visibility = ["//tests:__subpackages__"],
 )
 
