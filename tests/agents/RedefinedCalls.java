@@ -1,4 +1,5 @@
 // Options: --add-opens=java.instrument/sun.instrument=ALL-UNNAMED
+// Override: -XX:GCStressInterval=9999
 // Options: -Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1
 // Without the second, HotSpot sometimes goes on calling the old code through a hot method handle.
 import static harness.Show.show;

@@ -1,4 +1,5 @@
 // Options: --add-opens=java.instrument/sun.instrument=ALL-UNNAMED
+// Override: -XX:GCStressInterval=9999
 import static harness.Show.show;
 
 import harness.Agent;

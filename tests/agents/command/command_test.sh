@@ -49,8 +49,8 @@ expect 0 '^plain.*trace' "$tenon" -XX:SharedArchiveFile=plain.tsa -Xshare:on "${
 
 # Nor does an archive take in a class that was changed; it has those that were not.
 expect 0 trace "$tenon" -XX:ArchiveClassesAtExit=traced.tsa -javaagent:agent.jar Program
-expect 0 'Tracer' "$cds" list traced.tsa
-grep -qF 'Program$Changed' <("$cds" list plain.tsa) || fail "the archive lacks a class that was left alone"
-! grep -qF 'Program$Changed' <("$cds" list traced.tsa) || fail "a transformed class was archived"
+own_classes() { "$cds" list classes "$1" | grep -oE '^(Program[^ ]*|Tracer)\b' | sort | xargs; }
+expect 0 '^Program Program\$Changed.$' own_classes plain.tsa
+expect 0 '^Program Tracer.$' own_classes traced.tsa
 expect 0 '^plain' "$tenon" -XX:SharedArchiveFile=traced.tsa -Xshare:on Program
 expect 1 'cannot be used with -javaagent' "$tenon" -Xshare:dump -javaagent:agent.jar
