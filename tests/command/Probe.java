@@ -68,6 +68,7 @@ public class Probe {
             }
             case "boxed" -> Integer.valueOf(subject) == Integer.valueOf(subject);
             case "traced" -> traceLength(Integer.parseInt(subject));
+            case "recorder" -> jdk.jfr.FlightRecorder.isAvailable();
             case "depth" -> measureDepth();
             case "threaded" -> java.util.concurrent.CompletableFuture.supplyAsync(Probe::measureDepth, task -> new Thread(task).start()).get();
             default -> Arrays.toString(question.chars().toArray());

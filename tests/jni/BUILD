@@ -43,6 +43,7 @@ sh_test(
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",
         "//vm/jni:unbound_exports.cc",
+        "@env//:bin/llvm-objdump",
         "@env//:bin/llvm-readelf",
     ],
 )
