@@ -32,14 +32,16 @@ public class Probe {
         return new CallbackHandler() { @Override public void handle(Callback[] callbacks) {} } != null;
     }
 
-    /** Defines copies of this class, and keeps or drops them. */
-    static int copies(int count, boolean keep) throws Exception {
+    /** Defines copies of this class, which are then "kept", "cached" or "dropped". */
+    static int copies(int count, String fate) throws Exception {
         byte[] bytes = Probe.class.getResourceAsStream("Probe.class").readAllBytes();
-        var kept = new java.util.ArrayList<ClassLoader>();
+        var kept = new java.util.ArrayList<Object>();
         for (int i = 0; i < count; i++) {
             ClassLoader loader = new ClassLoader() { { defineClass(null, bytes, 0, bytes.length); } };
-            if (keep) kept.add(loader);
+            if (fate.equals("kept")) kept.add(loader);
+            if (fate.equals("cached")) kept.add(new java.lang.ref.SoftReference<>(loader));
         }
+        java.lang.ref.Reference.reachabilityFence(kept);
         return count;
     }
 
@@ -61,7 +63,7 @@ public class Probe {
             case "shadow" -> shadow();
             case "processors" -> Runtime.getRuntime().availableProcessors();
             case "direct" -> java.nio.ByteBuffer.allocateDirect(Integer.parseInt(subject) << 20).capacity() >> 20;
-            case "kept", "dropped" -> copies(Integer.parseInt(subject), question.startsWith("kept"));
+            case "kept", "cached", "dropped" -> copies(Integer.parseInt(subject), question.split(":")[0]);
             case "collect" -> {
                 for (int i = 0; i < Integer.parseInt(subject); i++) System.gc();
                 yield "collected";

@@ -6,7 +6,7 @@ like_java 0 -server -XX:ActiveProcessorCount=7 -XX:-UseContainerSupport Probe pr
 expect 0 '^(12[0-8])'$'\n' "$tenon" -XX:MaxRAM=256m -XX:MaxRAMPercentage=50.0 -XX:InitialRAMPercentage=12.5 Probe heap
 like_java 1 -XX:MaxDirectMemorySize=4m Probe direct:{2,5}
 expect 1 'OutOfMemoryError: Metaspace' "$tenon" -XX:MaxMetaspaceSize=8m Probe kept:5000
-expect 0 5000 "$tenon" -XX:MaxMetaspaceSize=8m Probe dropped:5000
+expect 0 $'5000\n5000' "$tenon" -XX:MaxMetaspaceSize=8m Probe {dropped,cached}:5000
 [[ $("$tenon" -Xint -XX:ThreadStackSize=512 Probe threaded) == "$("$tenon" -Xint -Xss512k Probe threaded)" ]] ||
   fail "-XX:ThreadStackSize is not -Xss"
 [[ $("$tenon" -Xmx64m -XX:+PrintFlagsFinal -version 2>/dev/null | awk '$2 == "MaxHeapSize" { print $4, $6 }') == '67108864 {command' ]] ||

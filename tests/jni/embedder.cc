@@ -4,8 +4,10 @@
 
 #include <dlfcn.h>
 #include <jni.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -27,6 +29,25 @@ void OnExit(jint status) { std::printf("exit hook %d\n", status); }
 void OnAbort() {
   std::puts("abort hook");
   _exit(9);
+}
+
+constexpr size_t kPageSize = 4096;
+
+// As a runtime does that uses page protection for a write barrier.
+void InstallOwnFaultHandler() {
+  struct sigaction action = {};
+  action.sa_sigaction = [](int, siginfo_t* info, void*) {
+    mprotect(info->si_addr, kPageSize, PROT_READ | PROT_WRITE);
+  };
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
+void FaultOnPurpose() {
+  auto* word = static_cast<volatile int*>(
+      mmap(nullptr, kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  *word = 5;
+  std::printf("own fault handled %d\n", *word);
 }
 
 JavaVMOption Option(const char* text, void* extra = nullptr) {
@@ -81,7 +102,9 @@ int main(int argc, char** argv) {
       Option("abort", reinterpret_cast<void*>(OnAbort))};
   arguments = {JNI_VERSION_21, std::size(options), options, JNI_TRUE};
   std::printf("defaults %d\n", get_defaults(&arguments));
+  InstallOwnFaultHandler();
   if (create(&vm, &found, &arguments) != JNI_OK) return 3;
+  FaultOnPurpose();
   auto* env = static_cast<JNIEnv*>(found);
   print_vms();
   JavaVM* second = nullptr;

@@ -41,6 +41,11 @@ constinit std::atomic<pthread_t> reporting_thread = 0;
 
 constinit int error_file = -1;
 
+// By signal: the handler that an embedder had installed, or null. One that
+// takes only the number ignores the other arguments.
+using Handler = void (*)(int number, siginfo_t* info, void* context);
+constinit std::array<Handler, SIGSEGV + 1> earlier_handlers = {};
+
 [[gnu::format(printf, 1, 2)]] void Say(const char* format, ...) {
   for (const int output : {STDERR_FILENO, error_file}) {
     va_list arguments;
@@ -122,11 +127,7 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
   std::abort();
 }
 
-void ReportCrash(int number, siginfo_t* info, void* context) {
-  if (number == SIGBUS && info->si_code == BUS_ADRERR &&
-      RecoverFromMappingFault(*static_cast<ucontext_t*>(context))) {
-    return;
-  }
+[[noreturn]] void ReportCrash(int number, siginfo_t* info, void* context) {
   if (pthread_t first = 0;
       !reporting_thread.compare_exchange_strong(first, pthread_self())) {
     while (first != pthread_self()) pause();
@@ -159,14 +160,36 @@ void ReportCrash(int number, siginfo_t* info, void* context) {
   Die();
 }
 
+// A host such as another language's runtime may cause faults on purpose.
+void HandleFault(int number, siginfo_t* info, void* context) {
+  if (number == SIGBUS && info->si_code == BUS_ADRERR &&
+      RecoverFromMappingFault(*static_cast<ucontext_t*>(context))) {
+    return;
+  }
+  const Thread* thread = Thread::Current();
+  if (earlier_handlers[number] == nullptr ||
+      (thread != nullptr && thread->state == Thread::State::kRunning)) {
+    ReportCrash(number, info, context);
+  }
+  earlier_handlers[number](number, info, context);
+}
+
+void TakeOver(int number) {
+  struct sigaction action = {};
+  action.sa_sigaction = HandleFault;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  struct sigaction earlier = {};
+  sigaction(number, &action, &earlier);
+  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+    earlier_handlers[number] = earlier.sa_sigaction;
+  }
+}
+
 }  // namespace
 
 void InstallCrashHandler() {
-  struct sigaction action = {};
-  action.sa_sigaction = ReportCrash;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-  for (const int number : kFaultSignals) sigaction(number, &action, nullptr);
-  sigaction(SIGABRT, &action, nullptr);
+  for (const int number : kFaultSignals) TakeOver(number);
+  TakeOver(SIGABRT);
 }
 
 bool IsFaultSignal(int number) {

@@ -4,6 +4,8 @@
 #ifndef TENON_VM_CORE_PENDING_REFERENCES_H_
 #define TENON_VM_CORE_PENDING_REFERENCES_H_
 
+#include <atomic>
+
 #include "vm/core/thread.h"
 
 namespace tenon::vm {
@@ -18,6 +20,10 @@ void OnPendingReferences(void (*listener)());
 bool HasPendingReferences();
 Ref TakePendingReferences();
 void WaitForPendingReferences(Thread& thread);
+
+// While it is not zero, collections treat soft references as weak ones. It is
+// for a shortage of other memory than the heap's.
+constinit inline std::atomic<int> soft_reference_waivers = 0;
 
 }  // namespace tenon::vm
 

@@ -12,6 +12,7 @@
 #include "vm/boot/text.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/pending_references.h"
 #include "vm/core/upcalls.h"
 #include "vm/management/attach.h"
 #include "vm/management/census.h"
@@ -83,9 +84,17 @@ bool CheckMetadataLimit(Thread& thread, const Loader* loader) {
   const Bytes limit = options().metadata_limit;
   // The JDK must be able to load what it needs to report the error.
   if (limit == Bytes(0) || loader->is_boot()) return true;
-  if (management::SizeOfMetadata() < limit) return true;
+  const auto has_room = [&] { return management::SizeOfMetadata() < limit; };
+  if (has_room()) return true;
   management::CollectEverything(thread);
-  if (management::SizeOfMetadata() < limit) return true;
+  if (has_room()) return true;
+  // A concurrent collector needs a second cycle for what compiled code names.
+  ++soft_reference_waivers;
+  for (int i = 0; i < 2 && !has_room(); ++i) {
+    management::CollectEverything(thread);
+  }
+  --soft_reference_waivers;
+  if (has_room()) return true;
   OnOutOfMemory(thread, "Metaspace");
   return Throw(thread, Throwable::kOutOfMemoryError, "Metaspace");
 }

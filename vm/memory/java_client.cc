@@ -50,7 +50,8 @@ void JavaShape::VisitAnchoredRoots(heap::Object object,
 heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
   switch (kind_) {
     case Kind::kSoftReference:
-      return heap::ReferenceKind::kSoft;
+      return soft_reference_waivers == 0 ? heap::ReferenceKind::kSoft
+                                         : heap::ReferenceKind::kWeak;
     case Kind::kWeakReference:
       return heap::ReferenceKind::kWeak;
     case Kind::kPhantomReference:
