@@ -40,6 +40,7 @@ enum class Trap : uint8_t {
   kException,   // An exception needs a handler that was not compiled.
   kIrregular,   // Locks or subroutines were not used in a nested way.
   kStress,      // No reason: deoptimisation is being tested.
+  kOuterLoop,   // Code that was entered at a loop has come to one around that.
 };
 
 // Leaves that do the work of a method of the class library, given its

@@ -36,7 +36,7 @@ inline constexpr Budget kQuickBudget = {.trivial_size = 10,
 inline constexpr Budget kThoroughBudget = {.trivial_size = 12,
                                            .small_size = 60,
                                            .common_size = 325,
-                                           .loop_size = 325,
+                                           .loop_size = 500,
                                            .compiled_size = 2500,
                                            .depth = 15,
                                            .nodes = 5000};

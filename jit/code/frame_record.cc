@@ -75,6 +75,7 @@ uint32_t WriteFrameRecord(CompiledMethod& method, uint32_t previous,
   for (const VirtualObject& object : virtuals.objects) {
     write_source(object.klass);
     write(object.length);
+    write(object.is_box ? 1 : 0);
     write(object.fields.size());
     for (const auto& [offset, cell, value] : object.fields) {
       write(offset);

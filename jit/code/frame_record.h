@@ -6,7 +6,7 @@
 //   summary  trap scope-count object-count lock-count
 //   scope    method bci lock-count elided-count flags
 //   sources  count source*
-//   object   class-source length count (offset cell source)*
+//   object   class-source length is-box count (offset cell source)*
 //   lock     object-source newer-locks
 //
 // There is a scope, and a list of sources, for each activation from the
@@ -108,11 +108,12 @@ class FrameRecord {
   struct Object {
     Source klass;
     uint32_t length;
+    bool is_box;
   };
   // Calls `visit(offset, Cell, Source)` for each field that is not zero.
   template <typename Visit>
   Object ReadObject(Visit visit) {
-    const Object object = {ReadSource(), Read()};
+    const Object object = {ReadSource(), Read(), Read() != 0};
     for (uint32_t count = Read(); count > 0; --count) {
       const uint32_t offset = Read();
       const auto cell = static_cast<Cell>(Read());

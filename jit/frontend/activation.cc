@@ -195,8 +195,13 @@ void Activation::MergeArrivals(Target& target) {
 }
 
 void Activation::OpenLoop(Target& target) {
-  if (translation_.request.speculate &&
-      !runtime_.ProfileAt(method_, block_->bci).HasTrapped(Trap::kLoop)) {
+  const InstructionProfile profile = runtime_.ProfileAt(method_, block_->bci);
+  const bool speculates = translation_.request.speculate;
+  // A loop that ran only as compiled code would never get a profile.
+  if (speculates && !block_->has_run && !profile.HasTrapped(Trap::kUnreached)) {
+    return Deoptimize(Trap::kUnreached, StateAt(block_->bci));
+  }
+  if (speculates && !profile.HasTrapped(Trap::kLoop)) {
     builder_.Append(Op::kLoopEntry, Type::kVoid)->state = StateAt(block_->bci);
   }
   target.header = graph_.NewBlock(builder_.frequency() * block_->iterations);
@@ -227,6 +232,19 @@ void Activation::CloseLoop(Target& target) {
     graph_.AddInput(phi, value);
   }
   builder_.Goto(target.header);
+}
+
+// Seen from an inner loop's head, a nest is one loop with several back edges,
+// and none of it is counted. So the code for an inner loop leaves the outer
+// one's back edge to the interpreter, which then enters code for that loop.
+void Activation::Jump(uint32_t bci) {
+  const std::optional<LoopEntry>& entry = translation_.request.loop_entry;
+  if (caller_ == nullptr && entry && bci < entry->bci &&
+      (at_.IsGoto() || at_.IsConditionalBranch()) &&
+      at_.branch_target() == bci) {
+    return Deoptimize(Trap::kOuterLoop);
+  }
+  Jump(block_->Successor(bci));
 }
 
 void Activation::Jump(const FlowBlock* to) {

@@ -95,7 +95,7 @@ class Activation {
   void OpenLoop(Target& target);
   void CloseLoop(Target& target);
   void Jump(const FlowBlock* to);
-  void Jump(uint32_t bci) { Jump(block_->Successor(bci)); }
+  void Jump(uint32_t bci);
   Frame CopyOf(const Frame& frame);
   void Refuse(const char* reason);
 

@@ -277,8 +277,7 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts) {
 Node* Activation::Inline(MethodHandle callee, const MethodFacts& facts,
                          Arguments arguments) {
   builder_.Assume(Assumption::Kind::kInlined, callee);
-  // Another thread may close a memory session between two scoped accesses.
-  if (facts.annotations.Has(VmAnnotation::kScoped)) builder_.Fence(false);
+
   Activation inlined(translation_, callee, facts, this, 0);
   inlined.Translate(arguments);
   if (translation_.refusal != nullptr) inlined.returns_.clear();

@@ -136,8 +136,9 @@ void Flow::LinkSuccessors(FlowBlock* block) {
   block->end_bci = last.next_bci();
   const Subroutine* inside = block->subroutine;
   if (last.IsConditionalBranch()) {
-    const float taken =
-        TakenProbability(runtime_.ProfileAt(method_, last.bci()));
+    const InstructionProfile profile = runtime_.ProfileAt(method_, last.bci());
+    const float taken = TakenProbability(profile);
+    block->branch_count = profile.taken + profile.not_taken;
     Link(block, last.next_bci(), inside, 1 - taken);
     Link(block, last.branch_target(), inside, taken);
   } else if (last.IsGoto()) {
@@ -216,8 +217,10 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
   const std::span<float> visits = zone_.NewArray<float>(blocks_.size());
   visits[header->index] = 1;
   float returning = 0;
+  std::optional<int> branch_count;
   body.ForEach([&](uint32_t index) {
     const FlowBlock* block = blocks_[index];
+    branch_count = std::max(branch_count, block->branch_count);
     ForEachLocalAccess(code_, block, [&](LocalAccess access) {
       if (access.kind != LocalAccess::Kind::kLoad) changed.Add(access.index);
       return true;
@@ -227,6 +230,7 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
       (target == header ? returning : visits[target->index]) += share;
     }
   });
+  header->has_run = branch_count != 0;
   header->iterations = 1 / std::max(1 - returning, 1 / kMaxIterations);
 }
 

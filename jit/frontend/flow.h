@@ -4,6 +4,7 @@
 #define TENON_JIT_FRONTEND_FLOW_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "classfile/bytecodes.h"
@@ -41,11 +42,13 @@ struct FlowBlock {
   uint32_t index = 0;  // In reverse postorder.
   ZoneVector<Edge> successors;
   ZoneVector<FlowBlock*> predecessors;
+  std::optional<int> branch_count;  // If it ends in a conditional branch.
 
   // Whether an edge leads here from no earlier in the order. Then:
   bool is_loop_header = false;
   BitSet changed_locals;  // Those that may differ when control comes back.
   float iterations = 1;   // The expected number for each entry.
+  bool has_run = true;    // False if it has branches, and none has a count.
 };
 
 class Flow {

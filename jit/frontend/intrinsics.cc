@@ -80,7 +80,9 @@ Intrinsics::Result Intrinsics::Round() {
 
 template <Condition kFirstWins>
 Intrinsics::Result Intrinsics::MinOrMax() {
-  if (IsFloating(ResultType())) return std::nullopt;
+  if (IsFloating(ResultType())) {
+    return Operation<kFirstWins == Condition::kLess ? Op::kMin : Op::kMax>();
+  }
   return builder_.Select({kFirstWins, arguments_[0], arguments_[1]},
                          arguments_[0], arguments_[1]);
 }
@@ -96,6 +98,12 @@ Intrinsics::Result Intrinsics::Abs() {
   if (IsFloating(x->type)) return Operation<Op::kAbs>();
   return builder_.Select({Condition::kLess, x, graph_.Constant(x->type, 0)},
                          builder_.Compute(Op::kNeg, x->type, {x}), x);
+}
+
+Intrinsics::Result Intrinsics::Power() {
+  if (arguments_[1] != graph_.Double(2)) return std::nullopt;
+  return builder_.Compute(Op::kMul, Type::kDouble,
+                          {arguments_[0], arguments_[0]});
 }
 
 Intrinsics::Result Intrinsics::Fma() {
@@ -185,6 +193,46 @@ Intrinsics::Result Intrinsics::HashCode() {
 Intrinsics::Result Intrinsics::IsInstance() {
   return builder_.BitOf(
       {Condition::kInstanceOf, arguments_[1], ClassMirroredBy(arguments_[0])});
+}
+
+// The library's own code makes the box, and the passes learn what is in it.
+Intrinsics::Result Intrinsics::Box() {
+  if (arguments_.size() != 1 || arguments_[0]->type == Type::kRef ||
+      caller_.translation_.request.budget.is_quick ||
+      !caller_.ShouldInline(callee_, facts_)) {
+    return std::nullopt;
+  }
+  Node* content = arguments_[0];
+  const bool is_long = content->type == Type::kLong;
+  const std::optional<int32_t> offset =
+      runtime_.FieldOffset(facts_.holder, "value", is_long ? "J" : "I");
+  Node* object = caller_.Inline(callee_, facts_, arguments_);
+  if (!builder_.is_reachable() || !offset || object->Has(kFloating) ||
+      object->Is(Op::kNew)) {
+    return object;
+  }
+  Node* box = builder_.Append(Op::kBox, Type::kRef,
+                              {object, content, graph_.Class(facts_.holder)});
+  box->imm = *offset;
+  box->cell = is_long ? Cell::kLong : Cell::kInt;
+  box->flags = kNonNull;
+  return builder_.Typed(box, facts_.holder);
+}
+
+// Frames of reflection and of method handles do not count as callers.
+Intrinsics::Result Intrinsics::CallerClass() {
+  using classfile::VmAnnotation;
+  if (caller_.caller_ == nullptr ||
+      !caller_.facts_.annotations.Has(VmAnnotation::kCallerSensitive)) {
+    return std::nullopt;
+  }
+  const MethodFacts& outer = caller_.caller_->facts_;
+  if (outer.annotations.Has(VmAnnotation::kLambdaFormCompiled) ||
+      outer.holder_name == "java/lang/reflect/Method" ||
+      outer.holder_name.starts_with("jdk/internal/reflect/")) {
+    return std::nullopt;
+  }
+  return builder_.Constant(runtime_.MirrorOf(outer.holder));
 }
 
 Intrinsics::Result Intrinsics::IsAssignableFrom() {
@@ -316,7 +364,8 @@ Intrinsics::Result Intrinsics::ReachabilityFence() {
 Intrinsics::Result Intrinsics::AccessChar() {
   Node* index = builder_.Compute(Op::kConvert, Type::kLong, {arguments_[1]});
   const Access access = {
-      Cell::kChar, arguments_[0], FirstElementOffset(Cell::kByte), kUnsafe,
+      Cell::kChar, arguments_[0], FirstElementOffset(Cell::kByte),
+      kUnsafe | kBulkData,
       builder_.Compute(Op::kAdd, Type::kLong, {index, index})};
   if (arguments_.size() == 2) return builder_.Load(access);
   builder_.Store(access, arguments_[2]);
@@ -340,6 +389,7 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {"java/lang/Class", "isInstance", &I::IsInstance},
       {"java/lang/Class", "isAssignableFrom", &I::IsAssignableFrom},
       {"java/lang/reflect/Array", "getLength", &I::LengthOfArray},
+      {"jdk/internal/reflect/Reflection", "getCallerClass", &I::CallerClass},
       {"java/lang/reflect/Array", "newArray", &I::NewArray},
       {"java/lang/Thread", "currentThread", &I::CurrentThread},
       {"java/lang/Thread", "currentCarrierThread", &I::CurrentThread},
@@ -364,15 +414,18 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {kMath, "floor", &I::Round<Rounding::kDown>},
       {kMath, "ceil", &I::Round<Rounding::kUp>},
       {kMath, "rint", &I::Round<Rounding::kNearest>},
+      {kMath, "pow", &I::Power},
       {kMath, "fma", &I::Fma},
       {kMath, "multiplyHigh", &I::Operation<Op::kMulHigh>},
       {kMath, "unsignedMultiplyHigh", &I::Operation<Op::kUnsignedMulHigh>},
+      {kInteger, "valueOf", &I::Box},
       {kInteger, "bitCount", &I::Operation<Op::kPopCount>},
       {kInteger, "numberOfLeadingZeros", &I::Operation<Op::kLeadingZeros>},
       {kInteger, "numberOfTrailingZeros", &I::Operation<Op::kTrailingZeros>},
       {kInteger, "reverseBytes", &I::Operation<Op::kByteSwap>},
       {kInteger, "rotateLeft", &I::Operation<Op::kRotateLeft>},
       {kInteger, "rotateRight", &I::RotateRight},
+      {kLong, "valueOf", &I::Box},
       {kLong, "bitCount", &I::Operation<Op::kPopCount>},
       {kLong, "numberOfLeadingZeros", &I::Operation<Op::kLeadingZeros>},
       {kLong, "numberOfTrailingZeros", &I::Operation<Op::kTrailingZeros>},

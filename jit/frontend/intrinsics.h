@@ -66,6 +66,8 @@ class Intrinsics {
   Result Fence();
   Result Abs();
   Result Fma();
+  Result Power();
+  Result CallerClass();
   Result RotateRight();
   Result CheckIndex();
   Result FirstArgument();
@@ -74,6 +76,7 @@ class Intrinsics {
   Result GetClass();
   Result HashCode();
   Result IsInstance();
+  Result Box();
   Result IsAssignableFrom();
   Result LengthOfArray();
   Result CloneArray();
@@ -89,6 +92,7 @@ class Intrinsics {
   // In unsafe.cc.
   Result AccessUnsafely();
   bool MayBeReferent(const Access& access);
+  bool IsBulkData(const Access& access);
   // In routines.cc.
   Result CallRoutine(const Routine& routine);
 

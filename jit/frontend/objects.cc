@@ -109,6 +109,14 @@ Node* Activation::LoadField(const FieldFacts& field, Node* object) {
       return known->second;
     }
   }
+  // Another thread may close a memory session between two accesses, so its
+  // state
+  // is loaded for each.
+  if (field.cell == Cell::kInt && !field.is_volatile &&
+      facts_.holder_name == "jdk/internal/foreign/MemorySessionImpl") {
+    return builder_.Load(
+        {field.cell, object, field.offset, kUnsafe, graph_.Long(0)});
+  }
   const int flags =
       (field.is_volatile ? kVolatile : 0) | (field.is_referent ? kWeak : 0);
   return builder_.Typed(

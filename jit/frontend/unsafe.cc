@@ -64,6 +64,14 @@ bool Intrinsics::MayBeReferent(const Access& access) {
          runtime_.IsSubtype(reference, known);
 }
 
+bool Intrinsics::IsBulkData(const Access& access) {
+  if (access.cell == Cell::kRef) return false;
+  const ClassHandle known = access.base->known_class;
+  return access.base->type != Type::kRef ||
+         (known != ClassHandle::kNone &&
+          runtime_.Describe(known).element != Cell::kRef);
+}
+
 Intrinsics::Result Intrinsics::AccessUnsafely() {
   if (!facts_.annotations.Has(classfile::VmAnnotation::kIntrinsicCandidate) ||
       !facts_.descriptor.starts_with("(Ljava/lang/Object;J")) {
@@ -92,6 +100,9 @@ Intrinsics::Result Intrinsics::AccessUnsafely() {
   // for a store before a load.
   if (*op == Op::kStore) {
     if (ordering == "Volatile") access.flags |= kVolatile;
+    if ((ordering.empty() || ordering == "Unaligned") && IsBulkData(access)) {
+      access.flags |= kBulkData;
+    }
     builder_.Store(access, operands[0]);
     return nullptr;
   }

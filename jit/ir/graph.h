@@ -80,6 +80,7 @@ struct VirtualObject {
   const Node* klass;
   int32_t length;           // Of an array.
   std::span<Field> fields;  // The others are zero.
+  bool is_box = false;  // The runtime may have one with this content already.
 };
 
 // A lock on a virtual object, which deoptimisation must take.
@@ -130,6 +131,8 @@ enum NodeFlag : uint16_t {
   kElement = 1 << 11,      // An access to an array, which needs a bounds check.
   kPeek = 1 << 12,         // With `kWeak`: the value is only compared.
   kPolymorphic = 1 << 13,  // A call that has had receivers of several classes.
+  // With `kUnsafe`: to a primitive array or outside the heap, and in no order.
+  kBulkData = 1 << 14,
 };
 
 struct Node {

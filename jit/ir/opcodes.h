@@ -134,6 +134,7 @@ enum OpTrait : uint8_t {
   X(Caught, "caught", kEffect) /* The exception; first in a landing block */   \
   X(Phi, "phi", kRemovable)    /* One input for each predecessor */            \
   X(Refine, "refine", kRemovable) /* Its input, with more known of it */       \
+  X(Box, "box", kRemovable)       /* object, content, class; imm: the field */ \
   X(Copy, "copy", kRemovable)     /* Puts a constant in a register */          \
   X(Add, "add", kValue | kCommutes)                                            \
   X(Sub, "sub", kValue)                                                        \
@@ -154,7 +155,9 @@ enum OpTrait : uint8_t {
   X(ZeroExtend, "zero_extend", kValue) /* An int, as an unsigned long */       \
   X(Narrow, "narrow", kValue) /* An int, cut to `cell` and extended */         \
   X(Bitcast, "bitcast", kValue)                                                \
-  X(Abs, "abs", kValue) /* Floating point only */                              \
+  X(Abs, "abs", kValue)             /* Floating point only */                  \
+  X(Min, "min", kValue | kCommutes) /* Likewise. A NaN wins; -0 < 0. */        \
+  X(Max, "max", kValue | kCommutes)                                            \
   X(Fma, "fma", kValue) /* a * b + c, rounded once */                          \
   X(Sqrt, "sqrt", kValue)                                                      \
   X(Round, "round", kValue) /* imm: Rounding */                                \

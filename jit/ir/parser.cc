@@ -145,6 +145,7 @@ class Parser {
 
   VirtualObject ParseVirtualObject() {
     VirtualObject object = {.name = ParseValue(), .klass = ParseValue()};
+    object.is_box = Accept("box");
     if (Accept("length")) object.length = ParseNumber<int32_t>();
     std::vector<VirtualObject::Field> fields;
     while (word_ != "}" && error_.empty()) {

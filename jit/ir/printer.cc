@@ -102,6 +102,7 @@ class Printer {
   void PrintVirtuals(const Virtuals& virtuals) {
     for (const VirtualObject& object : virtuals.objects) {
       Word("{ " + ValueText(object.name) + ' ' + ValueText(object.klass));
+      if (object.is_box) Word("box");
       if (object.length != 0) Word("length " + Digits(object.length));
       for (const VirtualObject::Field& field : object.fields) {
         Word(words::kCells, field.cell);

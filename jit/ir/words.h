@@ -36,15 +36,15 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
 inline constexpr const char* kFlags[] = {
     "non_null", "exact",   "volatile",     "immutable",     "unsafe",
     "barrier",  "weak",    "initializing", "nullable_base", "stable_array",
-    "bit",      "element", "peek",         "polymorphic"};
-inline constexpr const char* kTraps[] = {"unresolved", "unreached", "check",
-                                         "receiver",   "intrinsic", "loop",
-                                         "exception",  "irregular", "stress"};
+    "bit",      "element", "peek",         "polymorphic",   "bulk_data"};
+inline constexpr const char* kTraps[] = {
+    "unresolved", "unreached", "check",     "receiver", "intrinsic",
+    "loop",       "exception", "irregular", "stress",   "outer_loop"};
 inline constexpr const char* kResumes[] = {"execute", "after_call", "throw"};
 
 constexpr bool HasCell(Op op) {
-  return op == Op::kNarrow || op == Op::kNewArray || op == Op::kAddressOf ||
-         (op >= Op::kLoad && op <= Op::kFetchAdd);
+  return op == Op::kNarrow || op == Op::kNewArray || op == Op::kBox ||
+         op == Op::kAddressOf || (op >= Op::kLoad && op <= Op::kFetchAdd);
 }
 
 // The words for the values of an operation's `imm`, if it is an enumerator.

@@ -15,9 +15,26 @@ namespace {
 // A branch that goes each way at least this often is likely to be mispredicted.
 constexpr float kUnpredictableShare = 0.2F;
 
-bool IsEmptyJump(const Block* block) {
-  return block->nodes.size() == 1 && block->phis.empty() &&
-         block->terminator()->Is(Op::kGoto);
+// Selects compute both sides, so these must be little work.
+constexpr size_t kMaxNodesOnSide = 3;
+constexpr size_t kMaxSelects = 2;
+
+// And safe wherever its inputs are known.
+bool IsCheap(const Node* node) {
+  if (IsFloating(node->type)) return false;
+  return node->Is(Op::kAdd) || node->Is(Op::kSub) ||
+         (node->op >= Op::kNeg && node->op <= Op::kNarrow &&
+          !IsFloating(node->inputs[0]->type));
+}
+
+std::span<Node* const> WorkOf(const Block* side) {
+  return std::span(side->nodes).first(side->nodes.size() - 1);
+}
+
+bool IsShortJump(const Block* side) {
+  return side->phis.empty() && side->terminator()->Is(Op::kGoto) &&
+         WorkOf(side).size() <= kMaxNodesOnSide &&
+         std::ranges::all_of(WorkOf(side), IsCheap);
 }
 
 bool ConvertDiamond(Graph& graph, Block* top) {
@@ -25,26 +42,39 @@ bool ConvertDiamond(Graph& graph, Block* top) {
   if (!branch->Is(Op::kIf)) return false;
   const Block* yes = top->successors[0];
   const Block* no = top->successors[1];
-  if (!IsEmptyJump(yes) || !IsEmptyJump(no)) return false;
-  Block* merge = yes->successors[0];
-  if (merge != no->successors[0] || merge->phis.size() > 1) return false;
-  if (merge->phis.empty()) {
-    KeepOnlySuccessor(graph, top, 0);
-    return true;
-  }
-  Node* phi = merge->phis[0];
-  Node*& if_true = phi->inputs[merge->PredecessorIndex(yes)];
-  Node* if_false = phi->inputs[merge->PredecessorIndex(no)];
+  if (!IsShortJump(yes) || !IsShortJump(no)) return false;
+  const Block* merge = yes->successors[0];
+  if (merge != no->successors[0] || merge->IsLoopHeader()) return false;
+  const size_t if_true = merge->PredecessorIndex(yes);
+  const size_t if_false = merge->PredecessorIndex(no);
   const bool unpredictable = std::min(yes->frequency, no->frequency) >=
                              kUnpredictableShare * top->frequency;
-  const bool constants = if_true->IsConstant() && if_false->IsConstant();
-  if (IsFloating(phi->type) || !(constants || unpredictable)) return false;
-  Node* select =
-      graph.NewNode(Op::kSelect, phi->type,
-                    {branch->inputs[0], branch->inputs[1], if_true, if_false});
-  select->condition = branch->condition;
-  if_true = select;
-  top->InsertBeforeTerminator(select);
+  size_t selects = 0;
+  for (const Node* phi : merge->phis) {
+    const Node* a = phi->inputs[if_true];
+    const Node* b = phi->inputs[if_false];
+    if (a == b) continue;
+    const bool constants = a->IsConstant() && b->IsConstant();
+    if (IsFloating(phi->type) || !(constants || unpredictable) ||
+        ++selects > kMaxSelects) {
+      return false;
+    }
+  }
+
+  for (const Block* side : {yes, no}) {
+    for (Node* node : WorkOf(side)) top->InsertBeforeTerminator(node);
+  }
+  for (Node* phi : merge->phis) {
+    Node*& input = phi->inputs[if_true];
+    if (input == phi->inputs[if_false]) continue;
+    input = graph.NewNode(
+        Op::kSelect, phi->type,
+        {branch->inputs[0], branch->inputs[1], input, phi->inputs[if_false]});
+    input->condition = branch->condition;
+    top->InsertBeforeTerminator(input);
+  }
+  ZoneVector<Node*>& moved = top->successors[0]->nodes;
+  moved.erase(moved.begin(), moved.end() - 1);
   KeepOnlySuccessor(graph, top, 0);
   return true;
 }

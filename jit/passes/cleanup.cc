@@ -82,14 +82,25 @@ void RemoveDeadCode(Graph& graph) {
     live.Add(node->id);
     work.push_back(node);
   };
+  // These matter only if something else needs their object.
+  ZoneVector<Node*> stores_to_new(&graph.zone());
   ForEachNode(graph, [&](Node* node) {
-    if (!node->Has(kRemovable) || node->Has(kVolatile)) mark(node);
+    if (node->Is(Op::kStore) && node->inputs[0]->Is(Op::kNew)) {
+      stores_to_new.push_back(node);
+    } else if (!node->Has(kRemovable) || node->Has(kVolatile)) {
+      mark(node);
+    }
   });
   const uint32_t stamp = graph.NewVisit();
   while (!work.empty()) {
-    const Node* node = work.back();
-    work.pop_back();
-    ForEachUse(node, stamp, mark);
+    while (!work.empty()) {
+      const Node* node = work.back();
+      work.pop_back();
+      ForEachUse(node, stamp, mark);
+    }
+    for (Node* store : stores_to_new) {
+      if (live.Contains(store->inputs[0]->id)) mark(store);
+    }
   }
   const auto is_dead = [&](Node* node) { return !live.Contains(node->id); };
   for (Block* block : graph.blocks()) {

@@ -36,6 +36,9 @@ inline AliasSet AliasClassOf(const Node* access) {
 // What must be loaded again after `node`.
 inline AliasSet InvalidatedBy(const Node* node) {
   if (node->Is(Op::kStore)) {
+    constexpr AliasSet kPrimitiveElements =
+        (AliasSet{1} << static_cast<int>(Cell::kRef)) - 1;
+    if (node->Has(kBulkData)) return kPrimitiveElements;
     return IsOrdinaryAccess(node) ? AliasClassOf(node) : ~AliasSet{0};
   }
   return node->Has(kClobbers) || node->Has(kVolatile) ? ~AliasSet{0} : 0;

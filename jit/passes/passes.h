@@ -27,6 +27,10 @@ void NumberValues(Graph& graph);
 // escapes; and allocates it only then.
 void ReplaceObjects(Graph& graph);
 
+// Takes a boxed number from where it came from, and leaves a box that only
+// states refer to for deoptimisation to make.
+void RemoveBoxes(Graph& graph);
+
 // Hoists invariant computations, loads and guards, and range checks.
 void OptimizeLoops(Graph& graph);
 

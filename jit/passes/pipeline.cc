@@ -12,6 +12,7 @@ std::span<const Pass> Pipeline() {
       {"branches", SimplifyBranches},
       {"values", NumberValues},
       {"escapes", ReplaceObjects, Pass::kThoroughBudget},
+      {"boxes", RemoveBoxes, Pass::kThoroughBudget},
       {"loops", OptimizeLoops, Pass::kLoops},
       {"values", NumberValues, kHotLoops},
       {"dead-code", RemoveDeadCode, kHotLoops},

@@ -150,6 +150,18 @@ class ValueNumbering {
     memory.Forget(changed_on_the_way);
   }
 
+  Node* EarlierTwinOf(const Node* phi) const {
+    for (Node* other : block_->phis) {
+      if (other == phi) break;
+      if (other->replacement == nullptr &&
+          std::ranges::equal(other->inputs, phi->inputs, {}, Resolve,
+                             Resolve)) {
+        return other;
+      }
+    }
+    return nullptr;
+  }
+
   void VisitBlock() {
     MergeMemory();
     for (Node* phi : block_->phis) {
@@ -158,6 +170,8 @@ class ValueNumbering {
             return Resolve(input) == first;
           })) {
         phi->replacement = first;
+      } else if (!phi->IsVector()) {
+        phi->replacement = EarlierTwinOf(phi);
       }
     }
     size_t kept = 0;

@@ -47,6 +47,9 @@ void Generator::EmitArithmetic(const Node* node) {
     case Op::kUnsignedShr:
     case Op::kRotateLeft:
       return EmitShift(node);
+    case Op::kMin:
+    case Op::kMax:
+      return EmitFloatExtremum(node);
     case Op::kFma:
       return EmitFma(node);
     case Op::kConvert:
@@ -151,6 +154,32 @@ void Generator::EmitFloatUnary(const Node* node) {
   const Xbyak::Xmm mask = Float(kFloatScratch);
   movsd(mask, Word(Datum::Kind::kBits, node->Is(Op::kNeg) ? sign : ~sign));
   node->Is(Op::kNeg) ? xorps(out, mask) : andps(out, mask);
+}
+
+// The instructions get zeros and NaNs wrong, which compare as equal.
+void Generator::EmitFloatExtremum(const Node* node) {
+  const Xbyak::Xmm out = FloatOut(node);
+  const size_t first = FloatIn(node, 1) == out ? 1 : 0;
+  const Xbyak::Xmm other = FloatIn(node, 1 - first);
+  const bool wide = IsWide(node->type);
+  const bool is_min = node->Is(Op::kMin);
+  CompareFloats(node, 0, 1);
+  if (out != FloatIn(node, first)) movaps(out, FloatIn(node, first));
+  const Skip differ = SkipIf(Flags::kNotEqual);
+  const Skip unordered = SkipIf(Flags::kParity);
+  is_min ? orps(out, other) : andps(out, other);
+  const Skip merged = SkipIf(Flags::kAlways);
+  Bind(unordered);
+  wide ? addsd(out, other) : addss(out, other);
+  const Skip added = SkipIf(Flags::kAlways);
+  Bind(differ);
+  if (is_min) {
+    wide ? minsd(out, other) : minss(out, other);
+  } else {
+    wide ? maxsd(out, other) : maxss(out, other);
+  }
+  Bind(merged);
+  Bind(added);
 }
 
 void Generator::EmitFma(const Node* node) {

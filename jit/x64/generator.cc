@@ -147,6 +147,8 @@ void Generator::EmitNode(const Node* node) {
     case Op::kLoopEntry:
     case Op::kCheckpoint:
       return;
+    case Op::kBox:
+      return MoveIfOther(Out(node), In(node, 0));
     case Op::kAddressOf:
       return lea(Out(node), ptr[AddressOf(node)]);
     case Op::kFirstLane:

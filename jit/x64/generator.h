@@ -107,6 +107,7 @@ class Generator : private Assembler {
   void EmitBinary(const Node* node);
   void EmitFloatBinary(const Node* node);
   void EmitFloatUnary(const Node* node);
+  void EmitFloatExtremum(const Node* node);
   void EmitFma(const Node* node);
   void EmitDivision(const Node* node);
   void EmitShift(const Node* node);

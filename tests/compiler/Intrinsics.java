@@ -94,6 +94,17 @@ public class Intrinsics {
         run("real", (a, b) -> bits(Math.sqrt(real(a))) + 3 * bits(Math.abs(real(b))) + bits(real(a) % real(b))
                 + Float.floatToIntBits(Math.abs(Float.intBitsToFloat((int) a))));
         run("fma", (a, b) -> bits(Math.fma((int) a / 3.0, b % 1000, 0.1)) + bits(Math.fma((short) a, 0.1f, (byte) b)));
+        run("real order", (a, b) -> bits(Math.min(real(a), real(b))) + 3 * bits(Math.max(real(a), real(b)))
+                + 5 * bits(Math.min(0f * a, 0f * b)) + 7 * bits(Math.max(0f * a, (float) real(b))));
+        run("square", (a, b) -> bits(Math.pow(real(a), 2)));
+        run("clone", (a, b) -> {
+            long[] longs = {a, b}, copy = longs.clone();
+            longs[0]++;
+            return copy[0] + 3 * copy[1] + Array.getLength(copy) + new String[(int) a & 0x3fff].clone().length;
+        });
+        run("assignable", (a, b) -> (Number.class.isAssignableFrom(Long.class) ? a : b) + (Object.class.isAssignableFrom(int.class) ? 1 : 0)
+                + (int.class.isAssignableFrom(long.class) ? 2 : 0) + (Object.class.isAssignableFrom(Runnable.class) ? 4 : 0));
+        run("caller", (a, b) -> MethodHandles.lookup().lookupClass().getName().length());
         run("saturate", (a, b) -> (long) real(a) + (int) real(b) + (long) Float.intBitsToFloat((int) b));
         run("index", (a, b) -> Objects.checkIndex((int) a, (int) b) + Objects.checkIndex(a, b));
         run("chars", (a, b) -> new StringBuilder("\u20acx").append((char) a).reverse().charAt((int) b));

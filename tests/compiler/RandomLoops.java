@@ -95,9 +95,9 @@ public class RandomLoops {
                     else math(kind, kind == DOUBLE ? pick("abs", "sqrt") : "abs", 1);
                 }
                 case 9 -> {
-                    int arguments = integral ? 2 : 3;
+                    int arguments = integral || random.nextBoolean() ? 2 : 3;
                     for (int i = 0; i < arguments; i++) expression(kind, depth - 1);
-                    math(kind, integral ? pick("min", "max") : "fma", arguments);
+                    math(kind, arguments == 2 ? pick("min", "max") : "fma", arguments);
                 }
                 case 10 -> {
                     TypeKind from = pick(elements).asLoadable(), via = pick(BYTE, CHAR, SHORT, INT);
@@ -111,7 +111,9 @@ public class RandomLoops {
                     expression(INT, 0);
                     expression(INT, 0);
                     code.branch(Opcode.valueOf("IF_ICMP" + pick("EQ", "NE", "LT", "LE", "GT", "GE")), otherwise);
-                    code.bipush(7).goto_(end).labelBinding(otherwise).bipush(-3).labelBinding(end).conversion(INT, kind);
+                    code.bipush(7);
+                    if (random.nextBoolean()) code.iload(counter).ixor();
+                    code.goto_(end).labelBinding(otherwise).bipush(-3).labelBinding(end).conversion(INT, kind);
                 }
                 default -> {
                     String name = integral ? pick("ADD", "ADD", "SUB", "MUL", "AND", "OR", "XOR", "SHL", "SHR", "USHR") : pick("ADD", "SUB", "MUL", "DIV");

@@ -83,6 +83,15 @@ public class VirtualObjects {
         return base.answer(0) == "base" ? point.name : point + " " + result;
     }
 
+    /** Small numbers have one box each, and the others one for each boxing. */
+    static String boxed(int i, boolean looks) {
+        Integer small = i, same = small;
+        Long wide = (long) i;
+        Object[] holder = {wide};
+        if (looks) return small + " " + (small == same) + (small == Integer.valueOf(i)) + " " + wide + " " + (holder[0] == wide) + (wide == Long.valueOf(i));
+        return small + wide == 2L * i ? "quiet" : "wrong";
+    }
+
     static boolean isEnqueued(boolean collects) throws InterruptedException {
         var queue = new ReferenceQueue<Object>();
         var reference = new WeakReference<>(new Object(), queue);
@@ -112,12 +121,14 @@ public class VirtualObjects {
             invalidated("warm", false);
             isEnqueued(false);
             exhausted(2);
+            boxed(i % 400 - 200, false);
         }
         show(carried(9, 0), carried(9, 5), carried(9, -1));
         show(cyclic(-2, true), kept instanceof Ring ring && ring.next.next == ring ? (int) ring.next.mark : "broken");
         show(locked(shared, 2), Thread.holdsLock(shared));
         harness.Show.effect("throws under locks", () -> locked(shared, 0));
         show(Thread.holdsLock(shared), invalidated("cold".repeat(2), true));
+        for (int i : new int[] {127, -129, -128, 128, 0}) show(boxed(i, true));
         show(isEnqueued(true), exhausted(Integer.MAX_VALUE));
     }
 }

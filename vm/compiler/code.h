@@ -58,6 +58,7 @@ struct History {
   static History& Of(MethodCode& code);
 
   std::atomic<Code*> newest = nullptr;
+  // Those of a loop count only once their code is lost.
   std::atomic<uint32_t> compilations = 0;
   // Loop budgets that were spent with no call between, and the call budget
   // then.

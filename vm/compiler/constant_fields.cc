@@ -20,7 +20,9 @@ using classfile::Opcode;
 constexpr std::string_view kTrustedPackages[] = {"java/lang",
                                                  "java/lang/invoke",
                                                  "java/lang/foreign",
+                                                 "java/lang/reflect",
                                                  "jdk/internal/foreign",
+                                                 "jdk/internal/foreign/layout",
                                                  "jdk/internal/reflect",
                                                  "sun/invoke/util"};
 

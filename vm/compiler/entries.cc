@@ -149,9 +149,33 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
   return 1;
 }
 
-void CopyBytes(Ref from, size_t from_offset, Ref to, size_t to_offset,
+// For between one word and two, which then overlap.
+template <typename Word>
+void MoveTwo(char* to, const char* from, size_t count) {
+  Word first;
+  Word last;
+  std::memcpy(&first, from, sizeof(Word));
+  std::memcpy(&last, from + count - sizeof(Word), sizeof(Word));
+  std::memcpy(to, &first, sizeof(Word));
+  std::memcpy(to + count - sizeof(Word), &last, sizeof(Word));
+}
+
+// Most are of a few characters.
+void CopyBytes(Ref source, size_t from_offset, Ref target, size_t to_offset,
                size_t count) {
-  std::memmove(&to.At<char>(to_offset), &from.At<char>(from_offset), count);
+  const char* from = &source.At<char>(from_offset);
+  char* to = &target.At<char>(to_offset);
+  if (count > 2 * sizeof(uint64_t)) {
+    std::memmove(to, from, count);
+  } else if (count >= sizeof(uint64_t)) {
+    MoveTwo<uint64_t>(to, from, count);
+  } else if (count >= sizeof(uint32_t)) {
+    MoveTwo<uint32_t>(to, from, count);
+  } else if (count >= sizeof(uint16_t)) {
+    MoveTwo<uint16_t>(to, from, count);
+  } else if (count == 1) {
+    *to = *from;
+  }
 }
 
 #define TENON_JIT_ROUTINE(name) using routines::name;

@@ -23,6 +23,7 @@
 #include "vm/compiler/options.h"
 #include "vm/compiler/policy.h"
 #include "vm/core/frame.h"
+#include "vm/core/known.h"
 #include "vm/core/method_code.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
@@ -47,12 +48,6 @@ Address& OriginalReturn(Address fp) {
 
 bool IsRedirected(const Frame& frame) {
   return frame.pc() == Address(tenon_deoptimize_on_return);
-}
-
-void Redirect(const Frame& frame) {
-  if (IsRedirected(frame)) return;
-  OriginalReturn(frame.fp()) =
-      std::exchange(frame.pc(), Address(tenon_deoptimize_on_return));
 }
 
 // A compiled frame, at one of its safepoints.
@@ -92,6 +87,31 @@ bool AwaitsObject(const Scope& scope) {
          BasicType::kReference;
 }
 
+struct Content {
+  jit::Cell cell;
+  uint64_t bits;
+};
+
+constinit KnownField<Ref> cached_ints("java/lang/Integer$IntegerCache",
+                                      "cache");
+constinit KnownField<int32_t> highest_cached_int(
+    "java/lang/Integer$IntegerCache", "high");
+constinit KnownField<Ref> cached_longs("java/lang/Long$LongCache", "cache");
+
+// What valueOf would not allocate, or null. The compiled code has made the same
+// tests, so any class that these need is initialised.
+Ref CachedBox(Content content) {
+  const bool is_long = content.cell == jit::Cell::kLong;
+  const int64_t value = is_long ? static_cast<int64_t>(content.bits)
+                                : static_cast<int32_t>(content.bits);
+  if (value < INT8_MIN ||
+      value > (is_long ? INT8_MAX : highest_cached_int.GetStatic())) {
+    return nullptr;
+  }
+  return ElementAt((is_long ? cached_longs : cached_ints).GetStatic(),
+                   static_cast<int32_t>(value - INT8_MIN));
+}
+
 // Builds interpreter frames in a buffer, because they will lie where the
 // compiled frame and this very code's own frames are now. One for each thread.
 class FrameBuilder {
@@ -126,14 +146,17 @@ class FrameBuilder {
       ends_.push_back(values_.size());
     }
     for (uint32_t i = 0; i < summary_.object_count; ++i) {
-      const auto [klass, length] = stop.record.ReadObject(
+      Content last = {};
+      const auto [klass, length, is_box] = stop.record.ReadObject(
           [&](uint32_t offset, jit::Cell cell, Source source) {
+            last = {cell, value_of(source)};
             if (!objects) return;
             StoreValue(ElementAt(objects, static_cast<int32_t>(i)), offset,
-                       jit::BasicTypeOf(cell), Slot::Of(value_of(source)));
+                       jit::BasicTypeOf(cell), Slot::Of(last.bits));
           });
       shapes_.push_back({Unwrap(jit::ClassHandle{value_of(klass)}),
-                         static_cast<int32_t>(length)});
+                         static_cast<int32_t>(length),
+                         is_box ? std::optional(last) : std::nullopt});
     }
     for (uint32_t i = 0; objects && i < summary_.elided_lock_count; ++i) {
       const auto [object, newer_locks] = stop.record.ReadLock();
@@ -165,6 +188,7 @@ class FrameBuilder {
   struct Shape {
     Class* klass;
     int32_t length;
+    std::optional<Content> boxed;
   };
 
   explicit FrameBuilder(Thread& thread) : thread_(thread) {}
@@ -174,9 +198,12 @@ class FrameBuilder {
                         NewArrayOf(thread_, shapes[0].klass->display[0],
                                    static_cast<int32_t>(shapes.size())));
     for (int32_t i = 0; objects && i < std::ssize(shapes); ++i) {
-      const auto [klass, length] = shapes[i];
-      const Ref object = klass->is_array() ? NewArray(thread_, klass, length)
-                                           : NewInstance(thread_, klass);
+      const auto [klass, length, boxed] = shapes[i];
+      Ref object = boxed ? CachedBox(*boxed) : nullptr;
+      if (!object) {
+        object = klass->is_array() ? NewArray(thread_, klass, length)
+                                   : NewInstance(thread_, klass);
+      }
       if (!object) return nullptr;
       SetElement(*objects, i, object);
     }
@@ -310,33 +337,15 @@ void DeoptimizeOnReturn(Thread& thread,
                         FunctionRef<bool(const Code&)> is_chosen) {
   for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
     if (frame.kind() == Frame::Kind::kCompiled && is_chosen(Stop(frame).code)) {
-      Redirect(frame);
+      DeoptimizeOnReturn(frame);
     }
   }
 }
 
-Code& CodeOfTopFrame(Thread& thread) { return Stop(Frame::Top(thread)).code; }
-
-void DeoptimizeTopFrameOnReturn(Thread& thread) {
-  Redirect(Frame::Top(thread));
-}
-
-void OnFramesThawed(Thread& thread) {
-  Frame frame = Frame::Top(thread);
-  for (Frame::Kind kind; (kind = frame.kind()) != Frame::Kind::kEntry;
-       frame = Frame::CallerOf(frame.fp())) {
-    if (kind == Frame::Kind::kCompiled && !IsRedirected(frame) &&
-        (Stop(frame).code.is_invalid || options().deoptimize_a_lot)) {
-      Redirect(frame);
-    }
-  }
-}
-
-Ref VisitFrameToFreeze(const Frame& frame, RootVisitor visit) {
-  Stop stop(frame);
-  stop.record.ForEachReferenceWord(
-      [&](uint32_t word) { visit(&WordOf<Ref>(frame.fp(), word)); });
-  return stop.code.token.GetWeak();
+void DeoptimizeOnReturn(const Frame& frame) {
+  if (IsRedirected(frame)) return;
+  OriginalReturn(frame.fp()) =
+      std::exchange(frame.pc(), Address(tenon_deoptimize_on_return));
 }
 
 Code& CodeOf(const Frame& frame) { return Stop(frame).code; }

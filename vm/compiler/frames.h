@@ -20,9 +20,8 @@ namespace tenon::vm::compiler {
 void DeoptimizeOnReturn(Thread& thread,
                         FunctionRef<bool(const Code&)> is_chosen);
 
-// These two are for the current thread, whose top frame is a compiled one.
-Code& CodeOfTopFrame(Thread& thread);
-void DeoptimizeTopFrameOnReturn(Thread& thread);
+// The same for one compiled frame.
+void DeoptimizeOnReturn(const Frame& frame);
 
 // Interpreter frames for a stub to put in a compiled frame's place.
 struct Replacement {

@@ -60,6 +60,14 @@ bool MayCompile(MethodCode& code) {
   return false;
 }
 
+// The next backward branch asks for its loop to be compiled.
+void SpendLoopBudget(MethodCode& code) {
+  History& history = History::Of(code);
+  history.last_call_budget = code.call_budget;
+  history.loop_periods = kLoopPeriods;
+  code.loop_budget = 0;
+}
+
 void RequestThoroughCode(Thread& thread, MethodCode& code) {
   History::Of(code).is_hot = true;
   code.call_budget = kCountWhileWaiting;
@@ -131,7 +139,9 @@ Address OnLoopBudgetSpent(Thread& thread, const Frame& frame) {
   if (runs_long) history.is_hot = true;
   // A method that loops is worth compiling after few calls, but not after one.
   const bool is_called_again = code.call_budget < options().call_threshold - 1;
-  if (is_called_again && CurrentCodeOf(code) == nullptr) {
+  // A trap that leaves this much to the interpreter is one too many.
+  const Code* current = CurrentCodeOf(code);
+  if (current != nullptr ? runs_long && current->traps > 0 : is_called_again) {
     Submit(thread, {&code, std::nullopt});
   }
   if (!CanReplace(frame)) return {};
@@ -149,16 +159,18 @@ Address OnLoopBudgetSpent(Thread& thread, const Frame& frame) {
 }
 
 void OnCompiledPoll(Thread& thread) {
-  const Code& code = CodeOfTopFrame(thread);
+  const Frame frame = Frame::Top(thread);
+  const Code& code = CodeOf(frame);
   MethodCode& source = *code.source;
   if (!code.is_quick || source.call_budget >= 0 || !MayCompile(source)) return;
   if (!code.is_retired) return RequestThoroughCode(thread, source);
   // The way from here to better code leads through the interpreter.
   source.call_budget = 0;
-  DeoptimizeTopFrameOnReturn(thread);
+  DeoptimizeOnReturn(frame);
 }
 
 void OnTrap(Code& code, jit::Trap trap) {
+  if (trap == jit::Trap::kOuterLoop) return SpendLoopBudget(*code.source);
   if (trap == jit::Trap::kStress || code.is_retired) return;
   const int64_t threshold = Doubled(options().trap_threshold, *code.source);
   const uint32_t traps = ++code.traps;
@@ -175,7 +187,10 @@ void OnTrap(Code& code, jit::Trap trap) {
 }
 
 void OnCodeLost(const Code& code) {
-  if (code.loop_entry) return;
+  if (code.loop_entry) {
+    ++History::Of(*code.source).compilations;
+    return;
+  }
   code.source->call_budget = Budget(
       Doubled(std::min<int64_t>(options().call_threshold, kCallsWhileWaiting),
               *code.source));

@@ -27,7 +27,7 @@ namespace tenon::vm::compiler {
 namespace {
 
 // A method that has been compiled this often gets code that bets on nothing.
-constexpr uint32_t kMaxSpeculations = 8;
+constexpr uint32_t kMaxSpeculations = 10;
 
 // Code that finds no room after this many evictions stays interpreted.
 constexpr uint8_t kMaxRejections = 3;
@@ -90,6 +90,7 @@ const char* InstallResult(const Task& task, bool is_quick,
   History& history = History::Of(*task.code);
   switch (Install(std::move(code), view)) {
     case Installation::kOutdated:
+      if (task.loop_entry) ++history.compilations;
       return "an assumption failed meanwhile";
     case Installation::kNoRoom:
       EvictOldCode();
@@ -130,9 +131,9 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
       .method = Wrap(task.code->method),
       .loop_entry = task.loop_entry,
       .budget = BudgetFor(task),
-      .speculate =
-          history.compilations++ < kMaxSpeculations && o.use_speculation,
+      .speculate = history.compilations < kMaxSpeculations && o.use_speculation,
       .stress = o.deoptimize_a_lot};
+  if (!task.loop_entry) ++history.compilations;
   std::string dump;
   jit::CompiledMethod result;
   const char* failure = Compile(request, view, result, dump);

@@ -260,6 +260,7 @@ void Generator::Allocation() {
 }
 
 void Generator::ProfileClass() {
+  constexpr int kStaleMargin = 16;
   Label& counted = NewLabel();
   const auto seen = [this](int i) {
     return dword[rcx + offsetof(Site, seen_classes) + i * sizeof(uint32_t)];
@@ -290,6 +291,25 @@ void Generator::ProfileClass() {
       L(other);
     }
     count(2);
+    // The first classes to come are often those of the VM's start. One that the
+    // others have left far behind gives up its place.
+    const auto counter = [this](int i) {
+      return word[rcx + offsetof(Site, counts) + i * sizeof(uint16_t)];
+    };
+    for (const int i : {1, 0}) {
+      Label stays;
+      movzx(r10d, counter(i));
+      lea(r10d, ptr[r10 * 4 + kStaleMargin]);
+      movzx(r11d, counter(2));
+      cmp(r11d, r10d);
+      jb(stays);
+      mov(seen(i), eax);
+      shr(r11d, 2);
+      mov(counter(i), r11w);
+      sub(counter(2), r11w);
+      jmp(counted);
+      L(stays);
+    }
     jmp(counted);
   }));
   count(0);

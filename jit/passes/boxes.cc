@@ -1,0 +1,82 @@
+// A boxed number is either new or from a cache, so to escape analysis it always
+// escapes into a phi. The front end therefore marks the result with what it
+// holds. Once nothing uses the box, the code that made it is dead.
+
+#include <algorithm>
+#include <cstdint>
+
+#include "jit/ir/graph.h"
+#include "jit/ir/opcodes.h"
+#include "jit/passes/counted_loop.h"
+#include "jit/passes/known_memory.h"
+#include "jit/passes/passes.h"
+
+namespace tenon::jit {
+namespace {
+
+// Returns whether the graph has any box.
+bool ForwardContents(Graph& graph) {
+  bool has_boxes = false;
+  ForEachNode(graph, [&](Node* node) {
+    has_boxes |= node->Is(Op::kBox);
+    if (!node->Is(Op::kLoad) || !IsOrdinaryAccess(node)) return;
+    const Node* box = node->inputs[0];
+    if (box->Is(Op::kBox) && box->imm == node->imm && box->cell == node->cell) {
+      node->replacement = box->inputs[1];
+    }
+  });
+  if (has_boxes) ApplyReplacements(graph);
+  return has_boxes;
+}
+
+// A box that is the input of anything is just its object.
+void KeepNeededBoxes(Graph& graph) {
+  ForEachNode(graph, [](const Node* node) {
+    for (Node* input : node->inputs) {
+      if (input->Is(Op::kBox)) input->replacement = input->inputs[0];
+    }
+  });
+  ApplyReplacements(graph);
+}
+
+// Escape analysis counts its names up from zero.
+Node* NameOf(Graph& graph, const Node* box) {
+  return graph.Floating(Op::kVirtual, Type::kRef, -1 - int64_t{box->id});
+}
+
+void DescribeBoxes(Graph& graph, Node* node) {
+  Zone& zone = graph.zone();
+  ZoneVector<VirtualObject> objects(&zone);
+  ForEachStateValue(node, graph.NewVisit(), [&](const Node* value) {
+    if (!value->Is(Op::kBox)) return;
+    const Node* name = NameOf(graph, value);
+    if (std::ranges::count(objects, name, &VirtualObject::name) != 0) return;
+    auto* field = zone.New<VirtualObject::Field>(value->As<int32_t>(),
+                                                 value->cell, value->inputs[1]);
+    objects.push_back({.name = name,
+                       .klass = value->inputs[2],
+                       .length = 0,
+                       .fields = {field, 1},
+                       .is_box = true});
+  });
+  if (objects.empty()) return;
+  node->state = CloneWith(graph, node, [&](Node* value) {
+                  return value->Is(Op::kBox) ? NameOf(graph, value) : value;
+                })->state;
+  Virtuals*& virtuals = node->state->virtuals;
+  if (virtuals == nullptr) virtuals = zone.New<Virtuals>();
+  objects.insert(objects.begin(), virtuals->objects.begin(),
+                 virtuals->objects.end());
+  virtuals->objects = zone.Copy<VirtualObject>(objects);
+}
+
+}  // namespace
+
+void RemoveBoxes(Graph& graph) {
+  if (!ForwardContents(graph)) return;
+  KeepNeededBoxes(graph);
+  ForEachNode(graph, [&](Node* node) { DescribeBoxes(graph, node); });
+  NumberValues(graph);
+}
+
+}  // namespace tenon::jit
