@@ -30,6 +30,7 @@ struct Layout {
     int32_t lock_bottom;
     int32_t current_thread;
     int32_t carrier_thread;
+    int32_t scoped_value_cache;
     // Argument slots beyond the registers, and the locals of a replaced frame.
     int32_t arguments;
   } thread;

@@ -345,6 +345,23 @@ Intrinsics::Result Intrinsics::CurrentThread() {
                         kNonNull});
 }
 
+Intrinsics::Result Intrinsics::SetCurrentThread() {
+  builder_.Store(
+      {Cell::kRef, graph_.Thread(), runtime_.layout().thread.current_thread},
+      arguments_[1]);
+  return nullptr;
+}
+
+Intrinsics::Result Intrinsics::AccessScopedValueCache() {
+  const Access cache = {Cell::kRef, graph_.Thread(),
+                        runtime_.layout().thread.scoped_value_cache};
+  if (arguments_.empty()) return builder_.Load(cache);
+  builder_.Store(cache, arguments_[0]);
+  return nullptr;
+}
+
+Intrinsics::Result Intrinsics::Nothing() { return nullptr; }
+
 Intrinsics::Result Intrinsics::NanoTime() {
   return builder_.CallLeaf(Entry::kNanoTime, Type::kLong, {});
 }
@@ -393,6 +410,12 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {"java/lang/reflect/Array", "newArray", &I::NewArray},
       {"java/lang/Thread", "currentThread", &I::CurrentThread},
       {"java/lang/Thread", "currentCarrierThread", &I::CurrentThread},
+      {"java/lang/Thread", "setCurrentThread", &I::SetCurrentThread},
+      {"java/lang/Thread", "scopedValueCache", &I::AccessScopedValueCache},
+      {"java/lang/Thread", "setScopedValueCache", &I::AccessScopedValueCache},
+      {"java/lang/VirtualThread", "notifyJvmtiMount", &I::Nothing},
+      {"java/lang/VirtualThread", "notifyJvmtiUnmount", &I::Nothing},
+      {"java/lang/VirtualThread", "notifyJvmtiDisableSuspend", &I::Nothing},
       {"java/lang/ref/Reference", "refersTo0", &I::RefersTo},
       {"java/lang/ref/Reference", "reachabilityFence", &I::ReachabilityFence},
       {"java/lang/StringUTF16", "getChar", &I::AccessChar},

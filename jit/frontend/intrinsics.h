@@ -85,6 +85,9 @@ class Intrinsics {
   Result CopyArray();
   bool CopyPrimitives();
   Result CurrentThread();
+  Result SetCurrentThread();
+  Result AccessScopedValueCache();
+  Result Nothing();
   Result NanoTime();
   Result RefersTo();
   Result ReachabilityFence();
