@@ -45,12 +45,16 @@ bool ListContains(std::string_view list, std::string_view word) {
   });
 }
 
+uint32_t CpuFeatures(bool use_cpu_extensions) {
+  static const uint32_t detected = x64::DetectCpuFeatures();
+  return use_cpu_extensions ? detected : 0;
+}
+
 const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
                     const Request& request, const Options& options,
                     CompiledMethod& result) {
-  static const uint32_t detected_features = x64::DetectCpuFeatures();
   const x64::Target target(runtime, barriers,
-                           options.use_cpu_extensions ? detected_features : 0);
+                           CpuFeatures(options.use_cpu_extensions));
   Graph graph({.classes = &runtime, .has_vectors = target.Has(x64::kVectors)});
   const Capabilities machine = {.has_fma = target.Has(x64::kFusedMultiplyAdd),
                                 .has_aes = target.Has(x64::kAes),

@@ -1,12 +1,16 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +26,8 @@ import java.util.stream.IntStream;
 /**
  * Decides what the base archive holds. It is run from a jar when a runtime is built, and whatever
  * it loads and links is there for every program's first run. So it does what most programs do.
- * Given an argument it only prints that, which shows what every start executes.
+ * Given an argument it only prints that, which shows what every start executes. Given --repeat it
+ * does the commonest things until they are compiled.
  */
 public class Training {
     sealed interface Shape permits Circle, Label {}
@@ -75,7 +80,31 @@ public class Training {
         }
     }
 
+    static class Repetition {
+        static void run() throws Exception {
+            Path jar = Path.of(System.getProperty("java.class.path"));
+            var sizes = new HashMap<String, Integer>();
+            for (int i = 0; i < 600; i++) {
+                String text = concatenation("text", i, i, "é");
+                sizes.merge(text.substring(i % 9).trim().replace('.', '/'), text.indexOf('!'), Integer::sum);
+                var bytes = new StringBuilder().append(i).append(text).toString().getBytes(StandardCharsets.UTF_8);
+                if (new String(bytes, StandardCharsets.UTF_8).startsWith(text)) sizes.remove(text);
+                collections();
+                files(jar);
+            }
+            for (int i = 0; i < 300; i++) {
+                try (var loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
+                    for (String name : List.of("Training", "Training$Circle")) loader.loadClass(name);
+                }
+            }
+        }
+    }
+
     public static void main(String[] args) throws Exception {
+        if (args.length > 0 && args[0].equals("--repeat")) {
+            Repetition.run();
+            return;
+        }
         if (args.length > 0) {
             System.out.println(args[0]);
             return;

@@ -12,6 +12,18 @@ java_classes(
     srcs = ["changed/Library.java"],
 )
 
+java_classes(
+    name = "hot_classes",
+    testonly = True,
+    srcs = glob(["hot/*.java"]),
+)
+
+java_classes(
+    name = "changed_part",
+    testonly = True,
+    srcs = ["hot/changed/Part.java"],
+)
+
 [sh_test(
     name = script.removesuffix(".sh"),
     size = "small",
@@ -20,10 +32,13 @@ java_classes(
     data = [
         "prelude.sh",
         ":changed_classes",
+        ":changed_part",
         ":classes",
+        ":hot_classes",
         "//benchmarks:modules",
         "//runtimes:install",
         "//runtimes:tenon",
+        "//runtimes:tenon-lowpause",
         "//runtimes:tenon-mini",
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",

@@ -37,6 +37,7 @@ cc_library(
         "//third_party:abseil",
         "//vm/agents:headers",
         "//vm/boot:headers",
+        "//vm/compiler:archiving",
         "//vm/compiler:interface",
         "//vm/core:headers",
         "//vm/interpreter:prelinking",

@@ -14,6 +14,7 @@
 #include "vm/archive/profile.h"
 #include "vm/archive/snapshot.h"
 #include "vm/boot/messages.h"
+#include "vm/compiler/archiving.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
 #include "vm/core/known.h"
@@ -25,7 +26,8 @@ namespace {
 // many archives it gets a new one only now and then.
 constexpr uint32_t kEagerGenerations = 3;
 constexpr int64_t kSecondsBetweenRewrites = 3600;
-// An archive is outdated when it misses a class for each so many that it has.
+// An archive is outdated when it misses a class, or a piece of code, for each
+// so many that it has.
 constexpr size_t kHitsPerMiss = 10;
 
 cds::Command DumperCommand(const std::string& output,
@@ -63,7 +65,27 @@ bool CouldComeFromArchive(const Class& klass) {
   return klass.is_jdk ? restored != nullptr : !klass.loader->is_privileged;
 }
 
-bool IsOutdated() {
+bool MayBeRewritten() {
+  const int64_t age =
+      std::time(nullptr) - findings.application.modified / 1'000'000'000;
+  return mapped->generation < kEagerGenerations ||
+         age > kSecondsBetweenRewrites;
+}
+
+bool UpdatesCache() {
+  const Options& settings = archive_options();
+  return settings.share != Options::Share::kOff && settings.use_cache &&
+         settings.with_heap && !findings.used_explicit_file;
+}
+
+// Some code is compiled in every run, so code alone is no reason for long.
+bool LacksCode() {
+  const compiler::CodeUse use = compiler::CodeUseSoFar();
+  return use.compiled * kHitsPerMiss > use.reused &&
+         mapped->generation < kEagerGenerations;
+}
+
+bool LacksClasses() {
   size_t hits = 0;
   size_t misses = 0;
   const size_t first = restored != nullptr ? restored->classes.size() : 0;
@@ -74,11 +96,7 @@ bool IsOutdated() {
   archive_options().log.Info(
       "cds", "Of the classes that this run defined, %zu were archived, %zu not",
       hits, misses);
-  const int64_t age =
-      std::time(nullptr) - findings.application.modified / 1'000'000'000;
-  return misses > 0 && misses * kHitsPerMiss >= hits &&
-         (mapped->generation < kEagerGenerations ||
-          age > kSecondsBetweenRewrites);
+  return misses > 0 && misses * kHitsPerMiss >= hits && MayBeRewritten();
 }
 
 void WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
@@ -95,7 +113,7 @@ void WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
 }
 
 void UpdateCache() {
-  if (findings.used_application && !IsOutdated()) return;
+  if (findings.used_application && !LacksClasses() && !LacksCode()) return;
   // A launch whose modules do not resolve would only fail again in the dumper.
   if (!KnownField<Ref>("java/lang/System", "bootLayer").GetStatic()) return;
   const std::string identity = Identity();
@@ -123,9 +141,19 @@ void WriteProfile(const std::string& path) {
 
 }  // namespace
 
+bool MayArchiveCodeAtExit() {
+  const Options& settings = archive_options();
+  return !settings.profile_at_exit.empty() || !settings.file_at_exit.empty() ||
+         (UpdatesCache() && (!findings.used_application || MayBeRewritten()));
+}
+
 void AtExit() {
   const Options& settings = archive_options();
   if (settings.share == Options::Share::kDump) return;
+  if (settings.log.enabled() && mapped != nullptr) {
+    settings.log.Info("cds", "Of the archived code, %s",
+                      compiler::CodeUseSoFar().report.c_str());
+  }
   if (!settings.profile_at_exit.empty()) WriteProfile(settings.profile_at_exit);
   const char* cold = ReasonToBootCold();
   if (!settings.file_at_exit.empty()) {
@@ -136,9 +164,7 @@ void AtExit() {
             settings.file_at_exit.c_str(),
             cold != nullptr ? cold : "the dumper failed");
     }
-  } else if (settings.share != Options::Share::kOff && settings.use_cache &&
-             settings.with_heap && cold == nullptr &&
-             !findings.used_explicit_file) {
+  } else if (UpdatesCache() && cold == nullptr) {
     UpdateCache();
   }
 }

@@ -36,25 +36,6 @@ bool StartsWithAny(std::string_view text,
       prefixes, [text](auto prefix) { return text.starts_with(prefix); });
 }
 
-std::string BuildId() {
-  const auto* base = reinterpret_cast<const char*>(&elf_header);
-  for (const Elf64_Phdr& segment :
-       std::span(reinterpret_cast<const Elf64_Phdr*>(base + elf_header.e_phoff),
-                 elf_header.e_phnum)) {
-    if (segment.p_type != PT_NOTE) continue;
-    const char* at = base + segment.p_vaddr;
-    for (const char* end = at + segment.p_memsz; at < end;) {
-      const auto* note = reinterpret_cast<const Elf64_Nhdr*>(at);
-      const char* body = at + sizeof(*note) + AlignUp(note->n_namesz, 4);
-      if (note->n_type == NT_GNU_BUILD_ID) {
-        return absl::BytesToHexString({body, note->n_descsz});
-      }
-      at = body + AlignUp(note->n_descsz, 4);
-    }
-  }
-  Fatal("the VM was linked without --build-id, which archives need");
-}
-
 // The JDK's classes take their assertion status when they are initialised.
 std::string DescribeOptions() {
   const CoreOptions& core = core_options();
@@ -138,6 +119,25 @@ std::string PresentValue(std::string_view name, const cds::Cache& cache) {
 }
 
 }  // namespace
+
+std::string BuildId() {
+  const auto* base = reinterpret_cast<const char*>(&elf_header);
+  for (const Elf64_Phdr& segment :
+       std::span(reinterpret_cast<const Elf64_Phdr*>(base + elf_header.e_phoff),
+                 elf_header.e_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const char* at = base + segment.p_vaddr;
+    for (const char* end = at + segment.p_memsz; at < end;) {
+      const auto* note = reinterpret_cast<const Elf64_Nhdr*>(at);
+      const char* body = at + sizeof(*note) + AlignUp(note->n_namesz, 4);
+      if (note->n_type == NT_GNU_BUILD_ID) {
+        return absl::BytesToHexString({body, note->n_descsz});
+      }
+      at = body + AlignUp(note->n_descsz, 4);
+    }
+  }
+  Fatal("the VM was linked without --build-id, which archives need");
+}
 
 std::string Identity() {
   const std::string& home = core_options().java_home;

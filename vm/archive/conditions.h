@@ -14,7 +14,9 @@
 
 namespace tenon::vm::archive {
 
-// Names this build of the VM and this JDK.
+// Names this build of the VM,
+std::string BuildId();
+// and that with this JDK.
 std::string Identity();
 
 // Why this launch cannot use any archive, or null.

@@ -15,6 +15,7 @@
 #include "vm/archive/profile.h"
 #include "vm/archive/rehearsal.h"
 #include "vm/boot/options.h"
+#include "vm/compiler/archiving.h"
 #include "vm/core/class_loading.h"
 
 namespace tenon::vm::archive {
@@ -81,10 +82,12 @@ void ObjectToFailedClasses(std::string& objections) {
   }
 }
 
-bool Write(const std::string& path, std::string& error) {
+bool Write(const std::string& path, const Profile& profile,
+           std::string& error) {
   snapshot->universe = universe;
   CollectApplicationClasses(*snapshot, universe->boot_loader->arena);
-  const std::string listing = MakeListing(*snapshot);
+  const std::string code = compiler::PackCode(profile.code);
+  const std::string listing = MakeListing(*snapshot, profile, code);
   const std::string conditions = GuardConditions().Encode(UserCache());
   std::string objections = GuardObjections();
   ObjectToFailedClasses(objections);
@@ -93,7 +96,7 @@ bool Write(const std::string& path, std::string& error) {
     error = "The heap depends on this process:" + objections;
     return false;
   }
-  const Section image = CloseImage(*snapshot);
+  const Section image = CloseImage(*snapshot, code);
 
   cds::ArchiveWriter writer(Identity());
   writer.AddSection(kConditionsSection, conditions);
@@ -153,7 +156,7 @@ bool Dump(Thread& thread, FunctionRef<bool()> start_class_library,
   } else if (!BootAndRehearse(thread, start_class_library, *profile, error)) {
     return false;
   }
-  return Write(path, error);
+  return Write(path, *profile, error);
 }
 
 }  // namespace tenon::vm::archive

@@ -143,7 +143,10 @@ Snapshot* OpenImage() {
   return snapshot;
 }
 
-Section CloseImage(Snapshot& snapshot) {
+Section CloseImage(Snapshot& snapshot, std::string_view compiled_code) {
+  auto* copy = static_cast<char*>(TakeFromImage(Bytes(compiled_code.size())));
+  snapshot.compiled_code = {copy,
+                            compiled_code.copy(copy, compiled_code.size())};
   Arena& arena = universe->boot_loader->arena;
   snapshot.classes =
       arena.Copy(std::span(class_table, universe->class_count.load()));
@@ -152,6 +155,7 @@ Section CloseImage(Snapshot& snapshot) {
       [](const Symbol* /*key*/, Method* method) { ForgetRun(*method); });
 
   PointerFinder finder;
+  finder.Exclude(copy, compiled_code.size());
   for (Class* klass : snapshot.classes) {
     if (klass == nullptr || klass->file == nullptr) continue;
     ForgetRun(*klass);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "vm/archive/profile.h"
 #include "vm/archive/snapshot.h"
 
 namespace tenon::vm::archive {
@@ -32,7 +33,7 @@ Snapshot* OpenImage();
 
 // Takes out of the metadata all that belongs to this process or to this run.
 // Nothing can be allocated or executed afterwards.
-Section CloseImage(Snapshot& snapshot);
+Section CloseImage(Snapshot& snapshot, std::string_view compiled_code);
 
 // Copies every object that the metadata reaches, and points the metadata's
 // roots at the places where the copies will be mapped. Weak references count
@@ -40,7 +41,8 @@ Section CloseImage(Snapshot& snapshot);
 Section CopyHeap(std::string& objections);
 
 // For tenon-cds.
-std::string MakeListing(const Snapshot& snapshot);
+std::string MakeListing(const Snapshot& snapshot, const Profile& profile,
+                        std::string_view compiled_code);
 
 }  // namespace tenon::vm::archive
 

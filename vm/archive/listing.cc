@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "vm/archive/image.h"
+#include "vm/compiler/archiving.h"
 #include "vm/core/class_loading.h"
 
 namespace tenon::vm::archive {
@@ -64,11 +65,15 @@ void ListModules(std::string& listing) {
 
 }  // namespace
 
-std::string MakeListing(const Snapshot& snapshot) {
+std::string MakeListing(const Snapshot& snapshot, const Profile& profile,
+                        std::string_view compiled_code) {
   std::string listing;
   AddLine(listing, "info",
           {"booted heap", snapshot.has_boot_layer ? "yes" : "no"});
   AddLine(listing, "info", {"generation", absl::StrCat(snapshot.generation)});
+  AddLine(listing, "info",
+          {"compiled code", compiler::DescribePackedCode(compiled_code)});
+  AddLine(listing, "info", {"in the run before", profile.code_use});
   for (const Class* klass :
        std::span(class_table, universe->class_count.load())) {
     if (klass == nullptr || klass->file == nullptr) continue;

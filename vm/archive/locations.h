@@ -30,6 +30,10 @@ struct Findings {
 };
 extern Findings findings;
 
+// Once the findings are made: whether this run may write an archive or a
+// profile.
+bool MayArchiveCodeAtExit();
+
 }  // namespace tenon::vm::archive
 
 #endif  // TENON_VM_ARCHIVE_LOCATIONS_H_

@@ -2,10 +2,13 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "cds/fingerprint.h"
 #include "vm/agents/agents.h"
 #include "vm/archive/archive.h"
+#include "vm/archive/conditions.h"
 #include "vm/archive/record_stream.h"
 #include "vm/archive/snapshot.h"
+#include "vm/compiler/archiving.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
@@ -15,7 +18,7 @@
 namespace tenon::vm::archive {
 namespace {
 
-constexpr std::string_view kMagic = "Tenon archive profile 1";
+constexpr std::string_view kMagic = "Tenon archive profile 2";
 
 // A call spends budget.
 bool HasRun(const MethodCode& code) {
@@ -42,6 +45,10 @@ std::string DescribeMethods(const Class* klass) {
   return methods;
 }
 
+std::string SealOf(std::string_view code) {
+  return BuildId() + cds::Fingerprint::Of(code).ToHex();
+}
+
 }  // namespace
 
 std::string Profile::Record() {
@@ -49,6 +56,10 @@ std::string Profile::Record() {
   AppendRecord(encoded, kMagic);
   AppendRecord(encoded,
                absl::StrCat(mapped != nullptr ? mapped->generation + 1 : 0));
+  const std::string code = compiler::SaveCode();
+  AppendRecord(encoded, code);
+  AppendRecord(encoded, SealOf(code));
+  AppendRecord(encoded, compiler::CodeUseSoFar().report);
   ForEachLoadedClass([&](const Class* klass) {
     if (klass->file == nullptr || klass->is_hidden || IsStandIn(klass) ||
         agents::WasChanged(*klass)) {
@@ -70,6 +81,9 @@ std::optional<Profile> Profile::Decode(std::string_view encoded) {
       !absl::SimpleAtoi(TakeRecord(encoded), &profile.generation)) {
     return std::nullopt;
   }
+  profile.code = TakeRecord(encoded);
+  if (TakeRecord(encoded) != SealOf(profile.code)) profile.code = {};
+  profile.code_use = TakeRecord(encoded);
   while (!encoded.empty()) {
     ClassUse& use = profile.classes.emplace_back();
     use.name = TakeRecord(encoded);

@@ -1,5 +1,6 @@
 // What a run used, as the dumper needs to know it. A profile only steers the
-// dumper's work, so one from another JDK, or a wrong one, does no harm.
+// dumper's work, so one from another JDK, or a wrong one, does no harm. Its
+// compiled code is dropped unless it is intact, and from this very build.
 
 #ifndef TENON_VM_ARCHIVE_PROFILE_H_
 #define TENON_VM_ARCHIVE_PROFILE_H_
@@ -35,6 +36,8 @@ struct Profile {
   static std::optional<Profile> Decode(std::string_view encoded);
 
   uint32_t generation = 0;
+  std::string_view code;          // From compiler::SaveCode.
+  std::string_view code_use;      // What the run made of its own archive's.
   std::vector<ClassUse> classes;  // Each after its supertypes.
 };
 

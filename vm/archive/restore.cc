@@ -10,6 +10,7 @@
 #include "vm/archive/locations.h"
 #include "vm/archive/snapshot.h"
 #include "vm/boot/options.h"
+#include "vm/compiler/archiving.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm::archive {
@@ -150,7 +151,10 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
     return nullptr;
   }
   Chooser chooser;
-  if (chooser.Choose()) {
+  const bool is_chosen = chooser.Choose();
+  if (MayArchiveCodeAtExit()) compiler::StartKeepingCode();
+  if (is_chosen) {
+    compiler::OfferArchivedCode(mapped->compiled_code, restored != nullptr);
     if (restored == nullptr) return nullptr;
     if (mode == compiler::Mode::kCompileEverything) RewindBudgets();
     LogClasses();

@@ -40,8 +40,9 @@ struct Snapshot {
   ArenaMap<Symbol, ArchivedClass> application_classes;
   // The code that the profiled run executed, and that the next will write to.
   std::span<uint8_t> busy_code;
-  uint32_t generation =
-      0;  // How many archives came before it, for one program.
+  std::string_view compiled_code;  // See compiler/archiving.h.
+  // How many archives came before it, for one program.
+  uint32_t generation = 0;
   bool has_boot_layer = false;
 };
 

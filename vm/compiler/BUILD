@@ -12,10 +12,17 @@ cc_library(
 )
 
 cc_library(
+    name = "archiving",
+    hdrs = ["archiving.h"],
+    visibility = ["//vm/archive:__pkg__"],
+)
+
+cc_library(
     name = "none",
     srcs = ["no_compiler.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":archiving",
         ":interface",
         "//base",
         "//vm/core:headers",
@@ -30,8 +37,11 @@ cc_library(
             "*.cc",
             "*.h",
             "*.S",
+            "reuse/*.cc",
+            "reuse/*.h",
         ],
         exclude = [
+            "archiving.h",
             "compiler.h",
             "no_compiler.cc",
             "statistics.h",
@@ -39,6 +49,7 @@ cc_library(
     ),
     visibility = ["//visibility:public"],
     deps = [
+        ":archiving",
         ":interface",
         "//barriers:emitter",
         "//base",
@@ -49,8 +60,10 @@ cc_library(
         "//jit:ir",
         "//jit:passes",
         "//jit:runtime",
+        "//third_party:abseil",
         "//vm/core:headers",
         "//vm/core:ref",
+        "//vm/interpreter:quick_opcodes",
         "//vm/memory:interface",
     ],
     alwayslink = True,

@@ -24,6 +24,7 @@
 #include "vm/compiler/options.h"
 #include "vm/compiler/policy.h"
 #include "vm/compiler/queue.h"
+#include "vm/compiler/reuse/reuse.h"
 #include "vm/compiler/runtime_view.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/stubs.h"
@@ -195,6 +196,7 @@ Address WritableDatum(Address datum) {
 }
 
 void OnClassDefined(Thread& thread, Class* klass) {
+  NoteClassForReuse(*klass);
   Class* super = klass->super;
   if (super == nullptr || klass->is_interface()) return;
   Invalidate(thread, [&](Registry& all, CodeVisitor visit) {
@@ -249,6 +251,7 @@ void RedefineClasses(Thread& thread, std::span<Class* const> classes,
     });
   }
   redefine();
+  ++redefinition_count;
   for (const auto& [method, code] : records) *method = Wrap(code->method);
 }
 

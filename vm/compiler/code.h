@@ -19,6 +19,7 @@
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_method.h"
 #include "jit/request.h"
+#include "vm/compiler/reuse/history.h"
 #include "vm/core/class_group.h"
 #include "vm/core/method_code.h"
 #include "vm/core/roots.h"
@@ -38,6 +39,7 @@ struct Code final : jit::InstalledCode {
   MethodCode* const source;
   const std::optional<jit::LoopEntry> loop_entry;
   const bool is_quick;
+  bool is_archived = false;
   std::atomic<Code*> older = nullptr;  // In service for the same method.
   // The groups that it was compiled from, if they can be unloaded. They keep
   // all other metadata that it names.
@@ -70,6 +72,7 @@ struct History {
   std::atomic<uint8_t> rejections = 0;  // By a full cache, in a row.
   std::atomic<bool> is_refused = false;
   std::atomic<bool> are_loops_refused = false;
+  ReuseHistory reuse;
 };
 
 // The code in service for calls, or for frames at the given loop; or null. The

@@ -13,6 +13,7 @@ namespace tenon::vm::compiler {
 
 constinit Mutex registry_mutex;
 constinit std::atomic<Registry*> registry = nullptr;
+constinit uint32_t redefinition_count = 0;
 
 void VisitConstantsOf(const Code& code, RootVisitor visit) {
   for (uint32_t word = 0; word < code.method().data.size(); ++word) {

@@ -41,6 +41,9 @@ extern Mutex registry_mutex;
 // Made at the first installation, and never destroyed.
 extern std::atomic<Registry*> registry;
 
+// It grows only while the world is stopped.
+extern uint32_t redefinition_count;
+
 // The object constants in the code's data table.
 void VisitConstantsOf(const Code& code, RootVisitor visit);
 

@@ -1,6 +1,7 @@
 // The compiler of a runtime that only interprets.
 
 #include "base/check.h"
+#include "vm/compiler/archiving.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/method_code.h"
 #include "vm/core/thread.h"
@@ -46,6 +47,13 @@ void OnClassesDropped() {}
 void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
 void OnFramesThawed(Thread& /*thread*/) {}
+
+void OfferArchivedCode(std::string_view /*packed*/, bool /*has_classes*/) {}
+void StartKeepingCode() {}
+std::string SaveCode() { return ""; }
+std::string PackCode(std::string_view /*saved*/) { return ""; }
+std::string DescribePackedCode(std::string_view /*packed*/) { return "none"; }
+CodeUse CodeUseSoFar() { return {.report = "there is no compiler"}; }
 
 // There are no compiled frames.
 

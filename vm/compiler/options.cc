@@ -30,6 +30,14 @@ Options& options() {
   return instance;
 }
 
+bool MayReuseCode() {
+  const Options& o = options();
+  return o.use_archived_code && o.use_inlining && o.use_speculation &&
+         o.skipped_passes.empty() && o.only.empty() && o.excluded.empty() &&
+         o.limit == INT64_MAX && !o.deoptimize_a_lot && !o.verify &&
+         !o.print_barrier_counts && !o.print_ir;
+}
+
 std::string FilterName(const Method* method) {
   return method->holder->ExternalName() +
          "::" + std::string(method->name->view());
@@ -58,6 +66,9 @@ void AddFlags(FlagTable& flags) {
       "Deoptimisations before a method is compiled again; doubles each time");
   flags.Add("ReservedCodeCacheSize", &o.code_cache_size,
             "The most memory for compiled code");
+  flags.Add(
+      "ArchiveCompiledCode", &o.use_archived_code,
+      "Use the archive's compiled code, and keep this run's for the next");
   flags.Add("UseOnStackReplacement", &o.use_osr,
             "Compile loops while they run");
   flags.Add("Inline", &o.use_inlining,

@@ -19,6 +19,7 @@ struct Options {
   int64_t trap_threshold = 8;
   Bytes code_cache_size = MiB(240);
 
+  bool use_archived_code = true;
   bool use_osr = true;
   bool use_inlining = true;
   bool use_speculation = true;
@@ -38,6 +39,10 @@ struct Options {
 };
 
 Options& options();
+
+// Not if a flag has the compiler make other code than usual, or watches it
+// work.
+bool MayReuseCode();
 
 // "java.lang.String::length", which is what the filters match.
 std::string FilterName(const Method* method);

@@ -17,6 +17,7 @@
 #include "vm/compiler/frames.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/queue.h"
+#include "vm/compiler/reuse/reuse.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
 #include "vm/core/thread.h"
@@ -81,6 +82,12 @@ bool CanReplace(const Frame& frame) {
          frame.slot_count() == locals && locals <= Thread::kMaxArgumentSlots;
 }
 
+std::optional<jit::LoopEntry> EntryFor(const Frame& frame) {
+  if (!CanReplace(frame)) return std::nullopt;
+  return jit::LoopEntry{static_cast<uint16_t>(frame.bci()),
+                        static_cast<uint16_t>(frame.lock_count())};
+}
+
 }  // namespace
 
 Mode Initialize(Mode mode) {
@@ -100,6 +107,7 @@ Mode Initialize(Mode mode) {
 void OnMethodPrepared(MethodCode* code) {
   code->call_budget = Budget(options().call_threshold);
   code->loop_budget = LoopPeriod();
+  HastenIfArchived(*code);
 }
 
 void OnMethodArchived(MethodCode* code) {
@@ -111,6 +119,7 @@ void OnMethodArchived(MethodCode* code) {
 bool OnCallBudgetSpent(Thread& thread, MethodCode* code) {
   if (!MayCompile(*code)) return false;
   if (!options().background) SweepCode(thread);
+  if (ReuseForCalls(thread, *code)) return CurrentCodeOf(*code) != nullptr;
   const Code* current = CurrentCodeOf(*code);
   code->call_budget = kCallsWhileWaiting;
   if (current == nullptr) {
@@ -130,6 +139,7 @@ Address OnLoopBudgetSpent(Thread& thread, const Frame& frame) {
   MethodCode& code = *frame.code();
   if (!MayCompile(code)) return {};
   code.loop_budget = LoopPeriod();
+  ReuseForLoop(thread, code, EntryFor(frame));
   History& history = History::Of(code);
   // Short loops that add up are served by the method's own code.
   if (history.last_call_budget.exchange(code.call_budget) != code.call_budget) {
@@ -144,9 +154,8 @@ Address OnLoopBudgetSpent(Thread& thread, const Frame& frame) {
   if (current != nullptr ? runs_long && current->traps > 0 : is_called_again) {
     Submit(thread, {&code, std::nullopt});
   }
-  if (!CanReplace(frame)) return {};
-  const jit::LoopEntry entry = {static_cast<uint16_t>(frame.bci()),
-                                static_cast<uint16_t>(frame.lock_count())};
+  const std::optional<jit::LoopEntry> entry = EntryFor(frame);
+  if (!entry) return {};
   if (runs_long && CurrentCodeOf(code, entry) == nullptr) {
     Submit(thread, {&code, entry});
   }
@@ -163,7 +172,10 @@ void OnCompiledPoll(Thread& thread) {
   const Code& code = CodeOf(frame);
   MethodCode& source = *code.source;
   if (!code.is_quick || source.call_budget >= 0 || !MayCompile(source)) return;
-  if (!code.is_retired) return RequestThoroughCode(thread, source);
+  if (!code.is_retired) {
+    if (!ReuseForCalls(thread, source)) RequestThoroughCode(thread, source);
+    return;
+  }
   // The way from here to better code leads through the interpreter.
   source.call_budget = 0;
   DeoptimizeOnReturn(frame);
@@ -178,7 +190,9 @@ void OnTrap(Code& code, jit::Trap trap) {
   if (trap == jit::Trap::kIrregular) {
     History::Of(*code.source).is_refused = true;
   }
+  // Archived code is replaced by the interpreter, which can link what it needs.
   if (options().background && !code.loop_entry &&
+      !(code.is_archived && HasBetterArchived(*code.source)) &&
       traps < kPatience * threshold && MayCompile(*code.source)) {
     return Submit(*Thread::Current(), {code.source, std::nullopt});
   }
@@ -194,6 +208,7 @@ void OnCodeLost(const Code& code) {
   code.source->call_budget = Budget(
       Doubled(std::min<int64_t>(options().call_threshold, kCallsWhileWaiting),
               *code.source));
+  HastenIfArchived(*code.source);
 }
 
 }  // namespace tenon::vm::compiler

@@ -162,6 +162,10 @@ void Submit(Thread& thread, const Task& task) {
   Perform(task, thread, view);
 }
 
+bool HasProvedBusy() {
+  return !options().background || early_requests >= kRequestsToIgnore;
+}
+
 CompilerPause::CompilerPause(Thread& thread) {
   const SafeScope safe(thread);
   gate.BeginPause();

@@ -12,6 +12,9 @@ namespace tenon::vm::compiler {
 // is submitted again while it waits moves up. Reaches no safepoint.
 void Submit(Thread& thread, const Task& task);
 
+// Whether a request would be heeded. A short run never gets that far.
+bool HasProvedBusy();
+
 // Has the compiler's thread, if there is one, see whether code needs sweeping.
 void WakeCompilerThread();
 

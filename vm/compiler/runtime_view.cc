@@ -16,6 +16,7 @@
 #include "vm/compiler/constant_fields.h"
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
+#include "vm/compiler/reuse/profiles.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
 #include "vm/core/dispatch.h"
@@ -47,6 +48,7 @@ constexpr jit::Layout kLayout = {
                .lock_bottom = offsetof(Thread, locks.bottom),
                .current_thread = offsetof(Thread, current),
                .carrier_thread = offsetof(Thread, carrier),
+               .scoped_value_cache = offsetof(Thread, scoped_value_cache),
                .arguments = offsetof(Thread, arguments)},
     .klass = {.display = offsetof(Class, display),
               .depth = offsetof(Class, depth),
@@ -152,6 +154,7 @@ std::vector<const ClassGroup*> RuntimeView::HeldGroups() const {
 // A profile keeps no class loaded, so an index may by now be free, or another
 // class's. That can only make it a poor guess.
 jit::ReceiverProfile RuntimeView::ReceiversAt(Site& site) {
+  if (profiles_ == Profiles::kIgnored) return {};
   const RunningScope running(thread_);
   jit::ReceiverProfile profile = {.others = site.counts.back()};
   for (size_t i = 0, found = 0; i < profile.classes.size(); ++i) {
@@ -239,9 +242,12 @@ jit::MethodFacts RuntimeView::Describe(MethodHandle handle) {
   if (std::ranges::count(sources_, method->holder) == 0) {
     sources_.push_back(method->holder);
   }
-  const MethodCode* code = method->code;
+  MethodCode* code = method->code;
   const bool has_bytecode = method->kind == Method::Kind::kBytecode;
   const RunningScope running(thread_);
+  if (code != nullptr && profiles_ == Profiles::kWanted) {
+    RestoreProfileIfDue(*code);
+  }
   const Code* compiled = code != nullptr ? CurrentCodeOf(*code) : nullptr;
   return {.holder = Wrap(method->holder),
           .holder_name = method->holder->name->view(),

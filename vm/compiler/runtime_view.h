@@ -44,7 +44,10 @@ class RunningScope {
 // compiles for itself stays running, and reaches no safepoint.
 class RuntimeView final : public jit::Runtime, public jit::Names {
  public:
-  explicit RuntimeView(Thread& thread) : thread_(thread) {}
+  enum class Profiles : uint8_t { kWanted, kIgnored };
+
+  explicit RuntimeView(Thread& thread, Profiles profiles = Profiles::kWanted)
+      : thread_(thread), profiles_(profiles) {}
 
   // The thread must be running.
   Ref ObjectOf(jit::ObjectHandle handle) const;
@@ -101,6 +104,7 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   jit::ReceiverProfile ReceiversAt(Site& site);
 
   Thread& thread_;
+  const Profiles profiles_;
   // By handle, less one. They are roots of the thread, so it must be running
   // when the view is destroyed.
   std::deque<Local> objects_;

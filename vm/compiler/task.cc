@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -20,6 +21,8 @@
 #include "vm/compiler/code.h"
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
+#include "vm/compiler/reuse/recorder.h"
+#include "vm/compiler/reuse/reuse.h"
 #include "vm/compiler/runtime_view.h"
 #include "vm/compiler/statistics.h"
 
@@ -62,30 +65,36 @@ void AddToPerfMap(const Task& task, const Code& code) {
 // These two return why there is no code, or null.
 
 const char* Compile(const jit::Request& request, RuntimeView& view,
-                    jit::CompiledMethod& result, std::string& dump) {
+                    jit::CompiledMethod& result, std::string& dump,
+                    std::string& piece) {
   const Options& o = options();
   result = {};
   jit::BarrierCounts counts;
   const bool is_counted = !o.barrier_counts_file.empty();
-  const char* failure =
-      jit::Compile(view, barriers::LinkedEmitter(), request,
-                   {.use_cpu_extensions = o.use_cpu_extensions,
-                    .verify = o.verify,
-                    .skipped_passes = o.skipped_passes,
-                    .names = &view,
-                    .dump = o.print_ir ? &dump : nullptr,
-                    .barrier_counts = is_counted ? &counts : nullptr},
-                   result);
+  std::optional<Recorder> recorder;
+  if (IsKeepingCode()) recorder.emplace(view, request);
+  const char* failure = jit::Compile(
+      recorder ? static_cast<jit::Runtime&>(*recorder) : view,
+      barriers::LinkedEmitter(), request,
+      {.use_cpu_extensions = o.use_cpu_extensions,
+       .verify = o.verify,
+       .skipped_passes = o.skipped_passes,
+       .names = &view,
+       .dump = o.print_ir ? &dump : nullptr,
+       .barrier_counts = is_counted ? &counts : nullptr},
+      result);
   if (is_counted && failure == nullptr) AddBarrierCounts(counts);
+  if (recorder && failure == nullptr) piece = recorder->Finish(result);
   return failure;
 }
 
 const char* InstallResult(const Task& task, bool is_quick,
                           jit::CompiledMethod result, Thread& thread,
-                          const RuntimeView& view) {
+                          const RuntimeView& view, bool is_archived = false) {
   const RunningScope running(thread);
   auto code = std::make_unique<Code>(std::move(result), task.code,
                                      task.loop_entry, is_quick);
+  code->is_archived = is_archived;
   const Code* installed = code.get();
   History& history = History::Of(*task.code);
   switch (Install(std::move(code), view)) {
@@ -109,6 +118,7 @@ const char* InstallResult(const Task& task, bool is_quick,
       if (is_quick) {
         task.code->call_budget = static_cast<int32_t>(
             std::min<int64_t>(options().thorough_threshold, INT32_MAX));
+        HastenIfArchived(*task.code);
       }
       if (options().perf_map) AddToPerfMap(task, *installed);
       return nullptr;
@@ -135,12 +145,13 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
       .stress = o.deoptimize_a_lot};
   if (!task.loop_entry) ++history.compilations;
   std::string dump;
+  std::string piece;
   jit::CompiledMethod result;
-  const char* failure = Compile(request, view, result, dump);
+  const char* failure = Compile(request, view, result, dump, piece);
   if (failure != nullptr) {
     // A callee may be to blame.
     request.budget = kNoInlining;
-    failure = Compile(request, view, result, dump);
+    failure = Compile(request, view, result, dump, piece);
   }
   const size_t size = result.instructions.size();
   if (failure != nullptr) {
@@ -149,6 +160,8 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
     failure = InstallResult(task, request.budget.is_quick, std::move(result),
                             thread, view);
   }
+  if (failure == nullptr)
+    KeepCode(task, request.budget.is_quick, std::move(piece));
   statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,
@@ -158,6 +171,21 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
               failure != nullptr ? " is not compiled: " : "",
               failure != nullptr ? failure : "", dump.c_str());
   std::fflush(stdout);
+}
+
+bool InstallArchived(const Task& task, bool is_quick, jit::CompiledMethod code,
+                     Thread& thread, const RuntimeView& view) {
+  const size_t size = code.instructions.size();
+  if (InstallResult(task, is_quick, std::move(code), thread, view,
+                    /*is_archived=*/true) != nullptr) {
+    return false;
+  }
+  if (options().print_compilation) {
+    std::printf("%15s %6zu bytes %-8s %s\n", "archived", size,
+                is_quick ? "quick" : "thorough", NameOf(task).c_str());
+    std::fflush(stdout);
+  }
+  return true;
 }
 
 }  // namespace tenon::vm::compiler

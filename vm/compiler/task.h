@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "jit/code/compiled_method.h"
 #include "jit/request.h"
 #include "vm/compiler/runtime_view.h"
 #include "vm/core/method_code.h"
@@ -21,6 +22,10 @@ struct Task {
 
 // `view` is new, and is the thread's.
 void Perform(const Task& task, Thread& thread, RuntimeView& view);
+
+// The same for code that needs no compiling. Returns false if it found no room.
+bool InstallArchived(const Task& task, bool is_quick, jit::CompiledMethod code,
+                     Thread& thread, const RuntimeView& view);
 
 }  // namespace tenon::vm::compiler
 

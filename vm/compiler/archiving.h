@@ -1,0 +1,39 @@
+// What an archive sees of compiled code. Each assembly binds these functions at
+// link time, as it does those of compiler.h. docs/archives.md has the design.
+
+#ifndef TENON_VM_COMPILER_ARCHIVING_H_
+#define TENON_VM_COMPILER_ARCHIVING_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace tenon::vm::compiler {
+
+// Before any Java runs. `packed` is from PackCode, is 8-byte aligned and lasts;
+// none of it is read until the program has proved busy. `has_classes` says
+// that the archive's classes were restored.
+void OfferArchivedCode(std::string_view packed, bool has_classes);
+// Likewise. From now on, what is compiled is kept for SaveCode.
+void StartKeepingCode();
+
+// What this run compiled, and the archived code that is still worth having. It
+// takes no lock.
+std::string SaveCode();
+// For the dumper, once it has loaded all its classes. `saved` is from SaveCode
+// of this very build.
+std::string PackCode(std::string_view saved);
+
+// "12 pieces of 9 methods, 34 KB"
+std::string DescribePackedCode(std::string_view packed);
+
+struct CodeUse {
+  size_t compiled = 0;  // And kept.
+  size_t reused = 0;
+  std::string report;  // How much was used, and why the rest was not.
+};
+CodeUse CodeUseSoFar();
+
+}  // namespace tenon::vm::compiler
+
+#endif  // TENON_VM_COMPILER_ARCHIVING_H_

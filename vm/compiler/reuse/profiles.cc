@@ -1,0 +1,100 @@
+#include "vm/compiler/reuse/profiles.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "classfile/bytecodes.h"
+#include "vm/compiler/code.h"
+#include "vm/compiler/reuse/store.h"
+#include "vm/compiler/reuse/words.h"
+#include "vm/core/ref.h"
+#include "vm/interpreter/quick_opcodes.h"
+
+namespace tenon::vm::compiler {
+namespace {
+
+struct SiteProfile {
+  std::array<uint64_t, 2> fingerprints;  // 0 for none, and for an array.
+  std::array<uint16_t, 3> counts;
+  uint16_t bci;
+};
+
+classfile::Instructions InstructionsOf(const MethodCode& code) {
+  return classfile::Instructions(code.method->info->code->bytecode);
+}
+
+void Add(uint16_t& count, uint16_t more) {
+  count = static_cast<uint16_t>(std::min(count + more, UINT16_MAX));
+}
+
+void Merge(const SiteProfile& archived, Site& site) {
+  Add(site.counts.back(), archived.counts.back());
+  for (size_t i = 0; i < archived.fingerprints.size(); ++i) {
+    if (archived.counts[i] == 0) continue;
+    const Class* klass = Store::Get().FindClass(archived.fingerprints[i]);
+    size_t place = klass != nullptr ? 0 : site.seen_classes.size();
+    while (place < site.seen_classes.size() && site.seen_classes[place] != 0 &&
+           site.seen_classes[place] != klass->index) {
+      ++place;
+    }
+    if (place < site.seen_classes.size()) {
+      site.seen_classes[place] = klass->index;
+    }
+    Add(site.counts[place], archived.counts[i]);
+  }
+}
+
+}  // namespace
+
+std::string EncodeProfile(MethodCode& code) {
+  std::vector<SiteProfile> sites;
+  for (const classfile::Instruction instruction : InstructionsOf(code)) {
+    if (!HasSite(instruction)) continue;
+    const Site& site = code.SiteAt(instruction.bci());
+    if (site.counts == decltype(site.counts){}) continue;
+    SiteProfile& profile = sites.emplace_back(
+        SiteProfile{{}, site.counts, static_cast<uint16_t>(instruction.bci())});
+    for (size_t i = 0; i < site.seen_classes.size(); ++i) {
+      const Class* klass = class_table[site.seen_classes[i]];
+      if (klass != nullptr && klass->file != nullptr) {
+        profile.fingerprints[i] = klass->file->Fingerprint();
+      }
+    }
+  }
+  WordWriter writer;
+  writer.PutArray(
+      std::span(code.profile(), code.method->info->code->bytecode.size()));
+  writer.PutArray(sites);
+  return writer.Take();
+}
+
+void RestoreProfileIfDue(MethodCode& code) {
+  auto* history = static_cast<History*>(code.compiler_data.load());
+  ReuseHistory::Profile due = ReuseHistory::Profile::kDue;
+  if (history == nullptr || !history->reuse.profile.compare_exchange_strong(
+                                due, ReuseHistory::Profile::kRestored)) {
+    return;
+  }
+  const Packed& packed = Store::Get().packed();
+  const std::span<const Label> items = packed.ItemsOf(KeyOf(*code.method));
+  if (items.empty() || items.front().kind != Label::Kind::kProfile) return;
+  WordReader reader(packed.BodyOf(items.front()));
+  const std::span<const uint8_t> bytes = reader.GetArray<uint8_t>();
+  if (bytes.size() != code.method->info->code->bytecode.size()) return;
+  uint8_t* own = code.profile();
+  for (const classfile::Instruction instruction : InstructionsOf(code)) {
+    const uint32_t flags = instruction.bci();
+    own[flags] |= bytes[flags];
+    for (uint32_t i = flags + 1; i < flags + instruction.length(); ++i) {
+      own[i] = std::max(own[i], bytes[i]);
+    }
+  }
+  for (const SiteProfile& site : reader.GetArray<SiteProfile>()) {
+    Merge(site, code.SiteAt(site.bci));
+  }
+}
+
+}  // namespace tenon::vm::compiler
