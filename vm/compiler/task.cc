@@ -73,16 +73,16 @@ const char* Compile(const jit::Request& request, RuntimeView& view,
   const bool is_counted = !o.barrier_counts_file.empty();
   std::optional<Recorder> recorder;
   if (IsKeepingCode()) recorder.emplace(view, request);
-  const char* failure = jit::Compile(
-      recorder ? static_cast<jit::Runtime&>(*recorder) : view,
-      barriers::LinkedEmitter(), request,
-      {.use_cpu_extensions = o.use_cpu_extensions,
-       .verify = o.verify,
-       .skipped_passes = o.skipped_passes,
-       .names = &view,
-       .dump = o.print_ir ? &dump : nullptr,
-       .barrier_counts = is_counted ? &counts : nullptr},
-      result);
+  const char* failure =
+      jit::Compile(recorder ? static_cast<jit::Runtime&>(*recorder) : view,
+                   barriers::LinkedEmitter(), request,
+                   {.use_cpu_extensions = o.use_cpu_extensions,
+                    .verify = o.verify,
+                    .skipped_passes = o.skipped_passes,
+                    .names = &view,
+                    .dump = o.print_ir ? &dump : nullptr,
+                    .barrier_counts = is_counted ? &counts : nullptr},
+                   result);
   if (is_counted && failure == nullptr) AddBarrierCounts(counts);
   if (recorder && failure == nullptr) piece = recorder->Finish(result);
   return failure;
