@@ -35,7 +35,7 @@ bool MayReuseCode() {
   return o.use_archived_code && o.use_inlining && o.use_speculation &&
          o.skipped_passes.empty() && o.only.empty() && o.excluded.empty() &&
          o.limit == INT64_MAX && !o.deoptimize_a_lot && !o.verify &&
-         !o.print_barrier_counts && !o.print_ir;
+         o.barrier_counts_file.empty() && !o.print_ir;
 }
 
 std::string FilterName(const Method* method) {
