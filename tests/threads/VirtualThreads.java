@@ -68,7 +68,7 @@ public class VirtualThreads {
     }
 
     static int overflow(int depth) {
-        if (depth % 500 == 0) Thread.yield();
+        if (depth == 500) Thread.yield();
         return overflow(depth + 1) + 1;
     }
 
