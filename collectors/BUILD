@@ -122,18 +122,54 @@ cc_library(
 cc_test(
     name = "collectors_test",
     size = "small",
+    timeout = "moderate",
     srcs = [
         "collector_test.cc",
+        "deduplication_test.cc",
         "dependents_test.cc",
-        "random_graph_test.cc",
+        "generation_policy_test.cc",
+        "old_cycle_test.cc",
+        "reference_processor_test.cc",
     ],
     deps = [
-        ":common",
         ":fake_runtime",
         ":generational",
         ":none",
         "//heap",
         "//heap:fake_client",
+        "//third_party:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "chores_test",
+    size = "small",
+    timeout = "moderate",
+    srcs = ["chores_test.cc"],
+    deps = [
+        ":common",
+        ":fake_runtime",
+        "//third_party:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "options_test",
+    size = "small",
+    srcs = ["options_test.cc"],
+    deps = [
+        ":options",
+        "//third_party:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "random_graph_test",
+    size = "small",
+    timeout = "moderate",
+    srcs = ["random_graph_test.cc"],
+    deps = [
+        ":fake_runtime",
         "//third_party:gtest_main",
     ],
 )

@@ -75,6 +75,15 @@ struct FakeRuntime {
     Set(Root(root), index, object);
     return object;
   }
+  // Builds a list in root 0 until memory runs out, and returns its length.
+  size_t FillHeap() {
+    for (size_t count = 0;; ++count) {
+      const Offset node = New(heap::FakeClass::kRecord, 60);
+      if (node.is_null()) return count;
+      Set(node, 0, Root(0));
+      SetRoot(0, node);
+    }
+  }
 
   uint32_t IdOf(Offset object) const { return Shape::IdOf(heap->At(object)); }
   heap::RegionKind KindOf(Offset object) const {
