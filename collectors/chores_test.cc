@@ -98,12 +98,14 @@ TEST(Generational, ServesSeveralMutators) {
 
 // Each thread shuffles an old table, and now and then replaces an entry by a
 // new object, while the caretaker refines and cycles run back to back.
+// The tables have more cards than one worker may scan in a pause, however fast
+// refinement is measured to be, so it keeps falling due.
 TEST(Caretaker, RefinesCardsBesideMutatorsAndLosesNone) {
   constexpr uint32_t kLength = 500'000;
   constexpr uint32_t kStride = 50;
   FakeRuntime<ThreadedClient> runtime({.max_heap_size = MiB(32),
                                        .young_size = KiB(512),
-                                       .workers = 2,
+                                       .workers = 1,
                                        .concurrent_workers = 2,
                                        .marking_threshold_percentage = 0,
                                        .pause_goal_milliseconds = 1,
