@@ -87,6 +87,7 @@ class GenerationalCollector {
     client_.WithWorldStopped([&] { CollectFull(cause, Thoroughness::kQuick); });
   }
   void HastenMarking(const char* cause) {
+    if (!options_.concurrent_marking) return Collect(cause);
     client_.WithWorldStopped([&] {
       is_marking_wanted_ =
           old_phase() == Phase::kIdle || old_phase() == Phase::kMixed;

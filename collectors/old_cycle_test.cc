@@ -40,6 +40,16 @@ TEST(OldCycle, BorrowsFromThePausesRatherThanLoseTheRace) {
   EXPECT_EQ(observer.pauses["Full"], 0);
 }
 
+TEST(OldCycle, AFullCollectionTakesItsPlaceWhenItIsTurnedOff) {
+  Runtime runtime({.max_heap_size = MiB(8), .concurrent_marking = false});
+  runtime.SetRoot(0, runtime.New(kArray, 100'000));
+  runtime.Full();
+  runtime.SetRoot(0, {});
+  runtime.collector.HastenMarking("Test");
+  EXPECT_EQ(runtime.collector.old_phase(), OldCycle<Client>::Phase::kIdle);
+  EXPECT_EQ(runtime.heap->used(), Bytes(0));
+}
+
 // With no concurrent workers each phase takes exactly one young collection, and
 // all that a test does between two of them comes before any marking.
 class OldCycleTest : public testing::Test {
