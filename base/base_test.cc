@@ -1,10 +1,12 @@
 #include <array>
+#include <clocale>
 #include <string>
 #include <vector>
 
 #include "base/arena.h"
 #include "base/arena_map.h"
 #include "base/flag_table.h"
+#include "base/log.h"
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "base/symbol.h"
@@ -94,6 +96,25 @@ TEST(ParkerTest, KeepsOneEarlyPermit) {
   parker.Unpark();
   EXPECT_TRUE(parker.Park());
   EXPECT_FALSE(parker.Park(Deadline::After(1000)));
+}
+
+// A multibyte locale stands in for one with a decimal comma, which few machines
+// have: only there can printf convert this character.
+TEST(LogTest, FormatsInThePlainLocaleAndRestoresTheThreads) {
+  struct : LogSink {
+    void Write(const char*, const char* text) override {
+      lines.emplace_back(text);
+    }
+    std::vector<std::string> lines;
+  } sink;
+  locale_t multibyte = newlocale(LC_ALL_MASK, "C.UTF-8", nullptr);
+  if (multibyte == nullptr) GTEST_SKIP() << "There is no C.UTF-8 locale";
+  locale_t previous = uselocale(multibyte);
+  Log(&sink).Info("gc", "%ls", L"\u20ac");
+  Log(&sink).Info("gc", "%.1fms", 1.5);
+  EXPECT_EQ(uselocale(previous), multibyte);
+  freelocale(multibyte);
+  EXPECT_EQ(sink.lines, std::vector<std::string>{"1.5ms"});
 }
 
 TEST(FlagTableTest, SetsFlagsAndNamesMistakes) {
