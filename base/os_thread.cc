@@ -31,7 +31,9 @@ void* Run(void* erased) {
 }
 
 int CountProcessors() {
-  if (resources.processors > 0) return static_cast<int>(resources.processors);
+  if (resources.processors > 0) {
+    return static_cast<int>(std::min<int64_t>(resources.processors, INT32_MAX));
+  }
   cpu_set_t allowed;
   const int64_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                             ? CPU_COUNT(&allowed)

@@ -159,6 +159,7 @@ cc_test(
     srcs = ["options_test.cc"],
     deps = [
         ":options",
+        "//base",
         "//third_party:gtest_main",
     ],
 )

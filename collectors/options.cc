@@ -139,7 +139,8 @@ int Options::ParallelWorkers() const {
   // Memory bandwidth runs out before the processors of a large machine do.
   constexpr int kAllUpTo = 8;
   const int processors = AvailableProcessors();
-  return std::min(processors, kAllUpTo + (processors - kAllUpTo) / 2);
+  return std::min({processors, kAllUpTo + (processors - kAllUpTo) / 2,
+                   static_cast<int>(kMostWorkers)});
 }
 
 int Options::ConcurrentWorkers() const {

@@ -1,8 +1,10 @@
 #include "collectors/options.h"
 
+#include <cstdint>
 #include <string>
 #include <variant>
 
+#include "base/os_thread.h"
 #include "gtest/gtest.h"
 
 namespace tenon::collectors {
@@ -27,6 +29,12 @@ TEST(Options, BadOnesAreRefusedByName) {
             std::string::npos);
   EXPECT_NE(ErrorOf({.workers = -1}).find("ParallelGCThreads"),
             std::string::npos);
+}
+
+TEST(Options, AnyNumberOfProcessorsGivesAWorkableNumberOfWorkers) {
+  resource_options().processors = int64_t{1} << 32;
+  EXPECT_EQ(Options().ParallelWorkers(), 1024);
+  EXPECT_EQ(Options().ConcurrentWorkers(), 256);
 }
 
 }  // namespace
