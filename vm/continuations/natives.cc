@@ -22,10 +22,14 @@ constinit KnownField<Ref> continuation_scope(kContinuation, "scope");
 // past all that were thawed, it gets one more than the last time.
 constexpr uint32_t kFramesThawedAtFirst = 3;
 
+bool Fits(const Thread& thread, Bytes frames) {
+  return thread.mount->fp - frames >= thread.overflow_limit;
+}
+
 void Resume(Thread& thread, const FrozenStack& stack) {
   const Mount& mount = *thread.mount;
   const Bytes size = stack.SizeOfNewest(kFramesThawedAtFirst);
-  if (mount.fp - size < thread.overflow_limit) {
+  if (!Fits(thread, size)) {
     ThrowStackOverflow(thread);
     return;
   }
@@ -35,6 +39,9 @@ void Resume(Thread& thread, const FrozenStack& stack) {
   for (uint32_t frames = 1; !mount.has_left; ++frames) {
     const FrozenStack rest(*mount.continuation);
     if (rest.empty()) return;
+    // Frames that were frozen at different times, or on a roomier stack, need
+    // not fit together.
+    while (frames > 1 && !Fits(thread, rest.SizeOfNewest(frames))) frames /= 2;
     result =
         tenon_resume_java(&thread, rest.SizeOfNewest(frames).count(), result);
   }
