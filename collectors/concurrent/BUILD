@@ -77,6 +77,8 @@ cc_test(
         "random_graph_test.cc",
         "testing/fake_runtime.h",
     ],
+    # Each file instantiates the whole collector, which is slow to optimise fully.
+    copts = ["-O1"],
     deps = [
         ":concurrent",
         ":simple_world",
