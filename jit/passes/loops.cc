@@ -104,6 +104,17 @@ class LoopOptimizer {
     return tested_.Contains(value->id);
   }
 
+  // A test of a choice between constants is simplified to the choice's own.
+  bool WasIndexTested(const Node* index) const {
+    return WasTested(index) ||
+           (index->Is(Op::kSelect) && WasTested(index->inputs[0]));
+  }
+  // What is known of both sides is known of a choice, with no test of its own.
+  bool ChoosesTestedObject(const Node* select) const {
+    return select->type == Type::kRef &&
+           (WasTested(select->inputs[2]) || WasTested(select->inputs[3]));
+  }
+
   bool CanHoist(const Node* node) const {
     if (node->inputs.empty() ||
         !std::ranges::all_of(node->inputs, [&](Node* input) {
@@ -118,7 +129,9 @@ class LoopOptimizer {
         return entry_state_ != nullptr && node->As<Trap>() != Trap::kStress;
       case Op::kLoad:
         return IsOrdinaryAccess(node) && (AliasClassOf(node) & effects_) == 0 &&
-               !(node->Has(kElement) && WasTested(node->Index()));
+               !(node->Has(kElement) && WasIndexTested(node->Index()));
+      case Op::kSelect:
+        return !ChoosesTestedObject(node);
       case Op::kDiv:
       case Op::kRem:
         return IsFloating(node->type);

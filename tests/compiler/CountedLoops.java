@@ -7,7 +7,7 @@ public class CountedLoops {
     }
 
     static final int[] BOUNDS = {Integer.MIN_VALUE, -2, -1, 0, 1, 18, 19, 20, 21, Integer.MAX_VALUE};
-    static int steps;
+    static int steps, turns;
 
     static void run(String name, Loop loop) {
         for (int i = 0; i < 3000; i++) loop.run(new int[20], 1, 18);
@@ -52,6 +52,14 @@ public class CountedLoops {
             for (int i = 0; i < 5; i++) {
                 if (a == null || from < 0 || from >= a.length) return;
                 steps += a[from];
+            }
+        });
+        run("chooses", (a, from, to) -> {
+            int[] other = BOUNDS;
+            int turn = turns++ & 1;
+            for (int i = 0; i < 5; i++) {
+                if (a == null) return;
+                steps += (turn == 0 ? a : other).length;
             }
         });
     }
