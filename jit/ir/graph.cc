@@ -38,16 +38,23 @@ Node* Graph::Clone(const Node* node) {
   Node* clone = zone_.New<Node>(*node);
   clone->id = node_count_++;
   clone->inputs = zone_.Copy<Node*>(node->inputs);
+  clone->spare_inputs = 0;
   clone->block = nullptr;
   return clone;
 }
 
+// The room doubles, since a loop around a switch has a back edge for each case.
 void Graph::AddInput(Node* node, Node* input) {
-  const std::span<Node*> inputs =
-      zone_.NewArray<Node*>(node->inputs.size() + 1);
-  std::ranges::copy(node->inputs, inputs.begin());
-  inputs.back() = input;
-  node->inputs = inputs;
+  const size_t count = node->inputs.size();
+  Node** room = node->inputs.data();
+  if (node->spare_inputs == 0) {
+    node->spare_inputs = std::max(static_cast<uint32_t>(count), 1U);
+    room = zone_.NewArray<Node*>(count + node->spare_inputs).data();
+    std::ranges::copy(node->inputs, room);
+  }
+  --node->spare_inputs;
+  node->inputs = std::span(room, count + 1);
+  node->inputs.back() = input;
 }
 
 Node* Graph::Floating(Op op, Type type, int64_t imm) {

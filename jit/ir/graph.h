@@ -170,6 +170,7 @@ struct Node {
   // How many values of `type` it computes, or stores, side by side.
   uint8_t lanes = 1;
   uint32_t id = 0;
+  uint32_t spare_inputs = 0;  // The room behind `inputs`.
   // An int constant is sign-extended, and a float's bits are zero-extended.
   int64_t imm = 0;
   std::span<Node*> inputs;

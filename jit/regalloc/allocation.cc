@@ -24,7 +24,9 @@ Allocation::Allocation(Graph& graph, const Machine& machine)
   AssignSlots();
   ConnectPieces();
   for (const Block* block : graph.blocks()) {
-    for (const Block* from : block->predecessors) ConnectEdge(from, block);
+    for (size_t edge = 0; edge < block->predecessors.size(); ++edge) {
+      ConnectEdge(block, edge);
+    }
     ReceiveArrivals(block);
   }
   PlaceSpills();
@@ -88,7 +90,8 @@ void Allocation::ConnectPieces() {
   }
 }
 
-void Allocation::ConnectEdge(const Block* from, const Block* to) {
+void Allocation::ConnectEdge(const Block* to, size_t edge) {
+  const Block* from = to->predecessors[edge];
   const Position end = lifetimes_.EndOf(from) - 1;
   const Position start = lifetimes_.StartOf(to);
   MoveGroup& group = from->terminator()->Is(Op::kGoto) ? exit_moves_[from->id]
@@ -99,7 +102,7 @@ void Allocation::ConnectEdge(const Block* from, const Block* to) {
              std::min(from->frequency, to->frequency));
   });
   for (const Node* phi : to->phis) {
-    const Node* input = phi->inputs[to->PredecessorIndex(from)];
+    const Node* input = phi->inputs[edge];
     const Move move = {At(phi, start), At(input, end), input};
     if (move.to != move.from) Add(group, move);
   }

@@ -84,7 +84,7 @@ class Allocation {
   void Transfer(MoveGroup& group, Lifetime* lifetime, Position from,
                 Position to, float frequency);
   void ConnectPieces();
-  void ConnectEdge(const Block* from, const Block* to);
+  void ConnectEdge(const Block* to, size_t edge);
   void ReceiveArrivals(const Block* block);
   void PlaceSpills();
   void FindLiveValues();
