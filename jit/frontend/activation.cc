@@ -45,6 +45,10 @@ const char* BuildGraph(Runtime& runtime, const Request& request,
   if (facts.holder_name == "java/lang/Object" && facts.name == "<init>") {
     return "the interpreter registers finalizers";
   }
+  if (uint32_t{facts.code->max_locals} + facts.code->max_stack >
+      kMaxInterpreterSlots) {
+    return "the frame is too large";
+  }
   Activation(translation, request.method, facts, nullptr,
              request.loop_entry ? request.loop_entry->bci : 0)
       .TranslateRoot();

@@ -24,6 +24,9 @@
 
 namespace tenon::jit {
 
+// The interpreter frames of a deoptimised frame must fit in the stack's slack.
+inline constexpr uint32_t kMaxInterpreterSlots = 2000;
+
 // What all the activations of one compilation share.
 struct Translation {
   const Flow& FlowOf(MethodHandle method, const classfile::Code& code,

@@ -33,8 +33,6 @@ constexpr float kLoopFrequency = 3;
 // Limits that even a method that asks to be inlined must respect.
 constexpr uint32_t kMaxDepth = 48;
 constexpr uint32_t kMaxNodes = 12000;
-// The interpreter frames of a deoptimised frame must fit in the stack's slack.
-constexpr uint32_t kMaxSlots = 2000;
 
 // A receiver class gets a path of its own if it has this share of the calls.
 constexpr float kWorthwhileShare = 0.3F;
@@ -253,7 +251,7 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts) {
     if (outer->method_ == callee) ++recursions;
     slots += outer->frame_.slots.size();
   }
-  if (depth > kMaxDepth || slots > kMaxSlots ||
+  if (depth > kMaxDepth || slots > kMaxInterpreterSlots ||
       graph_.node_count() > kMaxNodes) {
     return false;
   }
@@ -277,7 +275,6 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts) {
 Node* Activation::Inline(MethodHandle callee, const MethodFacts& facts,
                          Arguments arguments) {
   builder_.Assume(Assumption::Kind::kInlined, callee);
-
   Activation inlined(translation_, callee, facts, this, 0);
   inlined.Translate(arguments);
   if (translation_.refusal != nullptr) inlined.returns_.clear();
