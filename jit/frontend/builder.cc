@@ -161,6 +161,7 @@ Node* Builder::NewAccess(Op op, Type type, const Access& access,
   node->cell = access.cell;
   node->imm = access.offset;
   node->flags = static_cast<uint16_t>(access.flags);
+  // Collectors visit a thread's own references along with its stack.
   if (access.cell == Cell::kRef && !access.base->Is(Op::kThread)) {
     node->flags |= kBarrier;
   }

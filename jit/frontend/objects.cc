@@ -110,8 +110,7 @@ Node* Activation::LoadField(const FieldFacts& field, Node* object) {
     }
   }
   // Another thread may close a memory session between two accesses, so its
-  // state
-  // is loaded for each.
+  // state is loaded for each.
   if (field.cell == Cell::kInt && !field.is_volatile &&
       facts_.holder_name == "jdk/internal/foreign/MemorySessionImpl") {
     return builder_.Load(
