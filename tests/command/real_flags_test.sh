@@ -46,6 +46,10 @@ expect 0 $'^a: b.log\na: b.log.0\na: b.log.1\nexit' bash -c 'ls a:*; echo exit'
 "$tenon" -Xlog:gc:kept.log:none Probe collect:1 >/dev/null && "$tenon" -Xlog:class+load:kept.log Probe
 expect 0 '^Using ' cat kept.log.0
 expect 0 '\[info\]\[class,load\] Probe source: ' cat kept.log
+echo earlier | tee service.log >single.log
+"$tenon" -Xlog:gc:/dev/stdout:none -Xlog:gc:single.log:none:filecount=0 Probe collect:1 >>service.log
+expect 0 '^earlier.Using .*collected' cat service.log
+expect 0 '^Using ' cat single.log
 expect 0 'Pause' "$tenon" -Xlog:gc -Xlog:gc*:file=both-%p.log Probe collect:1
 expect 0 'gc,start' bash -c 'cat both-[0-9]*.log'
 [[ $("$tenon" -Xlog:gc*,gc+start=off Probe collect:1) != *gc,start* ]] || fail "a later selection did not turn a log off"

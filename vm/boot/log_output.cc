@@ -10,6 +10,7 @@
 #include <climits>
 #include <cstring>
 #include <ctime>
+#include <tuple>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -130,11 +131,16 @@ Problem LogOutput::Open() {
   // A link may be one such as /dev/stdout.
   struct stat status;
   const bool exists = lstat(name_.c_str(), &status) == 0;
-  rotates_ = files_kept_ > 0 && (!exists || S_ISREG(status.st_mode));
+  const bool is_plain = !exists || S_ISREG(status.st_mode);
+  rotates_ = files_kept_ > 0 && is_plain;
   if (exists && rotates_) PutAside();
   size_ = Bytes(0);
-  stream_ = std::fopen(name_.c_str(), "we");
-  if (stream_ != nullptr) return std::nullopt;
+  // Appending leaves no hole when logrotate empties the file.
+  stream_ = std::fopen(name_.c_str(), "ae");
+  if (stream_ != nullptr) {
+    if (is_plain) std::ignore = ftruncate(fileno(stream_), 0);
+    return std::nullopt;
+  }
   return absl::StrCat("Error opening log file '", name_,
                       "': ", std::strerror(errno));
 }
