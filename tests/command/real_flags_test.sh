@@ -79,7 +79,7 @@ expect 1 'Dumping heap to dumps/java_pid[0-9]+.hprof.*Heap dump file created' \
 expect 0 '^JAVA PROFILE' bash -c 'head -c 12 dumps/*.hprof'
 expect 3 'Unable to create missing/a.hprof.*Terminating' \
   "$tenon" -Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=missing/a.hprof -XX:+ExitOnOutOfMemoryError Probe allocate:40
-expect 1 $'\nsaw [0-9]+' "$tenon" -Xmx32m '-XX:OnOutOfMemoryError=echo saw %p' Probe allocate:40
+expect 1 $'\nsaw [0-9]+\nagain' "$tenon" -Xmx32m -XX:OnOutOfMemoryError={'echo saw %p','echo again'} Probe allocate:40
 ulimit -c 0
 expect 134 'Java heap space.*Tenon has crashed' "$tenon" -Xmx32m -XX:+CrashOnOutOfMemoryError -XX:ErrorFile=crash-%p.log Probe allocate:40
 expect 0 'Native frames.*Probe.answer' bash -c 'cat crash-*.log'

@@ -263,6 +263,11 @@ Problem Parser::ParseOption(std::string_view option) {
     if (!kilobytes) return ApplyFlag(option.substr(std::strlen("-XX:")));
     return ParseSizeOption(absl::StrCat("-Xss", kilobytes->count(), "k"));
   }
+  if (absl::ConsumePrefix(&rest, "-XX:OnOutOfMemoryError=")) {
+    std::string& commands = options_.diagnostics.commands_when_out_of_memory;
+    absl::StrAppend(&commands, commands.empty() ? "" : "\n", rest);
+    return std::nullopt;
+  }
   for (const Synonym& synonym : kSynonyms) {
     if (option == synonym.option) return ParseOption(synonym.meaning);
   }
