@@ -326,6 +326,8 @@ std::string RunCommandLines(Thread& thread, Caller caller,
   while (!text.empty() && !thread.has_exception()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const size_t start = line.find_first_not_of(" \t");
+    if (start != line.npos && line[start] == '#') continue;
     const auto words = SplitWords(line);
     if (!words) {
       return Refuse(thread, "Unmatched quote in " + std::string(line));

@@ -32,6 +32,8 @@ expect 0 'Unable to create.*File exists' tool jcmd "$pid" "GC.heap_dump '$PWD/he
 expect 0 'Heap dump file created' tool jcmd "$pid" "GC.heap_dump -overwrite '$PWD/heap.hprof'"
 expect 0 '^JAVA PROFILE 1.0.2' head -c 18 heap.hprof
 expect 0 'GC.heap_info.*Thread.print' tool jcmd "$pid" help
+printf "# What's running\r\nVM.version\r\n" >commands.txt
+expect 0 'Tenon version' tool jcmd "$pid" -f commands.txt
 expect 1 'does not have JFR.start' tool jcmd "$pid" JFR.start
 expect 1 "Unknown argument '-x'" tool jcmd "$pid" Thread.print -x
 expect 1 'cannot be changed' tool jcmd "$pid" VM.set_flag MaxHeapSize 1
