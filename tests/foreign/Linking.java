@@ -42,6 +42,9 @@ public class Linking {
         }
         otherThread();
         closingDuringCall();
+        function("CallOnNewThreadAtExit", FunctionDescriptor.ofVoid(ADDRESS))
+                .invokeExact(stub(FunctionDescriptor.ofVoid(), Arena.global(), arguments -> null));
+        System.exit(0);
     }
 
     static void numbers(Arena arena) throws Throwable {

@@ -2,8 +2,10 @@
 // one, and a function that passes one through a callback.
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <cstdint>
+#include <cstdlib>
 
 #define TENON_EXPORT extern "C" [[gnu::visibility("default")]]
 
@@ -70,7 +72,7 @@ TENON_EXPORT int8_t NarrowByte(int32_t bits) {
   return static_cast<int8_t>(bits);
 }
 
-TENON_EXPORT void CallTwiceOnNewThread(void (*callback)()) {
+static pthread_t StartCallingTwice(void (*callback)()) {
   pthread_t thread;
   pthread_create(
       &thread, nullptr,
@@ -80,5 +82,18 @@ TENON_EXPORT void CallTwiceOnNewThread(void (*callback)()) {
         return nullptr;
       },
       reinterpret_cast<void*>(callback));
-  pthread_join(thread, nullptr);
+  return thread;
+}
+
+TENON_EXPORT void CallTwiceOnNewThread(void (*callback)()) {
+  pthread_join(StartCallingTwice(callback), nullptr);
+}
+
+// The thread is never let into Java, so there is nothing to wait for but time.
+TENON_EXPORT void CallOnNewThreadAtExit(void (*callback)()) {
+  static void (*const saved)() = callback;
+  std::atexit([] {
+    StartCallingTwice(saved);
+    usleep(20'000);
+  });
 }

@@ -1,6 +1,7 @@
 // An upcall invokes a method handle that takes and returns only numbers.
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -8,6 +9,7 @@
 
 #include "base/check.h"
 #include "vm/boot/invocation.h"
+#include "vm/boot/shutdown.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/known.h"
 #include "vm/foreign/linker.h"
@@ -56,9 +58,9 @@ Thread& AttachedThread() {
   }();
   void* env = nullptr;
   if (TheJavaVm()->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
-    Fatal(
-        "a thread cannot be attached for an upcall: the VM has ended, or its "
-        "heap is full");
+    // It stops as the attached threads have, so that the exit stays clean.
+    while (HasEnded()) pause();
+    Fatal("a thread cannot be attached for an upcall: the heap is full");
   }
   pthread_setspecific(detacher, TheJavaVm());
   return *Thread::Current();
