@@ -17,6 +17,19 @@ expect 1 'Could not find or load main class Missing' "$tenon" Missing
 echo 'not a class file' >Broken.class
 expect 1 'ClassFormatError' "$tenon" -cp . Broken
 
+mkdir '程序 é' && cp lib/workloads.jar '程序 é/библиотека 1.jar'
+printf '%s\r\n' 'Main-Class: Probe' 'Class-Path: missing.jar библиотека%201.jar' 'Add-Opens: java.base/java.io' \
+  'Enable-Native-Access: ALL-UNNAMED' >manifest.txt
+"$jdk/bin/jar" --create --file '程序 é/app.jar' --manifest manifest.txt -C "$CLASSPATH" .
+printf '%s\r\n' '-Da="один \' '    два 𝄞" # A comment' '-jar "程序 é/app.jar"' >'程序 é/启动.args'
+like_java 0 '@程序 é/启动.args' property:a class:Hello open:java.io native
+
+# The minor version 65535 marks a class that uses preview features.
+cp -rL "$CLASSPATH" preview && chmod -R u+w preview
+printf '\xff\xff' | dd of=preview/Probe.class bs=1 seek=4 conv=notrunc status=none
+like_java 0 --enable-preview -cp preview Probe é
+like_java 1 -cp preview Probe é
+
 mkdir -p patch/java/util && echo 'package java.util; class Added {}' >patch/java/util/Added.java
 "$jdk/bin/javac" --patch-module java.base=patch patch/java/util/Added.java
 modules=$root/benchmarks/modules
