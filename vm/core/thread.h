@@ -91,8 +91,9 @@ struct Thread {
   }
   void BecomeRunning() {
     state = State::kRunning;
-    if (attendance.is_alerted) [[unlikely]]
+    if (attendance.is_alerted) [[unlikely]] {
       Answer();
+    }
   }
   [[gnu::cold]] static void AnnounceSafety();
 
