@@ -149,6 +149,7 @@ void Enlist(Thread& thread) {
   thread.attendance.errands_done = errands_sent.load();
   thread.hash_state = ++threads_created * 0x9e3779b9U | 1;
   thread.next = std::exchange(first_thread, &thread);
+  if (thread.next != nullptr) thread.next->previous = &thread;
 }
 
 void Delist(Thread& thread) {
@@ -156,9 +157,10 @@ void Delist(Thread& thread) {
     Errand::DoFor(thread);
     const MutexLock lock(list_mutex);
     if (&thread == awaited_thread) continue;
-    Thread** link = &first_thread;
-    while (*link != &thread) link = &(*link)->next;
-    *link = thread.next;
+    Thread*& link =
+        thread.previous != nullptr ? thread.previous->next : first_thread;
+    link = thread.next;
+    if (thread.next != nullptr) thread.next->previous = thread.previous;
     SetAside(thread);
     break;
   }

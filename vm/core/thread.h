@@ -133,6 +133,7 @@ struct Thread {
   ThreadExtension* extension = nullptr;
   void* compiler_state = nullptr;  // The compiler's own.
   Thread* next = nullptr;
+  Thread* previous = nullptr;
   Attendance attendance;
   std::atomic<int32_t> os_id = 0;         // 0 until it has an OS thread.
   std::atomic<bool> has_faulted = false;  // See mapping_faults.h.
