@@ -209,11 +209,24 @@ public class LinkageErrors {
         }
     }
 
+    /** Each interface extends the two before it, so there are billions of paths to the first. */
+    static void ladderOfInterfaces() {
+        World world = new World();
+        List<ClassDesc> rungs = new ArrayList<>();
+        for (int i = 0; i < 60; i++) {
+            List<ClassDesc> below = List.copyOf(rungs.subList(Math.max(0, i - 2), i));
+            rungs.add(ClassDesc.of("p.Rung" + i));
+            world.add(rungs.getLast(), INTERFACE, c -> c.withInterfaceSymbols(below));
+        }
+        show("ladder", world.run(NEAR, CD_Object, c -> c.withInterfaceSymbols(rungs.getLast()), c -> make(c, NEAR)));
+    }
+
     public static void main(String[] args) {
         derivation();
         kindsOfMember();
         access();
         selection();
         specialInInterface();
+        ladderOfInterfaces();
     }
 }

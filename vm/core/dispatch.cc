@@ -132,8 +132,12 @@ Method* SelectChecked(Class* receiver, const Selector& selector) {
 Field* FindField(Class* klass, const Symbol* name, const Symbol* descriptor) {
   for (; klass != nullptr; klass = klass->super) {
     if (Field* field = klass->DeclaredField(name, descriptor)) return field;
-    for (Class* interface : klass->interfaces) {
-      if (Field* field = FindField(interface, name, descriptor)) return field;
+    for (const Class* direct : klass->interfaces) {
+      // It lists itself and then its supertypes, depth first and once each.
+      for (const Class* super :
+           std::span(direct->secondary_supers, direct->secondary_count)) {
+        if (Field* field = super->DeclaredField(name, descriptor)) return field;
+      }
     }
   }
   return nullptr;

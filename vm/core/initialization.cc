@@ -117,10 +117,20 @@ bool DeclaresDefaultMethod(const Class* interface) {
   });
 }
 
+bool IsDueWithImplementers(const Class* interface) {
+  return !interface->is_initialized() && DeclaresDefaultMethod(interface);
+}
+
 bool InitializeInterfaces(Thread& thread, const Class* klass) {
   return std::ranges::all_of(klass->interfaces, [&](Class* interface) {
-    return InitializeInterfaces(thread, interface) &&
-           (interface->is_initialized() || !DeclaresDefaultMethod(interface) ||
+    // Without this, a ladder of diamonds has exponentially many paths to walk.
+    if (std::none_of(interface->secondary_supers,
+                     interface->secondary_supers + interface->secondary_count,
+                     IsDueWithImplementers)) {
+      return true;
+    }
+    return thread.CheckStack() && InitializeInterfaces(thread, interface) &&
+           (!IsDueWithImplementers(interface) ||
             InitializeClass(thread, interface));
   });
 }
