@@ -49,6 +49,16 @@ public class Unloading {
         public String toString() { return "revived with " + Plugin.greet(); }
     }
 
+    public static class Caller implements Function<Runnable, String> {
+        public String apply(Runnable failing) { return Unloading.failureOf(failing); }
+    }
+
+    public static class Absent {}
+
+    public static class Prober implements Runnable {
+        public void run() { new Absent(); }
+    }
+
     public interface Service { String name(); }
 
     static final String PLUGIN = "Unloading$Plugin";
@@ -133,6 +143,36 @@ public class Unloading {
         }
     }
 
+    public static String failureOf(Runnable failing) {
+        try {
+            failing.run();
+            return "none";
+        } catch (LinkageError e) {
+            return e + " because of " + e.getCause();
+        }
+    }
+
+    static Runnable prober() throws Exception {
+        Loader loader = new Loader() {
+            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                if (name.endsWith("Absent")) throw new ClassNotFoundException(name);
+                return super.loadClass(name, resolve);
+            }
+        };
+        return (Runnable) loader.copy("Unloading$Prober").loadClass("Unloading$Prober").getConstructor().newInstance();
+    }
+
+    @SuppressWarnings("unchecked")
+    static String failureInPlugin(Runnable failing) throws Exception {
+        return ((Function<Runnable, String>) load("Unloading$Caller").getConstructor().newInstance()).apply(failing);
+    }
+
+    static void remembers(Runnable failing) throws Exception {
+        System.out.println(failureInPlugin(failing));
+        System.out.println("  does not keep the class that met it: " + dies(60));
+        System.out.println("  and is remembered: " + failureOf(failing));
+    }
+
     public static void main(String[] args) throws Exception {
         keeps("an instance", Unloading::plugin, o -> ((IntUnaryOperator) o).applyAsInt(1));
         keeps("an empty array", () -> Array.newInstance(load(PLUGIN), 0, 0), o -> o.getClass().getName());
@@ -160,6 +200,8 @@ public class Unloading {
         for (int i = 0; i < 4; i++) {
             System.out.println("code that inlined it gives " + sum((IntUnaryOperator) plugin()) + ", and lets go: " + dies(60));
         }
+
+        remembers(prober());
 
         CountDownLatch entered = new CountDownLatch(1);
         Semaphore leave = new Semaphore(0);

@@ -3,28 +3,57 @@
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
+#include "vm/core/objects.h"
 
 namespace tenon::vm {
 
+// The exceptions themselves are not kept: their stack traces would keep the
+// classes of whoever came first from being unloaded.
 struct ResolutionFailure {
+  struct Summary {
+    Root* mirror = nullptr;  // Null if there was no such exception.
+    Root* message = nullptr;
+  };
+
   const void* key;
-  Root* error;
+  Summary error;
+  Summary cause;
   ResolutionFailure* next;
 };
 
 namespace {
 
+using Summary = ResolutionFailure::Summary;
+
 constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
 constinit KnownField<Ref> cause_field("java/lang/Throwable", "cause");
+
+Summary Summarize(ClassGroup& group, Ref exception) {
+  return {group.Keep(MirrorOf(exception.klass())),
+          group.Keep(message_field.Get(exception))};
+}
+
+// Returns false if what it has thrown is a failure to make the exception.
+bool ThrowAgain(Thread& thread, const Summary& summary) {
+  Class* klass = ClassOfMirror(summary.mirror->Get());
+  const Local message(thread, summary.message->Get());
+  Throw(thread, klass, message);
+  return thread.exception.klass() == klass;
+}
 
 }  // namespace
 
 void RememberLinkageError(Thread& thread, Class* holder, const void* key) {
   if (!IsPending(thread, Throwable::kLinkageError)) return;
-  ClassGroup* group = holder->group;
+  ClassGroup& group = *holder->group;
+  const Ref error = thread.exception;
+  const Ref cause = cause_field.Get(error);
   MutexLock lock(holder->loader->mutex);
-  holder->failures = group->arena.New<ResolutionFailure>(
-      ResolutionFailure{key, group->Keep(thread.exception), holder->failures});
+  holder->failures = group.arena.New<ResolutionFailure>(ResolutionFailure{
+      .key = key,
+      .error = Summarize(group, error),
+      .cause = cause && cause != error ? Summarize(group, cause) : Summary(),
+      .next = holder->failures});
 }
 
 bool RepeatLinkageError(Thread& thread, const Class* holder, const void* key) {
@@ -32,13 +61,12 @@ bool RepeatLinkageError(Thread& thread, const Class* holder, const void* key) {
   while (failure != nullptr && failure->key != key) failure = failure->next;
   if (failure == nullptr) return false;
 
-  // A fresh error, with this attempt's stack trace.
-  const Local first(thread, failure->error->Get());
-  const Local message(thread, message_field.Get(*first));
-  Throw(thread, first->klass(), message);
-  const Ref cause = cause_field.Get(*first);
-  if (thread.exception.klass() == first->klass() && cause != *first) {
-    cause_field.Set(thread.exception, cause);
+  Local cause(thread);
+  if (failure->cause.mirror != nullptr && ThrowAgain(thread, failure->cause)) {
+    cause = thread.TakeException();
+  }
+  if (ThrowAgain(thread, failure->error) && cause) {
+    cause_field.Set(thread.exception, *cause);
   }
   return true;
 }
