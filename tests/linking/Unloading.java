@@ -59,6 +59,12 @@ public class Unloading {
         public void run() { new Absent(); }
     }
 
+    static class Broken {
+        static final int VALUE = Integer.parseInt("broken");
+
+        static void use() {}
+    }
+
     public interface Service { String name(); }
 
     static final String PLUGIN = "Unloading$Plugin";
@@ -202,6 +208,7 @@ public class Unloading {
         }
 
         remembers(prober());
+        remembers(() -> Broken.use());
 
         CountDownLatch entered = new CountDownLatch(1);
         Semaphore leave = new Semaphore(0);

@@ -24,12 +24,11 @@ class Backtrace {
   void SetAnchor(int32_t index, Ref anchor) const {
     SetElement(object_, 1 + index, anchor);
   }
-
- private:
   bool has_anchors() const {
     return object_.klass()->shape.kind == Shape::Kind::kReferenceArray;
   }
 
+ private:
   Ref object_;
 };
 

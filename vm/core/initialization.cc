@@ -14,6 +14,7 @@
 #include "vm/core/resolution.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/core/upcalls.h"
 #include "vm/core/verification.h"
 
 namespace tenon::vm {
@@ -167,9 +168,11 @@ void RememberFailure(Thread& thread, Class* klass) {
                      message ? ": " + ToUtf8(message) : "", " [in thread \"",
                      name ? ToUtf8(name) : "", "\"]"));
   if (IsPending(thread, Throwable::kExceptionInInitializerError)) {
-    backtrace.Set(thread.exception, backtrace.Get(*original));
-    backtrace_depth.Set(thread.exception, backtrace_depth.Get(*original));
-    klass->initialization_error = klass->group->Keep(thread.exception);
+    const Local error(thread, thread.TakeException());
+    backtrace.Set(*error, backtrace.Get(*original));
+    backtrace_depth.Set(*error, backtrace_depth.Get(*original));
+    DetachStackTrace(thread, error);
+    klass->initialization_error = klass->group->Keep(*error);
   }
   thread.exception = *original;
 }

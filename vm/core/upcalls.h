@@ -24,6 +24,9 @@ struct ClassDefinition;
 // Throwable.fillInStackTrace. It runs no Java code, and if the heap is full it
 // leaves the trace empty and throws nothing.
 void FillInStackTrace(Thread& thread, Handle throwable);
+// Turns a backtrace that keeps classes loaded into stack trace elements that do
+// not. If they cannot be made, it drops the trace and throws nothing.
+void DetachStackTrace(Thread& thread, Handle throwable);
 
 // From vm/continuations.
 

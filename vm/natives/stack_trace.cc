@@ -24,6 +24,7 @@ namespace {
 
 constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
 constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
+constinit KnownField<Ref> stack_trace("java/lang/Throwable", "stackTrace");
 
 constexpr char kElement[] = "java/lang/StackTraceElement";
 constinit KnownClass element_class(kElement);
@@ -216,6 +217,25 @@ void FillInStackTrace(Thread& thread, Handle throwable) {
   if (!trace) return;
   std::copy_n(frames.begin(), depth, FramesIn(trace).begin());
   Attach(*throwable, trace, depth);
+}
+
+void DetachStackTrace(Thread& thread, Handle throwable) {
+  const Local trace(thread, backtrace.Get(*throwable));
+  if (!trace || !Backtrace(*trace).has_anchors()) return;
+  std::vector<JavaFrame> frames;
+  for (const PackedFrame frame :
+       FramesIn(*trace).first(backtrace_depth.Get(*throwable))) {
+    frames.push_back(frame.Unpack());
+  }
+  backtrace.Set(*throwable, nullptr);
+  backtrace_depth.Set(*throwable, 0);
+  const Ref elements = NewStackTrace(thread, frames);
+  thread.exception = nullptr;
+  if (!elements) return;
+  for (int32_t i = 0; i < elements.length(); ++i) {
+    element_mirror.Set(ElementAt(elements, i), nullptr);
+  }
+  stack_trace.Set(*throwable, elements);
 }
 
 std::optional<JavaFrame> OriginOf(Ref throwable) {
