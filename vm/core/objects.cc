@@ -41,8 +41,14 @@ Thrown ThrowNegativeSize(Thread& thread, int32_t length) {
 
 // For a request so large that there may well be room for an ordinary error.
 Thrown RefuseAllocation(Thread& thread, const char* reason) {
+  // The error's own stack trace may be such a request.
+  static constinit thread_local bool is_refusing = false;
+  if (is_refusing) return ThrowOutOfMemory(thread);
   OnOutOfMemory(thread, reason);
-  return Throw(thread, Throwable::kOutOfMemoryError, reason);
+  is_refusing = true;
+  Throw(thread, Throwable::kOutOfMemoryError, reason);
+  is_refusing = false;
+  return {};
 }
 
 // Gives new memory its header, or throws if there is none.
