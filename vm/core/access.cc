@@ -30,11 +30,6 @@ bool ListsAsNestMember(const Class* host, const Class* member) {
   return false;
 }
 
-bool AreNestmates(Thread& thread, Class* first, Class* second) {
-  const Class* host = NestHostOf(thread, first);
-  return host != nullptr && host == NestHostOf(thread, second);
-}
-
 std::string DescribeModule(const Class* klass) {
   const modules::ModuleEntry* module = klass->module();
   std::string text = "unnamed module";
@@ -95,6 +90,11 @@ Class* NestHostOf(Thread& thread, Class* klass) {
   }
   klass->nest_host = host;
   return host;
+}
+
+bool AreNestmates(Thread& thread, Class* first, Class* second) {
+  const Class* host = NestHostOf(thread, first);
+  return host != nullptr && host == NestHostOf(thread, second);
 }
 
 std::string DescribePlace(Class* klass) {

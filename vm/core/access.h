@@ -21,6 +21,8 @@ bool CanAccessMember(Thread& thread, Class* accessor, Class* named,
 
 // Null if it throws.
 Class* NestHostOf(Thread& thread, Class* klass);
+// False also if it throws.
+bool AreNestmates(Thread& thread, Class* first, Class* second);
 
 // "A is in module m of loader 'app'", as linkage errors end.
 std::string DescribePlace(Class* klass);

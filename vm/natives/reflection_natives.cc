@@ -155,11 +155,6 @@ Class* GetCallerClass(Thread& thread) {
   return nullptr;
 }
 
-bool AreNestMates(Thread& thread, Class* first, Class* second) {
-  const Class* host = NestHostOf(thread, first);
-  return host != nullptr && host == NestHostOf(thread, second);
-}
-
 constexpr NativeEntry kField[] = {
     {"getTypeAnnotationBytes0", kNative<GetFieldTypeAnnotations>},
 };
@@ -174,7 +169,7 @@ constexpr NativeEntry kConstructorAccessor[] = {
 constexpr NativeEntry kReflection[] = {
     {"getCallerClass", kNative<GetCallerClass>},
     {"getClassAccessFlags", kNative<ClassFileFlagsOf>},
-    {"areNestMates", kNative<AreNestMates>},
+    {"areNestMates", kNative<AreNestmates>},
 };
 
 constexpr NativeClass kClasses[] = {
