@@ -209,11 +209,11 @@ public class LinkageErrors {
         }
     }
 
-    /** Each interface extends the two before it, so there are billions of paths to the first. */
+    /** Each interface extends the two before it, so many paths lead to the first. HotSpot hangs on a tall ladder. */
     static void ladderOfInterfaces() {
         World world = new World();
         List<ClassDesc> rungs = new ArrayList<>();
-        for (int i = 0; i < 60; i++) {
+        for (int i = 0; i < 12; i++) {
             List<ClassDesc> below = List.copyOf(rungs.subList(Math.max(0, i - 2), i));
             rungs.add(ClassDesc.of("p.Rung" + i));
             world.add(rungs.getLast(), INTERFACE, c -> c.withInterfaceSymbols(below));
