@@ -1,5 +1,6 @@
 #!/bin/bash
-# The tarball, unpacked somewhere else; its JDK-shaped folder; and what each runtime leaves out.
+# The tarball, unpacked somewhere else; its JDK-shaped folder; what each runtime leaves out; and that
+# none has a page that is both writable and executable.
 source tests/command/prelude.sh
 which_vm=(Probe property:java.vm.name)
 
@@ -9,6 +10,8 @@ for runtime in "$prefix"/lib/tenon/*/libjvm.so; do
   name=$(basename "${runtime%/*}")
   expect 0 Tenon "$prefix/bin/$name" -Xshare:on "${which_vm[@]}"
   expect 0 "runtime +$name.*heap +[0-9]+\.[0-9]+\.[0-9]+" "$prefix/bin/$name" -XX:+PrintComponents
+  expect 0 '^0 of [1-9][0-9]* executable' "$prefix/bin/$name" -XX:-BackgroundCompilation \
+    -XX:+IgnoreUnrecognizedVMOptions --enable-native-access=ALL-UNNAMED -cp "$root/tests/package/classes" WritableCode
 done
 expect 0 'Components.*Tenon' "$prefix/bin/tenon" -XX:+PrintComponents "${which_vm[@]}"
 expect 0 '' "$prefix/bin/tenon-cds" verify "$prefix/lib/tenon/tenon/base.tsa"
