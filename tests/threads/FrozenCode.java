@@ -1,9 +1,12 @@
+// Options: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
 // Override: -XX:GCStressInterval=9973
 import static harness.Show.show;
 
 import harness.Loader;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.locks.LockSupport;
+import jdk.internal.vm.Continuation;
+import jdk.internal.vm.ContinuationScope;
 
 /** The frames of a parked virtual thread keep their classes, and give up assumptions that fail meanwhile. */
 public class FrozenCode {
@@ -70,6 +73,43 @@ public class FrozenCode {
         return (Runnable) instanceOf("FrozenCode$Guest", loader);
     }
 
+    public static class Sleeper implements Runnable {
+        static final ContinuationScope SCOPE = new ContinuationScope("sleeper");
+        static final StringBuilder CONSTANT = new StringBuilder("constant");
+
+        static int step(boolean isLast) {
+            Continuation.yield(SCOPE);
+            return isLast ? CONSTANT.length() : 0;
+        }
+
+        @Override public void run() {
+            Continuation body = new Continuation(SCOPE, () -> {
+                int sum = 0;
+                for (int i = 0; i <= 3000; i++) sum += step(i == 3000);
+                System.out.println("revived " + sum);
+            });
+            for (int i = 0; i <= 3000; i++) body.run();
+            new Reviver(body);
+        }
+    }
+
+    /** Only this object's finalizer reaches the frames, and through them their class. */
+    public static class Reviver {
+        static volatile Continuation revived;
+        final Continuation body;
+
+        public Reviver(Continuation body) { this.body = body; }
+
+        @Override @SuppressWarnings("removal") protected void finalize() { revived = body; }
+    }
+
+    static void revive() {
+        ((Runnable) instanceOf("FrozenCode$Sleeper", new Loader().copy("FrozenCode$Sleeper"))).run();
+        while (Reviver.revived == null) System.gc();
+        System.gc();
+        Reviver.revived.run();
+    }
+
     public static void main(String[] args) throws Exception {
         whileParked(() -> {
             int sides = 0;
@@ -83,5 +123,6 @@ public class FrozenCode {
         });
         for (int i = 0; i < 10 && !guestLoader.refersTo(null); i++) System.gc();
         show("unloaded", guestLoader.refersTo(null));
+        revive();
     }
 }

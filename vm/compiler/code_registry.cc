@@ -8,6 +8,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/handles.h"
 #include "vm/compiler/statistics.h"
+#include "vm/core/class_group.h"
 
 namespace tenon::vm::compiler {
 
@@ -20,6 +21,14 @@ void VisitConstantsOf(const Code& code, RootVisitor visit) {
     if (code.method().data[word].kind == jit::Datum::Kind::kObject) {
       visit(reinterpret_cast<Ref*>(&code.datum(word)));
     }
+  }
+}
+
+void VisitRootsOf(Code& code, RootVisitor visit) {
+  VisitConstantsOf(code, visit);
+  for (Root& call_site : code.call_sites) call_site.Visit(visit);
+  for (const ClassGroup* group : code.groups) {
+    group->anchor.load()->Visit(visit);
   }
 }
 
@@ -36,8 +45,8 @@ void Registry::Add(Code& code) {
   if (!code.call_sites.empty()) unless_retargeted.push_back(&code);
 }
 
-void Registry::FreeIf(FunctionRef<bool(const Code&)> is_chosen) {
-  const auto chosen = [&](const Code* code) { return is_chosen(*code); };
+void Registry::FreeIf(FunctionRef<bool(Code&)> is_chosen) {
+  const auto chosen = [&](Code* code) { return is_chosen(*code); };
   if (std::ranges::none_of(codes, chosen)) return;
   std::erase_if(unless_overridden,
                 [&](const auto& entry) { return chosen(entry.second); });

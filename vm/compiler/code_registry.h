@@ -23,7 +23,7 @@ struct Registry {
   void Add(Code& code);
   // Takes the chosen code out of them, and frees it. It is retired, and has no
   // frames.
-  void FreeIf(FunctionRef<bool(const Code&)> is_chosen);
+  void FreeIf(FunctionRef<bool(Code&)> is_chosen);
   void Retire(Code& code);
 
   std::unique_ptr<jit::CodeCache> cache;  // Null if the system refused it.
@@ -46,6 +46,8 @@ extern uint32_t redefinition_count;
 
 // The object constants in the code's data table.
 void VisitConstantsOf(const Code& code, RootVisitor visit);
+// Those, its call sites, and the anchors of its groups.
+void VisitRootsOf(Code& code, RootVisitor visit);
 
 }  // namespace tenon::vm::compiler
 

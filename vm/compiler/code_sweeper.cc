@@ -35,14 +35,6 @@ constexpr Bytes kWorthSweeping = MiB(4);
 
 constinit std::atomic<bool> is_sweep_urgent = false;
 
-void VisitRootsOf(Code& code, RootVisitor visit) {
-  VisitConstantsOf(code, visit);
-  for (Root& call_site : code.call_sites) call_site.Visit(visit);
-  for (const ClassGroup* group : code.groups) {
-    group->anchor.load()->Visit(visit);
-  }
-}
-
 void RetireForNow(Registry& all, Code& code) {
   if (code.is_retired) return;
   OnCodeLost(code);
@@ -134,7 +126,7 @@ void FreeUnreviewedCode() {
   Registry* all = registry;
   if (all == nullptr) return;
   MutexLock lock(registry_mutex);
-  all->FreeIf([](const Code& code) { return !code.is_reviewed; });
+  all->FreeIf([](Code& code) { return !code.is_reviewed && !HasToken(code); });
 }
 
 void OnClassesDropped() {

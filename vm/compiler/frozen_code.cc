@@ -4,6 +4,9 @@
 // Counting such frames would make all carriers write to the same cache lines,
 // and would never notice an abandoned thread. So each holds a token, to which
 // the code refers weakly: the code has frozen frames only if its token lives.
+//
+// The token is an array of all that the code refers to. So a frame that only a
+// finalizer revives, after its code has been reviewed, still finds it all.
 
 #include <cstdint>
 
@@ -31,18 +34,19 @@ constinit bool are_tokens_listed TENON_GUARDED_BY(registry_mutex) = false;
 Ref EnsureToken(Thread& thread, const Frame& frame) {
   Code& code = CodeOf(frame);
   if (const Ref token = code.token.GetWeak()) return token;
-  const auto count = static_cast<int32_t>(code.groups.size());
-  const Ref anchors = NewArrayOf(thread, known::object.IfLoaded(), count);
-  if (!anchors) return nullptr;
-  for (int32_t i = 0; i < count; ++i) {
-    SetElement(anchors, i, code.groups[i]->anchor.load()->Get());
-  }
+  int32_t count = 0;
+  VisitRootsOf(code, [&](Ref* /*root*/) { ++count; });
+  const Ref roots = NewArrayOf(thread, known::object.IfLoaded(), count);
+  if (!roots) return nullptr;
+  VisitRootsOf(code, [&](Ref* root) {
+    SetElement(roots, --count, reinterpret_cast<Root*>(root)->Get());
+  });
   const MutexLock lock(registry_mutex);
   if (const Ref token = code.token.GetWeak()) return token;
   if (!std::exchange(are_tokens_listed, true)) AddRootProvider(tokens);
   registry.load()->ever_frozen.insert(&code);
-  code.token.SetWeak(anchors);
-  return anchors;
+  code.token.SetWeak(roots);
+  return roots;
 }
 
 }  // namespace tenon::vm::compiler
