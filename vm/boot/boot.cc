@@ -222,6 +222,7 @@ Thread* Boot(const BootOptions& boot) {
     Halt(*thread, 1);
   }
   StartSignalDispatcher();
+  management::RemoveStaleSocket();
   if (options().diagnostics.listen_from_start) management::StartListening();
   agents::Start(*thread);
   return thread;

@@ -18,6 +18,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "vm/agents/agents.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/messages.h"
@@ -47,7 +48,7 @@ constinit KnownMethod to_string("java/lang/Object", "toString",
 
 constinit std::atomic<int> listener = -1;
 
-std::string SocketPath() { return WithProcessId("/tmp/.java_pid%p"); }
+std::string SocketPath() { return absl::StrCat("/tmp/.java_pid", getpid()); }
 
 bool IsOurs(const std::string& path) {
   struct stat status;
@@ -226,6 +227,8 @@ void StartListening() {
     close(listener.exchange(-1));
   }
 }
+
+void RemoveStaleSocket() { unlink(SocketPath().c_str()); }
 
 void StopListening() {
   if (listener >= 0) unlink(SocketPath().c_str());

@@ -12,6 +12,9 @@ namespace tenon::vm::management {
 // For SIGQUIT. Returns false if no tool has asked, so that a user has.
 bool ListenIfAsked();
 void StartListening();
+// A killed process with the same number may have left its socket, to which the
+// tools would connect without asking.
+void RemoveStaleSocket();
 // Removes the socket, as the process ends.
 void StopListening();
 

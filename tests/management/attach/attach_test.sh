@@ -6,7 +6,8 @@ export CLASSPATH=$root/tests/management/patient
 tool() { "$jdk/bin/$1" "-J-XXaltjvm=$library" "${@:2}"; }
 
 start() {
-  coproc PATIENT { exec "$tenon" -Djava.rmi.server.hostname=127.0.0.1 "$@" Patient; }
+  # As a killed process with the same number would, this leaves a socket.
+  coproc PATIENT { : >"/tmp/.java_pid$BASHPID" && exec "$tenon" -Djava.rmi.server.hostname=127.0.0.1 "$@" Patient; }
   pid=$PATIENT_PID input=${PATIENT[1]} output=${PATIENT[0]}
   read -ru "$output" line && [[ $line == ready ]] || fail "the process did not start"
 }
