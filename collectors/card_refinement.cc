@@ -109,8 +109,9 @@ void CardRefinement::SweepWith(HasYoung has_young) {
   std::atomic<size_t> cards = 0;
   pool_.Run(pool_.size(), [&](int) {
     for (RegionIndex i; !collecting_ && (i = next_unswept_++) < unswept_end_;) {
-      if (may_be_young_[i] == 0)
+      if (may_be_young_[i] == 0) {
         cards += Refine(heap_.UsedPartOf(i), has_young);
+      }
       CleanRetired(i);
     }
   });

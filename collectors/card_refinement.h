@@ -60,8 +60,9 @@ class CardRefinement {
       };
       evacuation::ForEverySlotOnCards(heap_, client, card, check,
                                       [&](auto elements) {
-                                        for (auto& slot : elements)
+                                        for (auto& slot : elements) {
                                           check(&slot);
+                                        }
                                       });
       return has_young;
     });

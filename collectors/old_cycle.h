@@ -141,8 +141,9 @@ class OldCycle {
     }
     if (regions_ == nullptr || !regions_->has_groups()) return;
     plan.remembered = &regions_->remembered();
-    if (phase_ == Phase::kMixed)
+    if (phase_ == Phase::kMixed) {
       plan.old_groups = regions_->TakeGroups(copy_budget);
+    }
   }
 
   // The next two come after the evacuation.

@@ -31,6 +31,7 @@ TEST(OldCycle, BorrowsFromThePausesRatherThanLoseTheRace) {
                    .pause_goal_milliseconds = 100'000,
                    .max_tenuring_age = 0,
                    .observer = &observer});
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::minstd_rand random(kCount);
   runtime.SetRoot(0, runtime.New(kArray, kCount));
   for (uint32_t i = 0; i < 12 * kCount; ++i) {

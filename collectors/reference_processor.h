@@ -56,8 +56,9 @@ class ReferenceProcessor {
     client_.VisitWeakRoots([this](Slot* root) {
       const heap::Offset object = root->Load(base_);
       const heap::Offset survivor = crew_.leader().SurvivorOf(object);
-      if (!survivor.is_null() && survivor != object)
+      if (!survivor.is_null() && survivor != object) {
         root->Store(base_, survivor);
+      }
       return !survivor.is_null();
     });
   }
@@ -87,8 +88,9 @@ class ReferenceProcessor {
       return referent;
     }
     // An object that an evacuation has left in place may need a card marked.
-    if (crew_.leader().MayDie(object))
+    if (crew_.leader().MayDie(object)) {
       crew_.leader().Update(referent, survivor);
+    }
     return nullptr;
   }
 

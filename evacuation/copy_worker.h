@@ -157,8 +157,9 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   }
 
   [[gnu::noinline]] void VisitUnmoving(Slot* slot, Offset target) {
-    if (FateOf(target) == Fate::kRemember)
+    if (FateOf(target) == Fate::kRemember) {
       return remembered_->Note(slot, target);
+    }
     Update(slot, Stay(target, At(target).header(), Bytes(0)));
   }
 

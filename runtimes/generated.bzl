@@ -5,7 +5,7 @@ load("//tools:parts.bzl", "BarrierSetInfo", "CollectorInfo")
 
 def _display(target):
     label = str(target.label)
-    return label.lstrip("@") if target.label.workspace_name == "" else label.replace("@@", "@")
+    return ("@" if target.label.workspace_name else "") + label.lstrip("@")
 
 def _info_of(ctx, attribute, info, macro):
     target = getattr(ctx.attr, attribute)

@@ -77,6 +77,8 @@ def tenon_component(name, version, requires = {}):
       requires: For the `version` target of each component that this one uses, the oldest version
         that will do. So will later ones with the same MAJOR or, below 1.0.0, the same MINOR.
     """
+
+    # buildifier: disable=native-package
     native.package(default_package_metadata = [name])
     component_version(
         name = name,

@@ -80,7 +80,8 @@ class Marker : public evacuation::Tracer<Marker<C>, C> {
     this->Scan(shape, object);
     heap::ForEachDependentRoot<C>(shape, object,
                                   [this](Slot* root) { this->Push(root); });
-    if ((unreported_ += size) > kReportingStep) [[unlikely]] {
+    unreported_ += size;
+    if (unreported_ > kReportingStep) [[unlikely]] {
       progress_(std::exchange(unreported_, Bytes(0)));
       is_yielding_ = baton_ != nullptr && baton_->ShouldYield();
     }

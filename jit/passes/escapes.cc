@@ -354,7 +354,8 @@ void ObjectFlow::Emit(Node* node, const Point& point) {
   ZoneVector<Node*>& nodes = point.block->nodes;
   auto place = nodes.end();
   if (!nodes.empty() && nodes.back()->Has(kTerminates)) {
-    if (--place != nodes.begin() && place[-1]->Is(Op::kLoopEntry)) --place;
+    --place;
+    if (place != nodes.begin() && place[-1]->Is(Op::kLoopEntry)) --place;
   }
   node->block = point.block;
   nodes.insert(place, node);

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <type_traits>
 
 #define TENON_EXPORT extern "C" [[gnu::visibility("default")]]
 
@@ -31,7 +32,7 @@ using Weigher = double (*)(int8_t, double, int16_t, float, uint16_t, int64_t,
 
 #define TENON_SHAPE(name, ...)                                        \
   using name = __VA_ARGS__;                                           \
-  static_assert(sizeof(name) > 0); /* Completes the type. */          \
+  static_assert(std::is_aggregate_v<name>); /* Completes the type. */ \
   TENON_EXPORT name Change##name(name value) {                        \
     value.first += 1;                                                 \
     value.second *= 2;                                                \

@@ -79,6 +79,7 @@ std::string Remarks(const GcLog& log) {
 // Both charts have it, so that a pause stands under its effect on the heap.
 Axis TimeAxis(const GcLog& log) {
   std::vector<double> times;
+  times.reserve(log.used.size() + log.pauses.size() + log.stalls.size());
   for (const GcLog::HeapSize& size : log.used) times.push_back(size.time);
   for (const Delays* delays : {&log.pauses, &log.stalls}) {
     for (const GcLog::Delay& delay : *delays) times.push_back(delay.end);

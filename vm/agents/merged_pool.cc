@@ -14,7 +14,7 @@ using classfile::Tag;
 
 std::u16string KeyOf(const BootstrapMethod& method) {
   std::u16string key(1, method.method_handle_index);
-  for (const uint16_t argument : method.arguments) key += argument;
+  for (const char16_t argument : method.arguments) key += argument;
   return key;
 }
 

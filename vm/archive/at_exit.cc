@@ -90,8 +90,9 @@ bool LacksClasses() {
   size_t misses = 0;
   const size_t first = restored != nullptr ? restored->classes.size() : 0;
   ForEachLoadedClass(static_cast<uint32_t>(first), [&](const Class* klass) {
-    if (CouldComeFromArchive(*klass))
+    if (CouldComeFromArchive(*klass)) {
       ++(FindArchived(klass) != nullptr ? hits : misses);
+    }
   });
   archive_options().log.Info(
       "cds", "Of the classes that this run defined, %zu were archived, %zu not",

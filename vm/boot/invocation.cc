@@ -91,8 +91,9 @@ jint DetachCurrentThread(JavaVM* /*vm*/) {
 
 jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
-  if (agents::IsJvmtiVersion(version))
+  if (agents::IsJvmtiVersion(version)) {
     return agents::NewEnvironment(env, version);
+  }
   Thread* thread = Thread::Current();
   if (thread == nullptr || HasEnded()) return JNI_EDETACHED;
   if (!jni::IsSupportedVersion(version)) return JNI_EVERSION;

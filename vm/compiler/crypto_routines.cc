@@ -171,8 +171,9 @@ template <bool kEncrypts>
         }
       }
       sum = sums[0];
-      for (int i = 1; i < kStreams; ++i)
+      for (int i = 1; i < kStreams; ++i) {
         sum = Advance<8 * kBlock>(sum) ^ sums[i];
+      }
     }
     for (; end - at >= kBlock; at += kBlock) {
       sum = Advance<8 * kBlock>(sum) ^ Load(at);

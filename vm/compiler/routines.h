@@ -24,8 +24,9 @@ inline constexpr int64_t kMaxBytes = 1 << 20;
 template <typename T>
 T* Run(Ref array, int64_t index, int64_t count) {
   constexpr auto kSize = static_cast<int64_t>(sizeof(T));
-  if (!array || (index | count) < 0 || count * kSize > kMaxBytes)
+  if (!array || (index | count) < 0 || count * kSize > kMaxBytes) {
     return nullptr;
+  }
   const Shape& shape = array.klass()->shape;
   if ((index + count) * kSize > int64_t{array.length()}
                                     << shape.element_shift) {

@@ -160,8 +160,9 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
     failure = InstallResult(task, request.budget.is_quick, std::move(result),
                             thread, view);
   }
-  if (failure == nullptr)
+  if (failure == nullptr) {
     KeepCode(task, request.budget.is_quick, std::move(piece));
+  }
   statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,

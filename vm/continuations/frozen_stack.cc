@@ -161,7 +161,8 @@ UnmountedWaiter* FrozenStack::waiter() const {
 std::vector<LockStack::Entry> FrozenStack::Locks() const {
   std::vector<LockStack::Entry> locks;
   for (uint32_t i = empty() ? 0 : header().reference_count;
-       i-- > 0 && places()[i] >= kLock;) {
+       i > 0 && places()[i - 1] >= kLock;) {
+    --i;
     locks.push_back({ElementAt(references_, static_cast<int32_t>(i)),
                      places()[i] == kRecursiveLock});
   }
