@@ -18,7 +18,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "vm/agents/agents.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/messages.h"
@@ -48,7 +47,7 @@ constinit KnownMethod to_string("java/lang/Object", "toString",
 
 constinit std::atomic<int> listener = -1;
 
-std::string SocketPath() { return absl::StrCat("/tmp/.java_pid", getpid()); }
+std::string SocketPath() { return "/tmp/.java_pid" + std::to_string(getpid()); }
 
 bool IsOurs(const std::string& path) {
   struct stat status;
