@@ -27,7 +27,7 @@ public class Hot {
 EOF
 "$jdk/bin/javac" Hot.java && rm Hot?Missing.class
 hot() { "$tenon" -cp . -XX:-BackgroundCompilation "$@" Hot; }
-compilations() { hot -XX:+PrintCompilation "${@:2}" | grep -c "bytes  $1" || true; }
+compilations() { hot -XX:+PrintCompilation "${@:2}" | grep -cE " us .* bytes [a-z]+ +$1" || true; }
 sum='sum 8999550035000'
 
 expect 0 "Hot::square.*Hot::main @ [0-9]+.*$sum" hot -XX:+PrintCompilation
@@ -43,4 +43,5 @@ done
 (($(compilations '' -Xint) == 0)) || fail "-Xint compiles"
 (($(compilations '' -Xcomp -XX:CompileLimit=3) == 3)) || fail "CompileLimit is not obeyed"
 (($(compilations Hot:: -XX:CompileExclude='Other::*,Hot::*') == 0)) || fail "CompileExclude is not obeyed"
-(($(compilations Hot::neverLinks) < 15)) || fail "a method that always traps is compiled for ever"
+count=$(compilations Hot::neverLinks)
+((count > 0 && count < 15)) || fail "a method that always traps is compiled for ever"

@@ -14,7 +14,7 @@ expect 0 $'5000\n5000' "$tenon" -XX:MaxMetaspaceSize=8m Probe {dropped,cached}:5
 for flag in -XX:AutoBoxCacheMax=2000 -XX:MaxJavaStackTraceDepth={0,3,1400} -XX:-StackTraceInThrowable; do
   like_java 0 "$flag" --illegal-access=permit -XX:ActiveProcessorCount=-1 -XX:ThreadStackSize=1k Probe boxed:1000 traced:1500
 done
-like_java 1 -Djava.ext.dirs=lib Probe
+expect 1 'java.ext.dirs is not supported' "$tenon" -Djava.ext.dirs=lib Probe
 like_java 1 --sun-misc-unsafe-memory-access=maybe Probe
 expect 0 'filecount' "$tenon" -Xlog:help
 expect 0 '-XX:\+DisableExplicitGC .*-XX:MaxHeapSize=67108864' "$tenon" -XX:+PrintCommandLineFlags -Xmx64m -XX:+DisableExplicitGC Probe

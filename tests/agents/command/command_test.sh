@@ -49,7 +49,7 @@ expect 0 '^plain.*trace' "$tenon" -XX:SharedArchiveFile=plain.tsa -Xshare:on "${
 
 # Nor does an archive take in a class that was changed; it has those that were not.
 expect 0 trace "$tenon" -XX:ArchiveClassesAtExit=traced.tsa -javaagent:agent.jar Program
-own_classes() { "$cds" list classes "$1" | grep -oE '^(Program[^ ]*|Tracer)\b' | sort | xargs; }
+own_classes() { "$cds" list classes "$1" | grep -oE '^(Program[^[:space:]]*|Tracer)\b' | sort | xargs; }
 expect 0 '^Program Program\$Changed.$' own_classes plain.tsa
 expect 0 '^Program Tracer.$' own_classes traced.tsa
 expect 0 '^plain' "$tenon" -XX:SharedArchiveFile=traced.tsa -Xshare:on Program

@@ -26,7 +26,8 @@ public class Hot {
         }
     }
 
-    static int viaLibrary(Part part, int i) { return part.weight + Part.scale(i) + Part.word().charAt(0); }
+    // Finding premain loads the classes of all parameters, before the agent could change them.
+    static int viaLibrary(Object part, int i) { return ((Part) part).weight + Part.scale(i) + Part.word().charAt(0); }
 
     static int viaProperty(int i) { return i * FACTOR; }
 
