@@ -35,6 +35,9 @@ constinit KnownField<Ref> continuation_chunk("jdk/internal/vm/Continuation",
 constexpr uint32_t kLock = UINT32_MAX - 2;
 constexpr uint32_t kRecursiveLock = UINT32_MAX;
 
+constexpr uint32_t kPartsOfFrame = 32;
+constexpr uint32_t kGreatestAppetite = 24 * kPartsOfFrame;
+
 struct Link {
   uint64_t fp;
   Address return_address;
@@ -54,6 +57,9 @@ struct FrozenStack::Header {
 
   UnmountedWaiter* waiter;
   uint32_t reference_count;
+  // In parts of a frame. It grows by what the thread had to thaw later, and
+  // loses a part at each mount.
+  uint32_t appetite;
 };
 
 FrozenStack::FrozenStack(Ref continuation)
@@ -151,7 +157,8 @@ void FrozenStack::Push(const Batch& batch, UnmountedWaiter* waiter) {
   for (const auto [object, recursive] : std::views::reverse(batch.locks)) {
     add(object, recursive != 0 ? kRecursiveLock : kLock);
   }
-  header() = {waiter, count};
+  header().waiter = waiter;
+  header().reference_count = count;
 }
 
 UnmountedWaiter* FrozenStack::waiter() const {
@@ -167,6 +174,17 @@ std::vector<LockStack::Entry> FrozenStack::Locks() const {
                      places()[i] == kRecursiveLock});
   }
   return locks;
+}
+
+uint32_t FrozenStack::FramesToThawAtMount() {
+  uint32_t& appetite = header().appetite;
+  if (appetite > 0) --appetite;
+  return kFewestFramesToThaw + (appetite + kPartsOfFrame - 1) / kPartsOfFrame;
+}
+
+void FrozenStack::NoteLateThaw(uint32_t frames) {
+  uint32_t& appetite = header().appetite;
+  appetite = std::min(appetite + frames * kPartsOfFrame, kGreatestAppetite);
 }
 
 Bytes FrozenStack::SizeOfNewest(uint32_t frames) const {
@@ -207,7 +225,8 @@ void FrozenStack::Pop(Thread& thread, Address exit_frame, Bytes size) {
     }
     memory::Store(slot, nullptr);
   }
-  header() = {nullptr, count};
+  header().waiter = nullptr;
+  header().reference_count = count;
   set_size(left > kLinkSize ? left : Bytes(0));
 }
 

@@ -29,6 +29,8 @@ class FrozenStack {
  public:
   // A saved frame pointer and a return address. Frames begin and end with one.
   static constexpr Bytes kLinkSize = Bytes(2 * sizeof(Address));
+  // The one that yielded, and one to go on with.
+  static constexpr uint32_t kFewestFramesToThaw = 2;
 
   // What a thread has on its stack, from its exit frame to an entry frame.
   struct Batch {
@@ -61,6 +63,12 @@ class FrozenStack {
   // From a push to the next pop.
   UnmountedWaiter* waiter() const;
   std::vector<LockStack::Entry> Locks() const;
+
+  // A thread tends to return through as many frames as it did the last times.
+  // Thawing them in one go is cheaper, but a frame too many is frozen again for
+  // nothing.
+  uint32_t FramesToThawAtMount();
+  void NoteLateThaw(uint32_t frames);
 
   // Of as many of the newest frames as there are, with both links.
   Bytes SizeOfNewest(uint32_t frames) const;

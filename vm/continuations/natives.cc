@@ -18,32 +18,39 @@ constinit KnownMethod enter(kContinuation, "enter",
                             "(Ljdk/internal/vm/Continuation;Z)V");
 constinit KnownField<Ref> continuation_scope(kContinuation, "scope");
 
-// The one that yielded, and two to go on with. Each time that control returns
-// past all that were thawed, it gets one more than the last time.
-constexpr uint32_t kFramesThawedAtFirst = 3;
-
 bool Fits(const Thread& thread, Bytes frames) {
   return thread.mount->fp - frames >= thread.overflow_limit;
 }
 
-void Resume(Thread& thread, const FrozenStack& stack) {
+// Frames that were frozen at different times, or on a roomier stack, need not
+// fit together. The result is the size of at least one.
+Bytes SizeToThaw(const Thread& thread, const FrozenStack& stack,
+                 uint32_t frames) {
+  for (;; --frames) {
+    const Bytes size = stack.SizeOfNewest(frames);
+    if (frames == 1 || Fits(thread, size)) return size;
+  }
+}
+
+void Resume(Thread& thread, FrozenStack stack) {
   const Mount& mount = *thread.mount;
-  const Bytes size = stack.SizeOfNewest(kFramesThawedAtFirst);
-  if (!Fits(thread, size)) {
+  if (!Fits(thread, stack.SizeOfNewest(FrozenStack::kFewestFramesToThaw))) {
     ThrowStackOverflow(thread);
     return;
   }
+  const uint32_t wanted = stack.FramesToThawAtMount();
+  const Bytes size = SizeToThaw(thread, stack, wanted);
   if (stack.waiter() != nullptr && !stack.waiter()->Retry(thread)) return;
   // The result may be a reference, and meets no safepoint here.
   Slot result = tenon_resume_java(&thread, size.count(), Slot());
+  // Each time that control returns past all that were thawed, it gets one more
+  // than the last time.
   for (uint32_t frames = 1; !mount.has_left; ++frames) {
-    const FrozenStack rest(*mount.continuation);
+    FrozenStack rest(*mount.continuation);
     if (rest.empty()) return;
-    // Frames that were frozen at different times, or on a roomier stack, need
-    // not fit together.
-    while (frames > 1 && !Fits(thread, rest.SizeOfNewest(frames))) frames /= 2;
-    result =
-        tenon_resume_java(&thread, rest.SizeOfNewest(frames).count(), result);
+    rest.NoteLateThaw(frames);
+    result = tenon_resume_java(
+        &thread, SizeToThaw(thread, rest, frames).count(), result);
   }
 }
 
