@@ -72,6 +72,8 @@ public class MovingHandles {
 
     public static void main(String[] args) throws Exception {
         System.loadLibrary("jnitest");
+        // After so many, a call returns without a fence, and a collection must still notice that it has.
+        for (int i = 0; i < 250_000; i++) isSame(0, null);
         Collecting.run(() -> Map.of(
                 "only global", handOver(false),
                 "only weak", handOver(true),

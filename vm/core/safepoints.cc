@@ -5,11 +5,19 @@
 // Both are sequentially consistent, so one sees the other: the thread answers
 // before it touches the heap, or the other waits for its next poll.
 //
+// The thread's fence is half the cost of a call of C. So once a program has
+// made many, the roles change: such a return has no fence, and whoever alerts
+// threads has the kernel run one on each processor that the process is using.
+//
 // A stop visits only the threads that are *present*. The others have been set
 // aside: they are alerted, and become present as they answer, which they cannot
 // do during a stop. So threads that sleep add nothing to a pause.
 
 #include "vm/core/safepoints.h"
+
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -18,6 +26,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/check.h"
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/memory/memory.h"
@@ -50,6 +59,28 @@ constinit uint32_t threads_created = 0;
 constexpr int64_t kRecheckNanoseconds = 100'000;
 constexpr int kSpinsForArrival = 200;
 constexpr int kSpinsThroughBriefStop = 1000;
+
+// By then, fences have cost a few milliseconds.
+constexpr uint32_t kFencedReturns = 200'000;
+constinit std::atomic<uint32_t> fenced_returns = 0;
+
+bool Membarrier(int command) {
+  return syscall(SYS_membarrier, command, 0) == 0;
+}
+
+// It takes milliseconds, so it has a thread of its own.
+void RegisterForFencingAll(void* /*unused*/) {
+  internal::alerters_fence_all =
+      Membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+}
+
+// Between alerting threads and reading their states. If it finds that they
+// still fence, then any that has since stopped doing so sees its alert.
+void FenceAll() {
+  if (internal::alerters_fence_all) {
+    TENON_CHECK(Membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+  }
+}
 
 void SignalArrival() {
   ++arrivals;
@@ -85,6 +116,8 @@ void AlertPresent() TENON_REQUIRES(list_mutex) {
     thread->attendance.is_alerted = true;
     thread->stack_limit = Thread::kStopLimit;
   }
+  // In a stop, all have been alerted already.
+  if (!world_is_stopped) FenceAll();
 }
 
 void SetAside(Thread& thread) TENON_REQUIRES(list_mutex) {
@@ -129,6 +162,21 @@ Thread* AwaitNextThread() {
 
 void Thread::AnnounceSafety() { SignalArrival(); }
 
+void internal::ReturnFromCWithFence(Thread& thread) {
+  if (fenced_returns.load(std::memory_order_relaxed) < kFencedReturns) {
+    // A count that is lost in a race does no harm, and nor does a second
+    // thread.
+    const uint32_t count = fenced_returns.load(std::memory_order_relaxed) + 1;
+    fenced_returns.store(count, std::memory_order_relaxed);
+    if (OsThread helper;
+        count == kFencedReturns &&
+        helper.Start("Fence setup", RegisterForFencingAll, nullptr)) {
+      helper.Detach();
+    }
+  }
+  thread.BecomeRunning();
+}
+
 void Thread::Answer() {
   while (!TryAttend(*this)) {
     BecomeSafe();
@@ -168,14 +216,21 @@ void Delist(Thread& thread) {
 }
 
 void SetSafeThreadsAside() {
-  for (size_t left = SIZE_MAX;;) {
-    const MutexLock lock(list_mutex);
-    left = std::min(left, present.size());
-    if (left == 0) return;
-    Thread& thread = *present[--left];
-    thread.attendance.is_alerted = true;
-    if (thread.state == Thread::State::kSafe) SetAside(thread);
-  }
+  const auto for_each_present = [](FunctionRef<void(Thread&)> visit) {
+    for (size_t left = SIZE_MAX;;) {
+      const MutexLock lock(list_mutex);
+      left = std::min(left, present.size());
+      if (left == 0) return;
+      visit(*present[--left]);
+    }
+  };
+  for_each_present([](Thread& thread) { thread.attendance.is_alerted = true; });
+  FenceAll();
+  for_each_present([](Thread& thread) TENON_NO_LOCK_ANALYSIS {
+    if (thread.attendance.is_alerted && thread.state == Thread::State::kSafe) {
+      SetAside(thread);
+    }
+  });
 }
 
 bool IsHoldingOffPauses() { return no_pause_depth != 0; }

@@ -1,7 +1,10 @@
-// What a concurrent collector needs of the threads, beyond thread.h.
+// What a concurrent collector and calls of C need of the threads, beyond
+// thread.h.
 
 #ifndef TENON_VM_CORE_SAFEPOINTS_H_
 #define TENON_VM_CORE_SAFEPOINTS_H_
+
+#include <atomic>
 
 #include "base/function_ref.h"
 #include "vm/core/thread.h"
@@ -34,6 +37,22 @@ void SetSafeThreadsAside();
 
 // Whether the calling thread has a NoPauseScope, or has stopped the world.
 bool IsHoldingOffPauses();
+
+namespace internal {
+constinit inline std::atomic<bool> alerters_fence_all = false;
+void ReturnFromCWithFence(Thread& thread);
+}  // namespace internal
+
+// Thread::BecomeRunning, after a call of C. In a program that makes many, it
+// ceases to need a fence.
+inline void ReturnFromC(Thread& thread) {
+  if (!internal::alerters_fence_all.load(std::memory_order_acquire)) {
+    return internal::ReturnFromCWithFence(thread);
+  }
+  thread.state.store(Thread::State::kRunning, std::memory_order_relaxed);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (thread.attendance.is_alerted) thread.Answer();
+}
 
 // For Thread::Create and Thread::Destroy.
 void Enlist(Thread& thread);

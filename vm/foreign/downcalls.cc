@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "vm/core/known.h"
+#include "vm/core/safepoints.h"
 #include "vm/foreign/linker.h"
 #include "vm/foreign/places.h"
 #include "vm/jni/c_call.h"
@@ -63,7 +64,7 @@ Slot CallPlainly(Thread& thread, const Plan& plan, const Slot* arguments) {
       jni::CallC<MixedResult>(TargetOf(plan, arguments), words);
   const Slot result =
       plan.is_result_vector[0] ? Slot::Of(vector) : Slot::Of(integer);
-  if constexpr (!is_critical) thread.BecomeRunning();
+  if constexpr (!is_critical) ReturnFromC(thread);
   return result;
 }
 
@@ -88,7 +89,7 @@ Slot CallInGeneral(Thread& thread, const Plan& plan, const Slot* arguments) {
   if (!plan.is_critical) thread.BecomeSafe();
   const auto [first, second] = call(TargetOf(plan, arguments), words);
   const int error = errno;
-  if (!plan.is_critical) thread.BecomeRunning();
+  if (!plan.is_critical) ReturnFromC(thread);
 
   if (plan.errno_buffer) {
     std::memcpy(Address(plan.errno_buffer->Read(arguments)).As(), &error,

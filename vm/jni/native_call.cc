@@ -5,6 +5,7 @@
 
 #include "vm/core/class_loading.h"
 #include "vm/core/monitors.h"
+#include "vm/core/safepoints.h"
 #include "vm/jni/c_call.h"
 #include "vm/jni/environment.h"
 
@@ -95,11 +96,9 @@ Slot CallUnlocked(Thread& thread, Method* method, Slot* arguments) {
     }
   }
 
-  MixedResult raw;
-  {
-    const SafeScope safe(thread);
-    raw = CallC<MixedResult>(plan.function, words);
-  }
+  thread.BecomeSafe();
+  const auto raw = CallC<MixedResult>(plan.function, words);
+  ReturnFromC(thread);
   const Slot result =
       thread.has_exception() ? Slot() : ToJava(plan.result_type, raw);
   environment.locals.Leave(mark);
