@@ -92,6 +92,9 @@ inline constexpr int64_t kDeclined = INT64_MIN;
   X(CopyArray)     /* (from, index, to, index, length) -> int */             \
   X(FloatRemainder)                                                          \
   X(DoubleRemainder)                                                         \
+  X(Exp)                                                                     \
+  X(Log)                                                                     \
+  X(Pow)                                                                     \
   X(NanoTime)                                                                \
   X(CopyBytes) /* (from, offset, to, offset, count) */                       \
   TENON_JIT_ROUTINES(X)                                                      \

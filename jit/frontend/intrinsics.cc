@@ -100,8 +100,25 @@ Intrinsics::Result Intrinsics::Abs() {
                          builder_.Compute(Op::kNeg, x->type, {x}), x);
 }
 
+template <Entry kEntry>
+Intrinsics::Result Intrinsics::Leaf() {
+  return builder_.CallLeaf(kEntry, ResultType(), arguments_);
+}
+
+// The library's own code divides to find an overflow.
+Intrinsics::Result Intrinsics::MultiplyExactly() {
+  if (arguments_[1]->type != Type::kLong || !MayGuard()) return std::nullopt;
+  Node* product =
+      builder_.Compute(Op::kMul, Type::kLong, {arguments_[0], arguments_[1]});
+  Guard({Condition::kEqual,
+         builder_.Compute(Op::kMulHigh, Type::kLong,
+                          {arguments_[0], arguments_[1]}),
+         builder_.Compute(Op::kShr, Type::kLong, {product, graph_.Int(63)})});
+  return product;
+}
+
 Intrinsics::Result Intrinsics::Power() {
-  if (arguments_[1] != graph_.Double(2)) return std::nullopt;
+  if (arguments_[1] != graph_.Double(2)) return Leaf<Entry::kPow>();
   return builder_.Compute(Op::kMul, Type::kDouble,
                           {arguments_[0], arguments_[0]});
 }
@@ -362,10 +379,6 @@ Intrinsics::Result Intrinsics::AccessScopedValueCache() {
 
 Intrinsics::Result Intrinsics::Nothing() { return nullptr; }
 
-Intrinsics::Result Intrinsics::NanoTime() {
-  return builder_.CallLeaf(Entry::kNanoTime, Type::kLong, {});
-}
-
 Intrinsics::Result Intrinsics::RefersTo() {
   Node* referent = builder_.Load(
       {Cell::kRef, arguments_[0], runtime_.layout().referent, kWeak | kPeek});
@@ -402,7 +415,7 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {"java/lang/Object", "hashCode", &I::HashCode},
       {"java/lang/System", "identityHashCode", &I::HashCode},
       {"java/lang/System", "arraycopy", &I::CopyArray},
-      {"java/lang/System", "nanoTime", &I::NanoTime},
+      {"java/lang/System", "nanoTime", &I::Leaf<Entry::kNanoTime>},
       {"java/lang/Class", "isInstance", &I::IsInstance},
       {"java/lang/Class", "isAssignableFrom", &I::IsAssignableFrom},
       {"java/lang/reflect/Array", "getLength", &I::LengthOfArray},
@@ -437,6 +450,9 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {kMath, "floor", &I::Round<Rounding::kDown>},
       {kMath, "ceil", &I::Round<Rounding::kUp>},
       {kMath, "rint", &I::Round<Rounding::kNearest>},
+      {kMath, "exp", &I::Leaf<Entry::kExp>},
+      {kMath, "log", &I::Leaf<Entry::kLog>},
+      {kMath, "multiplyExact", &I::MultiplyExactly},
       {kMath, "pow", &I::Power},
       {kMath, "fma", &I::Fma},
       {kMath, "multiplyHigh", &I::Operation<Op::kMulHigh>},

@@ -66,6 +66,9 @@ class Intrinsics {
   Result Fence();
   Result Abs();
   Result Fma();
+  template <Entry kEntry>
+  Result Leaf();
+  Result MultiplyExactly();
   Result Power();
   Result CallerClass();
   Result RotateRight();
@@ -88,7 +91,6 @@ class Intrinsics {
   Result SetCurrentThread();
   Result AccessScopedValueCache();
   Result Nothing();
-  Result NanoTime();
   Result RefersTo();
   Result ReachabilityFence();
   Result AccessChar();

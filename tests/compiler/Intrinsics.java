@@ -96,6 +96,7 @@ public class Intrinsics {
         run("fma", (a, b) -> bits(Math.fma((int) a / 3.0, b % 1000, 0.1)) + bits(Math.fma((short) a, 0.1f, (byte) b)));
         run("real order", (a, b) -> bits(Math.min(real(a), real(b))) + 3 * bits(Math.max(real(a), real(b)))
                 + 5 * bits(Math.min(0f * a, 0f * b)) + 7 * bits(Math.max(0f * a, (float) real(b))));
+        run("exact product", (a, b) -> Math.multiplyExact(a, b) + Math.multiplyExact(a >> 33, (int) b));
         run("square", (a, b) -> bits(Math.pow(real(a), 2)));
         run("clone", (a, b) -> {
             long[] longs = {a, b}, copy = longs.clone();

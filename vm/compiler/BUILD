@@ -64,6 +64,7 @@ cc_library(
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/interpreter:quick_opcodes",
+        "//vm/math",
         "//vm/memory:interface",
     ],
     alwayslink = True,

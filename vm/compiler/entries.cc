@@ -25,6 +25,7 @@
 #include "vm/core/steps.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
+#include "vm/math/exponentials.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm::compiler {
@@ -193,6 +194,9 @@ double DoubleRemainder(double a, double b) {
 float FloatRemainder(float a, float b) {
   return static_cast<float>(DoubleRemainder(a, b));
 }
+using math::Exp;
+using math::Log;
+using math::Pow;
 int64_t NanoTime() { return MonotonicNanoseconds(); }
 
 constexpr const uint8_t& Interpreter = *tenon_interpreter_entry;

@@ -96,6 +96,14 @@ bool IsSquareRoot(const classfile::ClassFile& file,
          (file.name == "java/lang/Math" || file.name == "java/lang/StrictMath");
 }
 
+// The VM has faster ones, and a result must not change when code is compiled.
+bool IsExponential(const classfile::ClassFile& file,
+                   const classfile::MethodInfo& method) {
+  return method.vm_annotations.Has(VmAnnotation::kIntrinsicCandidate) &&
+         file.name == "java/lang/Math" &&
+         (method.name == "exp" || method.name == "log" || method.name == "pow");
+}
+
 std::span<Method> MakeMethods(Arena& arena, const classfile::ClassFile& file) {
   const std::span<Method> methods = arena.NewArray<Method>(file.methods.size());
   for (size_t i = 0; i < methods.size(); ++i) {
@@ -189,7 +197,7 @@ void SetBody(Method& method, const classfile::ClassFile& file,
   method.flags = info.access_flags;
   method.kind = Method::Kind::kBytecode;
   const uint8_t* entry = tenon_interpreter_entry;
-  if (info.code == nullptr) {
+  if (info.code == nullptr || IsExponential(file, info)) {
     method.kind =
         info.Is(kAccAbstract) ? Method::Kind::kThrowing : Method::Kind::kNative;
     entry = tenon_native_entry;

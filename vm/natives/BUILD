@@ -54,6 +54,7 @@ cc_library(
         "//vm/invoke:headers",
         "//vm/jni:headers",
         "//vm/management:headers",
+        "//vm/math",
         "//vm/threads:headers",
     ],
     alwayslink = True,

@@ -1,4 +1,4 @@
-// Object, String, the floating-point boxes, and java.lang.ref.
+// Object, String, the floating-point boxes, Math, and java.lang.ref.
 
 #include <algorithm>
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include "vm/core/objects.h"
 #include "vm/core/pending_references.h"
 #include "vm/core/strings.h"
+#include "vm/math/exponentials.h"
 #include "vm/natives/tables.h"
 
 namespace tenon::vm {
@@ -52,6 +53,16 @@ constexpr NativeEntry kDouble[] = {
     {"longBitsToDouble", SameBits},
 };
 
+double Exp(Thread& /*thread*/, double x) { return math::Exp(x); }
+double Logarithm(Thread& /*thread*/, double x) { return math::Log(x); }
+double Pow(Thread& /*thread*/, double x, double y) { return math::Pow(x, y); }
+
+constexpr NativeEntry kMath[] = {
+    {"exp", kNative<Exp>},
+    {"log", kNative<Logarithm>},
+    {"pow", kNative<Pow>},
+};
+
 template <Strength strength>
 bool RefersTo(Thread& /*thread*/, Ref self, Ref object) {
   return object == memory::Load(&self.At<HeapSlot>(pinned::kReferent),
@@ -92,6 +103,7 @@ constexpr NativeClass kClasses[] = {
     {"java/lang/String", kString},
     {"java/lang/Float", kFloat},
     {"java/lang/Double", kDouble},
+    {"java/lang/Math", kMath},
     {"java/lang/ref/Reference", kReference},
     {"java/lang/ref/PhantomReference", kPhantomReference},
     {"java/lang/ref/Finalizer", kFinalizer},
