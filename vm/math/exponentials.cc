@@ -28,10 +28,10 @@ struct Pair {
   double low;
 };
 
+// `a` is the greater in magnitude, unless the sum needs no rounding.
 constexpr Pair ExactSum(double a, double b) {
   const double sum = a + b;
-  const double of_b = sum - a;
-  return {sum, (a - (sum - of_b)) + (b - of_b)};
+  return {sum, (a - sum) + b};
 }
 
 // The product of two such halves is exact.
@@ -117,8 +117,14 @@ constexpr auto kPoints = []() consteval {
   return scaled * TwoTo(exponent / 2) * TwoTo(exponent - exponent / 2);
 }
 
+// A logarithm is `known` + log(1 + `r`).
+struct Reduction {
+  Pair known;
+  Pair r;
+};
+
 // `x` is positive and finite.
-[[gnu::always_inline]] inline Pair LogAsPair(double x) {
+[[gnu::always_inline]] inline Reduction Reduce(double x) {
   int64_t exponent = 0;
   if (x < std::numeric_limits<double>::min()) [[unlikely]] {
     x *= TwoTo(kFractionBits);
@@ -132,24 +138,30 @@ constexpr auto kPoints = []() consteval {
   const auto twos = static_cast<double>(exponent + doublings);
   const Point& point =
       kPoints[static_cast<int>(scaled * kSteps + (0.5 - kFirstPoint))];
-
-  // What is left is log(1 + r).
   const double upper = UpperHalf(scaled);
-  const auto [r, r_low] =
-      ExactSum(upper * point.inverse - 1, (scaled - upper) * point.inverse);
-  const double r_upper = UpperHalf(r);
-  const Pair linear = ExactSum(twos * kLogOfTwo.high + point.log.high, r);
-  const Pair square = ExactSum(linear.high, -0.5 * r_upper * r_upper);
-  const double rest_of_square =
-      -0.5 * (r - r_upper) * (r + r_upper) - r * r_low;
+  return {
+      {twos * kLogOfTwo.high + point.log.high,
+       twos * kLogOfTwo.low + point.log.low},
+      ExactSum(upper * point.inverse - 1, (scaled - upper) * point.inverse)};
+}
+
+// The terms of log(1 + r) from the cube on.
+[[gnu::always_inline]] inline double RestOfLog(double r) {
   const double r2 = r * r;
-  const double series =
-      r * r2 *
-      ((1.0 / 3 - r * (1.0 / 4)) + r2 * (1.0 / 5 - r * (1.0 / 6)) +
-       r2 * r2 * ((1.0 / 7 - r * (1.0 / 8)) + r2 * (1.0 / 9 - r * (1.0 / 10))));
-  return {square.high, (twos * kLogOfTwo.low + point.log.low) +
-                           (linear.low + square.low) +
-                           (r_low + rest_of_square) + series};
+  return r * r2 *
+         ((1.0 / 3 - r * (1.0 / 4)) + r2 * (1.0 / 5 - r * (1.0 / 6)) +
+          r2 * r2 * ((1.0 / 7 - r * (1.0 / 8)) + r2 * (1.0 / 9)));
+}
+
+[[gnu::always_inline]] inline Pair LogAsPair(double x) {
+  const auto [known, r] = Reduce(x);
+  const double upper = UpperHalf(r.high);
+  const Pair linear = ExactSum(known.high, r.high);
+  const Pair square = ExactSum(linear.high, -0.5 * upper * upper);
+  const double rest_of_square =
+      -0.5 * (r.high - upper) * (r.high + upper) - r.high * r.low;
+  return {square.high, (known.low + linear.low) + (square.low + r.low) +
+                           rest_of_square + RestOfLog(r.high)};
 }
 
 bool IsWhole(double x) {
@@ -160,7 +172,7 @@ bool IsWhole(double x) {
 bool IsOdd(double x) { return IsWhole(x) && !IsWhole(x / 2); }
 
 // `y` is neither zero nor NaN.
-double PowerOfMagnitude(double x, double y) {
+[[gnu::always_inline]] inline double PowerOfMagnitude(double x, double y) {
   if (x == 0 || x == kInfinity || std::isinf(y)) {
     if (x == 1) return kNan;
     return (x > 1) == (y > 0) ? kInfinity : 0;
@@ -179,8 +191,10 @@ double Exp(double x) { return ExpOfPair({x, 0}); }
 
 double Log(double x) {
   if (x > 0 && x < kInfinity) [[likely]] {
-    const Pair log = LogAsPair(x);
-    return log.high + log.low;
+    const auto [known, r] = Reduce(x);
+    const Pair linear = ExactSum(known.high, r.high);
+    return linear.high + ((known.low + r.low - 0.5 * r.high * r.high) +
+                          (linear.low + RestOfLog(r.high)));
   }
   if (x == 0) return -kInfinity;
   return x > 0 ? x : kNan;
