@@ -72,7 +72,9 @@ class NoBarriers {
       __atomic_load(from + i, &element, __ATOMIC_RELAXED);
       __atomic_store(to + i, &element, __ATOMIC_RELAXED);
     };
-    const size_t bulk = AlignDown(count, kPerMove);
+    // ThreadSanitizer cannot be told that a wide move is atomic.
+    const size_t bulk =
+        __has_feature(thread_sanitizer) ? 0 : AlignDown(count, kPerMove);
     if (Address(to) - Address(from) >= Bytes(sizeof(Element)) * count) {
       for (size_t i = 0; i < bulk; i += kPerMove) move_wide(i);
       for (size_t i = bulk; i < count; ++i) move_one(i);
