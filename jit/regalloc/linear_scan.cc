@@ -45,7 +45,8 @@ class LinearScan {
         lifetimes_(lifetimes),
         allocatable_(allocatable),
         unhandled_(&zone),
-        holders_(&zone) {}
+        holders_(&zone),
+        dormant_(&zone) {}
 
   void Run() {
     for (Lifetime* lifetime : lifetimes_.all()) {
@@ -144,22 +145,42 @@ class LinearScan {
         Split(piece, OutsideLoops(std::max(last_use, piece->from), position)));
   }
 
-  void AdvanceTo(Position position) {
-    now_ = position;
+  static bool WakesLater(const Holder& a, const Holder& b) {
+    return a.span->from > b.span->from;
+  }
+
+  // Leaves in `holders_` all that could be in the way of `piece`. A long method
+  // has thousands more, which are next live on the rare paths at its end.
+  void AdvanceTo(const Piece* piece) {
+    constexpr Position kWorthSleeping = 64 * kStep;
+    now_ = piece->from;
+    const Position horizon = IsFirst(piece) ? now_ : piece->to;
+    while (!dormant_.empty() && dormant_.front().span->from <= horizon) {
+      std::ranges::pop_heap(dormant_, WakesLater);
+      holders_.push_back(dormant_.back());
+      dormant_.pop_back();
+    }
     std::erase_if(holders_, [&](Holder& holder) {
       if (holder.piece->to <= now_ || holder.piece->reg == kNoRegister) {
         return true;
       }
       while (holder.span->to <= now_) ++holder.span;
-      return false;
+      if (holder.span->from <= horizon + kWorthSleeping) return false;
+      dormant_.push_back(holder);
+      std::ranges::push_heap(dormant_, WakesLater);
+      return true;
     });
+  }
+
+  static bool IsFirst(const Piece* piece) {
+    return piece->from == piece->lifetime->start();
   }
 
   Position FirstConflict(const Holder& holder, const Piece* piece) const {
     if (holder.span->from <= now_) return now_;
     // In SSA form, values that are ever live together are so at the later one's
     // definition.
-    if (piece->from == piece->lifetime->start()) return kNever;
+    if (IsFirst(piece)) return kNever;
     return FirstIntersection(holder.piece, piece, now_);
   }
 
@@ -199,7 +220,7 @@ class LinearScan {
       hints[0] =
           RegisterAt(lifetime->phi, lifetimes_.StartOf(lifetime->phi->block));
     }
-    if (piece->from != lifetime->start()) {
+    if (!IsFirst(piece)) {
       hints[1] = lifetime->pieces.front()->reg;
     } else if (value->Is(Op::kPhi)) {
       for (size_t i = 0; i < value->inputs.size() && hints[1] < 0; ++i) {
@@ -243,7 +264,7 @@ class LinearScan {
   }
 
   void Allocate(Piece* piece) {
-    AdvanceTo(piece->from);
+    AdvanceTo(piece);
     const Node* value = piece->lifetime->value;
     const bool is_general = !IsFloating(value->type) && !value->IsVector();
     candidates_ =
@@ -269,8 +290,7 @@ class LinearScan {
       }
     }
     const Position until = free_until[best];
-    const bool is_phi = piece->lifetime->value->Is(Op::kPhi) &&
-                        piece->from == piece->lifetime->start();
+    const bool is_phi = piece->lifetime->value->Is(Op::kPhi) && IsFirst(piece);
     if (until < piece->to && NextUseIn(piece, now_) > until && !is_phi &&
         IsCall(until)) {
       Spill(piece);
@@ -317,6 +337,7 @@ class LinearScan {
   const RegisterSet allocatable_;
   ZoneVector<Piece*> unhandled_;  // A heap, with the earliest on top.
   ZoneVector<Holder> holders_;
+  ZoneVector<Holder> dormant_;  // A heap, with the first to wake on top.
   Position now_ = 0;
   RegisterSet candidates_ = 0;  // For the piece at hand.
 };
