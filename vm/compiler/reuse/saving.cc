@@ -2,12 +2,14 @@
 
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <string>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/mutex.h"
 #include "base/units.h"
 #include "vm/compiler/archiving.h"
 #include "vm/compiler/code.h"
@@ -21,8 +23,10 @@
 namespace tenon::vm::compiler {
 namespace {
 
-// A server that makes classes for months must not keep all their code.
+// A server that makes classes for months must not keep all their code, and what
+// it compiles late would not shorten its next start.
 constexpr Bytes kMostToKeep = MiB(32);
+constexpr int64_t kNanosecondsOfKeeping = 300'000'000'000;
 
 struct Kept {
   Label label;
@@ -30,7 +34,7 @@ struct Kept {
   const Kept* older;
 };
 
-constinit bool is_keeping = false;
+constinit int64_t end_of_keeping = 0;
 constinit std::atomic<const Kept*> newest_kept = nullptr;
 constinit std::atomic<size_t> kept_count = 0;
 constinit std::atomic<size_t> kept_bytes = 0;
@@ -77,9 +81,15 @@ void SaveProfiles(WordWriter& writer) {
 
 }  // namespace
 
-void StartKeepingCode() { is_keeping = MayReuseCode(); }
+void StartKeepingCode() {
+  if (!MayReuseCode()) return;
+  end_of_keeping = MonotonicNanoseconds() + kNanosecondsOfKeeping;
+}
 
-bool IsKeepingCode() { return is_keeping && kept_bytes < kMostToKeep.count(); }
+bool IsKeepingCode() {
+  return MonotonicNanoseconds() < end_of_keeping &&
+         kept_bytes < kMostToKeep.count();
+}
 
 void KeepCode(const Task& task, bool is_quick, std::string piece) {
   if (piece.empty()) return;
