@@ -31,6 +31,7 @@ class Accuracy : public testing::Test {
   }
   double EitherSign(double x) { return random_() % 2 == 0 ? x : -x; }
 
+  // NOLINTNEXTLINE(google-runtime-float): a reference needs more bits.
   void Compare(double actual, long double exact) {
     const double nearest = std::fabs(static_cast<double>(exact));
     if (nearest == kInfinity) {
