@@ -24,7 +24,7 @@ constexpr Bytes kStackNeeded = KiB(192);
 constexpr Bytes kStackSize = MiB(1);
 // The few methods that get hot in any start do not repay the making of a
 // thread. One that stays hot asks again.
-constexpr uint32_t kRequestsToIgnore = 16;
+constexpr uint32_t kRequestsToIgnore = 128;
 
 // Compilations and pauses exclude each other, and pauses go first.
 class Gate {
