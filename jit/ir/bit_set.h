@@ -3,7 +3,6 @@
 #ifndef TENON_JIT_IR_BIT_SET_H_
 #define TENON_JIT_IR_BIT_SET_H_
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -17,25 +16,10 @@ class BitSet {
  public:
   BitSet() = default;
   BitSet(Zone& zone, size_t size)
-      : words_(zone.NewArray<uint64_t>(WordsFor(size))) {}
-  explicit BitSet(std::span<uint64_t> words) : words_(words) {}
-
-  static size_t WordsFor(size_t size) { return (size + 63) / 64; }
+      : words_(zone.NewArray<uint64_t>((size + 63) / 64)) {}
 
   bool Contains(size_t i) const { return (words_[i / 64] & Bit(i)) != 0; }
   void Add(size_t i) { words_[i / 64] |= Bit(i); }
-  void Remove(size_t i) { words_[i / 64] &= ~Bit(i); }
-  void Clear() { std::ranges::fill(words_, 0); }
-
-  // Returns whether the set grew.
-  bool AddAll(BitSet other) {
-    uint64_t added = 0;
-    for (size_t i = 0; i < words_.size(); ++i) {
-      added |= other.words_[i] & ~words_[i];
-      words_[i] |= other.words_[i];
-    }
-    return added != 0;
-  }
 
   template <typename Visit>
   void ForEach(Visit visit) const {

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <ranges>
 
-#include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/location.h"
 
@@ -20,12 +19,11 @@ Lifetimes::Lifetimes(Graph& graph, const Machine& machine)
       numbers_(graph.zone().NewArray<uint32_t>(graph.node_count())),
       gaps_(graph.zone().NewArray<Position>(graph.node_count())),
       starts_(graph.zone().NewArray<Position>(graph.blocks().size() + 1)),
-      live_in_(graph.zone().NewArray<BitSet>(graph.blocks().size())) {
+      live_in_(graph.blocks().size(), &graph.zone()) {
   Number(machine);
   FindLiveSets();
-  const BitSet live(graph.zone(), all_.size());
   for (const Block* block : graph.blocks() | std::views::reverse) {
-    BuildSpans(block, live, machine);
+    BuildSpans(block, machine);
   }
   for (Lifetime* lifetime : all_) {
     std::ranges::reverse(lifetime->spans);
@@ -65,23 +63,12 @@ void Lifetimes::Number(const Machine& machine) {
   starts_.back() = gap;
 }
 
-// A value is live into every block on a path from its definition to a use, so
-// each use is followed back through the predecessors until it meets known
-// ground. This suits any control flow, and visits nothing twice.
-void Lifetimes::FindLiveSets() {
-  for (BitSet& set : live_in_) set = BitSet(graph_.zone(), all_.size());
-  ZoneVector<const Block*> work(&graph_.zone());
+// The uses outside their values' own blocks, with those of one value together.
+ZoneVector<Lifetimes::DistantUse> Lifetimes::FindDistantUses() {
+  ZoneVector<DistantUse> uses(&graph_.zone());
   const auto use = [&](const Node* value, const Block* block) {
-    if (value->Has(kFloating)) return;
-    const uint32_t number = numbers_[value->id];
-    while (true) {
-      if (block != value->block && !live_in_[block->id].Contains(number)) {
-        live_in_[block->id].Add(number);
-        for (const Block* from : block->predecessors) work.push_back(from);
-      }
-      if (work.empty()) return;
-      block = work.back();
-      work.pop_back();
+    if (!value->Has(kFloating) && block != value->block) {
+      uses.push_back({numbers_[value->id], block});
     }
   };
   for (const Block* block : graph_.blocks()) {
@@ -95,17 +82,45 @@ void Lifetimes::FindLiveSets() {
       ForEachUse(node, stamp, [&](const Node* value) { use(value, block); });
     }
   }
+  std::ranges::sort(uses, {}, &DistantUse::number);
+  return uses;
 }
 
-void Lifetimes::AddLiveOut(const Block* block, BitSet live) const {
+// A value is live into every block on a path from its definition to a use, so
+// each use is followed back through the predecessors until it meets known
+// ground. This suits any control flow, and visits nothing twice. Values are
+// taken one at a time, so a set is a list whose last entry tells whether the
+// ground is known; bit sets would grow with the square of the method's size.
+void Lifetimes::FindLiveSets() {
+  ZoneVector<const Block*> work(&graph_.zone());
+  for (const DistantUse& use : FindDistantUses()) {
+    const Block* home = all_[use.number]->value->block;
+    work.push_back(use.block);
+    while (!work.empty()) {
+      const Block* block = work.back();
+      work.pop_back();
+      ZoneVector<uint32_t>& live = live_in_[block->id];
+      if (block == home || (!live.empty() && live.back() == use.number)) {
+        continue;
+      }
+      live.push_back(use.number);
+      for (const Block* from : block->predecessors) work.push_back(from);
+    }
+  }
+}
+
+void Lifetimes::ExtendLiveOut(const Block* block) {
+  const auto extend = [&](Lifetime* lifetime) {
+    Extend(lifetime, StartOf(block), EndOf(block));
+  };
   for (const Block* successor : block->successors) {
-    live.AddAll(live_in_[successor->id]);
+    ForEachLiveInto(successor, extend);
     if (successor->phis.empty()) continue;
     const size_t edge = successor->PredecessorIndex(block);
     for (const Node* phi : successor->phis) {
       const Node* input = phi->inputs[edge];
       if (input->Has(kFloating)) continue;
-      live.Add(numbers_[input->id]);
+      extend(Of(input));
       Of(input)->phi = phi;
     }
   }
@@ -148,13 +163,9 @@ void Lifetimes::AddUses(const Node* node, uint32_t stamp,
   }
 }
 
-void Lifetimes::BuildSpans(const Block* block, BitSet live,
-                           const Machine& machine) {
+void Lifetimes::BuildSpans(const Block* block, const Machine& machine) {
   const Position start = StartOf(block);
-  live.Clear();
-  AddLiveOut(block, live);
-  live.ForEach(
-      [&](uint32_t number) { Extend(all_[number], start, EndOf(block)); });
+  ExtendLiveOut(block);
   const uint32_t stamp = graph_.NewVisit();
   for (const Node* node : block->nodes | std::views::reverse) {
     if (node->type != Type::kVoid) {

@@ -15,7 +15,6 @@
 #include <cstdint>
 #include <span>
 
-#include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/location.h"
 
@@ -106,14 +105,20 @@ class Lifetimes {
   // Calls `visit(Lifetime*)` for what is live into the block, without its phis.
   template <typename Visit>
   void ForEachLiveInto(const Block* block, Visit visit) const {
-    live_in_[block->id].ForEach([&](uint32_t number) { visit(all_[number]); });
+    for (const uint32_t number : live_in_[block->id]) visit(all_[number]);
   }
 
  private:
+  struct DistantUse {
+    uint32_t number;
+    const Block* block;
+  };
+
   void Number(const Machine& machine);
+  ZoneVector<DistantUse> FindDistantUses();
   void FindLiveSets();
-  void AddLiveOut(const Block* block, BitSet live) const;
-  void BuildSpans(const Block* block, BitSet live, const Machine& machine);
+  void ExtendLiveOut(const Block* block);
+  void BuildSpans(const Block* block, const Machine& machine);
   void AddUses(const Node* node, uint32_t stamp, const Machine& machine);
   void Define(const Node* value, Position position);
   static void Extend(Lifetime* lifetime, Position from, Position to);
@@ -121,12 +126,12 @@ class Lifetimes {
   Graph& graph_;
   ZoneVector<Lifetime*> all_;
   ZoneVector<Obstacle> obstacles_;
-  ZoneVector<Demands> demands_;         // By gap.
-  ZoneVector<const Block*> blocks_at_;  // By gap.
-  std::span<uint32_t> numbers_;         // By node: the index in `all_`.
-  std::span<Position> gaps_;            // By node.
-  std::span<Position> starts_;          // By block.
-  std::span<BitSet> live_in_;           // By block.
+  ZoneVector<Demands> demands_;               // By gap.
+  ZoneVector<const Block*> blocks_at_;        // By gap.
+  std::span<uint32_t> numbers_;               // By node: the index in `all_`.
+  std::span<Position> gaps_;                  // By node.
+  std::span<Position> starts_;                // By block.
+  ZoneVector<ZoneVector<uint32_t>> live_in_;  // By block: indexes in `all_`.
 };
 
 }  // namespace tenon::jit
