@@ -186,7 +186,7 @@ void AddResponseTime(Workloads& all) {
                       "requests a second for 12 seconds.",
        .rounds = 1,
        .arguments = Program({"-Xmx12g", "Cache", "10000000", "12000", "12"}),
-       .entrants = {lowpause, shenandoah},
+       .entrants = {lowpause, shenandoah, zgc},
        .measures = {kShortPauses},
        .is_long = true});
   all.push_back({.name = "rate/Cache",
