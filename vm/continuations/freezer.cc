@@ -62,12 +62,13 @@ Frame Freezer::ListReferences() {
   const auto offset_of = [this](Address address) {
     return static_cast<uint32_t>((address - thread_.exit_frame).count());
   };
+  // A Reference is built in place: copying one that was just written stalls.
   const auto add = [&](Ref* root) {
-    if (*root) references_.push_back({*root, offset_of(Address(root))});
+    if (*root) references_.emplace_back(*root, offset_of(Address(root)));
   };
   const auto keep = [&](Ref object, const Frame& frame) {
-    references_.push_back({object, FrozenStack::Batch::Reference::KeptFor(
-                                       offset_of(frame.fp()))});
+    references_.emplace_back(
+        object, FrozenStack::Batch::Reference::KeptFor(offset_of(frame.fp())));
   };
   references_.clear();
   has_all_tokens_ = true;
@@ -100,15 +101,15 @@ Pinning Freezer::Prepare() {
   for (Local tokens(thread_);;) {
     const Frame entry = ListReferences();
     size_ = entry.sp() - FrozenStack::kLinkSize - thread_.exit_frame;
-    const FrozenStack stack(*mount_.continuation);
+    stack_ = FrozenStack(*mount_.continuation);
     // Endless recursion must overflow the stack, and not fill the heap.
     if (entry.Caller().fp() != mount_.fp ||
-        stack.size() > thread_.stack_high - thread_.overflow_limit) {
+        stack_.size() > thread_.stack_high - thread_.overflow_limit) {
       return Pinning::kNative;
     }
     if (!has_all_tokens_) {
       tokens = EnsureTokens(thread_);
-    } else if (stack.HasRoomFor(batch())) {
+    } else if (stack_.HasRoomFor(batch())) {
       return Pinning::kNone;
     } else {
       FrozenStack::MakeRoomFor(thread_, mount_.continuation, batch());
@@ -118,7 +119,7 @@ Pinning Freezer::Prepare() {
 }
 
 void Freezer::Unmount(UnmountedWaiter* waiter) {
-  FrozenStack(*mount_.continuation).Push(batch(), waiter);
+  stack_.Push(batch(), waiter);
   thread_.locks.top = LocksOf(thread_, mount_).data();
   mount_.has_left = true;
   // The exit frame takes the oldest frame's place, as the entry frame's callee.

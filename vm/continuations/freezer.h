@@ -48,6 +48,7 @@ class Freezer {
   absl::InlinedVector<FrozenStack::Batch::Reference, 64> references_;
   bool has_all_tokens_ = false;
   Bytes size_;
+  FrozenStack stack_;  // As Prepare last saw it.
 };
 
 }  // namespace tenon::vm::continuations

@@ -147,9 +147,10 @@ void FrozenStack::Push(const Batch& batch, UnmountedWaiter* waiter) {
   }
 
   uint32_t count = header().reference_count;
-  const auto add = [&](Ref object, uint32_t place) {
-    SetElement(references_, static_cast<int32_t>(count), object);
-    places()[count++] = place;
+  const std::span<HeapSlot> slots = references_.Elements<HeapSlot>();
+  const auto add = [&, places = places()](Ref object, uint32_t place) {
+    memory::Store(&slots[count], object);
+    places[count++] = place;
   };
   for (const auto [object, offset] : std::views::reverse(batch.references)) {
     add(object, static_cast<uint32_t>(size_.count() - offset));
@@ -215,9 +216,11 @@ void FrozenStack::Pop(Thread& thread, Address exit_frame, Bytes size) {
   const Bytes left = size_ - size + kLinkSize;
 
   uint32_t count = header().reference_count;
-  for (; count > 0 && places()[count - 1] > left.count(); --count) {
-    const uint32_t place = places()[count - 1];
-    HeapSlot* slot = &references_.Elements<HeapSlot>()[count - 1];
+  const std::span<HeapSlot> slots = references_.Elements<HeapSlot>();
+  const std::span<const uint32_t> all_places = places();
+  for (; count > 0 && all_places[count - 1] > left.count(); --count) {
+    const uint32_t place = all_places[count - 1];
+    HeapSlot* slot = &slots[count - 1];
     if (place >= kLock) {
       PushLock(thread, {memory::Load(slot), place == kRecursiveLock});
     } else if (place % 2 == 0) {

@@ -48,6 +48,7 @@ class FrozenStack {
     std::span<const LockStack::Entry> locks;
   };
 
+  FrozenStack() = default;
   explicit FrozenStack(Ref continuation);
 
   bool empty() const { return size_ == Bytes(0); }

@@ -23,23 +23,23 @@ bool Fits(const Thread& thread, Bytes frames) {
 }
 
 // Frames that were frozen at different times, or on a roomier stack, need not
-// fit together. The result is the size of at least one.
+// fit together. The result is the size of at least `fewest`.
 Bytes SizeToThaw(const Thread& thread, const FrozenStack& stack,
-                 uint32_t frames) {
+                 uint32_t frames, uint32_t fewest) {
   for (;; --frames) {
     const Bytes size = stack.SizeOfNewest(frames);
-    if (frames == 1 || Fits(thread, size)) return size;
+    if (frames == fewest || Fits(thread, size)) return size;
   }
 }
 
 void Resume(Thread& thread, FrozenStack stack) {
   const Mount& mount = *thread.mount;
-  if (!Fits(thread, stack.SizeOfNewest(FrozenStack::kFewestFramesToThaw))) {
+  const Bytes size = SizeToThaw(thread, stack, stack.FramesToThawAtMount(),
+                                FrozenStack::kFewestFramesToThaw);
+  if (!Fits(thread, size)) {
     ThrowStackOverflow(thread);
     return;
   }
-  const uint32_t wanted = stack.FramesToThawAtMount();
-  const Bytes size = SizeToThaw(thread, stack, wanted);
   if (stack.waiter() != nullptr && !stack.waiter()->Retry(thread)) return;
   // The result may be a reference, and meets no safepoint here.
   Slot result = tenon_resume_java(&thread, size.count(), Slot());
@@ -50,7 +50,8 @@ void Resume(Thread& thread, FrozenStack stack) {
     if (rest.empty()) return;
     rest.NoteLateThaw(frames);
     result = tenon_resume_java(
-        &thread, SizeToThaw(thread, rest, frames).count(), result);
+        &thread, SizeToThaw(thread, rest, frames, /*fewest=*/1).count(),
+        result);
   }
 }
 

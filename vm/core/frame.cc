@@ -49,22 +49,6 @@ void VisitNative(const Frame& frame, RootVisitor visit) {
 
 }  // namespace
 
-Frame Frame::Top(const Thread& thread) { return Frame(thread.exit_frame); }
-
-Frame Frame::Caller() const {
-  return Frame(kind() == Kind::kEntry ? At<Address>(kOuterExitOffset) : fp_);
-}
-
-Frame::Kind Frame::kind() const {
-  const Address at = pc();
-  if (at < Address(tenon_interpreter_entry) || at >= Address(tenon_stubs_end)) {
-    return Kind::kCompiled;
-  }
-  if (at == Address(tenon_entry_return)) return Kind::kEntry;
-  return at == Address(tenon_native_return) ? Kind::kNative
-                                            : Kind::kInterpreted;
-}
-
 uint32_t Frame::bci() const {
   return static_cast<uint32_t>(At<uint8_t*>(kInstructionOffset) -
                                code()->bytes);

@@ -11,11 +11,12 @@
 #include "vm/core/metadata.h"
 #include "vm/core/ref.h"
 #include "vm/core/roots.h"
+#include "vm/core/stubs.h"
+#include "vm/core/thread.h"
 
 namespace tenon::vm {
 
 struct Mount;
-struct Thread;
 
 // A physical frame that is waiting for a call to return:
 //
@@ -82,6 +83,24 @@ class Frame {
   Address fp_;
   Address sp_;
 };
+
+inline Frame Frame::Top(const Thread& thread) {
+  return Frame(thread.exit_frame);
+}
+
+inline Frame Frame::Caller() const {
+  return Frame(kind() == Kind::kEntry ? At<Address>(kOuterExitOffset) : fp_);
+}
+
+inline Frame::Kind Frame::kind() const {
+  const Address at = pc();
+  if (at < Address(tenon_interpreter_entry) || at >= Address(tenon_stubs_end)) {
+    return Kind::kCompiled;
+  }
+  if (at == Address(tenon_entry_return)) return Kind::kEntry;
+  return at == Address(tenon_native_return) ? Kind::kNative
+                                            : Kind::kInterpreted;
+}
 
 // Where a stub should go on executing.
 struct Continuation {

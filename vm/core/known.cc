@@ -40,7 +40,8 @@ Class* KnownClass::Initialize(Thread& thread) {
                                                               : nullptr;
 }
 
-Field* internal::FindKnownField(const char* class_name, const char* name) {
+TENON_RARELY_CALLED Field* internal::FindKnownField(const char* class_name,
+                                                    const char* name) {
   const Class* holder = FindLoadedClass(universe->boot_loader, class_name);
   if (holder == nullptr) {
     Fatal("%s is not loaded, to read %s", class_name, name);

@@ -16,6 +16,7 @@
 #include "vm/core/call.h"
 #include "vm/core/handle.h"
 #include "vm/core/metadata.h"
+#include "vm/core/rarely_called.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm {
@@ -52,7 +53,8 @@ class KnownClass {
 };
 
 namespace internal {
-Field* FindKnownField(const char* class_name, const char* name);
+TENON_RARELY_CALLED Field* FindKnownField(const char* class_name,
+                                          const char* name);
 }  // namespace internal
 
 // T is Ref or the field's primitive type. The class that declares the field is

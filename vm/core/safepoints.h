@@ -40,7 +40,7 @@ bool IsHoldingOffPauses();
 
 namespace internal {
 constinit inline std::atomic<bool> alerters_fence_all = false;
-void ReturnFromCWithFence(Thread& thread);
+TENON_RARELY_CALLED void ReturnFromCWithFence(Thread& thread);
 }  // namespace internal
 
 // Thread::BecomeRunning, after a call of C. In a program that makes many, it

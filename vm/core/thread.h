@@ -11,6 +11,7 @@
 #include "base/mutex.h"
 #include "base/units.h"
 #include "heap/mutator_state.h"
+#include "vm/core/rarely_called.h"
 #include "vm/core/ref.h"
 #include "vm/core/roots.h"
 #include "vm/core/thread_accounts.h"
@@ -83,7 +84,7 @@ struct Thread {
   void Poll() {
     if (stack_limit.load(std::memory_order_relaxed) == kStopLimit) Answer();
   }
-  void Answer();
+  TENON_RARELY_CALLED void Answer();
   // Prefer SafeScope.
   void BecomeSafe() {
     state.store(State::kSafe, std::memory_order_release);
@@ -95,7 +96,7 @@ struct Thread {
       Answer();
     }
   }
-  [[gnu::cold]] static void AnnounceSafety();
+  TENON_RARELY_CALLED static void AnnounceSafety();
 
   // For C++ that recurses. Throws StackOverflowError and returns false if the
   // stack is used up.

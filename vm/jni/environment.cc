@@ -39,4 +39,8 @@ void Initialize() {
 Environment::Environment(Thread& owner)
     : JNIEnv{&function_table}, thread(owner) {}
 
+void Environment::MakeFor(Thread& thread) {
+  thread.extension = new Environment(thread);
+}
+
 }  // namespace tenon::vm::jni

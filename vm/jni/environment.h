@@ -22,9 +22,7 @@ void Initialize();
 struct Environment final : ThreadExtension, JNIEnv {
   // Made at first need. The thread is the current one, and is running.
   static Environment& Of(Thread& thread) {
-    if (thread.extension == nullptr) [[unlikely]] {
-      thread.extension = new Environment(thread);
-    }
+    if (thread.extension == nullptr) MakeFor(thread);
     return *static_cast<Environment*>(thread.extension);
   }
   static Environment& Of(JNIEnv* env) {
@@ -36,6 +34,9 @@ struct Environment final : ThreadExtension, JNIEnv {
 
   Thread& thread;
   LocalReferences locals;
+
+ private:
+  TENON_RARELY_CALLED static void MakeFor(Thread& thread);
 };
 
 // The opposite of SafeScope: native code runs safe, and becomes running for as
