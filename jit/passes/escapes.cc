@@ -179,7 +179,7 @@ bool ObjectFlow::Dissolve(Node* node, Point& point) {
       Describe(node, point);
       point.restart = node;
       object->found.is_followed = true;
-      object->found.safepoints_before = safepoints_;
+      object->found.passed_before = passed_;
       SetForm(point, object, {});
       return true;
     }
@@ -226,9 +226,12 @@ bool ObjectFlow::DissolveAccess(Node* node, Object* object, Point& point) {
     value = Simplify(graph_, narrow);
     if (value == narrow) Emit(narrow, point);
   }
-  object->found.gains_by_waiting |=
-      node->cell == Cell::kRef && !value->IsNull() &&
-      object->found.safepoints_before != safepoints_;
+  if (node->cell == Cell::kRef && !value->IsNull()) {
+    const Passed& before = object->found.passed_before;
+    object->found.gains_by_waiting =
+        before.allocations != passed_.allocations &&
+        before.calls == passed_.calls;
+  }
   const size_t place =
       std::ranges::find_if(
           form.fields,
@@ -289,7 +292,8 @@ void ObjectFlow::Keep(Node* node, Point& point) {
   }
   if (node->state != nullptr) Describe(node, point);
   Emit(node, point);
-  if (node->Has(kCalls) || IsAllocation(node)) ++safepoints_;
+  if (node->Has(kCalls)) ++passed_.calls;
+  if (IsAllocation(node)) ++passed_.allocations;
   if (CanRestartAt(node)) {
     point.restart = node;
   } else if (node->Has(kClobbers) || node->Is(Op::kStore)) {

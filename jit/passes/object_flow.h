@@ -38,6 +38,12 @@ class ObjectFlow {
   enum class Walk : uint8_t { kSketch, kCheck, kRewrite };
 
   // An allocation, or a phi that may turn out to be of virtual objects.
+  // Counts of the nodes that walks have kept.
+  struct Passed {
+    uint32_t calls;
+    uint32_t allocations;
+  };
+
   struct Object {
     Node* node;
     Node* allocation;  // Gives the class and the size.
@@ -48,10 +54,13 @@ class ObjectFlow {
     struct {
       bool is_followed;
       bool is_under_handler;
-      // Whether a reference is stored into it after a safepoint, which a later
-      // allocation turns into an initialising store.
+      // Whether a reference is stored into it after another allocation, so that
+      // waiting makes that an initialising store. It does not wait for a call,
+      // which may build a whole subtree: structures tend to be read in the
+      // order in which the program allocates them, and that is worth more than
+      // a barrier.
       bool gains_by_waiting;
-      uint32_t safepoints_before;
+      Passed passed_before;
       uint32_t escapes;
       float escape_frequency;
     } found = {};
@@ -158,7 +167,7 @@ class ObjectFlow {
   std::span<Point*> ends_;
   std::span<Point*> starts_;        // Of loops only.
   std::span<Block*> only_way_out_;  // Of a branch that is decided.
-  uint32_t safepoints_ = 0;
+  Passed passed_ = {};
   uint32_t allocations_ = 0;
 
   ZoneVector<Node*> new_phis_;     // Of the block that is being entered.
