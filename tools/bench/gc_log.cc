@@ -30,23 +30,50 @@ double Size(const std::string& number_and_unit) {
 // Thread names and a program's own output may be in any encoding.
 RE2::Options AnyBytes() { return RE2::Latin1; }
 
+struct Patterns {
+  static const Patterns& Get() {
+    static const auto* const patterns = new Patterns;
+    return *patterns;
+  }
+
+  RE2 colour{R"(\x1b\[[\d;]*m)", AnyBytes()};
+  RE2 message{R"(GC\(\d+\) |(?:Allocation|Relocation) Stall \(|)"
+              R"(Using (?:G1|Parallel|Serial|Shenandoah|Generational|)"
+              R"(Concurrent|The Z Garbage Collector)\s*$)",
+              AnyBytes()};
+  RE2 greeting{R"(^Using (The Z|\w+))", AnyBytes()};
+  RE2 elapsed{R"(\[(\d+(?:[.,]\d+)?)(s|ms|ns) *\])", AnyBytes()};
+  RE2 date{R"(\[(\d{4}-\d\d-\d\dT[\d:.]+[-+]\d{4}) *\])", AnyBytes()};
+  // A time that ends a bracket is only a part: "(to safepoint 0.026ms)".
+  RE2 duration{R"( (\d+[.,]\d+)(ms|s)(?:[^\w)]|$))", AnyBytes()};
+  // ZGC says which generation pauses.
+  RE2 pause{R"(^GC\(\d+\) (?:[YyO]: )?Pause ([A-Za-z][A-Za-z ]*?) [(\d])",
+            AnyBytes()};
+  RE2 stall{R"(^(?:GC\(\d+\) )?(\w+ Stall) \()", AnyBytes()};
+  // 17M->16M(96M), or ZGC's 10M(10%)->18M(19%).
+  RE2 sizes{R"( (\d+[BKMG])(?:\(\d+%\))?->(\d+[BKMG]))"
+            R"((?:\((\d+[BKMG])\)|\(\d+%\))? \d)",
+            AnyBytes()};
+};
+
 class Parser {
  public:
   void Read(std::string line) {
     // What a log picks up in a terminal, or on a web page.
-    RE2::GlobalReplace(&line, colour_, "");
+    RE2::GlobalReplace(&line, patterns_.colour, "");
     absl::StrReplaceAll({{"\u00a0", " "}}, &line);
     // Whatever precedes the message holds the decorators. A line is searched,
     // not matched, as a program's unfinished line or a supervisor's prefix may
     // come first.
     re2::StringPiece found;
-    if (!message_.Match(line, 0, line.size(), RE2::UNANCHORED, &found, 1)) {
+    if (!patterns_.message.Match(line, 0, line.size(), RE2::UNANCHORED, &found,
+                                 1)) {
       return;
     }
     const auto start = static_cast<size_t>(found.data() - line.data());
     const std::string_view message = std::string_view(line).substr(start);
     std::string collector;
-    if (RE2::PartialMatch(message, greeting_, &collector)) {
+    if (RE2::PartialMatch(message, patterns_.greeting, &collector)) {
       BeginProcess();
       log().collector = collector == "The Z" ? "ZGC" : collector;
     }
@@ -76,9 +103,9 @@ class Parser {
     std::string number, unit;
     absl::Time date;
     double reading = 0;
-    if (RE2::PartialMatch(decorators, elapsed_, &number, &unit)) {
+    if (RE2::PartialMatch(decorators, patterns_.elapsed, &number, &unit)) {
       reading = Seconds(number, unit);
-    } else if (RE2::PartialMatch(decorators, date_, &number) &&
+    } else if (RE2::PartialMatch(decorators, patterns_.date, &number) &&
                absl::ParseTime("%Y-%m-%dT%H:%M:%E*S%z", number, &date,
                                nullptr)) {
       reading = absl::ToDoubleSeconds(date - absl::UnixEpoch());
@@ -96,13 +123,13 @@ class Parser {
 
   void ReadEvent(std::string_view message) {
     std::string number, unit, kind, before, after, committed;
-    if (!RE2::PartialMatch(message, duration_, &number, &unit)) return;
+    if (!RE2::PartialMatch(message, patterns_.duration, &number, &unit)) return;
     const double seconds = Seconds(number, unit);
-    const bool is_pause = RE2::PartialMatch(message, pause_, &kind);
+    const bool is_pause = RE2::PartialMatch(message, patterns_.pause, &kind);
     const bool is_stall =
-        !is_pause && RE2::PartialMatch(message, stall_, &kind);
-    const bool has_sizes =
-        RE2::PartialMatch(message, sizes_, &before, &after, &committed);
+        !is_pause && RE2::PartialMatch(message, patterns_.stall, &kind);
+    const bool has_sizes = RE2::PartialMatch(message, patterns_.sizes, &before,
+                                             &after, &committed);
     if (!is_pause && !is_stall && !has_sizes) return;
 
     if (!log().has_clock) ++now_;
@@ -115,26 +142,7 @@ class Parser {
     if (!committed.empty()) log().committed.push_back({now_, Size(committed)});
   }
 
-  const RE2 colour_{R"(\x1b\[[\d;]*m)", AnyBytes()};
-  const RE2 message_{R"(GC\(\d+\) |(?:Allocation|Relocation) Stall \(|)"
-                     R"(Using (?:G1|Parallel|Serial|Shenandoah|Generational|)"
-                     R"(Concurrent|The Z Garbage Collector)\s*$)",
-                     AnyBytes()};
-  const RE2 greeting_{R"(^Using (The Z|\w+))", AnyBytes()};
-  const RE2 elapsed_{R"(\[(\d+(?:[.,]\d+)?)(s|ms|ns) *\])", AnyBytes()};
-  const RE2 date_{R"(\[(\d{4}-\d\d-\d\dT[\d:.]+[-+]\d{4}) *\])", AnyBytes()};
-  // A time that ends a bracket is only a part: "(to safepoint 0.026ms)".
-  const RE2 duration_{R"( (\d+[.,]\d+)(ms|s)(?:[^\w)]|$))", AnyBytes()};
-  // ZGC says which generation pauses.
-  const RE2 pause_{
-      R"(^GC\(\d+\) (?:[YyO]: )?Pause ([A-Za-z][A-Za-z ]*?) [(\d])",
-      AnyBytes()};
-  const RE2 stall_{R"(^(?:GC\(\d+\) )?(\w+ Stall) \()", AnyBytes()};
-  // 17M->16M(96M), or ZGC's 10M(10%)->18M(19%).
-  const RE2 sizes_{R"( (\d+[BKMG])(?:\(\d+%\))?->(\d+[BKMG]))"
-                   R"((?:\((\d+[BKMG])\)|\(\d+%\))? \d)",
-                   AnyBytes()};
-
+  const Patterns& patterns_ = Patterns::Get();
   std::vector<GcLog> logs_ = std::vector<GcLog>(1);
   std::optional<double> origin_;
   double now_ = 0;
