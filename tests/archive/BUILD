@@ -24,6 +24,12 @@ java_classes(
     srcs = ["hot/changed/Part.java"],
 )
 
+java_classes(
+    name = "edited_part",
+    testonly = True,
+    srcs = ["hot/edited/Part.java"],
+)
+
 [sh_test(
     name = script.removesuffix(".sh"),
     size = "small",
@@ -34,6 +40,7 @@ java_classes(
         ":changed_classes",
         ":changed_part",
         ":classes",
+        ":edited_part",
         ":hot_classes",
         "//benchmarks:modules",
         "//runtimes:install",

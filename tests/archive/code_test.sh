@@ -3,10 +3,11 @@
 source tests/archive/prelude.sh
 hot=$root/tests/archive/hot_classes
 mkdir app && cp "$hot"/Hot* app
-echo 'Premain-Class: Hot' >manifest
+printf '%s\n' 'Premain-Class: Hot' Can-Re{define,transform}'-Classes: true' >manifest
 make_jar app.jar --manifest manifest -C app .
 make_jar part.jar -C "$hot" Part.class
 make_jar changed.jar -C "$root/tests/archive/changed_part" .
+make_jar edited.jar -C "$root/tests/archive/edited_part" .
 steady=(-XX:-BackgroundCompilation)
 run=(-cp app.jar:part.jar Hot)
 
@@ -34,6 +35,7 @@ all='Hierarchy Initializer Lambda Library Property Vectors'
 differs "$all" 'archived code, [1-9][0-9]* of [0-9]+ pieces used' "${run[@]}"
 differs "$all" 'pieces used' -XX:+RelocateArchive -Xmx48m "${run[@]}"
 differs "${all/ Library/}" 'a class differs' -cp app.jar:changed.jar Hot
+differs "${all/ Library/}" 'a class differs' -cp app.jar:edited.jar Hot
 differs "${all/ Library/}" 'a class differs' -javaagent:app.jar "${run[@]}"
 differs "${all/ Property/}" 'a constant differs' -Dfactor=4 "${run[@]}"
 differs "${all/Hierarchy /}" 'a method is overridden' -Dsquares=0 "${run[@]}"
@@ -43,6 +45,13 @@ differs '' 'none was asked for' -XX:-ArchiveCompiledCode "${run[@]}"
 if grep -qw avx2 /proc/cpuinfo; then
   differs '' 'the processor lacks a feature' -XX:-UseCpuExtensions "${run[@]}"
 fi
+
+# A class is edited between two runs, in both of which an agent changes it.
+for way in '' =redefine =retransform; do
+  agent=-javaagent:app.jar$way
+  expect 0 '' "$tenon" "${steady[@]}" -XX:ArchiveClassesAtExit=first.tsa "$agent" "${run[@]}"
+  differs "${all/ Library/}" 'pieces used' "$agent" -cp app.jar:edited.jar Hot
+done
 
 # Another runtime has other barriers. It takes neither the archive nor a profile's code.
 lowpause=$root/runtimes/tenon-lowpause/bin/tenon-lowpause

@@ -1,3 +1,4 @@
+import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.nio.charset.StandardCharsets;
@@ -66,13 +67,23 @@ public class Hot {
         System.out.println(java.util.Arrays.toString(sums));
     }
 
-    public static void premain(String argument, Instrumentation instrumentation) {
+    static byte[] edit(byte[] bytes) {
+        return new String(bytes, StandardCharsets.ISO_8859_1).replace("plain", "fancy").getBytes(StandardCharsets.ISO_8859_1);
+    }
+
+    /** Edits Part: as it is loaded, or afterwards by the way that the argument names. */
+    public static void premain(String way, Instrumentation instrumentation) throws Exception {
+        Class<?> loaded = way == null ? null : Class.forName("Part");
+        if ("redefine".equals(way)) {
+            instrumentation.redefineClasses(new ClassDefinition(loaded, edit(loaded.getResourceAsStream("Part.class").readAllBytes())));
+            return;
+        }
         instrumentation.addTransformer(new ClassFileTransformer() {
             @Override
             public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] bytes) {
-                if (!"Part".equals(name)) return null;
-                return new String(bytes, StandardCharsets.ISO_8859_1).replace("plain", "fancy").getBytes(StandardCharsets.ISO_8859_1);
+                return "Part".equals(name) ? edit(bytes) : null;
             }
-        });
+        }, true);
+        if (loaded != null) instrumentation.retransformClasses(loaded);
     }
 }

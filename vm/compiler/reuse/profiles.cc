@@ -17,7 +17,7 @@ namespace tenon::vm::compiler {
 namespace {
 
 struct SiteProfile {
-  std::array<uint64_t, 2> fingerprints;  // 0 for none, and for an array.
+  std::array<uint64_t, 2> fingerprints;
   std::array<uint16_t, 3> counts;
   uint16_t bci;
 };
@@ -59,9 +59,7 @@ std::string EncodeProfile(MethodCode& code) {
         SiteProfile{{}, site.counts, static_cast<uint16_t>(instruction.bci())});
     for (size_t i = 0; i < site.seen_classes.size(); ++i) {
       const Class* klass = class_table[site.seen_classes[i]];
-      if (klass != nullptr && klass->file != nullptr) {
-        profile.fingerprints[i] = klass->file->Fingerprint();
-      }
+      if (klass != nullptr) profile.fingerprints[i] = FingerprintOf(*klass);
     }
   }
   WordWriter writer;

@@ -61,7 +61,9 @@ Term Recorder::TermOfOperand(uintptr_t handle) {
   const ClassHandle guess{handle};
   const Class* klass = Unwrap(guess);
   if (!klass->is_array()) {
-    Note({Question::kSomeClass}, {}, {{handle}, klass->file->Fingerprint()});
+    const uint64_t fingerprint = FingerprintOf(*klass);
+    is_abandoned_ |= fingerprint == kNoFingerprint;
+    Note({Question::kSomeClass}, {}, {{handle}, fingerprint});
   } else if (klass->component->is_primitive()) {
     PrimitiveArrayClass(jit::CellOf(klass->component->type));
   } else {
@@ -72,8 +74,8 @@ Term Recorder::TermOfOperand(uintptr_t handle) {
 
 void Recorder::Note(Step step, std::initializer_list<Operand> operands,
                     const Answer& answer) {
-  is_too_long_ |= std::max(steps_.size(), handles_.size()) > kMostEntries;
-  if (is_too_long_) return;
+  is_abandoned_ |= std::max(steps_.size(), handles_.size()) > kMostEntries;
+  if (is_abandoned_) return;
   size_t i = 0;
   for (const Operand operand : operands) {
     step.terms[i++] = TermOfOperand(operand.bits);
@@ -125,7 +127,7 @@ bool Recorder::IsNeeded(const Step& step,
 }
 
 std::string Recorder::Finish(jit::CompiledMethod code) {
-  if (is_too_long_) return "";
+  if (is_abandoned_) return "";
   std::vector<bool> is_needed;
   is_needed.reserve(steps_.size());
   for (const Step& step : steps_) is_needed.push_back(IsNeeded(step, code));
@@ -134,7 +136,7 @@ std::string Recorder::Finish(jit::CompiledMethod code) {
   const Piece::Conditions conditions = {static_cast<uint32_t>(features->value),
                                         lock_count_};
   MapHandles(code, [this](uintptr_t handle) { return TermOfOperand(handle); });
-  if (is_too_long_) return "";
+  if (is_abandoned_) return "";
   std::vector<Step> needed;
   for (size_t i = 0; i < steps_.size(); ++i) {
     if (i >= is_needed.size() || is_needed[i]) needed.push_back(steps_[i]);
@@ -191,6 +193,7 @@ std::optional<int32_t> Recorder::FieldOffset(ClassHandle holder,
 
 jit::MethodFacts Recorder::Describe(MethodHandle method) {
   const jit::MethodFacts facts = vm_.Describe(method);
+  is_abandoned_ |= KeyOf(*Unwrap(method)) == MethodKey::kNone;
   Note({Question::kDescribeMethod, facts.has_run}, {method},
        Summarize(*Unwrap(method), facts));
   if (facts.has_run) {
@@ -273,7 +276,7 @@ ClassHandle Recorder::ClassMirroredBy(ObjectHandle object) {
 jit::Value Recorder::Read(ObjectHandle object, int64_t offset, jit::Cell cell) {
   const jit::Value value = vm_.Read(object, offset, cell);
   // A step cannot say where in a huge array that was.
-  is_too_long_ |= offset > INT32_MAX;
+  is_abandoned_ |= offset > INT32_MAX;
   Note({.question = Question::kRead,
         .detail = DetailOf(cell),
         .number = static_cast<uint32_t>(offset)},

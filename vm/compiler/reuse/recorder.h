@@ -21,7 +21,7 @@ class Recorder final : public jit::Runtime {
  public:
   Recorder(jit::Runtime& vm, const jit::Request& request);
 
-  // The encoding of a Piece. Empty if there were more terms than it can number.
+  // The encoding of a Piece. Empty if the code cannot be kept.
   std::string Finish(jit::CompiledMethod code);
 
   const jit::Layout& layout() const override { return vm_.layout(); }
@@ -105,7 +105,7 @@ class Recorder final : public jit::Runtime {
   std::string texts_;
   Index term_index_;
   Index step_index_;
-  bool is_too_long_ = false;
+  bool is_abandoned_ = false;
 };
 
 }  // namespace tenon::vm::compiler

@@ -66,6 +66,7 @@ void SaveArchivedItems(WordWriter& writer) {
 
 void SaveProfiles(WordWriter& writer) {
   ForEachLoadedClass([&](const Class* klass) {
+    if (FingerprintOf(*klass) == kNoFingerprint) return;
     for (const Method& method : klass->methods) {
       MethodCode* code = method.code;
       const auto* history =

@@ -44,10 +44,9 @@ std::string Packed::Encode(std::vector<Item> items) {
   std::vector<ArchivedClass> classes;
   std::vector<ArchivedMethod> methods;
   ForEachLoadedClass([&](const Class* klass) {
-    if (klass->file == nullptr) return;
     // Every file has its fingerprint taken, so that no run has to.
-    const uint64_t fingerprint = klass->file->Fingerprint();
-    if (!klass->is_jdk) return;
+    const uint64_t fingerprint = FingerprintOf(*klass);
+    if (fingerprint == kNoFingerprint || !klass->is_jdk) return;
     classes.push_back({fingerprint, klass->index});
     for (uint32_t i = 0; i < klass->methods.size(); ++i) {
       const Method& method = klass->methods[i];
@@ -112,8 +111,8 @@ Store& Store::Get() {
 Store::Store() : packed_(Offered()), verdicts_(packed_.labels.size()) {}
 
 void Store::OnClassDefined(const Class& klass) {
-  if (klass.file == nullptr) return;
-  const uint64_t fingerprint = klass.file->Fingerprint();
+  const uint64_t fingerprint = FingerprintOf(klass);
+  if (fingerprint == kNoFingerprint) return;
   const MutexLock lock(mutex_);
   class_indices_[fingerprint] = klass.index;
 }
@@ -133,10 +132,8 @@ Class* Store::FindClass(uint64_t fingerprint) {
   }
   // The class may have been unloaded or redefined.
   Class* klass = ReviveClassAt(index);
-  return klass != nullptr && klass->file != nullptr &&
-                 klass->file->Fingerprint() == fingerprint
-             ? klass
-             : nullptr;
+  return klass != nullptr && FingerprintOf(*klass) == fingerprint ? klass
+                                                                  : nullptr;
 }
 
 }  // namespace tenon::vm::compiler

@@ -1,6 +1,9 @@
 #include "vm/compiler/reuse/transcript.h"
 
 #include <bit>
+#include <functional>
+#include <span>
+#include <string_view>
 
 namespace tenon::vm::compiler {
 namespace {
@@ -68,10 +71,25 @@ Answer Summarize(jit::Value value) {
   return {HandlesOf(value.bits), value.bits != 0 ? 1U : 0U};
 }
 
+uint64_t FingerprintOf(const Class& klass) {
+  const classfile::ClassFile* file = klass.file;
+  return file != nullptr && !file->bytes.empty() ? file->Fingerprint()
+                                                 : kNoFingerprint;
+}
+
+// A symbol's own hash is too short to tell a large class's methods apart.
 MethodKey KeyOf(const Method& method) {
-  const classfile::ClassFile* file = method.holder->file;
-  return MethodKey{DigestOf(file != nullptr ? file->Fingerprint() : 0,
-                            method.name->hash(), method.descriptor->hash())};
+  const uint64_t fingerprint = FingerprintOf(*method.holder);
+  if (fingerprint == kNoFingerprint) return MethodKey::kNone;
+  const std::span<const Method> declared = method.holder->methods;
+  const uintptr_t index = (reinterpret_cast<uintptr_t>(&method) -
+                           reinterpret_cast<uintptr_t>(declared.data())) /
+                          sizeof(Method);
+  if (index < declared.size()) return MethodKey{DigestOf(fingerprint, index)};
+  // The VM made it, to link a method handle or to throw.
+  const std::hash<std::string_view> hash;
+  return MethodKey{DigestOf(fingerprint, hash(method.name->view()),
+                            hash(method.descriptor->view()))};
 }
 
 }  // namespace tenon::vm::compiler

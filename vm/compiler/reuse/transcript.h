@@ -94,8 +94,14 @@ Answer Summarize(const jit::FieldFacts& facts);
 Answer Summarize(const jit::CallFacts& facts);
 Answer Summarize(jit::Value value);
 
+// Stands for a class's bytes. An array has none, and neither has a class that
+// an agent changed: its frames may run any of its versions, and its pool holds
+// the constants of all. Nothing that rests on such a class is kept, or matches.
+inline constexpr uint64_t kNoFingerprint = 0;
+uint64_t FingerprintOf(const Class& klass);
+
 // The same in every process for a method of a class with the same bytes.
-enum class MethodKey : uint64_t {};
+enum class MethodKey : uint64_t { kNone };
 MethodKey KeyOf(const Method& method);
 
 }  // namespace tenon::vm::compiler
