@@ -73,7 +73,7 @@ class GenerationalCollector {
       if (!object.is_null()) [[likely]] {
         return object;
       }
-      client_.WithWorldStopped([&] {
+      heap::WithWorldStopped(client_, "CollectForAllocation", [&] {
         // Another thread may have run out at the same time, and collected.
         if (generations_.collections() == collections) {
           has_room = MakeRoom(size);
@@ -84,23 +84,25 @@ class GenerationalCollector {
   }
 
   void Collect(const char* cause) {
-    client_.WithWorldStopped([&] { CollectFull(cause, Thoroughness::kQuick); });
+    heap::WithWorldStopped(client_, "CollectFull",
+                           [&] { CollectFull(cause, Thoroughness::kQuick); });
   }
   void HastenMarking(const char* cause) {
     if (!options_.concurrent_marking) return Collect(cause);
-    client_.WithWorldStopped([&] {
+    heap::WithWorldStopped(client_, "CollectForMetadata", [&] {
       is_marking_wanted_ =
           old_phase() == Phase::kIdle || old_phase() == Phase::kMixed;
       CollectYoung(cause, Timing::kEarly);
     });
   }
   void CollectYoungOnly(const char* cause) {
-    client_.WithWorldStopped([&] { CollectYoung(cause); });
+    heap::WithWorldStopped(client_, "CollectYoung",
+                           [&] { CollectYoung(cause); });
   }
 
   // The rest but for `usage` is for Chores, and for tests.
   void SwapCards() {
-    client_.WithWorldStopped([&] {
+    heap::WithWorldStopped(client_, "SwapCards", [&] {
       machinery().refinement.Swap(machinery().cycle.regions());
       client_.ForEachMutator(
           [&](heap::MutatorState& mutator) { Attach(mutator); });
@@ -112,7 +114,7 @@ class GenerationalCollector {
   // Returns whether more are to come.
   bool StepWhileIdle(bool is_first) {
     bool has_more = false;
-    client_.WithWorldStopped([&] {
+    heap::WithWorldStopped(client_, "CollectWhileIdle", [&] {
       if (is_first) is_marking_wanted_ |= options_.concurrent_marking;
       CollectYoung("Idle", Timing::kEarly);
       has_more = is_marking_wanted_ || old_phase() != Phase::kIdle;
@@ -328,7 +330,7 @@ class GenerationalCollector {
       if (generations_.collections() % 2 == 0) SweepCards();
     }
     if (position != 0) return;
-    client_.WithWorldStopped([&] {
+    heap::WithWorldStopped(client_, "CollectForStress", [&] {
       if (generations_.collections() % kYoungPerFull == kYoungPerFull - 1) {
         CollectFull("Stress", Thoroughness::kQuick);
       } else {

@@ -53,43 +53,58 @@ concept Shape = requires(const S shape, Object object, void (*visit)(Slot*)) {
   { shape.ReferenceKindOf(object) } -> std::same_as<ReferenceKind>;
 };
 
+// Runs `pause` while every other mutator is stopped. Other pauses may run
+// before and after it. A client that logs its stops takes the `reason`, a
+// literal word.
 template <typename C>
-concept Client = Shape<typename C::Shape, typename C::Slot> &&
-                 requires(C client, uint32_t class_index, size_t partition,
-                          std::span<const Object> references,
-                          FunctionRef<void(typename C::Slot*)> visit,
-                          FunctionRef<bool(typename C::Slot*)> survives,
-                          FunctionRef<void(MutatorState&)> visit_mutator,
-                          FunctionRef<void()> pause) {
-                   // May be called on any thread, also outside a pause.
-                   {
-                     client.ShapeOf(class_index)
-                   } -> std::same_as<typename C::Shape>;
-                   // Used by verification only.
-                   { client.IsClassIndex(class_index) } -> std::same_as<bool>;
+concept StopsTheWorld = requires(C client, FunctionRef<void()> pause) {
+  client.WithWorldStopped(pause);
+} || requires(C client, const char* reason, FunctionRef<void()> pause) {
+  client.WithWorldStopped(reason, pause);
+};
 
-                   // Runs `pause` while every other mutator is stopped. Other
-                   // pauses may run before and after it. The rest is called
-                   // only during a pause.
-                   client.WithWorldStopped(pause);
-                   client.ForEachMutator(visit_mutator);
+template <StopsTheWorld C>
+void WithWorldStopped(C& client, [[maybe_unused]] const char* reason,
+                      FunctionRef<void()> pause) {
+  if constexpr (requires { client.WithWorldStopped(reason, pause); }) {
+    client.WithWorldStopped(reason, pause);
+  } else {
+    client.WithWorldStopped(pause);
+  }
+}
 
-                   // Workers visit different partitions at the same time.
-                   // Together the partitions hold each root exactly once. A
-                   // root may be null.
-                   { client.CountRootPartitions() } -> std::same_as<size_t>;
-                   client.VisitRoots(partition, visit);
-                   // Weak roots have phantom strength. `survives` updates a
-                   // root, and says whether its object lives. If not, the
-                   // client clears or drops the root.
-                   client.VisitWeakRoots(survives);
+template <typename C>
+concept Client =
+    Shape<typename C::Shape, typename C::Slot> && StopsTheWorld<C> &&
+    requires(C client, uint32_t class_index, size_t partition,
+             std::span<const Object> references,
+             FunctionRef<void(typename C::Slot*)> visit,
+             FunctionRef<bool(typename C::Slot*)> survives,
+             FunctionRef<void(MutatorState&)> visit_mutator) {
+      // May be called on any thread, also outside a pause.
+      { client.ShapeOf(class_index) } -> std::same_as<typename C::Shape>;
+      // Used by verification only.
+      { client.IsClassIndex(class_index) } -> std::same_as<bool>;
 
-                   // Takes one or more reference objects whose referents have
-                   // died. It may link them to live objects and roots, through
-                   // the barriers, but may not allocate. From then on a final
-                   // reference must say that it is strong.
-                   client.Enqueue(references);
-                 };
+      // The rest is called only during a pause.
+      client.ForEachMutator(visit_mutator);
+
+      // Workers visit different partitions at the same time.
+      // Together the partitions hold each root exactly once. A
+      // root may be null.
+      { client.CountRootPartitions() } -> std::same_as<size_t>;
+      client.VisitRoots(partition, visit);
+      // Weak roots have phantom strength. `survives` updates a
+      // root, and says whether its object lives. If not, the
+      // client clears or drops the root.
+      client.VisitWeakRoots(survives);
+
+      // Takes one or more reference objects whose referents have
+      // died. It may link them to live objects and roots, through
+      // the barriers, but may not allocate. From then on a final
+      // reference must say that it is strong.
+      client.Enqueue(references);
+    };
 
 // Optional, for deduplication. A record may have one slot whose target is an
 // immutable leaf with no identity of its own, so that any leaf of the same

@@ -27,6 +27,23 @@ struct PauseTimes {
 // A client that unloads classes leaves its dependent roots out of a marking.
 enum class RootUse : uint8_t { kMark, kUpdate };
 
+// Runs `prepare` beside the mutators, and `pause` while none is running. Each
+// does the errand before it runs again. Returns when all have, with the times
+// of the part in which they were stopped. A client that logs its stops takes
+// the `reason` too.
+template <typename C>
+auto Pause(C& client, const char* /*reason*/, FunctionRef<void()> prepare,
+           FunctionRef<void()> pause, Errand errand)
+    -> decltype(client.Pause(prepare, pause, errand)) {
+  return client.Pause(prepare, pause, errand);
+}
+template <typename C>
+auto Pause(C& client, const char* reason, FunctionRef<void()> prepare,
+           FunctionRef<void()> pause, Errand errand)
+    -> decltype(client.Pause(reason, prepare, pause, errand)) {
+  return client.Pause(reason, prepare, pause, errand);
+}
+
 // A mutator is *running*, and then polls for safepoints, or *safe*, and then
 // keeps off the heap. But for WhileSafe, the collector calls these from a safe
 // mutator or from a thread of its own, one at a time. It calls WithWorldStopped
@@ -42,12 +59,8 @@ concept Client = heap::Client<C> &&
                    // The calling mutator is safe while `action` runs.
                    client.WhileSafe(action);
 
-                   // Runs the first action beside the mutators, and the second
-                   // while none is running. Each does the errand before it runs
-                   // again. Returns when all have, with the times of the part
-                   // in which they were stopped.
                    {
-                     client.Pause(action, action, errand)
+                     Pause(client, "", action, action, errand)
                    } -> std::same_as<PauseTimes>;
                    // The same without stopping anyone.
                    client.Handshake(errand);

@@ -242,7 +242,8 @@ class ConcurrentCollector {
         const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
         // Another thread may have run out at the same time, and collected.
         if (ended_ != ended) return;
-        client_.WithWorldStopped([&] { has_room = MakeRoom(size); });
+        heap::WithWorldStopped(client_, "CollectForAllocation",
+                               [&] { has_room = MakeRoom(size); });
       });
       if (has_room) {
         object = common_.regions.TryAllocate(mutator, size, Reserve::kUse);
@@ -272,7 +273,7 @@ class ConcurrentCollector {
         return Step("Stress");
       }
       const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
-      client_.WithWorldStopped([&] {
+      heap::WithWorldStopped(client_, "CollectForStress", [&] {
         if (!IsIdle()) Degenerate();
         CollectFull("Stress", Thoroughness::kQuick);
       });

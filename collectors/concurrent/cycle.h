@@ -89,7 +89,7 @@ class Cycle {
                        : evacuation::SoftReferences::kKeep,
                    common_.options.deduplicate);
     Pause(
-        "Init Mark", [&] { regions_.CoverAll(); },
+        "Init Mark", "InitMark", [&] { regions_.CoverAll(); },
         [&] {
           regions_.BeginEra(Regions::Era::kParsed);
           relocation_.set_flags(barriers::load_reference::kMarking);
@@ -159,7 +159,7 @@ class Cycle {
         [&](Slot* root) { relocation_.Keep(root); }));
     const bool may_revive = marking_.MayRevive();
     Pause(
-        "Final Mark", [] {},
+        "Final Mark", "FinalMark", [] {},
         [&] {
           if (!marking_.IsComplete()) return;
           relocation_.set_reviving(may_revive);
@@ -213,7 +213,7 @@ class Cycle {
                            common_.options.stress_interval != 0;
     if (!takes_all) heuristics_.Choose(candidates_);
     Pause(
-        "Init Evacuation",
+        "Init Evacuation", "InitEvacuation",
         [&] { set_.Admit(std::exchange(candidates_, {}), !takes_all); },
         [&] {
           regions_.BeginEra(Regions::Era::kSettled);
@@ -335,13 +335,14 @@ class Cycle {
     return !heap_.snapshot().IsUnreached(root->Load(heap_.base()));
   }
 
-  void Pause(const char* name, FunctionRef<void()> prepare,
+  void Pause(const char* name, const char* reason, FunctionRef<void()> prepare,
              FunctionRef<void()> pause, Errand errand) {
     log_.Pause(name, [&] {
-      return client_.Pause(prepare, pause, [&](heap::MutatorState& mutator) {
-        relocation_.Inform(mutator);
-        errand(mutator);
-      });
+      return concurrent::Pause(client_, reason, prepare, pause,
+                               [&](heap::MutatorState& mutator) {
+                                 relocation_.Inform(mutator);
+                                 errand(mutator);
+                               });
     });
   }
 
@@ -378,7 +379,7 @@ class Cycle {
 
   void Verify(const char* when, FunctionRef<void(Verifier<C>&)> check) {
     if (!common_.options.verify) return;
-    client_.WithWorldStopped([&] {
+    heap::WithWorldStopped(client_, "VerifyHeap", [&] {
       Verifier<C> verifier(heap_, client_, relocation_, when);
       check(verifier);
     });

@@ -170,7 +170,7 @@ jvmtiError AddJarToBootPath(Environment& /*env*/, const ThrowingScope& vm,
                             const char* jar) {
   if (!classfile::JarFile().Open(jar)) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   // The boot loader searches without a lock, and without a safepoint.
-  const StoppedWorld stopped(vm.thread());
+  const StoppedWorld stopped(vm.thread(), "AppendToBootPath");
   boot_class_path().Append(jar);
   core_options().boot_append_path.emplace_back(jar);
   return JVMTI_ERROR_NONE;

@@ -313,7 +313,7 @@ Problem ChangeFlag(Thread& thread, std::string_view name,
     }
     setting = absl::StrCat(is_on ? "+" : "-", name);
   }
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "SetFlag");
   was_changed[writeable - kWriteable.begin()] = true;
   return AllFlags().Set(setting);
 }

@@ -18,6 +18,7 @@
 #include "vm/boot/log_output.h"
 #include "vm/boot/options.h"
 #include "vm/boot/text.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
 #include "vm/memory/statistics.h"
@@ -28,7 +29,8 @@ namespace {
 using Problem = std::optional<std::string>;
 
 // The first tags of the lines that Tenon has.
-constexpr std::string_view kSubjects[] = {"cds", "class", "gc", "redefine"};
+constexpr std::string_view kSubjects[] = {"cds", "class", "gc", "redefine",
+                                          "safepoint"};
 
 // "gc+phases*=debug". It has no tags if it is "all".
 struct Selection {
@@ -201,6 +203,7 @@ Problem ConfigureLog(std::string_view option, memory::Options& memory) {
   core_options().class_load_log = core_options().class_unload_log =
       router.LogOf("class");
   options().redefinition_log = router.LogOf("redefine");
+  safepoint_log = router.LogOf("safepoint");
   archive::archive_options().log = router.LogOf("cds");
   return std::nullopt;
 }
@@ -211,7 +214,7 @@ bool IsVerbose(Verbose which) {
 }
 
 void SetVerbose(Thread& thread, Verbose which, bool is_on) {
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "SetVerbose");
   memory::Options memory;
   ConfigureLog(absl::StrCat(which == Verbose::kClasses ? "class+load" : "gc",
                             is_on ? "=info" : "=off"),

@@ -18,8 +18,8 @@ constinit KnownMethod run_hooks("java/lang/Shutdown", "shutdown", "()V");
 constinit std::atomic<StoppedWorld*> final_stop = nullptr;
 
 // Daemons must not run while the process takes its libraries apart.
-void StopForGood(Thread& thread) {
-  final_stop = new StoppedWorld(thread);
+void StopForGood() {
+  final_stop = new StoppedWorld(StoppedWorld::Length::kForGood, "Exit");
   management::StopListening();
   archive::AtExit();
 }
@@ -35,11 +35,11 @@ void ShutDown(Thread& thread) {
     thread.exception = *uncaught;
   }
   EndJavaThread(thread);
-  StopForGood(thread);
+  StopForGood();
 }
 
-void Halt(Thread& thread, int status) {
-  StopForGood(thread);
+void Halt(Thread& /*thread*/, int status) {
+  StopForGood();
   if (options().hooks.exit != nullptr) options().hooks.exit(status);
   std::exit(status);
 }

@@ -110,7 +110,7 @@ void Invalidate(Thread& thread,
                    [&](const Code& code) { is_needed |= !code.is_invalid; });
   }
   if (!is_needed) return;
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "InvalidateCode");
   MutexLock lock(registry_mutex);
   for_each_wrong(*registry, [](Code& code) {
     if (!code.is_retired) OnCodeLost(code);
@@ -227,7 +227,7 @@ void OnCallSiteChanged(Thread& thread, Ref call_site) {
 void RedefineClasses(Thread& thread, std::span<Class* const> classes,
                      FunctionRef<void()> redefine) {
   const CompilerPause pause(thread);
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "RedefineClasses");
   const std::unordered_set<const Class*> redefined(classes.begin(),
                                                    classes.end());
   const auto for_each_wrong = [&](Registry& all, CodeVisitor visit) {

@@ -33,7 +33,7 @@ void OnClassDefined(Thread& /*thread*/, Class* /*klass*/) {}
 void OnCallSiteChanged(Thread& /*thread*/, Ref /*call_site*/) {}
 void RedefineClasses(Thread& thread, std::span<Class* const> /*classes*/,
                      FunctionRef<void()> redefine) {
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "RedefineClasses");
   redefine();
 }
 size_t VisitConstants(RootVisitor /*visit*/, size_t /*first*/) { return 0; }

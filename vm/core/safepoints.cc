@@ -21,6 +21,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cinttypes>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -158,6 +159,43 @@ Thread* AwaitNextThread() {
   return awaited_thread;
 }
 
+// Times a stop, for a line in the form that HotSpot's log viewers read. Stops
+// do not overlap, so there is one.
+class StopTimer {
+ public:
+  void Request(const char* reason) {
+    reason_ = safepoint_log.enabled() ? reason : nullptr;
+    requested_ = Now();
+  }
+  void Reach() { reached_ = Now(); }
+  void Leave() { left_ = Now(); }
+
+  void Report() {
+    if (reason_ == nullptr) return;
+    const int64_t now = Now();
+    safepoint_log.Info(
+        "safepoint",
+        "Safepoint \"%s\", Time since last: %" PRId64
+        " ns, Reaching safepoint: %" PRId64 " ns, At safepoint: %" PRId64
+        " ns, Leaving safepoint: %" PRId64 " ns, Total: %" PRId64 " ns",
+        reason_, requested_ - last_end_.value_or(requested_),
+        reached_ - requested_, left_ - reached_, now - left_, now - requested_);
+    last_end_ = now;
+  }
+
+ private:
+  int64_t Now() const {
+    return reason_ != nullptr ? MonotonicNanoseconds() : 0;
+  }
+
+  const char* reason_ = nullptr;  // Null if the stop is not logged.
+  int64_t requested_ = 0;
+  int64_t reached_ = 0;
+  int64_t left_ = 0;
+  std::optional<int64_t> last_end_;
+};
+constinit StopTimer stop_timer;
+
 }  // namespace
 
 void Thread::AnnounceSafety() { SignalArrival(); }
@@ -277,8 +315,10 @@ NoPauseScope::~NoPauseScope() TENON_NO_LOCK_ANALYSIS {
   if (--no_pause_depth == 0) world_mutex.Unlock();
 }
 
-StoppedWorld::StoppedWorld(Length length) : nested_(world_is_stopped) {
+StoppedWorld::StoppedWorld(Length length, const char* reason)
+    : nested_(world_is_stopped) {
   if (nested_) return;
+  stop_timer.Request(reason);
   {
     const MutexLock lock(list_mutex);
     stopping = static_cast<uint32_t>(length);
@@ -286,13 +326,19 @@ StoppedWorld::StoppedWorld(Length length) : nested_(world_is_stopped) {
   }
   AwaitArrivals([] { return AreOthersSafe(); });
   world_is_stopped = true;
+  stop_timer.Reach();
+  if (length != Length::kForGood) return;
+  stop_timer.Leave();
+  stop_timer.Report();
 }
 
 StoppedWorld::~StoppedWorld() {
   if (nested_) return;
+  stop_timer.Leave();
   world_is_stopped = false;
   stopping = 0;
   FutexWake(stopping);
+  stop_timer.Report();
 }
 
 void ForEachThread(FunctionRef<void(Thread&)> visit) {

@@ -173,15 +173,17 @@ class NoPauseScope {
 
 // While it lives, every other thread is safe and stays so, and none is created
 // or destroyed. Making one is a safepoint, as another thread may be first. It
-// may be nested.
+// may be nested. The `reason` is a literal word, for -Xlog:safepoint.
 class StoppedWorld {
  public:
   // Threads spin through a brief stop, which is over sooner than they wake.
-  enum class Length : uint8_t { kAny = 1, kBrief };
+  // One that is never to end is logged as it begins.
+  enum class Length : uint8_t { kAny = 1, kBrief, kForGood };
 
   // For any OS thread: running, safe or not attached.
-  explicit StoppedWorld(Length length);
-  explicit StoppedWorld(Thread& /*current*/) : StoppedWorld(Length::kAny) {}
+  StoppedWorld(Length length, const char* reason);
+  StoppedWorld(Thread& /*current*/, const char* reason)
+      : StoppedWorld(Length::kAny, reason) {}
   StoppedWorld(const StoppedWorld&) = delete;
   StoppedWorld& operator=(const StoppedWorld&) = delete;
   ~StoppedWorld();

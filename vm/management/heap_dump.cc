@@ -276,7 +276,7 @@ std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
   if (file == nullptr) return std::strerror(errno);
   int error = 0;
   {
-    const StoppedWorld stopped(thread);
+    const StoppedWorld stopped(thread, "HeapDump");
     Dump(file).Write();
     if (std::ferror(file) != 0) error = errno;
   }
@@ -298,7 +298,7 @@ std::string ClassHistogram(Thread& thread) {
   };
   std::vector<Row> rows;
   {
-    const StoppedWorld stopped(thread);
+    const StoppedWorld stopped(thread, "ClassHistogram");
     WalkHeap([&](Ref object) {
       const Class* klass = object.klass();
       if (klass->index >= rows.size()) rows.resize(klass->index + 1);

@@ -130,7 +130,7 @@ int64_t BytesAllocated(const Thread& target) {
 void MeasureThreads(Thread& thread, Measure measure,
                     std::unordered_map<int64_t, int64_t>& by_id) {
   std::optional<StoppedWorld> stopped;
-  if (measure == BytesAllocated) stopped.emplace(thread);
+  if (measure == BytesAllocated) stopped.emplace(thread, "AllocatedBytes");
   ForEachThread([&](const Thread& each) {
     const Ref java_thread = LoadRoot(each.carrier);
     if (!java_thread ||
@@ -162,7 +162,7 @@ void MeasureMany(Thread& thread, Ref id_array, Handle results) {
 }
 
 int64_t TotalAllocated(Thread& thread) {
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "AllocatedBytes");
   int64_t total = CountThreads().allocated_by_ended;
   ForEachThread([&](const Thread& each) {
     const Ref java_thread = LoadRoot(each.carrier);
@@ -180,7 +180,7 @@ void SetWaitsTimed(Thread& /*thread*/, bool is_on) {
 
 // Java only ever asks this for all threads.
 void ResetWaitTimes(Thread& thread, int64_t /*id*/) {
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "ResetWaitTimes");
   ForEachThread([](Thread& each) { each.accounts.ResetTimes(); });
 }
 

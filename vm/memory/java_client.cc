@@ -76,8 +76,9 @@ JavaClient::Slot* JavaClient::SharedSlotOf(heap::Object record) {
              : nullptr;
 }
 
-void JavaClient::WithWorldStopped(FunctionRef<void()> pause) {
-  const StoppedWorld stopped(StoppedWorld::Length::kAny);
+void JavaClient::WithWorldStopped(const char* reason,
+                                  FunctionRef<void()> pause) {
+  const StoppedWorld stopped(StoppedWorld::Length::kAny, reason);
   threads_.clear();
   ForEachThread([this](Thread& thread) { threads_.push_back(&thread); });
   pause();
@@ -149,7 +150,8 @@ void JavaClient::WhileSafe(FunctionRef<void()> action) {
 }
 
 collectors::concurrent::PauseTimes JavaClient::Pause(
-    FunctionRef<void()> prepare, FunctionRef<void()> pause, Errand errand) {
+    const char* reason, FunctionRef<void()> prepare, FunctionRef<void()> pause,
+    Errand errand) {
   const NoPauseScope no_pause;
   prepare();
   SetSafeThreadsAside();
@@ -159,7 +161,7 @@ collectors::concurrent::PauseTimes JavaClient::Pause(
   collectors::concurrent::PauseTimes times;
   const int64_t start = MonotonicNanoseconds();
   {
-    const StoppedWorld stopped(StoppedWorld::Length::kBrief);
+    const StoppedWorld stopped(StoppedWorld::Length::kBrief, reason);
     times.stopped = MonotonicNanoseconds() - start;
     pause();
     sent.emplace(body);

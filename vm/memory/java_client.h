@@ -135,7 +135,7 @@ class JavaClient {
   static Slot* SharedSlotOf(heap::Object record);
 
   static constexpr bool kStopsFromAnyThread = true;
-  void WithWorldStopped(FunctionRef<void()> pause);
+  void WithWorldStopped(const char* reason, FunctionRef<void()> pause);
   void ForEachMutator(FunctionRef<void(heap::MutatorState&)> visit) const;
 
   // The global roots, and then each thread's.
@@ -158,7 +158,8 @@ class JavaClient {
   using Errand = collectors::concurrent::Errand;
   using RootUse = collectors::concurrent::RootUse;
   static void WhileSafe(FunctionRef<void()> action);
-  static collectors::concurrent::PauseTimes Pause(FunctionRef<void()> prepare,
+  static collectors::concurrent::PauseTimes Pause(const char* reason,
+                                                  FunctionRef<void()> prepare,
                                                   FunctionRef<void()> pause,
                                                   Errand errand);
   static void Handshake(Errand errand);

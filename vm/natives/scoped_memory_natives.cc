@@ -27,7 +27,7 @@ bool RunsScopedMethod(Thread& owner, const Frame& frame) {
 }
 
 bool IsBeingAccessed(Thread& thread, Handle session) {
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "CloseSharedArena");
   bool found = false;
   ForEachThread([&](Thread& other) {
     if (&other == &thread) return;

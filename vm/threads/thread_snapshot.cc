@@ -27,7 +27,7 @@ constinit KnownField<Ref> park_blocker("java/lang/Thread", "parkBlocker");
 
 ThreadSnapshots::ThreadSnapshots(Thread& thread, const Wanted& wanted)
     : thread_(thread) {
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "ThreadDump");
   AddPlatformThreads(wanted);
   AddMonitorOwners();
   if (wanted.synchronizers) AddSynchronizers();
@@ -38,7 +38,7 @@ ThreadSnapshots::ThreadSnapshots(Thread& thread, Ref java_thread)
   const Handle target = Keep(java_thread);
   const int64_t id = IdOfThread(java_thread);
   const Wanted wanted = {.ids = {&id, 1}, .hidden_frames = false};
-  const StoppedWorld stopped(thread);
+  const StoppedWorld stopped(thread, "GetStackTrace");
   if (IsVirtual(*target)) {
     AddVirtualThread(*target, wanted);
   } else {
