@@ -124,6 +124,7 @@ TEST(FlagTableTest, SetsFlagsAndNamesMistakes) {
   flags.Add("Fast", &fast, "");
   flags.Add("Size", &size, "");
   EXPECT_EQ(flags.Set("+Fast"), std::nullopt);
+  EXPECT_EQ(ParseSize("0x1fk"), KiB(31));
   EXPECT_EQ(flags.Set("Size=3M"), std::nullopt);
   EXPECT_TRUE(fast);
   EXPECT_EQ(size, MiB(3));

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 namespace tenon {
 namespace {
@@ -13,7 +15,17 @@ namespace {
 bool Assign(bool* /*target*/, std::string_view /*value*/) { return false; }
 
 bool Assign(int64_t* target, std::string_view value) {
-  return absl::SimpleAtoi(value, target) && *target >= 0;
+  const std::optional<Bytes> count = ParseSize(value);
+  if (!count || count->count() > INT64_MAX) return false;
+  *target = static_cast<int64_t>(count->count());
+  return true;
+}
+
+bool Assign(double* target, std::string_view value) {
+  double number = 0;
+  if (!absl::SimpleAtod(value, &number) || !std::isfinite(number)) return false;
+  *target = number;
+  return true;
 }
 
 bool Assign(Bytes* target, std::string_view value) {
@@ -27,20 +39,35 @@ bool Assign(std::string* target, std::string_view value) {
   return true;
 }
 
+bool Assign(std::vector<std::string>* target, std::string_view value) {
+  target->emplace_back(value);
+  return true;
+}
+
 std::string Show(bool value) { return value ? "true" : "false"; }
 std::string Show(int64_t value) { return absl::StrCat(value); }
+std::string Show(double value) { return absl::StrCat(value); }
 std::string Show(Bytes value) { return absl::StrCat(value.count()); }
 std::string Show(const std::string& value) { return value; }
+std::string Show(const std::vector<std::string>& values) {
+  return absl::StrJoin(values, "\n");
+}
 
 }  // namespace
 
-std::optional<std::string> FlagTable::Set(std::string_view setting) const {
+const FlagTable::Flag* FlagTable::Find(std::string_view name) const {
+  const auto found = std::ranges::find(flags_, name, &Flag::name);
+  return found != flags_.end() ? &*found : nullptr;
+}
+
+std::optional<std::string> FlagTable::Set(
+    std::string_view setting, std::vector<std::string>& unsupported) const {
   const bool is_switch = setting.starts_with('+') || setting.starts_with('-');
   const std::string_view text = setting.substr(is_switch ? 1 : 0);
   const std::string_view name = text.substr(0, text.find('='));
   const bool has_value = name.size() < text.size();
-  const auto flag = std::ranges::find(flags_, name, &Flag::name);
-  if (flag == flags_.end()) {
+  const Flag* flag = Find(name);
+  if (flag == nullptr) {
     return absl::StrCat("Unrecognized VM option '", text, "'");
   }
   if (bool* const* target = std::get_if<bool*>(&flag->target)) {
@@ -60,7 +87,7 @@ std::optional<std::string> FlagTable::Set(std::string_view setting) const {
                   flag->target)) {
     return absl::StrCat("Improperly specified VM option '", text, "'");
   }
-  return std::nullopt;
+  return flag->read != nullptr ? flag->read(value, unsupported) : std::nullopt;
 }
 
 std::string FlagTable::Describe() const {
@@ -77,7 +104,10 @@ std::string FlagTable::Describe() const {
 std::optional<Bytes> ParseSize(std::string_view text) {
   constexpr std::string_view kUnits = "kmgt";
   size_t count = 0;
-  const auto [rest, error] = std::from_chars(text.begin(), text.end(), count);
+  const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  const auto [rest, error] =
+      std::from_chars(text.begin() + (is_hexadecimal ? 2 : 0), text.end(),
+                      count, is_hexadecimal ? 16 : 10);
   if (error != std::errc() || text.end() - rest > 1) return std::nullopt;
   if (rest == text.end()) return Bytes(count);
   const size_t unit = kUnits.find(absl::ascii_tolower(*rest));

@@ -10,8 +10,9 @@
 namespace tenon::fuzz {
 
 std::vector<std::string> Seeds() {
-  return {"+Switch",  "-Switch",        "Count=9223372036854775807",
-          "Size=64m", "Size=16777215T", "Text=a=b c"};
+  return {"+Switch",       "-Switch",        "Count=9223372036854775807",
+          "Size=64m",      "Size=16777215T", "Text=a=b c",
+          "Share=12.5e-1", "Size=0xffk"};
 }
 
 bool Try(std::string_view input) {
@@ -19,11 +20,13 @@ bool Try(std::string_view input) {
   int64_t count = 1;
   Bytes size;
   std::string text;
+  double share = 0;
   FlagTable flags;
   flags.Add("Switch", &is_on, "");
   flags.Add("Count", &count, "");
   flags.Add("Size", &size, "");
   flags.Add("Text", &text, "");
+  flags.Add("Share", &share, "");
   if (const auto problem = flags.Set(input)) {
     TENON_CHECK(!problem->empty());
     return false;

@@ -74,8 +74,6 @@ class GenerationPolicy {
   // Whether the next collection should be a full one. If the old generation
   // `is_marked`, mixed collections are about to make room.
   bool WantsFull(const Census& now, bool is_marked = false) const;
-  // Whether the last collection of the old generation left little room.
-  bool IsMemoryShort() const { return live_size_ > capacity_ / 4 * 3; }
 
  private:
   void ResizeYoung(const YoungCollection& collection);

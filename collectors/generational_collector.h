@@ -87,6 +87,33 @@ class GenerationalCollector {
     heap::WithWorldStopped(client_, "CollectFull",
                            [&] { CollectFull(cause, Thoroughness::kQuick); });
   }
+  // The caller takes a cycle from pause to pause, and is safe between them. One
+  // that is under way may have found alive what has since died, so it does not
+  // count.
+  void CollectConcurrently(const char* cause, Surplus surplus)
+    requires requires(Client client, FunctionRef<void()> action) {
+      client.WhileSafe(action);
+    }
+  {
+    std::optional<uint64_t> earlier;
+    for (;;) {
+      bool is_over = false;
+      heap::WithWorldStopped(client_, "CollectConcurrently", [&] {
+        if (!earlier) earlier = markings_begun_;
+        is_marking_wanted_ |= markings_begun_ == *earlier;
+        if (!options_.concurrent_marking ||
+            !CollectYoung(cause, Timing::kEarly)) {
+          is_marking_wanted_ = false;
+          CollectFull(cause, Thoroughness::kQuick);
+        }
+        is_over = markings_ended_ > *earlier &&
+                  (surplus == Surplus::kKeep || old_phase() != Phase::kMixed);
+        if (is_over && surplus == Surplus::kReturn) generations_.Shrink();
+      });
+      if (is_over) return;
+      client_.WhileSafe([&] { machinery_->cycle.AwaitWork(); });
+    }
+  }
   void HastenMarking(const char* cause) {
     if (!options_.concurrent_marking) return Collect(cause);
     heap::WithWorldStopped(client_, "CollectForMetadata", [&] {
@@ -103,9 +130,11 @@ class GenerationalCollector {
   // The rest but for `usage` is for Chores, and for tests.
   void SwapCards() {
     heap::WithWorldStopped(client_, "SwapCards", [&] {
+      const int64_t start = MonotonicNanoseconds();
       machinery().refinement.Swap(machinery().cycle.regions());
       client_.ForEachMutator(
           [&](heap::MutatorState& mutator) { Attach(mutator); });
+      generations_.EndCardSwap(start);
     });
   }
   void SweepCards() { machinery_->refinement.Sweep(client_); }
@@ -203,7 +232,10 @@ class GenerationalCollector {
     }
     const int64_t hurried = MonotonicNanoseconds() - start;
     const Kind kind = ChooseKind();
-    if (kind == Kind::kMixed) generations_.EndConcurrentWork();
+    if (kind == Kind::kMixed) {
+      generations_.EndConcurrentWork();
+      markings_ended_ = markings_begun_;
+    }
     PauseLog log = generations_.BeginPause(NameOf(kind), cause, start);
 
     const evacuation::Plan plan = PlanYoung(kind);
@@ -219,9 +251,8 @@ class GenerationalCollector {
     log.EndPhase("Free regions");
 
     if (kind == Kind::kConcurrentStart) {
-      cycle.Begin(generations_.pool(), plan.workers,
-                  generations_.IsMemoryShort() ? SoftReferences::kClear
-                                               : SoftReferences::kKeep);
+      cycle.Begin(generations_.pool(), plan.workers);
+      ++markings_begun_;
       log.EndPhase("Begin marking");
     } else if (kind == Kind::kPrepareMixed) {
       cycle.Remark(generations_.MixedLimits());
@@ -241,7 +272,7 @@ class GenerationalCollector {
     generations_.EndYoung(log, evacuator.collection_set().movable_size(),
                           outcome, cycle.next_group_size(), hurried,
                           timing == Timing::kEarly);
-    Conclude("after a young collection");
+    Conclude("after a young collection", kind == Kind::kPrepareMixed);
     return !ran_out || outcome.failed == Bytes(0);
   }
 
@@ -281,8 +312,8 @@ class GenerationalCollector {
     generations_.EndConcurrentWork();
     PauseLog log = generations_.BeginPause("Full", cause, start);
     machinery().cycle.Abandon();
-    const bool clear_soft = thoroughness == Thoroughness::kLastResort ||
-                            generations_.IsMemoryShort();
+    markings_ended_ = ++markings_begun_;
+    const bool clear_soft = thoroughness == Thoroughness::kLastResort;
     const std::optional<heap::RegionIndex> open_region =
         Compactor(heap_, client_, generations_.pool(),
                   generations_.WorkersFor(heap_.used()), generations_.leaves())
@@ -290,7 +321,7 @@ class GenerationalCollector {
                  clear_soft ? SoftReferences::kClear : SoftReferences::kKeep,
                  log);
     generations_.EndFull(log, open_region);
-    Conclude("after a full collection");
+    Conclude("after a full collection", /*was_whole_heap=*/true);
   }
 
   // Returns when the pause is taken to have begun. Verifying does not count.
@@ -306,7 +337,9 @@ class GenerationalCollector {
     return MonotonicNanoseconds();
   }
 
-  void Conclude(const char* when) {
+  void Conclude(const char* when, bool was_whole_heap) {
+    heap::AfterCollection(client_, {.free = heap_.capacity() - heap_.used(),
+                                    .was_whole_heap = was_whole_heap});
     if (options_.verify) {
       generations_.PoisonFreed();
       Verifier(heap_, client_, when).Run();
@@ -345,6 +378,10 @@ class GenerationalCollector {
   Generations generations_;
   // Before the policy would ask for one.
   bool is_marking_wanted_ = false;
+  // They count full collections too. A marking has ended once the regions that
+  // it found dead are free.
+  uint64_t markings_begun_ = 0;
+  uint64_t markings_ended_ = 0;
   std::atomic<uint64_t> stressed_allocations_ = 0;
   std::unique_ptr<Machinery> machinery_;
 };

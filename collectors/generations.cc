@@ -175,9 +175,17 @@ void Generations::EndFull(const PauseLog& log,
   EndPause(log, false);
 }
 
+void Generations::EndCardSwap(int64_t start) {
+  const int64_t pause = MonotonicNanoseconds() - start;
+  pause_nanoseconds_ += pause;
+  options_.log.Info("gc", "GC(%" PRIu64 ") Pause Swap Cards %.3fms", next_id_++,
+                    static_cast<double>(pause) / 1e6);
+}
+
 bool Generations::GiveUpIfFutile() {
   constexpr int kPatience = 8;
-  if (futile_collections_ < kPatience) return false;
+  if (futile_collections_ < kPatience || !options_.gives_up_if_futile)
+    return false;
   futile_collections_ = 0;
   return true;
 }

@@ -47,7 +47,6 @@ class Generations {
     return policy_.WantsFull(Census::Of(heap_), is_marked);
   }
   bool IsCycleLate() const { return policy_.IsCycleLate(); }
-  bool IsMemoryShort() const { return policy_.IsMemoryShort(); }
 
   // Null unless there is to be deduplication.
   evacuation::LeafTable* leaves();
@@ -72,6 +71,9 @@ class Generations {
                 bool is_early);
   void EndFull(const PauseLog& log,
                std::optional<heap::RegionIndex> open_region);
+
+  // Counts and logs the pause that began at `start`, which collects nothing.
+  void EndCardSwap(int64_t start);
 
   // Right after a collection, gives back all that an idle program can spare.
   void Shrink();

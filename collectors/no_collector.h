@@ -40,6 +40,9 @@ class NoCollector {
 
   // Collects all that it can; `cause` is for the log.
   void Collect(const char* /*cause*/) {}
+  // A collector may also have CollectConcurrently(cause, Surplus), which does
+  // the same with short pauses only, and returns when it is done.
+
   // Begins a marking of the whole heap, or helps on the one under way, for the
   // sake of heap/dependents.h. It does not wait for the end.
   void HastenMarking(const char* /*cause*/) {}

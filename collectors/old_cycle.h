@@ -64,6 +64,9 @@ class OldCycle {
   // Whether a concurrent phase is still at work. Any thread may ask.
   bool is_busy() const { return task_.is_busy(); }
 
+  // Returns when none is. Any thread may wait.
+  void AwaitWork() { task_.Await(Deadline::Never()); }
+
   // The rest is called in a pause.
   Phase phase() const { return phase_; }
   // Whether this pause is to remark, or to free old regions.
@@ -106,8 +109,7 @@ class OldCycle {
 
   // After an evacuation, which leaves the young regions walkable. The pause's
   // own workers do it.
-  void Begin(evacuation::WorkerPool& pool, int workers,
-             evacuation::SoftReferences soft) {
+  void Begin(evacuation::WorkerPool& pool, int workers) {
     for (heap::RegionIndex i = heap_.first_region(); i < heap_.used_limit();
          ++i) {
       const heap::Region& region = heap_.region(i);
@@ -117,7 +119,8 @@ class OldCycle {
     }
     SetState(State::kMarking);
     crew_ = std::make_unique<Crew>(pool_);
-    crew_->Begin(pool_.size(), soft, heap_, client_, task_);
+    crew_->Begin(pool_.size(), evacuation::SoftReferences::kKeep, heap_,
+                 client_, task_);
     phase_ = Phase::kMarking;
 
     const heap::Roots roots(heap_, client_);

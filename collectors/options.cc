@@ -4,8 +4,9 @@
 #include <cerrno>
 #include <cstring>
 #include <optional>
+#include <utility>
 
-#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "base/os_thread.h"
 
 namespace tenon::collectors {
@@ -13,7 +14,9 @@ namespace tenon::collectors {
 namespace {
 
 constexpr Bytes kSmallestHeap = MiB(2);
-constexpr double kDefaultMemoryPercentage = 25;
+// HotSpot's line between small and large default heaps, about 125 MB. Container
+// images are sized by it.
+constexpr Bytes kSmallHeap = MiB(96) * 13 / 10;
 constexpr int64_t kMostWorkers = 1024;
 
 std::string Show(Bytes size) {
@@ -50,27 +53,53 @@ std::optional<std::string> CheckRanges(const Options& options) {
              std::to_string(value);
     }
   }
+  for (const auto& [flag, percentage] : {
+           std::pair("MaxRAMPercentage", options.max_memory_percentage),
+           std::pair("MinRAMPercentage", options.small_memory_percentage),
+           std::pair("InitialRAMPercentage", options.initial_memory_percentage),
+       }) {
+    if (percentage < 0 || percentage > 100) {
+      return absl::StrCat("-XX:", flag, " must be from 0 to 100, not ",
+                          percentage);
+    }
+  }
   return std::nullopt;
+}
+
+Bytes ShareOf(Bytes memory, double percentage) {
+  return Bytes(static_cast<size_t>(static_cast<double>(memory.count()) *
+                                   percentage / 100));
+}
+
+Bytes DefaultMaximum(const Options& options) {
+  const Bytes memory = AvailableMemory();
+  Bytes max = ShareOf(memory, options.small_memory_percentage);
+  if (max >= kSmallHeap) {
+    max = std::max(ShareOf(memory, options.max_memory_percentage), kSmallHeap);
+  }
+  if (options.default_heap_limit != Bytes(0)) {
+    max = std::min(max, options.default_heap_limit);
+  }
+  // The rest is for tables, code, stacks and mapped files.
+  if (const std::optional<Bytes> limit = AddressSpaceLimit()) {
+    max = std::min(max, *limit / 3);
+  }
+  return max.AlignUp(kHugePageSize);
 }
 
 std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
   Bytes& max = options.max_heap_size;
-  const std::string& text = options.max_memory_percentage;
-  double percentage = kDefaultMemoryPercentage;
-  if (!text.empty() && !(absl::SimpleAtod(text, &percentage) &&
-                         percentage > 0 && percentage <= 100)) {
-    return "-XX:MaxRAMPercentage must be above 0 and at most 100, not " + text;
-  }
+  Bytes& initial = options.initial_heap_size;
+  const bool is_initial_open = initial == Bytes(0);
+  initial = std::max(initial, options.min_heap_size);
   if (max == Bytes(0)) {
-    const double share =
-        static_cast<double>(AvailableMemory().count()) * percentage / 100;
-    max = Bytes(static_cast<size_t>(share)).AlignDown(kHugePageSize);
-    // The rest is for tables, code, stacks and mapped files.
-    if (const std::optional<Bytes> limit = AddressSpaceLimit()) {
-      max = std::min(max, (*limit / 3).AlignDown(kHugePageSize));
-    }
     max = std::max(
-        {std::min(max, reach), options.initial_heap_size, kSmallestHeap});
+        {std::min(DefaultMaximum(options), reach), initial, kSmallestHeap});
+  }
+  if (is_initial_open && options.initial_memory_percentage != 0) {
+    const Bytes share =
+        ShareOf(AvailableMemory(), options.initial_memory_percentage);
+    initial = std::max(initial, std::min(share.AlignUp(kHugePageSize), max));
   }
   if (max > reach) {
     return "The heap size (-Xmx or -Xms) of " + Show(max) +
@@ -99,6 +128,15 @@ void Options::AddFlags(FlagTable& flags) {
   flags.Add("MaxHeapSize", &max_heap_size, "Largest size of the heap (-Xmx)");
   flags.Add("MaxRAMPercentage", &max_memory_percentage,
             "Default -Xmx, as a share of the machine's or cgroup's memory");
+  flags.Add("MinRAMPercentage", &small_memory_percentage,
+            "The same, if this share is under 125 MB");
+  flags.Add("InitialRAMPercentage", &initial_memory_percentage,
+            "Default -Xms, as such a share");
+  flags.Add("ErgoHeapSizeLimit", &default_heap_limit,
+            "Most that the default -Xmx may be");
+  flags.Add("MinHeapSize", &min_heap_size, "Least that -Xms may be");
+  flags.Add("UseGCOverheadLimit", &gives_up_if_futile,
+            "Run out of memory when collections free next to nothing");
   flags.Add("NewSize", &young_size,
             "Fixed size of the young generation (-Xmn)");
   flags.Add("AlwaysPreTouch", &pretouch,

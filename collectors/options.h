@@ -33,8 +33,12 @@ struct Options {
   int64_t max_tenuring_age = heap::Header::kMaxAge;
   int64_t idle_milliseconds = 10'000;
   bool deduplicate = false;
-  // Text, because it may have a fraction.
-  std::string max_memory_percentage = {};
+  bool gives_up_if_futile = true;
+  double max_memory_percentage = 25;
+  double small_memory_percentage = 50;
+  double initial_memory_percentage = 0;
+  Bytes default_heap_limit;
+  Bytes min_heap_size;
 
   int64_t stress_interval = 0;
   int64_t evacuation_failure_interval = 0;
@@ -61,6 +65,9 @@ struct Options {
 // below `reach`. Returns it, or what is wrong.
 std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
     Options& options, Bytes reach);
+
+// What a collection that was asked for does with the memory that it frees.
+enum class Surplus : uint8_t { kKeep, kReturn };
 
 // In the terms of Runtime.totalMemory and its kin.
 struct Usage {

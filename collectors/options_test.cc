@@ -24,11 +24,24 @@ TEST(Options, BadOnesAreRefusedByName) {
   EXPECT_NE(ErrorOf({.initial_heap_size = GiB(2), .max_heap_size = GiB(1)})
                 .find("-Xms"),
             std::string::npos);
-  EXPECT_EQ(ErrorOf({.max_memory_percentage = "12.5"}), "");
-  EXPECT_NE(ErrorOf({.max_memory_percentage = "half"}).find("MaxRAMPercentage"),
+  EXPECT_EQ(ErrorOf({.max_memory_percentage = 12.5}), "");
+  EXPECT_NE(ErrorOf({.max_memory_percentage = 101}).find("MaxRAMPercentage"),
             std::string::npos);
   EXPECT_NE(ErrorOf({.workers = -1}).find("ParallelGCThreads"),
             std::string::npos);
+}
+
+TEST(Options, ASmallMachineGivesTheHeapALargerShare) {
+  const auto heap_for = [](Bytes memory, Options options) {
+    resource_options().memory = memory;
+    CreateHeap(options, heap::ScaledSlot::kReach);
+    return options.max_heap_size;
+  };
+  EXPECT_EQ(heap_for(MiB(200), {}), MiB(100));
+  EXPECT_EQ(heap_for(MiB(300), {}), MiB(126));
+  EXPECT_EQ(heap_for(GiB(1), {}), MiB(256));
+  EXPECT_EQ(heap_for(MiB(100), {.small_memory_percentage = 80}), MiB(80));
+  EXPECT_EQ(heap_for(GiB(8), {.default_heap_limit = GiB(1)}), GiB(1));
 }
 
 TEST(Options, AnyNumberOfProcessorsGivesAWorkableNumberOfWorkers) {

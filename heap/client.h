@@ -28,7 +28,7 @@ enum class ObjectKind : uint8_t {
 // referent, the collector hands the reference object to the client.
 enum class ReferenceKind : uint8_t {
   kStrong,
-  kSoft,     // Cleared only when memory is short.
+  kSoft,     // Cleared only before memory runs out.
   kWeak,     // Cleared before anything is revived for finalization.
   kFinal,    // Not cleared: the referent is revived.
   kPhantom,  // Cleared after that.
@@ -120,6 +120,20 @@ concept SharesLeaves = requires(C client, Object record) {
 // prompts.
 template <typename C>
 concept StopsFromAnyThread = C::kStopsFromAnyThread;
+
+// Optional. The client is told when a collection is over, in its pause or
+// beside the mutators; no object is moving. It may not allocate.
+struct CollectionEnd {
+  Bytes free;
+  // Whether any object could have been found dead, however old.
+  bool was_whole_heap;
+};
+template <Client C>
+void AfterCollection(C& client, [[maybe_unused]] CollectionEnd end) {
+  if constexpr (requires { client.AfterCollection(end); }) {
+    client.AfterCollection(end);
+  }
+}
 
 // Visits every slot of an object, however weak.
 template <typename S, typename Visitor>

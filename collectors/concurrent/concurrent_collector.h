@@ -90,6 +90,17 @@ class ConcurrentCollector {
     });
   }
 
+  void CollectConcurrently(const char* cause, Surplus surplus) {
+    Collect(cause);
+    if (surplus == Surplus::kKeep) return;
+    client_.WhileSafe([&] {
+      const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
+      if (!IsIdle()) return;
+      common_.regions.ReturnMemory(options_.initial_heap_size);
+      common_.prefaulter.Reset();
+    });
+  }
+
   // Has a cycle begin soon, and does not wait for it.
   void HastenMarking(const char* cause) {
     if (!HasBackground()) return Collect(cause);
@@ -191,8 +202,7 @@ class ConcurrentCollector {
     common_.regions.BeginEra(concurrent::Regions::Era::kSettled);
     common_.regions.Forget();
     PauseLog log(options_, heap_, common_.log.collections(), "Full", cause);
-    const bool clear_soft = thoroughness == Thoroughness::kLastResort ||
-                            common_.heuristics.IsMemoryShort();
+    const bool clear_soft = thoroughness == Thoroughness::kLastResort;
     Compactor(heap_, client_, machinery().pool, machinery().parallel_workers)
         .Run(thoroughness,
              clear_soft ? evacuation::SoftReferences::kClear
@@ -203,6 +213,8 @@ class ConcurrentCollector {
     common_.regions.set_reserve(common_.heuristics.reserve());
     log.End(common_.heuristics.committed());
     common_.log.EndFull(log.elapsed_nanoseconds());
+    heap::AfterCollection(client_, {.free = heap_.capacity() - heap_.used(),
+                                    .was_whole_heap = true});
     ++ended_;
     if (options_.verify) {
       concurrent::Verifier<Client>(heap_, client_, common_.relocation,

@@ -84,10 +84,7 @@ class Cycle {
   void Begin(const char* cause) {
     log_.BeginCycle(cause);
     heuristics_.BeginCycle(MonotonicNanoseconds(), regions_.allocated());
-    marking_.Begin(heuristics_.IsMemoryShort()
-                       ? evacuation::SoftReferences::kClear
-                       : evacuation::SoftReferences::kKeep,
-                   common_.options.deduplicate);
+    marking_.Begin(common_.options.deduplicate);
     Pause(
         "Init Mark", "InitMark", [&] { regions_.CoverAll(); },
         [&] {
@@ -314,6 +311,8 @@ class Cycle {
     heuristics_.EndCycle(MonotonicNanoseconds(), regions_.allocated(), live_,
                          copied_);
     regions_.set_reserve(heuristics_.reserve());
+    heap::AfterCollection(client_, {.free = heap_.capacity() - heap_.used(),
+                                    .was_whole_heap = true});
     log_.EndCycle(heuristics_.committed(), common_.pacer.End());
     phase_ = Phase::kIdle;
   }

@@ -66,6 +66,7 @@ void Heuristics::EndCycle(int64_t now, Bytes allocated, Bytes live,
 bool Heuristics::EndFull(int64_t start, int64_t now, Bytes allocated) {
   constexpr int kMostFutile = 8;
   const bool is_futile =
+      options_.gives_up_if_futile &&
       heap_.capacity() - heap_.used() < heap_.capacity() / 50 &&
       (now - start) * 10 > (now - last_full_) * 4;
   last_full_ = now;

@@ -41,7 +41,6 @@ class Heuristics {
   Bytes expected_live() const {
     return live_ == Bytes(0) ? heap_.used() : live_;
   }
-  bool IsMemoryShort() const { return live_ > heap_.capacity() / 4 * 3; }
 
   // Keeps the candidates that are worth evacuating, the emptiest first.
   void Choose(std::vector<Candidate>& candidates) const;

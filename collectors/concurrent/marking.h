@@ -153,8 +153,7 @@ class Marking {
 
   evacuation::Crew<Marker<C>>& crew() { return crew_; }
 
-  void Begin(evacuation::SoftReferences soft, bool deduplicates) {
-    soft_ = soft;
+  void Begin(bool deduplicates) {
     workers_ = 1;
     if (deduplicates) leaves_ = std::make_unique<evacuation::LeafTable>(heap_);
   }
@@ -167,7 +166,8 @@ class Marking {
   bool Trace(int workers, const Baton& baton) {
     // No worker may drop out, for it holds its findings.
     workers_ = std::max(workers_, workers);
-    crew_.Begin(workers_, soft_, heap_, client_, progress_);
+    crew_.Begin(workers_, evacuation::SoftReferences::kKeep, heap_, client_,
+                progress_);
     for (const auto& marker : crew_.workers()) {
       marker->set_leaves(leaves_.get());
     }
@@ -233,7 +233,6 @@ class Marking {
   C& client_;
   const Progress progress_;
   evacuation::Crew<Marker<C>> crew_;
-  evacuation::SoftReferences soft_ = evacuation::SoftReferences::kKeep;
   int workers_ = 1;
   // Each marking sees every live leaf, so the table need not outlast it.
   std::unique_ptr<evacuation::LeafTable> leaves_;

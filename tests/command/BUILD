@@ -23,6 +23,7 @@ java_classes(
         "//examples:Hello.java",
         "//runtimes:install",
         "//runtimes:tenon",
+        "//runtimes:tenon-lowpause",
         "//runtimes:tenon-mini",
         "//third_party:jdk_home",
         "@env//:bin/llvm-readelf",

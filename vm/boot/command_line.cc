@@ -5,10 +5,12 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <ranges>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -56,11 +58,14 @@ constexpr PropertyOption kPropertyOptions[] = {
 constexpr std::string_view kNativeAgents[] = {
     "-agentlib:", "-agentpath:", "-Xrun"};
 
-// HotSpot's options that mean nothing here, by how they begin.
-constexpr std::string_view kIgnoredOptions[] = {
-    "--illegal-access=", "-Xdebug",      "-Xmaxf",       "-Xminf",
-    "-Xnoagent",         "-Xoptimize",   "-Xoss",        "-Xprof",
-    "-Xsqnopause",       "-Xusealtsigs", "-verbose:jni", "-verbose:module"};
+// HotSpot's other options, by how they begin. The first kind only tunes it, or
+// means nothing to it either.
+constexpr std::string_view kHarmlessOptions[] = {
+    "-Xdebug",    "-Xmaxf", "-Xminf",      "-Xnoagent",
+    "-Xoptimize", "-Xoss",  "-Xsqnopause", "-Xusealtsigs"};
+constexpr std::string_view kUnsupportedOptions[] = {
+    "--illegal-access=", "-Xprof",      "-verbose:jni",
+    "-verbose:module",   "-Xcheck:jni", "-Xnoclassgc"};
 
 // The options that are short for a flag, or for another option.
 struct Synonym {
@@ -68,10 +73,14 @@ struct Synonym {
   std::string_view meaning;
 };
 constexpr Synonym kSynonyms[] = {
+    {"-XX:+ShenandoahVerify", "-XX:+VerifyHeap"},
+    {"-XX:+VerifyAfterGC", "-XX:+VerifyHeap"},
+    {"-XX:+VerifyBeforeGC", "-XX:+VerifyHeap"},
+    {"-XX:-UseCompiler", "-Xint"},
+    {"-XX:-UseInterpreter", "-Xcomp"},
+    {"-XX:TieredStopAtLevel=0", "-Xint"},
     {"-XX:ActiveProcessorCount=-1", "-XX:ActiveProcessorCount=0"},
     {"-Xbatch", "-XX:-BackgroundCompilation"},
-    {"-Xcheck:jni", "-XX:+CheckJNICalls"},
-    {"-Xnoclassgc", "-XX:-ClassUnloading"},
     {"-verbose", "-Xlog:class+load,class+unload"},
     {"-verbose:class", "-Xlog:class+load,class+unload"},
     {"-verbose:gc", "-Xlog:gc"},
@@ -79,9 +88,9 @@ constexpr Synonym kSynonyms[] = {
 
 constexpr char kLogHelp[] =
     "-Xlog[:[SELECTIONS][:[OUTPUT][:[DECORATORS][:OUTPUT-OPTIONS]]]]\n"
-    "  SELECTIONS      gc, gc*, class+load, class+unload, cds or all, with "
-    "commas;\n"
-    "                  add =off to leave one out\n"
+    "  SELECTIONS      gc, gc*, class+load, class+unload, cds, safepoint, "
+    "trimnative\n"
+    "                  or all, with commas; add =off to leave one out\n"
     "  OUTPUT          stdout, stderr or file=NAME, in which %p is the process "
     "and %t the time\n"
     "  DECORATORS      time, utctime, uptime, pid, tid, level, tags and "
@@ -92,6 +101,27 @@ constexpr char kLogHelp[] =
 
 std::vector<std::string> SplitPath(std::string_view path) {
   return absl::StrSplit(path, ':', absl::SkipEmpty());
+}
+
+// As SplitWords, but lines may be comments, and the words become -XX options.
+std::optional<std::vector<std::string>> SplitFlags(std::string_view text) {
+  std::vector<std::string> flags;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    if (absl::StripLeadingAsciiWhitespace(line).starts_with('#')) continue;
+    const auto words = SplitWords(line);
+    if (!words) return std::nullopt;
+    for (const std::string& word : *words) {
+      if (word.starts_with('#')) break;
+      flags.push_back("-XX:" + word);
+    }
+  }
+  return flags;
+}
+
+bool StartsWithAny(std::string_view option,
+                   std::span<const std::string_view> prefixes) {
+  return std::ranges::any_of(
+      prefixes, [option](auto prefix) { return option.starts_with(prefix); });
 }
 
 // Whether the launcher made the option up, or takes it to be its own.
@@ -132,9 +162,8 @@ Problem CheckProperties(const Options& all) {
 
 class Parser {
  public:
-  Parser(BootOptions& boot, bool ignore_unrecognized) : boot_(boot) {
-    flags_.ignore_unrecognized = ignore_unrecognized;
-  }
+  Parser(BootOptions& boot, bool ignore_unrecognized)
+      : boot_(boot), embedder_ignores_(ignore_unrecognized) {}
 
   Problem AddEnvironmentVariable(const char* name);
   void Add(const JavaVMOption& option);
@@ -142,6 +171,7 @@ class Parser {
 
  private:
   Problem ExpandOptionFiles();
+  bool IsOn(std::string_view flag) const;
   Problem ActOnFlags();
   Problem ParseOption(std::string_view option);
   bool ParseSwitch(std::string_view option);
@@ -154,6 +184,7 @@ class Parser {
   CoreOptions& core_ = core_options();
   StartFlags& flags_ = start_flags();
   BootOptions& boot_;
+  const bool embedder_ignores_;
   std::vector<std::string> words_;
   std::array<int, std::size(kPropertyOptions)> repeats_ = {};
   std::string collection_log_;  // -Xloggc
@@ -186,7 +217,9 @@ void Parser::Add(const JavaVMOption& option) {
 Problem Parser::ExpandOptionFiles() {
   for (size_t i = words_.size(); i-- > 0;) {
     std::string_view rest = words_[i];
-    if (!absl::ConsumePrefix(&rest, "-XX:VMOptionsFile=")) continue;
+    // The flags in this kind of file lack their "-XX:".
+    const bool is_bare = absl::ConsumePrefix(&rest, "-XX:Flags=");
+    if (!is_bare && !absl::ConsumePrefix(&rest, "-XX:VMOptionsFile=")) continue;
     const std::string path(rest);
     std::FILE* file = std::fopen(path.c_str(), "re");
     if (file == nullptr) {
@@ -196,7 +229,8 @@ Problem Parser::ExpandOptionFiles() {
     std::string text;
     for (int c; (c = std::fgetc(file)) != EOF;) text += static_cast<char>(c);
     std::fclose(file);
-    const auto words = SplitWords(absl::StripPrefix(text, "\xef\xbb\xbf"));
+    const std::string_view body = absl::StripPrefix(text, "\xef\xbb\xbf");
+    const auto words = is_bare ? SplitFlags(body) : SplitWords(body);
     if (!words) return absl::StrCat("Unmatched quote in ", path);
     words_.insert(words_.erase(words_.begin() + static_cast<ptrdiff_t>(i)),
                   words->begin(), words->end());
@@ -204,16 +238,32 @@ Problem Parser::ExpandOptionFiles() {
   return std::nullopt;
 }
 
+// For the switches that bear on the options before them too.
+bool Parser::IsOn(std::string_view flag) const {
+  for (std::string_view word : std::views::reverse(words_)) {
+    if (!absl::ConsumeSuffix(&word, flag)) continue;
+    if (word == "-XX:+" || word == "-XX:-") return word.ends_with('+');
+  }
+  return false;
+}
+
 Problem Parser::Parse() {
   if (Problem problem = ExpandOptionFiles()) return problem;
-  // It applies to the options before it too.
-  for (const std::string& word : words_) {
-    flags_.ignore_unrecognized |= word == "-XX:+IgnoreUnrecognizedVMOptions";
+  if (IsOn("PrintFlagsInitial")) {
+    PrintAllFlags();
+    std::exit(0);
   }
+  const bool ignores = embedder_ignores_ || IsOn("IgnoreUnrecognizedVMOptions");
+  const bool echoes = IsOn("PrintVMOptions");
   for (const std::string& word : words_) {
+    if (echoes && word.starts_with("-XX:")) {
+      Print(stdout, "VM option '%s'\n", word.c_str() + std::strlen("-XX:"));
+    }
+    flags_.ignore_unrecognized = ignores;
     if (Problem problem = ParseOption(word)) return problem;
     if (!IsFromLauncher(word)) options_.arguments.push_back(word);
   }
+  WarnOfUnsupported();
   return ActOnFlags();
 }
 
@@ -271,7 +321,16 @@ Problem Parser::ParseOption(std::string_view option) {
   for (const Synonym& synonym : kSynonyms) {
     if (option == synonym.option) return ParseOption(synonym.meaning);
   }
-  if (absl::ConsumePrefix(&rest, "-XX:")) return ApplyFlag(rest);
+  if (absl::ConsumePrefix(&rest, "-XX:")) {
+    // Of a flag and its short form, the later counts.
+    if (rest.starts_with("MaxHeapSize=")) boot_.memory.maximum_size = {};
+    if (rest.starts_with("InitialHeapSize=")) boot_.memory.initial_size = {};
+    if (rest.starts_with("NewSize=")) boot_.memory.young_size = {};
+    return ApplyFlag(rest);
+  }
+  if (absl::ConsumePrefix(&rest, "-Xmaxjitcodesize")) {
+    return ApplyFlag(absl::StrCat("ReservedCodeCacheSize=", rest));
+  }
   if (absl::ConsumePrefix(&rest, "-Xbootclasspath/a:")) {
     AppendToBootPath(rest);
     return std::nullopt;
@@ -307,16 +366,14 @@ Problem Parser::ParseOption(std::string_view option) {
       ParseAssertions(option)) {
     return std::nullopt;
   }
-  for (const std::string_view prefix : kNativeAgents) {
-    if (option.starts_with(prefix)) {
-      return absl::StrCat(option, ": Tenon does not support native agents");
-    }
+  if (StartsWithAny(option, kNativeAgents)) {
+    return absl::StrCat(option, ": Tenon does not support native agents");
   }
-  if (std::ranges::any_of(
-          kIgnoredOptions,
-          [option](auto prefix) { return option.starts_with(prefix); }) ||
-      (flags_.ignore_unrecognized &&
-       (option.starts_with("-X") || option.starts_with('_')))) {
+  if (StartsWithAny(option, kUnsupportedOptions)) {
+    NoteUnsupported(option);
+    return std::nullopt;
+  }
+  if (StartsWithAny(option, kHarmlessOptions) || flags_.ignore_unrecognized) {
     options_.ignored.emplace_back(option);
     return std::nullopt;
   }

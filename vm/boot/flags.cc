@@ -5,18 +5,22 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "base/flag_table.h"
 #include "base/os_thread.h"
 #include "vm/archive/archive.h"
-#include "vm/boot/hotspot_names.h"
+#include "vm/boot/foreign_flags.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
 #include "vm/boot/text.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
+#include "vm/management/commands.h"
+#include "vm/management/native_heap.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/requests.h"
 
 namespace tenon::vm {
 namespace {
@@ -24,17 +28,9 @@ namespace {
 using Problem = std::optional<std::string>;
 
 constexpr auto kWriteable = std::to_array<std::string_view>(
-    {"HeapDumpOnOutOfMemoryError", "HeapDumpPath",
-     "ShowCodeDetailsInExceptionMessages"});
-
-// HotSpot's flags that promise an output or an action. Whoever gives one is
-// told that it will not come.
-constexpr std::string_view kMissed[] = {
-    "AOTCacheOutput",      "CheckJNICalls",       "DumpLoadedClassList",
-    "FlightRecorder",      "HeapDumpAfterFullGC", "HeapDumpBeforeFullGC",
-    "LogCompilation",      "LogVMOutput",         "OnError",
-    "PrintClassHistogram", "PrintFlagsInitial",   "ShowHiddenFrames",
-    "StartFlightRecording"};
+    {"G1PeriodicGCInterval", "G1PeriodicGCSystemLoadThreshold",
+     "HeapDumpOnOutOfMemoryError", "HeapDumpPath", "PrintClassHistogram",
+     "PrintConcurrentLocks", "ShowCodeDetailsInExceptionMessages"});
 
 // The options that set a flag by another name.
 constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
@@ -45,6 +41,9 @@ constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
 
 constinit StartFlags start;
 constinit std::array<bool, kWriteable.size()> was_changed = {};
+// Only a command line that has one of them pays for it.
+constinit ForeignFlags* foreign = nullptr;
+[[clang::no_destroy]] constinit std::vector<std::string> unsupported;
 
 void AddProcessFlags(FlagTable& flags) {
   Options& all = options();
@@ -73,7 +72,10 @@ void AddProcessFlags(FlagTable& flags) {
   flags.Add("BytecodeVerificationLocal", &core_options().verify_jdk,
             "Verifies the JDK's classes.");
   flags.Add("IgnoreUnrecognizedVMOptions", &start.ignore_unrecognized,
-            "Skips the -X and -XX options that neither Tenon nor HotSpot has.");
+            "Skips the options that neither Tenon nor HotSpot has.");
+  flags.Add("TrimNativeHeapInterval", &start.trim_milliseconds,
+            "Milliseconds between returns of the C library's free memory; 0 "
+            "makes none.");
 }
 
 void AddDiagnosticFlags(FlagTable& flags) {
@@ -109,6 +111,15 @@ void AddDiagnosticFlags(FlagTable& flags) {
   flags.Add("PrintComponents", &start.print_components,
             "Lists the components that are linked in.");
   flags.Add("PrintFlagsFinal", &start.print_flags, "Lists these flags.");
+  flags.Add("PrintFlagsInitial", &start.print_initial_flags,
+            "Lists them with their defaults, and exits.");
+  flags.Add("PrintVMOptions", &start.print_options, "Echoes each -XX option.");
+  flags.Add("PrintWarnings", &start.print_warnings,
+            "Names the options that are not supported.");
+  flags.Add("PrintConcurrentLocks", &management::quit_flags.synchronizers,
+            "Has SIGQUIT list the java.util.concurrent locks that are held.");
+  flags.Add("PrintClassHistogram", &management::quit_flags.histogram,
+            "Has SIGQUIT count the objects of each class.");
   flags.Add("PrintIgnoredOptions", &start.print_ignored,
             "Lists the options that were given and mean nothing to Tenon.");
 }
@@ -128,60 +139,15 @@ const FlagTable& AllFlags() {
   return *all;
 }
 
-// The flight recorder's flags may have a colon for the equals sign.
-std::string_view NameIn(std::string_view setting) {
-  if (setting.starts_with('+') || setting.starts_with('-')) {
-    setting.remove_prefix(1);
-  }
-  return setting.substr(0, setting.find_first_of("=:"));
-}
-
-const FlagTable::Flag* Find(const FlagTable& table, std::string_view name) {
-  const auto found =
-      std::ranges::find(table.flags(), name, &FlagTable::Flag::name);
-  return found != table.flags().end() ? &*found : nullptr;
-}
-
-// Takes HotSpot's flags, checks their form, and forgets their values.
-class ForeignFlags {
- public:
-  ForeignFlags() {
-    for (const auto name : HotSpotSwitches()) table_.Add(name, &switch_, "");
-    for (const auto name : HotSpotNumberFlags()) table_.Add(name, &number_, "");
-    for (const auto name : HotSpotTextFlags()) table_.Add(name, &text_, "");
-  }
-
-  const FlagTable& table() const { return table_; }
-
-  Problem Check(std::string_view setting) {
-    if (NameIn(setting).ends_with("FlightRecording") ||
-        NameIn(setting) == "FlightRecorderOptions") {
-      return std::nullopt;
-    }
-    number_ = "0";
-    if (Problem problem = table_.Set(setting)) return problem;
-    if (double value; ParseSize(number_) || absl::SimpleAtod(number_, &value)) {
-      return std::nullopt;
-    }
-    return absl::StrCat("Improperly specified VM option '", setting, "'");
-  }
-
- private:
-  FlagTable table_;
-  bool switch_ = false;
-  std::string number_;
-  std::string text_;
-};
-
-std::string Suggest(std::string_view word, const FlagTable& foreign) {
+std::string Suggest(std::string_view word, const FlagTable& hotspot) {
   std::vector<std::string_view> names;
-  for (const FlagTable* table : {&AllFlags(), &foreign}) {
+  for (const FlagTable* table : {&AllFlags(), &hotspot}) {
     for (const auto& flag : table->flags()) names.push_back(flag.name);
   }
   const std::string_view name = ClosestName(word, names);
   if (name.empty()) return "";
-  const FlagTable::Flag* flag = Find(AllFlags(), name);
-  if (flag == nullptr) flag = Find(foreign, name);
+  const FlagTable::Flag* flag = AllFlags().Find(name);
+  if (flag == nullptr) flag = hotspot.Find(name);
   return std::holds_alternative<bool*>(flag->target)
              ? absl::StrCat("\nDid you mean '(+/-)", name, "'?")
              : absl::StrCat("\nDid you mean '", name, "=<value>'?");
@@ -193,6 +159,9 @@ struct ReadValue {
   Value operator()(const Bytes* size) const {
     return static_cast<int64_t>(size->count());
   }
+  Value operator()(const std::vector<std::string>* list) const {
+    return absl::StrJoin(*list, " ");
+  }
   Value operator()(const auto* value) const { return *value; }
 };
 
@@ -200,47 +169,54 @@ std::string TextOf(const FlagReport& flag) {
   if (const bool* is_on = std::get_if<bool>(&flag.value)) {
     return *is_on ? "true" : "false";
   }
+  if (const double* fraction = std::get_if<double>(&flag.value)) {
+    return absl::StrCat(*fraction);
+  }
   const int64_t* number = std::get_if<int64_t>(&flag.value);
   return number != nullptr ? std::to_string(*number)
                            : *std::get_if<std::string>(&flag.value);
-}
-
-// Start scripts read HotSpot's columns, so a flag's meaning gets its own line.
-void PrintAllFlags() {
-  constexpr const char* kTypes[] = {"bool", "size_t", "ccstr"};
-  Print(stdout, "[Global flags]\n");
-  for (const FlagReport& flag : ReportFlags()) {
-    Print(stdout, "%9s %-40s = %-20s {%s} {%s}\n", kTypes[flag.value.index()],
-          std::string(flag.name).c_str(), TextOf(flag).c_str(),
-          flag.is_writeable ? "manageable" : "product",
-          flag.origin == FlagReport::Origin::kDefault ? "default"
-                                                      : "command line");
-    if (const FlagTable::Flag* own = Find(AllFlags(), flag.name)) {
-      Print(stdout, "            %s\n", std::string(own->help).c_str());
-    }
-  }
 }
 
 }  // namespace
 
 StartFlags& start_flags() { return start; }
 
+// A flag of the runtime's own hides HotSpot's of that name.
 Problem ApplyFlag(std::string_view setting) {
   const std::string_view name = NameIn(setting);
-  if (Find(AllFlags(), name) != nullptr) return AllFlags().Set(setting);
-  static ForeignFlags& foreign = *new ForeignFlags;
-  if (Find(foreign.table(), name) != nullptr) {
-    if (Problem problem = foreign.Check(setting)) return problem;
-    if (std::ranges::count(kMissed, name) != 0 && !setting.starts_with('-')) {
-      Print(stderr, "Tenon warning: -XX:%s is not supported, and is ignored\n",
-            std::string(name).c_str());
-    }
+  if (AllFlags().Find(name) != nullptr) {
+    return AllFlags().Set(setting, unsupported);
+  }
+  if (foreign == nullptr) foreign = new ForeignFlags;
+  if (foreign->table().Find(name) != nullptr) {
+    if (Problem problem = foreign->Take(setting)) return problem;
   } else if (!start.ignore_unrecognized) {
     return AllFlags().Set(setting).value_or("") +
-           Suggest(name, foreign.table());
+           Suggest(name, foreign->table());
   }
   options().ignored.push_back(absl::StrCat("-XX:", setting));
   return std::nullopt;
+}
+
+void NoteUnsupported(std::string_view option) {
+  unsupported.emplace_back(option);
+}
+
+void WarnOfUnsupported() {
+  options().ignored.insert(options().ignored.end(), unsupported.begin(),
+                           unsupported.end());
+  if (foreign != nullptr) {
+    for (const std::string& setting : foreign->unmet()) {
+      unsupported.push_back("-XX:" + setting);
+    }
+  }
+  if (!start.print_warnings) return;
+  for (auto option = unsupported.begin(); option != unsupported.end();
+       ++option) {
+    if (std::find(unsupported.begin(), option, *option) != option) continue;
+    Print(stderr, "Tenon warning: %s is not supported, and is ignored\n",
+          option->c_str());
+  }
 }
 
 bool WasFlagGiven(std::string_view name) {
@@ -250,6 +226,32 @@ bool WasFlagGiven(std::string_view name) {
     }
     return absl::ConsumePrefix(&option, "-XX:") && NameIn(option) == name;
   });
+}
+
+// Start scripts read HotSpot's columns, so a flag's meaning gets its own line.
+void PrintAllFlags() {
+  constexpr const char* kTypes[] = {"bool", "size_t", "ccstr", "double"};
+  Print(stdout, "[Global flags]\n");
+  for (const FlagReport& flag : ReportFlags()) {
+    Print(stdout, "%9s %-40s = %-20s {%s} {%s}\n", kTypes[flag.value.index()],
+          std::string(flag.name).c_str(), TextOf(flag).c_str(),
+          flag.is_writeable ? "manageable" : "product",
+          flag.origin == FlagReport::Origin::kDefault ? "default"
+                                                      : "command line");
+    if (const FlagTable::Flag* own = AllFlags().Find(flag.name)) {
+      Print(stdout, "            %s\n", std::string(own->help).c_str());
+    }
+  }
+}
+
+void StartRequestedThreads() {
+  memory::PlanPeriodicCollections();
+  if (start.trim_milliseconds != 0 &&
+      !management::TrimNativeHeapEvery(start.trim_milliseconds)) {
+    Print(stderr,
+          "Tenon warning: the system refused a thread for "
+          "-XX:TrimNativeHeapInterval\n");
+  }
 }
 
 void PrintRequestedLists() {
@@ -299,8 +301,13 @@ std::vector<FlagReport> ReportFlags() {
 
 Problem ChangeFlag(Thread& thread, std::string_view name,
                    std::string_view value) {
-  const FlagTable::Flag* flag = Find(AllFlags(), name);
-  if (flag == nullptr) return absl::StrCat("flag ", name, " does not exist");
+  const FlagTable::Flag* flag = AllFlags().Find(name);
+  if (flag == nullptr) {
+    return absl::StrCat("flag ", name,
+                        ForeignFlags().table().Find(name) != nullptr
+                            ? " is not supported by Tenon"
+                            : " does not exist");
+  }
   const auto* writeable = std::ranges::find(kWriteable, name);
   if (writeable == kWriteable.end()) {
     return absl::StrCat("flag ", name, " cannot be changed while the VM runs");
@@ -314,8 +321,10 @@ Problem ChangeFlag(Thread& thread, std::string_view name,
     setting = absl::StrCat(is_on ? "+" : "-", name);
   }
   const StoppedWorld stopped(thread, "SetFlag");
+  if (Problem problem = AllFlags().Set(setting)) return problem;
   was_changed[writeable - kWriteable.begin()] = true;
-  return AllFlags().Set(setting);
+  memory::PlanPeriodicCollections();
+  return std::nullopt;
 }
 
 }  // namespace tenon::vm

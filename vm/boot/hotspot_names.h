@@ -9,9 +9,19 @@
 
 namespace tenon::vm {
 
-std::vector<std::string_view> HotSpotSwitches();
-std::vector<std::string_view> HotSpotNumberFlags();
-std::vector<std::string_view> HotSpotTextFlags();
+// Hints only tune HotSpot's compilers, collectors and tables, or unlock other
+// flags. Whatever their values, a program's results, output and files are ones
+// that HotSpot could give, so they pass silently. Nothing else belongs here.
+std::vector<std::string_view> HintSwitches();
+std::vector<std::string_view> HintNumbers();
+std::vector<std::string_view> HintTexts();
+
+// Flags that change behaviour, each with the setting that asks for what Tenon
+// does anyway: "+Name", "-Name" or "Name=value". Any other gets a warning.
+std::vector<std::string_view> FixedSettings();
+// Those that have no such setting.
+std::vector<std::string_view> OtherNumbers();
+
 std::vector<std::string_view> HotSpotLogTags();
 
 }  // namespace tenon::vm

@@ -14,6 +14,7 @@
 #include "absl/strings/strip.h"
 #include "base/mutex.h"
 #include "vm/archive/archive.h"
+#include "vm/boot/flags.h"
 #include "vm/boot/hotspot_names.h"
 #include "vm/boot/log_output.h"
 #include "vm/boot/options.h"
@@ -21,6 +22,7 @@
 #include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
+#include "vm/management/native_heap.h"
 #include "vm/memory/statistics.h"
 
 namespace tenon::vm {
@@ -28,9 +30,23 @@ namespace {
 
 using Problem = std::optional<std::string>;
 
-// The first tags of the lines that Tenon has.
-constexpr std::string_view kSubjects[] = {"cds", "class", "gc", "redefine",
-                                          "safepoint"};
+// The tags of the lines that Tenon has. The first of each names its log.
+constexpr std::string_view kTagSets[] = {"cds",
+                                         "class,load",
+                                         "class,unload",
+                                         "gc",
+                                         "gc,cpu",
+                                         "gc,heap",
+                                         "gc,init",
+                                         "gc,phases",
+                                         "gc,refine",
+                                         "gc,start",
+                                         "gc,stringdedup",
+                                         "gc,task",
+                                         "redefine,class,load",
+                                         "redefine,class,load,exceptions",
+                                         "safepoint",
+                                         "trimnative"};
 
 // "gc+phases*=debug". It has no tags if it is "all".
 struct Selection {
@@ -42,8 +58,11 @@ struct Selection {
              return std::ranges::count(of_line, tag) != 0;
            });
   }
-  bool MaySelect(std::string_view subject) const {
-    return is_on && (tags.empty() || std::ranges::count(tags, subject) != 0);
+  // Of any log, if the name is empty.
+  bool SelectsFrom(std::string_view log) const {
+    return is_on && std::ranges::any_of(kTagSets, [&](std::string_view set) {
+             return set.starts_with(log) && Matches(set);
+           });
   }
 
   std::vector<std::string> tags;
@@ -121,10 +140,8 @@ class Router final : public LogSink {
          absl::StrSplit(what.empty() ? "all" : what, ',')) {
       Selection& selection = selections.emplace_back();
       if (Problem problem = ParseSelection(each, selection)) return problem;
-      if (selection.is_on && std::ranges::none_of(kSubjects, [&](auto subject) {
-            return selection.MaySelect(subject);
-          })) {
-        options().ignored.push_back(absl::StrCat("-Xlog:", each));
+      if (selection.is_on && !selection.SelectsFrom("")) {
+        NoteUnsupported(absl::StrCat("-Xlog:", each));
       }
     }
     Route& route = RouteTo(NameOfOutput(where));
@@ -139,11 +156,11 @@ class Router final : public LogSink {
     return route.output.Open();
   }
 
-  Log LogOf(std::string_view subject) {
+  Log LogOf(std::string_view name) {
     const MutexLock lock(mutex_);
     for (const Route& route : routes_) {
       for (const Selection& selection : route.selections) {
-        if (selection.MaySelect(subject)) return Log(this);
+        if (selection.SelectsFrom(name)) return Log(this);
       }
     }
     return {};
@@ -203,6 +220,7 @@ Problem ConfigureLog(std::string_view option, memory::Options& memory) {
   core_options().class_load_log = core_options().class_unload_log =
       router.LogOf("class");
   options().redefinition_log = router.LogOf("redefine");
+  management::trim_log = router.LogOf("trimnative");
   safepoint_log = router.LogOf("safepoint");
   archive::archive_options().log = router.LogOf("cds");
   return std::nullopt;

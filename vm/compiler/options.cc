@@ -1,28 +1,13 @@
 #include "vm/compiler/options.h"
 
-#include <fnmatch.h>
-
-#include <algorithm>
-#include <ranges>
 #include <string>
-#include <string_view>
 
 #include "base/flag_table.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/directives.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm::compiler {
-namespace {
-
-bool MatchesAny(std::string_view patterns, const std::string& name) {
-  return std::ranges::any_of(
-      patterns | std::views::split(','), [&](auto pattern) {
-        return fnmatch(std::string(pattern.begin(), pattern.end()).c_str(),
-                       name.c_str(), 0) == 0;
-      });
-}
-
-}  // namespace
 
 Options& options() {
   // Never destroyed: the compiler's thread may outlive `exit`.
@@ -33,22 +18,14 @@ Options& options() {
 bool MayReuseCode() {
   const Options& o = options();
   return o.use_archived_code && o.use_inlining && o.use_speculation &&
-         o.skipped_passes.empty() && o.only.empty() && o.excluded.empty() &&
-         o.limit == INT64_MAX && !o.deoptimize_a_lot && !o.verify &&
-         o.barrier_counts_file.empty() && !o.print_ir;
+         o.skipped_passes.empty() && o.limit == INT64_MAX &&
+         !o.deoptimize_a_lot && !o.verify && o.barrier_counts_file.empty() &&
+         !o.print_ir;
 }
 
 std::string FilterName(const Method* method) {
   return method->holder->ExternalName() +
          "::" + std::string(method->name->view());
-}
-
-bool IsExcluded(const Method* method) {
-  const Options& o = options();
-  if (o.only.empty() && o.excluded.empty()) return false;
-  const std::string name = FilterName(method);
-  return (!o.only.empty() && !MatchesAny(o.only, name)) ||
-         MatchesAny(o.excluded, name);
 }
 
 void AddFlags(FlagTable& flags) {
@@ -79,9 +56,7 @@ void AddFlags(FlagTable& flags) {
             "Use instructions beyond x86-64-v2");
   flags.Add("SkipPasses", &o.skipped_passes,
             "Passes to leave out, separated by commas");
-  flags.Add("CompileOnly", &o.only,
-            "Compile and inline only these, as in java.util.*::get,Main::*");
-  flags.Add("CompileExclude", &o.excluded, "Neither compile nor inline these");
+  AddDirectiveFlags(flags);
   flags.Add("CompileLimit", &o.limit,
             "Stop after this many compilations, to bisect a fault");
   flags.Add("DeoptimizeALot", &o.deoptimize_a_lot,
@@ -93,8 +68,10 @@ void AddFlags(FlagTable& flags) {
             "Print a line for each compilation");
   flags.Add("PrintDeoptimization", &o.print_deoptimization,
             "Print a line for each deoptimisation");
+  flags.Add("TraceDeoptimization", &o.print_deoptimization, "The same");
   flags.Add("PrintIR", &o.print_ir, "Print the IR after each pass");
   flags.Add("PerfMap", &o.perf_map, "List compiled code in /tmp/perf-PID.map");
+  flags.Add("DumpPerfMapAtExit", &o.perf_map, "The same");
 }
 
 }  // namespace tenon::vm::compiler

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/units.h"
+#include "vm/compiler/directives.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm::compiler {
@@ -25,8 +26,6 @@ struct Options {
   bool use_speculation = true;
   bool use_cpu_extensions = true;
   std::string skipped_passes;
-  std::string only;
-  std::string excluded;
   std::string barrier_counts_file;
   int64_t limit = INT64_MAX;
 
@@ -44,10 +43,8 @@ Options& options();
 // work.
 bool MayReuseCode();
 
-// "java.lang.String::length", which is what the filters match.
+// "java.lang.String::length".
 std::string FilterName(const Method* method);
-// Whether the filters keep the method from being compiled.
-bool IsExcluded(const Method* method);
 
 }  // namespace tenon::vm::compiler
 

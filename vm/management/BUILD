@@ -4,6 +4,7 @@ SHARED_HEADERS = [
     "attach.h",
     "commands.h",
     "heap_walk.h",
+    "native_heap.h",
     "tables.h",
 ]
 
@@ -30,6 +31,7 @@ cc_library(
     deps = [
         ":headers",
         "//base",
+        "//third_party:abseil",
         "//third_party:jni",
         "//vm/agents:headers",
         "//vm/boot:headers",

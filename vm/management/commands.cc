@@ -7,12 +7,14 @@
 #include "vm/boot/option_words.h"
 #include "vm/boot/options.h"
 #include "vm/boot/text.h"
+#include "vm/compiler/compiler.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
 #include "vm/core/strings.h"
 #include "vm/management/census.h"
 #include "vm/management/heap_dump.h"
 #include "vm/management/heap_walk.h"
+#include "vm/management/native_heap.h"
 #include "vm/management/pools.h"
 #include "vm/threads/thread_dump.h"
 
@@ -109,8 +111,14 @@ std::string SetFlag(Thread& thread, const Arguments& arguments) {
 }
 
 std::string Collect(Thread& thread, const Arguments& /*arguments*/) {
-  CollectEverything(thread);
+  compiler::SweepCode(thread);
+  memory::Collect(thread);
   return "";
+}
+
+std::string Trim(Thread& thread, const Arguments& /*arguments*/) {
+  const SafeScope safe(thread);
+  return TrimNativeHeap() + "\n";
 }
 
 std::string Finalize(Thread& thread, const Arguments& /*arguments*/) {
@@ -205,6 +213,8 @@ constexpr Command kCommands[] = {
      "Starts the JMX agent for tools on this machine.",
      {},
      /*is_local=*/true},
+    {"System.trim_native_heap", Trim,
+     "Gives the system back what has been freed to the C library."},
     {"Thread.dump_to_file", DumpThreadsToFile,
      "Writes every thread's stack to a file, virtual threads' too.",
      kDumpThreadsParameters, /*is_local=*/true},
@@ -335,6 +345,12 @@ std::string RunCommandLines(Thread& thread, Caller caller,
     if (!words->empty()) output += RunCommand(thread, caller, *words);
   }
   return output;
+}
+
+std::string DescribeOnQuit(Thread& thread) {
+  const QuitFlags wanted = quit_flags;
+  const std::string threads = DescribeAllThreads(thread, wanted.synchronizers);
+  return wanted.histogram ? threads + Histogram(thread, {}) : threads;
 }
 
 std::string AgentProperties(Thread& thread) {

@@ -59,6 +59,14 @@ std::string RunCommand(Thread& thread, Caller caller,
 std::string RunCommandLines(Thread& thread, Caller caller,
                             std::string_view text);
 
+// What SIGQUIT prints: the threads, and whatever these add.
+struct QuitFlags {
+  bool synchronizers = false;
+  bool histogram = false;
+};
+constinit inline QuitFlags quit_flags;
+std::string DescribeOnQuit(Thread& thread);
+
 // What the JDK has for tools to know about this VM, as a properties file.
 std::string AgentProperties(Thread& thread);
 

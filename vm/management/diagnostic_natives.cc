@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/text.h"
 #include "vm/core/exceptions.h"
@@ -59,6 +60,9 @@ Ref BoxValue(Thread& thread, const FlagReport& flag) {
   if (const int64_t* number = std::get_if<int64_t>(&flag.value)) {
     return Box(thread, BasicType::kLong, Slot::Of(*number));
   }
+  if (const double* number = std::get_if<double>(&flag.value)) {
+    return Box(thread, BasicType::kDouble, Slot::Of(*number));
+  }
   return NewText(thread, *std::get_if<std::string>(&flag.value));
 }
 
@@ -105,16 +109,26 @@ void SetSwitch(Thread& thread, Ref name, bool is_on) {
   Change(thread, name, is_on ? "true" : "false");
 }
 
+void SetInteger(Thread& thread, Ref name, int64_t value) {
+  Change(thread, name, std::to_string(value));
+}
+
+void SetFraction(Thread& thread, Ref name, double value) {
+  Change(thread, name, absl::StrCat(value));
+}
+
 void SetText(Thread& thread, Ref name, Ref value) {
   Change(thread, name, TextOf(value));
 }
 
-// No flag with a number is writeable, and Java never asks for the bare names.
+// Java never asks for the bare names.
 constexpr NativeEntry kFlagMethods[] = {
     {"initialize", DoNothing},
     {"getInternalFlagCount", kNative<CountFlags>},
     {"getFlags", kNative<FillFlags>},
     {"setBooleanValue", kNative<SetSwitch>},
+    {"setLongValue", kNative<SetInteger>},
+    {"setDoubleValue", kNative<SetFraction>},
     {"setStringValue", kNative<SetText>},
 };
 

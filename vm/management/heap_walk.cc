@@ -14,6 +14,7 @@
 #include "vm/core/thread.h"
 #include "vm/core/unloading.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/requests.h"
 
 namespace tenon::vm::management {
 namespace {
@@ -79,7 +80,7 @@ class Walk {
 
 void CollectEverything(Thread& thread) {
   compiler::SweepCode(thread);
-  memory::Collect(thread);
+  memory::Collect(thread, "System.gc()", memory::Manner::kFull);
 }
 
 void WalkHeap(FunctionRef<void(Ref)> visit) {

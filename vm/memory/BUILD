@@ -3,6 +3,7 @@ cc_library(
     hdrs = [
         "memory.h",
         "metadata_pressure.h",
+        "requests.h",
     ],
     visibility = ["//vm:__subpackages__"],
     deps = [
@@ -28,9 +29,14 @@ cc_library(
     name = "assembly",
     srcs = [
         "java_client.cc",
+        "requests.cc",
+        "soft_references.cc",
         "statistics.cc",
     ],
-    hdrs = ["java_client.h"],
+    hdrs = [
+        "java_client.h",
+        "soft_references.h",
+    ],
     textual_hdrs = ["bindings.h"],
     visibility = ["//visibility:public"],
     deps = [

@@ -22,6 +22,8 @@
 #include "vm/memory/java_client.h"
 #include "vm/memory/memory.h"
 #include "vm/memory/metadata_pressure.h"
+#include "vm/memory/requests.h"
+#include "vm/memory/soft_references.h"
 #include "vm/memory/statistics.h"
 
 namespace tenon::vm::memory {
@@ -54,6 +56,19 @@ Barriers MakeBarriers(Assembled& made) {
   }
 }
 
+template <typename AnyCollector>
+void Collect(AnyCollector& collector, const char* cause, Manner manner) {
+  using collectors::Surplus;
+  if constexpr (requires { collector.CollectConcurrently(cause, {}); }) {
+    if (manner != Manner::kFull) {
+      return collector.CollectConcurrently(cause, manner == Manner::kShrinking
+                                                      ? Surplus::kReturn
+                                                      : Surplus::kKeep);
+    }
+  }
+  collector.Collect(cause);
+}
+
 inline Slot* AsSlot(HeapSlot* slot) { return reinterpret_cast<Slot*>(slot); }
 inline const Slot* AsSlot(const HeapSlot* slot) {
   return reinterpret_cast<const Slot*>(slot);
@@ -64,7 +79,11 @@ inline heap::Offset OffsetOf(Ref object) {
 
 }  // namespace assembly
 
-void AddFlags(FlagTable& flags) { assembly::options.AddFlags(flags); }
+void AddFlags(FlagTable& flags) {
+  assembly::options.AddFlags(flags);
+  AddRequestFlags(flags);
+  AddSoftReferenceFlags(flags);
+}
 
 std::optional<std::string> Initialize(const Options& given) {
   collectors::Options& options = assembly::options;
@@ -82,6 +101,7 @@ std::optional<std::string> Initialize(const Options& given) {
   auto* heap = std::get_if<std::unique_ptr<heap::Heap>>(&created);
   if (heap == nullptr) return *std::get_if<std::string>(&created);
   heap_base = (*heap)->base();
+  StartSoftReferenceClock();
   assembly::parts = new assembly::Parts(std::move(*heap), options);
   assembly::barriers = assembly::MakeBarriers(*assembly::parts);
   Observe(*assembly::parts->heap, Collector::kDescription, options);
@@ -153,7 +173,9 @@ void Unpin(Thread&, Ref object) {
   assembly::parts->heap->Unpin(assembly::OffsetOf(object));
 }
 
-void Collect(Thread&) { assembly::parts->collector.Collect("System.gc()"); }
+void Collect(Thread&, const char* cause, Manner manner) {
+  assembly::Collect(assembly::parts->collector, cause, manner);
+}
 
 void HastenUnloading(Thread&) {
   assembly::parts->collector.HastenMarking("Metadata GC Threshold");

@@ -13,6 +13,8 @@
 #include "vm/core/universe.h"
 #include "vm/core/unloading.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/requests.h"
+#include "vm/memory/soft_references.h"
 
 namespace tenon::vm::memory {
 
@@ -50,8 +52,9 @@ void JavaShape::VisitAnchoredRoots(heap::Object object,
 heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
   switch (kind_) {
     case Kind::kSoftReference:
-      return soft_reference_waivers == 0 ? heap::ReferenceKind::kSoft
-                                         : heap::ReferenceKind::kWeak;
+      return soft_reference_waivers != 0 || IsLongUnused(RefTo(reference))
+                 ? heap::ReferenceKind::kWeak
+                 : heap::ReferenceKind::kSoft;
     case Kind::kWeakReference:
       return heap::ReferenceKind::kWeak;
     case Kind::kPhantomReference:
@@ -140,6 +143,13 @@ void JavaClient::Enqueue(std::span<const heap::Object> references) {
     chain = reference;
   }
   AddPendingReferences(chain, RefTo(references.front()));
+}
+
+void JavaClient::AfterCollection(heap::CollectionEnd end) {
+  // An archive holds no time, and its dumper can have no other thread.
+  if (IsMakingArchive()) return;
+  AgeSoftReferences(end.free);
+  PostponePeriodicCollections(end.was_whole_heap);
 }
 
 void JavaClient::WhileSafe(FunctionRef<void()> action) {

@@ -154,6 +154,8 @@ class JavaClient {
 
   static void Enqueue(std::span<const heap::Object> references);
 
+  static void AfterCollection(heap::CollectionEnd end);
+
   // collectors/concurrent/client.h.
   using Errand = collectors::concurrent::Errand;
   using RootUse = collectors::concurrent::RootUse;

@@ -1,0 +1,25 @@
+// Giving the system back what has been freed to the C library, which by itself
+// returns only the top of its heaps.
+
+#ifndef TENON_VM_MANAGEMENT_NATIVE_HEAP_H_
+#define TENON_VM_MANAGEMENT_NATIVE_HEAP_H_
+
+#include <cstdint>
+#include <string>
+
+#include "base/log.h"
+
+namespace tenon::vm::management {
+
+// Has a line for each periodic trim. It is set before they begin.
+constinit inline Log trim_log;
+
+// Returns a line that says what became of the resident size.
+std::string TrimNativeHeap();
+
+// On a thread of its own. Returns false if the system refuses one.
+[[nodiscard]] bool TrimNativeHeapEvery(int64_t milliseconds);
+
+}  // namespace tenon::vm::management
+
+#endif  // TENON_VM_MANAGEMENT_NATIVE_HEAP_H_
