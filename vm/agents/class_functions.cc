@@ -11,7 +11,6 @@
 #include "vm/agents/environment.h"
 #include "vm/agents/redefinition.h"
 #include "vm/agents/transformation.h"
-#include "vm/archive/archive.h"
 #include "vm/boot/command_line.h"
 #include "vm/boot/text.h"
 #include "vm/core/class_loading.h"
@@ -20,6 +19,7 @@
 #include "vm/core/known.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm::agents {
 namespace {
@@ -68,8 +68,7 @@ jvmtiError GetLoadedClasses(Environment& /*env*/, const ThrowingScope& vm,
                             jint* count, jclass** result) {
   std::vector<jclass> classes;
   ForEachLoadedClass([&](Class* klass) {
-    if (!klass->is_primitive() && !archive::IsStandIn(klass->bottom()) &&
-        Revive(*klass->group) && IsPublished(klass)) {
+    if (!klass->is_primitive() && Revive(*klass->group) && IsPublished(klass)) {
       classes.push_back(vm.Give(klass));
     }
   });
@@ -80,7 +79,7 @@ jvmtiError GetClassLoaderClasses(Environment& /*env*/, const ThrowingScope& vm,
                                  jobject loader, jint* count, jclass** result) {
   std::vector<jclass> classes;
   const auto add_with_arrays = [&](const Class* klass) {
-    for (; klass != nullptr; klass = klass->array_class) {
+    for (; klass != nullptr && !IsUnseen(klass); klass = klass->array_class) {
       classes.push_back(vm.Give(klass));
     }
   };

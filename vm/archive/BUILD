@@ -34,6 +34,7 @@ cc_library(
         "//classfile",
         "//classfile:boot_class_path",
         "//heap:layout",
+        "//modules",
         "//third_party:abseil",
         "//vm/agents:headers",
         "//vm/boot:headers",

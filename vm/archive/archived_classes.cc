@@ -10,14 +10,12 @@
 #include "vm/core/class_loading.h"
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
+#include "vm/core/method_types.h"
 #include "vm/core/upcalls.h"
 
 namespace tenon::vm::archive {
 namespace {
 
-constexpr const char* kMethodType = "java/lang/invoke/MethodType";
-constinit KnownField<Ref> return_type(kMethodType, "rtype");
-constinit KnownField<Ref> parameter_types(kMethodType, "ptypes");
 constinit KnownField<int32_t> member_flags("java/lang/invoke/MemberName",
                                            "flags");
 constinit KnownField<Ref> protection_domain("java/lang/Class",
@@ -55,7 +53,7 @@ ArchivedClass* FindByFile(const Snapshot* snapshot,
 std::string LambdaKey(Ref name, Ref factory_type, Ref method_type, Ref member,
                       Ref dynamic_type) {
   const Method* target = member.At<Method*>(pinned::kMemberTarget);
-  const Class* interface = ClassOfMirror(return_type.Get(factory_type));
+  const Class* interface = ClassesOfMethodType(factory_type).back();
   std::string key = absl::StrCat(
       ToUtf8(name), " ", target->holder->name->view(), ".",
       target->name->view(), target->descriptor->view(), " ",
@@ -63,12 +61,7 @@ std::string LambdaKey(Ref name, Ref factory_type, Ref method_type, Ref member,
       target->holder->is_interface() ? " interface" : "",
       interface->IsSubtypeOf(known::serializable.IfLoaded()) ? " serial" : "");
   for (const Ref type : {factory_type, method_type, dynamic_type}) {
-    const Ref parameters = parameter_types.Get(type);
-    key += '(';
-    for (int32_t i = 0; i < parameters.length(); ++i) {
-      key += ClassOfMirror(ElementAt(parameters, i))->Descriptor();
-    }
-    key += ')' + ClassOfMirror(return_type.Get(type))->Descriptor();
+    key += DescriptorOfMethodType(type);
   }
   return key;
 }
@@ -148,20 +141,6 @@ void CollectApplicationClasses(Snapshot& snapshot, Arena& arena) {
     archived->lambdas = arena.New<ArchivedLambda>(
         ArchivedLambda{arena.Copy(key), proxy->file, archived->lambdas});
   }
-}
-
-void FinishDefinition(Thread& thread, const Class* klass) {
-  static constinit KnownMethod finish(
-      "java/lang/ClassLoader", "postDefineClass",
-      "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
-  if (restored == nullptr || klass->index >= restored->classes.size() ||
-      klass->loader->is_boot()) {
-    return;
-  }
-  const Local loader(thread, klass->loader->java_object());
-  const Local mirror(thread, MirrorOf(klass));
-  const Local domain(thread, protection_domain.Get(*mirror));
-  if (domain) finish.Call(thread, loader, mirror, domain);
 }
 
 std::span<const NativeClass> ArchiveNatives() { return kClasses; }

@@ -16,11 +16,6 @@ namespace tenon::vm::archive {
 // made for them.
 void CollectApplicationClasses(Snapshot& snapshot, Arena& arena);
 
-// An archived class of the platform or the application loader gets its package
-// defined only when it is asked for, as it would have without the archive. It
-// does nothing for any other class, and may throw.
-void FinishDefinition(Thread& thread, const Class* klass);
-
 // The natives through which the JDK offers lambda classes, and asks for them.
 std::span<const NativeClass> ArchiveNatives();
 

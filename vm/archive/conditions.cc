@@ -10,9 +10,11 @@
 #include <cstdlib>
 #include <initializer_list>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/check.h"
 #include "vm/archive/record_stream.h"
 #include "vm/boot/options.h"
@@ -118,6 +120,36 @@ std::string PresentValue(std::string_view name, const cds::Cache& cache) {
   return DescribeProperty(name.substr(2));
 }
 
+// What boot reads ends up in the archive, and any other value may be a secret.
+bool IsGivenToDumper(std::string_view key, std::string_view value) {
+  constexpr size_t kMostDigits = 7;
+  if (key == "jdk.module.main") return true;
+  if (key == "line.separator") {
+    return value.find_first_not_of("\r\n") == std::string_view::npos;
+  }
+  if (key.ends_with(".encoding")) return value == "UTF-8";
+  if (!StartsWithAny(key, {"java.", "jdk.", "sun."}) ||
+      IsAppliedAtRestore(key)) {
+    return false;
+  }
+  if (key == "java.lang.Integer.IntegerCache.high") {
+    return value.size() <= kMostDigits &&
+           std::ranges::all_of(value, absl::ascii_isdigit);
+  }
+  return value.empty() || value == "true" || value == "false";
+}
+
+constinit bool depends_on_private_value = false;
+
+bool IsPrivate(std::string_view condition) {
+  if (!absl::ConsumePrefix(&condition, "-D") ||
+      condition.starts_with("jdk.module.")) {
+    return false;
+  }
+  const std::string* value = options().Property(condition);
+  return value != nullptr && !IsGivenToDumper(condition, *value);
+}
+
 }  // namespace
 
 std::string BuildId() {
@@ -140,11 +172,14 @@ std::string BuildId() {
 }
 
 std::string Identity() {
-  const std::string& home = core_options().java_home;
-  std::string identity = absl::StrCat("build ", BuildId(), ", JDK ", home);
-  for (const char* file : {"/lib/modules", "/lib/libjava.so"}) {
+  // Not java.home, which may be a folder of links to the JDK.
+  const std::string library = core_options().java_home + "/lib/";
+  char image[PATH_MAX] = "";
+  if (realpath((library + "modules").c_str(), image) == nullptr) *image = 0;
+  std::string identity = absl::StrCat("build ", BuildId(), ", JDK ", image);
+  for (const char* file : {"modules", "libjava.so"}) {
     struct stat status = {};
-    stat((home + file).c_str(), &status);
+    stat((library + file).c_str(), &status);
     absl::StrAppend(&identity, " ", status.st_size, "@", status.st_mtime);
   }
   return identity;
@@ -173,10 +208,11 @@ bool IsAppliedAtRestore(std::string_view property) {
 std::vector<std::string> OptionsForDumper() {
   std::vector<std::string> wanted;
   for (const std::string& option : options().arguments) {
-    // An application's own properties may be secrets, and boot reads none.
-    if (StartsWithAny(option, {"-Djava.", "-Djdk.", "-Dsun.", "-Dfile.",
-                               "-Dline.", "-Dpath.", "-Duser.dir="})
-            ? !IsAppliedAtRestore(option.substr(2))
+    const std::pair<std::string_view, std::string_view> property =
+        absl::StrSplit(absl::StripPrefix(option, "-D"),
+                       absl::MaxSplits('=', 1));
+    if (option.starts_with("-D")
+            ? IsGivenToDumper(property.first, property.second)
             : StartsWithAny(
                   option,
                   {"--add-modules=", "--module-path=", "--enable-preview",
@@ -187,6 +223,8 @@ std::vector<std::string> OptionsForDumper() {
   }
   return wanted;
 }
+
+bool DependsOnPrivateValue() { return depends_on_private_value; }
 
 Conditions::Conditions() : names_{std::string(kOptions)} {}
 
@@ -223,15 +261,17 @@ std::string Conditions::Encode(const cds::Cache& cache) const {
 std::optional<std::string> BrokenCondition(std::string_view encoded,
                                            const cds::Cache& cache,
                                            bool only_files) {
+  std::optional<std::string> broken;
   while (!encoded.empty()) {
     const std::string_view name = TakeRecord(encoded);
     const std::string_view value = TakeRecord(encoded);
     if ((!only_files || name == kOptions) &&
         value != PresentValue(name, cache)) {
-      return std::string(name);
+      if (!broken) broken = name;
+      depends_on_private_value |= IsPrivate(name);
     }
   }
-  return std::nullopt;
+  return broken;
 }
 
 }  // namespace tenon::vm::archive

@@ -25,8 +25,12 @@ const char* ReasonToBootCold();
 // Whether a restore applies the property, so that no archive depends on it.
 bool IsAppliedAtRestore(std::string_view property);
 
-// The options that the dumper needs, to boot as this launch has.
+// The options that the dumper needs, to boot as this launch has. No property is
+// among them unless its value is a mere switch.
 std::vector<std::string> OptionsForDumper();
+// Whether BrokenCondition has met a property whose value the dumper is not
+// given. Then no archive that it could write would fit this launch.
+bool DependsOnPrivateValue();
 
 class Conditions {
  public:

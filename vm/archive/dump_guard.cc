@@ -61,6 +61,8 @@ struct Guard {
   std::map<Method*, Original> intercepted;
   Conditions conditions;
   std::string objections;
+  bool is_after_boot = false;
+  std::set<std::string> read_after_boot;
 };
 
 Guard& guard() {
@@ -126,11 +128,55 @@ void NoteProperty(Thread& thread, const Method* reader, std::string_view key) {
   }
 }
 
-Slot ReadProperty(Thread& thread, Method* method, Slot* arguments) {
-  const Ref key = arguments[method->argument_slots - 1].As<Ref>();
-  NoteProperty(thread, method,
-               known::string.HasInstance(key) ? ToUtf8(key) : "");
+std::string KeyIn(Slot argument) {
+  const Ref key = argument.As<Ref>();
+  return known::string.HasInstance(key) ? ToUtf8(key) : "";
+}
+
+Slot ReadSavedProperty(Thread& thread, Method* method, Slot* arguments) {
+  NoteProperty(thread, method, KeyIn(arguments[0]));
   return Proceed(thread, method, arguments);
+}
+
+// The module system reads most of its options by removing them.
+bool ReadsOneProperty(const Method& method) {
+  const std::string_view name = method.name->view();
+  return name == "getProperty" || name == "get" || name == "getOrDefault" ||
+         name == "containsKey" || name == "remove";
+}
+
+void NoteChangeableProperty(Thread& thread, const Method* reader,
+                            const std::string& key) {
+  const Context context(thread);
+  if (context.IsRepeatedAtRestore() && !IsLeftToEachRun(context.initializer)) {
+    return;
+  }
+  // What was linked under a property that is set suits only launches with it.
+  if (key.empty() || context.initializer == nullptr ||
+      (options().Property(key) != nullptr &&
+       !guard().conditions.AddProperty(key))) {
+    return context.Object(reader);
+  }
+  LeaveToEachRun(context.initializer);
+  guard().read_after_boot.insert(key);
+}
+
+Slot UseProperties(Thread& thread, Method* method, Slot* arguments) {
+  static constinit KnownField<Ref> of_system("java/lang/System", "props");
+  const bool reads_one = ReadsOneProperty(*method);
+  const std::string key = reads_one ? KeyIn(arguments[1]) : "";
+  if (!guard().is_after_boot) {
+    if (reads_one) NoteProperty(thread, method, key);
+  } else if (arguments[0].As<Ref>() == of_system.GetStatic()) {
+    NoteChangeableProperty(thread, method, key);
+  }
+  return Proceed(thread, method, arguments);
+}
+
+// It orders the modules, and so the providers of services. They must come in
+// the same order from every archive.
+Slot FixedSeed(Thread& /*thread*/, Method* /*method*/, Slot* /*arguments*/) {
+  return Slot::Of(int64_t{1});
 }
 
 Slot ReadCachedProperty(Thread& thread, Method* method, Slot* arguments) {
@@ -183,18 +229,19 @@ NativeFunction HookFor(const Method& method) {
                ? DoNothing
                : nullptr;
   }
+  if (name == "getRandomSeedForDumping") return FixedSeed;
   if (method.kind == Method::Kind::kNative) return CallNative;
   // A class that the rehearsal has not defined is not found.
   if (holder == "jdk/internal/loader/BuiltinClassLoader" &&
       name == "defineClass") {
     return DoNothing;
   }
-  // The module system reads most of its options by removing them.
-  if ((holder == "java/util/Properties" && method.argument_slots == 2 &&
-       (name == "getProperty" || name == "get" || name == "remove" ||
-        name == "containsKey")) ||
-      (holder == "jdk/internal/misc/VM" && name == "getSavedProperty")) {
-    return ReadProperty;
+  if (holder == "java/util/Properties" && method.Is(classfile::kAccPublic) &&
+      !method.info->IsConstructor()) {
+    return UseProperties;
+  }
+  if (holder == "jdk/internal/misc/VM" && name == "getSavedProperty") {
+    return ReadSavedProperty;
   }
   if ((holder == "jdk/internal/util/StaticProperty" &&
        method.Is(classfile::kAccPublic)) ||
@@ -220,6 +267,8 @@ void StartGuard() {
   core_options().class_observer = Watch;
 }
 
+void NoteThatMainCouldRun() { guard().is_after_boot = true; }
+
 void StopGuard() {
   core_options().class_observer = nullptr;
   for (const auto& [method, original] : guard().intercepted) {
@@ -228,6 +277,9 @@ void StopGuard() {
 }
 
 Conditions& GuardConditions() { return guard().conditions; }
+const std::set<std::string>& PropertiesReadAfterBoot() {
+  return guard().read_after_boot;
+}
 const std::string& GuardObjections() { return guard().objections; }
 
 }  // namespace tenon::vm::archive

@@ -3,13 +3,18 @@
 // The process can reach the Java heap in only two ways: through a property, or
 // through a native method. The guard stands at both. A use is harmless if what
 // comes of it is made again at restore: in the first and third phases, and in
-// the initialiser of a class that process_state.h knows. Any other property
-// that is read becomes a condition of the archive, and any other call that
-// depends on the process stops the dump.
+// the initialiser of a class that process_state.h knows. Otherwise:
+//
+// - A property that boot reads, or a copy that boot saved, is fixed by the
+//   command line. It becomes a condition of the archive.
+// - A property that is read after boot is one that `main` could have set. The
+//   class whose initialiser read it is left for each run to initialise.
+// - Anything else that depends on the process stops the dump.
 
 #ifndef TENON_VM_ARCHIVE_DUMP_GUARD_H_
 #define TENON_VM_ARCHIVE_DUMP_GUARD_H_
 
+#include <set>
 #include <string>
 
 #include "vm/archive/conditions.h"
@@ -19,10 +24,12 @@ namespace tenon::vm::archive {
 
 // Watches every class that is loaded, now or later.
 void StartGuard();
+void NoteThatMainCouldRun();
 // Gives all methods their own code back.
 void StopGuard();
 
 Conditions& GuardConditions();
+const std::set<std::string>& PropertiesReadAfterBoot();
 // One line for each reason why the heap must not be archived.
 const std::string& GuardObjections();
 

@@ -5,11 +5,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "heap/header.h"
+#include "vm/archive/dump_guard.h"
+#include "vm/archive/hiding.h"
 #include "vm/archive/image.h"
 #include "vm/archive/process_state.h"
+#include "vm/archive/stand_ins.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
+#include "vm/core/reference_slots.h"
 #include "vm/core/special_accesses.h"
 
 namespace tenon::vm::archive {
@@ -32,26 +36,6 @@ constinit MetadataField metadata_fields[] = {
 
 constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
 constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
-
-// Calls `visit(offset)` for each reference in the object, weak ones too.
-template <typename Visit>
-void ForEachSlot(Ref object, const Visit& visit) {
-  const auto visit_run = [&visit](size_t offset, size_t count) {
-    for (size_t i = 0; i < count; ++i) visit(offset + i * sizeof(HeapSlot));
-  };
-  const Shape& shape = object.klass()->shape;
-  for (const Shape::Run run : std::span(shape.runs, shape.run_count)) {
-    visit_run(run.offset, run.count);
-  }
-  if (shape.kind == Shape::Kind::kReferenceArray) {
-    visit_run(shape.size, object.length());
-  } else if (shape.kind == Shape::Kind::kMirror) {
-    visit_run(shape.size, object.At<uint32_t>(pinned::kMirrorStaticReferences));
-  } else if (shape.kind >= Shape::Kind::kSoftReference) {
-    visit(pinned::kReferent);
-    visit(pinned::kDiscovered);
-  }
-}
 
 class HeapCopier {
  public:
@@ -122,7 +106,7 @@ class HeapCopier {
     Write(start, heap::Header::OfClass(header.class_index())
                      .WithHash(header.hash())
                      .bits());
-    ForEachSlot(object, [&](size_t slot) {
+    ForEachSlotIn(object, [&](size_t slot) {
       Write(start + slot,
             Forward(memory::Load(&object.At<HeapSlot>(slot)), object));
     });
@@ -142,6 +126,8 @@ class HeapCopier {
 }  // namespace
 
 Section CopyHeap(std::string& objections) {
+  DropStandIns(objections);
+  HideClassesAfterBoot(PropertiesReadAfterBoot());
   const auto visit_roots = [](RootVisitor visit) {
     for (Loader* loader = universe->loaders; loader != nullptr;
          loader = loader->next) {

@@ -15,7 +15,6 @@
 #include "base/check.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_loading.h"
-#include "vm/core/loader_constraints.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
 
@@ -52,7 +51,7 @@ void ForgetRun(Method& method) {
   if (method.kind != Method::Kind::kThrowing) method.native_data = nullptr;
   MethodCode* code = method.code;
   if (code == nullptr) return;
-  UnlinkFromUninitialized(code);
+  UnquickenFirstUses(code);
   ClearProfile(code);
   code->reference_map = nullptr;
   code->compiler_data = nullptr;
@@ -64,16 +63,6 @@ void ForgetRun(Class& klass) {
   klass.failures = nullptr;
   if (!klass.is_hidden && klass.nest_host == &klass) klass.nest_host = nullptr;
   for (Method& method : klass.methods) ForgetRun(method);
-}
-
-// A stand-in loader mixes classes that the run kept apart. So it may have bound
-// one of the JDK's loaders to an application's own copy of a class of the JDK.
-bool IsStandIn(const Loader& loader) {
-  for (const Class* klass = loader.defined; klass != nullptr;
-       klass = klass->next_in_loader) {
-    if (klass->file != nullptr && !klass->is_jdk) return !loader.is_privileged;
-  }
-  return false;
 }
 
 class PointerFinder {
@@ -167,7 +156,6 @@ Section CloseImage(Snapshot& snapshot, std::string_view compiled_code) {
   universe->symbols.Seal();
   for (Loader* loader = universe->loaders; loader != nullptr;
        loader = loader->next) {
-    if (IsStandIn(*loader)) ForgetConstraints(*loader);
     loader->arena.Seal();
   }
 

@@ -19,26 +19,6 @@ using classfile::Opcode;
 // Enough for an initialiser that calls a helper that calls a constructor.
 constexpr int kDeepestCall = 4;
 
-// Initialisers that are beyond the analysis below, as they call other classes,
-// and that most starts run. The dump's guard still watches them.
-constexpr std::string_view kKnownToBeInert[] = {
-    "java/lang/Class$Atomic",
-    "java/lang/PublicMethods$Key",
-    "java/lang/ref/Cleaner",
-    "java/nio/CharBuffer",
-    "java/nio/HeapCharBuffer",
-    "java/nio/LongBuffer",
-    "java/nio/file/Files",
-    "java/util/BitSet",
-    "java/util/concurrent/locks/AbstractQueuedSynchronizer",
-    "java/util/zip/ZipCoder",
-    "jdk/internal/misc/Blocker",
-    "jdk/internal/misc/MethodFinder",
-    "jdk/internal/perf/Perf",
-    "jdk/internal/perf/PerfCounter",
-    "jdk/internal/perf/PerfCounter$CoreCounters",
-};
-
 bool IsInert(const Class* klass, const Method* method, int depth);
 
 bool IsInertCall(const Class* klass, Instruction instruction, int depth) {
@@ -102,12 +82,14 @@ bool IsInert(const Class* klass) {
           std::ranges::all_of(
               klass->interfaces,
               [](const Class* super) { return IsInert(super); }) &&
-          (klass->initializer == nullptr ||
-           std::ranges::count(kKnownToBeInert, klass->name->view()) != 0 ||
-           IsInert(klass, klass->initializer, 0)));
+          HasInertInitializer(*klass));
 }
 
 }  // namespace
+
+bool HasInertInitializer(const Class& klass) {
+  return klass.initializer == nullptr || IsInert(&klass, klass.initializer, 0);
+}
 
 void InitializeIfInert(Thread& thread, Class* klass) {
   // A failure leaves the class in a state that stops the dump.

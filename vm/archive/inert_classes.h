@@ -7,9 +7,12 @@
 
 namespace tenon::vm::archive {
 
-// Initialises the class if that, and the same for its supertypes, only puts
-// constants and new objects in their own static fields. Any other class of the
-// JDK gets just its compile-time constants.
+// Whether it has none, or one that reads nothing of any other class, and only
+// puts constants and new objects in its own static fields.
+bool HasInertInitializer(const Class& klass);
+
+// Initialises the class if that holds for it and its supertypes. Any other
+// class of the JDK gets just its compile-time constants.
 void InitializeIfInert(Thread& thread, Class* klass);
 
 }  // namespace tenon::vm::archive

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <string_view>
+#include <vector>
 
 #include "base/mutex.h"
 #include "vm/archive/archive.h"
 #include "vm/boot/options.h"
 #include "vm/core/class_loading.h"
+#include "vm/core/class_table.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
 #include "vm/core/strings.h"
@@ -87,6 +89,11 @@ bool IsOrExtends(const Class* klass, std::span<const std::string_view> names) {
   return false;
 }
 
+std::vector<const Class*>& LeftToEachRun() {
+  static auto* classes = new std::vector<const Class*>;
+  return *classes;
+}
+
 void Uninitialize(Class* klass) {
   if (!klass->is_initialized()) return;
   klass->state = ClassState::kLinked;
@@ -161,7 +168,16 @@ void EditModules(Thread& thread) {
 }  // namespace
 
 bool BelongsToProcess(const Class* klass) {
-  return IsOrExtends(klass, kClassesOfProcess);
+  return IsOrExtends(klass, kClassesOfProcess) || IsLeftToEachRun(klass);
+}
+
+void LeaveToEachRun(const Class* klass) { LeftToEachRun().push_back(klass); }
+
+bool IsLeftToEachRun(const Class* klass) {
+  return klass != nullptr &&
+         std::ranges::any_of(LeftToEachRun(), [klass](const Class* left) {
+           return klass->IsSubclassOf(left);
+         });
 }
 
 bool IsPatchedAtRestore(const Class* klass) {
@@ -169,7 +185,7 @@ bool IsPatchedAtRestore(const Class* klass) {
 }
 
 bool MustNotBeArchived(const Class* klass) {
-  return IsOrExtends(klass, kUnarchivable);
+  return IsOrExtends(klass, kUnarchivable) || IsLeftToEachRun(klass);
 }
 
 void DropClassPath() { loader_class_path.Set(app_loader.GetStatic(), nullptr); }
@@ -192,10 +208,9 @@ bool ScrubProcessState(Thread& thread) {
   KnownField<Ref>("java/lang/ClassLoader", "scl").SetStatic(nullptr);
   init_level.SetStatic(0);
 
-  for (Class* klass = universe->boot_loader->defined; klass != nullptr;
-       klass = klass->next_in_loader) {
+  ForEachLoadedClass([](Class* klass) {
     if (klass->file != nullptr && BelongsToProcess(klass)) Uninitialize(klass);
-  }
+  });
   return true;
 }
 

@@ -13,6 +13,10 @@ namespace tenon::vm::archive {
 // and so are its subclasses, and each process initialises it anew.
 bool BelongsToProcess(const Class* klass);
 
+// Makes that hold for a class that turns out to read a changeable property.
+void LeaveToEachRun(const Class* klass);
+bool IsLeftToEachRun(const Class* klass);
+
 // Whether a restore patches what the class's initialiser took from the process.
 bool IsPatchedAtRestore(const Class* klass);
 

@@ -5,7 +5,10 @@
 
 #include "classfile/boot_class_path.h"
 #include "classfile/bytecodes.h"
+#include "vm/archive/dump_guard.h"
+#include "vm/archive/hiding.h"
 #include "vm/archive/inert_classes.h"
+#include "vm/archive/stand_ins.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/initialization.h"
@@ -31,10 +34,6 @@ constexpr const char* kLoaders = "jdk/internal/loader/ClassLoaders";
 constexpr const char* kBuiltin = "jdk/internal/loader/BuiltinClassLoader";
 constinit KnownField<Ref> platform_loader(kLoaders, "PLATFORM_LOADER");
 constinit KnownField<Ref> app_loader(kLoaders, "APP_LOADER");
-constinit KnownMethod new_loader(
-    kBuiltin, "<init>",
-    "(Ljava/lang/String;Ljdk/internal/loader/BuiltinClassLoader;"
-    "Ljdk/internal/loader/URLClassPath;)V");
 constinit KnownMethod find_loaded_module(
     kBuiltin, "findLoadedModule",
     "(Ljava/lang/String;)"
@@ -159,12 +158,9 @@ class Rehearsal {
   // All the run's loaders are flattened into one, until a name comes twice.
   Class* DefineStandIn(const Profile::ClassUse& use) {
     if (stand_in_ == nullptr || FindLoadedClass(stand_in_, use.name)) {
-      const Local parent(thread_, stand_in_ != nullptr
-                                      ? stand_in_->java_object()
-                                      : platform_loader.GetStatic());
-      const Ref object = new_loader.New(thread_, nullptr, parent, nullptr);
-      if (!object) return nullptr;
-      stand_in_ = LoaderOf(object);
+      Loader* next = NewStandInLoader(thread_, stand_in_);
+      if (next == nullptr) return nullptr;
+      stand_in_ = next;
     }
     return DefineClass(
         thread_, {.loader = stand_in_,
@@ -210,6 +206,7 @@ std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
   Address start;
   Address end;
   Rehearsal rehearsal(thread, /*has_booted=*/false);
+  const uint32_t first = universe->class_count;
   for (const Profile::ClassUse& use : profile.classes) {
     if (std::ranges::none_of(use.methods, &Profile::MethodUse::ran)) continue;
     const Class* klass = rehearsal.Load(use);
@@ -224,10 +221,13 @@ std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
       if (code > end && code - end < kLargestGap) end = code;
     }
   }
+  NoteLoadedAheadOfBoot(first);
   return {start.As<uint8_t>(), end.AlignUp(kPageSize).As<uint8_t>()};
 }
 
 void Rehearse(Thread& thread, const Profile& profile, bool has_booted) {
+  NoteEndOfBoot();
+  NoteThatMainCouldRun();
   Rehearsal rehearsal(thread, has_booted);
   std::vector<Class*> classes;
   classes.reserve(profile.classes.size());

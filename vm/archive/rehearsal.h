@@ -1,7 +1,7 @@
 // Repeats a run's loading and linking in the dumper, and none of its execution.
 //
-// The JDK's classes are loaded by their real loaders, and stay. An
-// application's are defined by stand-in loaders that no program can reach. What
+// The JDK's classes are loaded by their real loaders, and stay, hidden. An
+// application's are defined by stand-in loaders, which are dropped. What
 // lasts of them is their parsed files, their verification records, their lambda
 // classes, and all that linking their call sites leaves in the JDK's caches of
 // method types and lambda forms.

@@ -16,6 +16,7 @@
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 #include "vm/core/unloading.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm {
 namespace {
@@ -46,6 +47,10 @@ Loader* NewLoader(Ref class_loader) {
   const Ref module = unnamed_module.Get(class_loader);
   unnamed.set_vm_handle(reinterpret_cast<uintptr_t>(loader->Keep(module)));
   if (module) module.At<modules::ModuleEntry*>(pinned::kModuleEntry) = &unnamed;
+  // Linking would hash them, at a time that depends on the archive.
+  for (const Ref object : {class_loader, module}) {
+    if (object) IdentityHash(*Thread::Current(), object);
+  }
   if (loader->is_privileged || IsMakingArchive() ||
       application_loader_class.HasInstance(class_loader)) {
     loader->next = universe->loaders;
@@ -55,6 +60,11 @@ Loader* NewLoader(Ref class_loader) {
     MakeUnloadable(*loader);
   }
   return loader;
+}
+
+Class* FindInTable(const Loader* loader, std::string_view name) {
+  const Symbol* symbol = universe->symbols.Find(name);
+  return symbol != nullptr ? loader->classes.Find(symbol) : nullptr;
 }
 
 classfile::FoundClass FindBootClass(std::string_view name) {
@@ -94,6 +104,8 @@ Class* AskLoader(Thread& thread, Loader* loader, std::string_view name) {
   const Local object(thread, loader->java_object());
   const ObjectLock lock(
       thread, parallel_lock_map.Get(*object) ? Handle(nullptr) : object);
+  // Whoever held the lock may have loaded it.
+  if (Class* loaded = FindLoadedClass(loader, name)) return loaded;
   const Local java_name(thread,
                         NewString(thread, classfile::ExternalName(name)));
   if (!java_name) return nullptr;
@@ -159,18 +171,25 @@ Class* FindLoadedClass(Loader* loader, std::string_view name) {
         name, [&](auto element) { return FindLoadedClass(loader, element); },
         [](Class* component) { return component->array_class.load(); });
   }
-  const Symbol* symbol = universe->symbols.Find(name);
-  return symbol != nullptr ? loader->classes.Find(symbol) : nullptr;
+  Class* klass = FindInTable(loader, name);
+  return klass != nullptr && !IsUnseen(klass) ? klass : nullptr;
+}
+
+Class* FindLoadedOrArchivedClass(Thread& thread, Loader* loader,
+                                 std::string_view name) {
+  Class* klass = FindInTable(loader, name);
+  return klass != nullptr && Reveal(thread, klass) ? klass : nullptr;
 }
 
 Class* TryLoadClass(Thread& thread, Loader* loader, std::string_view name) {
-  if (Class* loaded = FindLoadedClass(loader, name)) return loaded;
   if (name.starts_with('[')) {
     return ArrayNamed(
         name,
         [&](auto element) { return TryLoadClass(thread, loader, element); },
         [&](Class* component) { return ArrayClassOf(thread, component); });
   }
+  Class* loaded = FindLoadedOrArchivedClass(thread, loader, name);
+  if (loaded != nullptr || thread.has_exception()) return loaded;
   return loader->is_boot() ? LoadBootClass(thread, name)
                            : AskLoader(thread, loader, name);
 }

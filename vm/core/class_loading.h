@@ -53,6 +53,10 @@ Loader* LoaderOf(Ref class_loader);
 
 // Only what `loader` has been recorded as initiating, and arrays of that.
 Class* FindLoadedClass(Loader* loader, std::string_view name);
+// The same for one who would load it otherwise, and not for arrays. It may
+// throw.
+Class* FindLoadedOrArchivedClass(Thread& thread, Loader* loader,
+                                 std::string_view name);
 
 // Takes array descriptors too. Where the boot loader has no such class, returns
 // null without throwing; what another loader throws passes through.

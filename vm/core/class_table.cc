@@ -6,6 +6,7 @@
 #include "base/mutex.h"
 #include "heap/header.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm {
 namespace {
@@ -17,7 +18,7 @@ constinit std::atomic<uint64_t> unloaded_classes = 0;
 
 bool IsComplete(const Class* klass) {
   return klass != nullptr && klass->mirror != nullptr &&
-         !klass->group->is_dropped;
+         !klass->group->is_dropped && klass->visibility != Visibility::kDropped;
 }
 
 void NoteUnloaded(const Class* klass) {
@@ -55,7 +56,7 @@ void ForEachLoadedClass(uint32_t first_index, FunctionRef<void(Class*)> visit) {
   MutexLock lock(mutex);
   for (Class* klass : std::span(class_table, universe->class_count.load())
                           .subspan(first_index)) {
-    if (IsComplete(klass)) visit(klass);
+    if (IsComplete(klass) && !IsUnseen(klass)) visit(klass);
   }
 }
 

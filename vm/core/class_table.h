@@ -18,11 +18,13 @@ namespace tenon::vm {
 [[nodiscard]] bool EnterInClassTable(Class* klass);
 
 // The class that has the index now, if it is complete and alive; or null. It
-// stays alive until the next safepoint of the caller, who is running.
+// stays alive until the next safepoint of the caller, who is running. It may
+// be unseen.
 Class* ReviveClassAt(uint32_t index);
 
-// Visits each complete class that is not known to be dead, arrays too, by
-// index. To use one afterwards, or its mirror, Revive its group first.
+// Visits each complete class that is neither unseen nor known to be dead,
+// arrays too, by index. To use one afterwards, or its mirror, Revive its group
+// first.
 void ForEachLoadedClass(uint32_t first_index, FunctionRef<void(Class*)> visit);
 inline void ForEachLoadedClass(FunctionRef<void(Class*)> visit) {
   ForEachLoadedClass(0, visit);

@@ -67,12 +67,10 @@ bool ConstrainOverrides(Thread& thread, Class* klass) {
   }
   for (const Class* super :
        std::span(klass->secondary_supers, klass->secondary_count)) {
-    // The JDK's java.* interfaces name only classes that nobody can redefine.
-    if (!super->is_interface() || super->name->view().starts_with("java/")) {
-      continue;
-    }
+    if (!super->is_interface()) continue;
     for (Method& method : super->methods) {
       if (!method.Is(kAccStatic | kAccPrivate) &&
+          NeedsConstraints(method.descriptor->view()) &&
           !CheckAgreement(thread, klass, *SelectMethod(klass, &method),
                           method)) {
         return false;
@@ -83,7 +81,8 @@ bool ConstrainOverrides(Thread& thread, Class* klass) {
 }
 
 bool NeedsVerification(const Class* klass) {
-  return klass->is_jdk || klass->loader->is_boot()
+  // Anyone with a Lookup can make a hidden class in a module of the JDK.
+  return (klass->is_jdk && !klass->is_hidden) || klass->loader->is_boot()
              ? core_options().verify_jdk
              : core_options().verify_application;
 }

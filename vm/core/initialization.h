@@ -5,6 +5,7 @@
 #define TENON_VM_CORE_INITIALIZATION_H_
 
 #include "vm/core/metadata.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm {
 
@@ -18,7 +19,8 @@ namespace tenon::vm {
 
 // Also succeeds while this very thread is initialising the class.
 [[nodiscard]] inline bool InitializeClass(Thread& thread, Class* klass) {
-  return klass->is_initialized() || InitializeClassSlowly(thread, klass);
+  return Reveal(thread, klass) &&
+         (klass->is_initialized() || InitializeClassSlowly(thread, klass));
 }
 
 }  // namespace tenon::vm

@@ -26,7 +26,19 @@ class InvocationLinker {
         instruction_(code->method->info->code->bytecode, bci),
         appendix_(thread) {}
 
+  // Only an invokedynamic fails by itself. Any other fails with its constant.
   bool Link() {
+    const LinkKey key = KeyOfSite(site_);
+    if (RepeatLinkageError(thread_, caller_, key)) return false;
+    if (TryToLink()) return !RepeatLinkageError(thread_, caller_, key);
+    return instruction_.opcode() == Opcode::kInvokedynamic &&
+           SettleFailure(thread_, caller_, key, [this] {
+             return site_.kind != Site::Kind::kUnlinked;
+           });
+  }
+
+ private:
+  bool TryToLink() {
     if (instruction_.opcode() == Opcode::kInvokedynamic) return LinkDynamic();
     const classfile::MemberRef member =
         caller_->pool().MemberRefAt(instruction_.pool_index());
@@ -59,15 +71,10 @@ class InvocationLinker {
                    method, slots);
   }
 
- private:
   bool LinkDynamic() {
-    if (RepeatLinkageError(thread_, caller_, &site_)) return false;
     const uint16_t index = instruction_.pool_index();
     Method* method = LinkDynamicCall(thread_, caller_, index, appendix_);
-    if (method == nullptr) {
-      RememberLinkageError(thread_, caller_, &site_);
-      return false;
-    }
+    if (method == nullptr) return false;
     return Publish(Site::Kind::kDynamic, method,
                    classfile::ParameterSlotCount(
                        caller_->pool().DynamicAt(index).descriptor));
@@ -115,7 +122,10 @@ class InvocationLinker {
   template <typename Target>
   bool Publish(Site::Kind kind, Target* target, int argument_slots) {
     MutexLock lock(caller_->loader->mutex);
-    if (site_.kind != Site::Kind::kUnlinked) return true;
+    if (site_.kind != Site::Kind::kUnlinked ||
+        HasFailed(caller_, KeyOfSite(site_))) {
+      return true;
+    }
     if constexpr (std::is_same_v<Target, Selector>) {
       site_.selector = target;
     } else {

@@ -8,6 +8,7 @@
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm {
 
@@ -35,11 +36,16 @@ Agreement* AgreementOf(Loader* loader, const Symbol* name) {
   return link;
 }
 
+Class* SeenClass(const Loader* loader, const Symbol* name) {
+  Class* klass = loader->classes.Find(name);
+  return klass != nullptr && !IsUnseen(klass) ? klass : nullptr;
+}
+
 // Null until a member of the ring has loaded it.
 Class* AgreedClass(const Agreement* ring, const Symbol* name) {
   const Agreement* link = ring;
   do {
-    if (Class* klass = link->loader->classes.Find(name)) return klass;
+    if (Class* klass = SeenClass(link->loader, name)) return klass;
     link = link->next;
   } while (link != ring);
   return nullptr;
@@ -79,35 +85,83 @@ bool Constrain(const Symbol* name, Loader* first, Loader* second) {
   return true;
 }
 
+// The other class that the loader is bound to have by that name, if any.
+Class* RivalOf(const Loader* loader, const Class* klass) {
+  const Agreement* ring = loader->agreements.Find(klass->name);
+  Class* agreed = ring != nullptr ? AgreedClass(ring, klass->name) : nullptr;
+  return agreed != nullptr && agreed != klass && Revive(*agreed->group)
+             ? agreed
+             : nullptr;
+}
+
 // Returns the class that the loader has or must have.
 Class* TryRecord(Loader* loader, Class* klass, bool& violates) {
   MutexLock lock(mutex);
   if (Class* earlier = loader->classes.Find(klass->name)) return earlier;
-  if (const Agreement* ring = loader->agreements.Find(klass->name)) {
-    Class* agreed = AgreedClass(ring, klass->name);
-    violates = agreed != nullptr && agreed != klass && Revive(*agreed->group);
-    if (violates) return agreed;
+  if (Class* rival = RivalOf(loader, klass)) {
+    violates = true;
+    return rival;
   }
   loader->DependOn(*klass->group);
   loader->classes.Insert(loader->arena, klass->name, klass);
   return klass;
 }
 
-}  // namespace
+// Returns what stands in the way, or null.
+Class* TryAdmit(Class* klass) {
+  MutexLock lock(mutex);
+  Class* rival = klass->is_hidden ? nullptr : RivalOf(klass->loader, klass);
+  for (; rival == nullptr && klass != nullptr; klass = klass->array_class) {
+    klass->visibility = Visibility::kSeen;
+  }
+  return rival;
+}
 
-std::string_view ConstrainLoaders(std::string_view descriptor, Loader* first,
-                                  Loader* second) {
-  if (first == second) return {};
+Thrown ThrowViolation(Thread& thread, const Loader* loader, const Class* klass,
+                      Class* rival) {
+  const char* kind = klass->is_interface() ? "interface" : "class";
+  return Throw(thread, Throwable::kLinkageError,
+               absl::StrCat("loader constraint violation: loader ",
+                            loader->Describe(), " wants to load ", kind, " ",
+                            klass->ExternalName(), ". A different ", kind,
+                            " with the same name was previously loaded by ",
+                            rival->loader->Describe(), ". (",
+                            DescribePlace(rival), ")"));
+}
+
+// Only the JDK's two loaders may define a class in java.*, and the platform
+// loader has no package under these. So there is one class by such a name.
+bool IsUnique(std::string_view name) {
+  return name.starts_with("java/lang/") || name.starts_with("java/util/") ||
+         name.starts_with("java/io/");
+}
+
+// The first of the descriptor's classes that is not unique and `matches`.
+template <typename Matches>
+std::string_view FindAmbiguousClass(std::string_view descriptor,
+                                    const Matches& matches) {
   for (size_t at = descriptor.find('L'); at != std::string_view::npos;
        at = descriptor.find('L', at)) {
     const size_t end = descriptor.find(';', at);
     const std::string_view name = descriptor.substr(at + 1, end - at - 1);
     at = end;
-    // Only the JDK's loaders may define these, each its own packages.
-    if (name.starts_with("java/")) continue;
-    if (!Constrain(Intern(name), first, second)) return name;
+    if (!IsUnique(name) && matches(name)) return name;
   }
   return {};
+}
+
+}  // namespace
+
+bool NeedsConstraints(std::string_view descriptor) {
+  return !FindAmbiguousClass(descriptor, [](auto) { return true; }).empty();
+}
+
+std::string_view ConstrainLoaders(std::string_view descriptor, Loader* first,
+                                  Loader* second) {
+  if (first == second) return {};
+  return FindAmbiguousClass(descriptor, [&](std::string_view name) {
+    return !Constrain(Intern(name), first, second);
+  });
 }
 
 void ForgetConstraints(Loader& loader) {
@@ -118,17 +172,31 @@ void ForgetConstraints(Loader& loader) {
 }
 
 Class* RecordLoadedClass(Thread& thread, Loader* loader, Class* klass) {
+  const Class* archived = loader->classes.Find(klass->name);
+  if (archived != nullptr && IsUnseen(archived)) {
+    const GroupPin pin(*klass->group);
+    DropUnseenClasses(thread);
+  }
   bool violates = false;
   Class* recorded = TryRecord(loader, klass, violates);
-  if (!violates) return recorded;
-  const char* kind = klass->is_interface() ? "interface" : "class";
-  return Throw(thread, Throwable::kLinkageError,
-               absl::StrCat("loader constraint violation: loader ",
-                            loader->Describe(), " wants to load ", kind, " ",
-                            klass->ExternalName(), ". A different ", kind,
-                            " with the same name was previously loaded by ",
-                            recorded->loader->Describe(), ". (",
-                            DescribePlace(recorded), ")"));
+  if (violates) return ThrowViolation(thread, loader, klass, recorded);
+  return recorded;
+}
+
+bool AdmitArchivedClass(Thread& thread, Class* klass) {
+  Class* rival = TryAdmit(klass);
+  return rival == nullptr ||
+         ThrowViolation(thread, klass->loader, klass, rival);
+}
+
+void ForgetDroppedClasses() {
+  MutexLock lock(mutex);
+  for (Loader* loader = universe->loaders; loader != nullptr;
+       loader = loader->next) {
+    loader->classes.EraseIf([loader](const Symbol* name) {
+      return IsUnseen(loader->classes.Find(name));
+    });
+  }
 }
 
 }  // namespace tenon::vm

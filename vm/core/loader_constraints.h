@@ -24,6 +24,14 @@ void ForgetConstraints(Loader& loader);
 // or null, if it throws LinkageError because a constraint forbids it.
 Class* RecordLoadedClass(Thread& thread, Loader* loader, Class* klass);
 
+// Whether two loaders could differ about any of its classes.
+bool NeedsConstraints(std::string_view descriptor);
+
+// For unseen_classes.h. The first makes the class and its arrays seen, or else
+// throws and returns false. The second takes classes out of loaders' tables.
+[[nodiscard]] bool AdmitArchivedClass(Thread& thread, Class* klass);
+void ForgetDroppedClasses();
+
 }  // namespace tenon::vm
 
 #endif  // TENON_VM_CORE_LOADER_CONSTRAINTS_H_

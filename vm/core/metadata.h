@@ -160,6 +160,14 @@ enum class ClassState : uint8_t {
   kInitialized,
 };
 
+// Only an archive's classes are anything but seen. See unseen_classes.h.
+enum class Visibility : uint8_t {
+  kSeen,
+  kUnasked,  // It counts as loaded, but its package may not be defined yet.
+  kUnseen,
+  kDropped,
+};
+
 // A class, an interface, an array class or a primitive type. Its vtable follows
 // it in memory.
 //
@@ -226,6 +234,7 @@ struct Class {
   // Read from the runtime image, or a hidden class in one of its modules.
   bool is_jdk = false;
   bool has_constant_values = false;
+  std::atomic<Visibility> visibility = Visibility::kSeen;
   Method* initializer = nullptr;
   Root* mirror = nullptr;
   std::atomic<Class*> array_class = nullptr;

@@ -23,19 +23,24 @@ using classfile::Tag;
 template <typename T, typename Resolve>
 T* ResolveOnce(Thread& thread, Class* holder, uint16_t index,
                const Resolve& resolve) {
-  std::atomic<void*>& entry = holder->resolved[index];
-  void* earlier = entry.load(std::memory_order_acquire);
-  if (earlier != nullptr) return static_cast<T*>(earlier);
-  if (RepeatLinkageError(thread, holder, &entry)) return nullptr;
-  T* result = resolve();
-  if (result == nullptr) {
-    RememberLinkageError(thread, holder, &entry);
+  // A redefinition moves the entries, so this is read anew each time.
+  const auto installed = [&] {
+    return static_cast<T*>(
+        holder->resolved[index].load(std::memory_order_acquire));
+  };
+  if (T* earlier = installed()) return earlier;
+  const LinkKey key = KeyOfConstant(index);
+  if (RepeatLinkageError(thread, holder, key)) return nullptr;
+  if (T* result = resolve()) {
+    MutexLock lock(holder->loader->mutex);
+    if (installed() == nullptr && !HasFailed(holder, key)) {
+      holder->resolved[index].store(result, std::memory_order_release);
+    }
+  } else if (!SettleFailure(thread, holder, key,
+                            [&] { return installed() != nullptr; })) {
     return nullptr;
   }
-  // The class may have been redefined meanwhile, which moves its entries.
-  return holder->resolved[index].compare_exchange_strong(earlier, result)
-             ? result
-             : static_cast<T*>(earlier);
+  return RepeatLinkageError(thread, holder, key) ? nullptr : installed();
 }
 
 std::string_view AccessWord(uint16_t flags) {
@@ -92,7 +97,7 @@ Ref MakeObjectConstant(Thread& thread, Class* holder, uint16_t index) {
 }  // namespace
 
 Class* ResolveClass(Thread& thread, Class* holder, uint16_t index) {
-  return ResolveOnce<Class>(thread, holder, index, [&]() -> Class* {
+  Class* resolved = ResolveOnce<Class>(thread, holder, index, [&]() -> Class* {
     const std::string_view name = holder->pool().ClassNameAt(index);
     if (name == holder->file->name) return holder;
     Class* klass = LoadClass(thread, holder->loader, name);
@@ -102,6 +107,7 @@ Class* ResolveClass(Thread& thread, Class* holder, uint16_t index) {
     }
     return klass;
   });
+  return resolved != nullptr && Reveal(thread, resolved) ? resolved : nullptr;
 }
 
 Field* ResolveField(Thread& thread, Class* accessor, Class* named,

@@ -15,7 +15,7 @@ struct ResolutionFailure {
     Root* message = nullptr;
   };
 
-  const void* key;
+  LinkKey key;
   Summary error;
   Summary cause;
   ResolutionFailure* next;
@@ -41,14 +41,15 @@ bool ThrowAgain(Thread& thread, const Summary& summary) {
   return thread.exception.klass() == klass;
 }
 
-}  // namespace
+const ResolutionFailure* FindFailure(const Class* holder, LinkKey key) {
+  const ResolutionFailure* failure = holder->failures;
+  while (failure != nullptr && failure->key != key) failure = failure->next;
+  return failure;
+}
 
-void RememberLinkageError(Thread& thread, Class* holder, const void* key) {
-  if (!IsPending(thread, Throwable::kLinkageError)) return;
+void Remember(Class* holder, LinkKey key, Ref error) {
   ClassGroup& group = *holder->group;
-  const Ref error = thread.exception;
   const Ref cause = cause_field.Get(error);
-  MutexLock lock(holder->loader->mutex);
   holder->failures = group.arena.New<ResolutionFailure>(ResolutionFailure{
       .key = key,
       .error = Summarize(group, error),
@@ -56,9 +57,28 @@ void RememberLinkageError(Thread& thread, Class* holder, const void* key) {
       .next = holder->failures});
 }
 
-bool RepeatLinkageError(Thread& thread, const Class* holder, const void* key) {
-  const ResolutionFailure* failure = holder->failures;
-  while (failure != nullptr && failure->key != key) failure = failure->next;
+}  // namespace
+
+bool SettleFailure(Thread& thread, Class* holder, LinkKey key,
+                   FunctionRef<bool()> is_linked) {
+  if (!IsPending(thread, Throwable::kLinkageError)) return false;
+  {
+    MutexLock lock(holder->loader->mutex);
+    if (!is_linked() && !HasFailed(holder, key)) {
+      Remember(holder, key, thread.exception);
+      return false;
+    }
+  }
+  thread.TakeException();
+  return !RepeatLinkageError(thread, holder, key);
+}
+
+bool HasFailed(const Class* holder, LinkKey key) {
+  return FindFailure(holder, key) != nullptr;
+}
+
+bool RepeatLinkageError(Thread& thread, const Class* holder, LinkKey key) {
+  const ResolutionFailure* failure = FindFailure(holder, key);
   if (failure == nullptr) return false;
 
   Local cause(thread);

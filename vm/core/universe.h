@@ -23,6 +23,8 @@ class BootClassPath;
 
 namespace tenon::vm {
 
+struct UnseenClasses;
+
 // What the command line decides for the core. It is set before Genesis.
 struct CoreOptions {
   std::string java_home;
@@ -68,6 +70,7 @@ struct Universe {
   ArenaMap<Symbol, Method> polymorphic_methods;
   Root* spare_out_of_memory_error = nullptr;
   Root* pending_references = nullptr;
+  UnseenClasses* unseen = nullptr;  // Null without an archive.
 };
 extern Universe* universe;
 

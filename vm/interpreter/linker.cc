@@ -9,6 +9,7 @@
 #include "vm/core/initialization.h"
 #include "vm/core/objects.h"
 #include "vm/core/resolution.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm {
 namespace {
@@ -101,6 +102,9 @@ bool Linker::Initialize(Class* klass) const {
 }
 
 std::optional<Quick> Linker::LinkInvocation() const {
+  if (!RevealClassesOf(thread_, code_->SiteAt(instruction_.bci()))) {
+    return std::nullopt;
+  }
   const Site* site = vm::LinkInvocation(thread_, code_, instruction_.bci());
   if (site == nullptr) return std::nullopt;
   const Site::Kind kind = site->kind;

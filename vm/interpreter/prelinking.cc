@@ -16,23 +16,40 @@ classfile::Instructions InstructionsOf(const MethodCode* code) {
   return classfile::Instructions(code->method->info->code->bytecode);
 }
 
-// The class that the instruction initialises; null if it is not linked.
-const Class* InitializedBy(MethodCode* code, Instruction instruction) {
-  if (code->bytes[instruction.bci()] < classfile::kOpcodeCount) return nullptr;
-  switch (instruction.opcode()) {
-    case Opcode::kGetstatic:
-    case Opcode::kPutstatic:
-      return static_cast<Field*>(
-                 code->resolved[instruction.pool_index()].load())
-          ->holder;
-    case Opcode::kNew:
-      return static_cast<Class*>(
-          code->resolved[instruction.pool_index()].load());
-    case Opcode::kInvokestatic:
-      return code->SiteAt(instruction.bci()).method->holder;
-    default:
-      return nullptr;
+// Null for an instruction that can be no class's first use, since it needs an
+// instance; and for one that is not linked.
+const Class* UsedBy(MethodCode* code, Instruction instruction) {
+  const Opcode opcode = instruction.opcode();
+  if (opcode == Opcode::kInvokestatic) {
+    const Site& site = code->SiteAt(instruction.bci());
+    return site.kind != Site::Kind::kUnlinked ? site.method->holder : nullptr;
   }
+  const void* entry = code->resolved[instruction.pool_index()];
+  if (entry != nullptr &&
+      InRange(opcode, Opcode::kGetstatic, Opcode::kPutstatic)) {
+    return static_cast<const Field*>(entry)->holder;
+  }
+  return code->method->holder->pool().TagAt(instruction.pool_index()) ==
+                 classfile::Tag::kClass
+             ? static_cast<const Class*>(entry)
+             : nullptr;
+}
+
+bool Initializes(Opcode opcode) {
+  return InRange(opcode, Opcode::kGetstatic, Opcode::kPutstatic) ||
+         opcode == Opcode::kInvokestatic || opcode == Opcode::kNew;
+}
+
+bool LeavesWork(MethodCode* code, Instruction instruction) {
+  const Class* used = UsedBy(code, instruction);
+  if (used == nullptr) {
+    return instruction.opcode() <= Opcode::kLdc2W &&
+           code->bytes[instruction.bci()] >= classfile::kOpcodeCount &&
+           code->resolved[instruction.pool_index()] == nullptr;
+  }
+  return (Initializes(instruction.opcode()) && !used->is_initialized()) ||
+         (used->visibility != Visibility::kSeen &&
+          !code->method->holder->IsSubtypeOf(used));
 }
 
 }  // namespace
@@ -65,7 +82,7 @@ void ForEachLinkedInstruction(MethodCode* code,
                               FunctionRef<void(uint32_t bci)> visit) {
   for (const Instruction instruction : InstructionsOf(code)) {
     if (!NeedsLinking(instruction)) continue;
-    if (HasSite(instruction)
+    if (instruction.IsInvoke()
             ? code->SiteAt(instruction.bci()).kind != Site::Kind::kUnlinked
             : code->resolved[instruction.pool_index()] != nullptr) {
       visit(instruction.bci());
@@ -73,12 +90,21 @@ void ForEachLinkedInstruction(MethodCode* code,
   }
 }
 
-void UnlinkFromUninitialized(MethodCode* code) {
+void Unquicken(MethodCode* code, uint32_t bci) {
+  const Opcode opcode =
+      Instruction(code->method->info->code->bytecode, bci).opcode();
+  code->bytes[bci] = opcode <= Opcode::kLdc2W
+                         ? static_cast<uint8_t>(Quick::kLoadUnresolved)
+                         : static_cast<uint8_t>(opcode);
+  if (InRange(opcode, Opcode::kCheckcast, Opcode::kInstanceof)) {
+    code->SiteAt(bci).kind = Site::Kind::kUnlinked;
+  }
+}
+
+void UnquickenFirstUses(MethodCode* code) {
   for (const Instruction instruction : InstructionsOf(code)) {
-    const Class* klass = InitializedBy(code, instruction);
-    if (klass != nullptr && !klass->is_initialized()) {
-      code->bytes[instruction.bci()] =
-          static_cast<uint8_t>(instruction.opcode());
+    if (NeedsLinking(instruction) && LeavesWork(code, instruction)) {
+      Unquicken(code, instruction.bci());
     }
   }
 }

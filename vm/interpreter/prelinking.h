@@ -22,9 +22,11 @@ void Prelink(Thread& thread, MethodCode* code, uint32_t bci);
 void ForEachLinkedInstruction(MethodCode* code,
                               FunctionRef<void(uint32_t bci)> visit);
 
-// Takes back the quick opcodes that count on a class being initialised, where
-// it no longer is.
-void UnlinkFromUninitialized(MethodCode* code);
+// Has the instruction's next execution go through the linker again.
+void Unquicken(MethodCode* code, uint32_t bci);
+// Does that wherever the linker has work left: a class to initialise, or one to
+// reveal.
+void UnquickenFirstUses(MethodCode* code);
 
 void ClearProfile(MethodCode* code);
 

@@ -29,6 +29,11 @@ Continuation EnterHandler(Thread& thread, const Frame& frame, uint32_t bci) {
           .rax = Slot::Of(thread.TakeException())};
 }
 
+bool IsAtHand(const Class* holder, uint16_t type_index) {
+  const auto* type = static_cast<Class*>(holder->resolved[type_index].load());
+  return type != nullptr && type->visibility == Visibility::kSeen;
+}
+
 // If the class cannot be resolved, that error takes the exception's place.
 bool Catches(Thread& thread, Class* holder, uint16_t type_index) {
   if (type_index == 0) return true;
@@ -53,7 +58,7 @@ std::optional<Continuation> UnwindInterpreted(Thread& thread,
        code->method->info->code->exception_table) {
     if (!handler.Covers(bci)) continue;
     const uint16_t type = handler.catch_type_index;
-    if (type != 0 && holder->resolved[type] == nullptr && !is_top) {
+    if (type != 0 && !is_top && !IsAtHand(holder, type)) {
       return RethrowFrom(frame);
     }
     if (Catches(thread, holder, type)) {

@@ -7,6 +7,7 @@
 #include "vm/core/exceptions.h"
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
+#include "vm/core/method_types.h"
 #include "vm/core/objects.h"
 #include "vm/core/resolution.h"
 #include "vm/core/strings.h"
@@ -24,10 +25,6 @@ constinit KnownField<Ref> member_name(kMemberName, "name");
 constinit KnownField<Ref> member_type(kMemberName, "type");
 constinit KnownField<int32_t> member_bits(kMemberName, "flags");
 
-constexpr char kMethodType[] = "java/lang/invoke/MethodType";
-constinit KnownField<Ref> type_result(kMethodType, "rtype");
-constinit KnownField<Ref> type_parameters(kMethodType, "ptypes");
-
 constexpr char kResolvedName[] = "java/lang/invoke/ResolvedMethodName";
 constinit KnownClass resolved_name_class(kResolvedName);
 constinit KnownField<Ref> resolved_name_holder(kResolvedName, "vmholder");
@@ -39,15 +36,7 @@ constexpr int32_t KindBits(ReferenceKind kind) {
 // `type` is a Class, a MethodType, or a descriptor already.
 std::string DescriptorOf(Ref type) {
   if (known::klass.HasInstance(type)) return ClassOfMirror(type)->Descriptor();
-  if (known::string.HasInstance(type)) return ToUtf8(type);
-  std::string descriptor = "(";
-  const Ref parameters = type_parameters.Get(type);
-  for (int32_t i = 0; i < parameters.length(); ++i) {
-    descriptor += ClassOfMirror(ElementAt(parameters, i))->Descriptor();
-  }
-  descriptor += ')';
-  descriptor += ClassOfMirror(type_result.Get(type))->Descriptor();
-  return descriptor;
+  return IsMethodType(type) ? DescriptorOfMethodType(type) : ToUtf8(type);
 }
 
 bool CanBeOverridden(const Method* method) {
@@ -169,7 +158,7 @@ void MemberName::SetMethod(Method* method, Class* named, bool dispatch) const {
   }
   object_.At<Method*>(pinned::kMemberTarget) = method;
   object_.At<Selector*>(pinned::kMemberSelector) =
-      needs_selector ? SelectorFor(method->holder, method) : nullptr;
+      needs_selector ? SelectorFor(holder, method) : nullptr;
   member_class.Set(object_, MirrorOf(holder));
   member_bits.Set(object_, MemberFlagsOf(method) | KindBits(kind));
 }

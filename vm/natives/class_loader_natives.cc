@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "classfile/names.h"
-#include "vm/archive/archived_classes.h"
 #include "vm/core/access.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/frame.h"
 #include "vm/core/initialization.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 #include "vm/natives/assertions.h"
 #include "vm/natives/support.h"
 #include "vm/natives/tables.h"
@@ -93,13 +94,32 @@ Class* FindBootstrapClass(Thread& thread, Ref binary_name) {
   return TryLoadClass(thread, universe->boot_loader, name);
 }
 
+// Whether findLoadedClass was called by the library's own loadClass, and not by
+// a program that wants to know.
+bool IsAboutToLoad(Thread& thread) {
+  JavaFrames frames(thread);
+  JavaFrame frame;
+  while (frames.Next(frame)) {
+    const std::string_view name = frame.method->name->view();
+    if (!name.starts_with("findLoadedClass")) {
+      return frame.method->holder->loader->is_boot() &&
+             (name.starts_with("loadClass") || name.starts_with("findClass"));
+    }
+  }
+  return false;
+}
+
 Class* FindLoaded(Thread& thread, Ref self, Ref binary_name) {
   if (!binary_name) return nullptr;
   const std::string name = InternalNameOf(binary_name);
   if (!classfile::IsClassName(name)) return nullptr;
-  Class* klass = FindLoadedClass(LoaderOf(self), name);
-  if (klass != nullptr) archive::FinishDefinition(thread, klass);
-  return klass;
+  Loader* loader = LoaderOf(self);
+  if (Class* loaded = FindLoadedClass(loader, name)) {
+    return Reveal(thread, loaded) ? loaded : nullptr;
+  }
+  return !loader->is_unloadable && IsAboutToLoad(thread)
+             ? FindLoadedOrArchivedClass(thread, loader, name)
+             : nullptr;
 }
 
 constexpr NativeEntry kClassLoader[] = {

@@ -10,6 +10,7 @@
 #include "vm/core/exceptions.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 #include "vm/natives/support.h"
 #include "vm/natives/tables.h"
 
@@ -143,22 +144,28 @@ void SetBootUnnamedModule(Thread& /*thread*/, Ref module) {
 }
 
 // A package counts once the boot loader has defined a class in it.
+bool IsDefined(const PackageEntry& package) {
+  const std::string_view name = package.name()->view();
+  return package.location() != nullptr
+             ? !name.empty()
+             : package.module().location() != nullptr &&
+                   IsLinkingMachinery(name);
+}
+
 Ref GetSystemPackageNames(Thread& thread) {
   std::vector<std::string_view> names;
   universe->boot_loader->modules->ForEachPackage([&](PackageEntry& package) {
-    if (package.location() != nullptr && !package.name()->view().empty()) {
-      names.push_back(package.name()->view());
-    }
+    if (IsDefined(package)) names.push_back(package.name()->view());
   });
   return NewStringArray(thread, names);
 }
 
 Ref GetSystemPackageLocation(Thread& thread, Ref java_name) {
   const Symbol* name = universe->symbols.Find(ToUtf8(java_name));
-  if (name == nullptr || name->view().empty()) return nullptr;
+  if (name == nullptr) return nullptr;
   const PackageEntry* package =
       universe->boot_loader->modules->FindPackage(name);
-  if (package == nullptr || package->location() == nullptr) return nullptr;
+  if (package == nullptr || !IsDefined(*package)) return nullptr;
   const Symbol* of_module = package->module().location();
   return NewString(
       thread, (of_module != nullptr ? of_module : package->location())->view());
