@@ -122,12 +122,12 @@ class GenerationalCollector {
       CollectYoung(cause, Timing::kEarly);
     });
   }
+
+  // The rest but for `usage` is for Chores, and for tests.
   void CollectYoungOnly(const char* cause) {
     heap::WithWorldStopped(client_, "CollectYoung",
                            [&] { CollectYoung(cause); });
   }
-
-  // The rest but for `usage` is for Chores, and for tests.
   void SwapCards() {
     heap::WithWorldStopped(client_, "SwapCards", [&] {
       const int64_t start = MonotonicNanoseconds();

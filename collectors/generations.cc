@@ -148,6 +148,7 @@ void Generations::EndYoung(const PauseLog& log, Bytes collected,
        .mutator_nanoseconds = MonotonicNanoseconds() - last_pause_end_ - pause,
        .is_early = is_early},
       Census::Of(heap_));
+  log.Ages(outcome.copied, policy_.tenuring_age());
   OpenEden(reserve);
   EndPause(log, outcome.failed != Bytes(0));
   if (cycle_ && cycle_->start == 0) {

@@ -89,6 +89,23 @@ void PauseLog::Regions(const char* name, Bytes before, Bytes after,
                            after / heap_.region_size(), tail.c_str());
 }
 
+void PauseLog::Ages(const evacuation::Outcome::ByAge& copied,
+                    uint32_t threshold) const {
+  const Log& log = options_.detail_log;
+  if (!log.enabled()) return;
+  log.Info("gc,age",
+           "GC(%" PRIu64 ") Age table with threshold %u (max threshold %" PRId64
+           ")",
+           id_, threshold, options_.max_tenuring_age);
+  Bytes total;
+  for (uint32_t age = 0; age < heap::Header::kMaxAge; ++age) {
+    if (copied[age] == Bytes(0)) continue;
+    total += copied[age];
+    log.Info("gc,age", "GC(%" PRIu64 ") - age %3u: %10zu bytes, %10zu total",
+             id_, age + 1, copied[age].count(), total.count());
+  }
+}
+
 void PauseLog::Duplicates(const evacuation::LeafTable::Totals& totals) const {
   options_.detail_log.Info(
       "gc,stringdedup", "GC(%" PRIu64 ") Known: %zu, deduplicated: %zu (%zuK)",

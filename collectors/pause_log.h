@@ -29,6 +29,9 @@ class PauseLog {
   void Worker(int index, const evacuation::Outcome& outcome) const;
   void Regions(const char* name, Bytes before, Bytes after,
                std::optional<Bytes> limit = {}) const;
+  // What a young collection has copied, and the age from which the next
+  // promotes.
+  void Ages(const evacuation::Outcome::ByAge& copied, uint32_t threshold) const;
   void Duplicates(const evacuation::LeafTable::Totals& totals) const;
   int64_t elapsed_nanoseconds() const;
   void End(Bytes committed, bool evacuation_failed = false) const;

@@ -7,7 +7,7 @@ warned() { "$tenon" "$@" Probe 2>&1 | sed -n 's/^Tenon warning: \(.*\) is not su
 warns() { [[ $(warned "${@:2}") == "$1" ]] || fail "${*:2}"$'\n'"warns of '$(warned "${@:2}")', not of '$1'"; }
 
 for option in -XX:{-UseCompactObjectHeaders,-UseCompressedOops,-CompactStrings,+UsePerfData,+UseEpsilonGC,+AggressiveHeap} \
-  -Xnoclassgc -Xcheck:jni -verbose:module -Xlog:{exceptions,gc+age=trace} -XX:CompileCommand=blackhole; do
+  -Xnoclassgc -Xcheck:jni -verbose:module -Xlog:{exceptions,gc+ergo=trace} -XX:CompileCommand=blackhole; do
   warns "$option" "$option"
 done
 warns '-XX:NativeMemoryTracking -XX:hashCode -XX:HeapDumpGzipLevel -XX:AbortVMOnException' \
@@ -61,4 +61,6 @@ expect 0 '"InitMark".*"FinalMark".*"InitEvacuation"' "$lowpause" -Xlog:safepoint
 expect 0 '"SetFlag", Time since last: [0-9]+ ns, .*Total: [0-9]+ ns.*"ThreadDump"' \
   "$tenon" -Xlog:safepoint Quiet HeapDumpPath=a traces
 expect 0 'Pause Swap Cards [0-9.]+ms.*"SwapCards"' "$tenon" -XX:GCStressInterval=100 -Xlog:gc,safepoint Probe dropped:20
+expect 0 'gc,age\] GC\(0\) - age +1: +[0-9]+ bytes' "$tenon" -Xmx64m -Xlog:gc+age=trace Probe allocate:{20,20,20,20}
+[[ $("$tenon" -Xmx64m '-Xlog:gc*' Probe allocate:{20,20,20,20}) != *gc,age* ]] || fail "ages are logged without being asked for"
 expect 0 'gc,heap' "$tenon" '-Xlog:heap*' Probe collect:1

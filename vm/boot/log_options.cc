@@ -35,6 +35,7 @@ constexpr std::string_view kTagSets[] = {"cds",
                                          "class,load",
                                          "class,unload",
                                          "gc",
+                                         "gc,age",
                                          "gc,cpu",
                                          "gc,heap",
                                          "gc,init",
@@ -48,6 +49,9 @@ constexpr std::string_view kTagSets[] = {"cds",
                                          "safepoint",
                                          "trimnative"};
 
+// Viewers of HotSpot's logs expect these lines only if "debug" was asked for.
+constexpr std::string_view kDebugTags = "gc,age";
+
 // "gc+phases*=debug". It has no tags if it is "all".
 struct Selection {
   bool Matches(std::string_view line_tags) const {
@@ -58,16 +62,20 @@ struct Selection {
              return std::ranges::count(of_line, tag) != 0;
            });
   }
+  bool IsOnFor(std::string_view line_tags) const {
+    return is_on && (is_detailed || line_tags != kDebugTags);
+  }
   // Of any log, if the name is empty.
   bool SelectsFrom(std::string_view log) const {
-    return is_on && std::ranges::any_of(kTagSets, [&](std::string_view set) {
-             return set.starts_with(log) && Matches(set);
-           });
+    return std::ranges::any_of(kTagSets, [&](std::string_view set) {
+      return set.starts_with(log) && Matches(set) && IsOnFor(set);
+    });
   }
 
   std::vector<std::string> tags;
   bool allows_more = false;
   bool is_on = true;
+  bool is_detailed = false;
 };
 
 Problem ParseSelection(std::string_view text, Selection& selection) {
@@ -75,8 +83,9 @@ Problem ParseSelection(std::string_view text, Selection& selection) {
       absl::StrSplit(absl::AsciiStrToLower(text), absl::MaxSplits('=', 1));
   const std::string& level = parts.second;
   selection.is_on = level != "off" && level != "error" && level != "warning";
-  if (selection.is_on && !level.empty() && level != "info" &&
-      level != "debug" && level != "trace") {
+  selection.is_detailed = level == "debug" || level == "trace";
+  if (selection.is_on && !selection.is_detailed && !level.empty() &&
+      level != "info") {
     return absl::StrCat("Invalid level '", level, "' in log selection.");
   }
   std::string_view tags = parts.first;
@@ -183,7 +192,7 @@ class Router final : public LogSink {
     // Of the selections that match, the last counts.
     bool Takes(std::string_view tags) const {
       for (const Selection& selection : std::views::reverse(selections)) {
-        if (selection.Matches(tags)) return selection.is_on;
+        if (selection.Matches(tags)) return selection.IsOnFor(tags);
       }
       return false;
     }
