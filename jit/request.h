@@ -67,8 +67,6 @@ struct Assumption {
     kCallSiteTarget,  // The object `subject` holds the object `value`.
     kInlined,         // The method `subject` has the bytecode that it had.
     kInitialized,     // The class `subject`.
-    kPrimitive,       // The object `subject` holds the bits `value`.
-    kReference,       // The object `subject` holds the object `value`.
     kCpuFeatures,     // The processor has all of `value`.
   };
 

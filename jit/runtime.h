@@ -219,7 +219,15 @@ class Runtime : public Hierarchy {
   virtual ObjectHandle MirrorOf(ClassHandle klass) = 0;
   // Unknown if the object is no mirror.
   virtual ClassHandle ClassMirroredBy(ObjectHandle object) = 0;
-  virtual Value Read(ObjectHandle object, int64_t offset, Cell cell) = 0;
+
+  // Each of these is unknown if the code has to load the value for itself.
+  // The instruction at `bci` is the one that loads `field`.
+  virtual std::optional<Value> ReadField(MethodHandle method, uint32_t bci,
+                                         const FieldFacts& field,
+                                         ObjectHandle object) = 0;
+  // The length, or an element. Unknown too if the array has no such element.
+  virtual std::optional<Value> ReadArray(ObjectHandle array, int64_t offset,
+                                         Cell cell) = 0;
 };
 
 }  // namespace tenon::jit

@@ -168,7 +168,6 @@ class Activation {
   void NoteInitialValue(const FieldFacts& field, const Node* object,
                         Node* value);
   Node* LoadField(const FieldFacts& field, Node* object);
-  Node* Fold(Node* object, int64_t offset, Cell cell, bool only_if_set);
   Access PopElement(Cell cell);
   void LoadElement(Cell cell);
   void StoreElement(Cell cell);

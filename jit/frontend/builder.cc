@@ -276,8 +276,9 @@ Node* Builder::ClassOf(Node* object) {
 
 Node* Builder::LengthOf(Node* array) {
   if (array->Is(Op::kObject)) {
-    return Constant(runtime_.Read(array->As<ObjectHandle>(), kArrayLengthOffset,
-                                  Cell::kInt));
+    const std::optional<Value> length = runtime_.ReadArray(
+        array->As<ObjectHandle>(), kArrayLengthOffset, Cell::kInt);
+    if (length) return Constant(*length);
   }
   if (array->IsNull()) return graph_.Int(0);  // Behind a check that fails.
   return Compute(Op::kArrayLength, Type::kInt, {array});

@@ -73,25 +73,20 @@ void Activation::NoteInitialValue(const FieldFacts& field, const Node* object,
   if (!is_first || object->block != builder_.block()) entry->second = nullptr;
 }
 
-// The constant object's content, or null if it may yet change.
-Node* Activation::Fold(Node* object, int64_t offset, Cell cell,
-                       bool only_if_set) {
-  const Value value = runtime_.Read(object->As<ObjectHandle>(), offset, cell);
-  if (only_if_set && value.bits == 0) return nullptr;
-  builder_.Assume({cell == Cell::kRef ? Assumption::Kind::kReference
-                                      : Assumption::Kind::kPrimitive,
-                   static_cast<int32_t>(offset), object->As<uintptr_t>(),
-                   value.bits});
-  return builder_.Constant(value);
-}
-
 Node* Activation::LoadField(const FieldFacts& field, Node* object) {
   const bool is_target =
       field.is_call_site_target && translation_.request.speculate;
   if (object->Is(Op::kObject) &&
       (field.is_constant || field.is_stable || is_target)) {
-    if (Node* value =
-            Fold(object, field.offset, field.cell, !field.is_constant)) {
+    const std::optional<Value> content = runtime_.ReadField(
+        method_, at_.bci(), field, object->As<ObjectHandle>());
+    if (!content && field.is_constant) {
+      return builder_.Typed(
+          builder_.Load({field.cell, object, field.offset, kImmutable}),
+          field.declared_class);
+    }
+    if (content && (field.is_constant || content->bits != 0)) {
+      Node* value = builder_.Constant(*content);
       if (is_target) {
         builder_.Assume({Assumption::Kind::kCallSiteTarget, field.offset,
                          object->As<uintptr_t>(), value->imm});
@@ -136,12 +131,13 @@ void Activation::LoadElement(Cell cell) {
   const Access element = PopElement(cell);
   if (!builder_.is_reachable()) return;
   Node* array = element.base;
-  if (array->Has(kStableArray) && element.index->IsConstant()) {
+  if (array->Has(kStableArray) && element.index->IsConstant() &&
+      element.index->imm >= 0) {
     const int64_t offset =
         element.offset + (element.index->imm << SizeShift(cell));
-    if (Node* value = Fold(array, offset, cell, /*only_if_set=*/true)) {
-      return Push(value);
-    }
+    const std::optional<Value> content =
+        runtime_.ReadArray(array->As<ObjectHandle>(), offset, cell);
+    if (content && content->bits != 0) return Push(builder_.Constant(*content));
   }
   Node* value = builder_.Load(element);
   if (cell == Cell::kRef && array->known_class != ClassHandle::kNone) {

@@ -30,14 +30,15 @@ logs "$from_base" "${steady[@]}" -XX:ArchiveClassesAtExit=first.tsa "${run[@]}"
 from_first=("${steady[@]}" -Xshare:on -XX:SharedArchiveFile=first.tsa)
 expect 0 'compiled code +[1-9][0-9]* pieces.*in the run before +[0-9]+ of' "$cds" info first.tsa
 
-# The seed is another in every run.
-all='Hierarchy Initializer Lambda Library Property Vectors'
+# The seed is another in every run, and the code loads it.
+all='Flag Hierarchy Initializer Lambda Library Property Seed Vectors'
 differs "$all" 'archived code, [1-9][0-9]* of [0-9]+ pieces used' "${run[@]}"
 differs "$all" 'pieces used' -XX:+RelocateArchive -Xmx48m "${run[@]}"
 differs "${all/ Library/}" 'a class differs' -cp app.jar:changed.jar Hot
 differs "${all/ Library/}" 'a class differs' -cp app.jar:edited.jar Hot
 differs "${all/ Library/}" 'a class differs' -javaagent:app.jar "${run[@]}"
-differs "${all/ Property/}" 'a constant differs' -Dfactor=4 "${run[@]}"
+differs "$all" 'pieces used' -Dfactor=4 "${run[@]}"
+differs "${all/Flag /}" 'a constant differs' -Ddoubles=true "${run[@]}"
 differs "${all/Hierarchy /}" 'a method is overridden' -Dsquares=0 "${run[@]}"
 differs "$all" 'pieces used' -Dsquares=30000 "${run[@]}"
 differs "${all/ Initializer/}" 'not (loaded|initialised|linked) yet' -Dlate=39000 "${run[@]}"

@@ -15,6 +15,7 @@ cc_library(
     name = "archiving",
     hdrs = ["archiving.h"],
     visibility = ["//vm/archive:__pkg__"],
+    deps = ["//base"],
 )
 
 cc_library(

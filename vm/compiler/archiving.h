@@ -8,6 +8,12 @@
 #include <string>
 #include <string_view>
 
+#include "base/function_ref.h"
+
+namespace tenon::vm {
+struct Class;
+}  // namespace tenon::vm
+
 namespace tenon::vm::compiler {
 
 // Before any Java runs. `packed` is from PackCode, is 8-byte aligned and lasts;
@@ -18,10 +24,15 @@ void OfferArchivedCode(std::string_view packed, bool has_classes);
 void StartKeepingCode();
 
 // What this run compiled, and the archived code that is still worth having. It
-// takes no lock.
-std::string SaveCode();
-// For the dumper, once it has loaded all its classes. `saved` is from SaveCode
-// of this very build.
+// holds no value that the program computed, and nothing that was made from a
+// class that `may_rest_on` refuses or that has been unloaded. Any thread may
+// call it at any time. `may_rest_on` is called under the class table's lock.
+std::string SaveCode(FunctionRef<bool(const Class&)> may_rest_on);
+inline std::string SaveCode() {
+  return SaveCode([](const Class& /*klass*/) { return true; });
+}
+// For the dumper, once it has loaded all its classes: it leaves out what was
+// made from any others. `saved` is from SaveCode of this very build.
 std::string PackCode(std::string_view saved);
 
 // "12 pieces of 9 methods, 34 KB"

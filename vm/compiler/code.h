@@ -40,6 +40,9 @@ struct Code final : jit::InstalledCode {
   const std::optional<jit::LoopEntry> loop_entry;
   const bool is_quick;
   bool is_archived = false;
+  // See refolding.h. The second is the compiler's thread's, and says it tried.
+  bool is_provisional = false;
+  bool was_refolded = false;
   std::atomic<Code*> older = nullptr;  // In service for the same method.
   // The groups that it was compiled from, if they can be unloaded. They keep
   // all other metadata that it names.

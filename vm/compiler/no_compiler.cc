@@ -50,7 +50,9 @@ void OnFramesThawed(Thread& /*thread*/) {}
 
 void OfferArchivedCode(std::string_view /*packed*/, bool /*has_classes*/) {}
 void StartKeepingCode() {}
-std::string SaveCode() { return ""; }
+std::string SaveCode(FunctionRef<bool(const Class&)> /*may_rest_on*/) {
+  return "";
+}
 std::string PackCode(std::string_view /*saved*/) { return ""; }
 std::string DescribePackedCode(std::string_view /*packed*/) { return "none"; }
 CodeUse CodeUseSoFar() { return {.report = "there is no compiler"}; }

@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/options.h"
+#include "vm/compiler/refolding.h"
 #include "vm/compiler/runtime_view.h"
 #include "vm/compiler/task.h"
 #include "vm/core/class_group.h"
@@ -108,23 +109,39 @@ class Queue {
 
   void ServeOne(Thread& thread) {
     SweepCode(thread);
+    if (IsEmpty()) {
+      if (const std::optional<Task> task = NextToRefold(thread)) Add(*task);
+    }
     RuntimeView view(thread);
     std::optional<Entry> entry;  // Its pin is let go by a running thread.
     const SafeScope safe(thread);
     entry = Take();
     if (!entry) return;
     gate.BeginCompilation();
+    const int64_t start = MonotonicNanoseconds();
     Perform(entry->task, thread, view);
+    if (entry->task.is_refolding) {
+      OnRefolded(entry->task, MonotonicNanoseconds() - start);
+    }
     gate.EndCompilation();
   }
 
-  // Nothing, if it was woken for no task.
-  std::optional<Entry> Take() {
+  // Between two tasks.
+  bool IsEmpty() {
     MutexLock lock(mutex_);
     current_.reset();
+    return entries_.empty();
+  }
+
+  // Nothing, if it was woken for no task or it is time to refold.
+  std::optional<Entry> Take() {
+    MutexLock lock(mutex_);
     while (entries_.empty()) {
-      if (std::exchange(is_woken_, false)) return std::nullopt;
-      has_work_.Wait(mutex_);
+      const Deadline deadline = TimeToRefold();
+      if (std::exchange(is_woken_, false) || deadline.HasPassed()) {
+        return std::nullopt;
+      }
+      has_work_.Wait(mutex_, deadline);
     }
     const auto hottest = std::ranges::max_element(entries_, {}, &Entry::heat);
     Entry taken = std::move(*hottest);
@@ -144,6 +161,11 @@ class Queue {
 constinit std::atomic<Queue*> started_queue = nullptr;
 constinit std::atomic<uint32_t> early_requests = 0;
 
+Queue* StartedQueue() {
+  static Queue* const queue = started_queue = Queue::Start();
+  return queue;
+}
+
 }  // namespace
 
 void Submit(Thread& thread, const Task& task) {
@@ -151,8 +173,7 @@ void Submit(Thread& thread, const Task& task) {
     if (started_queue == nullptr && ++early_requests <= kRequestsToIgnore) {
       return;
     }
-    static Queue* const queue = started_queue = Queue::Start();
-    if (queue != nullptr) return queue->Add(task);
+    if (Queue* queue = StartedQueue()) return queue->Add(task);
   }
   if (Address(__builtin_frame_address(0)) <
       thread.overflow_limit + kStackNeeded) {
@@ -175,6 +196,10 @@ CompilerPause::~CompilerPause() { gate.EndPause(); }
 
 void WakeCompilerThread() {
   if (Queue* queue = started_queue) queue->Wake();
+}
+
+void StartOrWakeCompilerThread() {
+  if (Queue* queue = StartedQueue()) queue->Wake();
 }
 
 }  // namespace tenon::vm::compiler

@@ -17,6 +17,8 @@ bool HasProvedBusy();
 
 // Has the compiler's thread, if there is one, see whether code needs sweeping.
 void WakeCompilerThread();
+// Has it see whether code needs refolding, even with no background compilation.
+void StartOrWakeCompilerThread();
 
 // While one lives, nothing is compiled in the background. Making it waits for
 // what is under way, and is a safepoint.

@@ -26,6 +26,7 @@
 #include "vm/core/objects.h"
 #include "vm/core/pinned_fields.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -108,6 +109,22 @@ CallFacts CallOnReceiver(const Method* method, const Selector* selector,
   return call;
 }
 
+// The dumper linked it, but this run has yet to see what it leads to.
+bool IsLinkedAhead(const MethodCode& code, uint32_t bci, const Site& site,
+                   Site::Kind kind) {
+  switch (kind) {
+    case Site::Kind::kUnlinked:
+      return false;
+    case Site::Kind::kInterface:
+      return IsUnseen(site.selector->named);
+    case Site::Kind::kDynamic:
+    case Site::Kind::kHandle:
+      return code.bytes[bci] < classfile::kOpcodeCount;
+    default:
+      return IsUnseen(site.method->holder);
+  }
+}
+
 Ref ReferenceAt(Ref object, uint32_t offset) {
   return object ? memory::Load(&object.At<HeapSlot>(offset)) : nullptr;
 }
@@ -166,6 +183,7 @@ jit::ReceiverProfile RuntimeView::ReceiversAt(Site& site) {
       site.seen_classes[i] = site.counts[i] = 0;
       continue;
     }
+    if (IsUnseen(klass)) continue;
     profile.classes[found] = Wrap(Hold(klass));
     profile.counts[found++] = site.counts[i];
   }
@@ -254,7 +272,7 @@ jit::MethodFacts RuntimeView::Describe(MethodHandle handle) {
           .name = method->name->view(),
           .descriptor = method->descriptor->view(),
           .flags = method->flags,
-          .annotations = method->info->vm_annotations,
+          .annotations = AnnotationsOf(method),
           .code = has_bytecode ? method->info->code : nullptr,
           .pool = has_bytecode ? &method->holder->pool() : nullptr,
           .linker = method->kind == Method::Kind::kInvokeBasic
@@ -280,7 +298,7 @@ std::optional<jit::FieldFacts> RuntimeView::FieldAt(MethodHandle handle,
   const classfile::Instruction instruction = InstructionAt(method, bci);
   const Opcode opcode = instruction.opcode();
   const Field* field = Resolved<Field>(method, instruction.pool_index());
-  if (field == nullptr ||
+  if (field == nullptr || IsUnseen(field->holder) ||
       field->is_static() != (opcode <= Opcode::kPutstatic)) {
     return std::nullopt;
   }
@@ -306,6 +324,7 @@ std::optional<CallFacts> RuntimeView::CallAt(MethodHandle method,
                                              uint32_t bci) {
   Site& site = CodeOf(method).SiteAt(bci);
   const Site::Kind kind = site.kind.load(std::memory_order_acquire);
+  if (IsLinkedAhead(CodeOf(method), bci, site, kind)) return std::nullopt;
   switch (kind) {
     case Site::Kind::kStatic:
       return CallFacts{.kind = CallFacts::Kind::kStatic,
@@ -338,7 +357,9 @@ std::optional<CallFacts> RuntimeView::CallAt(MethodHandle method,
 }
 
 ClassHandle RuntimeView::ClassAt(MethodHandle method, uint16_t index) {
-  return Wrap(Resolved<Class>(Unwrap(method), index));
+  const Class* klass = Resolved<Class>(Unwrap(method), index);
+  return klass != nullptr && !IsUnseen(klass) ? Wrap(klass)
+                                              : ClassHandle::kNone;
 }
 
 std::optional<jit::Value> RuntimeView::ConstantAt(MethodHandle method,
@@ -355,7 +376,10 @@ std::optional<jit::Value> RuntimeView::ConstantAt(MethodHandle method,
                       pool.LongAt(index)};
   }
   const void* resolved = Resolved<void>(Unwrap(method), index);
-  if (resolved == nullptr) return std::nullopt;
+  if (resolved == nullptr ||
+      (tag == Tag::kClass && IsUnseen(static_cast<const Class*>(resolved)))) {
+    return std::nullopt;
+  }
   const RunningScope running(thread_);
   const Ref object = tag == Tag::kClass
                          ? vm::MirrorOf(static_cast<const Class*>(resolved))
@@ -472,11 +496,17 @@ ClassHandle RuntimeView::ClassMirroredBy(ObjectHandle object) {
                                           : ClassHandle::kNone;
 }
 
-jit::Value RuntimeView::Read(ObjectHandle object, int64_t offset,
-                             jit::Cell cell) {
+std::optional<jit::Value> RuntimeView::Read(ObjectHandle handle, int64_t offset,
+                                            jit::Cell cell) {
   const RunningScope running(thread_);
+  const Ref object = ObjectOf(handle);
+  const Shape& shape = object.klass()->shape;
+  if (object.klass()->is_array() &&
+      (offset - shape.size) >> shape.element_shift >= object.length()) {
+    return std::nullopt;
+  }
   const BasicType type = jit::BasicTypeOf(cell);
-  return ValueOf(LoadValue(ObjectOf(object), offset, type), type);
+  return ValueOf(LoadValue(object, offset, type), type);
 }
 
 std::string RuntimeView::NameOf(ClassHandle handle) {

@@ -92,8 +92,19 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   jit::ClassHandle ClassOf(jit::ObjectHandle object) override;
   jit::ObjectHandle MirrorOf(jit::ClassHandle klass) override;
   jit::ClassHandle ClassMirroredBy(jit::ObjectHandle object) override;
-  jit::Value Read(jit::ObjectHandle object, int64_t offset,
-                  jit::Cell cell) override;
+  std::optional<jit::Value> ReadField(jit::MethodHandle /*method*/,
+                                      uint32_t /*bci*/,
+                                      const jit::FieldFacts& field,
+                                      jit::ObjectHandle object) override {
+    return Read(object, field.offset, field.cell);
+  }
+  std::optional<jit::Value> ReadArray(jit::ObjectHandle array, int64_t offset,
+                                      jit::Cell cell) override {
+    return Read(array, offset, cell);
+  }
+  // Nothing if the object is an array that ends before `offset`.
+  std::optional<jit::Value> Read(jit::ObjectHandle handle, int64_t offset,
+                                 jit::Cell cell);
 
   std::string NameOf(jit::ClassHandle handle) override;
   std::string NameOf(jit::MethodHandle handle) override;

@@ -21,6 +21,8 @@
 #include "vm/compiler/code.h"
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
+#include "vm/compiler/queue.h"
+#include "vm/compiler/refolding.h"
 #include "vm/compiler/reuse/recorder.h"
 #include "vm/compiler/reuse/reuse.h"
 #include "vm/compiler/runtime_view.h"
@@ -62,17 +64,27 @@ void AddToPerfMap(const Task& task, const Code& code) {
   std::fflush(map);
 }
 
+struct Result {
+  jit::CompiledMethod code;
+  Grade grade;
+  std::optional<NewPiece> piece;
+};
+
+bool MayBeKept(const Task& task) {
+  return !task.is_refolding && IsKeepingCode() &&
+         KeyOf(*task.code->method) != MethodKey::kNone;
+}
+
 // These two return why there is no code, or null.
 
-const char* Compile(const jit::Request& request, RuntimeView& view,
-                    jit::CompiledMethod& result, std::string& dump,
-                    std::string& piece) {
+const char* Compile(const Task& task, const jit::Request& request,
+                    RuntimeView& view, Result& result, std::string& dump) {
   const Options& o = options();
-  result = {};
+  result = {.grade = {.is_quick = request.budget.is_quick}};
   jit::BarrierCounts counts;
   const bool is_counted = !o.barrier_counts_file.empty();
   std::optional<Recorder> recorder;
-  if (IsKeepingCode()) recorder.emplace(view, request);
+  if (MayBeKept(task)) recorder.emplace(view, request);
   const char* failure =
       jit::Compile(recorder ? static_cast<jit::Runtime&>(*recorder) : view,
                    barriers::LinkedEmitter(), request,
@@ -82,19 +94,24 @@ const char* Compile(const jit::Request& request, RuntimeView& view,
                     .names = &view,
                     .dump = o.print_ir ? &dump : nullptr,
                     .barrier_counts = is_counted ? &counts : nullptr},
-                   result);
+                   result.code);
   if (is_counted && failure == nullptr) AddBarrierCounts(counts);
-  if (recorder && failure == nullptr) piece = recorder->Finish(result);
+  if (recorder && failure == nullptr) {
+    result.grade.has_withheld = recorder->has_withheld();
+    result.piece = recorder->Finish(result.code);
+  }
   return failure;
 }
 
-const char* InstallResult(const Task& task, bool is_quick,
+const char* InstallResult(const Task& task, Grade grade,
                           jit::CompiledMethod result, Thread& thread,
                           const RuntimeView& view, bool is_archived = false) {
   const RunningScope running(thread);
   auto code = std::make_unique<Code>(std::move(result), task.code,
-                                     task.loop_entry, is_quick);
+                                     task.loop_entry, grade.is_quick);
   code->is_archived = is_archived;
+  // Quick code gives way anyway if it is hot.
+  code->is_provisional = grade.has_withheld && !grade.is_quick;
   const Code* installed = code.get();
   History& history = History::Of(*task.code);
   switch (Install(std::move(code), view)) {
@@ -115,7 +132,10 @@ const char* InstallResult(const Task& task, bool is_quick,
       return "there is no code cache";
     default:
       history.rejections = 0;
-      if (is_quick) {
+      if (installed->is_provisional && NoteProvisionalCode()) {
+        StartOrWakeCompilerThread();
+      }
+      if (grade.is_quick) {
         task.code->call_budget = static_cast<int32_t>(
             std::min<int64_t>(options().thorough_threshold, INT32_MAX));
         HastenIfArchived(*task.code);
@@ -143,47 +163,48 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
       .budget = BudgetFor(task),
       .speculate = history.compilations < kMaxSpeculations && o.use_speculation,
       .stress = o.deoptimize_a_lot};
-  if (!task.loop_entry) ++history.compilations;
+  if (!task.loop_entry && !task.is_refolding) ++history.compilations;
   std::string dump;
-  std::string piece;
-  jit::CompiledMethod result;
-  const char* failure = Compile(request, view, result, dump, piece);
+  Result result;
+  const char* failure = Compile(task, request, view, result, dump);
   if (failure != nullptr) {
     // A callee may be to blame.
     request.budget = kNoInlining;
-    failure = Compile(request, view, result, dump, piece);
+    failure = Compile(task, request, view, result, dump);
   }
-  const size_t size = result.instructions.size();
+  const size_t size = result.code.instructions.size();
   if (failure != nullptr) {
     (task.loop_entry ? history.are_loops_refused : history.is_refused) = true;
   } else {
-    failure = InstallResult(task, request.budget.is_quick, std::move(result),
-                            thread, view);
+    failure =
+        InstallResult(task, result.grade, std::move(result.code), thread, view);
   }
-  if (failure == nullptr) {
-    KeepCode(task, request.budget.is_quick, std::move(piece));
+  if (failure == nullptr && result.piece) {
+    KeepCode(task, request.budget.is_quick, std::move(*result.piece));
   }
   statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,
               (MonotonicNanoseconds() - start) / 1000, size,
-              request.budget.is_quick ? "quick" : "thorough",
+              request.budget.is_quick ? "quick"
+              : task.is_refolding     ? "refolded"
+                                      : "thorough",
               NameOf(task).c_str(),
               failure != nullptr ? " is not compiled: " : "",
               failure != nullptr ? failure : "", dump.c_str());
   std::fflush(stdout);
 }
 
-bool InstallArchived(const Task& task, bool is_quick, jit::CompiledMethod code,
+bool InstallArchived(const Task& task, Grade grade, jit::CompiledMethod code,
                      Thread& thread, const RuntimeView& view) {
   const size_t size = code.instructions.size();
-  if (InstallResult(task, is_quick, std::move(code), thread, view,
+  if (InstallResult(task, grade, std::move(code), thread, view,
                     /*is_archived=*/true) != nullptr) {
     return false;
   }
   if (options().print_compilation) {
     std::printf("%15s %6zu bytes %-8s %s\n", "archived", size,
-                is_quick ? "quick" : "thorough", NameOf(task).c_str());
+                grade.is_quick ? "quick" : "thorough", NameOf(task).c_str());
     std::fflush(stdout);
   }
   return true;

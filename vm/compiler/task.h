@@ -18,13 +18,20 @@ struct Task {
 
   MethodCode* code;
   std::optional<jit::LoopEntry> loop_entry;
+  bool is_refolding = false;  // See refolding.h.
+};
+
+// What a compilation made of a task.
+struct Grade {
+  bool is_quick = false;
+  bool has_withheld = false;  // It loads a constant that is not public.
 };
 
 // `view` is new, and is the thread's.
 void Perform(const Task& task, Thread& thread, RuntimeView& view);
 
 // The same for code that needs no compiling. Returns false if it found no room.
-bool InstallArchived(const Task& task, bool is_quick, jit::CompiledMethod code,
+bool InstallArchived(const Task& task, Grade grade, jit::CompiledMethod code,
                      Thread& thread, const RuntimeView& view);
 
 }  // namespace tenon::vm::compiler

@@ -9,6 +9,7 @@ import java.util.function.IntUnaryOperator;
 public class Hot {
     static final int FACTOR = Integer.getInteger("factor", 3);
     static final long SEED = System.nanoTime();
+    static final boolean DOUBLES = Boolean.getBoolean("doubles");
 
     static class Shape {
         int sides() { return 3; }
@@ -31,6 +32,8 @@ public class Hot {
     static int viaLibrary(Object part, int i) { return ((Part) part).weight + Part.scale(i) + Part.word().charAt(0); }
 
     static int viaProperty(int i) { return i * FACTOR; }
+
+    static int viaFlag(int i) { return DOUBLES ? 2 * i : i; }
 
     static long viaSeed(int i) { return SEED + i; }
 
@@ -57,7 +60,7 @@ public class Hot {
             if (i == lateFrom) System.out.println("before Late");
             values[i % values.length] = i;
             sums[0] += viaLibrary(part, i);
-            sums[1] += viaProperty(i);
+            sums[1] += viaProperty(i) + viaFlag(i);
             sums[2] += viaSeed(i) - Hot.class.getDeclaredField("SEED").getLong(null);
             sums[3] += viaHierarchy(shape);
             sums[4] += viaLambda(x -> x ^ squaresFrom, i);

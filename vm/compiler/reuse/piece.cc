@@ -25,6 +25,18 @@ bool HoldsHandle(Datum::Kind kind) {
   }
 }
 
+// These two have no padding, which would hold whatever the memory did before.
+struct StoredDatum {
+  uint64_t kind;
+  uint64_t value;
+};
+struct StoredAssumption {
+  uint32_t kind;
+  int32_t offset;
+  uintptr_t subject;
+  int64_t value;
+};
+
 template <typename T>
 void GetVector(WordReader& reader, std::vector<T>& vector) {
   const std::span<const T> elements = reader.GetArray<T>();
@@ -53,27 +65,34 @@ void MapHandles(jit::CompiledMethod& code,
   }
 }
 
-std::string Piece::Encode(Conditions conditions, std::span<const Step> steps,
+std::string Piece::Encode(Header header, std::span<const Step> steps,
                           std::string_view texts,
                           const jit::CompiledMethod& code) {
   WordWriter writer;
-  writer.Put(conditions);
+  writer.Put(header);
   writer.PutArray(steps);
   writer.PutArray(texts);
   const auto& [instructions, data, safepoints, records, methods, assumptions] =
       code;
   writer.PutArray(instructions);
-  writer.PutArray(data);
+  writer.Put(uint64_t{data.size()});
+  for (const auto& [kind, value] : data) {
+    writer.Put(StoredDatum{static_cast<uint64_t>(kind), value});
+  }
   writer.PutArray(safepoints);
   writer.PutArray(records);
   writer.PutArray(methods);
-  writer.PutArray(assumptions);
+  writer.Put(uint64_t{assumptions.size()});
+  for (const auto& [kind, offset, subject, value] : assumptions) {
+    writer.Put(
+        StoredAssumption{static_cast<uint32_t>(kind), offset, subject, value});
+  }
   return writer.Take();
 }
 
 Piece::Piece(std::string_view encoded)
     : reader_(encoded),
-      conditions_(reader_.Get<Conditions>()),
+      header_(reader_.Get<Header>()),
       steps_(reader_.GetArray<Step>()),
       texts_(reader_.GetText()) {}
 
@@ -81,11 +100,19 @@ jit::CompiledMethod Piece::Code() const {
   WordReader reader = reader_;
   jit::CompiledMethod code;
   GetVector(reader, code.instructions);
-  GetVector(reader, code.data);
+  const std::span<const StoredDatum> data = reader.GetArray<StoredDatum>();
+  code.data.reserve(data.size());
+  for (const auto& [kind, value] : data) {
+    code.data.push_back({static_cast<Datum::Kind>(kind), value});
+  }
   GetVector(reader, code.safepoints);
   GetVector(reader, code.records);
   GetVector(reader, code.methods);
-  GetVector(reader, code.assumptions);
+  for (const auto& [kind, offset, subject, value] :
+       reader.GetArray<StoredAssumption>()) {
+    code.assumptions.push_back(
+        {static_cast<Assumption::Kind>(kind), offset, subject, value});
+  }
   return code;
 }
 

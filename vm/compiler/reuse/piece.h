@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "jit/code/compiled_method.h"
@@ -19,29 +20,38 @@ namespace tenon::vm::compiler {
 void MapHandles(jit::CompiledMethod& code,
                 FunctionRef<uintptr_t(uintptr_t)> map);
 
+struct NewPiece {
+  std::string encoded;
+  // Of the classes whose bytes it was made from. It tells something of each, so
+  // it may be stored only if they all are.
+  std::vector<uint64_t> fingerprints;
+};
+
 // A view of the encoding.
 class Piece {
  public:
-  struct Conditions {
+  struct Header {
     uint32_t cpu_features;
-    uint32_t lock_count;  // At the loop where it is entered, if it is.
+    uint16_t lock_count;  // At the loop where it is entered, if it is.
+    bool has_withheld;    // It loads a constant that is not public.
+    uint8_t unused = 0;
   };
 
   // `code` has terms for handles. `texts` are strings that end in zeros.
-  static std::string Encode(Conditions conditions, std::span<const Step> steps,
+  static std::string Encode(Header header, std::span<const Step> steps,
                             std::string_view texts,
                             const jit::CompiledMethod& code);
 
   explicit Piece(std::string_view encoded);
 
-  const Conditions& conditions() const { return conditions_; }
+  const Header& header() const { return header_; }
   std::span<const Step> steps() const { return steps_; }
   std::string_view TextAt(size_t position) const { return &texts_[position]; }
   jit::CompiledMethod Code() const;
 
  private:
   WordReader reader_;
-  const Conditions& conditions_;
+  const Header& header_;
   const std::span<const Step> steps_;
   const std::string_view texts_;
 };

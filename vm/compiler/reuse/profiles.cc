@@ -69,6 +69,30 @@ std::string EncodeProfile(MethodCode& code) {
   return writer.Take();
 }
 
+std::string NameOnly(const Fingerprints& classes, std::string_view profile) {
+  WordReader reader(profile);
+  WordWriter writer;
+  writer.PutArray(reader.GetArray<uint8_t>());
+  const std::span<const SiteProfile> sites = reader.GetArray<SiteProfile>();
+  writer.Put(uint64_t{sites.size()});
+  for (SiteProfile site : sites) {
+    for (uint64_t& fingerprint : site.fingerprints) {
+      if (!classes.contains(fingerprint)) fingerprint = kNoFingerprint;
+    }
+    writer.Put(site);
+  }
+  return writer.Take();
+}
+
+void ForEachClassInProfile(std::string_view profile,
+                           FunctionRef<void(uint64_t)> visit) {
+  WordReader reader(profile);
+  reader.GetArray<uint8_t>();
+  for (const SiteProfile& site : reader.GetArray<SiteProfile>()) {
+    for (const uint64_t fingerprint : site.fingerprints) visit(fingerprint);
+  }
+}
+
 void RestoreProfileIfDue(MethodCode& code) {
   auto* history = static_cast<History*>(code.compiler_data.load());
   ReuseHistory::Profile due = ReuseHistory::Profile::kDue;

@@ -12,20 +12,28 @@
 namespace tenon::vm::compiler {
 namespace {
 
+// Resolving any other would reveal it.
+bool IsSeen(const Class* klass) {
+  return klass != nullptr && klass->visibility == Visibility::kSeen;
+}
+
 // Null if its loader would have to be asked. So too if it is not accessible,
 // since a failure is for good, and a module may export it before its real use.
 Class* ClassIfAtHand(Thread& thread, Class* holder, uint16_t index) {
   if (void* resolved = holder->resolved[index]) {
-    return static_cast<Class*>(resolved);
+    auto* klass = static_cast<Class*>(resolved);
+    return IsSeen(klass) ? klass : nullptr;
   }
   std::string_view name = holder->pool().ClassNameAt(index);
   if (name.starts_with('[')) {
     name.remove_prefix(name.find_first_not_of('['));
     name = name.size() > 1 ? classfile::ClassNameOf(name) : "";
   }
-  if (!name.empty() && name != holder->file->name) {
-    Class* named = FindLoadedClass(holder->loader, name);
-    if (named == nullptr || ClassAccessProblem(holder, named)) return nullptr;
+  if (!name.empty()) {
+    Class* named = name == holder->file->name
+                       ? holder
+                       : FindLoadedClass(holder->loader, name);
+    if (!IsSeen(named) || ClassAccessProblem(holder, named)) return nullptr;
   }
   return ResolveClass(thread, holder, index);
 }

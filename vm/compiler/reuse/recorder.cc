@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <bit>
 
+#include "classfile/bytecodes.h"
 #include "vm/compiler/code.h"
 #include "vm/compiler/handles.h"
-#include "vm/compiler/reuse/piece.h"
 
 namespace tenon::vm::compiler {
 namespace {
 
+using classfile::Instruction;
+using classfile::Tag;
 using jit::Assumption;
 using jit::ClassHandle;
 using jit::MethodHandle;
@@ -35,7 +37,8 @@ uint16_t& Recorder::Index::Find(uint64_t hash, const Matches& matches) {
 
 Recorder::Recorder(jit::Runtime& vm, const jit::Request& request)
     : vm_(vm),
-      lock_count_(request.loop_entry ? request.loop_entry->lock_count : 0),
+      lock_count_(request.loop_entry ? request.loop_entry->lock_count
+                                     : uint16_t{0}),
       handles_(1) {
   TermOfAnswer(static_cast<uintptr_t>(request.method));
 }
@@ -55,15 +58,20 @@ Term Recorder::TermOfAnswer(uintptr_t handle) {
   return term;
 }
 
+void Recorder::RestOn(const Class& klass) {
+  const uint64_t fingerprint = FingerprintOf(klass);
+  is_abandoned_ |= fingerprint == kNoFingerprint;
+  fingerprints_.insert(fingerprint);
+}
+
 // What was in no answer is a class from a profile.
 Term Recorder::TermOfOperand(uintptr_t handle) {
   if (handle == 0 || PlaceOf(handle) != kNoTerm) return TermOfAnswer(handle);
   const ClassHandle guess{handle};
   const Class* klass = Unwrap(guess);
   if (!klass->is_array()) {
-    const uint64_t fingerprint = FingerprintOf(*klass);
-    is_abandoned_ |= fingerprint == kNoFingerprint;
-    Note({Question::kSomeClass}, {}, {{handle}, fingerprint});
+    RestOn(*klass);
+    Note({Question::kSomeClass}, {}, {{handle}, FingerprintOf(*klass)});
   } else if (klass->component->is_primitive()) {
     PrimitiveArrayClass(jit::CellOf(klass->component->type));
   } else {
@@ -107,45 +115,40 @@ uint32_t Recorder::AddText(std::string_view text) {
   return static_cast<uint32_t>(position);
 }
 
-// The compiler also asks for states and values that it then has no use for.
+// The compiler also asks for states that it then has no use for.
 bool Recorder::IsNeeded(const Step& step,
                         const jit::CompiledMethod& code) const {
-  const uintptr_t subject = handles_[step.terms[0]];
-  if (step.question == Question::kIsInitialized) {
-    return std::ranges::count(code.assumptions,
-                              Assumption{.kind = Assumption::Kind::kInitialized,
-                                         .subject = subject}) != 0;
-  }
-  if (step.question != Question::kRead || step.digest != 0 ||
-      step.number == jit::kArrayLengthOffset) {
-    return true;
-  }
-  return std::ranges::any_of(code.assumptions, [&](const Assumption& folded) {
-    return folded.subject == subject &&
-           folded.offset == static_cast<int32_t>(step.number);
-  });
+  return step.question != Question::kIsInitialized ||
+         std::ranges::count(code.assumptions,
+                            Assumption{.kind = Assumption::Kind::kInitialized,
+                                       .subject = handles_[step.terms[0]]}) !=
+             0;
 }
 
-std::string Recorder::Finish(jit::CompiledMethod code) {
-  if (is_abandoned_) return "";
+std::optional<NewPiece> Recorder::Finish(jit::CompiledMethod code) {
+  if (is_abandoned_) return std::nullopt;
   std::vector<bool> is_needed;
   is_needed.reserve(steps_.size());
   for (const Step& step : steps_) is_needed.push_back(IsNeeded(step, code));
   const auto features = std::ranges::find(
       code.assumptions, Assumption::Kind::kCpuFeatures, &Assumption::kind);
-  const Piece::Conditions conditions = {static_cast<uint32_t>(features->value),
-                                        lock_count_};
+  const Piece::Header header = {
+      .cpu_features = static_cast<uint32_t>(features->value),
+      .lock_count = lock_count_,
+      .has_withheld = has_withheld_};
   MapHandles(code, [this](uintptr_t handle) { return TermOfOperand(handle); });
-  if (is_abandoned_) return "";
+  if (is_abandoned_) return std::nullopt;
   std::vector<Step> needed;
   for (size_t i = 0; i < steps_.size(); ++i) {
     if (i >= is_needed.size() || is_needed[i]) needed.push_back(steps_[i]);
   }
-  return Piece::Encode(conditions, needed, texts_, code);
+  return NewPiece{Piece::Encode(header, needed, texts_, code),
+                  {fingerprints_.begin(), fingerprints_.end()}};
 }
 
 jit::ClassFacts Recorder::Describe(ClassHandle klass) {
   const jit::ClassFacts facts = vm_.Describe(klass);
+  if (Unwrap(klass)->file != nullptr) RestOn(*Unwrap(klass));
   Note({Question::kDescribeClass}, {klass}, Summarize(facts));
   if (facts.state == jit::ClassFacts::State::kInitialized) {
     Note({Question::kIsInitialized}, {klass}, {});
@@ -193,7 +196,7 @@ std::optional<int32_t> Recorder::FieldOffset(ClassHandle holder,
 
 jit::MethodFacts Recorder::Describe(MethodHandle method) {
   const jit::MethodFacts facts = vm_.Describe(method);
-  is_abandoned_ |= KeyOf(*Unwrap(method)) == MethodKey::kNone;
+  RestOn(*Unwrap(facts.holder));
   Note({Question::kDescribeMethod, facts.has_run}, {method},
        Summarize(*Unwrap(method), facts));
   if (facts.has_run) {
@@ -206,6 +209,7 @@ std::optional<jit::FieldFacts> Recorder::FieldAt(MethodHandle method,
                                                  uint32_t bci) {
   const std::optional field = vm_.FieldAt(method, bci);
   if (field) {
+    RestOn(*Unwrap(field->holder));
     Note({.question = Question::kFieldAt,
           .detail = field->is_constant,
           .number = bci},
@@ -232,10 +236,16 @@ ClassHandle Recorder::ClassAt(MethodHandle method, uint16_t index) {
 std::optional<jit::Value> Recorder::ConstantAt(MethodHandle method,
                                                uint16_t index) {
   const std::optional value = vm_.ConstantAt(method, index);
-  if (value) {
-    Note({.question = Question::kConstantAt, .number = index}, {method},
-         Summarize(*value));
+  if (!value) return value;
+  const Tag tag = Unwrap(method)->holder->pool().TagAt(index);
+  if (tag == Tag::kString) {
+    public_values_.NoteLiteral(
+        ObjectHandle{static_cast<uintptr_t>(value->bits)});
   }
+  // A bootstrap method computed it, and there is no field to load it from.
+  is_abandoned_ |= tag == Tag::kDynamic && value->type != jit::Type::kRef;
+  Note({.question = Question::kConstantAt, .number = index}, {method},
+       Summarize(*value));
   return value;
 }
 
@@ -273,15 +283,46 @@ ClassHandle Recorder::ClassMirroredBy(ObjectHandle object) {
                      vm_.ClassMirroredBy(object));
 }
 
-jit::Value Recorder::Read(ObjectHandle object, int64_t offset, jit::Cell cell) {
-  const jit::Value value = vm_.Read(object, offset, cell);
-  // A step cannot say where in a huge array that was.
-  is_abandoned_ |= offset > INT32_MAX;
+std::optional<jit::Value> Recorder::NoteIfPublic(bool is_public,
+                                                 ObjectHandle object,
+                                                 int64_t offset, jit::Cell cell,
+                                                 jit::Value value) {
+  // A step cannot say where in a huge array it was.
+  if (!is_public || offset > INT32_MAX) {
+    has_withheld_ = true;
+    return std::nullopt;
+  }
   Note({.question = Question::kRead,
         .detail = DetailOf(cell),
         .number = static_cast<uint32_t>(offset)},
        {object}, Summarize(value));
   return value;
+}
+
+// What is stable is not constant while it is zero, so there is nothing to note.
+std::optional<jit::Value> Recorder::ReadField(MethodHandle method, uint32_t bci,
+                                              const jit::FieldFacts& field,
+                                              ObjectHandle object) {
+  const std::optional value = vm_.ReadField(method, bci, field, object);
+  if (!value || (value->bits == 0 && !field.is_constant)) return std::nullopt;
+  // Whatever object a replay finds here must be known to have the field.
+  if (Instruction(Unwrap(method)->info->code->bytecode, bci).opcode() ==
+      classfile::Opcode::kGetfield) {
+    IsSubtype(ClassOf(object), field.holder);
+  }
+  return NoteIfPublic(
+      public_values_.AdmitField(*Unwrap(method), bci, object, *value), object,
+      field.offset, field.cell, *value);
+}
+
+std::optional<jit::Value> Recorder::ReadArray(ObjectHandle array,
+                                              int64_t offset, jit::Cell cell) {
+  const std::optional value = vm_.ReadArray(array, offset, cell);
+  const bool is_length = offset == jit::kArrayLengthOffset;
+  if (!value || (value->bits == 0 && !is_length)) return std::nullopt;
+  return NoteIfPublic(is_length ? public_values_.AdmitLength(array, *value)
+                                : public_values_.AdmitElement(array, *value),
+                      array, offset, cell, *value);
 }
 
 }  // namespace tenon::vm::compiler

@@ -1,4 +1,6 @@
-// Stands between the compiler and the VM, and takes the transcript.
+// Stands between the compiler and the VM, and takes the transcript. It keeps
+// from the compiler each value that is not public, so no code can come to hold
+// one.
 
 #ifndef TENON_VM_COMPILER_REUSE_RECORDER_H_
 #define TENON_VM_COMPILER_REUSE_RECORDER_H_
@@ -13,6 +15,8 @@
 #include "jit/code/compiled_method.h"
 #include "jit/request.h"
 #include "jit/runtime.h"
+#include "vm/compiler/reuse/piece.h"
+#include "vm/compiler/reuse/public_values.h"
 #include "vm/compiler/reuse/transcript.h"
 
 namespace tenon::vm::compiler {
@@ -21,8 +25,10 @@ class Recorder final : public jit::Runtime {
  public:
   Recorder(jit::Runtime& vm, const jit::Request& request);
 
-  // The encoding of a Piece. Empty if the code cannot be kept.
-  std::string Finish(jit::CompiledMethod code);
+  // Nothing if the code cannot be kept.
+  std::optional<NewPiece> Finish(jit::CompiledMethod code);
+  // Whether the code loads a constant, because that is not public.
+  bool has_withheld() const { return has_withheld_; }
 
   const jit::Layout& layout() const override { return vm_.layout(); }
   jit::ClassFacts Describe(jit::ClassHandle klass) override;
@@ -63,8 +69,11 @@ class Recorder final : public jit::Runtime {
   jit::ClassHandle ClassOf(jit::ObjectHandle object) override;
   jit::ObjectHandle MirrorOf(jit::ClassHandle klass) override;
   jit::ClassHandle ClassMirroredBy(jit::ObjectHandle object) override;
-  jit::Value Read(jit::ObjectHandle object, int64_t offset,
-                  jit::Cell cell) override;
+  std::optional<jit::Value> ReadField(jit::MethodHandle method, uint32_t bci,
+                                      const jit::FieldFacts& field,
+                                      jit::ObjectHandle object) override;
+  std::optional<jit::Value> ReadArray(jit::ObjectHandle array, int64_t offset,
+                                      jit::Cell cell) override;
 
  private:
   // A handle of any kind. Objects' are small, and the others are addresses.
@@ -92,6 +101,12 @@ class Recorder final : public jit::Runtime {
   template <typename Handle>
   Handle NoteIfKnown(Step step, std::initializer_list<Operand> operands,
                      Handle answer);
+  std::optional<jit::Value> NoteIfPublic(bool is_public,
+                                         jit::ObjectHandle object,
+                                         int64_t offset, jit::Cell cell,
+                                         jit::Value value);
+  // Something that only the bytes of the class could tell is in the piece.
+  void RestOn(const Class& klass);
   Term TermOfOperand(uintptr_t handle);
   Term TermOfAnswer(uintptr_t handle);
   uint16_t& PlaceOf(uintptr_t handle);
@@ -99,12 +114,15 @@ class Recorder final : public jit::Runtime {
   bool IsNeeded(const Step& step, const jit::CompiledMethod& code) const;
 
   jit::Runtime& vm_;
-  const uint32_t lock_count_;
+  const uint16_t lock_count_;
   std::vector<uintptr_t> handles_;  // By term.
   std::vector<Step> steps_;
   std::string texts_;
   Index term_index_;
   Index step_index_;
+  PublicValues public_values_;
+  Fingerprints fingerprints_;
+  bool has_withheld_ = false;
   bool is_abandoned_ = false;
 };
 

@@ -35,6 +35,8 @@ Verdict WhyUnknown(Question question) {
     case Question::kConstantAt:
     case Question::kLink:
       return Verdict::kNotLinked;
+    case Question::kRead:
+      return Verdict::kOtherConstant;
     case Question::kSelectUnique:
       return Verdict::kOverridden;
     default:
@@ -63,8 +65,8 @@ jit::CallFacts Replay::CallOf(const Step& step) const {
           .selector = Operand<jit::SelectorHandle>(step, 1)};
 }
 
-// A step's operands have passed all the earlier steps. So an offset is within
-// its object, and a bci is that of the same instruction.
+// A step's operands have passed all the earlier steps. So an object has the
+// field, and a bci is that of the same instruction.
 std::optional<Answer> Replay::Ask(const Step& step) {
   const auto klass = [&](size_t i = 0) {
     return Operand<ClassHandle>(step, i);
@@ -117,8 +119,7 @@ std::optional<Answer> Replay::Ask(const Step& step) {
     case Question::kClassMirroredBy:
       return IfKnown(view_.ClassMirroredBy(object()));
     case Question::kRead:
-      return Summarize(
-          view_.Read(object(), step.number, jit::Cell{step.detail}));
+      return IfKnown(view_.Read(object(), step.number, jit::Cell{step.detail}));
     case Question::kIsSubtype:
       return Answer{.digest = view_.IsSubtype(klass(0), klass(1))};
     case Question::kLink:

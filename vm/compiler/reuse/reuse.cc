@@ -67,11 +67,11 @@ auto CandidatesFor(Store& store, const Task& task) {
 Verdict Try(Thread& thread, const Task& task, const Label& label,
             const Piece& piece) {
   const uint32_t features = jit::CpuFeatures(options().use_cpu_extensions);
-  if ((piece.conditions().cpu_features & ~features) != 0) {
+  if ((piece.header().cpu_features & ~features) != 0) {
     return Verdict::kOtherProcessor;
   }
   if (task.loop_entry &&
-      task.loop_entry->lock_count != piece.conditions().lock_count) {
+      task.loop_entry->lock_count != piece.header().lock_count) {
     return Verdict::kOtherClass;
   }
   RuntimeView view(thread, RuntimeView::Profiles::kIgnored);
@@ -84,7 +84,10 @@ Verdict Try(Thread& thread, const Task& task, const Label& label,
   History& history = History::Of(*task.code);
   if (!task.loop_entry) history.reuse.last_piece = &label;
   if (!is_quick) history.is_hot = true;
-  if (!InstallArchived(task, is_quick, replay.LinkedCode(), thread, view)) {
+  if (!InstallArchived(
+          task,
+          {.is_quick = is_quick, .has_withheld = piece.header().has_withheld},
+          replay.LinkedCode(), thread, view)) {
     return Verdict::kNoRoom;
   }
   for (MethodCode* source : replay.sources()) {

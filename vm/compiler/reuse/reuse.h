@@ -4,9 +4,9 @@
 #define TENON_VM_COMPILER_REUSE_REUSE_H_
 
 #include <optional>
-#include <string>
 
 #include "vm/compiler/code.h"
+#include "vm/compiler/reuse/piece.h"
 #include "vm/compiler/task.h"
 #include "vm/core/thread.h"
 
@@ -34,7 +34,7 @@ void NoteClassForReuse(const Class& klass);
 
 // Whether to take transcripts, and where the result then goes.
 bool IsKeepingCode();
-void KeepCode(const Task& task, bool is_quick, std::string piece);
+void KeepCode(const Task& task, bool is_quick, NewPiece piece);
 
 }  // namespace tenon::vm::compiler
 

@@ -1,8 +1,11 @@
 // What a run hands on to the next archive.
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <ranges>
+#include <span>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -13,6 +16,7 @@
 #include "base/units.h"
 #include "vm/compiler/archiving.h"
 #include "vm/compiler/code.h"
+#include "vm/compiler/code_registry.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/reuse/profiles.h"
 #include "vm/compiler/reuse/reuse.h"
@@ -30,7 +34,7 @@ constexpr int64_t kNanosecondsOfKeeping = 300'000'000'000;
 
 struct Kept {
   Label label;
-  std::string piece;
+  NewPiece piece;
   const Kept* older;
 };
 
@@ -39,45 +43,79 @@ constinit std::atomic<const Kept*> newest_kept = nullptr;
 constinit std::atomic<size_t> kept_count = 0;
 constinit std::atomic<size_t> kept_bytes = 0;
 
-void Put(WordWriter& writer, const Label& label, std::string_view body) {
-  writer.Put(label);
-  writer.PutArray(body);
+// Writes the items that rest on none but the given classes.
+class Sieve {
+ public:
+  explicit Sieve(Fingerprints classes) : classes_(std::move(classes)) {}
+
+  void Put(const Label& label, std::span<const uint64_t> rests_on,
+           std::string_view body) {
+    if (!std::ranges::all_of(rests_on, [&](uint64_t fingerprint) {
+          return classes_.contains(fingerprint);
+        })) {
+      return;
+    }
+    writer_.Put(label);
+    writer_.PutArray(rests_on);
+    if (label.kind == Label::Kind::kProfile) {
+      writer_.PutArray(NameOnly(classes_, body));
+    } else {
+      writer_.PutArray(body);
+    }
+  }
+
+  std::string Take() { return writer_.Take(); }
+
+ private:
+  const Fingerprints classes_;
+  WordWriter writer_;
+};
+
+// What the loaded classes have to offer. It points into none of them.
+struct Survey {
+  struct Profile {
+    MethodKey key;
+    uint64_t fingerprint;
+    std::string body;
+  };
+
+  void Add(const Class& klass, const Packed& packed);
+
+  Fingerprints classes;
+  std::unordered_set<MethodKey> with_archived_items;
+  std::vector<Profile> profiles;
+};
+
+void Survey::Add(const Class& klass, const Packed& packed) {
+  const uint64_t fingerprint = FingerprintOf(klass);
+  if (fingerprint == kNoFingerprint) return;
+  classes.insert(fingerprint);
+  for (const Method& method : klass.methods) {
+    const MethodKey key = KeyOf(method);
+    if (!packed.ItemsOf(key).empty()) with_archived_items.insert(key);
+    MethodCode* code = method.code;
+    const auto* history =
+        code != nullptr ? static_cast<History*>(code->compiler_data.load())
+                        : nullptr;
+    if (history != nullptr && history->reuse.is_profile_kept) {
+      profiles.push_back({key, fingerprint, EncodeProfile(*code)});
+    }
+  }
 }
 
-// What belongs to classes that this run did not have is left behind.
-void SaveArchivedItems(WordWriter& writer) {
-  const Packed packed = Store::Offered();
-  Store* store = Store::IfOpen();
-  std::unordered_set<MethodKey> saved;
+Survey TakeSurvey(const Packed& packed,
+                  FunctionRef<bool(const Class&)> may_rest_on) {
+  Survey survey;
+  // Classes are redefined under this lock.
+  const MutexLock lock(registry_mutex);
   ForEachLoadedClass([&](const Class* klass) {
-    if (!klass->is_jdk && klass->index < packed.class_count) return;
-    for (const Method& method : klass->methods) {
-      const std::span<const Label> items = packed.ItemsOf(KeyOf(method));
-      if (items.empty() || !saved.insert(items.front().key).second) continue;
-      for (const Label& label : items) {
-        if (store == nullptr ||
-            store->VerdictOn(label) != Verdict::kOtherClass) {
-          Put(writer, label, packed.BodyOf(label));
-        }
-      }
+    const bool is_stand_in =
+        !klass->is_jdk && klass->index < packed.class_count;
+    if (klass->file != nullptr && !is_stand_in && may_rest_on(*klass)) {
+      survey.Add(*klass, packed);
     }
   });
-}
-
-void SaveProfiles(WordWriter& writer) {
-  ForEachLoadedClass([&](const Class* klass) {
-    if (FingerprintOf(*klass) == kNoFingerprint) return;
-    for (const Method& method : klass->methods) {
-      MethodCode* code = method.code;
-      const auto* history =
-          code != nullptr ? static_cast<History*>(code->compiler_data.load())
-                          : nullptr;
-      if (history != nullptr && history->reuse.is_profile_kept) {
-        Put(writer, {KeyOf(method), Label::Kind::kProfile},
-            EncodeProfile(*code));
-      }
-    }
-  });
+  return survey;
 }
 
 }  // namespace
@@ -92,10 +130,9 @@ bool IsKeepingCode() {
          kept_bytes < kMostToKeep.count();
 }
 
-void KeepCode(const Task& task, bool is_quick, std::string piece) {
-  if (piece.empty()) return;
+void KeepCode(const Task& task, bool is_quick, NewPiece piece) {
   ++kept_count;
-  kept_bytes += piece.size();
+  kept_bytes += piece.encoded.size();
   const Label label = {
       .key = KeyOf(*task.code->method),
       .kind = is_quick ? Label::Kind::kQuick : Label::Kind::kThorough,
@@ -106,25 +143,50 @@ void KeepCode(const Task& task, bool is_quick, std::string piece) {
   }
 }
 
-std::string SaveCode() {
-  WordWriter writer;
-  SaveArchivedItems(writer);
+std::string SaveCode(FunctionRef<bool(const Class&)> may_rest_on) {
+  // Taken first, so that the survey has each piece's classes and profiles.
   std::vector<const Kept*> kept;
   for (const Kept* each = newest_kept; each != nullptr; each = each->older) {
     kept.push_back(each);
   }
-  for (size_t i = kept.size(); i-- > 0;) {
-    Put(writer, kept[i]->label, kept[i]->piece);
+  const Packed packed = Store::Offered();
+  Survey survey = TakeSurvey(packed, may_rest_on);
+  Sieve sieve(std::move(survey.classes));
+  // These were sifted on their way in. What belongs to classes that this run
+  // did not have is left behind.
+  Store* store = Store::IfOpen();
+  for (const Label& label : packed.labels) {
+    if (survey.with_archived_items.contains(label.key) &&
+        (store == nullptr || store->VerdictOn(label) != Verdict::kOtherClass)) {
+      sieve.Put(label, {}, packed.BodyOf(label));
+    }
   }
-  SaveProfiles(writer);
-  return writer.Take();
+  for (const Kept* each : kept | std::views::reverse) {
+    sieve.Put(each->label, each->piece.fingerprints, each->piece.encoded);
+  }
+  for (const auto& [key, fingerprint, body] : survey.profiles) {
+    sieve.Put({key, Label::Kind::kProfile}, {&fingerprint, 1}, body);
+  }
+  return sieve.Take();
 }
 
 std::string PackCode(std::string_view saved) {
-  const std::string aligned(saved);
+  Fingerprints loaded;
+  ForEachLoadedClass(
+      [&](const Class* klass) { loaded.insert(FingerprintOf(*klass)); });
+  Sieve sieve(std::move(loaded));
+  std::string aligned(saved);
+  for (WordReader reader(aligned); !reader.empty();) {
+    const Label& label = reader.Get<Label>();
+    const std::span<const uint64_t> rests_on = reader.GetArray<uint64_t>();
+    sieve.Put(label, rests_on, reader.GetText());
+  }
+  aligned = sieve.Take();
   std::vector<Item> items;
   for (WordReader reader(aligned); !reader.empty();) {
-    items.push_back({reader.Get<Label>(), reader.GetText()});
+    const Label& label = reader.Get<Label>();
+    reader.GetArray<uint64_t>();
+    items.push_back({label, reader.GetText()});
   }
   return Packed::Encode(std::move(items));
 }

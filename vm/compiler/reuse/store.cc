@@ -1,11 +1,15 @@
 #include "vm/compiler/reuse/store.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
+#include "vm/compiler/reuse/piece.h"
+#include "vm/compiler/reuse/profiles.h"
 #include "vm/compiler/reuse/words.h"
 #include "vm/core/class_table.h"
 #include "vm/core/universe.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -25,6 +29,16 @@ bool IsSuperseded(std::span<const Item> from_it) {
   return better >= kMostPiecesForOneEntry;
 }
 
+void ForEachClassNamedBy(const Item& item, FunctionRef<void(uint64_t)> visit) {
+  if (item.label.kind == Label::Kind::kProfile) {
+    return ForEachClassInProfile(item.body, visit);
+  }
+  const Piece piece(item.body);
+  for (const Step& step : piece.steps()) {
+    if (step.question == Question::kSomeClass) visit(step.digest);
+  }
+}
+
 }  // namespace
 
 std::string Packed::Encode(std::vector<Item> items) {
@@ -33,21 +47,24 @@ std::string Packed::Encode(std::vector<Item> items) {
   });
   std::vector<Label> labels;
   WordWriter bodies;
+  std::map<uint64_t, uint32_t> indices;  // By fingerprint.
   for (size_t i = 0; i < items.size(); ++i) {
     if (IsSuperseded(std::span(items).subspan(i))) continue;
     labels.push_back(items[i].label);
     labels.back().position = static_cast<uint32_t>(bodies.size());
     bodies.PutArray(items[i].body);
+    ForEachClassNamedBy(items[i], [&](uint64_t fingerprint) {
+      if (fingerprint != kNoFingerprint) indices.try_emplace(fingerprint);
+    });
   }
 
   const Packed partial = {.labels = labels};
-  std::vector<ArchivedClass> classes;
   std::vector<ArchivedMethod> methods;
   ForEachLoadedClass([&](const Class* klass) {
     // Every file has its fingerprint taken, so that no run has to.
     const uint64_t fingerprint = FingerprintOf(*klass);
     if (fingerprint == kNoFingerprint || !klass->is_jdk) return;
-    classes.push_back({fingerprint, klass->index});
+    if (indices.contains(fingerprint)) indices[fingerprint] = klass->index;
     for (uint32_t i = 0; i < klass->methods.size(); ++i) {
       const Method& method = klass->methods[i];
       if (method.code != nullptr && partial.HasCodeForCalls(KeyOf(method))) {
@@ -55,7 +72,11 @@ std::string Packed::Encode(std::vector<Item> items) {
       }
     }
   });
-  std::ranges::sort(classes, {}, &ArchivedClass::fingerprint);
+  std::vector<NamedClass> classes;
+  classes.reserve(indices.size());
+  for (const auto [fingerprint, index] : indices) {
+    classes.push_back({fingerprint, index});
+  }
 
   WordWriter writer;
   writer.Put(uint64_t{universe->class_count});
@@ -71,7 +92,7 @@ Packed Packed::Decode(std::string_view encoded) {
   WordReader reader(encoded);
   return {.class_count = reader.Get<uint64_t>(),
           .labels = reader.GetArray<Label>(),
-          .classes = reader.GetArray<ArchivedClass>(),
+          .classes = reader.GetArray<NamedClass>(),
           .methods = reader.GetArray<ArchivedMethod>(),
           .bodies = reader.GetText()};
 }
@@ -92,7 +113,9 @@ std::string_view Packed::BodyOf(const Label& label) const {
 Packed Store::Offered() {
   const Packed packed = Packed::Decode(offered_);
   if (has_classes_) return packed;
-  return {.labels = packed.labels, .bodies = packed.bodies};
+  return {.labels = packed.labels,
+          .classes = packed.classes,
+          .bodies = packed.bodies};
 }
 
 Store& Store::Get() {
@@ -108,32 +131,34 @@ Store& Store::Get() {
   return *store;
 }
 
-Store::Store() : packed_(Offered()), verdicts_(packed_.labels.size()) {}
+Store::Store()
+    : packed_(Offered()),
+      verdicts_(packed_.labels.size()),
+      class_indices_(packed_.classes.size()) {}
+
+const Packed::NamedClass* Store::Named(uint64_t fingerprint) const {
+  const auto found = std::ranges::equal_range(packed_.classes, fingerprint, {},
+                                              &Packed::NamedClass::fingerprint);
+  return found.empty() ? nullptr : &found.front();
+}
 
 void Store::OnClassDefined(const Class& klass) {
-  const uint64_t fingerprint = FingerprintOf(klass);
-  if (fingerprint == kNoFingerprint) return;
-  const MutexLock lock(mutex_);
-  class_indices_[fingerprint] = klass.index;
+  if (const Packed::NamedClass* named = Named(FingerprintOf(klass))) {
+    class_indices_[named - packed_.classes.data()] = klass.index;
+  }
 }
 
 Class* Store::FindClass(uint64_t fingerprint) {
-  uint32_t index = 0;
-  {
-    const MutexLock lock(mutex_);
-    const auto defined = class_indices_.find(fingerprint);
-    if (defined != class_indices_.end()) index = defined->second;
-  }
-  if (index == 0) {
-    const auto archived = std::ranges::equal_range(
-        packed_.classes, fingerprint, {}, &Packed::ArchivedClass::fingerprint);
-    if (archived.empty()) return nullptr;
-    index = static_cast<uint32_t>(archived.front().index);
-  }
+  const Packed::NamedClass* named = Named(fingerprint);
+  if (named == nullptr) return nullptr;
+  uint32_t index = class_indices_[named - packed_.classes.data()];
+  if (index == 0 && has_classes_) index = static_cast<uint32_t>(named->index);
   // The class may have been unloaded or redefined.
   Class* klass = ReviveClassAt(index);
-  return klass != nullptr && FingerprintOf(*klass) == fingerprint ? klass
-                                                                  : nullptr;
+  return klass != nullptr && !IsUnseen(klass) &&
+                 FingerprintOf(*klass) == fingerprint
+             ? klass
+             : nullptr;
 }
 
 }  // namespace tenon::vm::compiler

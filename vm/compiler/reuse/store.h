@@ -9,10 +9,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "base/mutex.h"
 #include "vm/compiler/reuse/transcript.h"
 #include "vm/compiler/reuse/verdict.h"
 #include "vm/core/metadata.h"
@@ -43,8 +41,9 @@ struct Item {
 
 // The encoding in an archive.
 struct Packed {
-  // Only the JDK's classes stay in an archive, at their indices.
-  struct ArchivedClass {
+  // One that a piece or a profile knows by its fingerprint alone. Only the
+  // JDK's classes stay in an archive, at their indices; any other has 0.
+  struct NamedClass {
     uint64_t fingerprint;
     uint64_t index;
   };
@@ -63,7 +62,7 @@ struct Packed {
 
   uint64_t class_count = 0;
   std::span<const Label> labels;
-  std::span<const ArchivedClass> classes;   // By fingerprint.
+  std::span<const NamedClass> classes;      // By fingerprint.
   std::span<const ArchivedMethod> methods;  // Those that have code.
   std::string_view bodies;
 };
@@ -93,15 +92,17 @@ class Store {
  private:
   Store();
 
+  // Null unless the archive names a class with this fingerprint.
+  const Packed::NamedClass* Named(uint64_t fingerprint) const;
+
   static inline constinit std::string_view offered_;
   static inline constinit bool has_classes_ = false;
   static inline constinit std::atomic<Store*> open_ = nullptr;
 
   const Packed packed_;
   std::vector<std::atomic<Verdict>> verdicts_;
-  Mutex mutex_;
-  std::unordered_map<uint64_t, uint32_t> class_indices_
-      TENON_GUARDED_BY(mutex_);
+  // For each of the named classes, the newest that this run has defined.
+  std::vector<std::atomic<uint32_t>> class_indices_;
 };
 
 }  // namespace tenon::vm::compiler

@@ -16,6 +16,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <unordered_set>
 
 #include "jit/runtime.h"
 #include "vm/core/metadata.h"
@@ -99,6 +100,7 @@ Answer Summarize(jit::Value value);
 // the constants of all. Nothing that rests on such a class is kept, or matches.
 inline constexpr uint64_t kNoFingerprint = 0;
 uint64_t FingerprintOf(const Class& klass);
+using Fingerprints = std::unordered_set<uint64_t>;
 
 // The same in every process for a method of a class with the same bytes.
 enum class MethodKey : uint64_t { kNone };

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "base/units.h"
 
@@ -17,20 +18,23 @@ class WordWriter {
  public:
   template <typename T>
   void Put(const T& value) {
-    Append(&value, sizeof(T));
+    Append(&value, 1);
   }
   template <std::ranges::contiguous_range Range>
   void PutArray(const Range& range) {
     Put(uint64_t{range.size()});
-    Append(range.data(), range.size() * sizeof(*range.data()));
+    Append(range.data(), range.size());
   }
 
   size_t size() const { return bytes_.size(); }
   std::string Take() { return std::move(bytes_); }
 
  private:
-  void Append(const void* data, size_t size) {
-    bytes_.append(static_cast<const char*>(data), size);
+  template <typename T>
+  void Append(const T* values, size_t count) {
+    static_assert(std::has_unique_object_representations_v<T>,
+                  "Padding would carry this process's memory out.");
+    bytes_.append(reinterpret_cast<const char*>(values), count * sizeof(T));
     bytes_.resize(AlignUp(bytes_.size(), sizeof(uint64_t)));
   }
 
