@@ -40,6 +40,7 @@ for options in '-Xmx1g -XX:MaxHeapSize=64m' '-XX:MaxHeapSize=1g -Xmx64m' -XX:Max
   like_java 0 -XX:+UseG1GC $options Probe heap
 done
 expect 0 'InitialHeapSize += 134217728' "$tenon" -XX:MaxRAM=1g -XX:InitialRAMPercentage=12.5 -XX:+PrintFlagsFinal -version
+expect 0 'G1HeapRegionSize += 1048576 .*G1ReservePercent += 0 ' "$tenon" -Xmx1g -XX:+UseG1GC -XX:+PrintFlagsFinal -version
 
 # What happens unprompted, and flags that are set while the program runs.
 lowpause=$root/runtimes/tenon-lowpause/bin/tenon-lowpause

@@ -21,6 +21,7 @@
 #include "vm/management/native_heap.h"
 #include "vm/memory/memory.h"
 #include "vm/memory/requests.h"
+#include "vm/memory/statistics.h"
 
 namespace tenon::vm {
 namespace {
@@ -281,10 +282,15 @@ std::string FlagReport::AsOption() const {
 
 std::vector<FlagReport> ReportFlags() {
   using Origin = FlagReport::Origin;
-  std::vector<FlagReport> reports = {{"ObjectAlignmentInBytes", int64_t{8}},
-                                     {"UseCompactObjectHeaders", true},
-                                     {"UseCompressedClassPointers", true},
-                                     {"UseCompressedOops", true}};
+  // Elasticsearch's launcher fails without the first two. No share of the heap
+  // is set aside: what eden leaves free follows what survives.
+  std::vector<FlagReport> reports = {
+      {"G1HeapRegionSize", static_cast<int64_t>(memory::RegionSize().count())},
+      {"G1ReservePercent", int64_t{0}},
+      {"ObjectAlignmentInBytes", int64_t{8}},
+      {"UseCompactObjectHeaders", true},
+      {"UseCompressedClassPointers", true},
+      {"UseCompressedOops", true}};
   for (const FlagTable::Flag& flag : AllFlags().flags()) {
     const size_t index =
         std::ranges::find(kWriteable, flag.name) - kWriteable.begin();

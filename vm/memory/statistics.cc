@@ -107,6 +107,10 @@ collectors::Description DescribeCollector() { return statistics.description; }
 
 Bytes InitialHeapSize() { return statistics.options->initial_heap_size; }
 
+Bytes RegionSize() {
+  return statistics.heap != nullptr ? statistics.heap->region_size() : Bytes(0);
+}
+
 PoolUsages UsageOfPools() {
   const MutexLock lock(statistics.mutex);
   return statistics.Measure();

@@ -42,6 +42,8 @@ void Observe(const heap::Heap& heap, collectors::Description description,
 
 collectors::Description DescribeCollector();
 Bytes InitialHeapSize();
+// Zero until there is a heap.
+Bytes RegionSize();
 PoolUsages UsageOfPools();
 Collection LatestCollection(size_t activity);
 
