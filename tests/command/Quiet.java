@@ -3,6 +3,7 @@ import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.SoftReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.locks.ReentrantLock;
@@ -22,6 +23,15 @@ public class Quiet {
         System.gc();
         held = null;
         return queue.remove(10_000) == phantom;
+    }
+
+    static boolean doesSoftReferenceInUseStay() throws Exception {
+        var soft = new SoftReference<>(new Object());
+        for (int i = 0; i < 3 && soft.get() != null; i++) {
+            Thread.sleep(5);
+            System.gc();
+        }
+        return !soft.refersTo(null);
     }
 
     /** Frees 120 MB between blocks that stay, so that the C library keeps it. */
@@ -66,6 +76,7 @@ public class Quiet {
             System.out.println(task + " " + switch (task) {
                 case "garbage" -> isOldGarbageFound();
                 case "freed", "trimmed" -> isFreedMemoryReturned(task.equals("trimmed"));
+                case "soft" -> doesSoftReferenceInUseStay();
                 case "quit" -> quit();
                 default -> Thread.getAllStackTraces().size() > 0;
             });

@@ -48,6 +48,7 @@ for vm in "$tenon" "$lowpause"; do
   for option in -XX:{G1PeriodicGCInterval=100,ZCollectionInterval=0.1,GuaranteedGCInterval=100}; do
     expect 0 'Periodic.*garbage true' "$vm" -Xms64m -Xmx64m -Xlog:gc "$option" Quiet garbage
   done
+  expect 0 'soft true' "$vm" -XX:SoftRefLRUPolicyMSPerMB=0 Quiet soft
 done
 expect 0 $'^100\n1000.5\ngarbage true' "$tenon" Quiet G1PeriodicGCInterval=100 G1PeriodicGCSystemLoadThreshold=1000.5 garbage
 expect 0 'Concurrent Start\) \(System.gc' "$tenon" -XX:+ExplicitGCInvokesConcurrent -Xlog:gc Probe collect:2
