@@ -32,7 +32,10 @@ cc_library(
         "format.h",
     ],
     visibility = ["//visibility:public"],
-    deps = ["//base"],
+    deps = [
+        "//base",
+        "//third_party:xxhash",
+    ],
 )
 
 cc_test(

@@ -122,7 +122,7 @@ TEST_F(ArchiveTest, RefusesWhatIsNotItsArchive) {
   EXPECT_EQ(archive_.file_identity(), FileIdentity::Of(path_));
   EXPECT_TRUE(archive_.MapImage().is_null());
   Put(path_, BytesOf(uint32_t{99}), offsetof(Header, version));
-  EXPECT_EQ(Refusal(), "has format 99, not 1");
+  EXPECT_EQ(Refusal(), "has format 99, not 2");
   Put(path_, "PK");
   EXPECT_EQ(Refusal(), "is not a Tenon archive");
   unlink(path_.c_str());

@@ -7,31 +7,10 @@
 namespace tenon::cds {
 namespace {
 
-// Runs of zeros with a bit or two set are what weak hashes confuse.
-TEST(Fingerprint, TellsSparseContentsApartInEachHalf) {
-  std::set<uint64_t> halves;
-  size_t count = 0;
-  const auto add = [&](const std::string& bytes) {
-    const Fingerprint fingerprint = Fingerprint::Of(bytes);
-    halves.insert({fingerprint.low, fingerprint.high});
-    count += 2;
-  };
-  std::string bytes(136, '\0');
-  const auto flip = [&](size_t bit) {
-    bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ 1 << bit % 8);
-  };
-  for (size_t size = 0; size < 300; ++size) add(std::string(size, '\0'));
-  for (size_t first = 0; first < 8 * bytes.size(); ++first) {
-    flip(first);
-    add(bytes);
-    for (size_t second = first % 8; second < first; second += 8) {
-      flip(second);
-      add(bytes);
-      flip(second);
-    }
-    flip(first);
-  }
-  EXPECT_EQ(halves.size(), count);
+TEST(Fingerprint, IsWhatXxh128sumPrints) {
+  EXPECT_EQ(Fingerprint::Of("").ToHex(), "99aa06d3014798d86001c324468d497f");
+  EXPECT_EQ(Fingerprint::Of(std::string(5000, 'x')).ToHex(),
+            "c40b706e6ba9af508d8567cbc9ee3d90");
 }
 
 TEST(Fingerprint, IgnoresHowContentIsCut) {

@@ -2,34 +2,17 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <memory>
 
 #include "base/units.h"
+#include "xxhash.h"
 
 namespace tenon::cds {
 namespace {
 
 constexpr size_t kDigitsPerWord = 16;
 
-// Every bit of the result depends on every bit of `value`.
-uint64_t Scramble(uint64_t value, uint64_t factor) {
-  const __uint128_t product = __uint128_t{value} * factor;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
-
-// Adds `input` to `state` and stirs with three Feistel rounds. They permute the
-// 128 bits, so no input can make the state forget earlier input, and a change
-// to one word always shows. The constants are the fractions of the square roots
-// of the first primes, made odd.
-Fingerprint Absorb(Fingerprint state, Fingerprint input) {
-  uint64_t low = (state.low ^ input.low) + 0x6a09e667f3bcc909;
-  uint64_t high = state.high ^ input.high;
-  high += Scramble(low, 0xbb67ae8584caa73b);
-  low += Scramble(high, 0x3c6ef372fe94f82b);
-  high += Scramble(low, 0xa54ff53a5f1d36f1);
-  return {low, high};
-}
+Fingerprint FromHash(XXH128_hash_t hash) { return {hash.low64, hash.high64}; }
 
 bool ParseWord(std::string_view digits, uint64_t& word) {
   const char* end = std::to_address(digits.end());
@@ -40,9 +23,7 @@ bool ParseWord(std::string_view digits, uint64_t& word) {
 }  // namespace
 
 Fingerprint Fingerprint::Of(std::string_view bytes) {
-  Fingerprinter fingerprinter;
-  fingerprinter.Add(bytes);
-  return fingerprinter.Finish();
+  return FromHash(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
 // Reads rather than maps: the file then adds nothing to the process's memory,
@@ -80,43 +61,20 @@ std::string Fingerprint::ToHex() const {
   return digits;
 }
 
-void Fingerprinter::Add(std::string_view bytes) {
-  const size_t held = size_ % kBlockSize;
-  size_ += bytes.size();
-  if (held != 0) {
-    const size_t taken = bytes.copy(&partial_block_[held], kBlockSize - held);
-    if (held + taken < kBlockSize) return;
-    bytes.remove_prefix(taken);
-    AddBlocks(partial_block_.data(), 1);
-  }
-  AddBlocks(bytes.data(), bytes.size() / kBlockSize);
-  bytes.copy(partial_block_.data(), kBlockSize,
-             AlignDown(bytes.size(), kBlockSize));
+struct Fingerprinter::State : XXH3_state_t {};
+
+Fingerprinter::Fingerprinter() : state_(std::make_unique<State>()) {
+  XXH3_128bits_reset(state_.get());
 }
 
-// The lanes are independent, so that their multiplications overlap.
-void Fingerprinter::AddBlocks(const char* data, size_t count) {
-  auto lanes = lanes_;
-  for (size_t block = 0; block < count; ++block) {
-    for (Fingerprint& lane : lanes) {
-      Fingerprint input;
-      std::memcpy(&input, data, sizeof input);
-      data += sizeof input;
-      lane = Absorb(lane, input);
-    }
-  }
-  lanes_ = lanes;
+Fingerprinter::~Fingerprinter() = default;
+
+void Fingerprinter::Add(std::string_view bytes) {
+  XXH3_128bits_update(state_.get(), bytes.data(), bytes.size());
 }
 
 Fingerprint Fingerprinter::Finish() const {
-  Fingerprinter padded = *this;
-  constexpr std::array<char, kBlockSize> kZeros = {};
-  padded.Add({kZeros.data(), kBlockSize - size_ % kBlockSize});
-  Fingerprint result = {.low = size_};
-  for (const Fingerprint& lane : padded.lanes_) {
-    result = Absorb(Absorb(result, {}), lane);
-  }
-  return result;
+  return FromHash(XXH3_128bits_digest(state_.get()));
 }
 
 }  // namespace tenon::cds

@@ -1,8 +1,8 @@
 #ifndef TENON_CDS_FINGERPRINT_H_
 #define TENON_CDS_FINGERPRINT_H_
 
-#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,8 +11,8 @@
 
 namespace tenon::cds {
 
-// A 128-bit hash of some content, the same in every process. It tells apart
-// what differs by accident, and does not resist a forger.
+// The XXH3-128 hash of some content. It tells apart what differs by accident,
+// and does not resist a forger.
 struct Fingerprint {
   static Fingerprint Of(std::string_view bytes);
   // Of the first `size` bytes. Empty if they cannot be read.
@@ -30,18 +30,15 @@ struct Fingerprint {
 // Fingerprints content that comes in pieces. How it is cut does not matter.
 class Fingerprinter {
  public:
+  Fingerprinter();
+  ~Fingerprinter();
+
   void Add(std::string_view bytes);
   Fingerprint Finish() const;
 
  private:
-  static constexpr size_t kLanes = 4;
-  static constexpr size_t kBlockSize = kLanes * sizeof(Fingerprint);
-
-  void AddBlocks(const char* data, size_t count);
-
-  std::array<Fingerprint, kLanes> lanes_ = {{{1, 2}, {3, 4}, {5, 6}, {7, 8}}};
-  std::array<char, kBlockSize> partial_block_ = {};
-  uint64_t size_ = 0;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tenon::cds

@@ -20,7 +20,7 @@ inline constexpr std::string_view kImage = "image";
 
 inline constexpr std::array<char, 8> kMagic = {'T', 'e', 'n', 'o',
                                                'n', 'C', 'D', 'S'};
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 
 struct Extent {
   uint64_t offset = 0;
