@@ -14,12 +14,15 @@ cc_library(
     srcs = [
         "archive.cc",
         "archive_writer.cc",
+        "blocked_signals.h",
         "cache.cc",
         "claim.cc",
         "clock.h",
         "dumper.cc",
         "file.cc",
         "fingerprint.cc",
+        "lease.cc",
+        "lease.h",
     ],
     hdrs = [
         "archive.h",

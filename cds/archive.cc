@@ -13,6 +13,7 @@
 
 #include "base/virtual_memory.h"
 #include "cds/fingerprint.h"
+#include "cds/lease.h"
 
 namespace tenon::cds {
 namespace {
@@ -40,7 +41,10 @@ bool Archive::Open(const std::string& path,
                    const Cache& cache) {
   image_ = Address();
   header_.section_count = 0;
+  placed_.clear();
+  copies_.clear();
   file_ = File(path, O_RDONLY);
+  is_copied_ = file_ && purpose_ == Purpose::kRunning && !TakeLease(file_);
   struct stat status;
   if (!file_ || fstat(file_.descriptor(), &status) != 0) {
     file_identity_ = FileIdentity();
@@ -130,25 +134,53 @@ std::optional<std::string> Archive::Read(std::string_view section) {
   const SectionHeader* found = Require(section);
   if (found == nullptr) return std::nullopt;
   std::string bytes(found->bytes.size, '\0');
-  if (file_.ReadAt(found->bytes.offset, bytes.data(), bytes.size())) {
-    return bytes;
+  if (!ReadExtent(found->bytes, bytes.data())) return std::nullopt;
+  return bytes;
+}
+
+bool Archive::ReadExtent(const Extent& extent, void* to) {
+  if (const auto copy = copies_.find(extent.offset); copy != copies_.end()) {
+    copy->second.copy(static_cast<char*>(to), extent.size);
+    return true;
   }
-  FailWithErrno("read");
-  return std::nullopt;
+  return file_.ReadAt(extent.offset, to, extent.size) || FailWithErrno("read");
 }
 
 Address Archive::MapImage(Placement placement) {
   const SectionHeader* section = Require(kImage);
   if (section == nullptr) return {};
+  image_ = Address();
   if (placement == Placement::kPreferred) {
     // Without MAP_FIXED the address is a hint, which is followed if it is free.
     image_ = Map(*section, preferred_address(), 0);
-    if (image_.is_null() || image_ == preferred_address()) return image_;
+    if (image_ != preferred_address()) UnmapImage();
+  }
+  if (image_.is_null()) image_ = MapDisplaced(*section);
+  if (!image_.is_null() && !(CopyIn(*section) && Relocate(*section, image_))) {
     UnmapImage();
   }
-  image_ = MapDisplaced(*section);
-  if (!image_.is_null() && !Relocate(*section, image_)) UnmapImage();
   return image_;
+}
+
+// All is read now, while the caller can still turn to another archive.
+bool Archive::CopyIn(const SectionHeader& image) {
+  if (!is_copied_) return true;
+  VirtualMemory::AdviseHugePages(image_, Bytes(image.bytes.size));
+  VirtualMemory::Pretouch(image_, Bytes(image.bytes.size));
+  if (!ReadExtent(image.bytes, image_.As())) return false;
+  for (const SectionHeader& section : sections()) {
+    for (const Extent* extent : {&section.bytes, &section.pointer_map}) {
+      if (extent == &image.bytes || extent->size == 0) continue;
+      std::string copy(extent->size, '\0');
+      if (!ReadExtent(*extent, copy.data())) return false;
+      copies_[extent->offset] = std::move(copy);
+    }
+  }
+  // The change time would also tell of a rename, which is harmless.
+  struct stat status;
+  return (fstat(file_.descriptor(), &status) == 0 &&
+          FileIdentity::Of(status).modified == file_identity_.modified) ||
+         Fail("changed while it was being read");
 }
 
 // Reserves enough to hold a suitable address wherever the kernel puts it, and
@@ -181,14 +213,23 @@ bool Archive::MapAt(std::string_view section, Address address) {
   if (found->pointer_map.size != 0 && image_.is_null()) {
     return Fail("needs its image mapped first");
   }
-  return !Map(*found, address, MAP_FIXED).is_null() &&
+  if (Map(*found, address, MAP_FIXED).is_null()) return false;
+  placed_.emplace_back(address, Bytes(found->bytes.size));
+  return (!is_copied_ || ReadExtent(found->bytes, address.As())) &&
          Relocate(*found, address);
 }
 
+void Archive::Keep() const {
+  if (is_copied_) return;
+  MoveWhenLeaseBreaks(image_, SizeOf(kImage));
+  for (const auto& [start, size] : placed_) MoveWhenLeaseBreaks(start, size);
+}
+
 Address Archive::Map(const SectionHeader& section, Address address, int flags) {
-  void* start = mmap(address.As(), section.bytes.size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | flags, file_.descriptor(),
-                     static_cast<off_t>(section.bytes.offset));
+  void* start =
+      mmap(address.As(), section.bytes.size, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | flags | (is_copied_ ? MAP_ANONYMOUS : 0),
+           file_.descriptor(), static_cast<off_t>(section.bytes.offset));
   if (start != MAP_FAILED) return Address(start);
   FailWithErrno("mapped");
   return {};
@@ -198,9 +239,9 @@ bool Archive::Relocate(const SectionHeader& section, Address start) {
   const uintptr_t delta = displacement();
   if (delta == 0) return true;
   std::vector<uint64_t> map(section.pointer_map.size / sizeof(uint64_t));
-  if (!file_.ReadAt(section.pointer_map.offset, map.data(),
-                    map.size() * sizeof(uint64_t))) {
-    return FailWithErrno("read");
+  if (!ReadExtent({section.pointer_map.offset, map.size() * sizeof(uint64_t)},
+                  map.data())) {
+    return false;
   }
   const std::span words(start.As<uintptr_t>(),
                         section.bytes.size / sizeof(uintptr_t));

@@ -2,10 +2,13 @@
 #define TENON_CDS_ARCHIVE_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/units.h"
 #include "cds/cache.h"
@@ -18,12 +21,18 @@ namespace tenon::cds {
 // outlive it. A call that fails leaves the reason in error().
 class Archive {
  public:
+  // What is mapped for running on must outlast a write to the file. It is
+  // leased (lease.h), or where that cannot be done, read into memory.
+  enum class Purpose : uint8_t { kInspecting, kRunning };
   enum class Placement : uint8_t { kPreferred, kElsewhere };
 
   // The image moves only by multiples of this, so relocation never changes the
   // low half of a word. A writer may thus mistake for a pointer a small field
   // whose padding holds the remains of one.
   static constexpr Bytes kDisplacementUnit = GiB(4);
+
+  explicit Archive(Purpose purpose = Purpose::kInspecting)
+      : purpose_(purpose) {}
 
   // Refuses a file that is missing, damaged, of another format or identity, or
   // that a user other than this one and root could have written. The checksum
@@ -62,6 +71,12 @@ class Archive {
   // has pointers needs the image mapped first.
   [[nodiscard]] bool MapAt(std::string_view section, Address address);
 
+  // For kRunning: the process has settled on this archive, and will never
+  // unmap what it has mapped.
+  void Keep() const;
+  // Whether sections are read into memory rather than mapped.
+  bool is_copied() const { return is_copied_; }
+
  private:
   bool CheckOwner(const struct stat& status);
   bool ReadHeader();
@@ -70,14 +85,20 @@ class Archive {
   const SectionHeader* Find(std::string_view name) const;
   const SectionHeader* Require(std::string_view name);
   Address Map(const SectionHeader& section, Address address, int flags);
+  bool CopyIn(const SectionHeader& image);
+  bool ReadExtent(const Extent& extent, void* to);
   Address MapDisplaced(const SectionHeader& image);
   bool Relocate(const SectionHeader& section, Address start);
   bool Fail(std::string reason);
   bool FailWithErrno(const char* action);
 
+  Purpose purpose_;
+  bool is_copied_ = false;
   File file_;
   FileIdentity file_identity_;
   Address image_;
+  std::vector<std::pair<Address, Bytes>> placed_;  // By MapAt.
+  std::map<uint64_t, std::string> copies_;  // By offset; all but the image.
   std::string error_;
   Header header_;
 };

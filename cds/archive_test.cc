@@ -3,7 +3,9 @@
 #include <sys/resource.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
+#include <thread>
 
 #include "base/virtual_memory.h"
 #include "cds/archive_writer.h"
@@ -61,6 +63,32 @@ class ArchiveTest : public TestFolder {
     _exit(written ? 0 : 1);
   }
 
+  // Threads count in the image while the file is emptied and filled again.
+  void ExpectToOutlastOverwriting(bool is_copied) {
+    Archive archive(Archive::Purpose::kRunning);
+    ASSERT_TRUE(archive.Open(path_, "build 1", cache_));
+    EXPECT_EQ(archive.is_copied(), is_copied);
+    const Address image = archive.MapImage();
+    const Address heap = VirtualMemory::Reserve(MiB(1)).Release();
+    ASSERT_TRUE(archive.MapAt("heap", heap));
+    archive.Keep();
+    archive = Archive();
+    Words expected = *image.As<Words>();
+    std::atomic<bool> done = false;
+    std::atomic<uintptr_t> count = 0;
+    std::thread counter([&] {
+      for (; !done; ++count) ++image.As<std::atomic<uintptr_t>>()[2];
+    });
+    while (count == 0) std::this_thread::yield();
+    const File emptied(open(path_.c_str(), O_WRONLY | O_TRUNC));
+    EXPECT_TRUE(emptied.WriteAt(0, std::string(100'000, 'x')));
+    done = true;
+    counter.join();
+    expected[2] = count;
+    EXPECT_EQ(*image.As<Words>(), expected);
+    EXPECT_EQ(heap.As<uintptr_t>()[3], image.value() + 16);
+  }
+
   void ExpectUntouched(const FileIdentity& before) {
     EXPECT_EQ(FileIdentity::Of(path_), before);
     EXPECT_EQ(Refusal(), "");
@@ -114,6 +142,15 @@ TEST_F(ArchiveTest, RelocatesOnRequest) {
   ASSERT_EQ(Refusal(), "");
   ExpectContentFor(archive_.MapImage(Archive::Placement::kElsewhere));
   EXPECT_NE(archive_.displacement(), 0);
+}
+
+TEST_F(ArchiveTest, OutlastsOverwritingByALease) {
+  ExpectToOutlastOverwriting(/*is_copied=*/false);
+}
+
+TEST_F(ArchiveTest, OutlastsOverwritingWithNoLease) {
+  const File prevents_leases(path_, O_WRONLY);
+  ExpectToOutlastOverwriting(/*is_copied=*/true);
 }
 
 TEST_F(ArchiveTest, RefusesWhatIsNotItsArchive) {

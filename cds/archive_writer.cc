@@ -125,8 +125,12 @@ bool ArchiveWriter::Publish(const std::string& path) const {
     if (!WriteTo(unnamed)) return false;
     const std::string handle =
         "/proc/self/fd/" + std::to_string(unnamed.descriptor());
-    whole = linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, partial.c_str(),
-                   AT_SYMLINK_FOLLOW) == 0;
+    const auto link_as = [&](const std::string& name) {
+      return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(),
+                    AT_SYMLINK_FOLLOW) == 0;
+    };
+    if (link_as(path)) return true;
+    whole = link_as(partial);  // Only rename can replace a file.
   }
   if (!whole) {
     const File named(partial, O_CREAT | O_EXCL | O_WRONLY, kMode);

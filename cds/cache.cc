@@ -142,6 +142,24 @@ std::string Cache::NoteFor(const FileIdentity& file,
       .append(kind);
 }
 
+std::optional<Fingerprint> Cache::Recall(
+    const FileIdentity& file, std::string_view kind,
+    FunctionRef<std::optional<Fingerprint>()> learn) const {
+  if (!*this || Bytes(file.size) < kWorthANote || !file.IsSettled()) {
+    return learn();
+  }
+  const std::string note = NoteFor(file, kind);
+  char text[64];
+  const ssize_t length = readlink(note.c_str(), text, sizeof text);
+  if (length > 0) {
+    const auto known = Fingerprint::FromHex({text, text + length});
+    if (known) return known;
+  }
+  const std::optional<Fingerprint> learnt = learn();
+  if (learnt) WriteNote(*this, note, learnt->ToHex());
+  return learnt;
+}
+
 std::optional<Fingerprint> Cache::FingerprintOf(const std::string& path) const {
   const File file(path, O_RDONLY);
   struct stat status;
@@ -150,19 +168,8 @@ std::optional<Fingerprint> Cache::FingerprintOf(const std::string& path) const {
     return std::nullopt;
   }
   const FileIdentity identity = FileIdentity::Of(status);
-  if (!*this || Bytes(identity.size) < kWorthANote || !identity.IsSettled()) {
-    return Fingerprint::Of(file, identity.size);
-  }
-  const std::string note = NoteFor(identity, kFingerprintNote);
-  char text[64];
-  const ssize_t length = readlink(note.c_str(), text, sizeof text);
-  if (length > 0) {
-    const auto known = Fingerprint::FromHex({text, text + length});
-    if (known) return known;
-  }
-  const auto fingerprint = Fingerprint::Of(file, identity.size);
-  if (fingerprint) WriteNote(*this, note, fingerprint->ToHex());
-  return fingerprint;
+  return Recall(identity, kFingerprintNote,
+                [&] { return Fingerprint::Of(file, identity.size); });
 }
 
 bool Cache::IsStamped(const FileIdentity& archive) const {

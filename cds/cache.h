@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "base/units.h"
 #include "cds/file.h"
 #include "cds/fingerprint.h"
@@ -42,8 +43,13 @@ class Cache {
   // no cache.
   std::string PathFor(std::string_view key) const;
 
-  // That of the file's content, which is read only if the file's identity is
-  // new. Empty for what is not a readable, regular file.
+  // What `learn` says of the file. It is asked only if the file is small or its
+  // identity is new. `kind` names the question, as a suffix: ".program".
+  std::optional<Fingerprint> Recall(
+      const FileIdentity& file, std::string_view kind,
+      FunctionRef<std::optional<Fingerprint>()> learn) const;
+  // That of the file's content, recalled. Empty for what is not a readable,
+  // regular file.
   std::optional<Fingerprint> FingerprintOf(const std::string& path) const;
 
   // Whether the archive's checksum was found right. Asking counts as a use.

@@ -177,10 +177,10 @@ TEST_F(CacheTest, BacksOffAfterFailuresUntilOneSucceeds) {
   {
     Claim claim;
     ASSERT_EQ(claim.Take(cache_, cache_.PathFor("a"), {}), nullptr);
-    claim.Finish(true, 5);
+    claim.Finish();
   }
   EXPECT_EQ(Refusal("a"), "");
-  EXPECT_EQ(AwaitWriters(cache_).cpu_microseconds, 5);
+  EXPECT_GT(AwaitWriters(cache_).cpu_microseconds, 0);
   EXPECT_EQ(AwaitWriters(cache_).cpu_microseconds, 0);
 }
 

@@ -11,11 +11,13 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <string_view>
+#include <utility>
 
 #include "cds/clock.h"
 #include "cds/fingerprint.h"
@@ -24,6 +26,7 @@ namespace tenon::cds {
 namespace {
 
 constexpr char kWriters[] = "/writers";
+constexpr char kAttempts[] = ".attempts";
 constexpr off_t kFirstTurn = Claim::kMaxPending;
 constexpr off_t kFirstEntry = kFirstTurn + Claim::kMaxRunning;
 
@@ -65,6 +68,13 @@ WriterTotals ExchangeTotals(const File& file, Update update) {
   return totals;
 }
 
+int64_t CpuMicroseconds() {
+  rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1'000'000 +
+         usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+}
+
 }  // namespace
 
 const char* Claim::Take(const Cache& cache, const std::string& entry,
@@ -72,7 +82,7 @@ const char* Claim::Take(const Cache& cache, const std::string& entry,
   static constexpr char kUnwritable[] = "the cache cannot be written";
   if (!cache) return "there is no cache";
   if (!cache.Create()) return kUnwritable;
-  const File locks(cache.folder() + kWriters, O_RDWR | O_CREAT);
+  File locks(cache.folder() + kWriters, O_RDWR | O_CREAT);
   if (!locks) return kUnwritable;
   if (!LockByte(locks, F_OFD_SETLK, ByteFor(entry))) {
     return errno == EAGAIN ? "another process is writing it"
@@ -82,32 +92,45 @@ const char* Claim::Take(const Cache& cache, const std::string& entry,
   if (present != seen && present != FileIdentity()) {
     return "another process has written it";
   }
-  attempts_path_ = entry + ".attempts";
+  attempts_path_ = entry + kAttempts;
   const FileIdentity attempts = FileIdentity::Of(attempts_path_);
   if (IsBackingOff(attempts)) return "recent attempts to write it failed";
-  for (ticket_ = 0; !LockByte(locks, F_OFD_SETLK, ticket_);) {
-    if (++ticket_ == kMaxPending) return "too many archives are being written";
+  for (int ticket = 0; !LockByte(locks, F_OFD_SETLK, ticket);) {
+    if (++ticket == kMaxPending) return "too many archives are being written";
   }
   const File counter(attempts_path_, O_WRONLY | O_CREAT);
   if (!counter || ftruncate(counter.descriptor(),
                             static_cast<off_t>(attempts.size + 1)) != 0) {
     return kUnwritable;
   }
-  // The program may have closed a standard stream, whose number the dumper
-  // needs.
-  locks_ = File(fcntl(locks.descriptor(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-  return locks_ ? nullptr : kUnwritable;
+  ExchangeTotals(locks, [](WriterTotals totals) {
+    ++totals.failed;
+    return totals;
+  });
+  locks_ = std::move(locks);
+  return nullptr;
+}
+
+Claim Claim::Adopt(int descriptor, const std::string& entry) {
+  Claim claim;
+  claim.locks_ = File(descriptor);
+  claim.attempts_path_ = entry + kAttempts;
+  return claim;
 }
 
 void Claim::AwaitTurn() const {
-  LockByte(locks_, F_OFD_SETLKW, kFirstTurn + ticket_ % kMaxRunning);
+  for (int turn = 0; turn < kMaxRunning; ++turn) {
+    if (LockByte(locks_, F_OFD_SETLK, kFirstTurn + turn)) return;
+  }
+  LockByte(locks_, F_OFD_SETLKW, kFirstTurn + getpid() % kMaxRunning);
 }
 
-void Claim::Finish(bool written, int64_t cpu_microseconds) const {
-  if (written) unlink(attempts_path_.c_str());
-  ExchangeTotals(locks_, [&](WriterTotals totals) {
-    ++(written ? totals.written : totals.failed);
-    totals.cpu_microseconds += cpu_microseconds;
+void Claim::Finish() const {
+  unlink(attempts_path_.c_str());
+  ExchangeTotals(locks_, [](WriterTotals totals) {
+    ++totals.written;
+    --totals.failed;
+    totals.cpu_microseconds += CpuMicroseconds();
     return totals;
   });
 }
@@ -117,7 +140,6 @@ WriterTotals AwaitWriters(const Cache& cache) {
   const File locks(cache.folder() + kWriters, O_RDWR);
   if (!locks) return {};
   SetLock(locks, F_OFD_SETLKW, {.l_type = F_RDLCK});
-  SetLock(locks, F_OFD_SETLK, {.l_type = F_UNLCK});
   return ExchangeTotals(locks, [](WriterTotals) { return WriterTotals(); });
 }
 

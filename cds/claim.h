@@ -26,18 +26,21 @@ class Claim {
   static constexpr int kAttemptsBeforeBackOff = 3;
 
   // Returns null, or the reason for refusing. `seen` is what the caller means
-  // to replace. The attempt counts as failed until Finish says otherwise.
+  // to replace. The attempt counts as failed until Finish.
   const char* Take(const Cache& cache, const std::string& entry,
                    const FileIdentity& seen);
+
+  // For the process that has inherited the descriptor.
+  static Claim Adopt(int descriptor, const std::string& entry);
 
   int descriptor() const { return locks_.descriptor(); }
   // Blocks while too many other writers are running.
   void AwaitTurn() const;
-  void Finish(bool written, int64_t cpu_microseconds) const;
+  // The entry is written. This process's CPU time is added to the totals.
+  void Finish() const;
 
  private:
   File locks_;
-  int ticket_ = 0;
   std::string attempts_path_;
 };
 

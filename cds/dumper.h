@@ -1,4 +1,5 @@
-// Runs the process that writes an archive, on behalf of one that is ending.
+// Runs the process that writes an archive. It is a new program, not a fork, and
+// has nothing of the caller's but what is listed here.
 
 #ifndef TENON_CDS_DUMPER_H_
 #define TENON_CDS_DUMPER_H_
@@ -6,34 +7,35 @@
 #include <string>
 #include <vector>
 
-#include "base/function_ref.h"
-#include "cds/cache.h"
-#include "cds/file.h"
+#include "cds/claim.h"
 
 namespace tenon::cds {
 
-// Returns the dumper's standard input. It runs in a forked copy of the caller
-// that has one thread and none of the caller's descriptors, so it may allocate
-// and change the environment, but must take no lock that another thread could
-// have held. An empty result calls the dump off, and counts as a failure.
-using Prepare = FunctionRef<std::string()>;
+struct Dumper {
+  static constexpr int kOptionsDescriptor = 3;
+  static constexpr int kClaimDescriptor = 4;
 
-// The dumper's arguments; the first is the path of its executable. It exits
-// with status 0 if it wrote the archive.
-using Command = std::vector<std::string>;
+  // The first word is the absolute path of the executable. Any user sees them.
+  std::vector<std::string> command;
+  std::vector<std::string> environment;
+  std::string directory = "/";
+  // Two files in memory: the standard input, and kOptionsDescriptor.
+  std::string input;
+  std::string options;
+};
 
-// Starts a dumper for `entry`, a path in `cache`, and returns at once: null, or
-// the reason why none was started. `seen` is what the caller found at `entry`
-// when it began; if something else is there now, another run did the work.
-//
-// The dumper has its own session, a low priority and no descriptor of the
-// caller's, and is not the caller's child. The cache is trimmed after it.
-const char* StartDetachedDumper(const Cache& cache, const std::string& entry,
-                                const FileIdentity& seen, Prepare prepare,
-                                const Command& command);
+// Whether this process is the first of a container, or a subreaper. No dumper
+// of its can be detached.
+bool AdoptsOrphans();
 
-// Runs a dumper that shares the caller's standard error, and waits for it.
-[[nodiscard]] bool RunDumper(Prepare prepare, const Command& command);
+// Starts a dumper that shares `claim`, in a session of its own and at a low
+// priority. Neither wait() nor a SIGCHLD handler sees it. This returns at once,
+// unless AdoptsOrphans: then it returns when the dumper has ended.
+[[nodiscard]] bool StartDumper(const Dumper& dumper, const Claim& claim);
+
+// Runs a dumper that shares the caller's standard error, waits for it, and
+// tells whether it exited with status 0.
+[[nodiscard]] bool RunDumper(const Dumper& dumper);
 
 }  // namespace tenon::cds
 

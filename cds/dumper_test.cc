@@ -1,10 +1,10 @@
 #include "cds/dumper.h"
 
+#include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <atomic>
 #include <csignal>
-#include <thread>
 
 #include "cds/claim.h"
 #include "cds/test_folder.h"
@@ -12,38 +12,65 @@
 namespace tenon::cds {
 namespace {
 
-constexpr auto kInput = [] { return std::string("input"); };
-
 // The dumpers are shell scripts, with the entry as $0 and the folder as $1.
 class DumperTest : public TestFolder {
  protected:
   DumperTest() { mkfifo(Path("gate").c_str(), 0600); }
 
-  const char* Start(const std::string& script, Prepare prepare = kInput) {
-    return StartDetachedDumper(cache_, entry_, {}, prepare,
-                               {"/bin/sh", "-c", script, entry_, folder_});
+  Dumper Script(const std::string& script) const {
+    return {.command = {"/bin/sh", "-c", script, entry_, folder_},
+            .environment = {"PATH=/usr/bin:/bin"},
+            .input = "input",
+            .options = "options"};
+  }
+
+  const char* Start(const std::string& script) {
+    Claim claim;
+    if (const char* refusal = claim.Take(cache_, entry_, {})) return refusal;
+    return StartDumper(Script(script), claim) ? nullptr : "not started";
   }
 
   // Lets one script past `cat "$1/gate"`, once it is there.
   void OpenGate() { close(open(Path("gate").c_str(), O_WRONLY)); }
 
+  std::string Written() {
+    AwaitWriters(cache_);
+    return Contents(entry_);
+  }
+
+  void ExpectNoChildNorSignalState() {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGCHLD);
+    sigaddset(&blocked, SIGTERM);
+    sigprocmask(SIG_BLOCK, &blocked, nullptr);
+    signal(SIGTERM, SIG_IGN);
+    static_cast<void>(Start(R"(nice >"$0"; kill $$; echo 0 >"$0")"));
+    EXPECT_TRUE(RunDumper(Script("true")));
+    EXPECT_GE(std::stoi(Written()), 10);
+    sigset_t pending;
+    sigpending(&pending);
+    EXPECT_FALSE(sigismember(&pending, SIGCHLD));
+    EXPECT_EQ(waitpid(-1, nullptr, WNOHANG | __WALL), -1);
+    signal(SIGTERM, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &blocked, nullptr);
+  }
+
   std::string entry_ = cache_.PathFor("key");
 };
 
-TEST_F(DumperTest, PreparesInACopyOfAProcessWithBusyThreads) {
-  std::atomic<bool> done = false;
-  std::thread allocator([&] {
-    while (!done) NamesIn(folder_);
-  });
-  std::string large(20'000'000, 'x');
-  EXPECT_EQ(Start(R"(cat /dev/stdin >"$0")", [&] { return large += 'y'; }),
+TEST_F(DumperTest, HasOnlyWhatItIsGiven) {
+  static bool has_forked = false;
+  pthread_atfork([] { has_forked = true; }, nullptr, nullptr);
+  has_forked = false;
+  setenv("PRIVATE", "value", 1);
+  const File inheritable(fcntl(STDERR_FILENO, F_DUPFD, 7));
+  EXPECT_EQ(Start(R"(exec >"$0"; cat - /dev/fd/3; echo " $PRIVATE $PWD"
+                     ls /proc/self/fd | xargs)"),
             nullptr);
-  done = true;
-  allocator.join();
-  const WriterTotals totals = AwaitWriters(cache_);
-  EXPECT_EQ(totals.written, 1);
-  EXPECT_GT(totals.cpu_microseconds, 0);
-  EXPECT_TRUE(Contents(entry_) == large + 'y');
+  // The last is the listing's own.
+  EXPECT_EQ(Written(), "inputoptions  /\n0 1 2 3 4 5\n");
+  EXPECT_FALSE(has_forked);
 }
 
 TEST_F(DumperTest, OutlivesTheGroupAndHoldsNoPipe) {
@@ -65,27 +92,17 @@ TEST_F(DumperTest, OutlivesTheGroupAndHoldsNoPipe) {
   waitpid(program, nullptr, 0);
   EXPECT_STREQ(Start("true"), "another process is writing it");
   OpenGate();
-  EXPECT_EQ(AwaitWriters(cache_).written, 1);
-  EXPECT_EQ(Contents(entry_), "input");
+  EXPECT_EQ(Written(), "input");
 }
 
 TEST_F(DumperTest, IsNoChildAndInheritsNoSignalState) {
-  sigset_t blocked;
-  sigemptyset(&blocked);
-  sigaddset(&blocked, SIGCHLD);
-  sigaddset(&blocked, SIGTERM);
-  sigprocmask(SIG_BLOCK, &blocked, nullptr);
-  signal(SIGTERM, SIG_IGN);
-  EXPECT_EQ(Start(R"(nice >"$0"; kill $$)"), nullptr);
-  EXPECT_TRUE(RunDumper(kInput, {"/bin/sh", "-c", "true"}));
-  EXPECT_EQ(AwaitWriters(cache_).failed, 1);
-  EXPECT_GE(std::stoi(Contents(entry_)), 10);
-  sigset_t pending;
-  sigpending(&pending);
-  EXPECT_FALSE(sigismember(&pending, SIGCHLD));
-  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG | __WALL), -1);
-  signal(SIGTERM, SIG_DFL);
-  sigprocmask(SIG_UNBLOCK, &blocked, nullptr);
+  ExpectNoChildNorSignalState();
+}
+
+TEST_F(DumperTest, IsNoChildOfASubreaper) {
+  ASSERT_EQ(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+  ExpectNoChildNorSignalState();
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 TEST_F(DumperTest, OneOfSixteenWrites) {
@@ -96,47 +113,47 @@ TEST_F(DumperTest, OneOfSixteenWrites) {
   }
   while (wait(nullptr) > 0) {
   }
-  EXPECT_EQ(AwaitWriters(cache_).written, 1);
-  EXPECT_EQ(Contents(entry_), "input");
+  EXPECT_EQ(Written(), "input");
 }
 
 TEST_F(DumperTest, FewRunAtOnce) {
   static_assert(Claim::kMaxRunning == 2);
   for (int i = 0; i < 8; ++i) {
-    entry_ = cache_.PathFor(std::to_string(i));
-    EXPECT_EQ(Start(R"(cd "$1"; for seat in a b; do
-                         mkdir $seat && sleep 0.05 && exec rmdir $seat
-                       done; false)"),
-              nullptr);
+    if (fork() != 0) continue;
+    Claim claim;
+    if (claim.Take(cache_, cache_.PathFor(std::to_string(i)), {}) == nullptr) {
+      claim.AwaitTurn();
+      for (const std::string& seat : {Path("a"), Path("b")}) {
+        if (mkdir(seat.c_str(), 0700) != 0) continue;
+        usleep(20'000);
+        rmdir(seat.c_str());
+        claim.Finish();
+        break;
+      }
+    }
+    _exit(0);
+  }
+  while (wait(nullptr) > 0) {
   }
   EXPECT_EQ(AwaitWriters(cache_).written, 8);
 }
 
-TEST_F(DumperTest, StopsRetryingWhatFails) {
-  EXPECT_EQ(Start("kill -9 $PPID"), nullptr);
-  AwaitWriters(cache_);
-  EXPECT_EQ(Start("true", [] { return std::string(); }), nullptr);
-  EXPECT_EQ(AwaitWriters(cache_).failed, 1);
-  EXPECT_EQ(Start("false"), nullptr);
-  EXPECT_EQ(AwaitWriters(cache_).failed, 1);
+TEST_F(DumperTest, FailsUnlessItFinishesItsClaim) {
+  for (const char* script : {"kill -9 $$", "true", "false"}) {
+    EXPECT_EQ(Start(script), nullptr);
+    EXPECT_EQ(AwaitWriters(cache_).failed, 1);
+  }
   EXPECT_STREQ(Start("true"), "recent attempts to write it failed");
-}
-
-TEST_F(DumperTest, TrimsTheCacheAfterwards) {
-  cache_.set_size_limit(Bytes(4));
-  EXPECT_EQ(Start(R"(cat >"$0")"), nullptr);
-  EXPECT_EQ(AwaitWriters(cache_).written, 1);
-  EXPECT_TRUE(cache_.Entries().empty());
 }
 
 TEST_F(DumperTest, CanBeWaitedFor) {
   signal(SIGCHLD, SIG_IGN);
   testing::internal::CaptureStderr();
-  const bool succeeded = RunDumper(kInput, {"/bin/sh", "-c", "cat >&2"});
+  const bool succeeded = RunDumper(Script("cat >&2"));
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "input");
   EXPECT_TRUE(succeeded);
-  EXPECT_FALSE(RunDumper(kInput, {"/bin/sh", "-c", "exit 3"}));
-  EXPECT_FALSE(RunDumper(kInput, {Path("absent")}));
+  EXPECT_FALSE(RunDumper(Script("exit 3")));
+  EXPECT_FALSE(RunDumper({.command = {Path("absent")}}));
   signal(SIGCHLD, SIG_DFL);
 }
 

@@ -37,6 +37,7 @@ java_classes(
     srcs = [script],
     data = [
         "prelude.sh",
+        "serving.sh",
         ":changed_classes",
         ":changed_part",
         ":classes",

@@ -33,6 +33,7 @@ cc_library(
         "//cds",
         "//classfile",
         "//classfile:boot_class_path",
+        "//classfile:parser",
         "//heap:layout",
         "//modules",
         "//third_party:abseil",
@@ -44,6 +45,7 @@ cc_library(
         "//vm/interpreter:prelinking",
         "//vm/memory:interface",
         "//vm/natives:native_table",
+        "//vm/threads:headers",
     ],
     alwayslink = True,
 )

@@ -21,12 +21,26 @@ namespace tenon::vm::archive {
 struct Options {
   enum class Share : uint8_t { kOff, kAuto, kOn, kDump };
 
+  // HotSpot's flags for its AOT cache.
+  struct Aot {
+    std::string mode;
+    std::string configuration;
+    std::string cache;
+    std::string output;
+  };
+
   Share share = Share::kAuto;
   Log log;
   std::string file;
   std::string file_at_exit;
   std::string profile;
   std::string profile_at_exit;
+  std::string class_list;
+  std::string extra_class_list;
+  std::string list_at_exit;
+  Aot aot;
+  bool renews_file = false;  // It is written at exit, if missing or outdated.
+  bool has_claim = false;
   bool use_cache = true;
   Bytes cache_limit = GiB(1);
   bool with_heap = true;
@@ -46,10 +60,6 @@ bool HasBootLayer();
 [[nodiscard]] bool RefreshProcessState(Thread& thread);
 // In place of the second phase.
 [[nodiscard]] bool ResumeModuleSystem(Thread& thread);
-
-// Whether the class is only there because the dumper rehearsed an
-// application's.
-bool IsStandIn(const Class* klass);
 
 // For -Xshare:dump. The first comes before Genesis. Both return false after
 // setting `error`; the VM cannot run on after the second.

@@ -1,14 +1,11 @@
 // -Xshare:dump.
 
-#include <cerrno>
-#include <cstring>
-
 #include "absl/strings/str_cat.h"
-#include "base/virtual_memory.h"
 #include "cds/archive_writer.h"
 #include "vm/archive/archive.h"
 #include "vm/archive/archived_classes.h"
 #include "vm/archive/dump_guard.h"
+#include "vm/archive/dumper_task.h"
 #include "vm/archive/image.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/process_state.h"
@@ -23,30 +20,13 @@ namespace {
 
 constinit Snapshot* snapshot = nullptr;
 
-std::optional<Profile> ReadProfile(std::string& error) {
-  const Options& settings = archive_options();
-  const std::string path =
-      settings.profile.empty() ? InstalledProfile() : settings.profile;
-  VirtualMemory file = VirtualMemory::MapFile(path.c_str());
-  if (!file) {
-    error = absl::StrCat("Cannot read the profile ", path, ": ",
-                         std::strerror(errno));
-    return std::nullopt;
-  }
-  const size_t size = file.size().count();
-  std::optional<Profile> profile =
-      Profile::Decode({file.Release().As<char>(), size});
-  if (!profile) error = path + " is not an archive profile";
-  return profile;
-}
-
 // Returns false after setting `error`.
 bool BootAndRehearse(Thread& thread, FunctionRef<bool()> start_class_library,
                      const Profile& profile, std::string& error) {
   Conditions& conditions = GuardConditions();
   // Java caches these in ways that the guard does not see.
   for (const char* key :
-       {"file.separator", "java.home", "line.separator", "path.separator"}) {
+       {"file.separator", "line.separator", "path.separator"}) {
     TENON_CHECK(conditions.AddProperty(key));
   }
   if (options().Property("jdk.module.path") != nullptr) {
@@ -121,13 +101,12 @@ bool PrepareDump(std::string& error) {
     error = absl::StrCat("No archive can be made, as ", reason);
     return false;
   }
-  for (const auto& [key, value] : options().properties) {
-    if (IsAppliedAtRestore(key) && key != "java.class.path") {
-      error = absl::StrCat("-Xshare:dump does not take the option that sets ",
-                           key, ": give it to the runs that use the archive");
-      return false;
-    }
-  }
+  // The runs that use the archive apply these for themselves.
+  std::erase_if(options().properties, [](const auto& property) {
+    return IsAppliedAtRestore(property.first) &&
+           property.first != "java.class.path";
+  });
+  core_options().boot_append_path.clear();
   snapshot = OpenImage();
   if (snapshot == nullptr) {
     error = "The address at which archives are made is taken";
@@ -140,23 +119,21 @@ bool PrepareDump(std::string& error) {
 bool Dump(Thread& thread, FunctionRef<bool()> start_class_library,
           std::string& error) {
   const Options& settings = archive_options();
-  const bool to_cache = settings.file.empty();
-  const std::string path = to_cache ? CachedBase(Identity()) : settings.file;
-  if (to_cache && (path.empty() || !UserCache().Create())) {
-    error = "There is no cache to write to: give -XX:SharedArchiveFile";
-    return false;
-  }
-  const std::optional<Profile> profile = ReadProfile(error);
-  if (!profile) return false;
-  snapshot->generation = profile->generation;
+  DumperTask task;
+  if (!task.Begin(error)) return false;
+  const Profile& profile = task.profile();
+  snapshot->generation = profile.generation;
   snapshot->has_boot_layer = settings.with_heap;
-  snapshot->busy_code = PackBusyCode(thread, *profile);
+  snapshot->busy_code = PackBusyCode(thread, profile);
   if (!settings.with_heap) {
-    Rehearse(thread, *profile, /*has_booted=*/false);
-  } else if (!BootAndRehearse(thread, start_class_library, *profile, error)) {
+    Rehearse(thread, profile, /*has_booted=*/false);
+  } else if (!BootAndRehearse(thread, start_class_library, profile, error)) {
     return false;
   }
-  return Write(path, *profile, error);
+  snapshot->left_out = task.CountLeftOut();
+  if (!Write(task.path(), profile, error)) return false;
+  task.Finish();
+  return true;
 }
 
 }  // namespace tenon::vm::archive

@@ -17,22 +17,19 @@ std::string InstalledProfile();
 const cds::Cache& UserCache();
 // The paths in the cache. They are empty if it is not in use.
 std::string CachedBase(const std::string& identity);
-// Also empty if no program was named.
-std::string CachedApplication(const std::string& identity);
+// Also empty if no program was named. The first answer stands, as the program
+// may remove its jars.
+const std::string& CachedApplication(const std::string& identity);
 
-// What Restore found, for AtExit.
+// What Restore found, for saving.h.
 struct Findings {
-  cds::FileIdentity application;
+  cds::FileIdentity application;  // Or the named file, if that was used.
   cds::FileIdentity cached_base;
   bool used_application = false;
   bool used_explicit_file = false;
   bool lacks_base = false;  // For this build and JDK.
 };
 extern Findings findings;
-
-// Once the findings are made: whether this run may write an archive or a
-// profile.
-bool MayArchiveCodeAtExit();
 
 }  // namespace tenon::vm::archive
 

@@ -1,6 +1,7 @@
 // The archives of a runtime that has none, and so always boots cold.
 
 #include "base/check.h"
+#include "base/flag_table.h"
 #include "vm/archive/archive.h"
 #include "vm/archive/archived_classes.h"
 #include "vm/core/upcalls.h"
@@ -22,11 +23,16 @@ Options& archive_options() {
   return *options;
 }
 
-void AddFlags(FlagTable& /*flags*/) {}
+void AddFlags(FlagTable& flags) {
+  flags.Add("AOTMode", &archive_options().aot.mode, "Only off or auto.");
+}
 
 Thread* Restore(compiler::Mode /*mode*/, std::string& error) {
+  const std::string& mode = archive_options().aot.mode;
   if (archive_options().share == Options::Share::kOn) {
     error = std::string("-Xshare:on demands an archive, but ") + kAbsent;
+  } else if (!mode.empty() && mode != "off" && mode != "auto") {
+    error = "-XX:AOTMode=" + mode + " cannot work: " + kAbsent;
   }
   return nullptr;
 }
@@ -37,9 +43,7 @@ bool PrepareDump(std::string& error) {
 }
 
 bool HasBootLayer() { return false; }
-bool IsStandIn(const Class* /*klass*/) { return false; }
 void AtExit() {}
-void FinishDefinition(Thread& /*thread*/, const Class* /*klass*/) {}
 std::span<const NativeClass> ArchiveNatives() { return kClasses; }
 
 // Nothing is restored, and no dump begins.

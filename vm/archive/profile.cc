@@ -1,97 +1,92 @@
 #include "vm/archive/profile.h"
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
+#include <cstring>
+
 #include "cds/fingerprint.h"
-#include "vm/agents/agents.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/conditions.h"
 #include "vm/archive/record_stream.h"
-#include "vm/archive/snapshot.h"
-#include "vm/compiler/archiving.h"
-#include "vm/compiler/compiler.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/class_table.h"
-#include "vm/core/method_code.h"
-#include "vm/interpreter/prelinking.h"
 
 namespace tenon::vm::archive {
 namespace {
 
-constexpr std::string_view kMagic = "Tenon archive profile 2";
-
-// A call spends budget.
-bool HasRun(const MethodCode& code) {
-  MethodCode untouched;
-  untouched.method = code.method;
-  compiler::OnMethodArchived(&untouched);
-  return code.call_budget != untouched.call_budget;
-}
-
-std::string DescribeMethods(const Class* klass) {
-  std::string methods;
-  for (const Method& method : klass->methods) {
-    MethodCode* code = method.code;
-    if (code == nullptr) continue;
-    std::string linked(method.info->code->bytecode.size() / 8 + 1, '\0');
-    ForEachLinkedInstruction(code, [&linked](uint32_t bci) {
-      linked[bci / 8] = static_cast<char>(linked[bci / 8] | 1 << bci % 8);
-    });
-    AppendRecord(methods, method.name->view());
-    AppendRecord(methods, method.descriptor->view());
-    AppendRecord(methods, linked);
-    AppendRecord(methods, HasRun(*code) ? "ran" : "");
-  }
-  return methods;
-}
+constexpr std::string_view kMagic = "Tenon archive profile 3";
 
 std::string SealOf(std::string_view code) {
   return BuildId() + cds::Fingerprint::Of(code).ToHex();
 }
 
+template <typename T>
+std::optional<T> TakeValue(std::string_view& stream) {
+  const std::string_view record = TakeRecord(stream);
+  if (record.size() != sizeof(T)) return std::nullopt;
+  T value;
+  std::memcpy(static_cast<void*>(&value), record.data(), sizeof value);
+  return value;
+}
+
+std::string EncodeMethods(const Profile::ClassUse& use) {
+  std::string encoded;
+  for (const Profile::MethodUse& method : use.methods) {
+    AppendRecord(encoded, method.name);
+    AppendRecord(encoded, method.descriptor);
+    AppendRecord(encoded, method.linked);
+    AppendRecord(encoded, method.ran ? "ran" : "");
+    AppendRecord(encoded, cds::BytesOf(method.index));
+  }
+  return encoded;
+}
+
 }  // namespace
 
-std::string Profile::Record() {
+uint64_t Profile::Clue::HashOf(std::string_view class_name) {
+  return cds::Fingerprint::Of(class_name).low;
+}
+
+std::string Profile::Encode() const {
   std::string encoded;
   AppendRecord(encoded, kMagic);
-  AppendRecord(encoded,
-               absl::StrCat(mapped != nullptr ? mapped->generation + 1 : 0));
-  const std::string code = compiler::SaveCode();
+  AppendRecord(encoded, cds::BytesOf(generation));
+  AppendRecord(encoded, leans_on_base ? "leans" : "");
   AppendRecord(encoded, code);
   AppendRecord(encoded, SealOf(code));
-  AppendRecord(encoded, compiler::CodeUseSoFar().report);
-  ForEachLoadedClass([&](const Class* klass) {
-    if (klass->file == nullptr || klass->is_hidden || IsStandIn(klass) ||
-        agents::WasChanged(*klass)) {
-      return;
-    }
-    const bool is_jdk = klass->is_jdk;
-    const classfile::ByteSpan bytes = klass->file->bytes;
-    AppendRecord(encoded, klass->name->view());
-    AppendRecord(encoded, {reinterpret_cast<const char*>(bytes.data()),
-                           is_jdk ? 0 : bytes.size()});
-    AppendRecord(encoded, DescribeMethods(klass));
-  });
+  AppendRecord(encoded, code_use);
+  std::string list;
+  for (const File& file : files) {
+    AppendRecord(list, file.path);
+    AppendRecord(list, cds::BytesOf(file.identity));
+  }
+  AppendRecord(encoded, list);
+  for (const ClassUse& use : classes) {
+    AppendRecord(encoded, use.name);
+    AppendRecord(encoded, use.bytes);
+    AppendRecord(encoded, use.clue ? cds::BytesOf(*use.clue) : "");
+    AppendRecord(encoded, EncodeMethods(use));
+  }
   return encoded;
 }
 
 std::optional<Profile> Profile::Decode(std::string_view encoded) {
+  if (TakeRecord(encoded) != kMagic) return std::nullopt;
   Profile profile;
-  if (TakeRecord(encoded) != kMagic ||
-      !absl::SimpleAtoi(TakeRecord(encoded), &profile.generation)) {
-    return std::nullopt;
-  }
+  profile.generation = TakeValue<uint32_t>(encoded).value_or(0);
+  profile.leans_on_base = !TakeRecord(encoded).empty();
   profile.code = TakeRecord(encoded);
   if (TakeRecord(encoded) != SealOf(profile.code)) profile.code = {};
   profile.code_use = TakeRecord(encoded);
+  for (std::string_view list = TakeRecord(encoded); !list.empty();) {
+    profile.files.push_back(
+        {TakeRecord(list),
+         TakeValue<cds::FileIdentity>(list).value_or(cds::FileIdentity())});
+  }
   while (!encoded.empty()) {
     ClassUse& use = profile.classes.emplace_back();
     use.name = TakeRecord(encoded);
     use.bytes = TakeRecord(encoded);
+    use.clue = TakeValue<Clue>(encoded);
     for (std::string_view methods = TakeRecord(encoded); !methods.empty();) {
       use.methods.push_back({TakeRecord(methods), TakeRecord(methods),
-                             TakeRecord(methods),
-                             !TakeRecord(methods).empty()});
+                             TakeRecord(methods), !TakeRecord(methods).empty(),
+                             TakeValue<uint16_t>(methods).value_or(0)});
     }
   }
   return profile;

@@ -7,10 +7,13 @@
 #include "cds/archive.h"
 #include "vm/archive/archive.h"
 #include "vm/archive/conditions.h"
+#include "vm/archive/hotspot_options.h"
 #include "vm/archive/locations.h"
+#include "vm/archive/saving.h"
 #include "vm/archive/snapshot.h"
 #include "vm/boot/options.h"
 #include "vm/compiler/archiving.h"
+#include "vm/core/unseen_classes.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm::archive {
@@ -26,6 +29,7 @@ class Chooser {
   bool Choose() {
     if (!settings_.file.empty()) {
       findings.used_explicit_file = Try(settings_.file);
+      findings.application = last_file_;
       if (findings.used_explicit_file) return true;
       if (settings_.share == Options::Share::kOn) return false;
     }
@@ -52,7 +56,7 @@ class Chooser {
   bool Try(const std::string& path) {
     last_opened_ = false;
     if (path.empty() || failed_for_good_) return false;
-    cds::Archive archive;
+    cds::Archive archive(cds::Archive::Purpose::kRunning);
     last_opened_ = archive.Open(path, identity_, UserCache());
     last_file_ = archive.file_identity();
     const std::string problem = last_opened_ ? Use(archive) : archive.error();
@@ -61,6 +65,11 @@ class Chooser {
                          problem.c_str());
       absl::StrAppend(&problems_, "\n", path, " ", problem);
       return false;
+    }
+    archive.Keep();
+    if (archive.is_copied()) {
+      settings_.log.Info("cds", "Read %s into memory, for want of a lease",
+                         path.c_str());
     }
     if (restored == nullptr) {
       settings_.log.Info("cds", "Using %s: only class files, for -javaagent",
@@ -127,12 +136,12 @@ void RewindBudgets() {
   }
 }
 
-// The JDK's are loaded from now on. An application's are logged when defined.
+// The others are logged when they are asked for.
 void LogClasses() {
   const Log& log = core_options().class_load_log;
   if (!log.enabled()) return;
   for (const Class* klass : restored->classes.subspan(1)) {
-    if (!klass->is_jdk) continue;
+    if (!klass->is_jdk || IsUnseen(klass)) continue;
     log.Info("class,load", "%s source: the archive",
              klass->ExternalName().c_str());
   }
@@ -141,6 +150,7 @@ void LogClasses() {
 }  // namespace
 
 Thread* Restore(compiler::Mode mode, std::string& error) {
+  if (!ApplyHotSpotOptions(error)) return nullptr;
   const Options& settings = archive_options();
   if (settings.share == Options::Share::kOff) return nullptr;
   constexpr const char* kDemand = "-Xshare:on demands an archive, but ";
@@ -152,7 +162,10 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
   }
   Chooser chooser;
   const bool is_chosen = chooser.Choose();
-  if (MayArchiveCodeAtExit()) compiler::StartKeepingCode();
+  if (MaySave()) {
+    compiler::StartKeepingCode();
+    if (MayUpdateCache()) UpdateCacheWhileRunning();
+  }
   if (is_chosen) {
     compiler::OfferArchivedCode(mapped->compiled_code, restored != nullptr);
     if (restored == nullptr) return nullptr;
@@ -168,10 +181,5 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
 }
 
 bool HasBootLayer() { return restored != nullptr && restored->has_boot_layer; }
-
-bool IsStandIn(const Class* klass) {
-  return restored != nullptr && klass->index < restored->classes.size() &&
-         klass->file != nullptr && !klass->is_jdk;
-}
 
 }  // namespace tenon::vm::archive

@@ -43,6 +43,9 @@ struct Snapshot {
   std::string_view compiled_code;  // See compiler/archiving.h.
   // How many archives came before it, for one program.
   uint32_t generation = 0;
+  // How many of the run's classes named a file as their source, and could not
+  // be archived all the same: they were not in it, or a supertype was not.
+  uint32_t left_out = 0;
   bool has_boot_layer = false;
 };
 

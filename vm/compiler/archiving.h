@@ -28,9 +28,6 @@ void StartKeepingCode();
 // class that `may_rest_on` refuses or that has been unloaded. Any thread may
 // call it at any time. `may_rest_on` is called under the class table's lock.
 std::string SaveCode(FunctionRef<bool(const Class&)> may_rest_on);
-inline std::string SaveCode() {
-  return SaveCode([](const Class& /*klass*/) { return true; });
-}
 // For the dumper, once it has loaded all its classes: it leaves out what was
 // made from any others. `saved` is from SaveCode of this very build.
 std::string PackCode(std::string_view saved);

@@ -1,0 +1,110 @@
+#include "vm/archive/proof.h"
+
+#include <fcntl.h>
+
+#include <unordered_map>
+
+#include "absl/strings/strip.h"
+#include "classfile/jar_file.h"
+#include "classfile/parser.h"
+
+namespace tenon::vm::archive {
+namespace {
+
+class Search {
+ public:
+  Search(Profile& profile, Arena& arena) : arena_(arena) {
+    for (Profile::ClassUse& use : profile.classes) {
+      if (use.clue) wanted_.emplace(use.clue->name_hash, &use);
+    }
+  }
+
+  void InFile(const std::string& path) {
+    if (wanted_.empty()) return;
+    if (!path.ends_with(".class")) {
+      if (classfile::JarFile jar; jar.Open(path)) InJar(jar);
+      return;
+    }
+    std::vector<uint8_t> bytes(cds::FileIdentity::Of(path).size);
+    if (cds::File(path, O_RDONLY).ReadAt(0, bytes.data(), bytes.size())) {
+      Offer(bytes);
+    }
+  }
+
+  const std::unordered_set<uint64_t>& found() const { return found_; }
+
+ private:
+  void InJar(const classfile::JarFile& jar) {
+    for (const classfile::JarFile::Entry& entry : jar.entries()) {
+      if (!MayBeWanted(entry.name)) continue;
+      Arena scratch(Arena::Sharing::kOneThread);
+      if (const auto bytes = jar.Read(entry.name, scratch)) Offer(*bytes);
+    }
+  }
+
+  bool MayBeWanted(std::string_view entry) const {
+    if (!absl::ConsumeSuffix(&entry, ".class")) return false;
+    while (!wanted_.contains(Profile::Clue::HashOf(entry))) {
+      const size_t slash = entry.find('/');
+      if (slash == std::string_view::npos) return false;
+      entry.remove_prefix(slash + 1);
+    }
+    return true;
+  }
+
+  void Offer(classfile::ByteSpan bytes) {
+    Arena scratch(Arena::Sharing::kOneThread);
+    const classfile::ClassFile* file =
+        classfile::Parse(bytes, scratch, {.preview_enabled = true}).class_file;
+    if (file == nullptr) return;
+    std::string_view kept;
+    auto [next, end] = wanted_.equal_range(Profile::Clue::HashOf(file->name));
+    while (next != end) {
+      Profile::ClassUse& use = *next->second;
+      const uint64_t fingerprint = use.clue->fingerprint;
+      if (fingerprint != Profile::Clue::kAnyFingerprint &&
+          fingerprint != file->Fingerprint()) {
+        ++next;
+        continue;
+      }
+      if (kept.empty()) {
+        kept = arena_.Copy(std::string_view(
+            reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+      }
+      found_.insert(file->Fingerprint());
+      use.bytes = kept;
+      Name(use, *file);
+      next = wanted_.erase(next);
+    }
+  }
+
+  void Name(Profile::ClassUse& use, const classfile::ClassFile& file) {
+    use.clue.reset();
+    use.name = arena_.Copy(file.name);
+    for (Profile::MethodUse& method : use.methods) {
+      if (method.index >= file.methods.size()) continue;
+      method.name = arena_.Copy(file.methods[method.index].name);
+      method.descriptor = arena_.Copy(file.methods[method.index].descriptor);
+    }
+  }
+
+  Arena& arena_;
+  std::unordered_multimap<uint64_t, Profile::ClassUse*> wanted_;
+  std::unordered_set<uint64_t> found_;
+};
+
+}  // namespace
+
+std::unordered_set<uint64_t> Prove(Profile& profile, Arena& arena) {
+  Search search(profile, arena);
+  for (const Profile::File& file : profile.files) {
+    search.InFile(std::string(file.path));
+  }
+  profile.files.clear();
+  std::erase_if(profile.classes, [](const Profile::ClassUse& use) {
+    return use.clue.has_value();
+  });
+  return search.found();
+}
+
+}  // namespace tenon::vm::archive
