@@ -4,8 +4,10 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "classfile/jar_file.h"
 #include "classfile/testing/jdk.h"
@@ -77,6 +79,51 @@ TEST_F(BootClassPathTest, ReadsAJarAfterAScriptButNotACutOne) {
   const auto manifest = script.Read("META-INF/MANIFEST.MF", arena_);
   EXPECT_TRUE(manifest && Text(*manifest).starts_with("Manifest-Version"));
   EXPECT_FALSE(JarFile().Open(folder_ + "/cut.jar"));
+}
+
+// Little-endian numbers, each with its size in bytes.
+std::string Pack(std::initializer_list<std::pair<uint64_t, int>> numbers) {
+  std::string bytes;
+  for (const auto& [value, size] : numbers) {
+    bytes.append(reinterpret_cast<const char*>(&value), size);
+  }
+  return bytes;
+}
+
+// Stored entries that are all named "a", with every number in its Zip64 form.
+// Their offsets count `prefix`, which is what `zip -A` makes of a script.
+std::string Zip64(const std::string& prefix,
+                  std::initializer_list<std::string> contents) {
+  constexpr uint64_t kWide = UINT64_MAX;
+  std::string file = prefix;
+  std::string directory;
+  for (const std::string& text : contents) {
+    directory += Pack({{0x02014b50, 8}, {0, 8}, {0, 4}, {kWide, 8}, {1, 2}}) +
+                 Pack({{33, 2}, {0, 8}, {0, 2}, {kWide, 4}, {'a', 1}}) +
+                 Pack({{0x5455, 2}, {1, 2}, {0, 1}, {1, 2}, {24, 2}}) +
+                 Pack({{text.size(), 8}, {text.size(), 8}, {file.size(), 8}});
+    file +=
+        Pack({{0x04034b50, 8}, {0, 8}, {0, 8}, {0, 2}, {1, 4}}) + "a" + text;
+  }
+  return file + directory +
+         Pack(
+             {{0x06064b50, 4}, {44, 8}, {0, 4}, {0, 8}, {contents.size(), 8}}) +
+         Pack({{contents.size(), 8}, {directory.size(), 8}, {file.size(), 8}}) +
+         Pack({{0x07064b50, 8}, {file.size() + directory.size(), 8}, {1, 4}}) +
+         Pack({{0x06054b50, 8}, {kWide, 4}, {kWide, 8}, {7, 2}}) + "comment";
+}
+
+TEST_F(BootClassPathTest, ReadsZip64WithScriptsPaddingAndDuplicates) {
+  const std::string script = "#!/bin/sh\n";
+  for (const std::string& bytes :
+       {Zip64("", {"new"}), script + Zip64("", {"new"}), Zip64(script, {"new"}),
+        Zip64("", {"old", "new"}) + std::string(512, '\0')}) {
+    Write(folder_ + "/big.jar", bytes);
+    JarFile jar;
+    ASSERT_TRUE(jar.Open(folder_ + "/big.jar"));
+    const auto entry = jar.Read("a", arena_);
+    EXPECT_EQ(entry ? Text(*entry) : "absent", "new");
+  }
 }
 
 TEST_F(BootClassPathTest, SaysWhatIsWrongWithAnImage) {
