@@ -70,5 +70,34 @@ TEST_F(Cgroup, Version1InAContainerThatSeesTheHostsPath) {
   EXPECT_EQ(CgroupMemoryLimit(root_), MiB(256));
 }
 
+TEST_F(Cgroup, Version1WithALimitOnAGroupThatIsOutOfSight) {
+  Join("4:memory:/\n");
+  Set("memory/memory.limit_in_bytes", "9223372036854771712\n");
+  Set("memory/memory.stat",
+      "cache 4096\nhierarchical_memory_limit 134217728\n"
+      "hierarchical_memsw_limit 1\n");
+  EXPECT_EQ(CgroupMemoryLimit(root_), MiB(128));
+}
+
+TEST_F(Cgroup, AGroupInsideTheOneThatIsMounted) {
+  Join("0::/docker/01/a b\n");
+  Write("/proc/self/mountinfo",
+        "30 20 0:26 /docker/01 /sys/fs/cgroup ro shared:4 - cgroup2 none rw\n"
+        "31 20 0:26 /docker/0 /elsewhere ro - cgroup2 none rw\n");
+  Set("memory.max", "536870912\n");
+  Set("a b/memory.max", "268435456\n");
+  EXPECT_EQ(CgroupMemoryLimit(root_), MiB(256));
+}
+
+TEST_F(Cgroup, MountedInAnUnusualPlace) {
+  Join("3:cpuset:/\n2:cpu,cpuacct:/job\n");
+  Write("/proc/self/mountinfo",
+        "30 20 0:26 / /my\\040groups/cpu rw - cgroup cgroup rw,cpuacct,cpu\n"
+        "31 20 0:27 / /my\\040groups/set rw - cgroup cgroup rw,cpuset\n");
+  Write("/my groups/cpu/job/cpu.cfs_quota_us", "300000\n");
+  Write("/my groups/cpu/job/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(CgroupProcessorLimit(root_), 3);
+}
+
 }  // namespace
 }  // namespace tenon
