@@ -1,65 +1,96 @@
 #include "runtimes/jdk_folder.h"
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <string_view>
-#include <vector>
+#include <algorithm>
+#include <cstdint>
 
 namespace tenon::runtimes {
 namespace {
 
-std::string Parent(const std::string& path) {
-  return path.substr(0, path.rfind('/'));
-}
+enum Trait : uint8_t {
+  kWildcards = 1,
+  kArgfiles = 2,
+  kAllModules = 4,
+  kConsole = 8,
+};
 
-std::string BaseName(const std::string& path) {
-  return path.substr(path.rfind('/') + 1);
+// Without pointers, the table adds no relocation to a start.
+struct Tool {
+  char name[12];
+  char main_class[60];
+  uint8_t traits = 0;
+};
+
+constexpr Tool kTools[] = {
+    {"jar", "jdk.jartool/sun.tools.jar.Main"},
+    {"jarsigner", "jdk.jartool/sun.security.tools.jarsigner.Main"},
+    {"javac", "jdk.compiler/com.sun.tools.javac.Main",
+     kWildcards | kAllModules},
+    {"javadoc", "jdk.javadoc/jdk.javadoc.internal.tool.Main",
+     kWildcards | kAllModules},
+    {"javap", "jdk.jdeps/com.sun.tools.javap.Main", kWildcards},
+    {"jcmd", "jdk.jcmd/sun.tools.jcmd.JCmd"},
+    {"jconsole", "jdk.jconsole/sun.tools.jconsole.JConsole",
+     kAllModules | kConsole},
+    {"jdb", "jdk.jdi/com.sun.tools.example.debug.tty.TTY"},
+    {"jdeprscan", "jdk.jdeps/com.sun.tools.jdeprscan.Main", kWildcards},
+    {"jdeps", "jdk.jdeps/com.sun.tools.jdeps.Main", kWildcards},
+    {"jfr", "jdk.jfr/jdk.jfr.internal.tool.Main", kWildcards},
+    {"jhsdb", "jdk.hotspot.agent/sun.jvm.hotspot.SALauncher"},
+    {"jimage", "jdk.jlink/jdk.tools.jimage.Main", kArgfiles},
+    {"jinfo", "jdk.jcmd/sun.tools.jinfo.JInfo"},
+    {"jlink", "jdk.jlink/jdk.tools.jlink.internal.Main",
+     kWildcards | kArgfiles | kAllModules},
+    {"jmap", "jdk.jcmd/sun.tools.jmap.JMap"},
+    {"jmod", "jdk.jlink/jdk.tools.jmod.Main", kWildcards | kArgfiles},
+    {"jnativescan", "jdk.jdeps/com.sun.tools.jnativescan.Main", kWildcards},
+    {"jpackage", "jdk.jpackage/jdk.jpackage.main.Main"},
+    {"jps", "jdk.jcmd/sun.tools.jps.Jps"},
+    {"jrunscript", "java.scripting/com.sun.tools.script.shell.Main",
+     kAllModules},
+    {"jshell", "jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider",
+     kWildcards},
+    {"jstack", "jdk.jcmd/sun.tools.jstack.JStack"},
+    {"jstat", "jdk.jcmd/sun.tools.jstat.Jstat"},
+    {"jstatd", "jdk.jstatd/sun.tools.jstatd.Jstatd"},
+    {"jwebserver", "jdk.httpserver/sun.net.httpserver.simpleserver.JWebServer"},
+    {"keytool", "java.base/sun.security.tools.keytool.Main"},
+    {"rmiregistry", "java.rmi/sun.rmi.registry.RegistryImpl"},
+    {"serialver", "jdk.compiler/sun.tools.serialver.SerialVer", kWildcards},
+};
+
+std::string_view Parent(std::string_view path) {
+  return path.substr(0, path.rfind('/'));
 }
 
 }  // namespace
 
-void ForwardIfInJdkFolder(const std::string& command,
-                          std::span<char*> arguments) {
-  if (!std::string_view(command)
-           .substr(0, command.rfind('/'))
-           .ends_with("/jdk/bin")) {
-    return;
+std::optional<std::string> JdkFolderOf(std::string_view command) {
+  const std::string_view home = Parent(Parent(command));
+  if (!Parent(command).ends_with("/jdk/bin") ||
+      !Parent(Parent(home)).ends_with("/lib/tenon")) {
+    return std::nullopt;
   }
-  const std::string home = Parent(Parent(command));
-  const std::string library = Parent(home);
-  if (!Parent(library).ends_with("/lib/tenon")) return;
-  const std::string prefix = Parent(Parent(Parent(library)));
-  const std::string name = BaseName(command);
-  if (access((home + "/lib/libjli.so").c_str(), R_OK) != 0) {
-    std::fprintf(stderr,
-                 "Error: the JDK that %s is linked to is not there. To link it "
-                 "to a JDK 25, run:\n  %s/bin/tenon-jdk JDK\n",
-                 home.c_str(), prefix.c_str());
-    std::exit(1);
-  }
+  return std::string(home);
+}
 
-  const std::string dash_j = name == "java" ? "" : "-J";
-  std::string set_home = dash_j + "-Djava.home=" + home;
-  std::string set_vm = "-J-XXaltjvm=" + library;
-  std::string program = home + "/lib/../bin/" + name;
-  std::vector<char*> words(arguments.begin(), arguments.end());
-  words.insert(words.begin() + 1, set_home.data());
-  if (name != "java") {
-    words.push_back(set_vm.data());  // The last choice of VM counts.
-  } else if (arguments.size() < 2 ||
-             !std::string_view(arguments[1]).starts_with("-XXaltjvm=")) {
-    // Otherwise a VM is named already, as when one starts its archive's dumper.
-    program = prefix + "/bin/" + BaseName(library);
+std::optional<JdkCommand> FindJdkCommand(std::string_view name) {
+  if (name == "java") return JdkCommand();
+  const Tool* tool = std::ranges::find_if(
+      kTools, [name](const Tool& each) { return name == each.name; });
+  if (tool == std::end(kTools)) return std::nullopt;
+  JdkCommand command = {.expands_wildcards = (tool->traits & kWildcards) != 0,
+                        .expands_argfiles = (tool->traits & kArgfiles) != 0};
+  std::vector<const char*>& words = command.built_in_arguments;
+  if ((tool->traits & kConsole) != 0) {
+    words = {"-J--add-opens=java.base/java.io=jdk.jconsole",
+             "-J-Djconsole.showOutputViewer",
+             "-J-Djdk.attach.allowAttachSelf=true"};
   }
-  words.push_back(nullptr);
-  execv(program.c_str(), words.data());
-  std::fprintf(stderr, "Error: cannot run %s: %s\n", program.c_str(),
-               std::strerror(errno));
-  std::exit(1);
+  if ((tool->traits & kAllModules) != 0) {
+    words.push_back("-J--add-modules=ALL-DEFAULT");
+  }
+  words.insert(words.end(), {"-J-Xms8m", "-m", tool->main_class});
+  return command;
 }
 
 }  // namespace tenon::runtimes

@@ -4,7 +4,8 @@
 // the environment, where child processes would inherit it.
 //
 // PREFIX/bin/NAME uses the library in PREFIX/lib/tenon/NAME, unless a flag asks
-// for the collector of a runtime beside it.
+// for the collector of a runtime beside it. In a JDK-shaped folder, it is the
+// JDK's command whose name it has.
 
 #include <dlfcn.h>
 #include <jni.h>
@@ -32,6 +33,8 @@ namespace {
 using vm::Jdk;
 using vm::kCollectorFlags;
 
+constexpr std::string_view kVmOption = "-XXaltjvm=";
+
 [[noreturn]] void Fail(const std::string& message) {
   std::fprintf(stderr, "Error: %s\n", message.c_str());
   std::exit(1);
@@ -41,8 +44,9 @@ using vm::kCollectorFlags;
 class LauncherLibrary {
  public:
   // The symbols are global because the VM finds the JDK through them.
-  explicit LauncherLibrary(const Jdk& jdk)
+  LauncherLibrary(const Jdk& jdk, const JdkCommand& command)
       : jdk_(jdk),
+        command_(command),
         handle_(dlopen((jdk.home + "/lib/libjli.so").c_str(),
                        RTLD_LAZY | RTLD_GLOBAL)) {
     if (handle_ == nullptr) Fail(dlerror());
@@ -50,8 +54,8 @@ class LauncherLibrary {
 
   // Adds JDK_JAVA_OPTIONS, and replaces each @argfile by what it holds.
   std::vector<char*> Expand(int argc, char** argv) const {
-    Call<void>("JLI_InitArgProcessing", /*has_java_args=*/kFalse,
-               /*disable_argfiles=*/kFalse);
+    Call<void>("JLI_InitArgProcessing", jboolean{!command_.is_java()},
+               /*disable_argfiles=*/jboolean{!command_.expands_argfiles});
     std::vector<char*> arguments = {argv[0]};
     auto append = [&](const List* list) {
       arguments.insert(arguments.end(), list->elements,
@@ -75,11 +79,13 @@ class LauncherLibrary {
   int Launch(const std::string& name, std::vector<char*> arguments) const {
     const int argc = static_cast<int>(arguments.size());
     arguments.push_back(nullptr);
+    const std::vector<const char*>& built_in = command_.built_in_arguments;
     return Call<int>("JLI_Launch", argc, arguments.data(),
-                     /*built-in arguments*/ 0, nullptr,
+                     static_cast<int>(built_in.size()), built_in.data(),
                      /*built-in class path*/ 0, nullptr, jdk_.version.c_str(),
                      /*unused*/ "0.0", name.c_str(), name.c_str(),
-                     /*has_java_args=*/kFalse, /*expand_wildcards=*/kTrue,
+                     jboolean{!command_.is_java()},
+                     jboolean{command_.expands_wildcards},
                      /*windowed=*/kFalse, /*unused*/ jint{0});
   }
 
@@ -101,6 +107,7 @@ class LauncherLibrary {
   }
 
   const Jdk& jdk_;
+  const JdkCommand& command_;
   void* handle_;
 };
 
@@ -128,8 +135,11 @@ bool TakesSeparateValue(std::string_view option) {
 
 // libjli takes its choice of VM from the last option that makes one, and
 // `-server` means HotSpot. So ours goes exactly where its search ends: at the
-// first argument that is neither an option nor an option's value.
-void SelectVm(char* option, std::vector<char*>& arguments) {
+// first argument that is neither an option nor an option's value, or for a
+// tool at the last.
+void SelectVm(const JdkCommand& command, char* option,
+              std::vector<char*>& arguments) {
+  if (!command.is_java()) return arguments.push_back(option);
   auto end = arguments.begin() + 1;
   while (end != arguments.end() && **end == '-') {
     const int length = TakesSeparateValue(*end) ? 2 : 1;
@@ -143,11 +153,18 @@ void SelectVm(char* option, std::vector<char*>& arguments) {
 // them. It is the VM that reports any mistake in them.
 class RuntimeChooser {
  public:
-  explicit RuntimeChooser(const std::vector<char*>& arguments) {
+  RuntimeChooser(const JdkCommand& command,
+                 const std::vector<char*>& arguments) {
     ReadVariable("JAVA_TOOL_OPTIONS");
-    for (size_t i = 1; i < arguments.size() && !StartsProgram(arguments[i]);
-         i += TakesSeparateValue(arguments[i]) ? 2 : 1) {
-      Read(arguments[i]);
+    if (command.is_java()) {
+      for (size_t i = 1; i < arguments.size() && !StartsProgram(arguments[i]);
+           i += TakesSeparateValue(arguments[i]) ? 2 : 1) {
+        Read(arguments[i]);
+      }
+    } else {
+      for (const std::string_view argument : arguments) {
+        if (argument.starts_with("-J")) Read(argument.substr(2));
+      }
     }
     ReadVariable("_JAVA_OPTIONS");
   }
@@ -199,35 +216,82 @@ std::string OwnPath() {
   return {path, static_cast<size_t>(length)};
 }
 
-int Main(int argc, char** argv) {
-  const std::string command = OwnPath();
-  ForwardIfInJdkFolder(command, {argv, static_cast<size_t>(argc)});
-  const size_t slash = command.rfind('/');
-  const std::string name = command.substr(slash + 1);
-  const std::string runtimes =
-      command.substr(0, command.rfind('/', slash - 1)) + "/lib/tenon/";
-  std::string folder = runtimes + name;
-  if (!HasLibrary(folder)) {
-    Fail("cannot read " + folder + "/libjvm.so: " + std::strerror(errno));
-  }
+std::string Parent(const std::string& path) {
+  return path.substr(0, path.rfind('/'));
+}
 
+std::string BaseName(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+// An assembly that no flag names was chosen on purpose, and stays. So does this
+// one if the other is not installed. The VM then warns.
+std::string FolderForCollector(const std::string& own,
+                               const RuntimeChooser& chooser) {
+  if (chooser.runtime().empty() ||
+      std::ranges::count(kCollectorFlags, BaseName(own),
+                         &vm::CollectorFlag::runtime) == 0) {
+    return own;
+  }
+  const std::string other = Parent(own) + "/" + std::string(chooser.runtime());
+  return HasLibrary(other) ? other : own;
+}
+
+// A runtime starts its archive's writer as `java -XXaltjvm=FOLDER`, from its
+// java.home. HotSpot has no jdk-home.
+std::optional<std::string> RuntimeNamedBy(std::string_view option) {
+  if (!option.starts_with(kVmOption)) return std::nullopt;
+  std::string folder(option.substr(kVmOption.size()));
+  if (access((folder + "/jdk-home").c_str(), F_OK) != 0) return std::nullopt;
+  return folder;
+}
+
+Jdk JdkBehind(const std::string& home) {
+  std::string ignored;
+  if (auto jdk = vm::ExamineJdk(home, "", ignored)) return *jdk;
+  Fail("the JDK that " + home +
+       " is linked to is not there. To link it to a JDK 25, run:\n  " +
+       home.substr(0, home.rfind("/lib/tenon/")) + "/bin/tenon-jdk JDK");
+}
+
+Jdk JdkFor(const std::string& folder) {
   std::string error;
-  const std::optional<Jdk> jdk = vm::FindJdk(folder, error);
-  if (!jdk) Fail(error);
+  if (auto jdk = vm::FindJdk(folder, error)) return *jdk;
+  Fail(error);
+}
 
-  const LauncherLibrary launcher(*jdk);
-  std::vector<char*> arguments = launcher.Expand(argc, argv);
-  // An assembly that no flag names was chosen on purpose, and stays. So does
-  // this one if the other is not installed. The VM then warns.
-  if (const std::string_view wanted = RuntimeChooser(arguments).runtime();
-      !wanted.empty() &&
-      std::ranges::count(kCollectorFlags, name, &vm::CollectorFlag::runtime) !=
-          0 &&
-      HasLibrary(runtimes + std::string(wanted))) {
-    folder = runtimes + std::string(wanted);
+int Main(int argc, char** argv) {
+  const std::string path = OwnPath();
+  const std::string name = BaseName(path);
+  const std::optional<std::string> home = JdkFolderOf(path);
+  const std::string own =
+      home ? Parent(*home) : Parent(Parent(path)) + "/lib/tenon/" + name;
+  if (!HasLibrary(own)) {
+    Fail("cannot read " + own + "/libjvm.so: " + std::strerror(errno));
   }
-  std::string vm_option = "-XXaltjvm=" + folder;
-  SelectVm(vm_option.data(), arguments);
+  const Jdk jdk = home ? JdkBehind(*home) : JdkFor(own);
+  const std::optional<JdkCommand> command =
+      FindJdkCommand(home ? name : "java");
+  if (!command) {
+    Fail("Tenon has only the standard commands of JDK 25. This one is " +
+         jdk.home + "/bin/" + name);
+  }
+
+  const LauncherLibrary launcher(jdk, *command);
+  std::vector<char*> arguments = launcher.Expand(argc, argv);
+  const std::optional<std::string> named =
+      home && argc > 1 ? RuntimeNamedBy(argv[1]) : std::nullopt;
+  const std::string prefix = command->is_java() ? "" : "-J";
+  std::string vm_option =
+      prefix + std::string(kVmOption) +
+      (named ? *named
+             : FolderForCollector(own, RuntimeChooser(*command, arguments)));
+  SelectVm(*command, vm_option.data(), arguments);
+  std::string home_option;
+  if (home) {
+    home_option = prefix + "-Djava.home=" + *home;
+    arguments.insert(arguments.begin() + 1, home_option.data());
+  }
   return launcher.Launch(name, arguments);
 }
 

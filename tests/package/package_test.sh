@@ -36,7 +36,7 @@ expect 0 '^Hello' "$home/bin/java" -XXaltjvm="${mini_home%/*}" -Xshare:on -XX:Sh
 expect 0 'runtime +tenon-mini' "$mini_home/bin/java" -XX:+PrintComponents
 
 # As on a machine whose JDK is somewhere else.
-ln -sfn /no/such/jdk/lib "$home/lib" && echo /no/such/jdk >"${home%/*}/jdk-home"
+ln -sf /no/such/jdk/lib/libjli.so "$home/lib" && echo /no/such/jdk >"${home%/*}/jdk-home"
 expect 1 'bin/tenon-jdk JDK' "$home/bin/javac" --version
 expect 1 'is not there' "$prefix/bin/tenon-jdk"
 mkdir -p old/lib && touch old/lib/libjli.so && echo 'JAVA_VERSION="21.0.1"' >old/release

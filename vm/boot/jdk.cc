@@ -1,7 +1,8 @@
 #include "vm/boot/jdk.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -32,24 +33,40 @@ std::optional<std::string> ReadLine(const std::string& path,
   return found;
 }
 
-// If `home` is not a JDK 25, adds to `error` a line that begins with `source`.
-std::optional<Jdk> Examine(const std::string& home, const std::string& source,
-                           std::string& error) {
+// The JDK that really holds the launcher library of `home`, which in a
+// JDK-shaped folder is a link. A library finds its own needs from where it is
+// opened.
+std::optional<std::string> HomeOfLauncher(const std::string& home) {
+  constexpr std::string_view kLauncher = "/lib/libjli.so";
+  const std::string path = home + std::string(kLauncher);
+  struct stat status;
+  if (lstat(path.c_str(), &status) != 0) return std::nullopt;
+  if (!S_ISLNK(status.st_mode)) return home;
+  char buffer[PATH_MAX];
+  if (realpath(path.c_str(), buffer) == nullptr) return std::nullopt;
+  const std::string_view real = buffer;
+  if (!real.ends_with(kLauncher)) return home;
+  return std::string(real.substr(0, real.size() - kLauncher.size()));
+}
+
+}  // namespace
+
+std::optional<Jdk> ExamineJdk(const std::string& home,
+                              const std::string& source, std::string& error) {
   std::string version =
       ReadLine(home + "/release", "JAVA_VERSION=\"").value_or("");
   version = version.substr(0, version.find('"'));
-  if (version.empty() || access((home + "/lib/libjli.so").c_str(), R_OK) != 0) {
+  const std::optional<std::string> real_home = HomeOfLauncher(home);
+  if (version.empty() || !real_home) {
     error += "\n  " + source + " " + home + ", which is not a JDK.";
   } else if (version.substr(0, version.find_first_of(".-+")) !=
              kFeatureRelease) {
     error += "\n  " + source + " " + home + ", which is JDK " + version + ".";
   } else {
-    return Jdk{home, version};
+    return Jdk{*real_home, version};
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::optional<Jdk> FindJdk(const std::string& library_folder,
                            std::string& error) {
@@ -57,12 +74,12 @@ std::optional<Jdk> FindJdk(const std::string& library_folder,
   const char* java_home = std::getenv("JAVA_HOME");
   if (java_home == nullptr || *java_home == '\0') {
     error += "\n  JAVA_HOME is not set.";
-  } else if (auto jdk = Examine(java_home, "JAVA_HOME is", error)) {
+  } else if (auto jdk = ExamineJdk(java_home, "JAVA_HOME is", error)) {
     return jdk;
   }
   const std::string record = library_folder + "/jdk-home";
   if (auto home = ReadLine(record, "")) {
-    return Examine(*home, record + " names", error);
+    return ExamineJdk(*home, record + " names", error);
   }
   error += "\n  " + record + " cannot be read.";
   return std::nullopt;

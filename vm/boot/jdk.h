@@ -18,6 +18,10 @@ struct Jdk {
 std::optional<Jdk> FindJdk(const std::string& library_folder,
                            std::string& error);
 
+// If `home` is not a JDK 25, adds to `error` a line that begins with `source`.
+std::optional<Jdk> ExamineJdk(const std::string& home,
+                              const std::string& source, std::string& error);
+
 }  // namespace tenon::vm
 
 #endif  // TENON_VM_BOOT_JDK_H_

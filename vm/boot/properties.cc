@@ -5,6 +5,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 #include "vm/boot/jdk.h"
@@ -33,6 +34,10 @@ std::string FolderOf(const void* symbol) {
   return std::string(file.substr(0, file.rfind('/')));
 }
 
+std::string FolderAsLoaded() {
+  return FolderOf(reinterpret_cast<void*>(&FolderAsLoaded));
+}
+
 void SetDefault(std::string_view key, std::string_view value) {
   if (options().Property(key) == nullptr) options().SetProperty(key, value);
 }
@@ -45,8 +50,15 @@ std::string_view ModeName(compiler::Mode mode) {
 
 }  // namespace
 
+// A JDK-shaped folder has a link to the library, as lib/server/libjvm.so.
 std::string LibraryFolder() {
-  return FolderOf(reinterpret_cast<void*>(&LibraryFolder));
+  std::string folder = FolderAsLoaded();
+  if (char path[PATH_MAX];
+      folder.ends_with("/server") &&
+      realpath((folder + "/libjvm.so").c_str(), path) != nullptr) {
+    folder.assign(path, std::strrchr(path, '/'));
+  }
+  return folder;
 }
 
 std::optional<std::string> FindJavaHome(std::string& error) {
@@ -56,9 +68,8 @@ std::optional<std::string> FindJavaHome(std::string& error) {
   if (const void* launcher = dlsym(RTLD_DEFAULT, "JLI_Launch")) {
     if (auto home = IfJdk(FolderOf(launcher) + "/..")) return home;
   }
-  const std::string folder = LibraryFolder();
-  if (auto home = IfJdk(folder + "/../..")) return home;
-  const std::optional<Jdk> jdk = FindJdk(folder, error);
+  if (auto home = IfJdk(FolderAsLoaded() + "/../..")) return home;
+  const std::optional<Jdk> jdk = FindJdk(LibraryFolder(), error);
   if (!jdk) return std::nullopt;
   return IfJdk(jdk->home).value_or(jdk->home);
 }
