@@ -25,6 +25,7 @@ cc_library(
         "cgroup.h",
         "check.h",
         "flag_table.h",
+        "float_mode.h",
         "function_ref.h",
         "log.h",
         "mutex.h",

@@ -3,14 +3,18 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <string>
 
 #include "base/cgroup.h"
 #include "base/check.h"
+#include "base/float_mode.h"
+#include "base/mutex.h"
 
 namespace tenon {
 namespace {
@@ -26,21 +30,21 @@ struct Launch {
 void* Run(void* erased) {
   const std::unique_ptr<Launch> launch(static_cast<Launch*>(erased));
   OsThread::SetCurrentName(launch->name.c_str());
+  EnsureStandardFloatMode();
   launch->body(launch->argument);
   return nullptr;
 }
 
-int CountProcessors() {
-  if (resources.processors > 0) {
-    return static_cast<int>(std::min<int64_t>(resources.processors, INT32_MAX));
+// Programs ask in loops, and the answer takes several files.
+int64_t RecentProcessorQuota() {
+  constexpr int64_t kNanosecondsToKeep = 20'000'000;
+  static constinit std::atomic<int64_t> quota = 0;
+  static constinit std::atomic<int64_t> expiry = 0;
+  if (const int64_t now = MonotonicNanoseconds(); now >= expiry) {
+    quota = CgroupProcessorLimit().value_or(INT32_MAX);
+    expiry = now + kNanosecondsToKeep;
   }
-  cpu_set_t allowed;
-  const int64_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                            ? CPU_COUNT(&allowed)
-                            : sysconf(_SC_NPROCESSORS_ONLN);
-  if (!resources.use_cgroup) return static_cast<int>(count);
-  return static_cast<int>(
-      std::min(count, CgroupProcessorLimit().value_or(count)));
+  return quota;
 }
 
 }  // namespace
@@ -70,7 +74,13 @@ OsThread::Stack OsThread::CurrentStack() {
   size_t size = 0;
   pthread_attr_getstack(&attributes, &low, &size);
   pthread_attr_destroy(&attributes);
-  return {Address(low), Address(low) + Bytes(size)};
+  Stack stack = {Address(low), Address(low) + Bytes(size)};
+  const Address here(__builtin_frame_address(0));
+  if (here - stack.low > resources.first_stack &&
+      syscall(SYS_gettid) == getpid()) {
+    stack.low = here - resources.first_stack;
+  }
+  return stack;
 }
 
 void OsThread::SetCurrentName(const char* name) { prctl(PR_SET_NAME, name); }
@@ -78,8 +88,15 @@ void OsThread::SetCurrentName(const char* name) { prctl(PR_SET_NAME, name); }
 void OsThread::Yield() { sched_yield(); }
 
 int AvailableProcessors() {
-  static const int count = CountProcessors();
-  return count;
+  if (resources.processors > 0) {
+    return static_cast<int>(std::min<int64_t>(resources.processors, INT32_MAX));
+  }
+  cpu_set_t allowed;
+  const int64_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                            ? CPU_COUNT(&allowed)
+                            : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(
+      resources.use_cgroup ? std::min(count, RecentProcessorQuota()) : count);
 }
 
 ResourceOptions& resource_options() { return resources; }

@@ -24,6 +24,9 @@ class OsThread {
     Address low;  // Above any guard pages.
     Address high;
   };
+  // The first thread's grows on demand, under `ulimit -s unlimited` until
+  // memory is gone. Only ResourceOptions::first_stack below the caller counts
+  // as its.
   static Stack CurrentStack();
   // The system keeps the first 15 bytes.
   static void SetCurrentName(const char* name);
@@ -34,15 +37,17 @@ class OsThread {
 };
 
 // What this process may use, under its CPU affinity and its cgroup's limits.
+// Those may change while it runs.
 int AvailableProcessors();
 Bytes AvailableMemory();
 
-// What the user says about those two, before either is asked. Zero leaves one
+// What the user says about resources, before any is asked for. Zero leaves one
 // to be found out.
 struct ResourceOptions {
   int64_t processors = 0;
   Bytes memory;
   bool use_cgroup = true;
+  Bytes first_stack = MiB(8);
 };
 ResourceOptions& resource_options();
 

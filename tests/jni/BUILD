@@ -12,6 +12,7 @@ cc_binary(
     name = "libjnitest.so",
     testonly = True,
     srcs = [
+        "leniencies.cc",
         "moving_handles.cc",
         "native_methods.cc",
         "native_test.h",
@@ -38,7 +39,6 @@ sh_test(
     size = "small",
     srcs = ["exports_test.sh"],
     data = [
-        "//:docs/compatibility.md",
         "//runtimes:tenon",
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",

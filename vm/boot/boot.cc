@@ -223,7 +223,12 @@ Thread* Boot(const BootOptions& boot) {
   }
   StartSignalDispatcher();
   management::RemoveStaleSocket();
-  if (options().diagnostics.listen_from_start) management::StartListening();
+  // With -Xrs no signal can ask for it.
+  if (options().diagnostics.listen_from_start ||
+      options().reduce_signal_usage) {
+    management::StartListening();
+  }
+  StartRequestedThreads();
   agents::Start(*thread);
   return thread;
 }

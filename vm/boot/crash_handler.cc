@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <jni.h>
 #include <pthread.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdarg>
 #include <cstdio>
@@ -21,6 +23,7 @@
 
 #include "absl/debugging/symbolize.h"
 #include "vm/boot/options.h"
+#include "vm/boot/signal_chain.h"
 #include "vm/boot/text.h"
 #include "vm/core/frame.h"
 #include "vm/core/mapping_faults.h"
@@ -40,11 +43,6 @@ constexpr unsigned kSecondsForReport = 10;
 constinit std::atomic<pthread_t> reporting_thread = 0;
 
 constinit int error_file = -1;
-
-// By signal: the handler that an embedder had installed, or null. One that
-// takes only the number ignores the other arguments.
-using Handler = void (*)(int number, siginfo_t* info, void* context);
-constinit std::array<Handler, SIGSEGV + 1> earlier_handlers = {};
 
 [[gnu::format(printf, 1, 2)]] void Say(const char* format, ...) {
   for (const int output : {STDERR_FILENO, error_file}) {
@@ -160,36 +158,53 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
   Die();
 }
 
-// A host such as another language's runtime may cause faults on purpose.
-void HandleFault(int number, siginfo_t* info, void* context) {
-  if (number == SIGBUS && info->si_code == BUS_ADRERR &&
-      RecoverFromMappingFault(*static_cast<ucontext_t*>(context))) {
-    return;
-  }
-  const Thread* thread = Thread::Current();
-  if (earlier_handlers[number] == nullptr ||
-      (thread != nullptr && thread->state == Thread::State::kRunning)) {
-    ReportCrash(number, info, context);
-  }
-  earlier_handlers[number](number, info, context);
+// A write that causes one of the first two fails, and Java gets an IOException.
+// Scripts send the third to have a server reopen its logs. Unlike SIG_IGN, a
+// handler is not inherited by child processes.
+bool IsHarmless(int number) {
+  return number == SIGPIPE || number == SIGXFSZ || number == SIGUSR2;
 }
 
-void TakeOver(int number) {
-  struct sigaction action = {};
-  action.sa_sigaction = HandleFault;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-  struct sigaction earlier = {};
-  sigaction(number, &action, &earlier);
-  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
-    earlier_handlers[number] = earlier.sa_sigaction;
+bool IsAbortOfVm(int number, const siginfo_t* info) {
+  const Thread* thread = Thread::Current();
+  return number == SIGABRT && info != nullptr && info->si_code == SI_TKILL &&
+         thread != nullptr && thread->state == Thread::State::kRunning;
+}
+
+// A host such as another language's runtime may cause faults on purpose, even
+// in Java code that it has given a buffer. Returns false if nobody wants it.
+bool Absorb(int number, siginfo_t* info, void* context) {
+  if (number == SIGBUS && info != nullptr && context != nullptr &&
+      info->si_code == BUS_ADRERR &&
+      RecoverFromMappingFault(*static_cast<ucontext_t*>(context))) {
+    return true;
   }
+  if (IsAbortOfVm(number, info)) return false;
+  return PassToHost(number, info, context) || IsHarmless(number);
+}
+
+void HandleSignal(int number, siginfo_t* info, void* context) {
+  const int saved_errno = errno;
+  if (!Absorb(number, info, context)) ReportCrash(number, info, context);
+  errno = saved_errno;
 }
 
 }  // namespace
 
 void InstallCrashHandler() {
-  for (const int number : kFaultSignals) TakeOver(number);
-  TakeOver(SIGABRT);
+  ShareSignals({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPIPE, SIGXFSZ},
+               {SIGABRT, SIGUSR2}, HandleSignal);
+}
+
+// For a handler that has taken the VM's place. Returns whether the signal has
+// been dealt with.
+extern "C" JNIEXPORT int JVM_handle_linux_signal(int number, siginfo_t* info,
+                                                 void* context,
+                                                 int crash_if_not) {
+  if (Absorb(number, info, context)) return 1;
+  if (crash_if_not == 0) return 0;
+  if (info == nullptr || context == nullptr) Die();
+  ReportCrash(number, info, context);
 }
 
 bool IsFaultSignal(int number) {

@@ -5,8 +5,9 @@
 
 namespace tenon::vm {
 
-// On a fault or an abort, prints the native and the Java stack on stderr, and
-// then aborts the process.
+// On a fault or an abort that the host has no handler for, prints the native
+// and the Java stack on stderr, and then aborts the process. It also keeps
+// harmless signals from ending the process.
 void InstallCrashHandler();
 
 // Whether the processor raises this signal.

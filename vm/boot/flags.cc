@@ -11,6 +11,7 @@
 #include "base/os_thread.h"
 #include "vm/archive/archive.h"
 #include "vm/boot/foreign_flags.h"
+#include "vm/boot/host.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
 #include "vm/boot/text.h"
@@ -131,6 +132,7 @@ const FlagTable& AllFlags() {
     auto* flags = new FlagTable;
     AddProcessFlags(*flags);
     AddDiagnosticFlags(*flags);
+    AddHostFlags(*flags);
     AddCollectorFlags(*flags, start.collector);
     archive::AddFlags(*flags);
     memory::AddFlags(*flags);

@@ -4,16 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/float_mode.h"
 #include "vm/agents/agents.h"
 #include "vm/boot/boot.h"
 #include "vm/boot/command_line.h"
 #include "vm/boot/flags.h"
+#include "vm/boot/host.h"
 #include "vm/boot/messages.h"
 #include "vm/boot/options.h"
 #include "vm/boot/shutdown.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/threads/java_thread.h"
+#include "vm/threads/signals.h"
 
 namespace tenon::vm {
 namespace {
@@ -49,6 +52,8 @@ jint Attach(void** env, const JavaVMAttachArgs* arguments, bool is_daemon) {
     if (arguments != nullptr && !jni::IsSupportedVersion(arguments->version)) {
       arguments = nullptr;  // Nothing more of them can be read.
     }
+    const StandardFloatScope standard;
+    UnblockSignals();
     Thread& thread = AttachOsThread();
     bool attached = false;
     {
@@ -61,6 +66,7 @@ jint Attach(void** env, const JavaVMAttachArgs* arguments, bool is_daemon) {
     }
     if (!attached) {
       thread.Destroy();
+      BlockSignalsAgain();
       return JNI_ERR;
     }
     thread.BecomeSafe();
@@ -83,9 +89,11 @@ jint DetachCurrentThread(JavaVM* /*vm*/) {
   Thread* thread = Thread::Current();
   if (thread == nullptr) return JNI_OK;
   if (HasJavaFrames(*thread)) return JNI_ERR;
+  const StandardFloatScope standard;
   thread->BecomeRunning();
   EndJavaThread(*thread);
   thread->Destroy();
+  BlockSignalsAgain();
   return JNI_OK;
 }
 
@@ -110,6 +118,7 @@ jint DestroyJavaVm(JavaVM* /*vm*/) {
   }
   Thread& thread = *Thread::Current();
   if (HasJavaFrames(thread)) return JNI_ERR;
+  const StandardFloatScope standard;
   thread.BecomeRunning();
   ShutDown(thread);
   return JNI_OK;
@@ -131,15 +140,18 @@ jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
       !stage.compare_exchange_strong(expected, Stage::kBooting)) {
     return expected == Stage::kCreated && !HasEnded() ? JNI_EEXIST : JNI_ERR;
   }
+  const StandardFloatScope standard;
   BootOptions boot;
   if (const auto problem = ParseCommandLine(arguments, boot)) {
     Print(stderr, "%s\n", problem->c_str());
     options() = {};
     core_options() = {};
     start_flags() = {};
+    host_options() = {};
     stage = Stage::kNone;
     return JNI_EINVAL;
   }
+  SetProcessLimits();
   Thread* thread = Boot(boot);
   if (thread == nullptr) return JNI_ERR;
   *vm = &java_vm;

@@ -8,6 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/float_mode.h"
+#include "vm/boot/host.h"
 #include "vm/core/known.h"
 #include "vm/core/safepoints.h"
 #include "vm/foreign/linker.h"
@@ -89,6 +91,7 @@ Slot CallInGeneral(Thread& thread, const Plan& plan, const Slot* arguments) {
   if (!plan.is_critical) thread.BecomeSafe();
   const auto [first, second] = call(TargetOf(plan, arguments), words);
   const int error = errno;
+  if (host_options().restore_float_mode) EnsureStandardFloatMode();
   if (!plan.is_critical) ReturnFromC(thread);
 
   if (plan.errno_buffer) {
@@ -139,6 +142,7 @@ Plan* MakePlan(Thread& thread, Handle type, Ref /*abi*/, Handle argument_places,
                     plan->is_result_vector.begin());
   const bool is_plain =
       !plan->result_buffer && !plan->errno_buffer &&
+      !host_options().restore_float_mode &&
       std::ranges::none_of(plan->sources, &Source::is_in_heap);
   plan->call = jni::WithCallSize(words, [&](auto size) {
     if (!is_plain) return &CallInGeneral<size>;

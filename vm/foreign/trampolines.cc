@@ -19,7 +19,7 @@ namespace {
 
 struct Cell {
   void (*entry)();
-  void* datum;  // In a free cell, the next free one.
+  void* datum;
 };
 
 using Code = std::array<uint8_t, sizeof(Cell)>;
@@ -29,48 +29,50 @@ constexpr Code kCode = {0x4c, 0x8d, 0x15, 0xf9, 0x0f, 0,
                         0x41, 0xff, 0x22,  // jmp [r10]
                         0xcc, 0xcc, 0xcc, 0xcc, 0xcc, 0xcc};
 
+constexpr size_t kCellsInPage = kPageSize.count() / sizeof(Cell);
+
 constinit Mutex mutex;
-constinit Cell* first_free TENON_GUARDED_BY(mutex) = nullptr;
+// Null if the newest page has none left.
+constinit Cell* first_unused TENON_GUARDED_BY(mutex) = nullptr;
 
 void ReportFreed() {
   Fatal("native code has called an upcall stub whose arena is closed");
 }
 
-void Free(Cell& cell) TENON_REQUIRES(mutex) {
-  cell = {ReportFreed, std::exchange(first_free, &cell)};
-}
-
-void AddPages() TENON_REQUIRES(mutex) {
-  constexpr size_t kCount = kPageSize.count() / sizeof(Cell);
+Cell* NewPages() {
   VirtualMemory pages = VirtualMemory::Allocate(kPageSize * 2);
-  if (!pages) return;
-  std::fill_n(pages.start().As<Code>(), kCount, kCode);
+  if (!pages) return nullptr;
+  std::fill_n(pages.start().As<Code>(), kCellsInPage, kCode);
   if (mprotect(pages.start().As(), kPageSize.count(), PROT_READ | PROT_EXEC) !=
       0) {
-    return;
+    return nullptr;
   }
-  for (Cell& cell :
-       std::span((pages.Release() + kPageSize).As<Cell>(), kCount)) {
-    Free(cell);
-  }
+  return (pages.Release() + kPageSize).As<Cell>();
 }
 
 }  // namespace
 
 Address MakeTrampoline(void* datum) {
   const MutexLock lock(mutex);
-  if (first_free == nullptr) AddPages();
-  if (first_free == nullptr) return {};
-  Cell* cell = std::exchange(first_free, static_cast<Cell*>(first_free->datum));
+  Cell* cell = first_unused != nullptr ? first_unused : NewPages();
+  if (cell == nullptr) return {};
   *cell = {tenon_upcall_entry, datum};
+  const Address next(cell + 1);
+  first_unused = next != next.AlignDown(kPageSize) ? cell + 1 : nullptr;
   return Address(cell) - kPageSize;
 }
 
 void* FreeTrampoline(Address trampoline) {
   const MutexLock lock(mutex);
-  Cell& cell = *(trampoline + kPageSize).As<Cell>();
-  void* datum = cell.datum;
-  Free(cell);
+  void* datum = std::exchange(*(trampoline + kPageSize).As<Cell>(),
+                              {ReportFreed, nullptr})
+                    .datum;
+  const Address code = trampoline.AlignDown(kPageSize);
+  if (std::ranges::all_of(
+          std::span((code + kPageSize).As<Cell>(), kCellsInPage),
+          [](const Cell& cell) { return cell.entry == ReportFreed; })) {
+    VirtualMemory::Uncommit(code, kPageSize * 2);
+  }
   return datum;
 }
 

@@ -6,6 +6,9 @@
 //
 //   code   lea r10, [cell]; jmp [r10]
 //   cell   the address of tenon_upcall_entry; the datum
+//
+// No address is used twice, so a stale pointer never reaches another's datum.
+// Once all of a pair's cells are freed, it takes no memory and is inaccessible.
 
 #ifndef TENON_VM_FOREIGN_TRAMPOLINES_H_
 #define TENON_VM_FOREIGN_TRAMPOLINES_H_

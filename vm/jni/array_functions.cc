@@ -1,8 +1,11 @@
 // JNI's functions on arrays and direct buffers.
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
@@ -68,10 +71,10 @@ jobjectArray NewObjectArray(JNIEnv* env, jsize length, jclass component,
   const Local array(thread,
                     NewArrayOf(thread, ResolveClass(component), length));
   if (!array) return nullptr;
-  if (const Local element(thread, Resolve(initial)); element && length > 0) {
-    if (!Accepts(*array, *element)) {
-      return ThrowArrayStore(thread, element->klass());
-    }
+  // HotSpot does not check it, so libraries give any object and then overwrite
+  // every element.
+  if (const Local element(thread, Resolve(initial));
+      element && Accepts(*array, *element)) {
     for (jsize i = 0; i < length; ++i) {
       SetElement(*array, i, *element);
       thread.Poll();
@@ -147,14 +150,21 @@ void* GetPrimitiveArrayCritical(JNIEnv* env, jarray array, jboolean* is_copy) {
   const RunningScope vm(env);
   const Ref object = Resolve(array);
   memory::Pin(vm.thread(), object);
+  Environment::Of(env).critical_arrays.push_back(object);
   if (is_copy != nullptr) *is_copy = JNI_FALSE;
   return &object.At<char>(object.klass()->shape.size);
 }
 
+// Libraries release twice, first with JNI_COMMIT. The second must not take away
+// the pin of a neighbour.
 void ReleasePrimitiveArrayCritical(JNIEnv* env, jarray array,
                                    void* /*elements*/, jint /*mode*/) {
   const RunningScope vm(env);
-  memory::Unpin(vm.thread(), Resolve(array));
+  std::vector<Ref>& pinned = Environment::Of(env).critical_arrays;
+  const auto found = std::find(pinned.rbegin(), pinned.rend(), Resolve(array));
+  if (found == pinned.rend()) return;
+  memory::Unpin(vm.thread(), std::exchange(*found, pinned.back()));
+  pinned.pop_back();
 }
 
 jobject NewDirectByteBuffer(JNIEnv* env, void* address, jlong capacity) {

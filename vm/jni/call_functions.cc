@@ -67,13 +67,14 @@ class Arguments {
   va_list list_;
 };
 
-enum class Dispatch : uint8_t { kStatic, kVirtual, kNonvirtual };
+enum class Dispatch : uint8_t { kVirtual, kNonvirtual };
 
 Slot Invoke(Thread& thread, Dispatch dispatch, jobject receiver, jmethodID id,
             Arguments& arguments) {
   auto* method = reinterpret_cast<Method*>(id);
   Slot* next = thread.arguments.data();
-  if (dispatch != Dispatch::kStatic) {
+  // Libraries mix up the families of calls, so the method itself decides.
+  if (!method->is_static()) {
     const Ref object = Resolve(receiver);
     if (!object) return Throw(thread, Throwable::kNullPointerException);
     if (dispatch == Dispatch::kVirtual) {
@@ -97,7 +98,8 @@ Result Invoke(JNIEnv* env, Dispatch dispatch, jobject receiver, jmethodID id,
   [[maybe_unused]] const Slot result =
       Invoke(vm.thread(), dispatch, receiver, id, arguments);
   if constexpr (std::is_same_v<Result, jobject>) {
-    return vm.Give(result.As<Ref>());
+    const BasicType type = reinterpret_cast<Method*>(id)->info->result_type;
+    return type == BasicType::kReference ? vm.Give(result.As<Ref>()) : nullptr;
   } else if constexpr (!std::is_void_v<Result>) {
     return result.As<Result>();
   }
@@ -151,7 +153,8 @@ Result CallNonvirtualVariadic(JNIEnv* env, jobject receiver, jclass klass,
 // Whatever gave out the method's ID has initialised its class.
 template <typename Result, typename Form>
 Result CallStatic(JNIEnv* env, jclass /*klass*/, jmethodID id, Form values) {
-  return Invoke<Result>(env, Dispatch::kStatic, nullptr, id, Arguments(values));
+  return Invoke<Result>(env, Dispatch::kNonvirtual, nullptr, id,
+                        Arguments(values));
 }
 
 template <typename Result>
@@ -175,7 +178,7 @@ jobject NewObject(JNIEnv* env, jclass klass, jmethodID id, Form values) {
   Arguments arguments(values);
   Invoke(vm.thread(), Dispatch::kNonvirtual, object, id, arguments);
   if (!vm.thread().has_exception()) return object;
-  Environment::Of(env).locals.Delete(object);
+  LocalReferences::Delete(object);
   return nullptr;
 }
 

@@ -41,6 +41,10 @@ Loader* ContextLoader(Thread& thread) {
 }
 
 Class* LoadInContext(Thread& thread, std::string_view name) {
+  // Libraries rely on HotSpot's taking a class's descriptor for its name.
+  if (name.starts_with('L') && classfile::IsFieldDescriptor(name)) {
+    name = name.substr(1, name.size() - 2);
+  }
   if (!classfile::IsClassName(name)) {
     return Throw(thread, Throwable::kNoClassDefFoundError, name);
   }
@@ -106,8 +110,8 @@ jobject GetModule(JNIEnv* env, jclass klass) {
 template <typename Member>
 Member* Search(Member* (*find)(Class*, const Symbol*, const Symbol*),
                Class* klass, const char* name, const char* descriptor) {
-  const Symbol* name_symbol = universe->symbols.Find(name);
-  const Symbol* descriptor_symbol = universe->symbols.Find(descriptor);
+  const auto name_symbol = universe->symbols.Find(name);
+  const auto descriptor_symbol = universe->symbols.Find(descriptor);
   if (name_symbol == nullptr || descriptor_symbol == nullptr ||
       klass->is_primitive()) {
     return nullptr;

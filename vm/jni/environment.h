@@ -5,6 +5,9 @@
 
 #include <jni.h>
 
+#include <vector>
+
+#include "base/float_mode.h"
 #include "vm/core/handle.h"
 #include "vm/core/objects.h"
 #include "vm/core/thread.h"
@@ -34,6 +37,7 @@ struct Environment final : ThreadExtension, JNIEnv {
 
   Thread& thread;
   LocalReferences locals;
+  std::vector<Ref> critical_arrays;  // Pinned, so they need not be roots.
 
  private:
   TENON_RARELY_CALLED static void MakeFor(Thread& thread);
@@ -70,7 +74,7 @@ class RunningScope {
 // A RunningScope for a function that may throw or run Java. Careless native
 // code calls these with an exception pending, which the VM's own functions
 // would take for their failure; so it is set aside, and comes back unless a new
-// one is thrown.
+// one is thrown. The caller's floating-point mode is set aside too.
 class ThrowingScope : public RunningScope {
  public:
   template <typename ThreadOrEnv>
@@ -81,6 +85,7 @@ class ThrowingScope : public RunningScope {
   }
 
  private:
+  const StandardFloatScope standard_;
   const Local earlier_;
 };
 

@@ -52,6 +52,7 @@ void ExceptionClear(JNIEnv* env) {
 
 void ExceptionDescribe(JNIEnv* env) {
   const RunningScope vm(env);
+  const StandardFloatScope standard;
   Thread& thread = vm.thread();
   const Local exception(thread, thread.TakeException());
   if (!exception) return;

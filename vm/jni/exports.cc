@@ -1,5 +1,6 @@
 // The functions that the JDK's libraries import from the VM and really call,
-// but for those about loading libraries. See unbound_exports.cc for the others.
+// but for those about loading libraries. See library_exports.cc and
+// unbound_exports.cc for the others.
 
 #include <jni.h>
 #include <unistd.h>
@@ -128,6 +129,22 @@ JNIEXPORT int jio_snprintf(char* buffer, size_t size, const char* format, ...) {
 JNIEXPORT int jio_vfprintf(FILE* stream, const char* format,
                            va_list arguments) {
   return PrintList(stream, format, arguments);
+}
+
+JNIEXPORT int jio_fprintf(FILE* stream, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = PrintList(stream, format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+JNIEXPORT int jio_printf(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = PrintList(stdout, format, arguments);
+  va_end(arguments);
+  return length;
 }
 
 }  // extern "C"

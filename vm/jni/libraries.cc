@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/check.h"
+#include "base/float_mode.h"
 #include "base/os_thread.h"
 #include "base/virtual_memory.h"
 #include "vm/core/exceptions.h"
@@ -54,6 +55,8 @@ extern "C" {
 
 JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean must_succeed) {
   void* library = dlopen(path, RTLD_LAZY);
+  // The constructor that -ffast-math links in turns subnormal numbers off.
+  EnsureStandardFloatMode();
   if (library != nullptr) {
     if (std::string_view(path).ends_with("/libjimage.so")) OpenImageIn(library);
   } else if (must_succeed) {
@@ -64,7 +67,10 @@ JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean must_succeed) {
   return library;
 }
 
-JNIEXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
+JNIEXPORT void JVM_UnloadLibrary(void* library) {
+  dlclose(library);
+  EnsureStandardFloatMode();
+}
 
 JNIEXPORT void* JVM_FindLibraryEntry(void* library, const char* name) {
   return dlsym(library, name);

@@ -1,8 +1,11 @@
 #include "vm/jni/native_call.h"
 
 #include <array>
+#include <atomic>
 #include <span>
 
+#include "base/float_mode.h"
+#include "vm/boot/host.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/monitors.h"
 #include "vm/core/safepoints.h"
@@ -22,8 +25,9 @@ struct Source {
   bool is_reference = false;
 };
 
+// A method has one, however often it is bound.
 struct Plan {
-  void* function;
+  std::atomic<void*> function;
   jobject receiver;  // The class of a static method, or null.
   BasicType result_type;
   const Source* sources;  // By word.
@@ -97,7 +101,8 @@ Slot CallUnlocked(Thread& thread, Method* method, Slot* arguments) {
   }
 
   thread.BecomeSafe();
-  const auto raw = CallC<MixedResult>(plan.function, words);
+  const auto raw =
+      CallC<MixedResult>(plan.function.load(std::memory_order_relaxed), words);
   ReturnFromC(thread);
   const Slot result =
       thread.has_exception() ? Slot() : ToJava(plan.result_type, raw);
@@ -115,6 +120,19 @@ Slot CallLocked(Thread& thread, Method* method, Slot* arguments) {
   return result;
 }
 
+template <NativeFunction call>
+Slot CallAndResetFloatMode(Thread& thread, Method* method, Slot* arguments) {
+  const Slot result = call(thread, method, arguments);
+  EnsureStandardFloatMode();
+  return result;
+}
+
+// That class runs JNI_OnLoad and JNI_OnUnload.
+bool MustResetFloatMode(const Method* method) {
+  return host_options().restore_float_mode ||
+         method->holder->name->view() == "jdk/internal/loader/NativeLibraries";
+}
+
 }  // namespace
 
 // A call that has read the old caller still finds a plan that suits it.
@@ -128,15 +146,25 @@ void SetJniFunction(Method* method, void* function) {
   const bool has_references =
       std::ranges::any_of(sources, &Source::is_reference);
   const NativeFunction caller = WithCallSize(words, [&](auto size) {
-    Arena& arena = method->holder->group->arena;
-    method->native_data.store(
-        arena.New<Plan>(
-            function,
-            method->is_static() ? BorrowRoot(method->holder->mirror) : nullptr,
-            method->info->result_type,
-            arena.Copy(std::span(sources.data(), size)).data()),
-        std::memory_order_release);
-    if (method->Is(classfile::kAccSynchronized)) return &CallLocked<size>;
+    if (void* plan = method->native_data.load(std::memory_order_acquire)) {
+      static_cast<Plan*>(plan)->function = function;
+    } else {
+      Arena& arena = method->holder->group->arena;
+      method->native_data.store(
+          arena.New<Plan>(function,
+                          method->is_static()
+                              ? BorrowRoot(method->holder->mirror)
+                              : nullptr,
+                          method->info->result_type,
+                          arena.Copy(std::span(sources.data(), size)).data()),
+          std::memory_order_release);
+    }
+    const bool is_locked = method->Is(classfile::kAccSynchronized);
+    if (MustResetFloatMode(method)) {
+      return is_locked ? &CallAndResetFloatMode<CallLocked<size>>
+                       : &CallAndResetFloatMode<CallUnlocked<size, true>>;
+    }
+    if (is_locked) return &CallLocked<size>;
     return has_references ? &CallUnlocked<size, true>
                           : &CallUnlocked<size, false>;
   });

@@ -34,7 +34,7 @@ jobject NewLocalRef(JNIEnv* env, jobject reference) {
 
 void DeleteLocalRef(JNIEnv* env, jobject reference) {
   const RunningScope vm(env);
-  Environment::Of(env).locals.Delete(reference);
+  LocalReferences::Delete(reference);
 }
 
 template <ReferenceKind kind>

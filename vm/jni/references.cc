@@ -75,28 +75,36 @@ void DeleteGlobalReference(jobject reference) {
   // Null counts as a local one.
   if (kind == ReferenceKind::kLocal || kind == ReferenceKind::kBorrowed) return;
   Root* root = PlaceOf<Root>(reference);
+  // Given back twice, it would later serve as two references.
+  if (kind == ReferenceKind::kGlobal && !root->Get()) return;
   Assign(*root, kind, nullptr);
   PoolOf(kind).GiveBack(root);
 }
 
-void LocalReferences::Delete(jobject reference) {
-  if (reference == nullptr || KindOf(reference) != ReferenceKind::kLocal) {
-    return;
+Ref* LocalReferences::FillHole() {
+  const uint32_t first = now_.first_reference;
+  if (now_.holes == 0 || holes_[now_.holes - 1] < first) {
+    holes_.resize(now_.holes);
+    for (uint32_t i = now_.references; i-- > first;) {
+      if (!At(i)) holes_.push_back(i);
+    }
+    if (holes_.size() - now_.holes < (now_.references - first) / 4) {
+      return Push();
+    }
+    now_.holes = static_cast<uint32_t>(holes_.size());
   }
-  Ref* place = PlaceOf<Ref>(reference);
-  if (!std::exchange(*place, nullptr)) return;
-  holes_.resize(now_.holes++);
-  holes_.push_back(place);
+  return &At(holes_[--now_.holes]);
 }
 
 void LocalReferences::PushFrame() {
   pushed_.resize(now_.pushed_frames);
   pushed_.push_back(Enter());
   ++now_.pushed_frames;
+  now_.is_pushed = true;
 }
 
 void LocalReferences::PopFrame() {
-  if (now_.pushed_frames != 0) Leave(pushed_[now_.pushed_frames - 1]);
+  if (now_.is_pushed) Leave(pushed_[now_.pushed_frames - 1]);
 }
 
 void LocalReferences::Grow() { blocks_.push_back(std::make_unique<Block>()); }

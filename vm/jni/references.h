@@ -8,6 +8,7 @@
 #include <jni.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -64,32 +65,41 @@ void DeleteGlobalReference(jobject reference);
 
 // A thread's stack of local references.
 //
-// Deleting one leaves a hole, which the newest frame notes and fills first, so
-// a loop that deletes what it makes runs in constant space. Whichever frame a
-// hole is in outlives the newest frame, so a noted hole is never left dangling.
+// Deleting one only clears it. Each time that the newest frame is about to
+// double, it looks for such holes, and fills them if there are many; so a loop
+// that deletes what it makes runs in constant space. As in HotSpot, a place is
+// not used again at once, and libraries get away with deleting one twice.
 class LocalReferences {
  public:
   // How much of each stack is in use. A frame ends by going back to the one
   // with which it began.
   struct Mark {
     uint32_t references = 0;
+    uint32_t first_reference = 0;  // The newest frame's.
     uint32_t holes = 0;
-    uint32_t first_hole = 0;  // The newest frame's.
-    uint32_t pushed_frames = 0;
+    uint32_t pushed_frames : 31 = 0;
+    bool is_pushed : 1 = false;  // The newest frame is not a native method's.
   };
 
   jobject Add(Ref object) {
     if (!object) return nullptr;
-    Ref* place = now_.holes > now_.first_hole ? holes_[--now_.holes] : Push();
+    const uint32_t size = now_.references - now_.first_reference;
+    Ref* place =
+        size >= kSmallFrame && std::has_single_bit(size) ? FillHole() : Push();
     *place = object;
     return reinterpret_cast<jobject>(place);
   }
-  void Delete(jobject reference);
+  static void Delete(jobject reference) {
+    if (reference != nullptr && KindOf(reference) == ReferenceKind::kLocal) {
+      *PlaceOf<Ref>(reference) = nullptr;
+    }
+  }
 
   // The frame of a native method. Leaving it also pops what the method pushed.
   Mark Enter() {
     const Mark mark = now_;
-    now_.first_hole = now_.holes;
+    now_.first_reference = now_.references;
+    now_.is_pushed = false;
     return mark;
   }
   void Leave(Mark mark) { now_ = mark; }
@@ -101,6 +111,7 @@ class LocalReferences {
   void Visit(RootVisitor visit);
 
  private:
+  static constexpr uint32_t kSmallFrame = 32;
   static constexpr uint32_t kBlockLength = 64;
   using Block = std::array<Ref, kBlockLength>;
 
@@ -112,10 +123,11 @@ class LocalReferences {
     return &At(now_.references++);
   }
   void Grow();
+  Ref* FillHole();
 
   Mark now_;
   std::vector<std::unique_ptr<Block>> blocks_;
-  std::vector<Ref*> holes_;
+  std::vector<uint32_t> holes_;  // Indices, with the newest frame's last.
   std::vector<Mark> pushed_;
 };
 

@@ -18,6 +18,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os_thread.h"
 #include "vm/agents/agents.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/messages.h"
@@ -32,6 +33,7 @@
 namespace tenon::vm::management {
 namespace {
 
+constexpr char kThreadName[] = "Attach Listener";
 constexpr size_t kLongestRequest = 16384;
 // A tool that stalls must not keep others out for ever.
 constexpr timeval kPatience = {.tv_sec = 30, .tv_usec = 0};
@@ -170,7 +172,32 @@ std::string Perform(Thread& thread, const Request& request) {
   return Refuse(thread, "the operation " + operation);
 }
 
+// What an operator asks of a VM whose heap is full.
+bool RunsNoJava(const Request& request) {
+  constexpr std::string_view kNames[] = {
+      "getversion",   "threaddump",   "dumpheap",           "inspectheap",
+      "Thread.print", "GC.heap_dump", "GC.class_histogram", "GC.heap_info"};
+  const std::string_view line = request.arguments[0];
+  const bool is_command =
+      request.operation == "jcmd" && line.find('\n') == line.npos;
+  return std::ranges::count(kNames, is_command ? line.substr(0, line.find(' '))
+                                               : request.operation) != 0;
+}
+
+// That takes a little room in the heap.
+bool TryToBecomeJavaThread(Thread& thread) {
+  const Local group(thread, SystemThreadGroup());
+  if (thread.carrier || BecomeJavaThread(thread, {kThreadName, group, true})) {
+    return true;
+  }
+  thread.TakeException();
+  return false;
+}
+
 std::string ReplyTo(Thread& thread, const Request& request) {
+  if (!TryToBecomeJavaThread(thread) && !RunsNoJava(request)) {
+    return "-1\nThe heap is too full for this command.\n";
+  }
   const std::string output = Perform(thread, request);
   const Local exception(thread, thread.TakeException());
   if (!exception) return "0\n" + output;
@@ -182,7 +209,8 @@ std::string ReplyTo(Thread& thread, const Request& request) {
          "\n";
 }
 
-void Serve(Thread& thread) {
+void Serve(void* /*argument*/) {
+  Thread& thread = AttachOsThread();
   for (;;) {
     std::optional<Request> request;
     int connection = -1;
@@ -221,7 +249,9 @@ void StartListening() {
   if (const int old = listener.exchange(descriptor); old >= 0) {
     shutdown(old, SHUT_RDWR);
     close(old);
-  } else if (!StartServiceThread("Attach Listener", Serve)) {
+  } else if (OsThread os_thread; os_thread.Start(kThreadName, Serve, nullptr)) {
+    os_thread.Detach();
+  } else {
     StopListening();
     close(listener.exchange(-1));
   }

@@ -1,6 +1,6 @@
 // A handler may do next to nothing, so it only counts its signal and wakes the
-// dispatcher. That becomes a Java thread only when the first signal comes, and
-// under the JDK's launcher it does not exist at all until then.
+// dispatcher. That becomes a Java thread only when a signal comes for Java, and
+// under the JDK's launcher it does not exist at all until the first signal.
 
 #include "vm/threads/signals.h"
 
@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cerrno>
 #include <csignal>
 #include <string>
@@ -25,8 +26,8 @@
 #include "vm/core/known.h"
 #include "vm/core/strings.h"
 #include "vm/management/attach.h"
+#include "vm/management/commands.h"
 #include "vm/threads/java_thread.h"
-#include "vm/threads/thread_dump.h"
 
 namespace tenon::vm {
 namespace {
@@ -41,7 +42,12 @@ constinit KnownMethod dispatch_signal("jdk/internal/misc/Signal", "dispatch",
 
 constinit std::array<std::atomic<uint32_t>, NSIG> pending_counts = {};
 constinit Parker dispatcher;
-constinit sigset_t boot_signal_mask = {};
+constinit sigset_t inherited_mask = {};
+
+// The kernel ends a process at a fault whose signal is blocked.
+constexpr int kNeededSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE,
+                                  SIGHUP,  SIGINT, SIGTERM};
+constinit thread_local std::bitset<std::size(kNeededSignals)> were_blocked;
 
 // Set while the dispatcher is left to the first signal to start.
 constinit std::atomic<bool> is_start_deferred = false;
@@ -71,10 +77,6 @@ void CountSignal(int number) {
   errno = saved_errno;
 }
 
-// The call that caused the signal fails, and Java gets an IOException. Unlike
-// SIG_IGN, a handler is not inherited by child processes.
-void DisregardSignal(int /*number*/) {}
-
 // Returns the old handler, or SIG_ERR.
 Handler SetHandler(int number, Handler handler) {
   struct sigaction action = {};
@@ -96,14 +98,18 @@ bool IsIgnored(int number) {
          action.sa_handler == SIG_IGN;
 }
 
-void Dispatch(Thread& thread, int number) {
-  if (number == SIGQUIT) {
-    if (management::ListenIfAsked()) return;
-    Print(stdout, "%s",
-          DescribeAllThreads(thread, /*with_synchronizers=*/false).c_str());
-    return;
+// It needs no room in the heap, which is full just when an operator asks.
+void AnswerQuit(Thread& thread) {
+  if (management::ListenIfAsked()) return;
+  Print(stdout, "%s", management::DescribeOnQuit(thread).c_str());
+}
+
+void PassToJava(Thread& thread, int number) {
+  const Local group(thread, SystemThreadGroup());
+  if (thread.carrier ||
+      BecomeJavaThread(thread, {"Signal Dispatcher", group, true})) {
+    dispatch_signal.Call(thread, int32_t{number});
   }
-  dispatch_signal.Call(thread, int32_t{number});
   if (const Ref exception = thread.TakeException()) {
     Print(stderr, "Tenon could not pass signal %d to its handler: %s\n", number,
           exception.klass()->ExternalName().c_str());
@@ -111,42 +117,73 @@ void Dispatch(Thread& thread, int number) {
 }
 
 void RunDispatcher(void* /*argument*/) {
-  // A thread that a handler started has inherited that handler's mask.
-  pthread_sigmask(SIG_SETMASK, &boot_signal_mask, nullptr);
+  // A thread that a handler started has inherited that handler's mask. SIGQUIT
+  // can come to this thread if the host blocks it in all of its own.
+  sigset_t mask = inherited_mask;
+  if (!options().reduce_signal_usage) sigdelset(&mask, SIGQUIT);
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  UnblockSignals();
   dispatcher.Park();
   Thread& thread = AttachOsThread();
-  const Local group(thread, SystemThreadGroup());
   for (;;) {
-    // If the heap is too full for this, the signals wait for the next one.
-    if (thread.carrier ||
-        BecomeJavaThread(thread, {"Signal Dispatcher", group, true})) {
-      for (int number = 1; number < NSIG; ++number) {
-        for (uint32_t n = pending_counts[number].exchange(0); n > 0; --n) {
-          Dispatch(thread, number);
+    for (int number = 1; number < NSIG; ++number) {
+      for (uint32_t n = pending_counts[number].exchange(0); n > 0; --n) {
+        if (number == SIGQUIT) {
+          AnswerQuit(thread);
+        } else {
+          PassToJava(thread, number);
         }
       }
     }
-    thread.TakeException();
     const SafeScope safe(thread);
     dispatcher.Park();
   }
 }
 
+// Returns the mask as it was.
+sigset_t Unblock() {
+  sigset_t needed;
+  sigemptyset(&needed);
+  for (const int number : kNeededSignals) {
+    if (!IsShutdownSignal(number) || !options().reduce_signal_usage) {
+      sigaddset(&needed, number);
+    }
+  }
+  sigset_t before = {};
+  pthread_sigmask(SIG_UNBLOCK, &needed, &before);
+  for (size_t i = 0; i < std::size(kNeededSignals); ++i) {
+    were_blocked[i] = sigismember(&before, kNeededSignals[i]) == 1;
+  }
+  return before;
+}
+
 }  // namespace
 
 void InstallSignalHandlers() {
-  SetHandler(SIGPIPE, DisregardSignal);
-  SetHandler(SIGXFSZ, DisregardSignal);
   if (!options().reduce_signal_usage) SetHandler(SIGQUIT, CountSignal);
+  inherited_mask = Unblock();
+}
+
+void UnblockSignals() { Unblock(); }
+
+void BlockSignalsAgain() {
+  if (were_blocked.none()) return;
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  for (size_t i = 0; i < std::size(kNeededSignals); ++i) {
+    if (were_blocked[i]) sigaddset(&blocked, kNeededSignals[i]);
+  }
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 }
 
 // The launcher's first thread only waits for the one that runs `main`. It holds
 // no lock meanwhile, so a handler that runs there may safely start a thread,
-// and a program that gets no signal is spared 4% of its start.
+// and a program that gets no signal is spared 4% of its start. That thread
+// still has the inherited mask, and must be able to take any signal.
 void StartSignalDispatcher() {
-  pthread_sigmask(SIG_SETMASK, nullptr, &boot_signal_mask);
   const std::string* launcher = options().Property("sun.java.launcher");
   if (launcher != nullptr && *launcher == "SUN_STANDARD" && !IsFirstThread() &&
+      sigisemptyset(&inherited_mask) == 1 &&
       dlsym(RTLD_DEFAULT, "JLI_Launch") != nullptr) {
     is_start_deferred = true;
     // A signal that came during boot has been counted already.
@@ -159,7 +196,7 @@ void StartSignalDispatcher() {
   }
 }
 
-int32_t FindSignal(Thread& /*thread*/, Ref name) {
+int32_t SignalNamed(std::string_view name) {
   struct Entry {
     char name[7];
     int8_t number;
@@ -178,14 +215,14 @@ int32_t FindSignal(Thread& /*thread*/, Ref name) {
       {"VTALRM", SIGVTALRM}, {"WINCH", SIGWINCH},   {"XCPU", SIGXCPU},
       {"XFSZ", SIGXFSZ},
   };
-  const std::string wanted = ToUtf8(name);
+  if (name.starts_with("SIG")) name.remove_prefix(3);
   for (const Entry& entry : kSignals) {
-    if (wanted == entry.name) return entry.number;
+    if (name == entry.name) return entry.number;
   }
   return -1;
 }
 
-int64_t HandleSignal(Thread& /*thread*/, int32_t number, int64_t handler) {
+int64_t SetSignalHandler(int32_t number, int64_t handler) {
   if (number == SIGQUIT || IsFaultSignal(number)) return kRefused;
   if (IsShutdownSignal(number)) {
     if (options().reduce_signal_usage) return kRefused;
@@ -196,6 +233,14 @@ int64_t HandleSignal(Thread& /*thread*/, int32_t number, int64_t handler) {
                                       : reinterpret_cast<Handler>(handler));
   if (old == SIG_ERR) return kRefused;
   return old == CountSignal ? kJavaHandler : reinterpret_cast<int64_t>(old);
+}
+
+int32_t FindSignal(Thread& /*thread*/, Ref name) {
+  return SignalNamed(ToUtf8(name));
+}
+
+int64_t HandleSignal(Thread& /*thread*/, int32_t number, int64_t handler) {
+  return SetSignalHandler(number, handler);
 }
 
 void RaiseSignal(Thread& thread, int32_t number) {

@@ -1,0 +1,27 @@
+#!/bin/bash
+# The VM as a guest of a program that has its own floating-point mode, handlers, masks and children.
+source tests/command/prelude.sh
+host=$root/tests/host/host
+options=(-Xmx64m "-Djava.class.path=$root/tests/host/classes" --enable-native-access=ALL-UNNAMED)
+
+# both PATTERN SCENE [OPTION...]: the host prints a match, with HotSpot and with Tenon.
+both() {
+  for vm in "$jdk/lib/server" "$library"; do expect 0 "$1" "$host" "$vm/libjvm.so" "${@:2}" "${options[@]}"; done
+}
+tenon_only() { expect "$1" "$2" "$host" "$library/libjvm.so" "${@:3}" "${options[@]}"; }
+
+# HotSpot's own arithmetic traps in this mode.
+tenon_only 0 '^call 1 1, upcall 1 1, attached 1 1, ' float
+tenon_only 0 '^call 1 1, upcall 1 1, attached 1 1, ' float -Xcomp
+
+both '^read 0, mask 1, pipes 1' before
+LD_PRELOAD=$jdk/lib/libjsig.so both '^read 0, mask 1, pipes 1' after
+ulimit -c 0
+tenon_only 134 'Tenon has crashed' before -XX:-UseSignalChaining
+both '^1 0 ' defer -XX:+AllowUserSignalHandlers
+both '^001 111 ' masks
+both '^011 111 ' masks -Xrs
+both '^processors 1([^0-9]|$)' affinity
+
+ulimit -S -s hard
+both '^overflows 1' recursion
