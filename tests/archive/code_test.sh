@@ -42,6 +42,9 @@ differs "${all/Flag /}" 'a constant differs' -Ddoubles=true "${run[@]}"
 differs "${all/Hierarchy /}" 'a method is overridden' -Dsquares=0 "${run[@]}"
 differs "$all" 'pieces used' -Dsquares=30000 "${run[@]}"
 differs "${all/ Initializer/}" 'not (loaded|initialised|linked) yet' -Dlate=39000 "${run[@]}"
+# An excluded method gets none, and nor does one that had inlined it.
+differs "${all/ Vectors/}" 'pieces used' -XX:CompileCommand={quiet,exclude\,Hot::viaVectors} "${run[@]}"
+differs "${all/ Library/}" 'a class differs' -XX:CompileCommand={quiet,exclude\,Part::scale} "${run[@]}"
 differs '' 'none was asked for' -XX:-ArchiveCompiledCode "${run[@]}"
 if grep -qw avx2 /proc/cpuinfo; then
   differs '' 'the processor lacks a feature' -XX:-UseCpuExtensions "${run[@]}"
