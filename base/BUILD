@@ -44,6 +44,7 @@ cc_test(
     srcs = [
         "base_test.cc",
         "cgroup_test.cc",
+        "lasting_memory_test.cc",
     ],
     deps = [
         ":base",

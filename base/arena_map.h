@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <new>
+#include <utility>
 
 #include "base/arena.h"
 
@@ -30,6 +31,21 @@ class ArenaMap {
     }
   }
 
+  // For one who does not have the key itself, but can tell it.
+  template <typename Predicate>
+  Value* Find(uint32_t hash, const Predicate& is_wanted) const {
+    const Table* table = table_.load(std::memory_order_acquire);
+    if (table == nullptr) return nullptr;
+    for (uint32_t i = hash;; ++i) {
+      const Entry& entry = table->at(i);
+      const Key* found = entry.key.load(std::memory_order_acquire);
+      if (found == nullptr) return nullptr;
+      if (IsKey(found) && found->hash() == hash && is_wanted(found)) {
+        return entry.value.load(std::memory_order_acquire);
+      }
+    }
+  }
+
   // Replaces the value if the key is present.
   void Insert(Arena& arena, const Key* key, Value* value) {
     Table* table = table_.load(std::memory_order_relaxed);
@@ -48,6 +64,21 @@ class ArenaMap {
       if (IsKey(key) && is_unwanted(key)) table->at(i).key = Tombstone();
     }
     table->ClearNeedlessTombstones();
+  }
+
+  // The key is present, and nobody is reading. Each entry after the gap whose
+  // probe would cross it moves into it, so no tombstone is left.
+  void Erase(const Key* key) {
+    Table& table = *table_.load(std::memory_order_relaxed);
+    uint32_t gap = key->hash();
+    while (table.at(gap).key != key) ++gap;
+    for (uint32_t i = gap + 1; const Key* next = table.at(i).key; ++i) {
+      if (!IsKey(next) || ((i - next->hash()) & table.mask) < i - gap) continue;
+      table.at(gap).value = table.at(i).value.load();
+      table.at(std::exchange(gap, i)).key = next;
+    }
+    table.at(gap).key = nullptr;
+    --table.taken;
   }
 
   uint32_t size() const {

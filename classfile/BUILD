@@ -29,6 +29,7 @@ cc_library(
         "descriptor.cc",
         "modified_utf8.cc",
         "names.cc",
+        "shared_text.cc",
     ],
     hdrs = [
         "big_endian.h",
@@ -39,8 +40,10 @@ cc_library(
         "modified_utf8.h",
         "names.h",
         "opcodes.h",
+        "shared_text.h",
     ],
     visibility = [":users"],
+    deps = ["//base"],
 )
 
 cc_library(

@@ -1,6 +1,6 @@
 // A parsed class file: plain data that points into the class bytes and into the
-// arena it was parsed in, and nowhere else. The VM keeps it as its metadata, so
-// tables stay in their class file form and are decoded as they are read.
+// arena it was parsed in. The VM keeps it as its metadata, so tables stay in
+// their class file form and are decoded as they are read.
 //
 // A member named `*_index` is a constant pool index of the kind that the JVMS
 // prescribes, already checked; it is 0 when the class file gives none.
@@ -10,8 +10,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "base/arena.h"
 #include "classfile/big_endian.h"
 #include "classfile/constant_pool.h"
 #include "classfile/descriptor.h"
@@ -130,6 +132,10 @@ class Table {
   bool empty() const { return size() == 0; }
   Entry operator[](size_t i) const { return *Iterator(EntryAt(i)); }
   const uint8_t* entry_bytes() const { return EntryAt(0); }  // If present().
+  // With the count; null if it is absent.
+  ByteSpan bytes() const {
+    return {count_, present() ? kCountSize + size() * kEntrySize : 0};
+  }
   Iterator begin() const { return Iterator(present() ? EntryAt(0) : nullptr); }
   Iterator end() const {
     return Iterator(present() ? EntryAt(size()) : nullptr);
@@ -200,18 +206,35 @@ struct InnerClass {
   }
 };
 
-struct Code {
-  ByteSpan bytecode;
-  uint16_t max_stack = 0;
-  uint16_t max_locals = 0;
-  Table<ExceptionHandler> exception_table;
+// The attributes of code that running it does not need.
+struct DebugTables {
   Table<LineNumber> line_numbers;
   Table<LocalVariable> local_variables;
-  Table<LocalVariable> local_variable_types;
   ByteSpan stack_map_table;  // The attribute's body, unchecked; empty if none.
+};
 
+class Code {
+ public:
+  ByteSpan bytecode;
+  Table<ExceptionHandler> exception_table;  // Always present.
+  uint16_t max_stack = 0;
+  uint16_t max_locals = 0;
+
+  DebugTables debug_tables() const;
   // The source line of the instruction at `bci`, or -1 if it is not recorded.
   int LineAt(uint32_t bci) const;
+
+  // The tables follow `exception_table` in one class file.
+  void PointTo(const DebugTables& tables);
+  // For tables that lie anywhere.
+  void CopyTables(Table<ExceptionHandler> handlers, const DebugTables& tables,
+                  Arena& arena);
+
+ private:
+  // From `exception_table`; 0 if it is absent.
+  uint32_t line_numbers_ = 0;
+  uint32_t local_variables_ = 0;
+  uint32_t stack_map_table_ = 0;
 };
 
 // What only reflection reads. Annotations are the bodies of the RuntimeVisible
@@ -227,13 +250,17 @@ struct ReflectionData {
   Table<MethodParameter, 1> parameters;
 };
 
-// Most members have no ReflectionData, and pay one null pointer for it.
-struct Reflected {
-  const ReflectionData* reflection_data = nullptr;
+// Most members have no ReflectionData, and the rest have little of it.
+class Reflected {
+ public:
+  ReflectionData reflection() const;
+  // Each span must follow its length, as an attribute's body does.
+  void SetReflection(const ReflectionData& data, Arena& arena);
 
-  ReflectionData reflection() const {
-    return reflection_data != nullptr ? *reflection_data : ReflectionData{};
-  }
+ private:
+  // The signature's index and a bit for each attribute that is present, and
+  // then the address of each. Null if there is nothing.
+  const uintptr_t* words_ = nullptr;
 };
 
 struct MemberInfo : Reflected {
@@ -272,7 +299,7 @@ struct BootstrapMethod {
 };
 
 struct ClassFile : Reflected {
-  ByteSpan bytes;
+  ByteSpan bytes;  // As they were parsed. See OriginalBytes.
   ConstantPool constant_pool;
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
@@ -285,6 +312,10 @@ struct ClassFile : Reflected {
   uint16_t enclosing_method_index = 0;  // A NameAndType.
   VmAnnotations vm_annotations;
   bool has_record_attribute = false;
+  // In an archive: what the file would take, were it parsed for a loader, and
+  // what the text that it was the first to bring would.
+  uint32_t footprint = 0;
+  uint32_t text_footprint = 0;
   mutable uint64_t fingerprint = 0;  // Until it is asked for.
   std::string_view name;
   IndexTable interfaces;
@@ -296,6 +327,9 @@ struct ClassFile : Reflected {
   IndexTable nest_members;
   IndexTable permitted_subclasses;  // The class is sealed if it is present().
   ByteSpan source_debug_extension;
+  // The bytes that hold the symbols which it shares, or null. See
+  // shared_text.h.
+  const uint8_t* text_holder = nullptr;
 
   bool Is(uint16_t any_of_flags) const {
     return (access_flags & any_of_flags) != 0;
@@ -310,7 +344,9 @@ struct ClassFile : Reflected {
     if (source_file_index == 0) return {};
     return constant_pool.Utf8At(source_file_index);
   }
-  // A hash of the bytes, the same in every process. It tells apart what differs
+  // The class file itself, even if it shares text.
+  std::string OriginalBytes() const;
+  // A hash of those, the same in every process. It tells apart what differs
   // by accident, and does not resist a forger.
   uint64_t Fingerprint() const;
   // The member that this class declares, or null. A linear search.

@@ -70,6 +70,8 @@ class ClassParser {
 
   // parse_constant_pool.cc
   bool ParseConstantPool();
+  template <typename Offset>
+  bool LocateConstants(uint16_t size);
   bool CheckReferences(uint32_t index);
   bool CheckMethodHandleTarget(uint32_t index);
   bool CheckText(uint32_t index);
@@ -93,7 +95,6 @@ class ClassParser {
   bool ParseCommonAttribute(const Attribute& attribute, Reflection& data);
   bool ParseReflectionAttribute(const Attribute& attribute, Reflection& data);
   bool ParseRawAttribute(const Attribute& attribute, ByteSpan& body);
-  const ReflectionData* Keep(const ReflectionData& data);
   VmAnnotations VmAnnotationsIn(const ReflectionData& data) const;
   template <typename Member>
   bool CheckDistinct(std::span<Member> members, std::string_view kind);
@@ -106,7 +107,8 @@ class ClassParser {
                         TableJoiner<LineNumber>& all);
   bool ParseLocalVariables(const Attribute& attribute, const Code& code,
                            TableJoiner<LocalVariable>& all);
-  bool CheckLocalVariablesAreDistinct(const Code& code);
+  bool CheckLocalVariablesAreDistinct(Table<LocalVariable> all,
+                                      Table<LocalVariable> types);
 
   // Reading.
   bool Has(size_t size) {

@@ -2,10 +2,14 @@
 #ifndef TENON_CLASSFILE_CONSTANT_POOL_H_
 #define TENON_CLASSFILE_CONSTANT_POOL_H_
 
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
+#include <span>
 #include <string_view>
 
+#include "base/symbol.h"
 #include "classfile/big_endian.h"
 
 namespace tenon::classfile {
@@ -30,6 +34,15 @@ enum class Tag : uint8_t {
   kModule = 19,
   kPackage = 20,
 };
+
+// In a tag, it says that the entry is a pointer to a Symbol. See shared_text.h.
+inline constexpr uint8_t kSharedText = 0x80;
+
+inline const Symbol* ReadSharedText(const uint8_t* body) {
+  uintptr_t address = 0;
+  std::memcpy(&address, body, sizeof(address));
+  return Address(address).As<const Symbol>();
+}
 
 enum class ReferenceKind : uint8_t {
   kGetField = 1,
@@ -67,6 +80,12 @@ struct DynamicRef {
   std::string_view descriptor;
 };
 
+struct EntryShape {
+  uint8_t size = 0;   // With the tag, without a Utf8's text; 0 if unknown.
+  uint8_t since = 0;  // The first major version that has it.
+};
+extern const std::array<EntryShape, 256> kEntryShapes;  // By tag.
+
 // The parser has checked every index that one entry holds to another. Only
 // `TagAt` takes any index; the other accessors need an entry of their kind.
 class ConstantPool {
@@ -74,19 +93,24 @@ class ConstantPool {
   ConstantPool() = default;
   // `offsets[i]` is the position in `bytes` of entry i's tag, and 0 where there
   // is no entry.
-  ConstantPool(const uint8_t* bytes, const uint32_t* offsets, uint16_t size)
-      : bytes_(bytes), offsets_(offsets), size_(size) {}
+  template <typename Offset>  // uint16_t or uint32_t.
+  ConstantPool(const uint8_t* bytes, std::span<Offset> offsets)
+      : bytes_(bytes),
+        offsets_(offsets.data()),
+        size_(static_cast<uint16_t>(offsets.size())),
+        is_wide_(sizeof(Offset) == sizeof(uint32_t)) {}
 
   // One more than the last index.
   uint16_t size() const { return size_; }
 
   Tag TagAt(uint32_t index) const {
-    if (index >= size_ || offsets_[index] == 0) return Tag::kInvalid;
-    return static_cast<Tag>(bytes_[offsets_[index]]);
+    if (index >= size_ || OffsetOf(index) == 0) return Tag::kInvalid;
+    return static_cast<Tag>(bytes_[OffsetOf(index)] & ~kSharedText);
   }
 
   std::string_view Utf8At(uint32_t index) const {
     const uint8_t* entry = Body(index);
+    if (entry[-1] >= kSharedText) return ReadSharedText(entry)->view();
     return {reinterpret_cast<const char*>(entry + 2), ReadU2(entry)};
   }
   int32_t IntegerAt(uint32_t index) const { return ReadS4(Body(index)); }
@@ -131,13 +155,18 @@ class ConstantPool {
   }
 
  private:
+  uint32_t OffsetOf(uint32_t index) const {
+    return is_wide_ ? static_cast<const uint32_t*>(offsets_)[index]
+                    : static_cast<const uint16_t*>(offsets_)[index];
+  }
   const uint8_t* Body(uint32_t index) const {
-    return bytes_ + offsets_[index] + 1;
+    return bytes_ + OffsetOf(index) + 1;
   }
 
   const uint8_t* bytes_ = nullptr;
-  const uint32_t* offsets_ = nullptr;
+  const void* offsets_ = nullptr;
   uint16_t size_ = 0;
+  bool is_wide_ = false;
 };
 
 }  // namespace tenon::classfile

@@ -213,7 +213,8 @@ class Decompiler {
 
  private:
   std::string LocalName(uint32_t slot, uint32_t bci, bool is_written) const {
-    for (const LocalVariable variable : method_.code->local_variables) {
+    for (const LocalVariable variable :
+         method_.code->debug_tables().local_variables) {
       if (variable.slot == slot &&
           bci - variable.start_bci <= variable.length) {
         return std::string(pool_.Utf8At(variable.name_index));

@@ -39,6 +39,8 @@ class TableJoiner {
     }
   }
 
+  bool is_split() const { return !others_.empty(); }
+
   Table<Entry> Join(Arena& arena) const {
     if (others_.empty()) return first_;
     std::vector<uint8_t> bytes(2);
@@ -82,14 +84,14 @@ bool ClassParser::ParseCode(const Attribute& attribute, MethodInfo& method) {
   if (!Skip(length)) return false;
   code.bytecode = {at_ - length, length};
   return ParseExceptionTable(code) && ParseCodeAttributes(code) &&
-         Finish(attribute) &&
-         (!strict() || CheckLocalVariablesAreDistinct(code));
+         Finish(attribute);
 }
 
 bool ClassParser::ParseCodeAttributes(Code& code) {
   TableJoiner<LineNumber> lines;
   TableJoiner<LocalVariable> variables;
   TableJoiner<LocalVariable> types;
+  ByteSpan stack_map;
   const bool parsed = ForEachAttribute([&](const Attribute& attribute) {
     const std::string_view name = attribute.name;
     if (name == "LineNumberTable") {
@@ -102,14 +104,20 @@ bool ClassParser::ParseCodeAttributes(Code& code) {
       return ParseLocalVariables(attribute, code, types);
     }
     if (name == "StackMapTable" && Since(kJava6)) {
-      return ParseRawAttribute(attribute, code.stack_map_table);
+      return ParseRawAttribute(attribute, stack_map);
     }
     return Skip(attribute.length);
   });
-  code.line_numbers = lines.Join(arena_);
-  code.local_variables = variables.Join(arena_);
-  code.local_variable_types = types.Join(arena_);
-  return parsed;
+  if (!parsed) return false;
+  const DebugTables tables = {lines.Join(arena_), variables.Join(arena_),
+                              stack_map};
+  if (lines.is_split() || variables.is_split()) {
+    code.CopyTables(code.exception_table, tables, arena_);
+  } else {
+    code.PointTo(tables);
+  }
+  return !strict() || CheckLocalVariablesAreDistinct(tables.local_variables,
+                                                     types.Join(arena_));
 }
 
 bool ClassParser::ParseExceptionTable(Code& code) {
@@ -170,11 +178,10 @@ bool ClassParser::ParseLocalVariables(const Attribute& attribute,
   return true;
 }
 
-bool ClassParser::CheckLocalVariablesAreDistinct(const Code& code) {
-  if (!Since(kJava5) || !code.local_variables.present()) return true;
-  if (code.local_variables.size() < 2 && code.local_variable_types.empty()) {
-    return true;
-  }
+bool ClassParser::CheckLocalVariablesAreDistinct(Table<LocalVariable> all,
+                                                 Table<LocalVariable> types) {
+  if (!Since(kJava5) || !all.present()) return true;
+  if (all.size() < 2 && types.empty()) return true;
   const auto name_of = [this](uint64_t identity) {
     return pool().Utf8At(identity & 0xffff);
   };
@@ -185,8 +192,8 @@ bool ClassParser::CheckLocalVariablesAreDistinct(const Code& code) {
            Malformed("Duplicated {} attribute entry '{}'",
                      {table, name_of(*repeated)});
   };
-  const std::vector variables = SortedIdentities(code.local_variables);
-  const std::vector typed = SortedIdentities(code.local_variable_types);
+  const std::vector variables = SortedIdentities(all);
+  const std::vector typed = SortedIdentities(types);
   for (const uint64_t identity : typed) {
     if (!std::ranges::binary_search(variables, identity)) {
       return Malformed("LVTT entry for '{}' does not match any LVT entry",

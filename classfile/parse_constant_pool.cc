@@ -1,57 +1,34 @@
 // The constant pool, and the spelling of the text in it.
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <string_view>
 
 #include "classfile/class_parser.h"
 #include "classfile/modified_utf8.h"
 #include "classfile/names.h"
+#include "classfile/shared_text.h"
 
 namespace tenon::classfile {
-namespace {
 
-struct EntryShape {
-  uint8_t size = 0;  // With the tag, without a Utf8's text; 0 if unknown.
-  uint8_t since = kOldestMajorVersion;
-};
-
-constexpr std::array<EntryShape, 256> kEntryShapes = [] {
-  using enum Tag;
-  std::array<EntryShape, 256> shapes{};
-  const auto at = [&shapes](Tag tag) -> EntryShape& {
-    return shapes[static_cast<uint8_t>(tag)];
-  };
-  at(kUtf8) = at(kClass) = at(kString) = {3};
-  at(kInteger) = at(kFloat) = at(kNameAndType) = {5};
-  at(kFieldRef) = at(kMethodRef) = at(kInterfaceMethodRef) = {5};
-  at(kLong) = at(kDouble) = {9};
-  at(kMethodHandle) = {4, kJava7};
-  at(kMethodType) = {3, kJava7};
-  at(kInvokeDynamic) = {5, kJava7};
-  at(kDynamic) = {5, kJava11};
-  at(kModule) = at(kPackage) = {3, kJava9};
-  return shapes;
-}();
-
-}  // namespace
-
-bool ClassParser::ParseConstantPool() {
-  const uint16_t size = U2();
-  if (size == 0) return Malformed("Illegal constant pool size {}", {size});
-  uint32_t* offsets = arena_.NewArray<uint32_t>(size).data();
+template <typename Offset>
+bool ClassParser::LocateConstants(uint16_t size) {
+  const std::span<Offset> offsets = arena_.NewArray<Offset>(size);
   const uint8_t* const start = file_.bytes.data();
-  file_.constant_pool = ConstantPool(start, offsets, size);
+  file_.constant_pool = ConstantPool(start, offsets);
 
   // Most of a class is its pool, so this loop keeps the cursor in a register.
   const uint8_t* at = at_;
   const uint8_t* const end = end_;
   for (uint32_t index = 1; index < size; ++index) {
     if (end - at < 3) return Truncated();
-    offsets[index] = static_cast<uint32_t>(at - start);
+    offsets[index] = static_cast<Offset>(at - start);
     const auto tag = static_cast<Tag>(*at);
     if (tag == Tag::kUtf8) {
       at += 3 + ReadU2(at + 1);
+      continue;
+    }
+    if (*at == kSharedUtf8 && options_.has_shared_text) {
+      at += kSharedEntrySize;
       continue;
     }
     const EntryShape shape = kEntryShapes[*at];
@@ -68,6 +45,16 @@ bool ClassParser::ParseConstantPool() {
   }
   if (at > end) return Truncated();
   at_ = at;
+  return true;
+}
+
+bool ClassParser::ParseConstantPool() {
+  const uint16_t size = U2();
+  if (size == 0) return Malformed("Illegal constant pool size {}", {size});
+  if (!(file_.bytes.size() <= UINT16_MAX ? LocateConstants<uint16_t>(size)
+                                         : LocateConstants<uint32_t>(size))) {
+    return false;
+  }
   // Such a file is refused as soon as its flags tell which error it deserves.
   if (module_tag_ != Tag::kInvalid) return true;
 

@@ -142,7 +142,7 @@ bool ClassParser::ParseField(FieldInfo& field) {
       })) {
     return false;
   }
-  field.reflection_data = Keep(data);
+  field.SetReflection(data, arena_);
   field.vm_annotations = VmAnnotationsIn(data);
   return true;
 }
@@ -179,7 +179,7 @@ bool ClassParser::ParseMethod(MethodInfo& method) {
       })) {
     return false;
   }
-  method.reflection_data = Keep(data);
+  method.SetReflection(data, arena_);
   method.vm_annotations = VmAnnotationsIn(data);
   return method.code != nullptr || method.Is(kAccNative | kAccAbstract) ||
          Malformed(
@@ -293,16 +293,6 @@ bool ClassParser::ParseRawAttribute(const Attribute& attribute,
   if (!Skip(attribute.length)) return false;
   body = {attribute.body, attribute.length};
   return true;
-}
-
-const ReflectionData* ClassParser::Keep(const ReflectionData& data) {
-  const bool is_empty =
-      data.signature_index == 0 && data.annotations.data() == nullptr &&
-      data.type_annotations.data() == nullptr &&
-      data.parameter_annotations.data() == nullptr &&
-      data.annotation_default.data() == nullptr &&
-      !data.checked_exceptions.present() && !data.parameters.present();
-  return is_empty ? nullptr : arena_.New<ReflectionData>(data);
 }
 
 VmAnnotations ClassParser::VmAnnotationsIn(const ReflectionData& data) const {

@@ -73,6 +73,7 @@ ClassParser::ClassParser(ByteSpan bytes, Arena& arena,
       options_(options),
       file_(*arena.New<ClassFile>()) {
   file_.bytes = bytes;
+  if (options.has_shared_text) file_.text_holder = bytes.data();
   file_.name = options.name.empty() ? "<Unknown>" : options.name;
 }
 
@@ -200,7 +201,7 @@ bool ClassParser::ParseClassAttributes() {
       })) {
     return false;
   }
-  file_.reflection_data = Keep(data);
+  file_.SetReflection(data, arena_);
   file_.vm_annotations = VmAnnotationsIn(data);
   if (file_.nest_host_index != 0 && file_.nest_members.present()) {
     return Malformed("Conflicting NestHost and NestMembers attributes");
@@ -358,7 +359,8 @@ bool ClassParser::ParseRecord(const Attribute& attribute) {
         })) {
       return false;
     }
-    component = {{Keep(data)}, pool().Utf8At(name), pool().Utf8At(descriptor)};
+    component = {{}, pool().Utf8At(name), pool().Utf8At(descriptor)};
+    component.SetReflection(data, arena_);
   }
   return Finish(attribute);
 }

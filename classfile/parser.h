@@ -18,6 +18,8 @@ struct ParseOptions {
   // Reads the VM annotations of a class that is not trusted.
   bool vm_annotations = false;
   bool preview_enabled = false;
+  // The bytes are a result of ShareText.
+  bool has_shared_text = false;
   // For messages. The caller compares it with the name that the class gives.
   std::string_view name;
 };

@@ -8,6 +8,7 @@
 
 #include "classfile/bytecodes.h"
 #include "classfile/modified_utf8.h"
+#include "classfile/shared_text.h"
 #include "classfile/testing/class_builder.h"
 #include "classfile/testing/jdk.h"
 #include "gtest/gtest.h"
@@ -34,6 +35,32 @@ TEST(Parser, ReadsConstants) {
   EXPECT_EQ(pool.ClassNameAt(pool.MemberRefAt(method).class_index), "[I");
   EXPECT_EQ(pool.MethodHandleAt(handle).kind, ReferenceKind::kInvokeStatic);
   EXPECT_EQ(file.bootstrap_methods[0].arguments[0], wide);
+}
+
+TEST(Parser, ReadsSharedTextAsTheOriginal) {
+  const ByteSpan original =
+      JdkImage().FindClass("java.base", "java/lang/Double");
+  SymbolTable symbols;
+  Arena arena;
+  const ByteSpan shared = ShareText(original, symbols, arena);
+  EXPECT_LT(shared.size(), original.size());
+  const ClassFile& plain = *Parse(original, arena, {}).class_file;
+  const ClassFile& file =
+      *Parse(shared, arena, {.has_shared_text = true}).class_file;
+  for (uint16_t i = 0; i < plain.constant_pool.size(); ++i) {
+    ASSERT_EQ(file.constant_pool.TagAt(i), plain.constant_pool.TagAt(i));
+    if (file.constant_pool.TagAt(i) != Tag::kUtf8) continue;
+    EXPECT_EQ(file.constant_pool.Utf8At(i), plain.constant_pool.Utf8At(i));
+  }
+  EXPECT_EQ(file.OriginalBytes(), plain.OriginalBytes());
+  EXPECT_EQ(file.Fingerprint(), plain.Fingerprint());
+
+  // Bytes from outside cannot pose as pointers.
+  EXPECT_TRUE(ShareText(shared, symbols, arena).empty());
+  EXPECT_EQ(Parse(shared, arena, {}).class_file, nullptr);
+  EXPECT_TRUE(ShareText(original.first(500), symbols, arena).empty());
+  ReleaseText(shared.data(), symbols);
+  EXPECT_EQ(symbols.counted_size(), Bytes(0));
 }
 
 TEST(Parser, JoinsLineNumberTables) {

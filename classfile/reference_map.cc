@@ -1,10 +1,12 @@
 #include "classfile/reference_map.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
@@ -250,23 +252,55 @@ class ReferenceMapBuilder {
     nodes_[node].is_queued = true;
   }
 
+  std::span<const uint64_t> BitsOf(const State& state) const {
+    return std::span(bits_).subspan(state.first_word, words_);
+  }
+  bool AreAlike(const State& a, const State& b) const {
+    return a.stack_depth == b.stack_depth &&
+           std::ranges::equal(BitsOf(a), BitsOf(b));
+  }
+  uint8_t HashOf(const State& state) const {
+    constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
+    uint64_t hash = state.stack_depth * kMultiplier;
+    for (const uint64_t word : BitsOf(state))
+      hash = (hash ^ word) * kMultiplier;
+    return static_cast<uint8_t>(hash >> 56);
+  }
+
+  // Most instructions have one state, and it is like one that came shortly
+  // before. A small cache finds those.
   const ReferenceMap* Pack(Arena& arena) const {
-    const std::span first_state =
-        arena.NewArray<uint32_t>(first_node_.size() + 1);
-    const std::span states = arena.NewArray<State>(nodes_.size());
-    uint32_t count = 0;
+    const std::span run_at = arena.NewArray<uint16_t>(first_node_.size());
+    std::vector<uint32_t> first_state = {0, 0};
+    std::vector<State> states;
+    std::vector<uint64_t> bits;
+    std::array<const Node*, 256> cache = {};
     for (size_t bci = 0; bci < first_node_.size(); ++bci) {
+      if (first_node_[bci] == kNone) continue;
+      const Node& first = nodes_[first_node_[bci]];
+      if (first.next == kNone && first.state.return_address_count == 0) {
+        const Node* like = std::exchange(cache[HashOf(first.state)], &first);
+        if (like != nullptr && AreAlike(like->state, first.state)) {
+          run_at[bci] = run_at[like->bci];
+          continue;
+        }
+      }
       for (uint32_t node = first_node_[bci]; node != kNone;
            node = nodes_[node].next) {
-        states[count++] = nodes_[node].state;
+        const std::span own = BitsOf(nodes_[node].state);
+        states.emplace_back(nodes_[node].state).first_word =
+            static_cast<uint32_t>(bits.size());
+        bits.insert(bits.end(), own.begin(), own.end());
       }
-      first_state[bci + 1] = count;
+      run_at[bci] = static_cast<uint16_t>(first_state.size() - 1);
+      first_state.push_back(static_cast<uint32_t>(states.size()));
     }
     auto* map = arena.New<ReferenceMap>();
     map->words_ = words_;
-    map->first_state_ = first_state.data();
-    map->states_ = states.data();
-    map->bits_ = arena.Copy(std::span(bits_)).data();
+    map->run_at_ = run_at.data();
+    map->first_state_ = arena.Copy(std::span(first_state)).data();
+    map->states_ = arena.Copy(std::span(states)).data();
+    map->bits_ = arena.Copy(std::span(bits)).data();
     map->return_addresses_ = arena.Copy(std::span(return_addresses_)).data();
     return map;
   }

@@ -73,7 +73,8 @@ class ReferenceMap {
   };
 
   std::span<const State> StatesAt(uint32_t bci) const {
-    return {states_ + first_state_[bci], states_ + first_state_[bci + 1]};
+    const uint32_t* first = first_state_ + run_at_[bci];
+    return {states_ + first[0], states_ + first[1]};
   }
 
   template <typename ReadSlot>
@@ -88,8 +89,10 @@ class ReferenceMap {
     return true;
   }
 
-  uint32_t words_ = 0;                     // In a state's bit set.
-  const uint32_t* first_state_ = nullptr;  // By bci, and one past the last.
+  uint32_t words_ = 0;  // In a state's bit set.
+  // Instructions share runs of states. The run 0 is empty.
+  const uint16_t* run_at_ = nullptr;       // By bci.
+  const uint32_t* first_state_ = nullptr;  // By run, and one past the last.
   const State* states_ = nullptr;
   const uint64_t* bits_ = nullptr;
   const ReturnAddress* return_addresses_ = nullptr;

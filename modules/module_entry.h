@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 #include "base/arena.h"
 #include "base/arena_map.h"
@@ -97,6 +98,9 @@ class ModuleTable {
   }
   PackageEntry* FindPackage(const Symbol* name) const {
     return packages_.Find(name);
+  }
+  PackageEntry* FindPackage(std::string_view name) const {
+    return FindByText(packages_, name);
   }
 
   // Calls `visit(ModuleEntry&)` for the named ones, in no particular order.

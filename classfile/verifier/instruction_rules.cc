@@ -223,7 +223,7 @@ void Machine::AccessField(Instruction instruction) {
     // A constructor may set its class's own fields before it calls another.
     if (opcode == kPutfield && !frame_.stack.empty() &&
         frame_.stack.back() == kUninitializedThis && named == types_.self() &&
-        file().FindField(field.name, field.descriptor) != nullptr) {
+        types_.FindMember(file(), field.name, field.descriptor) != nullptr) {
       PopSlot();
     } else {
       CheckProtected(named, field, Pop(named));

@@ -29,7 +29,8 @@ enum class Item : uint8_t {
 }  // namespace
 
 StackMapTable::StackMapTable(Machine& machine)
-    : machine_(machine), reader_(machine.code().stack_map_table) {
+    : machine_(machine),
+      reader_(machine.code().debug_tables().stack_map_table) {
   if (reader_.at_end()) return;
   const uint16_t count = reader_.U2();
   entries_.reserve(count);

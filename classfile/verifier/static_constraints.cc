@@ -46,7 +46,7 @@ void CheckTables(Machine& machine) {
     }
   }
   if (machine.technique() == Technique::kInference) return;
-  for (const LocalVariable variable : code.local_variables) {
+  for (const LocalVariable variable : code.debug_tables().local_variables) {
     if (!is_range(variable.start_bci, variable.start_bci + variable.length)) {
       return machine.FailFormat("Illegal local variable table range at {}",
                                 {variable.start_bci});

@@ -83,6 +83,31 @@ std::string_view TypeSystem::CommonSuperclass(std::string_view a,
   return name;
 }
 
+const MemberInfo* TypeSystem::FindMember(const ClassFile& holder,
+                                         std::string_view name,
+                                         std::string_view descriptor) {
+  // Sorting costs about as much as this many linear searches.
+  constexpr size_t kSearchesPerSort = 64;
+  const size_t count = holder.fields.size() + holder.methods.size();
+  members_passed_ += count;
+  if (count <= kSearchesPerSort || members_passed_ < kSearchesPerSort * count) {
+    if (descriptor.front() == '(') return holder.FindMethod(name, descriptor);
+    return holder.FindField(name, descriptor);
+  }
+  const auto key = [](const MemberInfo* member) {
+    return std::pair(member->name, member->descriptor);
+  };
+  std::vector<const MemberInfo*>& sorted = sorted_members_[&holder];
+  if (sorted.empty()) {
+    for (const MemberInfo& field : holder.fields) sorted.push_back(&field);
+    for (const MemberInfo& method : holder.methods) sorted.push_back(&method);
+    std::ranges::sort(sorted, {}, key);
+  }
+  const auto found =
+      std::ranges::equal_range(sorted, std::pair(name, descriptor), {}, key);
+  return found.empty() ? nullptr : found.front();
+}
+
 bool TypeSystem::IsForeignProtected(std::string_view named,
                                     std::string_view name,
                                     std::string_view descriptor) {
@@ -91,13 +116,8 @@ bool TypeSystem::IsForeignProtected(std::string_view named,
   if (!IsSubclass(self_, holder)) holder = nullptr;
   bool holds = false;
   for (; holder != nullptr; holder = hierarchy_.SuperclassOf(holder)) {
-    const ClassFile& file = hierarchy_.FileOf(holder);
-    const MemberInfo* found = nullptr;
-    if (descriptor.front() == '(') {
-      found = file.FindMethod(name, descriptor);
-    } else {
-      found = file.FindField(name, descriptor);
-    }
+    const MemberInfo* found =
+        FindMember(hierarchy_.FileOf(holder), name, descriptor);
     if (found != nullptr) {
       holds = found->Is(kAccProtected) && !hierarchy_.IsInPackageOfSelf(holder);
       break;

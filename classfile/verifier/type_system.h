@@ -1,8 +1,10 @@
 #ifndef TENON_CLASSFILE_VERIFIER_TYPE_SYSTEM_H_
 #define TENON_CLASSFILE_VERIFIER_TYPE_SYSTEM_H_
 
+#include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "classfile/class_file.h"
@@ -38,6 +40,10 @@ class TypeSystem {
   // used only on objects of this class's own kind (JVMS 4.10.1.8).
   bool PassesProtectedCheck(Type named, const MemberRef& member, Type object);
 
+  // The field or method that `holder` declares, or null.
+  const MemberInfo* FindMember(const ClassFile& holder, std::string_view name,
+                               std::string_view descriptor);
+
   // Keeps the facts that later answers rest on, for Record.
   void StartRecording();
   const VerificationRecord* Record(Arena& arena) const;
@@ -68,6 +74,9 @@ class TypeSystem {
   const ClassFile& file_;
   std::string_view unloadable_;
   std::string superclasses_;
+  // Those of wide classes, once many look-ups have shown it to be worth while.
+  std::map<const ClassFile*, std::vector<const MemberInfo*>> sorted_members_;
+  size_t members_passed_ = 0;
   std::vector<Fact> facts_;  // Empty unless recording; with repetitions.
 };
 

@@ -22,9 +22,9 @@ public class ClassChurn {
         public int applyAsInt(int x) { return 2 * first.applyAsInt(x); }
     }
 
-    /** A long constant makes the class much bigger than what it leaves in the heap. */
+    /** A long attribute makes the class much bigger than what it leaves in the heap. */
     static final byte[] BALLAST = java.lang.classfile.ClassFile.of().build(java.lang.constant.ClassDesc.of("Ballast"),
-            b -> b.constantPool().utf8Entry("x".repeat(60_000)));
+            b -> b.with(java.lang.classfile.attribute.SourceDebugExtensionAttribute.of(new byte[60_000])));
     static final byte[] ADDER = Loader.classFile("ClassChurn$Adder");
     static final byte[] DOUBLER = Loader.classFile("ClassChurn$Doubler");
 

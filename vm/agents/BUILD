@@ -29,6 +29,8 @@ cc_library(
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/jni:headers",
+        "//vm/management:headers",
+        "//vm/memory:interface",
     ],
     alwayslink = True,
 )

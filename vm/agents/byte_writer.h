@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/arena.h"
-
 namespace tenon::vm::agents {
 
 // Writes numbers as a class file holds them. Each takes its value's low bytes.
@@ -28,9 +26,8 @@ class ByteWriter {
 
   const std::string& bytes() const { return bytes_; }
   size_t size() const { return bytes_.size(); }
-  std::span<uint8_t> CopyTo(Arena& arena) const {
-    return arena.Copy(
-        std::span(reinterpret_cast<const uint8_t*>(bytes_.data()), size()));
+  std::span<const uint8_t> span() const {
+    return {reinterpret_cast<const uint8_t*>(bytes_.data()), size()};
   }
 
  private:

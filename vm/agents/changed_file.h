@@ -1,18 +1,14 @@
 #ifndef TENON_VM_AGENTS_CHANGED_FILE_H_
 #define TENON_VM_AGENTS_CHANGED_FILE_H_
 
+#include <string>
+
 #include "classfile/class_file.h"
+#include "classfile/shared_text.h"
 #include "vm/agents/agents.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm::agents {
-
-// A method as it was before a redefinition. Only frames that were running then,
-// and their stack traces, lead to it.
-struct ObsoleteMethod {
-  Method method;
-  ObsoleteMethod* next = nullptr;
-};
 
 // The file of a class that an agent has transformed or redefined. It is told
 // from any other by having no `bytes`, so there are none to archive.
@@ -29,8 +25,12 @@ struct ChangedFile : classfile::ClassFile {
   }
 
   // What a retransformation starts from.
+  std::string OriginalBytes() const {
+    if (original.data() == text_holder) return classfile::RestoreText(original);
+    return {original.begin(), original.end()};
+  }
+
   classfile::ByteSpan original;
-  ObsoleteMethod* obsolete_methods = nullptr;  // Of all earlier versions.
 };
 
 }  // namespace tenon::vm::agents

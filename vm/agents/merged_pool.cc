@@ -20,9 +20,9 @@ std::u16string KeyOf(const BootstrapMethod& method) {
 
 }  // namespace
 
-MergedPool::MergedPool(const classfile::ClassFile& old,
-                       const classfile::ClassFile& next, Arena& arena)
-    : next_(next), arena_(arena), renumbered_(next.constant_pool.size()) {
+MergedPool::MergedPool(Lineage& lineage, const classfile::ClassFile& next)
+    : next_(next), lineage_(lineage), renumbered_(next.constant_pool.size()) {
+  const classfile::ClassFile& old = lineage.file;
   const auto same = [](uint16_t index) { return index; };
   for (uint16_t i = 0; i < old.constant_pool.size(); ++i) {
     entries_.push_back(Encode(old.constant_pool, i, same, same));
@@ -111,7 +111,7 @@ IndexTable MergedPool::IndicesOf(IndexTable next_indices) {
   ByteWriter table;
   table.U2(next_indices.size());
   for (const uint16_t index : next_indices) table.U2(IndexOf(index));
-  return IndexTable(table.CopyTo(arena_).data());
+  return IndexTable(lineage_.Keep(table.bytes()).data());
 }
 
 uint16_t MergedPool::BootstrapIndexOf(uint16_t next_index) {
@@ -136,17 +136,19 @@ bool MergedPool::Finish(classfile::ClassFile& file) {
   }
   if (!fits()) return false;
 
-  const std::span<uint32_t> offsets =
-      arena_.NewArray<uint32_t>(entries_.size());
+  std::vector<uint32_t> offsets(entries_.size());
   ByteWriter bytes;
   bytes.U1(0);  // The offset 0 stands for no entry.
   for (size_t i = 0; i < entries_.size(); ++i) {
     if (!entries_[i].empty()) offsets[i] = static_cast<uint32_t>(bytes.size());
     bytes.Append(entries_[i]);
   }
-  file.constant_pool = ConstantPool(bytes.CopyTo(arena_).data(), offsets.data(),
-                                    static_cast<uint16_t>(entries_.size()));
-  file.bootstrap_methods = arena_.Copy(std::span(bootstrap_methods_));
+  Arena& arena = lineage_.arena;
+  file.constant_pool =
+      ConstantPool(lineage_.pool_bytes.Assign(bytes.span(), arena).data(),
+                   lineage_.pool_offsets.Assign(offsets, arena));
+  file.bootstrap_methods =
+      lineage_.bootstrap_methods.Assign(bootstrap_methods_, arena);
   return true;
 }
 

@@ -9,16 +9,17 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/arena.h"
 #include "base/function_ref.h"
 #include "classfile/class_file.h"
+#include "vm/agents/lineage.h"
 
 namespace tenon::vm::agents {
 
 class MergedPool {
  public:
-  MergedPool(const classfile::ClassFile& old, const classfile::ClassFile& next,
-             Arena& arena);
+  MergedPool(Lineage& lineage, const classfile::ClassFile& next);
+
+  Lineage& lineage() const { return lineage_; }
 
   // The index here of the next version's constant, which is added if need be.
   // It is 0 for an index that names no constant.
@@ -39,7 +40,7 @@ class MergedPool {
   uint16_t BootstrapIndexOf(uint16_t next_index);
 
   const classfile::ClassFile& next_;
-  Arena& arena_;
+  Lineage& lineage_;
   // As in a class file, from the tag on; empty where an index has no entry.
   std::vector<std::string> entries_;
   std::unordered_map<std::string, uint16_t> entry_indices_;

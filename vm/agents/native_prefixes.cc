@@ -30,7 +30,7 @@ std::vector<std::string> AllPrefixes() {
 }
 
 Method* Sibling(const Method* method, std::string_view name) {
-  return method->holder->DeclaredMethod(Intern(name), method->descriptor);
+  return method->holder->DeclaredMethod(Hold(name), method->descriptor);
 }
 
 }  // namespace

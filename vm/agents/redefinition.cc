@@ -3,8 +3,8 @@
 #include "vm/agents/redefinition.h"
 
 #include <algorithm>
+#include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "classfile/parser.h"
@@ -137,21 +137,25 @@ jvmtiError Check(Thread& thread, Class& klass, const ClassFile& next) {
   return JVMTI_ERROR_NONE;
 }
 
-ByteSpan OriginalOf(const Class& klass) {
+std::string OriginalOf(const Class& klass) {
   const ChangedFile* changed = ChangedFile::Of(klass);
-  return changed != nullptr ? changed->original : klass.file->bytes;
+  return changed != nullptr ? changed->OriginalBytes()
+                            : klass.file->OriginalBytes();
 }
 
-// Leaves `version` null if the class is to stay as its loader gave it.
-jvmtiError MakeVersion(Thread& thread, const Redefinition& request,
-                       ChangedFile*& version) {
+jvmtiError MakeCandidate(Thread& thread, const Redefinition& request,
+                         Candidate& candidate) {
   Class& klass = *request.klass;
   const bool is_retransformation = request.bytes.empty();
   const Local domain(thread, protection_domain.Get(MirrorOf(&klass)));
+  const std::string original = is_retransformation ? OriginalOf(klass) : "";
   const ClassDefinition definition = {
       .loader = klass.loader,
       .name = klass.name->view(),
-      .bytes = is_retransformation ? OriginalOf(klass) : request.bytes,
+      .bytes = is_retransformation
+                   ? ByteSpan(reinterpret_cast<const uint8_t*>(original.data()),
+                              original.size())
+                   : request.bytes,
       .protection_domain = domain};
   Transformation transformation(thread, definition, &klass);
   if (is_retransformation) {
@@ -166,24 +170,19 @@ jvmtiError MakeVersion(Thread& thread, const Redefinition& request,
     return FailWithException(thread, klass);
   }
 
-  Arena& arena = klass.group->arena;
-  const auto keep = [&](ByteSpan bytes) -> ByteSpan {
-    return bytes.data() == OriginalOf(klass).data() ? bytes : arena.Copy(bytes);
-  };
-  const ByteSpan bytes = keep(transformation.result());
+  Arena& scratch = candidate.scratch;
   const auto [parsed, problem] =
-      classfile::Parse(bytes, arena,
+      classfile::Parse(scratch.Copy(transformation.result()), scratch,
                        {.vm_annotations = klass.loader->is_privileged,
                         .preview_enabled = core_options().enable_preview,
                         .name = klass.name->view()});
   if (parsed == nullptr) {
     return Fail(klass, ErrorFor(problem.kind), problem.message);
   }
-  const ByteSpan original = transformation.original();
-  version = arena.New<ChangedFile>(
-      *parsed, original.data() == transformation.result().data()
-                   ? bytes
-                   : keep(original));
+  candidate.file = parsed;
+  candidate.version = std::make_unique<Version>();
+  candidate.version->original =
+      candidate.version->arena.Copy(transformation.original());
   return Check(thread, klass, *parsed);
 }
 
@@ -200,24 +199,25 @@ jvmtiError Redefine(Thread& thread, std::span<const Redefinition> requests) {
     if (!IsModifiable(*request.klass)) return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   }
   const Claim claim(thread, requests);
-  Versions versions;
+  ConsiderSweeping(thread);
+  Candidates candidates;
   for (const Redefinition& request : requests) {
-    ChangedFile* version = nullptr;
-    if (const jvmtiError error = MakeVersion(thread, request, version)) {
+    candidates.erase(request.klass);  // Of two for one class, the later.
+    if (const jvmtiError error =
+            MakeCandidate(thread, request, candidates[request.klass])) {
       return error;
     }
-    versions[request.klass] = version;  // Of two for one class, the later.
   }
   // No Java runs from here on, so the pools that these extend stay the latest.
-  for (const auto [klass, version] : versions) {
-    if (version == nullptr) continue;
-    if (const auto limit =
-            Renumber(*klass->file, *version, klass->group->arena)) {
+  for (auto& [klass, candidate] : candidates) {
+    if (candidate.file == nullptr) continue;
+    if (const auto limit = Renumber(LineageOf(*klass), *candidate.file,
+                                    candidate.version->arena)) {
       return Refuse(*klass, *limit);
     }
   }
-  Replace(thread, versions);
-  for (const auto [klass, version] : versions) {
+  Replace(thread, candidates);
+  for (const auto& [klass, candidate] : candidates) {
     options().redefinition_log.Info("redefine,class,load", "redefined name=%s",
                                     klass->ExternalName().c_str());
     NoteGrowth(thread, *klass->group);

@@ -7,6 +7,7 @@
 #include "classfile/bytecodes.h"
 #include "vm/agents/byte_writer.h"
 #include "vm/agents/renumbering.h"
+#include "vm/core/method_code.h"
 
 namespace tenon::vm::agents {
 namespace {
@@ -37,16 +38,22 @@ class CodeRenumberer {
       Write(instruction);
     }
     if (!branches_reach_ || out_.size() > UINT16_MAX) return nullptr;
-    return arena_.New<Code>(Code{
-        .bytecode = out_.CopyTo(arena_),
-        .max_stack = code_.max_stack,
-        .max_locals = code_.max_locals,
-        .exception_table = Rewrite(code_.exception_table),
-        .line_numbers = Rewrite(code_.line_numbers),
-        .local_variables = Rewrite(code_.local_variables),
-        .local_variable_types = Rewrite(code_.local_variable_types),
-        .stack_map_table = {},  // Only the verifier reads it, and has.
-    });
+    auto* result = arena_.New<ReplacementCode>();
+    result->arena = &arena_;
+    result->bytecode = arena_.Copy(out_.span());
+    result->max_stack = code_.max_stack;
+    result->max_locals = code_.max_locals;
+    // Only the verifier reads the stack maps, and has.
+    const classfile::DebugTables debug = code_.debug_tables();
+    ByteWriter handlers;
+    ByteWriter lines;
+    ByteWriter variables;
+    result->CopyTables(Rewrite(code_.exception_table, handlers),
+                       {Rewrite(debug.line_numbers, lines),
+                        Rewrite(debug.local_variables, variables),
+                        {}},
+                       arena_);
+    return result;
   }
 
  private:
@@ -123,12 +130,11 @@ class CodeRenumberer {
   }
 
   template <typename Entry>
-  classfile::Table<Entry> Rewrite(classfile::Table<Entry> entries) {
-    if (entries.empty()) return {};
-    ByteWriter table;
+  classfile::Table<Entry> Rewrite(classfile::Table<Entry> entries,
+                                  ByteWriter& table) {
     table.U2(entries.size());
     for (const Entry entry : entries) WriteEntry(entry, table);
-    return classfile::Table<Entry>(table.CopyTo(arena_).data());
+    return classfile::Table<Entry>(table.span().data());
   }
 
   void WriteEntry(classfile::ExceptionHandler handler, ByteWriter& table) {

@@ -105,7 +105,7 @@ class AnnotationPatcher {
 
 classfile::Table<classfile::MethodParameter, 1> RenumberParameters(
     classfile::Table<classfile::MethodParameter, 1> parameters,
-    MergedPool& pool, Arena& arena) {
+    MergedPool& pool) {
   if (!parameters.present()) return {};
   ByteWriter table;
   table.U1(parameters.size());
@@ -115,22 +115,23 @@ classfile::Table<classfile::MethodParameter, 1> RenumberParameters(
     table.U2(index == 0 && name != 0 ? UINT16_MAX : index).U2(flags);
   }
   return classfile::Table<classfile::MethodParameter, 1>(
-      table.CopyTo(arena).data());
+      pool.lineage().Keep(table.bytes()).data());
 }
 
 }  // namespace
 
 void RenumberReflectionData(classfile::Reflected& owner, MergedPool& pool,
                             Arena& arena) {
-  if (owner.reflection_data == nullptr) return;
-  auto& data = *arena.New<classfile::ReflectionData>(*owner.reflection_data);
-  owner.reflection_data = &data;
+  classfile::ReflectionData data = owner.reflection();
   const auto patch = [&](ByteSpan& attribute,
                          void (AnnotationPatcher::*contents)()) {
-    if (attribute.empty()) return;
-    const std::span<uint8_t> copy = arena.Copy(attribute);
+    if (attribute.data() == nullptr) return;
+    std::vector<uint8_t> copy(attribute.begin(), attribute.end());
     (AnnotationPatcher(copy, pool).*contents)();
-    attribute = copy;
+    ByteWriter with_length;
+    with_length.U4(copy.size());
+    for (const uint8_t byte : copy) with_length.U1(byte);
+    attribute = pool.lineage().Keep(with_length.bytes()).last(copy.size());
   };
   patch(data.annotations, &AnnotationPatcher::Annotations);
   patch(data.type_annotations, &AnnotationPatcher::TypeAnnotations);
@@ -138,7 +139,8 @@ void RenumberReflectionData(classfile::Reflected& owner, MergedPool& pool,
   patch(data.annotation_default, &AnnotationPatcher::DefaultValue);
   data.signature_index = pool.IndexOf(data.signature_index);
   data.checked_exceptions = pool.IndicesOf(data.checked_exceptions);
-  data.parameters = RenumberParameters(data.parameters, pool, arena);
+  data.parameters = RenumberParameters(data.parameters, pool);
+  owner.SetReflection(data, arena);
 }
 
 }  // namespace tenon::vm::agents

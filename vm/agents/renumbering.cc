@@ -10,7 +10,7 @@ using classfile::InnerClass;
 using classfile::Table;
 
 Table<InnerClass> RenumberInnerClasses(Table<InnerClass> entries,
-                                       MergedPool& pool, Arena& arena) {
+                                       MergedPool& pool) {
   ByteWriter table;
   table.U2(entries.size());
   for (const auto [inner, outer, name, flags] : entries) {
@@ -19,7 +19,7 @@ Table<InnerClass> RenumberInnerClasses(Table<InnerClass> entries,
         .U2(pool.IndexOf(name))
         .U2(flags);
   }
-  return Table<InnerClass>(table.CopyTo(arena).data());
+  return Table<InnerClass>(pool.lineage().Keep(table.bytes()).data());
 }
 
 template <typename Member>
@@ -33,9 +33,9 @@ std::span<Member> RenumberMembers(std::span<const Member>& members,
 
 }  // namespace
 
-std::optional<std::string> Renumber(const ClassFile& old, ClassFile& next,
+std::optional<std::string> Renumber(Lineage& lineage, ClassFile& next,
                                     Arena& arena) {
-  MergedPool pool(old, next, arena);
+  MergedPool pool(lineage, next);
   // Code comes first, so that ldc has the best chance of a one-byte index.
   const std::span methods = arena.Copy(next.methods);
   next.methods = methods;
@@ -53,7 +53,7 @@ std::optional<std::string> Renumber(const ClassFile& old, ClassFile& next,
   // A field has had its first value since the class was loaded.
   const std::span fields = RenumberMembers(next.fields, pool, arena);
   for (size_t i = 0; i < fields.size(); ++i) {
-    fields[i].constant_value_index = old.fields[i].constant_value_index;
+    fields[i].constant_value_index = lineage.fields[i].constant_value_index;
   }
   RenumberMembers(next.record_components, pool, arena);
   RenumberReflectionData(next, pool, arena);
@@ -67,7 +67,8 @@ std::optional<std::string> Renumber(const ClassFile& old, ClassFile& next,
        {&next.interfaces, &next.nest_members, &next.permitted_subclasses}) {
     *table = pool.IndicesOf(*table);
   }
-  next.inner_classes = RenumberInnerClasses(next.inner_classes, pool, arena);
+  next.inner_classes = RenumberInnerClasses(next.inner_classes, pool);
+  next.source_debug_extension = {};  // Nothing reads it.
   if (pool.Finish(next)) return std::nullopt;
   return "its versions have more than 65,535 constants between them";
 }

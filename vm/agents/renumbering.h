@@ -1,4 +1,5 @@
-// Rewrites a class file to use a MergedPool. The results lie in `arena`.
+// Rewrites a class file to use a MergedPool. Its members and code go to
+// `arena`, and its other tables to the Lineage.
 
 #ifndef TENON_VM_AGENTS_RENUMBERING_H_
 #define TENON_VM_AGENTS_RENUMBERING_H_
@@ -12,9 +13,10 @@
 
 namespace tenon::vm::agents {
 
-// Makes `next`, which is verified and has the schema of `old`, keep the indices
-// of `old` valid. Returns the limit that prevents it, or nothing.
-std::optional<std::string> Renumber(const classfile::ClassFile& old,
+// Makes `next`, which is verified and has the lineage's schema, keep the
+// indices of earlier versions valid. Returns the limit that prevents it, or
+// nothing.
+std::optional<std::string> Renumber(Lineage& lineage,
                                     classfile::ClassFile& next, Arena& arena);
 
 // Its parts.

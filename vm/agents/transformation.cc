@@ -60,9 +60,7 @@ void Transformation::Retransform() { ShowTo(/*retransformers=*/true); }
 
 modules::ModuleEntry* NamedModuleOf(const Loader& loader,
                                     std::string_view package) {
-  const Symbol* name = universe->symbols.Find(package);
-  const modules::PackageEntry* entry =
-      name != nullptr ? loader.modules->FindPackage(name) : nullptr;
+  const modules::PackageEntry* entry = loader.modules->FindPackage(package);
   return entry != nullptr && entry->module().is_named() ? &entry->module()
                                                         : nullptr;
 }
@@ -97,7 +95,7 @@ namespace tenon::vm {
 
 const classfile::ClassFile* TransformClass(Thread& thread,
                                            const ClassDefinition& definition,
-                                           ClassParser parse) {
+                                           Arena& arena, ClassParser parse) {
   if (agents::Environment::First() == nullptr || definition.hidden ||
       agents::phase != JVMTI_PHASE_LIVE) {
     return nullptr;
@@ -113,7 +111,6 @@ const classfile::ClassFile* TransformClass(Thread& thread,
       !agents::LetModuleReadAgents(thread, *definition.loader, parsed->name)) {
     return nullptr;
   }
-  Arena& arena = definition.loader->arena;
   const classfile::ByteSpan original = transformation.original();
   return arena.New<agents::ChangedFile>(
       *parsed, original.data() == changed.bytes.data() ? parsed->bytes

@@ -36,7 +36,7 @@ template <typename Matches>
 ArchivedClass* Find(const Snapshot* snapshot, std::string_view name,
                     const Matches& matches) {
   if (snapshot == nullptr) return nullptr;
-  const Symbol* symbol = snapshot->universe->symbols.Find(name);
+  const HeldSymbol symbol = snapshot->universe->symbols.Find(name);
   ArchivedClass* entry =
       symbol != nullptr ? snapshot->application_classes.Find(symbol) : nullptr;
   while (entry != nullptr && !matches(entry->file)) entry = entry->next;

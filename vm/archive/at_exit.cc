@@ -27,7 +27,7 @@ void WriteFile(const std::string& path, std::string_view bytes) {
 
 void WriteProfileAndList(const Options& settings) {
   if (settings.profile_at_exit.empty() && settings.list_at_exit.empty()) return;
-  Arena arena(Arena::Sharing::kOneThread);
+  Arena arena;
   const Profile profile = RecordProvenProfile(arena);
   if (!settings.profile_at_exit.empty()) {
     WriteFile(settings.profile_at_exit, profile.Encode());

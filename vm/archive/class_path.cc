@@ -50,7 +50,7 @@ std::string PathOfUrl(std::string_view url) {
 }
 
 Manifest::Manifest(const classfile::JarFile& jar) {
-  Arena arena(Arena::Sharing::kOneThread);
+  Arena arena;
   const auto bytes = jar.Read("META-INF/MANIFEST.MF", arena);
   if (!bytes) return;
   text_ = absl::StrReplaceAll(

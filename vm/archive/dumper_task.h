@@ -36,7 +36,7 @@ class DumperTask {
   bool AssembleProfile(std::string& error);
   void NoteExpectedClasses();
 
-  Arena arena_{Arena::Sharing::kOneThread};
+  Arena arena_;
   std::string path_;
   Profile profile_;
   std::vector<uint64_t> expected_;  // Fingerprints.

@@ -37,7 +37,7 @@ class Search {
   void InJar(const classfile::JarFile& jar) {
     for (const classfile::JarFile::Entry& entry : jar.entries()) {
       if (!MayBeWanted(entry.name)) continue;
-      Arena scratch(Arena::Sharing::kOneThread);
+      Arena scratch;
       if (const auto bytes = jar.Read(entry.name, scratch)) Offer(*bytes);
     }
   }
@@ -53,7 +53,7 @@ class Search {
   }
 
   void Offer(classfile::ByteSpan bytes) {
-    Arena scratch(Arena::Sharing::kOneThread);
+    Arena scratch;
     const classfile::ClassFile* file =
         classfile::Parse(bytes, scratch, {.preview_enabled = true}).class_file;
     if (file == nullptr) return;

@@ -81,7 +81,7 @@ cds::Dumper DumperFor(const std::string& output, const std::string& profile,
 }
 
 std::string EncodedProfile(Thread* thread) {
-  Arena arena(Arena::Sharing::kOneThread);
+  Arena arena;
   const Profile profile = RecordProfile(arena, thread);
   std::optional<SafeScope> safe;
   if (thread != nullptr) safe.emplace(*thread);

@@ -2,6 +2,7 @@ cc_library(
     name = "interface",
     hdrs = [
         "compiler.h",
+        "methods_in_use.h",
         "statistics.h",
     ],
     visibility = ["//vm:__subpackages__"],
@@ -20,7 +21,10 @@ cc_library(
 
 cc_library(
     name = "none",
-    srcs = ["no_compiler.cc"],
+    srcs = [
+        "no_compiler.cc",
+        "no_methods_in_use.cc",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         ":archiving",
@@ -44,7 +48,9 @@ cc_library(
         exclude = [
             "archiving.h",
             "compiler.h",
+            "methods_in_use.h",
             "no_compiler.cc",
+            "no_methods_in_use.cc",
             "statistics.h",
         ],
     ),

@@ -127,7 +127,7 @@ void Invalidate(Thread& thread,
 History& History::Of(MethodCode& code) {
   void* history = code.compiler_data;
   if (history == nullptr) {
-    void* fresh = code.method->holder->group->arena.New<History>();
+    void* fresh = ArenaOf(*code.method).New<History>();
     if (code.compiler_data.compare_exchange_strong(history, fresh)) {
       history = fresh;
     }

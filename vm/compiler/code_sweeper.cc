@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <vector>
 
 #include "base/mutex.h"
 #include "base/units.h"
@@ -20,6 +21,8 @@
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/entries.h"
 #include "vm/compiler/frames.h"
+#include "vm/compiler/handles.h"
+#include "vm/compiler/methods_in_use.h"
 #include "vm/compiler/policy.h"
 #include "vm/compiler/queue.h"
 #include "vm/core/class_group.h"
@@ -166,6 +169,26 @@ void SweepCode(Thread& thread) {
   MutexLock lock(registry_mutex);
   // A weak load hands the object to a marking that has yet to review the code.
   EndSweep(*all, [](Ref* root) { reinterpret_cast<Root*>(root)->GetWeak(); });
+}
+
+void WithMethodsInUse(Thread& thread,
+                      FunctionRef<void(std::span<const Method* const>)> act) {
+  is_sweep_urgent = true;
+  SweepCode(thread);
+  const CompilerPause pause(thread);
+  const StoppedWorld stopped(thread, "SweepOldVersions");
+  std::vector<const Method*> used;
+  ForEachTask([&](const Task& task) { used.push_back(task.code->method); });
+  if (Registry* all = registry) {
+    MutexLock lock(registry_mutex);
+    for (Code* code : all->codes) {
+      used.push_back(code->source->method);
+      for (const jit::MethodHandle method : code->recorded_methods()) {
+        used.push_back(Unwrap(method));
+      }
+    }
+  }
+  act(used);
 }
 
 }  // namespace tenon::vm::compiler

@@ -84,6 +84,12 @@ class Queue {
     has_work_.NotifyOne();
   }
 
+  void ForEach(FunctionRef<void(const Task&)> visit) {
+    MutexLock lock(mutex_);
+    for (const Entry& entry : entries_) visit(entry.task);
+    if (current_) visit(*current_);
+  }
+
   void Wake() {
     MutexLock lock(mutex_);
     is_woken_ = true;
@@ -185,6 +191,10 @@ void Submit(Thread& thread, const Task& task) {
 
 bool HasProvedBusy() {
   return !options().background || early_requests >= kRequestsToIgnore;
+}
+
+void ForEachTask(FunctionRef<void(const Task&)> visit) {
+  if (Queue* queue = started_queue) queue->ForEach(visit);
 }
 
 CompilerPause::CompilerPause(Thread& thread) {

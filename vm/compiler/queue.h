@@ -3,6 +3,7 @@
 #ifndef TENON_VM_COMPILER_QUEUE_H_
 #define TENON_VM_COMPILER_QUEUE_H_
 
+#include "base/function_ref.h"
 #include "vm/compiler/task.h"
 #include "vm/core/thread.h"
 
@@ -19,6 +20,9 @@ bool HasProvedBusy();
 void WakeCompilerThread();
 // Has it see whether code needs refolding, even with no background compilation.
 void StartOrWakeCompilerThread();
+
+// Visits the tasks that are waiting, and the one that has been taken.
+void ForEachTask(FunctionRef<void(const Task&)> visit);
 
 // While one lives, nothing is compiled in the background. Making it waits for
 // what is under way, and is a safepoint.

@@ -3,6 +3,7 @@
 #ifndef TENON_VM_CORE_BACKTRACE_H_
 #define TENON_VM_CORE_BACKTRACE_H_
 
+#include <atomic>
 #include <cstdint>
 
 #include "vm/core/handle.h"
@@ -15,6 +16,9 @@ namespace tenon::vm {
 // unloaded, it is instead an Object[] of that array and then their anchors.
 class Backtrace {
  public:
+  // The bits of a word that hold the address of a Method or a MethodCode.
+  static constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 4;
+
   explicit Backtrace(Ref object) : object_(object) {}
 
   // Returns null if it throws.
@@ -30,6 +34,21 @@ class Backtrace {
 
  private:
   Ref object_;
+};
+
+// While there is one, no old version of a redefined method is freed. It is for
+// frames that C++ remembers after they may have left their stack.
+class FramesPin {
+ public:
+  FramesPin() { ++count_; }
+  FramesPin(const FramesPin& /*other*/) : FramesPin() {}
+  FramesPin& operator=(const FramesPin&) = default;
+  ~FramesPin() { --count_; }
+
+  static bool IsAnyHeld() { return count_ != 0; }
+
+ private:
+  static constinit inline std::atomic<uint32_t> count_ = 0;
 };
 
 }  // namespace tenon::vm

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "vm/compiler/compiler.h"
-#include "vm/core/class_table.h"
+#include "base/check.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
 #include "vm/core/layout.h"
+#include "vm/core/member_index.h"
+#include "vm/core/metadata_size.h"
 #include "vm/core/stubs.h"
 #include "vm/core/universe.h"
 
@@ -23,22 +24,6 @@ using classfile::kAccProtected;
 using classfile::kAccPublic;
 using classfile::kAccStatic;
 
-// The vtable has `vtable_room` entries, of which none is in use yet.
-Class* NewClass(Thread& thread, Loader* loader, ClassGroup& group,
-                size_t vtable_room) {
-  // A class is written to as it is used, just as its code is.
-  Arena* apart = core_options().code_arena;
-  Arena& arena = apart != nullptr ? *apart : group.arena;
-  auto* klass =
-      new (arena.Allocate(Bytes(sizeof(Class) + vtable_room * sizeof(Method*))))
-          Class;
-  klass->loader = loader;
-  klass->group = &group;
-  if (EnterInClassTable(klass)) return klass;
-  return Throw(thread, Throwable::kOutOfMemoryError,
-               "Metaspace: a VM holds at most 4,194,303 classes");
-}
-
 void Inherit(Class* klass, Class* super) {
   klass->super = super;
   if (super == nullptr || klass->is_interface()) return;
@@ -47,7 +32,7 @@ void Inherit(Class* klass, Class* super) {
   klass->has_finalizer = super->has_finalizer;
 }
 
-void ListSupertypes(Class* klass, const Class* above) {
+void ListSupertypes(Class* klass, const Class* above, Arena& arena) {
   if (above != nullptr) {
     klass->display = above->display;
     klass->depth = std::min<int>(above->depth + 1, Class::kDisplaySize);
@@ -71,21 +56,24 @@ void ListSupertypes(Class* klass, const Class* above) {
                     add);
   }
   if (supers.size() == klass->secondary_count) return;
-  klass->secondary_supers = klass->group->arena.Copy(std::span(supers)).data();
+  klass->secondary_supers = arena.Copy(std::span(supers)).data();
   klass->secondary_count = static_cast<uint32_t>(supers.size());
 }
 
-std::span<Field> MakeFields(Arena& arena, const classfile::ClassFile& file) {
-  const std::span<Field> fields = arena.NewArray<Field>(file.fields.size());
-  for (size_t i = 0; i < fields.size(); ++i) {
-    const classfile::FieldInfo& info = file.fields[i];
-    fields[i] = {.info = &info,
-                 .name = Intern(info.name),
-                 .descriptor = Intern(info.descriptor),
-                 .flags = info.access_flags,
-                 .type = info.type};
+void MakeFields(ClassDraft& draft, Class* klass) {
+  const auto infos = klass->file->fields;
+  klass->fields = NewMembers<Field>(infos.size(), draft.arena());
+  for (size_t i = 0; i < infos.size(); ++i) {
+    const classfile::FieldInfo& info = infos[i];
+    klass->fields[i] = {.holder = klass,
+                        .info = &info,
+                        .name = draft.Name(info.name),
+                        .descriptor = draft.Name(info.descriptor),
+                        .flags = info.access_flags,
+                        .type = info.type};
+    klass->has_constant_values |= info.constant_value_index != 0;
   }
-  return fields;
+  IndexMembers(klass->fields);
 }
 
 // One instruction, which the library spells out bit by bit.
@@ -104,21 +92,35 @@ bool IsExponential(const classfile::ClassFile& file,
          (method.name == "exp" || method.name == "log" || method.name == "pow");
 }
 
-std::span<Method> MakeMethods(Arena& arena, const classfile::ClassFile& file) {
-  const std::span<Method> methods = arena.NewArray<Method>(file.methods.size());
-  for (size_t i = 0; i < methods.size(); ++i) {
-    const classfile::MethodInfo& info = file.methods[i];
-    Method& method = methods[i];
-    method.name = Intern(info.name);
-    method.descriptor = Intern(info.descriptor);
+void MakeMethods(ClassDraft& draft, Class* klass) {
+  const auto infos = klass->file->methods;
+  klass->methods = NewMembers<Method>(infos.size(), draft.arena());
+  for (size_t i = 0; i < infos.size(); ++i) {
+    const classfile::MethodInfo& info = infos[i];
+    Method& method = klass->methods[i];
+    method.holder = klass;
+    method.name = draft.Name(info.name);
+    method.descriptor = draft.Name(info.descriptor);
     method.argument_slots = info.argument_slots;
-    SetBody(method, file, info);
+    SetBody(method, *klass->file, info);
+    if (info.IsClassInitializer() && method.is_static() &&
+        info.descriptor == "()V") {
+      klass->initializer = &method;
+    }
   }
-  return methods;
+  IndexMembers(klass->methods);
 }
 
-bool IsVirtual(const Method& method) {
-  return !method.Is(kAccStatic | kAccPrivate) && !method.info->IsConstructor();
+modules::PackageEntry* PackageIn(Loader& loader, std::string_view name) {
+  if (modules::PackageEntry* known = loader.modules->FindPackage(name)) {
+    return known;
+  }
+  return &universe->module_graph.PackageFor(*loader.modules,
+                                            loader.KeepSymbol(Hold(name)));
+}
+
+bool IsVirtual(const classfile::MethodInfo& method) {
+  return !method.Is(kAccStatic | kAccPrivate) && !method.IsConstructor();
 }
 
 bool IsVisibleOutsidePackage(const Method& method) {
@@ -135,16 +137,13 @@ bool OverridesEntry(const Method& method, uint32_t index) {
 }
 
 // Final methods have entries too, so that this finds attempts to override them.
-bool EnterInVtable(Thread& thread, Method& method) {
-  Class* klass = method.holder;
-  const uint32_t inherited_length =
-      klass->super != nullptr ? klass->super->vtable_length : 0;
-  int32_t index = Method::kNoVtableIndex;
-  for (uint32_t i = 0; i < inherited_length; ++i) {
-    Method* inherited = klass->super->vtable()[i];
-    if (inherited->name != method.name ||
-        inherited->descriptor != method.descriptor ||
-        !OverridesEntry(method, i)) {
+bool OverrideEntries(Thread& thread, Class* klass) {
+  for (uint32_t i = 0; i < klass->vtable_length; ++i) {
+    Method* inherited = klass->vtable()[i];
+    Method* method =
+        klass->DeclaredMethod(inherited->name, inherited->descriptor);
+    if (method == nullptr || !IsVirtual(*method->info) ||
+        !OverridesEntry(*method, i)) {
       continue;
     }
     if (inherited->Is(kAccFinal)) {
@@ -153,32 +152,37 @@ bool EnterInVtable(Thread& thread, Method& method) {
           absl::StrCat("class ", klass->ExternalName(),
                        " overrides final method ",
                        inherited->holder->ExternalName(), ".",
-                       method.name->view(), method.descriptor->view()));
+                       method->name->view(), method->descriptor->view()));
     }
     if (!inherited->overridden) inherited->overridden = true;
-    klass->vtable()[i] = &method;
+    klass->vtable()[i] = method;
     // Otherwise a method could take the entry without overriding this one.
-    if (IsVisibleOutsidePackage(method) ||
+    if (IsVisibleOutsidePackage(*method) ||
         !IsVisibleOutsidePackage(*inherited)) {
-      index = static_cast<int32_t>(i);
+      method->vtable_index = static_cast<int32_t>(i);
     }
   }
-  if (klass->Is(kAccFinal)) return true;
-  if (index == Method::kNoVtableIndex) {
-    index = static_cast<int32_t>(klass->vtable_length++);
-    klass->vtable()[index] = &method;
-  }
-  if (!method.Is(kAccFinal)) method.vtable_index = index;
   return true;
 }
 
+// Gives the method a new entry, if it has taken over none.
+void EnterInVtable(Method& method) {
+  Class* klass = method.holder;
+  if (method.vtable_index == Method::kNoVtableIndex && !klass->Is(kAccFinal)) {
+    method.vtable_index = static_cast<int32_t>(klass->vtable_length++);
+    klass->vtable()[method.vtable_index] = &method;
+  }
+  if (klass->Is(kAccFinal) || method.Is(kAccFinal)) {
+    method.vtable_index = Method::kNoVtableIndex;
+  }
+}
+
 // An upper bound.
-size_t VtableRoom(const classfile::ClassFile& file, const Class* super,
-                  std::span<const Method> methods) {
+size_t VtableRoom(const classfile::ClassFile& file, const Class* super) {
   if (file.Is(classfile::kAccInterface)) return 0;
   const size_t inherited = super != nullptr ? super->vtable_length : 0;
   if (file.Is(kAccFinal)) return inherited;
-  return inherited + std::ranges::count_if(methods, IsVirtual);
+  return inherited + std::ranges::count_if(file.methods, IsVirtual);
 }
 
 // A `finalize` that only returns is as good as none.
@@ -217,48 +221,44 @@ bool OverridesDirectly(const Method& method, const Method& inherited) {
          method.holder->IsInSamePackageAs(inherited.holder);
 }
 
-Class* BuildClass(Thread& thread, Loader* loader, ClassGroup& group,
+Class* BuildClass(Thread& thread, ClassDraft& draft,
                   const classfile::ClassFile* file, bool hidden, Class* super,
                   std::span<Class*> interfaces) {
-  Arena& arena = group.arena;
-  const std::span<Method> methods = MakeMethods(arena, *file);
-  Class* klass =
-      NewClass(thread, loader, group, VtableRoom(*file, super, methods));
+  Arena& arena = draft.arena();
+  const Bytes used_before = arena.used();
+  const Bytes names_before = universe->symbols.permanent_size();
+  const size_t vtable_room = VtableRoom(*file, super);
+  Class* klass = draft.NewClass(thread, vtable_room);
   if (klass == nullptr) return nullptr;
   klass->file = file;
   klass->flags = file->access_flags;
   klass->is_hidden = hidden;
   klass->name =
-      hidden ? Intern(absl::StrCat(file->name, "+0x",
-                                   absl::Hex(klass->index, absl::kZeroPad16)))
-             : Intern(file->name);
-  klass->package = &universe->module_graph.PackageFor(
-      *loader->modules, Intern(classfile::PackageOf(file->name)));
+      hidden
+          ? draft.Name(absl::StrCat(file->name, "+0x",
+                                    absl::Hex(klass->index, absl::kZeroPad16)))
+          : draft.Name(file->name);
+  klass->package = PackageIn(*klass->loader, classfile::PackageOf(file->name));
   klass->interfaces = interfaces;
-  klass->methods = methods;
-  klass->fields = MakeFields(arena, *file);
-  klass->resolved = static_cast<std::atomic<void*>*>(
-      arena.Allocate(Bytes(sizeof(void*)) * file->constant_pool.size()));
+  MakeMethods(draft, klass);
+  MakeFields(draft, klass);
+  klass->resolved = ResolvedEntries(file->constant_pool, arena);
   klass->resolved[file->this_class_index] = klass;
-  for (Field& field : klass->fields) {
-    field.holder = klass;
-    klass->has_constant_values |= field.info->constant_value_index != 0;
-  }
-  for (Method& method : methods) {
-    method.holder = klass;
-    if (method.info->IsClassInitializer() && method.is_static() &&
-        method.info->descriptor == "()V") {
-      klass->initializer = &method;
-    }
-  }
 
   Inherit(klass, super);
-  ListSupertypes(klass, super);
-  LayOutInstances(klass);
+  ListSupertypes(klass, super, arena);
+  LayOutInstances(klass, arena);
+  if (IsMakingArchive()) {
+    RecordFootprint(*klass,
+                    arena.used() - used_before +
+                        Bytes(sizeof(Class) + vtable_room * sizeof(Method*)),
+                    universe->symbols.permanent_size() - names_before);
+  }
   if (klass->is_interface()) return klass;
-  for (Method& method : methods) {
-    if (!IsVirtual(method)) continue;
-    if (!EnterInVtable(thread, method)) return nullptr;
+  if (!OverrideEntries(thread, klass)) return nullptr;
+  for (Method& method : klass->methods) {
+    if (!IsVirtual(*method.info)) continue;
+    EnterInVtable(method);
     NoteFinalizer(method);
   }
   return klass;
@@ -266,14 +266,14 @@ Class* BuildClass(Thread& thread, Loader* loader, ClassGroup& group,
 
 Class* BuildArrayClass(Thread& thread, Class* component, Class* widened) {
   Class* object = known::object.IfLoaded();
-  Class* klass = NewClass(thread, component->loader, *component->group,
-                          object->vtable_length);
+  ClassDraft draft(component->loader, *component->group);
+  Class* klass = draft.NewClass(thread, object->vtable_length);
   if (klass == nullptr) return nullptr;
-  klass->name = Intern("[" + component->Descriptor());
+  klass->name = draft.Name("[" + component->Descriptor());
   klass->component = component;
   klass->flags = (component->flags & kAccPublic) | kAccFinal | kAccAbstract;
   klass->state = ClassState::kInitialized;
-  klass->interfaces = klass->group->arena.NewArray<Class*>(2);
+  klass->interfaces = draft.arena().NewArray<Class*>(2);
   klass->interfaces[0] = known::cloneable.IfLoaded();
   klass->interfaces[1] = known::serializable.IfLoaded();
   const uint32_t element_size = SizeOf(component->type);
@@ -284,29 +284,28 @@ Class* BuildArrayClass(Thread& thread, Class* component, Class* widened) {
       .size = ArrayBaseOffset(element_size),
       .is_unloadable = klass->group->is_unloadable};
   Inherit(klass, object);
-  ListSupertypes(klass, widened);
-  return klass;
+  ListSupertypes(klass, widened, draft.arena());
+  const Ref mirror = NewMirror(thread, klass);
+  if (!mirror) return nullptr;
+
+  MutexLock lock(component->loader->mutex);
+  if (Class* winner = component->array_class) return winner;
+  draft.Complete(mirror);
+  return component->array_class = klass;
 }
 
 Class* BuildPrimitiveClass(Thread& thread, BasicType type) {
-  Class* klass =
-      NewClass(thread, universe->boot_loader, *universe->boot_loader, 0);
+  ClassDraft draft(universe->boot_loader, *universe->boot_loader);
+  Class* klass = draft.NewClass(thread, 0);
   klass->name = Intern(classfile::TypeName(type));
   klass->type = type;
   klass->flags = kAccPublic | kAccFinal | kAccAbstract;
   klass->state = ClassState::kInitialized;
-  ListSupertypes(klass, nullptr);
+  ListSupertypes(klass, nullptr, draft.arena());
+  const Ref mirror = NewMirror(thread, klass);
+  TENON_CHECK(mirror);
+  draft.Complete(mirror);
   return klass;
-}
-
-void AddToHierarchy(Thread& thread, Class* klass) {
-  if (Loader* loader = klass->loader; klass->group == loader) {
-    klass->next_in_loader = loader->defined;
-    while (
-        !loader->defined.compare_exchange_weak(klass->next_in_loader, klass)) {
-    }
-  }
-  if (klass->file != nullptr) compiler::OnClassDefined(thread, klass);
 }
 
 }  // namespace tenon::vm

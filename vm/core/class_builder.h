@@ -6,28 +6,29 @@
 
 #include <span>
 
+#include "vm/core/class_draft.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm {
 
 // Both return null if they throw.
-Class* BuildClass(Thread& thread, Loader* loader, ClassGroup& group,
+Class* BuildClass(Thread& thread, ClassDraft& draft,
                   const classfile::ClassFile* file, bool hidden, Class* super,
                   std::span<Class*> interfaces);
-// `widened` is the array class's place in the display: Number[] for Integer[],
-// Object for Object[] and int[].
+// Completes it too, or returns the one that another thread has. `widened` is
+// its place in the display: Number[] for Integer[], Object for Object[] and
+// int[].
 Class* BuildArrayClass(Thread& thread, Class* component, Class* widened);
 
+// Completes it too.
 Class* BuildPrimitiveClass(Thread& thread, BasicType type);
 
-// Does nothing while java.lang.Class is not loaded. Returns false if it throws.
-[[nodiscard]] bool BuildMirror(Thread& thread, Class* klass,
-                               Handle protection_domain = nullptr,
-                               Handle class_data = nullptr);
-
-// Enters the class in its loader's list, and tells the compiler of it.
-void AddToHierarchy(Thread& thread, Class* klass);
+// Null if it throws, or while java.lang.Class is not loaded.
+Ref NewMirror(Thread& thread, Class* klass, Handle protection_domain = nullptr,
+              Handle class_data = nullptr);
+// Reaches no safepoint.
+void AttachMirror(Class* klass, Ref mirror);
 
 // Makes the method one that runs what `info`, a part of `file`, describes.
 void SetBody(Method& method, const classfile::ClassFile& file,

@@ -5,12 +5,14 @@
 #include "absl/strings/str_cat.h"
 #include "classfile/parser.h"
 #include "modules/module_entry.h"
+#include "vm/compiler/compiler.h"
 #include "vm/core/access.h"
 #include "vm/core/class_builder.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
 #include "vm/core/loader_constraints.h"
+#include "vm/core/metadata_size.h"
 #include "vm/core/objects.h"
 #include "vm/core/universe.h"
 #include "vm/core/unloading.h"
@@ -61,19 +63,28 @@ Throwable ThrowableFor(classfile::ParseError::Kind kind) {
 }
 
 const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
-                       ClassGroup& group) {
+                       ClassDraft& draft) {
   Loader* loader = definition.loader;
   Arena* apart = core_options().class_file_arena;
-  Arena& arena = apart != nullptr ? *apart : group.arena;
-  const bool in_place = definition.permanent && apart == nullptr;
+  Arena& arena = apart != nullptr ? *apart : draft.arena();
+  const Bytes used_before = arena.used();
+  classfile::ByteSpan bytes = definition.bytes;
+  classfile::ByteSpan shared;
+  if (apart != nullptr) {
+    bytes = arena.Copy(bytes);
+  } else if (!definition.permanent) {
+    // If the pool is too broken for that, the parser says how.
+    shared = draft.ShareText(bytes);
+  }
   const classfile::ParseResult result = classfile::Parse(
-      in_place ? definition.bytes : arena.Copy(definition.bytes), arena,
+      shared.empty() ? bytes : shared, arena,
       {.trusted = loader->is_boot() && !core_options().verify_jdk,
        .vm_annotations =
            loader->is_privileged || definition.honor_vm_annotations,
        .preview_enabled = core_options().enable_preview,
+       .has_shared_text = !shared.empty(),
        .name = definition.name});
-  const ClassFile* file = result.class_file;
+  ClassFile* file = result.class_file;
   if (file == nullptr) {
     return Throw(thread, ThrowableFor(result.error.kind), result.error.message);
   }
@@ -88,16 +99,20 @@ const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
                  absl::StrCat("Prohibited package name: ",
                               ExternalName(classfile::PackageOf(file->name))));
   }
+  if (apart != nullptr) {
+    RecordFootprint(*file, arena.used() - used_before, definition);
+  }
   return file;
 }
 
 // There is no file if it throws.
 ParsedClass FileFor(Thread& thread, const ClassDefinition& definition,
-                    ClassGroup& group) {
+                    ClassDraft& draft) {
   const auto parse = [&](const ClassDefinition& given) {
-    return Parse(thread, given, group);
+    return Parse(thread, given, draft);
   };
-  const ClassFile* transformed = TransformClass(thread, definition, parse);
+  const ClassFile* transformed =
+      TransformClass(thread, definition, draft.arena(), parse);
   if (transformed != nullptr || thread.has_exception()) return {transformed};
   // Archived files were parsed as an application's.
   if (!definition.loader->is_privileged && !definition.honor_vm_annotations) {
@@ -183,14 +198,14 @@ bool ExtendsItself(const ClassFile& file) {
 }
 
 Class* Derive(Thread& thread, const ClassDefinition& definition,
-              ClassGroup& group, const ClassFile& file) {
+              ClassDraft& draft, const ClassFile& file) {
   Loader* loader = definition.loader;
   const InProgress progress(loader, file.name);
   if (!definition.hidden && (progress.IsCircular() || ExtendsItself(file))) {
     return Throw(thread, Throwable::kClassCircularityError, file.name);
   }
   const std::span<Class*> interfaces =
-      group.arena.NewArray<Class*>(file.interfaces.size());
+      draft.arena().NewArray<Class*>(file.interfaces.size());
   for (size_t i = 0; i < interfaces.size(); ++i) {
     interfaces[i] = LoadSupertype(thread, loader, file, file.interfaces[i],
                                   /*as_interface=*/true);
@@ -202,8 +217,8 @@ Class* Derive(Thread& thread, const ClassDefinition& definition,
                           /*as_interface=*/false);
     if (super == nullptr) return nullptr;
   }
-  Class* klass = BuildClass(thread, loader, group, &file, definition.hidden,
-                            super, interfaces);
+  Class* klass =
+      BuildClass(thread, draft, &file, definition.hidden, super, interfaces);
   if (klass == nullptr) return nullptr;
   if (super != nullptr && !CheckSupertype(thread, klass, super)) return nullptr;
   for (Class* interface : interfaces) {
@@ -212,26 +227,36 @@ Class* Derive(Thread& thread, const ClassDefinition& definition,
   return klass;
 }
 
+Class* RefuseDuplicate(Thread& thread, const ClassDefinition& definition,
+                       const Class* klass, Class* earlier) {
+  if (definition.may_race) return earlier;
+  return Throw(thread, Throwable::kLinkageError,
+               absl::StrCat("loader ", definition.loader->Describe(),
+                            " attempted duplicate ",
+                            klass->is_interface() ? "interface" : "class",
+                            " definition for ", klass->ExternalName(), ". (",
+                            DescribePlace(earlier), ")"));
+}
+
+// Returns the class that has the name now. If that is not `klass`, the draft is
+// still one, and nothing has seen it.
 Class* Publish(Thread& thread, const ClassDefinition& definition,
-               Class* klass) {
+               ClassDraft& draft, Class* klass) {
   Loader* loader = definition.loader;
-  Class* recorded = RecordLoadedClass(thread, loader, klass);
-  if (recorded == nullptr) return nullptr;
-  if (recorded != klass) {
-    if (definition.may_race) return recorded;
-    return Throw(
-        thread, Throwable::kLinkageError,
-        absl::StrCat("loader ", loader->Describe(), " attempted duplicate ",
-                     klass->is_interface() ? "interface" : "class",
-                     " definition for ", klass->ExternalName(), ". (",
-                     DescribePlace(recorded), ")"));
+  if (Class* earlier = FindLoadedClass(loader, klass->name->view())) {
+    if (!definition.hidden) return earlier;
   }
-  if (!loader->is_boot()) {
-    const Local object(thread, loader->java_object());
-    const Local mirror(thread, MirrorOf(klass));
-    add_class.Call(thread, object, mirror);
+  compiler::OnClassDefined(thread, klass);
+  const Local mirror(thread,
+                     NewMirror(thread, klass, definition.protection_domain,
+                               definition.class_data));
+  if (thread.has_exception()) return nullptr;
+  const auto complete = [&] { draft.Complete(*mirror); };
+  if (!definition.hidden) {
+    return RecordLoadedClass(thread, loader, klass, complete);
   }
-  return thread.has_exception() ? nullptr : klass;
+  complete();
+  return klass;
 }
 
 bool IsJdk(const ClassDefinition& definition,
@@ -255,6 +280,37 @@ void LogDefinition(const Class* klass, std::string_view source) {
            std::string(source).c_str());
 }
 
+Class* DefineIn(Thread& thread, const ClassDefinition& definition,
+                ClassGroup& group) {
+  Loader* loader = definition.loader;
+  ClassDraft draft(loader, group);
+  const auto [file, verification] = FileFor(thread, definition, draft);
+  if (file == nullptr) return nullptr;
+  Class* klass = Derive(thread, definition, draft, *file);
+  if (klass == nullptr) return nullptr;
+  if (definition.hidden) {
+    klass->nest_host =
+        definition.nest_host != nullptr ? definition.nest_host : klass;
+    group.DependOn(*klass->nest_host.load()->group);
+  }
+  klass->verification = verification;
+  klass->is_jdk = IsJdk(definition, *klass->module());
+  Class* published = Publish(thread, definition, draft, klass);
+  if (published == nullptr) return nullptr;
+  if (published != klass) {
+    return RefuseDuplicate(thread, definition, klass, published);
+  }
+  if (file->footprint != 0) ChargeForArchivedFile(group, *file);
+  if (const auto observer = core_options().class_observer) observer(klass);
+  LogDefinition(klass, definition.source);
+  if (!definition.hidden && !loader->is_boot()) {
+    const Local object(thread, loader->java_object());
+    const Local mirror(thread, MirrorOf(klass));
+    add_class.Call(thread, object, mirror);
+  }
+  return thread.has_exception() ? nullptr : klass;
+}
+
 }  // namespace
 
 Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
@@ -263,26 +319,9 @@ Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
   const bool is_alone = definition.may_unload_alone && !IsMakingArchive();
   ClassGroup& group = is_alone ? *new ClassGroup(nullptr) : *definition.loader;
   const GroupPin pin = is_alone ? MakeUnloadable(group) : GroupPin(group);
-  const auto [file, verification] = FileFor(thread, definition, group);
-  if (file == nullptr) return nullptr;
-  Class* klass = Derive(thread, definition, group, *file);
-  if (klass == nullptr ||
-      !BuildMirror(thread, klass, definition.protection_domain,
-                   definition.class_data)) {
-    return nullptr;
-  }
-  if (definition.hidden) {
-    klass->nest_host =
-        definition.nest_host != nullptr ? definition.nest_host : klass;
-    group.DependOn(*klass->nest_host.load()->group);
-  }
-  klass->verification = verification;
-  klass->is_jdk = IsJdk(definition, *klass->module());
-  if (const auto observer = core_options().class_observer) observer(klass);
-  AddToHierarchy(thread, klass);
-  LogDefinition(klass, definition.source);
+  Class* klass = DefineIn(thread, definition, group);
   NoteGrowth(thread, group);
-  return definition.hidden ? klass : Publish(thread, definition, klass);
+  return klass;
 }
 
 }  // namespace tenon::vm

@@ -17,6 +17,14 @@ void ClassGroup::DependOn(const ClassGroup& other) {
   Keep(other.anchor.load()->Get());
 }
 
+const Symbol* ClassGroup::KeepSymbol(HeldSymbol symbol) {
+  const Symbol* kept = symbol.Detach();
+  if (!is_unloadable) return kept;
+  MutexLock lock(dependencies_mutex);
+  kept_symbols = arena.New<KeptSymbol>(KeptSymbol{kept, kept_symbols});
+  return kept;
+}
+
 GroupPin::GroupPin(ClassGroup& group) {
   if (!group.is_unloadable) return;
   group_ = &group;

@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/arena_map.h"
+#include "base/symbol.h"
 #include "base/units.h"
 #include "vm/core/ref.h"
 #include "vm/core/roots.h"
@@ -16,6 +17,7 @@
 namespace tenon::vm {
 
 struct Loader;
+struct Method;
 
 // Classes that die together: those of one loader, or one hidden class that is
 // not tied to its loader, with their array classes.
@@ -32,6 +34,8 @@ struct ClassGroup {
 
   // A root that lives as long as the group. It is not written again.
   Root* Keep(Ref value) { return roots.Add(arena, value); }
+  // Likewise a symbol.
+  const Symbol* KeepSymbol(HeldSymbol symbol);
   // Makes `other` live as long as this one. Reaches no safepoint.
   void DependOn(const ClassGroup& other);
 
@@ -43,8 +47,10 @@ struct ClassGroup {
   RootList roots;
   // One of the roots. Null in the boot loader, and until a mirror is made.
   std::atomic<Root*> anchor = nullptr;
-  // Even those whose definition failed. Linked by Class::next_in_group.
+  // Linked by Class::next_in_group.
   std::atomic<Class*> members = nullptr;
+  Method* failed_selections = nullptr;    // See dispatch.cc.
+  std::atomic<size_t> charged_bytes = 0;  // See metadata_size.h.
   // Not the built-in loaders, nor anything that an archive holds.
   bool is_unloadable = false;
 
@@ -54,6 +60,11 @@ struct ClassGroup {
   std::atomic<uint32_t> pins = 0;
   ArenaMap<ClassGroup, const ClassGroup> dependencies;
   std::atomic<size_t> counted_bytes = 0;  // Of the arena.
+  struct KeptSymbol {
+    const Symbol* symbol;
+    KeptSymbol* next;
+  };
+  KeptSymbol* kept_symbols = nullptr;
   ClassGroup* next_unloadable = nullptr;
 };
 

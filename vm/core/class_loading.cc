@@ -62,38 +62,32 @@ Loader* NewLoader(Ref class_loader) {
   return loader;
 }
 
-Class* FindInTable(const Loader* loader, std::string_view name) {
-  const Symbol* symbol = universe->symbols.Find(name);
-  return symbol != nullptr ? loader->classes.Find(symbol) : nullptr;
-}
-
-classfile::FoundClass FindBootClass(std::string_view name) {
+classfile::FoundClass FindBootClass(std::string_view name, Arena& arena) {
   Loader* boot = universe->boot_loader;
   if (!universe->module_graph.is_java_base_defined()) {
-    return boot_class_path().FindInModule("java.base", name, boot->arena);
+    return boot_class_path().FindInModule("java.base", name, arena);
   }
-  const Symbol* package_name =
-      universe->symbols.Find(classfile::PackageOf(name));
   const modules::PackageEntry* package =
-      package_name != nullptr ? boot->modules->FindPackage(package_name)
-                              : nullptr;
+      boot->modules->FindPackage(classfile::PackageOf(name));
   if (package != nullptr && package->module().is_named()) {
     return boot_class_path().FindInModule(package->module().name()->view(),
-                                          name, boot->arena);
+                                          name, arena);
   }
   if (core_options().boot_append_path.empty()) return {};
-  return boot_class_path().FindAppended(name, boot->arena);
+  return boot_class_path().FindAppended(name, arena);
 }
 
 Class* LoadBootClass(Thread& thread, std::string_view name) {
-  const classfile::FoundClass found = FindBootClass(name);
+  Arena scratch;  // For a file that is not in the runtime image.
+  const classfile::FoundClass found = FindBootClass(name, scratch);
   if (!found) return nullptr;
-  Class* klass = DefineClass(thread, {.loader = universe->boot_loader,
-                                      .name = name,
-                                      .bytes = found.bytes,
-                                      .permanent = true,
-                                      .source = found.source,
-                                      .may_race = true});
+  Class* klass =
+      DefineClass(thread, {.loader = universe->boot_loader,
+                           .name = name,
+                           .bytes = found.bytes,
+                           .permanent = scratch.footprint() == Bytes(0),
+                           .source = found.source,
+                           .may_race = true});
   if (klass != nullptr && klass->package->location() == nullptr) {
     klass->package->set_location(Intern(found.source));
   }
@@ -171,13 +165,13 @@ Class* FindLoadedClass(Loader* loader, std::string_view name) {
         name, [&](auto element) { return FindLoadedClass(loader, element); },
         [](Class* component) { return component->array_class.load(); });
   }
-  Class* klass = FindInTable(loader, name);
+  Class* klass = FindByText(loader->classes, name);
   return klass != nullptr && !IsUnseen(klass) ? klass : nullptr;
 }
 
 Class* FindLoadedOrArchivedClass(Thread& thread, Loader* loader,
                                  std::string_view name) {
-  Class* klass = FindInTable(loader, name);
+  Class* klass = FindByText(loader->classes, name);
   return klass != nullptr && Reveal(thread, klass) ? klass : nullptr;
 }
 
@@ -220,13 +214,7 @@ Class* ArrayClassOf(Thread& thread, Class* component) {
   Class* widened =
       above != nullptr ? ArrayClassOf(thread, above) : known::object.IfLoaded();
   if (widened == nullptr) return nullptr;
-  Class* klass = BuildArrayClass(thread, component, widened);
-  if (klass == nullptr || !BuildMirror(thread, klass)) return nullptr;
-  if (!component->array_class.compare_exchange_strong(existing, klass)) {
-    return existing;
-  }
-  AddToHierarchy(thread, klass);
-  return klass;
+  return BuildArrayClass(thread, component, widened);
 }
 
 Class* PrimitiveClass(BasicType type) {

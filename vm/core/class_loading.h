@@ -43,7 +43,8 @@ struct Loader : ClassGroup {
   Mutex mutex;
   ArenaMap<Symbol, Class> classes;         // What it has defined or initiated.
   ArenaMap<Symbol, Agreement> agreements;  // See loader_constraints.cc.
-  // The members that were completed, arrays and hidden classes too.
+  Agreement* spare_agreements = nullptr;
+  // Its members, arrays and hidden classes too.
   std::atomic<Class*> defined = nullptr;
   Loader* next = nullptr;  // Of the permanent ones.
 };

@@ -29,6 +29,11 @@ void NoteUnloaded(const Class* klass) {
   }
 }
 
+void FreeIndexOf(const Class& klass) {
+  class_table[klass.index] = nullptr;
+  free_indices.push_back(klass.index);
+}
+
 }  // namespace
 
 bool EnterInClassTable(Class* klass) {
@@ -42,8 +47,12 @@ bool EnterInClassTable(Class* klass) {
     return false;
   }
   class_table[klass->index] = klass;
-  klass->next_in_group = klass->group->members.exchange(klass);
   return true;
+}
+
+void LeaveClassTable(const Class& klass) {
+  MutexLock lock(mutex);
+  FreeIndexOf(klass);
 }
 
 Class* ReviveClassAt(uint32_t index) {
@@ -77,8 +86,7 @@ void EraseFromClassTable(const ClassGroup& group) {
   MutexLock lock(mutex);
   for (const Class* klass = group.members; klass != nullptr;
        klass = klass->next_in_group) {
-    class_table[klass->index] = nullptr;
-    free_indices.push_back(klass->index);
+    FreeIndexOf(*klass);
   }
 }
 

@@ -16,6 +16,8 @@ namespace tenon::vm {
 
 // Gives the class its index. Returns false if there is none left.
 [[nodiscard]] bool EnterInClassTable(Class* klass);
+// For a class that was never completed.
+void LeaveClassTable(const Class& klass);
 
 // The class that has the index now, if it is complete and alive; or null. It
 // stays alive until the next safepoint of the caller, who is running. It may

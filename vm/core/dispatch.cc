@@ -1,6 +1,7 @@
 #include "vm/core/dispatch.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -21,20 +22,33 @@ using classfile::kAccStatic;
 struct SelectionError {
   Throwable kind;
   std::string_view message;
+  Method* next;  // In the group's `failed_selections`.
 };
 
 // It has the descriptor of `like`, so that its frame can be scanned.
 Method* MakeThrowing(const Class* receiver, const Method* like, Throwable kind,
                      std::string_view message) {
-  Arena& arena = receiver->group->arena;
+  ClassGroup& group = *receiver->group;
+  MutexLock lock(receiver->loader->mutex);
+  for (Method* earlier = group.failed_selections; earlier != nullptr;) {
+    const auto& error =
+        *static_cast<SelectionError*>(earlier->native_data.load());
+    if (earlier->info == like->info && earlier->holder == like->holder &&
+        error.message == message) {
+      return earlier;
+    }
+    earlier = error.next;
+  }
+  Arena& arena = group.arena;
   auto* method = arena.New<Method>();
   method->entry_offset = EntryOffsetOf(tenon_native_entry);
   method->holder = like->holder;
   method->info = like->info;
   method->name = like->name;
   method->descriptor = like->descriptor;
-  method->native_data =
-      arena.New<SelectionError>(SelectionError{kind, arena.Copy(message)});
+  method->native_data = arena.New<SelectionError>(
+      SelectionError{kind, arena.Copy(message),
+                     std::exchange(group.failed_selections, method)});
   method->flags = kAccPublic | kAccAbstract;
   method->argument_slots = like->argument_slots;
   method->kind = Method::Kind::kThrowing;
@@ -166,17 +180,18 @@ Method* SelectMethod(Class* receiver, Method* resolved) {
 
 Selector* SelectorFor(Class* named, Method* resolved, bool is_special) {
   MutexLock lock(named->loader->mutex);
-  for (Selector* s = named->selectors; s != nullptr; s = s->next) {
-    if (s->method == resolved && s->is_special == is_special) return s;
-  }
-  named->selectors = named->group->arena.New<Selector>(Selector{
-      .hash_code = resolved->name->hash() + resolved->descriptor->hash() * 31 +
-                   named->name->hash(),
-      .is_special = is_special,
-      .named = named,
-      .method = resolved,
-      .next = named->selectors});
-  return named->selectors;
+  Selector* first = named->selectors.Find(resolved);
+  if (first != nullptr && first->is_special == is_special) return first;
+  if (first != nullptr && first->twin != nullptr) return first->twin;
+  Arena& arena = named->group->arena;
+  auto* selector = arena.New<Selector>(
+      Selector{.hash_code = resolved->hash() + named->name->hash(),
+               .is_special = is_special,
+               .named = named,
+               .method = resolved,
+               .twin = first});
+  named->selectors.Insert(arena, resolved, selector);
+  return selector;
 }
 
 Method* Select(Class* receiver, const Selector* selector) {

@@ -46,7 +46,7 @@ TENON_RARELY_CALLED Field* internal::FindKnownField(const char* class_name,
   if (holder == nullptr) {
     Fatal("%s is not loaded, to read %s", class_name, name);
   }
-  const Symbol* symbol = universe->symbols.Find(name);
+  const HeldSymbol symbol = universe->symbols.Find(name);
   for (Field& field : holder->fields) {
     if (field.name == symbol) return &field;
   }

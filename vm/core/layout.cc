@@ -119,7 +119,7 @@ void PlacePinned(Class* klass, const PinnedClass& pins) {
   }
 }
 
-void ListReferences(Class* klass) {
+void ListReferences(Class* klass, Arena& arena) {
   Shape& shape = klass->shape;
   std::vector<uint32_t> offsets;
   if (FindPinned(klass) == &kStackChunk) {
@@ -143,14 +143,14 @@ void ListReferences(Class* klass) {
     }
     ++runs.back().count;
   }
-  shape.runs = klass->group->arena.Copy(std::span(runs)).data();
+  shape.runs = arena.Copy(std::span(runs)).data();
   shape.run_count = static_cast<uint16_t>(runs.size());
   if (shape.kind == Shape::Kind::kPlain) shape.kind = Shape::Kind::kInstance;
 }
 
 }  // namespace
 
-void LayOutInstances(Class* klass) {
+void LayOutInstances(Class* klass, Arena& arena) {
   uint32_t start = kHeaderSize;
   if (klass->super != nullptr) {
     klass->shape = klass->super->shape;
@@ -169,7 +169,7 @@ void LayOutInstances(Class* klass) {
   packer.PlaceAll(klass->fields, /*statics=*/false);
   klass->fields_end = packer.end();
   klass->shape.size = AlignUp(packer.end(), heap::kWordSize);
-  ListReferences(klass);
+  ListReferences(klass, arena);
 }
 
 MirrorLayout LayOutStatics(Class* klass, uint32_t start) {

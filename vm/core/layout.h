@@ -10,7 +10,7 @@
 namespace tenon::vm {
 
 // Sets the offsets of the instance fields, and the class's shape.
-void LayOutInstances(Class* klass);
+void LayOutInstances(Class* klass, Arena& arena);
 
 struct MirrorLayout {
   uint32_t size;

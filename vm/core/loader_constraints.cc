@@ -13,7 +13,7 @@
 namespace tenon::vm {
 
 // The loaders that must agree on a name form a ring, each through a link in its
-// own arena, so that one can leave when it is unloaded.
+// own arena, so that one can leave when it is unloaded. A link holds the name.
 struct Agreement {
   explicit Agreement(Loader* loader) : loader(loader) {}
 
@@ -30,10 +30,24 @@ constinit Mutex mutex;
 Agreement* AgreementOf(Loader* loader, const Symbol* name) {
   Agreement* link = loader->agreements.Find(name);
   if (link == nullptr) {
-    link = loader->arena.New<Agreement>(loader);
-    loader->agreements.Insert(loader->arena, name, link);
+    link = loader->spare_agreements;
+    if (link != nullptr) {
+      loader->spare_agreements = std::exchange(link->next, link);
+    } else {
+      link = loader->arena.New<Agreement>(loader);
+    }
+    loader->agreements.Insert(loader->arena, Hold(name->view()).Detach(), link);
   }
   return link;
+}
+
+// A loader that is alone in its ring is bound to nothing.
+void DropIfAlone(Agreement* link, const Symbol* name) {
+  if (link->next != link) return;
+  Loader* loader = link->loader;
+  loader->agreements.Erase(name);
+  link->next = std::exchange(loader->spare_agreements, link);
+  universe->symbols.Release(name);
 }
 
 Class* SeenClass(const Loader* loader, const Symbol* name) {
@@ -80,7 +94,11 @@ bool Constrain(const Symbol* name, Loader* first, Loader* second) {
   if (AreInOneRing(a, b)) return true;
   const Class* of_a = AgreedClass(a, name);
   const Class* of_b = of_a != nullptr ? AgreedClass(b, name) : nullptr;
-  if (of_b != nullptr && of_a != of_b) return false;
+  if (of_b != nullptr && of_a != of_b) {
+    DropIfAlone(a, name);
+    DropIfAlone(b, name);
+    return false;
+  }
   ExchangeSuccessors(a, b);
   return true;
 }
@@ -95,13 +113,15 @@ Class* RivalOf(const Loader* loader, const Class* klass) {
 }
 
 // Returns the class that the loader has or must have.
-Class* TryRecord(Loader* loader, Class* klass, bool& violates) {
+Class* TryRecord(Loader* loader, Class* klass, FunctionRef<void()> complete,
+                 bool& violates) {
   MutexLock lock(mutex);
   if (Class* earlier = loader->classes.Find(klass->name)) return earlier;
   if (Class* rival = RivalOf(loader, klass)) {
     violates = true;
     return rival;
   }
+  complete();
   loader->DependOn(*klass->group);
   loader->classes.Insert(loader->arena, klass->name, klass);
   return klass;
@@ -160,25 +180,29 @@ std::string_view ConstrainLoaders(std::string_view descriptor, Loader* first,
                                   Loader* second) {
   if (first == second) return {};
   return FindAmbiguousClass(descriptor, [&](std::string_view name) {
-    return !Constrain(Intern(name), first, second);
+    return !Constrain(Hold(name), first, second);
   });
 }
 
 void ForgetConstraints(Loader& loader) {
   MutexLock lock(mutex);
-  loader.agreements.ForEach([](const Symbol* /*name*/, Agreement* link) {
-    ExchangeSuccessors(link->previous, link);
+  loader.agreements.ForEach([](const Symbol* name, Agreement* link) {
+    Agreement* rest = link->previous;
+    ExchangeSuccessors(rest, link);
+    if (rest != link) DropIfAlone(rest, name);
+    universe->symbols.Release(name);
   });
 }
 
-Class* RecordLoadedClass(Thread& thread, Loader* loader, Class* klass) {
+Class* RecordLoadedClass(Thread& thread, Loader* loader, Class* klass,
+                         FunctionRef<void()> complete) {
   const Class* archived = loader->classes.Find(klass->name);
   if (archived != nullptr && IsUnseen(archived)) {
     const GroupPin pin(*klass->group);
     DropUnseenClasses(thread);
   }
   bool violates = false;
-  Class* recorded = TryRecord(loader, klass, violates);
+  Class* recorded = TryRecord(loader, klass, complete, violates);
   if (violates) return ThrowViolation(thread, loader, klass, recorded);
   return recorded;
 }

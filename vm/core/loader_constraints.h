@@ -6,6 +6,7 @@
 
 #include <string_view>
 
+#include "base/function_ref.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm {
@@ -22,7 +23,11 @@ void ForgetConstraints(Loader& loader);
 // Records that `loader` has initiated the loading of `klass`. Returns the class
 // that it has under that name from now on, which is another if one came first;
 // or null, if it throws LinkageError because a constraint forbids it.
-Class* RecordLoadedClass(Thread& thread, Loader* loader, Class* klass);
+// `complete` is called just before the class is recorded, if it is, under a
+// lock.
+Class* RecordLoadedClass(
+    Thread& thread, Loader* loader, Class* klass,
+    FunctionRef<void()> complete = [] {});
 
 // Whether two loaders could differ about any of its classes.
 bool NeedsConstraints(std::string_view descriptor);

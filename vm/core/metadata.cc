@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "modules/module_entry.h"
+#include "vm/core/member_index.h"
 #include "vm/core/universe.h"
 
 namespace tenon::vm {
@@ -61,22 +62,12 @@ Class* Class::bottom() { return is_array() ? component->bottom() : this; }
 
 Field* Class::DeclaredField(const Symbol* field_name,
                             const Symbol* descriptor) const {
-  for (Field& field : fields) {
-    if (field.name == field_name && field.descriptor == descriptor) {
-      return &field;
-    }
-  }
-  return nullptr;
+  return FindMember(fields, field_name, descriptor);
 }
 
 Method* Class::DeclaredMethod(const Symbol* method_name,
                               const Symbol* descriptor) const {
-  for (Method& method : methods) {
-    if (method.name == method_name && method.descriptor == descriptor) {
-      return &method;
-    }
-  }
-  return nullptr;
+  return FindMember(methods, method_name, descriptor);
 }
 
 std::string Class::ExternalName() const {

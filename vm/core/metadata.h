@@ -17,6 +17,7 @@
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "vm/core/ref.h"
+#include "vm/core/resolved_entries.h"
 #include "vm/core/roots.h"
 
 namespace tenon::classfile {
@@ -77,6 +78,10 @@ struct Shape {
   bool may_anchor = false;  // A ClassLoader or a mirror.
 };
 
+inline uint32_t HashOfMember(const Symbol* name, const Symbol* descriptor) {
+  return name->hash() + descriptor->hash() * 31;
+}
+
 struct Field {
   bool Is(uint16_t any_of_flags) const { return (flags & any_of_flags) != 0; }
   bool is_static() const { return Is(classfile::kAccStatic); }
@@ -116,6 +121,7 @@ struct Method {
   bool Has(VmAnnotation annotation) const {
     return info->vm_annotations.Has(annotation);
   }
+  uint32_t hash() const { return HashOfMember(name, descriptor); }
   // Whether stack traces leave it out.
   bool IsHidden() const;
   // "void java.io.Writer.write(char[], int, int)"
@@ -138,6 +144,7 @@ struct Method {
   Kind kind = Kind::kBytecode;
   // Whether a class that overrides it through the vtable has been defined.
   std::atomic<bool> overridden = false;
+  bool is_replaced = false;  // By a redefinition. See ArenaOf.
 };
 
 // An interface call: a resolved method, and the class through which it was
@@ -149,7 +156,7 @@ struct Selector {
   bool is_special = false;  // It selects exactly `method`, for invokespecial.
   Class* named = nullptr;
   Method* method = nullptr;
-  Selector* next = nullptr;
+  Selector* twin = nullptr;  // For the same pair, with the other `is_special`.
 };
 
 enum class ClassState : uint8_t {
@@ -240,7 +247,7 @@ struct Class {
   std::atomic<Class*> array_class = nullptr;
   // By constant pool index: what the entry resolved to, or null. See
   // resolution.h.
-  std::atomic<void*>* resolved = nullptr;
+  ResolvedEntries resolved;
 
   // "java/lang/String", "[I", "int". A hidden class's ends in "+0x" and digits.
   const Symbol* name = nullptr;
@@ -250,8 +257,9 @@ struct Class {
   modules::PackageEntry* package = nullptr;  // Null: array or primitive.
   Class* super = nullptr;  // Object for an interface or an array.
   std::span<Class*> interfaces;
-  std::span<Field> fields;    // In the order of the class file.
-  std::span<Method> methods;  // Likewise.
+  // In the order of the class file. See member_index.h.
+  std::span<Field> fields;
+  std::span<Method> methods;
   uint32_t vtable_length = 0;
   uint32_t fields_end = 0;  // Where a subclass's fields may begin.
 
@@ -259,13 +267,14 @@ struct Class {
   Class* next_in_loader = nullptr;
 
   std::atomic<Class*> nest_host = nullptr;  // Null until NestHostOf.
-  std::atomic<Selector*> selectors = nullptr;
+  ArenaMap<Method, Selector> selectors;
   std::atomic<ResolutionFailure*> failures = nullptr;
   // If it is set before linking, VerifyClass only confirms it.
   std::atomic<const classfile::VerificationRecord*> verification = nullptr;
   Thread* initializing_thread = nullptr;
   // Whether it stores into a final field outside an initialiser, once known.
   mutable std::atomic<std::optional<bool>> updates_finals_late;
+  uint32_t footprint = 0;  // Of an archived class. See metadata_size.h.
   Root* initialization_error = nullptr;
 };
 

@@ -47,6 +47,14 @@ struct Site {
 };
 static_assert(sizeof(Site) == 32);
 
+// The code of a method that `is_replaced`.
+struct ReplacementCode : classfile::Code {
+  Arena* arena = nullptr;  // Its version's.
+};
+
+// For what lives as long as the method's present bytecode does.
+Arena& ArenaOf(const Method& method);
+
 // Followed in memory by its sites.
 //
 // The profile has a byte for each byte of code. It is racy, and only a hint.
@@ -74,8 +82,8 @@ struct MethodCode {
   const classfile::ReferenceMap& References();
 
   Method* method = nullptr;
-  uint8_t* bytes = nullptr;                // Quickened. See quick_opcodes.h.
-  std::atomic<void*>* resolved = nullptr;  // The holder's.
+  uint8_t* bytes = nullptr;  // Quickened. See quick_opcodes.h.
+  std::atomic<void*>* resolved_slots = nullptr;  // The holder's.
   int64_t profile_distance = 0;
   // Counted down at each call and each backward branch. When one turns negative
   // the compiler is told, and winds it up again.

@@ -51,13 +51,13 @@ uint16_t ModifiersOf(Class* klass) {
   return flags & ~(classfile::kAccSuper | classfile::kAccModule);
 }
 
-bool BuildMirror(Thread& thread, Class* klass, Handle protection_domain,
-                 Handle class_data) {
+Ref NewMirror(Thread& thread, Class* klass, Handle protection_domain,
+              Handle class_data) {
   const Class* class_class = known::klass.IfLoaded();
-  if (class_class == nullptr) return true;
+  if (class_class == nullptr) return nullptr;
   const MirrorLayout layout = LayOutStatics(klass, class_class->shape.size);
   const Ref mirror = Allocate(thread, class_class, Bytes(layout.size));
-  if (!mirror) return false;
+  if (!mirror) return nullptr;
   mirror.At<Class*>(pinned::kMirrorClass) = klass;
   mirror.At<uint32_t>(pinned::kMirrorSize) = layout.size;
   mirror.At<uint32_t>(pinned::kMirrorStaticReferences) =
@@ -71,13 +71,16 @@ bool BuildMirror(Thread& thread, Class* klass, Handle protection_domain,
   if (klass->is_array()) {
     component_field.Set(mirror, MirrorOf(klass->component));
   }
+  return mirror;
+}
+
+void AttachMirror(Class* klass, Ref mirror) {
   Root* root = klass->group->Keep(mirror);
   if (klass->group != klass->loader && !klass->is_array()) {
     klass->group->anchor = root;
   }
   // Last, because it says that the class is complete.
   std::atomic_ref(klass->mirror).store(root, std::memory_order_release);
-  return true;
 }
 
 void AdoptJavaBase() {

@@ -167,8 +167,8 @@ Field* ResolveField(Thread& thread, Class* holder, uint16_t index) {
     const classfile::MemberRef member = holder->pool().MemberRefAt(index);
     Class* named = ResolveClass(thread, holder, member.class_index);
     if (named == nullptr) return nullptr;
-    return ResolveField(thread, holder, named, Intern(member.name),
-                        Intern(member.descriptor));
+    return ResolveField(thread, holder, named, Hold(member.name),
+                        Hold(member.descriptor));
   });
 }
 
@@ -178,7 +178,7 @@ Method* ResolveMethod(Thread& thread, Class* holder, uint16_t index) {
     Class* named = ResolveClass(thread, holder, member.class_index);
     if (named == nullptr) return nullptr;
     return ResolveMethod(
-        thread, holder, named, Intern(member.name), Intern(member.descriptor),
+        thread, holder, named, Hold(member.name), Hold(member.descriptor),
         holder->pool().TagAt(index) == Tag::kInterfaceMethodRef);
   });
 }

@@ -1,5 +1,7 @@
 #include "vm/core/resolution_failures.h"
 
+#include <utility>
+
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
@@ -71,6 +73,20 @@ bool SettleFailure(Thread& thread, Class* holder, LinkKey key,
   }
   thread.TakeException();
   return !RepeatLinkageError(thread, holder, key);
+}
+
+void ForgetFailure(Class* holder, LinkKey key) {
+  ResolutionFailure* previous = nullptr;
+  for (ResolutionFailure* failure = holder->failures; failure != nullptr;
+       previous = std::exchange(failure, failure->next)) {
+    if (failure->key != key) continue;
+    if (previous == nullptr) {
+      holder->failures = failure->next;
+    } else {
+      previous->next = failure->next;
+    }
+    return;
+  }
 }
 
 bool HasFailed(const Class* holder, LinkKey key) {

@@ -26,6 +26,9 @@ inline LinkKey KeyOfSite(const Site& site) {
 bool SettleFailure(Thread& thread, Class* holder, LinkKey key,
                    FunctionRef<bool()> is_linked);
 
+// For a site that is about to be freed. The world is stopped.
+void ForgetFailure(Class* holder, LinkKey key);
+
 bool HasFailed(const Class* holder, LinkKey key);
 // Throws, and returns true, if so.
 bool RepeatLinkageError(Thread& thread, const Class* holder, LinkKey key);

@@ -74,7 +74,9 @@ void LoadFirstClasses(Thread& thread) {
   known::klass.Load(thread);
   for (Class* klass = universe->boot_loader->defined; klass != nullptr;
        klass = klass->next_in_loader) {
-    TENON_CHECK(BuildMirror(thread, klass));
+    const Ref mirror = NewMirror(thread, klass);
+    TENON_CHECK(mirror);
+    AttachMirror(klass, mirror);
   }
   known::cloneable.Load(thread);
   known::serializable.Load(thread);
@@ -83,8 +85,6 @@ void LoadFirstClasses(Thread& thread) {
     const auto type = static_cast<BasicType>(i);
     if (type == BasicType::kReference) continue;
     Class* klass = BuildPrimitiveClass(thread, type);
-    TENON_CHECK(BuildMirror(thread, klass));
-    AddToHierarchy(thread, klass);
     universe->primitive_classes[i] = klass;
     if (type == BasicType::kVoid) continue;
     universe->primitive_array_classes[i] = ArrayClassOf(thread, klass);

@@ -74,6 +74,10 @@ struct Universe {
 };
 extern Universe* universe;
 
+// Hold is for any text that a program supplies, as Intern is for ever.
+inline HeldSymbol Hold(std::string_view text) {
+  return universe->symbols.Hold(text);
+}
 inline const Symbol* Intern(std::string_view text) {
   return universe->symbols.Intern(text);
 }

@@ -9,14 +9,17 @@
 #include "base/mutex.h"
 #include "modules/module_entry.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/class_draft.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
 #include "vm/core/frame.h"
 #include "vm/core/loader_constraints.h"
+#include "vm/core/metadata_size.h"
 #include "vm/core/objects.h"
 #include "vm/core/pinned_fields.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
+#include "vm/core/upcalls.h"
 #include "vm/memory/metadata_pressure.h"
 
 namespace tenon::vm {
@@ -80,6 +83,31 @@ void ForgetDeadModules() {
   });
 }
 
+void Free(const ClassGroup* group) {
+  EraseFromClassTable(*group);
+  for (const Class* klass = group->members; klass != nullptr;
+       klass = klass->next_in_group) {
+    ReleaseSymbolsOf(*klass);
+    FreeVersionsOf(*klass);
+  }
+  for (const ClassGroup::KeptSymbol* kept = group->kept_symbols;
+       kept != nullptr; kept = kept->next) {
+    universe->symbols.Release(kept->symbol);
+  }
+  Refund(*group);
+  metadata_bytes -= group->counted_bytes;
+  if (group->as_loader != nullptr) {
+    delete group->as_loader;
+  } else {
+    delete group;
+  }
+}
+
+// Symbols belong to no one group.
+size_t WithSymbols(size_t bytes) {
+  return bytes + universe->symbols.counted_size().count();
+}
+
 }  // namespace
 
 GroupPin MakeUnloadable(ClassGroup& group) {
@@ -94,8 +122,8 @@ GroupPin MakeUnloadable(ClassGroup& group) {
 void NoteGrowth(Thread& thread, ClassGroup& group) {
   if (!group.is_unloadable) return;
   const size_t now = sizeof(group) + group.arena.footprint().count();
-  const size_t total = metadata_bytes +=
-      now - group.counted_bytes.exchange(now);
+  const size_t total =
+      WithSymbols(metadata_bytes += now - group.counted_bytes.exchange(now));
   size_t passed = threshold;
   if (total >= passed && threshold.compare_exchange_strong(
                              passed, total + kReminderStep.count())) {
@@ -104,8 +132,6 @@ void NoteGrowth(Thread& thread, ClassGroup& group) {
     memory::HastenUnloading(thread);
   }
 }
-
-Bytes UnloadableMetadataSize() { return Bytes(metadata_bytes); }
 
 void VisitUnloadableRoots(RootVisitor visit) {
   ForEachUnloadableGroup([&](ClassGroup& group) { group.roots.Visit(visit); });
@@ -157,15 +183,11 @@ void DropDeadGroups(GroupTest is_marked) {
 
 void FreeDroppedGroups() {
   for (const ClassGroup* group : std::exchange(dropped_groups, {})) {
-    EraseFromClassTable(*group);
-    metadata_bytes -= group->counted_bytes;
-    if (group->as_loader != nullptr) {
-      delete group->as_loader;
-    } else {
-      delete group;
-    }
+    Free(group);
   }
-  threshold = std::max(kSmallestThreshold.count(), 2 * surviving_bytes);
+  LastingMemory::Trim();
+  threshold =
+      std::max(kSmallestThreshold.count(), 2 * WithSymbols(surviving_bytes));
 }
 
 }  // namespace tenon::vm

@@ -5,7 +5,6 @@
 #define TENON_VM_CORE_UNLOADING_H_
 
 #include "base/function_ref.h"
-#include "base/units.h"
 #include "vm/core/class_group.h"
 #include "vm/core/roots.h"
 
@@ -17,12 +16,9 @@ struct Thread;
 // dies with the pin.
 GroupPin MakeUnloadable(ClassGroup& group);
 
-// The group has gained a class. A program may fill memory with classes and
+// The group may have gained a class. A program may fill memory with classes and
 // hardly touch its heap, so this asks for a marking now and then.
 void NoteGrowth(Thread& thread, ClassGroup& group);
-
-// The metadata of the groups that can be unloaded, as last counted.
-Bytes UnloadableMetadataSize();
 
 // The rest is for the collector, one call at a time. The mutators may be
 // running, but for the one whose roots are visited.

@@ -52,7 +52,13 @@ using ClassParser =
 // null if they leave it alone, or if it throws.
 const classfile::ClassFile* TransformClass(Thread& thread,
                                            const ClassDefinition& definition,
-                                           ClassParser parse);
+                                           Arena& arena, ClassParser parse);
+
+// Frees those versions of redefined classes that nothing uses. It is a
+// safepoint.
+void FreeOldVersions(Thread& thread);
+// The class is being unloaded.
+void FreeVersionsOf(const Class& klass);
 
 // From vm/archive.
 

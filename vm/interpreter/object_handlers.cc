@@ -91,7 +91,7 @@ void Generator::StaticFields() {
   const auto access = [this](Quick opcode, const Code& body) {
     Handle(opcode);
     movzx(eax, word[r13 + 1]);
-    mov(rcx, ptr[CodeField(offsetof(MethodCode, resolved))]);
+    mov(rcx, ptr[CodeField(offsetof(MethodCode, resolved_slots))]);
     mov(rax, ptr[rcx + rax * 8]);
     mov(ecx, ptr[rax + offsetof(Field, offset)]);
     add(rcx, r12);
@@ -217,7 +217,7 @@ void Generator::ArrayStoreCheck() {
 void Generator::Allocation() {
   Handle(Quick::kNew);
   movzx(eax, word[r13 + 1]);
-  mov(rcx, ptr[CodeField(offsetof(MethodCode, resolved))]);
+  mov(rcx, ptr[CodeField(offsetof(MethodCode, resolved_slots))]);
   mov(rcx, ptr[rcx + rax * 8]);
   mov(rax, ptr[ThreadField(heap::kAllocationTopOffset)]);
   mov(edx, ptr[rcx + offsetof(Class, shape) + offsetof(Shape, size)]);

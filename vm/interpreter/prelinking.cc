@@ -24,7 +24,7 @@ const Class* UsedBy(MethodCode* code, Instruction instruction) {
     const Site& site = code->SiteAt(instruction.bci());
     return site.kind != Site::Kind::kUnlinked ? site.method->holder : nullptr;
   }
-  const void* entry = code->resolved[instruction.pool_index()];
+  const void* entry = code->method->holder->resolved[instruction.pool_index()];
   if (entry != nullptr &&
       InRange(opcode, Opcode::kGetstatic, Opcode::kPutstatic)) {
     return static_cast<const Field*>(entry)->holder;
@@ -45,7 +45,7 @@ bool LeavesWork(MethodCode* code, Instruction instruction) {
   if (used == nullptr) {
     return instruction.opcode() <= Opcode::kLdc2W &&
            code->bytes[instruction.bci()] >= classfile::kOpcodeCount &&
-           code->resolved[instruction.pool_index()] == nullptr;
+           code->method->holder->resolved[instruction.pool_index()] == nullptr;
   }
   return (Initializes(instruction.opcode()) && !used->is_initialized()) ||
          (used->visibility != Visibility::kSeen &&
@@ -84,7 +84,8 @@ void ForEachLinkedInstruction(MethodCode* code,
     if (!NeedsLinking(instruction)) continue;
     if (instruction.IsInvoke()
             ? code->SiteAt(instruction.bci()).kind != Site::Kind::kUnlinked
-            : code->resolved[instruction.pool_index()] != nullptr) {
+            : code->method->holder->resolved[instruction.pool_index()] !=
+                  nullptr) {
       visit(instruction.bci());
     }
   }
@@ -98,6 +99,7 @@ void Unquicken(MethodCode* code, uint32_t bci) {
                          : static_cast<uint8_t>(opcode);
   if (InRange(opcode, Opcode::kCheckcast, Opcode::kInstanceof)) {
     code->SiteAt(bci).kind = Site::Kind::kUnlinked;
+    code->SiteAt(bci).klass = nullptr;
   }
 }
 

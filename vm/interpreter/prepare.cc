@@ -81,6 +81,12 @@ class Rewriter {
       const bool checked = code_.uses_locks || IsObjectConstructor();
       at[0] = checked ? static_cast<uint8_t>(Quick::kReturnChecked)
                       : code_.return_opcode;
+    } else if (InRange(opcode, Opcode::kLdc, Opcode::kLdc2W) ||
+               InRange(opcode, Opcode::kGetstatic, Opcode::kPutstatic) ||
+               opcode == Opcode::kNew) {
+      // Of the same width, as the number is at most the index.
+      const uint32_t slot = resolved().SlotOf(instruction.pool_index());
+      std::memcpy(at + 1, &slot, instruction.length() - 1);
     } else if (opcode >= Opcode::kGotoW) {
       std::reverse(at + 1, at + 5);
     } else if (instruction.length() >= 3 && !instruction.IsSwitch()) {
@@ -93,6 +99,10 @@ class Rewriter {
   }
 
  private:
+  const ResolvedEntries& resolved() const {
+    return code_.method->holder->resolved;
+  }
+
   bool IsObjectConstructor() const {
     return code_.method->holder->super == nullptr &&
            code_.method->info->IsConstructor();
@@ -111,8 +121,8 @@ class Rewriter {
     if (tag < Tag::kInteger || tag > Tag::kDouble) return false;
     const int64_t bits =
         tag >= Tag::kLong ? pool.LongAt(index) : pool.IntegerAt(index);
-    code_.resolved[index].store(reinterpret_cast<void*>(bits),
-                                std::memory_order_relaxed);
+    resolved()[index].store(reinterpret_cast<void*>(bits),
+                            std::memory_order_relaxed);
     return true;
   }
 
@@ -132,12 +142,13 @@ MethodCode* Prepare(Method* method) {
   }
 
   Arena* apart = core_options().code_arena;
-  Arena& arena = apart != nullptr ? *apart : method->holder->group->arena;
-  auto* code = new (arena.Allocate(Bytes(
-      sizeof(MethodCode) + site_count * sizeof(Site) + 2 * length))) MethodCode;
+  Arena& arena = apart != nullptr ? *apart : ArenaOf(*method);
+  const Bytes size(sizeof(MethodCode) + site_count * sizeof(Site) + 2 * length);
+  if (apart != nullptr) method->holder->footprint += size.count();
+  auto* code = new (arena.Allocate(size)) MethodCode;
   code->method = method;
   code->bytes = reinterpret_cast<uint8_t*>(code->sites() + site_count);
-  code->resolved = method->holder->resolved;
+  code->resolved_slots = method->holder->resolved.slots();
   code->profile_distance = static_cast<int64_t>(length);
   code->locals_size = original.max_locals * sizeof(Slot);
   code->frame_size = -Frame::kFirstLocalOffset + code->locals_size +
@@ -157,6 +168,12 @@ MethodCode* Prepare(Method* method) {
 
 }  // namespace
 
+Arena& ArenaOf(const Method& method) {
+  return method.is_replaced
+             ? *static_cast<const ReplacementCode*>(method.info->code)->arena
+             : method.holder->group->arena;
+}
+
 MethodCode* MethodCode::Of(Method* method) {
   MethodCode* earlier = method->code.load(std::memory_order_acquire);
   if (earlier != nullptr) return earlier;
@@ -169,7 +186,7 @@ const classfile::ReferenceMap& MethodCode::References() {
       reference_map.load(std::memory_order_acquire);
   if (map == nullptr) {
     map = classfile::ReferenceMap::Build(method->holder->pool(), *method->info,
-                                         method->holder->group->arena);
+                                         ArenaOf(*method));
     reference_map.store(map, std::memory_order_release);
   }
   return *map;

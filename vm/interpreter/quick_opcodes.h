@@ -4,6 +4,7 @@
 // - 16- and 32-bit operands are little-endian, except in switches.
 // - A one-byte local variable index is complemented, as locals grow downwards.
 // - The operand of an instruction with a Site is the site's number.
+// - That of ldc, getstatic, putstatic and new is a slot of Class::resolved.
 // - Every invocation is three bytes long; kSkip fills up the longer ones.
 // - ldc, ldc_w and ldc2_w load numbers only, out of Class::resolved.
 // - An instruction that needs linking is replaced, once it is linked, by one of

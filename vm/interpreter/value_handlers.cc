@@ -63,7 +63,7 @@ void Generator::Constants() {
   const auto from_pool = [this](auto opcode, int length, const Code& finish) {
     Handle(opcode);
     movzx(eax, length == 2 ? byte[r13 + 1] : word[r13 + 1]);
-    mov(rcx, ptr[CodeField(offsetof(MethodCode, resolved))]);
+    mov(rcx, ptr[CodeField(offsetof(MethodCode, resolved_slots))]);
     mov(rax, ptr[rcx + rax * 8]);
     finish();
     push(rax);

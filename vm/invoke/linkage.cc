@@ -68,14 +68,14 @@ bool CheckHandleMember(Thread& thread, Class* holder, Class* named,
       holder->pool().MemberRefAt(handle.member_index);
   if (IsFieldKind(handle.kind)) {
     // Java checks a field's access and staticness itself.
-    return ResolveField(thread, nullptr, named, Intern(member.name),
-                        Intern(member.descriptor)) != nullptr;
+    return ResolveField(thread, nullptr, named, Hold(member.name),
+                        Hold(member.descriptor)) != nullptr;
   }
   if (IsSignaturePolymorphic(named, member.name)) return true;
   return ResolveMethod(thread, holder, handle.member_index) != nullptr &&
          ResolveForHandle(thread, holder,
-                          {handle.kind, named, Intern(member.name),
-                           Intern(member.descriptor)}) != nullptr;
+                          {handle.kind, named, Hold(member.name),
+                           Hold(member.descriptor)}) != nullptr;
 }
 
 // Null stands for none, and one that is no array may stand for itself.

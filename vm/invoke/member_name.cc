@@ -7,6 +7,7 @@
 #include "vm/core/exceptions.h"
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
+#include "vm/core/method_code.h"
 #include "vm/core/method_types.h"
 #include "vm/core/objects.h"
 #include "vm/core/resolution.h"
@@ -28,6 +29,8 @@ constinit KnownField<int32_t> member_bits(kMemberName, "flags");
 constexpr char kResolvedName[] = "java/lang/invoke/ResolvedMethodName";
 constinit KnownClass resolved_name_class(kResolvedName);
 constinit KnownField<Ref> resolved_name_holder(kResolvedName, "vmholder");
+// In its word, which is otherwise a Method*.
+constexpr uintptr_t kIsMethodCode = 1;
 
 constexpr int32_t KindBits(ReferenceKind kind) {
   return static_cast<int32_t>(kind) << member_flags::kKindShift;
@@ -184,8 +187,8 @@ bool ResolveMemberName(Thread& thread, Handle member, Class* caller) {
   }
   const ReferenceKind kind = MemberName(*member).kind();
   Class* named = ClassOfMirror(member_class.Get(*member));
-  const Symbol* name = Intern(ToUtf8(member_name.Get(*member)));
-  const Symbol* descriptor = Intern(DescriptorOf(member_type.Get(*member)));
+  const HeldSymbol name = Hold(ToUtf8(member_name.Get(*member)));
+  const HeldSymbol descriptor = Hold(DescriptorOf(member_type.Get(*member)));
   if (named->is_primitive() || name->view() == "<clinit>") {
     return ThrowUnresolvable(thread, kind);
   }
@@ -233,9 +236,18 @@ Ref NewResolvedMethodName(Thread& thread, Method* method) {
   Class* klass = resolved_name_class.Initialize(thread);
   const Ref name = klass != nullptr ? NewInstance(thread, klass) : nullptr;
   if (!name) return nullptr;
-  name.At<Method*>(pinned::kResolvedMethod) = method;
+  const Address code(method->code.load());
+  name.At<uintptr_t>(pinned::kResolvedMethod) =
+      code.is_null() ? Address(method).value() : code.value() | kIsMethodCode;
   resolved_name_holder.Set(name, MirrorOf(method->holder));
   return name;
+}
+
+Method* MethodOfResolvedName(Ref name) {
+  const auto word = name.At<uintptr_t>(pinned::kResolvedMethod);
+  return (word & kIsMethodCode) != 0
+             ? Address(word - kIsMethodCode).As<MethodCode>()->method
+             : Address(word).As<Method>();
 }
 
 }  // namespace tenon::vm

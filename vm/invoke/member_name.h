@@ -72,11 +72,10 @@ bool ResolveMemberName(Thread& thread, Handle member, Class* caller);
 // The reverse: fills in whichever of the three a resolved `member` lacks.
 void ExpandMemberName(Thread& thread, Handle member);
 
-// A ResolvedMethodName is how a StackFrameInfo holds its method.
+// A ResolvedMethodName is how a StackFrameInfo holds its method. It stays with
+// the bytecode that ran, if the class is redefined.
 Ref NewResolvedMethodName(Thread& thread, Method* method);
-inline Method* MethodOfResolvedName(Ref name) {
-  return name.At<Method*>(pinned::kResolvedMethod);
-}
+Method* MethodOfResolvedName(Ref name);
 
 }  // namespace tenon::vm
 

@@ -4,10 +4,7 @@
 
 #include "base/mutex.h"
 #include "vm/boot/options.h"
-#include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
-#include "vm/core/universe.h"
-#include "vm/core/unloading.h"
 
 namespace tenon::vm::management {
 
@@ -34,15 +31,6 @@ int64_t CountLoadedClasses() {
   ForEachLoadedClass(
       [&](const Class* klass) { count += klass->file != nullptr ? 1 : 0; });
   return count;
-}
-
-Bytes SizeOfMetadata() {
-  Bytes size = UnloadableMetadataSize();
-  for (const Loader* loader = universe->loaders; loader != nullptr;
-       loader = loader->next) {
-    size += loader->arena.footprint();
-  }
-  return size;
 }
 
 }  // namespace tenon::vm::management

@@ -5,8 +5,6 @@
 
 #include <cstdint>
 
-#include "base/units.h"
-
 namespace tenon::vm::management {
 
 // From the VM's creation to `time`, a value of MonotonicNanoseconds().
@@ -15,10 +13,8 @@ int64_t UptimeMilliseconds();
 // The time of that creation on the wall clock.
 int64_t StartEpochMilliseconds();
 
-// Neither of these reaches a safepoint. Array classes do not count.
+// Reaches no safepoint. Array classes do not count.
 int64_t CountLoadedClasses();
-// What the loaders' arenas hold, without the archive.
-Bytes SizeOfMetadata();
 
 }  // namespace tenon::vm::management
 

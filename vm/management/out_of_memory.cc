@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <string>
@@ -12,6 +13,7 @@
 #include "vm/boot/text.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/metadata_size.h"
 #include "vm/core/pending_references.h"
 #include "vm/core/upcalls.h"
 #include "vm/management/attach.h"
@@ -52,6 +54,16 @@ void RunCommands(Thread& thread, const std::string& commands) {
   }
 }
 
+// A limit is chosen for HotSpot, whose count leaves out all names and other
+// text, and the JDK's classes in its default archive. Ours leaves out nothing.
+Bytes WithWhatHotSpotOmits(Bytes limit) {
+  constexpr Bytes kSharedClasses = MiB(8);
+  constexpr Bytes kAsGoodAsNone = GiB(size_t{1} << 20);
+  limit = std::min(limit, kAsGoodAsNone);
+  const Bytes text = limit / 4;
+  return limit + text + kSharedClasses;
+}
+
 }  // namespace
 
 void OnOutOfMemory(Thread& thread, const char* what) {
@@ -81,11 +93,13 @@ void OnOutOfMemory(Thread& thread, const char* what) {
 }
 
 bool CheckMetadataLimit(Thread& thread, const Loader* loader) {
-  const Bytes limit = options().metadata_limit;
+  const Bytes given = options().metadata_limit;
   // The JDK must be able to load what it needs to report the error.
-  if (limit == Bytes(0) || loader->is_boot()) return true;
-  const auto has_room = [&] { return management::SizeOfMetadata() < limit; };
-  if (has_room()) return true;
+  if (given == Bytes(0) || loader->is_boot()) return true;
+  const Bytes limit = WithWhatHotSpotOmits(given);
+  if (RecentMetadataSize() < limit) return true;
+  const auto has_room = [&] { return MetadataSize() < limit; };
+  FreeOldVersions(thread);
   management::CollectEverything(thread);
   if (has_room()) return true;
   // A concurrent collector needs a second cycle for what compiled code names.

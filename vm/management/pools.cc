@@ -7,6 +7,7 @@
 #include "vm/boot/options.h"
 #include "vm/compiler/statistics.h"
 #include "vm/core/known.h"
+#include "vm/core/metadata_size.h"
 #include "vm/core/objects.h"
 #include "vm/management/census.h"
 #include "vm/natives/support.h"
@@ -39,7 +40,7 @@ struct OtherPool {
 constexpr std::array kOtherPools = {
     OtherPool{"Metaspace", "Metaspace Manager",
               [] {
-                const Bytes size = SizeOfMetadata();
+                const Bytes size = MetadataSize();
                 const Bytes limit = options().metadata_limit;
                 return memory::Usage{
                     size, size,

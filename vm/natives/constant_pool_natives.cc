@@ -78,7 +78,7 @@ Ref GetMethod(Thread& thread, Ref /*self*/, Class* owner, int32_t index) {
   const auto [class_index, name, descriptor] = owner->pool().MemberRefAt(index);
   Class* named = ClassAt(thread, owner, class_index, loading);
   if (named == nullptr) return nullptr;
-  Method* method = FindMethod(named, Intern(name), Intern(descriptor));
+  Method* method = FindMethod(named, Hold(name), Hold(descriptor));
   if (method == nullptr) {
     return Throw(thread, Throwable::kNoSuchMethodError, name);
   }
@@ -91,7 +91,7 @@ Ref GetField(Thread& thread, Ref /*self*/, Class* owner, int32_t index) {
   const auto [class_index, name, descriptor] = owner->pool().MemberRefAt(index);
   Class* named = ClassAt(thread, owner, class_index, loading);
   if (named == nullptr) return nullptr;
-  Field* field = FindField(named, Intern(name), Intern(descriptor));
+  Field* field = FindField(named, Hold(name), Hold(descriptor));
   if (field == nullptr) {
     return Throw(thread, Throwable::kNoSuchFieldError, name);
   }

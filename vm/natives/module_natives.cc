@@ -39,13 +39,7 @@ bool Report(Thread& thread, const std::optional<ModuleError>& error) {
   TENON_UNREACHABLE();
 }
 
-const Symbol* SymbolOrNull(Ref string) {
-  return string ? Intern(ToUtf8(string)) : nullptr;
-}
-
-const Symbol* PackageSymbol(Ref string) {
-  return Intern(InternalNameOf(string));
-}
+HeldSymbol PackageSymbol(Ref string) { return Hold(InternalNameOf(string)); }
 
 ModuleEntry*& EntryField(Ref module) {
   return module.At<ModuleEntry*>(pinned::kModuleEntry);
@@ -67,6 +61,11 @@ ModuleEntry* EntryOf(Thread& thread, Ref module, const char* role) {
 
 void DefineModule(Thread& thread, Ref module, bool is_open, Ref version,
                   Ref location, Ref package_names) {
+  std::vector<HeldSymbol> held;
+  const auto symbol_or_null = [&](Ref string) -> const Symbol* {
+    if (!string) return nullptr;
+    return held.emplace_back(Hold(ToUtf8(string)));
+  };
   std::vector<const Symbol*> packages(package_names ? package_names.length()
                                                     : 0);
   for (size_t i = 0; i < packages.size(); ++i) {
@@ -75,7 +74,7 @@ void DefineModule(Thread& thread, Ref module, bool is_open, Ref version,
       Throw(thread, Throwable::kIllegalArgumentException, "Bad package name");
       return;
     }
-    packages[i] = PackageSymbol(name);
+    packages[i] = held.emplace_back(PackageSymbol(name));
   }
   const Ref java_loader = module_loader.Get(module);
   Loader* loader = LoaderOf(java_loader);
@@ -83,9 +82,9 @@ void DefineModule(Thread& thread, Ref module, bool is_open, Ref version,
       java_loader ? java_loader.klass()->ExternalName() : "";
   Root* root = loader->Keep(module);
   const modules::ModuleDefinition definition = {
-      .name = SymbolOrNull(module_name.Get(module)),
-      .version = SymbolOrNull(version),
-      .location = SymbolOrNull(location),
+      .name = symbol_or_null(module_name.Get(module)),
+      .version = symbol_or_null(version),
+      .location = symbol_or_null(location),
       .is_open = is_open,
       .packages = packages,
       .vm_handle = Address(root).value(),
@@ -96,6 +95,7 @@ void DefineModule(Thread& thread, Ref module, bool is_open, Ref version,
     root->Set(nullptr);
     return;
   }
+  for (HeldSymbol& symbol : held) loader->KeepSymbol(std::move(symbol));
   EntryField(module) = loader->modules->FindModule(definition.name);
   if (EntryField(module) == &graph.java_base()) AdoptJavaBase();
 }
@@ -161,10 +161,8 @@ Ref GetSystemPackageNames(Thread& thread) {
 }
 
 Ref GetSystemPackageLocation(Thread& thread, Ref java_name) {
-  const Symbol* name = universe->symbols.Find(ToUtf8(java_name));
-  if (name == nullptr) return nullptr;
   const PackageEntry* package =
-      universe->boot_loader->modules->FindPackage(name);
+      universe->boot_loader->modules->FindPackage(ToUtf8(java_name));
   if (package == nullptr || !IsDefined(*package)) return nullptr;
   const Symbol* of_module = package->module().location();
   return NewString(

@@ -159,7 +159,7 @@ Ref NewRecordComponent(Thread& thread, Class* record,
                        const classfile::RecordComponent& component) {
   const classfile::ReflectionData attributes = component.reflection();
   Method* accessor = record->DeclaredMethod(
-      Intern(component.name), Intern("()" + std::string(component.descriptor)));
+      Hold(component.name), Hold("()" + std::string(component.descriptor)));
   ObjectBuilder result(thread, component_class);
   result.Set(component_holder, MirrorOf(record)) &&
       result.Set(component_name, InternString(thread, component.name)) &&

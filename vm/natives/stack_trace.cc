@@ -57,7 +57,7 @@ class PackedFrame {
   }
 
   JavaFrame Unpack() const {
-    const Address address(bits_ & kAddressMask);
+    const Address address(bits_ & Backtrace::kAddressMask);
     return {(bits_ & kNative) != 0 ? address.As<Method>()
                                    : address.As<MethodCode>()->method,
             static_cast<uint32_t>(bits_ >> kBciShift)};
@@ -68,7 +68,6 @@ class PackedFrame {
   static constexpr int kBciShift = 48;
   static constexpr uint64_t kBelowHidden = 1;
   static constexpr uint64_t kNative = 2;
-  static constexpr uint64_t kAddressMask = (uint64_t{1} << kBciShift) - 4;
 
   uint64_t bits_;
 };

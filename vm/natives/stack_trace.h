@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "vm/core/backtrace.h"
 #include "vm/core/class_group.h"
 #include "vm/core/frame.h"
 #include "vm/core/handle.h"
@@ -29,6 +30,7 @@ class HeldFrames {
  private:
   std::vector<JavaFrame> frames_;
   std::vector<GroupPin> pins_;
+  FramesPin versions_pin_;
 };
 
 // A StackTraceElement[] of exactly these frames. Returns null if it throws.
