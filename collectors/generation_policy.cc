@@ -45,7 +45,7 @@ GenerationPolicy::Census GenerationPolicy::Census::Of(const heap::Heap& heap) {
     }
     if (heap.region(i).is_humongous()) census.humongous += heap.region_size();
   }
-  census.old = heap.used() - census.eden - census.survivors;
+  census.old = Excess(heap.used(), census.eden + census.survivors);
   census.free = heap.capacity() - heap.used();
   return census;
 }

@@ -114,7 +114,8 @@ std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
            "size: -Xms is " +
            Show(options.initial_heap_size) + ", and -Xmx is " + Show(max);
   }
-  max = std::min(max, reach - heap::Heap::kBottom);
+  max = std::min(max, reach - heap::Heap::kBottom -
+                          heap::Heap::kMaxRegionSize * options.spare_regions);
   options.initial_heap_size = std::min(options.initial_heap_size, max);
   options.young_size = std::min(options.young_size, max);
   return std::nullopt;
@@ -200,6 +201,7 @@ std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
       .capacity = options.max_heap_size,
       .pretouched = options.pretouch ? options.initial_heap_size : Bytes(0),
       .huge_pages = options.huge_pages,
+      .spare_regions = options.spare_regions,
   });
   if (heap == nullptr) {
     return "Could not reserve enough space for a heap of " +

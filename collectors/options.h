@@ -33,6 +33,7 @@ struct Options {
   int64_t max_tenuring_age = heap::Header::kMaxAge;
   int64_t idle_milliseconds = 10'000;
   bool deduplicate = false;
+  uint32_t spare_regions = 0;  // See heap::Heap::Config.
   bool gives_up_if_futile = true;
   double max_memory_percentage = 25;
   double small_memory_percentage = 50;

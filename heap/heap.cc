@@ -22,12 +22,14 @@ Bytes RegionSizeFor(Bytes capacity) {
 std::unique_ptr<Heap> Heap::Create(const Config& config) {
   std::unique_ptr<Heap> heap(new Heap());
   const Bytes region_size = RegionSizeFor(config.capacity);
-  const Bytes size = kBottom + config.capacity.AlignUp(region_size);
+  const Bytes size = kBottom + config.capacity.AlignUp(region_size) +
+                     region_size * config.spare_regions;
   heap->region_shift_ = std::countr_zero(region_size.count());
   heap->first_region_ = heap->RegionsFor(kBottom);
   heap->region_count_ = heap->RegionsFor(size);
   heap->used_limit_ = heap->lowest_free_ = heap->first_region_;
-  heap->free_regions_ = heap->usable_regions();
+  heap->spare_regions_ = config.spare_regions;
+  heap->free_regions_ = heap->region_count_ - heap->first_region_;
   heap->committed_ = Offset(kBottom.count());
 
   const Bytes regions =
@@ -102,7 +104,6 @@ bool Heap::CommitUpTo(Offset end) {
 }
 
 std::optional<RegionIndex> Heap::FindFreeRun(uint32_t length) {
-  if (length > free_regions()) return std::nullopt;
   while (!region(lowest_free_).is_free()) ++lowest_free_;
   RegionIndex first = lowest_free_;
   for (RegionIndex i = first; i < used_limit_ && i - first < length; ++i) {
@@ -116,7 +117,8 @@ std::optional<RegionIndex> Heap::FindFreeRun(uint32_t length) {
 
 bool Heap::CanClaim(Bytes size) {
   MutexLock lock(mutex_);
-  return size <= capacity() && FindFreeRun(RegionsFor(size)).has_value();
+  return size <= capacity() && RegionsFor(size) <= free_regions() &&
+         FindFreeRun(RegionsFor(size)).has_value();
 }
 
 void Heap::ForEachRun(FunctionRef<void(RegionIndex)> visit) {
@@ -130,6 +132,15 @@ Grant Heap::Claim(RegionKind kind, Bytes size) {
   if (size > capacity()) return {};
   const uint32_t length = std::max(RegionsFor(size), uint32_t{1});
   MutexLock lock(mutex_);
+  return length <= free_regions() ? ClaimRun(kind, size, length) : Grant();
+}
+
+Grant Heap::ClaimSpare(RegionKind kind) {
+  MutexLock lock(mutex_);
+  return free_regions_ != 0 ? ClaimRun(kind, region_size(), 1) : Grant();
+}
+
+Grant Heap::ClaimRun(RegionKind kind, Bytes size, uint32_t length) {
   const std::optional<RegionIndex> head = FindFreeRun(length);
   if (!head) return {};
   const bool is_zeroed =

@@ -1,6 +1,7 @@
 #ifndef TENON_HEAP_HEAP_H_
 #define TENON_HEAP_HEAP_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -83,6 +84,8 @@ class Heap {
     // Faulted in at once.
     Bytes pretouched = Bytes(0);
     bool huge_pages = false;
+    // Beyond the capacity, for urgent allocations. See ClaimSpare.
+    uint32_t spare_regions = 0;
   };
 
   // Null if the system refuses the memory, with the reason in errno.
@@ -124,9 +127,13 @@ class Heap {
   RegionIndex first_region() const { return first_region_; }
   RegionIndex used_limit() const { return used_limit_; }
   RegionIndex region_count() const { return region_count_; }
-  uint32_t usable_regions() const { return region_count_ - first_region_; }
+  // Neither counts the spare regions.
+  uint32_t usable_regions() const {
+    return region_count_ - first_region_ - spare_regions_;
+  }
   uint32_t free_regions() const {
-    return free_regions_.load(std::memory_order_relaxed);
+    const uint32_t free = free_regions_.load(std::memory_order_relaxed);
+    return free - std::min(free, spare_regions_);
   }
   Bytes capacity() const { return region_size() * usable_regions(); }
   // Counts whole regions.
@@ -150,6 +157,9 @@ class Heap {
   // much of it. The grant begins at null if there is none. Thread-safe.
   Grant Claim(RegionKind kind, Bytes size);
   bool CanClaim(Bytes size);
+  // Claim leaves some regions free, whichever they are. This takes one even of
+  // those, and the heap is then full until a collection has made up for it.
+  Grant ClaimSpare(RegionKind kind);
   // Visits the first region of each run in use, while none is being claimed.
   void ForEachRun(FunctionRef<void(RegionIndex)> visit);
 
@@ -185,7 +195,9 @@ class Heap {
  private:
   Heap() = default;
 
+  // At least `length` regions are free.
   std::optional<RegionIndex> FindFreeRun(uint32_t length);
+  Grant ClaimRun(RegionKind kind, Bytes size, uint32_t length);
   bool CommitUpTo(Offset end);
 
   Snapshot snapshot_;
@@ -199,6 +211,7 @@ class Heap {
   int region_shift_ = 0;
   RegionIndex first_region_ = 0;
   RegionIndex region_count_ = 0;
+  uint32_t spare_regions_ = 0;
 
   // Orders the threads that claim regions at the same time.
   Mutex mutex_;

@@ -35,7 +35,7 @@ void MutatorAllocator::Retire(MutatorState& mutator) {
 
 Offset MutatorAllocator::TryAllocate(MutatorState& mutator, Bytes size) {
   if (size.count() > mutator.limit - mutator.top) {
-    if (size > heap_.region_size() / kLoneObjectShare) {
+    if (size > heap_.region_size() / kLoneObjectShare || NeedsSpare(mutator)) {
       return AllocateAlone(mutator, size);
     }
     if (!Refill(mutator, size)) return {};
@@ -57,6 +57,7 @@ Offset MutatorAllocator::TryAllocate(MutatorState& mutator, Bytes size) {
 
 Offset MutatorAllocator::AllocateAlone(MutatorState& mutator, Bytes size) {
   const Grant grant = heap_.IsHumongous(size) ? eden_.TakeHumongous(size)
+                      : NeedsSpare(mutator)   ? eden_.TakeSpare(size)
                                               : eden_.Take(size, size);
   if (grant.extent.empty()) return {};
   if (grant.is_zeroed) {

@@ -33,6 +33,9 @@ class MutatorAllocator {
 
  private:
   Offset AllocateAlone(MutatorState& mutator, Bytes size);
+  bool NeedsSpare(const MutatorState& mutator) const {
+    return mutator.is_urgent && heap_.free_regions() == 0;
+  }
   bool Refill(MutatorState& mutator, Bytes size);
 
   Heap& heap_;

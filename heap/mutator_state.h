@@ -54,6 +54,9 @@ struct MutatorState {
   // A client that would rather zero a large object itself, between polls, sets
   // this while it asks for one. It is cleared if the object is zero anyway.
   bool leave_dirty = false;
+  // Set for small objects that the client cannot do without. In a full heap
+  // they come from the spare regions.
+  bool is_urgent = false;
 
   // The total size of the objects that this thread has allocated.
   uint64_t allocated_bytes() const { return granted_bytes - (limit - top); }

@@ -48,9 +48,16 @@ Grant Space::TakeHumongous(Bytes size) {
   return grant;
 }
 
+Grant Space::TakeSpare(Bytes size) {
+  MutexLock lock(mutex_);
+  if (size > spare_.extent.size()) spare_ = heap_.ClaimSpare(kind_);
+  if (spare_.extent.empty()) return {};
+  return TakeFrom(spare_, size.AlignUp(Bytes(kCardSize)));
+}
+
 void Space::Reset(uint32_t budget) {
   MutexLock lock(mutex_);
-  current_ = leftover_ = {};
+  current_ = leftover_ = spare_ = {};
   budget_ = budget;
   claimed_ = 0;
 }

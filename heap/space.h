@@ -21,6 +21,9 @@ class Space {
   Grant Take(Bytes least, Bytes wanted);
   // Room for one young humongous object. It may overdraw the budget.
   Grant TakeHumongous(Bytes size);
+  // Room for one small object in the heap's spare regions, which no other
+  // request shares.
+  Grant TakeSpare(Bytes size);
 
   // Lets go of the regions in hand, and may then claim `budget` new ones.
   void Reset(uint32_t budget);
@@ -41,6 +44,7 @@ class Space {
   // request did not fit into. Smaller requests use that up first.
   Grant current_ TENON_GUARDED_BY(mutex_);
   Grant leftover_ TENON_GUARDED_BY(mutex_);
+  Grant spare_ TENON_GUARDED_BY(mutex_);
   uint32_t budget_ TENON_GUARDED_BY(mutex_) = kUnlimited;
   uint32_t claimed_ TENON_GUARDED_BY(mutex_) = 0;
 };

@@ -44,7 +44,7 @@ Offset Regions::TryAllocate(heap::MutatorState& mutator, Bytes size,
 
   if (size > heap_.capacity()) return {};
   const bool is_humongous = heap_.IsHumongous(size);
-  if (reserve == Reserve::kSpare &&
+  if (reserve == Reserve::kSpare && !mutator.is_urgent &&
       heap_.free_regions() <
           reserve_ + (is_humongous ? heap_.RegionsFor(size) : 0)) {
     return {};

@@ -94,6 +94,8 @@ std::optional<std::string> Initialize(const Options& given) {
     options.max_heap_size = given.maximum_size;
   }
   if (given.young_size != Bytes(0)) options.young_size = given.young_size;
+  // What is alive of the urgent objects may keep one from coming free.
+  options.spare_regions = 2;
   options.log = given.log;
   options.detail_log = given.detail_log;
 
