@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,12 +40,20 @@ Liveness::Liveness(const Code& code)
   }
   bits_.resize(starts.size() * words_);
 
+  std::vector<ExceptionHandler> by_end;
+  for (const ExceptionHandler handler : code.exception_table) {
+    by_end.push_back(handler);
+  }
+  std::ranges::sort(by_end, std::greater(), &ExceptionHandler::end_bci);
+
   std::vector<uint64_t> live(words_);
   // Sweep backwards. Another sweep is needed only if a row changes after an
   // instruction at or beyond it has read it.
   std::vector<bool> is_read_early(starts.size());
   for (bool again = words_ != 0; again;) {
     again = false;
+    std::vector<ExceptionHandler> covering;
+    auto next = by_end.begin();
     for (size_t row = starts.size(); row-- > 0;) {
       const Instruction instruction(code.bytecode, starts[row]);
       const auto flows_to = [&](uint32_t bci) {
@@ -61,8 +70,15 @@ Liveness::Liveness(const Code& code)
         for (const uint32_t bci : return_points) flows_to(bci);
       }
       ApplyBackwards(instruction, live);
-      for (const ExceptionHandler handler : code.exception_table) {
-        if (handler.Covers(instruction.bci())) flows_to(handler.handler_bci);
+      for (; next != by_end.end() && next->end_bci > instruction.bci();
+           ++next) {
+        covering.push_back(*next);
+      }
+      std::erase_if(covering, [&](ExceptionHandler handler) {
+        return !handler.Covers(instruction.bci());
+      });
+      for (const ExceptionHandler handler : covering) {
+        flows_to(handler.handler_bci);
       }
       for (size_t i = 0; i < words_; ++i) {
         uint64_t& word = bits_[row * words_ + i];

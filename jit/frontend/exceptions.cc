@@ -23,10 +23,7 @@ constexpr float kThrowProbability = 0.01F;
 }  // namespace
 
 bool Activation::HasHandler(uint32_t bci) const {
-  for (const classfile::ExceptionHandler handler : code_.exception_table) {
-    if (handler.Covers(bci)) return true;
-  }
-  return false;
+  return !flow_.handlers().At(bci).empty();
 }
 
 bool Activation::AnyHasHandler() const {
@@ -107,9 +104,9 @@ void Activation::Throw(Node* exception) {
 
 // Control goes on if no handler of this method takes the exception.
 void Activation::TryHandlers(Node* exception) {
-  for (const classfile::ExceptionHandler handler : code_.exception_table) {
+  for (const classfile::ExceptionHandler handler :
+       flow_.handlers().At(at_.bci())) {
     if (!builder_.is_reachable()) return;
-    if (!handler.Covers(at_.bci())) continue;
     if (handler.catch_type_index == 0) return Jump(handler.handler_bci);
     const ClassHandle caught =
         runtime_.ClassAt(method_, handler.catch_type_index);

@@ -70,6 +70,7 @@ Flow::Flow(Zone& zone, Runtime& runtime, MethodHandle method,
       method_(method),
       code_(code),
       liveness_(code),
+      handlers_(code),
       leaders_(zone, code.bytecode.size() + 1),
       by_bci_(zone.NewArray<FlowBlock*>(code.bytecode.size())),
       blocks_(&zone) {
@@ -156,8 +157,7 @@ void Flow::LinkSuccessors(FlowBlock* block) {
   } else if (last.FallsThrough()) {
     Link(block, last.next_bci(), inside, 1);
   }
-  for (const classfile::ExceptionHandler handler : code_.exception_table) {
-    if (!handler.Covers(block->bci)) continue;
+  for (const classfile::ExceptionHandler handler : handlers_.At(block->bci)) {
     // A handler that also covers a subroutine's jsr lies outside the
     // subroutine.
     const Subroutine* around = inside;
@@ -192,19 +192,23 @@ void Flow::Discover(uint32_t entry_bci) {
 
 // Inner loops have been analysed already.
 void Flow::AnalyzeLoop(FlowBlock* header) {
-  BitSet body(zone_, blocks_.size());
-  body.Add(header->index);
+  ZoneVector<FlowBlock*> body(1, header, &zone_);
+  header->analyzed_loop = header;
   bool has_side_entry = false;
-  ZoneVector<const FlowBlock*> work(&zone_);
-  for (const FlowBlock* from : header->predecessors) {
+  ZoneVector<FlowBlock*> work(&zone_);
+  for (FlowBlock* from : header->predecessors) {
     if (from->index > header->index) work.push_back(from);
   }
   while (!work.empty()) {
-    const FlowBlock* block = work.back();
+    FlowBlock* block = work.back();
     work.pop_back();
     has_side_entry |= block->index < header->index;
-    if (block->index < header->index || body.Contains(block->index)) continue;
-    body.Add(block->index);
+    if (block->index < header->index || block->analyzed_loop == header) {
+      continue;
+    }
+    block->analyzed_loop = header;
+    block->visits = 0;
+    body.push_back(block);
     work.insert(work.end(), block->predecessors.begin(),
                 block->predecessors.end());
   }
@@ -214,22 +218,21 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
     changed.Add(i);
   }
   // Follows one visit to the header, to see how much of it comes back.
-  const std::span<float> visits = zone_.NewArray<float>(blocks_.size());
-  visits[header->index] = 1;
+  std::ranges::sort(body, {}, &FlowBlock::index);
+  header->visits = 1;
   float returning = 0;
   std::optional<int> branch_count;
-  body.ForEach([&](uint32_t index) {
-    const FlowBlock* block = blocks_[index];
+  for (const FlowBlock* block : body) {
     branch_count = std::max(branch_count, block->branch_count);
     ForEachLocalAccess(code_, block, [&](LocalAccess access) {
       if (access.kind != LocalAccess::Kind::kLoad) changed.Add(access.index);
       return true;
     });
     for (const auto& [target, probability] : block->successors) {
-      const float share = visits[index] * block->iterations * probability;
-      (target == header ? returning : visits[target->index]) += share;
+      const float share = block->visits * block->iterations * probability;
+      (target == header ? returning : target->visits) += share;
     }
-  });
+  }
   header->has_run = branch_count != 0;
   header->iterations = 1 / std::max(1 - returning, 1 / kMaxIterations);
 }

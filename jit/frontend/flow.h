@@ -10,6 +10,7 @@
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/liveness.h"
+#include "jit/frontend/handler_map.h"
 #include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/runtime.h"
@@ -49,6 +50,11 @@ struct FlowBlock {
   BitSet changed_locals;  // Those that may differ when control comes back.
   float iterations = 1;   // The expected number for each entry.
   bool has_run = true;    // False if it has branches, and none has a count.
+
+  // While a loop is analysed: its header if the block is in it, and how often
+  // the block runs for each visit to that.
+  const FlowBlock* analyzed_loop = nullptr;
+  float visits = 0;
 };
 
 class Flow {
@@ -61,6 +67,7 @@ class Flow {
   // In reverse postorder, from the entry.
   std::span<FlowBlock* const> blocks() const { return blocks_; }
   const classfile::Liveness& liveness() const { return liveness_; }
+  const HandlerMap& handlers() const { return handlers_; }
 
   // The type in which the code from the entry on reads a live local.
   Type TypeAtEntry(uint32_t local) const;
@@ -80,6 +87,7 @@ class Flow {
   MethodHandle method_;
   const classfile::Code& code_;
   classfile::Liveness liveness_;
+  HandlerMap handlers_;
   BitSet leaders_;
   std::span<FlowBlock*> by_bci_;
   ZoneVector<FlowBlock*> blocks_;

@@ -3,7 +3,6 @@
 #ifndef TENON_JIT_IR_BIT_SET_H_
 #define TENON_JIT_IR_BIT_SET_H_
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -20,15 +19,6 @@ class BitSet {
 
   bool Contains(size_t i) const { return (words_[i / 64] & Bit(i)) != 0; }
   void Add(size_t i) { words_[i / 64] |= Bit(i); }
-
-  template <typename Visit>
-  void ForEach(Visit visit) const {
-    for (size_t i = 0; i < words_.size(); ++i) {
-      for (uint64_t word = words_[i]; word != 0; word &= word - 1) {
-        visit(static_cast<uint32_t>(i * 64 + std::countr_zero(word)));
-      }
-    }
-  }
 
  private:
   static uint64_t Bit(size_t i) { return uint64_t{1} << (i % 64); }

@@ -11,9 +11,9 @@
 #include <cstdint>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <vector>
 
-#include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
 #include "jit/passes/counted_loop.h"
@@ -27,11 +27,11 @@ namespace {
 constexpr float kMinIterations = 2;
 
 // Makes each int that keeps step with the counter a function of it, so that its
-// range is known as well.
-void UnifyCounters(Graph& graph, const Loop& loop) {
+// range is known as well. Returns whether it has replaced any.
+bool UnifyCounters(Graph& graph, const Loop& loop) {
   Block* header = loop.header();
   const std::optional<Counter> counter = loop.CounterTestedBy(header);
-  if (!counter) return;
+  if (!counter) return false;
   bool changed = false;
   for (Node* phi : header->phis) {
     if (phi == counter->phi || phi->type != Type::kInt ||
@@ -46,7 +46,7 @@ void UnifyCounters(Graph& graph, const Loop& loop) {
     header->nodes.insert(header->nodes.begin(), phi->replacement);
     changed = true;
   }
-  if (changed) ApplyReplacements(graph);
+  return changed;
 }
 
 // The state in which the loop is entered, if nothing has happened since.
@@ -61,17 +61,17 @@ FrameState* EntryStateOf(const Loop& loop) {
 
 class LoopOptimizer {
  public:
-  LoopOptimizer(Graph& graph, const Loop& loop)
+  LoopOptimizer(Graph& graph, const Loop& loop, std::span<Block* const> blocks,
+                ZoneVector<const Block*>& tested_in)
       : graph_(graph),
         loop_(loop),
         header_(loop.header()),
         before_{graph, loop.before()},
         entry_state_(EntryStateOf(loop)),
-        blocks_(&graph.zone()),
-        tested_(graph.zone(), graph.node_count()) {
-    for (Block* block : graph.blocks() | std::views::drop(header_->id)) {
-      if (!block->IsInLoop(header_)) continue;
-      blocks_.push_back(block);
+        blocks_(blocks),
+        tested_in_(tested_in) {
+    tested_in_.resize(graph.node_count());
+    for (const Block* block : blocks_) {
       for (const Node* node : block->nodes) effects_ |= InvalidatedBy(node);
     }
   }
@@ -98,10 +98,12 @@ class LoopOptimizer {
 
   // An access may be safe only because of a test of its object or its index.
   void MarkTested(const Node* test) {
-    for (const Node* operand : test->inputs.first(2)) tested_.Add(operand->id);
+    for (const Node* operand : test->inputs.first(2)) {
+      tested_in_[operand->id] = header_;
+    }
   }
   bool WasTested(const Node* value) const {
-    return tested_.Contains(value->id);
+    return tested_in_[value->id] == header_;
   }
 
   // A test of a choice between constants is simplified to the choice's own.
@@ -196,9 +198,10 @@ class LoopOptimizer {
   const Block* header_;
   const Cursor before_;
   FrameState* const entry_state_;
-  ZoneVector<Block*> blocks_;
+  const std::span<Block* const> blocks_;
   AliasSet effects_ = 0;
-  BitSet tested_;
+  // By node: the header of the last loop that was seen to test it.
+  ZoneVector<const Block*>& tested_in_;
   std::optional<Counter> counter_;
 };
 
@@ -206,11 +209,25 @@ class LoopOptimizer {
 
 // Inner loops come first, so that what leaves one may leave the next as well.
 void OptimizeLoops(Graph& graph) {
+  ZoneVector<ZoneVector<Block*>> bodies(graph.blocks().size(), &graph.zone());
+  for (Block* block : graph.blocks()) {
+    for (const Block* loop = block->loop; loop != nullptr;
+         loop = loop->outer_loop) {
+      bodies[loop->id].push_back(block);
+    }
+  }
+  ZoneVector<Loop> loops(&graph.zone());
+  bool has_replacements = false;
   for (Block* block : graph.blocks() | std::views::reverse) {
     const std::optional<Loop> loop = Loop::At(block);
     if (!loop || loop->iterations() < kMinIterations) continue;
-    UnifyCounters(graph, *loop);
-    LoopOptimizer(graph, *loop).Run();
+    loops.push_back(*loop);
+    has_replacements |= UnifyCounters(graph, *loop);
+  }
+  if (has_replacements) ApplyReplacements(graph);
+  ZoneVector<const Block*> tested_in(&graph.zone());
+  for (const Loop& loop : loops) {
+    LoopOptimizer(graph, loop, bodies[loop.header()->id], tested_in).Run();
   }
 }
 

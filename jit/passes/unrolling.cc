@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
@@ -32,7 +33,7 @@ class Unroller {
         copies_(copies),
         phis_(loop.header()->phis),
         front_(graph, loop),
-        latest_(graph.zone().NewArray<Node*>(graph.node_count())),
+        latest_(&graph.zone()),
         values_(graph.zone().NewArray<Node*>(phis_.size())) {}
 
   void Run() {
@@ -60,7 +61,7 @@ class Unroller {
 
  private:
   Node* Latest(Node* value) const {
-    return loop_.IsInvariant(value) ? value : latest_[value->id];
+    return loop_.IsInvariant(value) ? value : latest_.find(value->id)->second;
   }
 
   Node* Copy(const Node* node) {
@@ -72,7 +73,8 @@ class Unroller {
     for (size_t i = 0; i < phis_.size(); ++i) {
       latest_[phis_[i]->id] = values_[i];
     }
-    for (const Node* node : loop_.nodes) latest_[node->id] = Copy(node);
+    for (const Node* node : loop_.nodes)
+      latest_.insert_or_assign(node->id, Copy(node));
     for (size_t i = 0; i < phis_.size(); ++i) {
       values_[i] = Latest(loop_.NextValueOf(phis_[i]));
     }
@@ -83,7 +85,8 @@ class Unroller {
   const int64_t copies_;
   const std::span<Node* const> phis_;
   Forerunner front_;
-  std::span<Node*> latest_;  // By node: its newest copy.
+  std::pmr::unordered_map<uint32_t, Node*>
+      latest_;               // By node: its newest copy.
   std::span<Node*> values_;  // Of the phis, as the next iteration begins.
 };
 

@@ -38,8 +38,9 @@ class DominatorTable {
 
   template <typename Predicate>
   const T* Find(uint64_t hash, const Block* block, Predicate matches) const {
+    int left = kMostProbes;
     for (const Link* link = buckets_[hash & (buckets_.size() - 1)];
-         link != nullptr; link = link->next) {
+         link != nullptr && left-- > 0; link = link->next) {
       if (link->block->Dominates(block) && matches(link->value)) {
         return &link->value;
       }
@@ -48,6 +49,9 @@ class DominatorTable {
   }
 
  private:
+  // Thousands of branches may each have learnt the same, to no other's benefit.
+  static constexpr int kMostProbes = 64;
+
   struct Link {
     Link* next;
     const Block* block;

@@ -21,9 +21,9 @@
 #include <initializer_list>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
-#include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
 #include "jit/passes/counted_loop.h"
@@ -99,7 +99,7 @@ class Plan {
       : graph_(graph),
         loop_(loop),
         accesses_(&graph.zone()),
-        accepted_(graph.zone(), graph.node_count()) {}
+        accepted_(&graph.zone()) {}
 
   bool Make() {
     if (loop_.counter.step != 1 || loop_.nodes.size() > kMaxNodes ||
@@ -155,12 +155,12 @@ class Plan {
     if (value->type == Type::kRef) return false;
     has_wide_values_ |= IsWide(value->type);
     if (loop_.IsInvariant(value) || value->Is(Op::kLoad) ||
-        accepted_.Contains(value->id)) {
+        accepted_.contains(value->id)) {
       return true;
     }
     needs_whole_ints_ |= !KeepsToLowBits(value);
     if (value->Is(Op::kPhi)) return value == loop_.counter.phi;
-    accepted_.Add(value->id);
+    accepted_.insert(value->id);
     return HasVectorForm(value) &&
            std::ranges::all_of(value->inputs,
                                [&](const Node* x) { return Accept(x); });
@@ -238,7 +238,7 @@ class Plan {
   Graph& graph_;
   const SimpleLoop& loop_;
   ZoneVector<Node*> accesses_;
-  BitSet accepted_;
+  std::pmr::unordered_set<uint32_t> accepted_;
   bool has_wide_values_ = false;
   bool needs_whole_ints_ = false;
 };
