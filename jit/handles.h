@@ -41,7 +41,12 @@ enum class Trap : uint8_t {
   kIrregular,   // Locks or subroutines were not used in a nested way.
   kStress,      // No reason: deoptimisation is being tested.
   kOuterLoop,   // Code that was entered at a loop has come to one around that.
+  kFault,       // A raw access has touched a lost page of a mapped file.
 };
+
+// No larger object is ever done without, or allocated late.
+inline constexpr int32_t kMaxVirtualLength = 16;  // Of an array.
+inline constexpr int32_t kMaxVirtualSize = 512;   // Of an instance, in bytes.
 
 // Leaves that do the work of a method of the class library, given its
 // arguments. Each returns a long: the result, or `kDeclined` if it has done

@@ -166,8 +166,28 @@ void CodeCache::Remove(InstalledCode* code) {
   delete code;
 }
 
+// A call may be the last instruction, so these look at its last byte.
+
+std::optional<CodeCache::Place> CodeCache::TryFind(
+    Address return_address) const {
+  if (return_address <= executable_ ||
+      return_address > executable_ + capacity_) {
+    return std::nullopt;
+  }
+  InstalledCode* code =
+      OwnersOf({return_address - executable_ - Bytes(1), kGranule}).front();
+  if (code == nullptr) return std::nullopt;
+  const std::vector<Safepoint>& safepoints = code->method().safepoints;
+  const size_t wanted = (return_address - code->entry()).count();
+  const auto found = std::ranges::lower_bound(safepoints, wanted, {},
+                                              &Safepoint::return_offset);
+  if (found == safepoints.end() || found->return_offset != wanted) {
+    return std::nullopt;
+  }
+  return Place{*code, *found};
+}
+
 CodeCache::Place CodeCache::Find(Address return_address) {
-  // A call may be the last instruction, so this looks at its last byte.
   InstalledCode& code =
       *OwnersOf({return_address - executable_ - Bytes(1), kGranule}).front();
   const std::vector<Safepoint>& safepoints = code.method().safepoints;
@@ -179,12 +199,11 @@ CodeCache::Place CodeCache::Find(Address return_address) {
       guess < safepoints.size() && safepoints[guess].return_offset == wanted) {
     return {code, safepoints[guess]};
   }
-  const auto found = std::ranges::lower_bound(safepoints, wanted, {},
-                                              &Safepoint::return_offset);
-  TENON_CHECK(found != safepoints.end() && found->return_offset == wanted);
-  recent.store(static_cast<uint32_t>(found - safepoints.begin()),
+  const std::optional<Place> found = TryFind(return_address);
+  if (!found) Fatal("no safepoint is at a return address in compiled code");
+  recent.store(static_cast<uint32_t>(&found->safepoint - safepoints.data()),
                std::memory_order_relaxed);
-  return {code, *found};
+  return *found;
 }
 
 }  // namespace tenon::jit

@@ -71,6 +71,8 @@ class CodeCache {
   };
   // There is a safepoint at `return_address`.
   Place Find(Address return_address);
+  // For any address at all, and for a signal handler.
+  std::optional<Place> TryFind(Address return_address) const;
   Address Writable(Address executable) const {
     return writable_ + (executable - executable_);
   }

@@ -53,7 +53,8 @@ struct Datum {
   uint64_t value;  // The bits, a handle or an `Entry`.
 };
 
-// A return address at which the frame can be scanned or deoptimised.
+// A return address at which the frame can be scanned or deoptimised; or the
+// second byte of an instruction that may fault.
 struct Safepoint {
   uint32_t return_offset;
   uint32_t record;          // Its place in `CompiledMethod::records`.

@@ -87,9 +87,9 @@ Intrinsics::Result Intrinsics::MinOrMax() {
                          arguments_[0], arguments_[1]);
 }
 
-template <bool kStoreBeforeLoad>
+template <FenceKind kKind>
 Intrinsics::Result Intrinsics::Fence() {
-  builder_.Fence(kStoreBeforeLoad);
+  builder_.Append(Op::kFence, Type::kVoid)->imm = static_cast<int64_t>(kKind);
   return nullptr;
 }
 
@@ -143,7 +143,9 @@ Intrinsics::Result Intrinsics::CheckIndex() {
   return index;
 }
 
-Intrinsics::Result Intrinsics::FirstArgument() { return arguments_[0]; }
+// The method returns its argument, and counts it for a compiler to read. This
+// one goes by the branch's own profile, so nothing would ever see the counts.
+Intrinsics::Result Intrinsics::ProfileBoolean() { return arguments_[0]; }
 
 Intrinsics::Result Intrinsics::IsCompileConstant() {
   return graph_.Int(arguments_[0]->Has(kFloating) ? 1 : 0);
@@ -385,7 +387,7 @@ Intrinsics::Result Intrinsics::RefersTo() {
   return builder_.BitOf({Condition::kEqual, referent, arguments_[1]});
 }
 
-Intrinsics::Result Intrinsics::ReachabilityFence() {
+Intrinsics::Result Intrinsics::KeepAlive() {
   builder_.Append(Op::kKeepAlive, Type::kVoid, {arguments_[0]});
   return nullptr;
 }
@@ -426,18 +428,20 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {"java/lang/Thread", "setCurrentThread", &I::SetCurrentThread},
       {"java/lang/Thread", "scopedValueCache", &I::AccessScopedValueCache},
       {"java/lang/Thread", "setScopedValueCache", &I::AccessScopedValueCache},
+      {"java/lang/Thread", "ensureMaterializedForStackWalk", &I::KeepAlive},
+      {"java/lang/Thread", "onSpinWait", &I::Fence<FenceKind::kPause>},
       {"java/lang/VirtualThread", "notifyJvmtiMount", &I::Nothing},
       {"java/lang/VirtualThread", "notifyJvmtiUnmount", &I::Nothing},
       {"java/lang/VirtualThread", "notifyJvmtiDisableSuspend", &I::Nothing},
       {"java/lang/ref/Reference", "refersTo0", &I::RefersTo},
-      {"java/lang/ref/Reference", "reachabilityFence", &I::ReachabilityFence},
+      {"java/lang/ref/Reference", "reachabilityFence", &I::KeepAlive},
       {"java/lang/StringUTF16", "getChar", &I::AccessChar},
       {"java/lang/StringUTF16", "putChar", &I::AccessChar},
       {"jdk/internal/util/Preconditions", "checkIndex", &I::CheckIndex},
       {"java/lang/invoke/MethodHandleImpl", "isCompileConstant",
        &I::IsCompileConstant},
       {"java/lang/invoke/MethodHandleImpl", "profileBoolean",
-       &I::FirstArgument},
+       &I::ProfileBoolean},
       {"java/lang/Float", "floatToRawIntBits", &I::Operation<Op::kBitcast>},
       {"java/lang/Float", "intBitsToFloat", &I::Operation<Op::kBitcast>},
       {"java/lang/Double", "doubleToRawLongBits", &I::Operation<Op::kBitcast>},
@@ -472,10 +476,10 @@ const Intrinsics::Definition* Intrinsics::Find(const MethodFacts& facts) {
       {kLong, "rotateLeft", &I::Operation<Op::kRotateLeft>},
       {kLong, "rotateRight", &I::RotateRight},
       {kUnsafe, "allocateInstance", &I::AllocateInstance},
-      {kUnsafe, "loadFence", &I::Fence<false>},
-      {kUnsafe, "storeFence", &I::Fence<false>},
-      {kUnsafe, "storeStoreFence", &I::Fence<false>},
-      {kUnsafe, "fullFence", &I::Fence<true>},
+      {kUnsafe, "loadFence", &I::Fence<FenceKind::kSilent>},
+      {kUnsafe, "storeFence", &I::Fence<FenceKind::kSilent>},
+      {kUnsafe, "storeStoreFence", &I::Fence<FenceKind::kSilent>},
+      {kUnsafe, "fullFence", &I::Fence<FenceKind::kStoreBeforeLoad>},
       {kUnsafe, "", &I::AccessUnsafely},
   };
   if (!facts.is_in_boot_loader) return nullptr;

@@ -62,7 +62,7 @@ class Intrinsics {
   Result Round();
   template <Condition kFirstWins>
   Result MinOrMax();
-  template <bool kStoreBeforeLoad>
+  template <FenceKind kKind>
   Result Fence();
   Result Abs();
   Result Fma();
@@ -73,7 +73,7 @@ class Intrinsics {
   Result CallerClass();
   Result RotateRight();
   Result CheckIndex();
-  Result FirstArgument();
+  Result ProfileBoolean();
   Result IsCompileConstant();
   Result ObjectConstructor();
   Result GetClass();
@@ -92,12 +92,13 @@ class Intrinsics {
   Result AccessScopedValueCache();
   Result Nothing();
   Result RefersTo();
-  Result ReachabilityFence();
+  Result KeepAlive();
   Result AccessChar();
   // In unsafe.cc.
   Result AccessUnsafely();
   bool MayBeReferent(const Access& access);
   bool IsBulkData(const Access& access);
+  static FrameState* StateForHandlers(Activation& activation, Resume resume);
   // In routines.cc.
   Result CallRoutine(const Routine& routine);
 

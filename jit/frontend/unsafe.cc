@@ -2,11 +2,14 @@
 // in get-Int-Acquire, and the arguments are the Unsafe, an object and an
 // offset.
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "classfile/class_file.h"
+#include "jit/frontend/activation.h"
 #include "jit/frontend/builder.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/ir/graph.h"
@@ -72,6 +75,29 @@ bool Intrinsics::IsBulkData(const Access& access) {
           runtime_.Describe(known).element != Cell::kRef);
 }
 
+// A state that can only be thrown from. Unlike a whole one it keeps hardly any
+// value alive, so it costs the code next to nothing.
+FrameState* Intrinsics::StateForHandlers(Activation& activation,
+                                         Resume resume) {
+  const uint32_t bci = activation.at_.bci();
+  const uint32_t locals = activation.code_.max_locals;
+  FrameState* state = activation.NewState(bci, locals, resume);
+  if (activation.caller_ != nullptr) {
+    state->caller = StateForHandlers(*activation.caller_, Resume::kAfterCall);
+  }
+  const auto handlers = activation.flow_.handlers().At(bci);
+  for (uint32_t local = 0; local < locals; ++local) {
+    if (std::ranges::none_of(handlers,
+                             [&](classfile::ExceptionHandler handler) {
+                               return activation.flow_.liveness().IsLive(
+                                   handler.handler_bci, local);
+                             })) {
+      state->values[local] = nullptr;
+    }
+  }
+  return state;
+}
+
 Intrinsics::Result Intrinsics::AccessUnsafely() {
   if (!facts_.annotations.Has(classfile::VmAnnotation::kIntrinsicCandidate) ||
       !facts_.descriptor.starts_with("(Ljava/lang/Object;J")) {
@@ -92,9 +118,16 @@ Intrinsics::Result Intrinsics::AccessUnsafely() {
   } else if (!access.base->Has(kNonNull) && *cell != Cell::kRef) {
     access.flags |= kNullableBase;
   }
+  const bool may_fault =
+      *cell != Cell::kRef &&
+      (access.base->type != Type::kRef || (access.flags & kNullableBase) != 0);
+  const auto finish = [&](Node* node) {
+    if (may_fault) node->state = StateForHandlers(caller_, Resume::kExecute);
+    return node;
+  };
   const Arguments operands = arguments_.subspan(3);
   if (is_atomic) {
-    return builder_.Update(*op, ResultType(), access, operands);
+    return finish(builder_.Update(*op, ResultType(), access, operands));
   }
   // The compiler keeps unsafe accesses in order, and so does the processor but
   // for a store before a load.
@@ -103,17 +136,18 @@ Intrinsics::Result Intrinsics::AccessUnsafely() {
     if ((ordering.empty() || ordering == "Unaligned") && IsBulkData(access)) {
       access.flags |= kBulkData;
     }
-    builder_.Store(access, operands[0]);
+    finish(builder_.Update(Op::kStore, Type::kVoid, access, operands));
+    if (ordering == "Volatile") builder_.Fence(/*store_before_load=*/true);
     return nullptr;
   }
   if (ordering == "Volatile" || ordering == "Acquire") {
     access.flags |= kVolatile;
   }
   if (MayBeReferent(access)) access.flags |= kWeak;
-  if (*cell != Cell::kBoolean) return builder_.Load(access);
+  if (*cell != Cell::kBoolean) return finish(builder_.Load(access));
   access.cell = Cell::kByte;
   return builder_.BitOf(
-      {Condition::kNotEqual, builder_.Load(access), graph_.Int(0)});
+      {Condition::kNotEqual, finish(builder_.Load(access)), graph_.Int(0)});
 }
 
 }  // namespace tenon::jit

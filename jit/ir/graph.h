@@ -158,6 +158,15 @@ struct Node {
     return static_cast<T>(imm);
   }
 
+  // An access that may be to a mapped file has a state, for the case that it
+  // faults. That has only what the exception's handlers need.
+  bool MayFault() const { return state != nullptr && Has(kUnsafe); }
+  // Whether the code may go on after a safepoint here. A guard that stops never
+  // comes back, and nor does an access.
+  bool MayResume() const {
+    return state != nullptr && !Is(Op::kGuard) && !Has(kUnsafe);
+  }
+
   // The index of an access: an int that counts cells, or with `kUnsafe` a long
   // that counts bytes. The constant 0 stands for none.
   Node* Index() const { return inputs[1]; }

@@ -183,7 +183,7 @@ enum OpTrait : uint8_t {
   X(CompareAndExchange, "cax", kClobbers) /* The same; gives the old value */  \
   X(Exchange, "exchange", kClobbers)      /* base, index, value */             \
   X(FetchAdd, "fetch_add", kClobbers)     /* base, index, addend */            \
-  X(Fence, "fence", kClobbers) /* imm: 1 if it orders stores before loads */   \
+  X(Fence, "fence", kClobbers)            /* imm: FenceKind */                 \
   X(KeepAlive, "keep_alive", kEffect)                                          \
   X(New, "new", kRemovable)         /* class; imm: the size in bytes */        \
   X(NewArray, "new_array", kEffect) /* class, length; of `cell` */             \
@@ -219,6 +219,10 @@ inline constexpr uint8_t kOpTraits[] = {
 };
 
 inline constexpr int kVectorSize = 32;  // In bytes.
+
+// No access is moved across any of them. They differ in what the processor
+// does.
+enum class FenceKind : uint8_t { kSilent, kStoreBeforeLoad, kPause };
 
 enum class Rounding : uint8_t { kNearest, kDown, kUp };
 

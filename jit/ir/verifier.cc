@@ -159,7 +159,7 @@ class Verifier {
     if (node->Has(kTerminates) && node != block->terminator()) {
       return "is in mid-block";
     }
-    if (NeedsState(node->op) != (node->state != nullptr)) {
+    if (NeedsState(node->op) != (node->state != nullptr) && !node->MayFault()) {
       return node->state == nullptr ? "lacks a state" : "has a needless state";
     }
     if (!IsWellTyped(node)) return "has wrong inputs";

@@ -38,8 +38,8 @@ inline constexpr const char* kFlags[] = {
     "barrier",  "weak",    "initializing", "nullable_base", "stable_array",
     "bit",      "element", "peek",         "polymorphic",   "bulk_data"};
 inline constexpr const char* kTraps[] = {
-    "unresolved", "unreached", "check",     "receiver", "intrinsic",
-    "loop",       "exception", "irregular", "stress",   "outer_loop"};
+    "unresolved", "unreached", "check",  "receiver",   "intrinsic", "loop",
+    "exception",  "irregular", "stress", "outer_loop", "fault"};
 inline constexpr const char* kResumes[] = {"execute", "after_call", "throw"};
 
 constexpr bool HasCell(Op op) {

@@ -65,8 +65,7 @@ void Redirect(Graph& graph, Node* access, const Anchor& anchor) {
 void ShareAddressesIn(Graph& graph, Block* block, ZoneVector<Anchor>& anchors) {
   for (size_t i = 0; i < block->nodes.size(); ++i) {
     Node* node = block->nodes[i];
-    const bool may_move = node->state != nullptr && !node->Is(Op::kGuard);
-    if (may_move || node->Has(kClobbers)) anchors.clear();
+    if (node->MayResume() || node->Has(kClobbers)) anchors.clear();
     if (!IsPrimitiveElement(node)) continue;
     const auto anchor = std::ranges::find_if(
         anchors, [&](const Anchor& each) { return each.Serves(node); });

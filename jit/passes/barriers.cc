@@ -18,11 +18,6 @@ bool HasStrongBarrier(const Node* node) {
   return node->Has(kBarrier) && !node->Has(kWeak);
 }
 
-// A guard that stops never comes back.
-bool MayResumeAfterSafepoint(const Node* node) {
-  return node->state != nullptr && !node->Is(Op::kGuard);
-}
-
 // Cuts the graph into stretches: trees of code that are entered at the top and
 // have no safepoint. A safepoint is the first node of a new one.
 class Stretches {
@@ -35,7 +30,7 @@ class Stretches {
                             ? numbers_[block->predecessors[0]->terminator()->id]
                             : ++last;
       for (const Node* node : block->nodes) {
-        if (MayResumeAfterSafepoint(node)) number = ++last;
+        if (node->MayResume()) number = ++last;
         numbers_[node->id] = number;
       }
     }

@@ -118,8 +118,7 @@ void MarkInitializingStores(Graph& graph) {
       if (at_end[from->id] != fresh) fresh = nullptr;
     }
     for (Node* node : block->nodes) {
-      if (node->Is(Op::kGuard)) continue;  // One that stops never comes back.
-      if (node->state != nullptr) {
+      if (node->MayResume()) {
         fresh = IsSmallAllocation(node) ? graph.zone().New<Fresh>(Fresh{node})
                                         : nullptr;
       } else if (fresh != nullptr && !Follow(*fresh, node)) {

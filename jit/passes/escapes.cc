@@ -15,7 +15,6 @@ namespace tenon::jit {
 namespace {
 
 constexpr size_t kMaxObjects = 200;
-constexpr int64_t kMaxArrayLength = 16;
 constexpr int kMaxWalks = 10;
 // An object stays put if it would be allocated in more places, or this often.
 constexpr uint32_t kMaxEscapes = 3;
@@ -26,9 +25,11 @@ bool IsAllocation(const Node* node) {
 }
 
 bool CanBeVirtual(const Node* allocation) {
-  if (allocation->Is(Op::kNew)) return !allocation->Has(kWeak);
+  if (allocation->Is(Op::kNew)) {
+    return !allocation->Has(kWeak) && allocation->imm <= kMaxVirtualSize;
+  }
   const Node* length = allocation->inputs[1];
-  return length->IsConstant() && length->As<uint64_t>() <= kMaxArrayLength;
+  return length->IsConstant() && length->As<uint64_t>() <= kMaxVirtualLength;
 }
 
 // Whether the node's state is that of the place where the node stands. Some
@@ -40,10 +41,6 @@ bool CanRestartAt(const Node* node) {
   }
   return IsAllocation(node) || node->Is(Op::kCheckpoint) ||
          node->Is(Op::kLoopEntry) || node->Is(Op::kPoll);
-}
-
-bool HasHandler(const FrameState* state) {
-  return state != nullptr && (state->has_handler || HasHandler(state->caller));
 }
 
 bool IsReducible(const Graph& graph) {
@@ -144,16 +141,13 @@ void ObjectFlow::WalkGraph() {
   }
 }
 
-// If there is no memory for an object at deoptimisation, the frame is given up
-// with its handlers. So one that a handler's code may go on to allocate is not
-// put off.
 void ObjectFlow::PinUnprofitable() {
   for (Object* object : objects_) {
     const auto& found = object->found;
     if (found.escapes == 0) continue;
     const bool is_common = found.escape_frequency >=
                            kMaxEscapeShare * object->node->block->frequency;
-    if (found.is_under_handler || found.escapes > kMaxEscapes ||
+    if (found.escapes > kMaxEscapes ||
         (is_common && (!found.gains_by_waiting || found.escapes > 1))) {
       Pin(object);
     }
@@ -365,8 +359,8 @@ void ObjectFlow::Emit(Node* node, const Point& point) {
   nodes.insert(place, node);
 }
 
-// If the allocation deoptimises, the interpreter goes on from the restart, and
-// what has been allocated since is garbage.
+// If the allocation deoptimises, as it does in a full heap, the interpreter
+// goes on from the restart, and what has been allocated since is garbage.
 Node* ObjectFlow::Escape(Node* value, Point& point) {
   Object* object = ObjectOf(value);
   if (object == nullptr) return ValueOf(value);
@@ -415,12 +409,10 @@ void ObjectFlow::Describe(Node* node, const Point& point) {
                    {NameOf(lock->elided->node, point), real_locks});
     }
   }
-  const bool has_handler = !described_.empty() && HasHandler(state);
   ZoneVector<VirtualObject> objects(&zone_);
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (size_t i = 0; i < described_.size(); ++i) {
     Object* object = described_[i];
-    object->found.is_under_handler |= has_handler;
     const std::span<const Field> known = FormOf(object, point).fields;
     const auto fields = zone_.NewArray<VirtualObject::Field>(known.size());
     size_t count = 0;

@@ -53,7 +53,6 @@ class ObjectFlow {
     // What the current walk has found.
     struct {
       bool is_followed;
-      bool is_under_handler;
       // Whether a reference is stored into it after another allocation, so that
       // waiting makes that an initialising store. It does not wait for a call,
       // which may build a whole subtree: structures tend to be read in the

@@ -27,7 +27,12 @@ constexpr int kCStackAlignment = 16;
 constexpr RegisterSet kAllRegisters = ~RegisterSet{0};
 
 bool IsTrap(const Node* node) {
-  return node->Is(Op::kGuard) || node->Is(Op::kDeoptimize);
+  return node->Is(Op::kGuard) || node->Is(Op::kDeoptimize) || node->MayFault();
+}
+
+Trap TrapOf(const Node* node) {
+  if (node->MayFault()) return Trap::kFault;
+  return IsTrap(node) ? node->As<Trap>() : Trap::kException;
 }
 
 }  // namespace
@@ -190,6 +195,14 @@ void Generator::EmitTrap(const Node* node, Flags flags) {
   Jump(flags, last_trap_->entry);
 }
 
+// The next instruction is the one that touches memory. If it faults, the
+// runtime makes it a call of the trap's stub that is one byte long.
+void Generator::RecordFault(const Node* access) {
+  if (!access->MayFault()) return;
+  result_.safepoints.push_back(
+      {offset() + 1, Describe(access, kAllRegisters), 0});
+}
+
 uint32_t Generator::WordOfRegister(int reg, RegisterSet pushed) const {
   return frame_words_ + std::popcount(pushed & (SetOf(reg) - 1));
 }
@@ -213,8 +226,9 @@ Source Generator::SourceOf(const Node* node, const Node* value,
                              : WordOfRegister(location.reg(), pushed)};
 }
 
-// A trap's frame is gone before the next safepoint, unless objects have to be
-// allocated for it. Even then only what its state refers to is still needed.
+// A trap's frame is gone before the next safepoint, unless objects or an error
+// have to be allocated for it. Even then only what its state refers to is still
+// needed.
 uint32_t Generator::Describe(const Node* node, RegisterSet pushed) {
   reference_words_.clear();
   if (!IsTrap(node)) {
@@ -225,7 +239,7 @@ uint32_t Generator::Describe(const Node* node, RegisterSet pushed) {
     ForEachRegister(live.reference_registers, [&](int reg) {
       reference_words_.push_back(WordOfRegister(reg, pushed));
     });
-  } else if (node->state->virtuals != nullptr) {
+  } else if (node->state->virtuals != nullptr || node->MayFault()) {
     ForEachStateValue(node, graph_.NewVisit(), [&](const Node* value) {
       if (value->type != Type::kRef || value->Has(kFloating)) return;
       const uint32_t word = SourceOf(node, value, pushed).index;
@@ -235,8 +249,7 @@ uint32_t Generator::Describe(const Node* node, RegisterSet pushed) {
     });
   }
   last_record_ = WriteFrameRecord(
-      result_, last_record_, reference_words_,
-      IsTrap(node) ? node->As<Trap>() : Trap::kException, node->state,
+      result_, last_record_, reference_words_, TrapOf(node), node->state,
       [&](const Node* value) { return SourceOf(node, value, pushed); });
   return last_record_;
 }

@@ -27,6 +27,18 @@ constexpr int kMaxSlots = 2000;
 constexpr uint32_t kLoopAlignment = 32;
 constexpr float kAlignedFrequency = 4;
 
+// The interpreter may go on from a trap to calls that the code has left out,
+// and leaves it to their callees to check the stack.
+bool MayLeadToCall(const Node* node) {
+  if (node->Is(Op::kCall) || node->Is(Op::kCallInterface)) return true;
+  if (!node->Is(Op::kGuard) && !node->Is(Op::kDeoptimize)) return false;
+  bool has_handler = false;
+  for (const FrameState* s = node->state; s != nullptr; s = s->caller) {
+    has_handler |= s->has_handler;
+  }
+  return has_handler || node->As<Trap>() != Trap::kCheck;
+}
+
 }  // namespace
 
 const char* GenerateCode(const Target& target, const Request& request,
@@ -91,13 +103,13 @@ bool Generator::Generate() {
 }
 
 // If the thread must stop or is out of stack, or quick code has become hot, the
-// interpreter takes this call and deals with that. A method that calls no other
-// needs no check of the stack.
+// interpreter takes this call and deals with that. A method that leads to no
+// other needs no check of the stack.
 void Generator::EmitPrologue() {
   if (request_.budget.is_quick) CountDown(interpret_);
   bool calls_java = false;
   ForEachNode(graph_, [&](const Node* node) {
-    calls_java |= node->Is(Op::kCall) || node->Is(Op::kCallInterface);
+    calls_java = calls_java || MayLeadToCall(node);
   });
   if (calls_java && !request_.loop_entry) {
     cmp(rsp, qword[r15 + layout_.thread.stack_limit]);
@@ -174,7 +186,8 @@ void Generator::EmitNode(const Node* node) {
     case Op::kFetchAdd:
       return EmitAtomic(node);
     case Op::kFence:
-      if (node->imm == 0) return;
+      if (node->As<FenceKind>() == FenceKind::kSilent) return;
+      if (node->As<FenceKind>() == FenceKind::kPause) return pause();
       lock();  // Quicker than mfence.
       return add(dword[rsp - kWordSize], 0);
     case Op::kNew:

@@ -165,6 +165,7 @@ class Generator : private Assembler {
   void EmitPoll(const Node* node);
   void EmitSlowCall(const Node* node);
   void EmitTrap(const Node* node, Flags flags);
+  void RecordFault(const Node* access);
   Source SourceOf(const Node* node, const Node* value, RegisterSet pushed);
   uint32_t WordOfRegister(int reg, RegisterSet pushed) const;
   uint32_t Describe(const Node* node, RegisterSet pushed);

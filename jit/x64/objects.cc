@@ -48,6 +48,7 @@ void Generator::EmitLoad(const Node* node) {
         assembler, Target::BarrierAccessOf(node), X64Assembler::From(Out(node)),
         X64Assembler::From(address), Target::BarrierTemporariesOf(node));
   }
+  RecordFault(node);
   switch (node->cell) {
     case Cell::kBoolean:
       return movzx(Out(node), byte[address]);
@@ -83,6 +84,7 @@ void Generator::EmitStore(const Node* node) {
   }
   const int bits = 8 << SizeShift(node->cell);
   const Xbyak::Address cell = Xbyak::AddressFrame(bits)[address];
+  RecordFault(node);
   if (value->IsConstant()) {
     const int spare = 64 - bits;
     mov(cell, static_cast<int64_t>(value->As<uint64_t>() << spare) >> spare);
@@ -99,6 +101,7 @@ void Generator::EmitAtomic(const Node* node) {
   const Xbyak::Reg32e accumulator = General(abi::kRax, TypeOf(node->cell));
   const bool compares = node->inputs.size() == 4;
   mov(accumulator, In(node, 2));
+  RecordFault(node);
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
     assembler.DeferCallsTo(cold_calls_);
@@ -237,8 +240,10 @@ void Generator::EmitMonitorEnter(const Node* node) {
   Bind(detour.rejoin);
 }
 
-// Falls through unless the thread has the lock already, and room for an entry.
+// Falls through unless the lock is among the thread's newest, and there is room
+// for an entry. The runtime has a quicker search of a deep lock stack.
 void Generator::EmitRecursiveEnter(Detour& detour) {
+  constexpr int32_t kReach = 16 * kWordSize;
   const Xbyak::Address top = qword[r15 + layout_.thread.lock_top];
   const Xbyak::Reg32e object = In(detour.node, 0);
   cmp(r11, qword[r15 + layout_.thread.lock_end]);
@@ -247,7 +252,10 @@ void Generator::EmitRecursiveEnter(Detour& detour) {
   Bind(older);
   cmp(r11, qword[r15 + layout_.thread.lock_bottom]);
   const Skip not_held = SkipIf(Flags::kEqual);
-  sub(r11, kWordSize);
+  add(r11, kReach);
+  cmp(r11, top);
+  const Skip too_deep = SkipIf(Flags::kEqual);
+  sub(r11, kReach + kWordSize);
   cmp(dword[r11], object);
   Jump(Flags::kNotEqual, older);
   mov(r11, top);
@@ -258,6 +266,7 @@ void Generator::EmitRecursiveEnter(Detour& detour) {
   Jump(detour.rejoin);
   Bind(full);
   Bind(not_held);
+  Bind(too_deep);
 }
 
 void Generator::EmitMonitorExit(const Node* node) {

@@ -65,6 +65,25 @@ public class Monitors {
         }
     }
 
+    /** Counts the locks that are held, before and after they move, and that can be taken again. */
+    static int holdAll(Object[] locks, int from, Object foreign) {
+        if (from < locks.length) {
+            synchronized (locks[from]) {
+                return holdAll(locks, from + 1, foreign);
+            }
+        }
+        int found = Thread.holdsLock(foreign) ? -1 : 0;
+        for (int round = 0; round < 2; round++, System.gc()) {
+            for (Object lock : locks) {
+                if (!Thread.holdsLock(lock)) continue;
+                synchronized (lock) {
+                    found++;
+                }
+            }
+        }
+        return found;
+    }
+
     public static void main(String[] args) throws Exception {
         Account[] accounts = {new Account(), new Account(), new Account()};
         int hash = accounts[0].hashCode();
@@ -96,6 +115,11 @@ public class Monitors {
         AtomicInteger held = new AtomicInteger();
         inParallel(2, _ -> held.addAndGet(nest(first, 300)));
         show(held, Thread.holdsLock(first));
+        Object[] many = new Object[400];
+        java.util.Arrays.setAll(many, _ -> new Object());
+        synchronized (first) {
+            inParallel(1, _ -> show("found among many", holdAll(many, 0, first), holdAll(many, 200, first)));
+        }
 
         effect("wait", first::wait);
         effect("notify", first::notify);

@@ -70,6 +70,15 @@ void RedefineClasses(Thread& thread, std::span<Class* const> classes,
 bool DescribeFrame(Thread& thread, const Frame& frame, int depth,
                    JavaFrame& activation);
 void VisitFrameRoots(Thread& thread, const Frame& frame, RootVisitor visit);
+// A live local variable of that activation. Null if its object is virtual.
+Ref ReferenceInLocal(const Frame& frame, int depth, uint32_t local);
+
+// For a signal handler. If the instruction at `pc` is a raw access in compiled
+// code, this is a stub that throws InternalError from it. The stub is to be
+// called with the registers as they are, and `pc` + 1 to return to.
+Address StubForFaultAt(Address pc);
+// Stands in for a leaf that has faulted, so that the Java method does its work.
+int64_t Decline();
 
 // `thread.exception` has reached a compiled frame; the frames that it has left
 // are still on the stack. Either says where to go on, taking the exception out

@@ -12,6 +12,7 @@
 #include "base/units.h"
 #include "jit/handles.h"
 #include "vm/compiler/code.h"
+#include "vm/compiler/compiler.h"
 #include "vm/compiler/frames.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/policy.h"
@@ -19,7 +20,6 @@
 #include "vm/core/class_group.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/exceptions.h"
-#include "vm/core/mapping_faults.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
 #include "vm/core/steps.h"
@@ -46,22 +46,30 @@ void StressLazyDeoptimization(Thread& thread) {
   }
 }
 
+Ref NewSmall(Thread& thread, const Class* klass, int32_t length) {
+  const Ref object = TryNew(thread, klass, length);
+  if (!object) OnAllocationFailed(thread);
+  return object;
+}
+
 // Each has the name of its `jit::Entry`.
 namespace entry {
 
 void Poll(Thread& thread) {
   OnCompiledPoll(thread);
-  PollFromJava(thread);
+  thread.Poll();
 }
 
 Ref NewInstance(Thread& thread, Class* klass) {
   StressLazyDeoptimization(thread);
-  return vm::NewInstance(thread, klass);
+  return NewSmall(thread, klass, 0);
 }
 
 Ref NewArray(Thread& thread, Class* klass, int32_t length) {
   StressLazyDeoptimization(thread);
-  return vm::NewArray(thread, klass, length);
+  return length >= 0 && length <= jit::kMaxVirtualLength
+             ? NewSmall(thread, klass, length)
+             : vm::NewArray(thread, klass, length);
 }
 
 Ref NewMultiArray(Thread& thread, Class* klass, Ref lengths) {
@@ -208,6 +216,8 @@ constexpr const uint8_t& Deoptimize = *tenon_deoptimize_at_trap;
 
 }  // namespace entry
 }  // namespace
+
+int64_t Decline() { return jit::kDeclined; }
 
 // No receiver can match such a cache, so this needs no care for running code.
 void ClearDeadInlineCaches(const Code& code) {

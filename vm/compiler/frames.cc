@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <ranges>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -17,13 +17,17 @@
 #include "jit/ir/text.h"
 #include "jit/runtime.h"
 #include "vm/compiler/code.h"
+#include "vm/compiler/code_registry.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/entries.h"
 #include "vm/compiler/handles.h"
 #include "vm/compiler/options.h"
 #include "vm/compiler/policy.h"
+#include "vm/core/class_loading.h"
+#include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
 #include "vm/core/known.h"
+#include "vm/core/mapping_faults.h"
 #include "vm/core/method_code.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
@@ -112,6 +116,34 @@ Ref CachedBox(Content content) {
                    static_cast<int32_t>(value - INT8_MIN));
 }
 
+// `objects` has the virtual ones. If it is null, so are they.
+uint64_t ValueOf(Source source, const Code& code, Address fp, Ref objects) {
+  switch (source.kind) {
+    case Source::Kind::kFrameWord:
+      return WordOf<uint64_t>(fp, source.index);
+    case Source::Kind::kHalfFrameWord:
+      return WordOf<uint32_t>(fp, source.index);
+    case Source::Kind::kDatum:
+      return code.datum(source.index);
+    case Source::Kind::kVirtual:
+      return objects
+                 ? ElementAt(objects, static_cast<int32_t>(source.index)).bits()
+                 : 0;
+    default:
+      return source.index;
+  }
+}
+
+bool IsAtAllocation(const JavaFrame& activation) {
+  using enum classfile::Opcode;
+  const classfile::Opcode opcode =
+      classfile::Instruction(activation.method->info->code->bytecode,
+                             activation.bci)
+          .opcode();
+  return opcode == kNew || opcode == kNewarray || opcode == kAnewarray ||
+         opcode == kMultianewarray;
+}
+
 // Builds interpreter frames in a buffer, because they will lie where the
 // compiled frame and this very code's own frames are now. One for each thread.
 class FrameBuilder {
@@ -124,7 +156,6 @@ class FrameBuilder {
   }
 
   const Scope& innermost() const { return scopes_.front(); }
-  Trap trap() const { return summary_.trap; }  // If the stop is one.
 
   // `objects` has a blank object for each virtual one, or is null to learn
   // everything but those.
@@ -169,16 +200,11 @@ class FrameBuilder {
     const Frame frame = Frame::Top(thread_);
     if (shapes_.empty()) return Build(frame.fp(), result);
 
-    // Running out of memory may run Java code, and with it this builder.
-    const std::vector<Shape> shapes = shapes_;
-    uint64_t real_locks = 0;
-    for (const Scope& scope : scopes_) real_locks += scope.real_locks();
     const bool returns_object =
         !thread_.has_exception() && AwaitsObject(innermost());
     const Local returned(thread_, returns_object ? result.As<Ref>() : nullptr);
     const Local exception(thread_, thread_.TakeException());
-    const Ref objects = NewObjects(shapes);
-    if (!objects) return Abandon(frame, real_locks);
+    const Ref objects = NewObjects();
     thread_.exception = *exception;
     Read(Stop(frame), frame.fp(), objects);
     return Build(frame.fp(), returns_object ? Slot::Of(*returned) : result);
@@ -193,18 +219,35 @@ class FrameBuilder {
 
   explicit FrameBuilder(Thread& thread) : thread_(thread) {}
 
-  Ref NewObjects(std::span<const Shape> shapes) {
-    const Local objects(thread_,
-                        NewArrayOf(thread_, shapes[0].klass->display[0],
-                                   static_cast<int32_t>(shapes.size())));
-    for (int32_t i = 0; objects && i < std::ssize(shapes); ++i) {
-      const auto [klass, length, boxed] = shapes[i];
+  // The program has these objects already, for all it knows, and a handler or a
+  // finally block may need them. So there is no error that could be thrown.
+  Ref NewUrgently(const Class* klass, int32_t length) {
+    // A collection that finds the heap full still frees the spare regions,
+    // though other threads may be quicker to use them up.
+    constexpr int kAttempts = 20;
+    thread_.mutator.is_urgent = true;
+    Ref object;
+    for (int i = 0; !object && i < kAttempts; ++i) {
+      object = TryNew(thread_, klass, length);
+    }
+    thread_.mutator.is_urgent = false;
+    if (object) return object;
+    std::fputs(
+        "Tenon cannot go on: the heap is full, and so is its reserve for "
+        "the objects of compiled frames.\nRaise -Xmx.\n",
+        stderr);
+    std::_Exit(1);
+  }
+
+  Ref NewObjects() {
+    const auto count = static_cast<int32_t>(shapes_.size());
+    const Local objects(
+        thread_,
+        NewUrgently(ArrayClassOf(thread_, known::object.IfLoaded()), count));
+    for (int32_t i = 0; i < count; ++i) {
+      const auto [klass, length, boxed] = shapes_[i];
       Ref object = boxed ? CachedBox(*boxed) : nullptr;
-      if (!object) {
-        object = klass->is_array() ? NewArray(thread_, klass, length)
-                                   : NewInstance(thread_, klass);
-      }
-      if (!object) return nullptr;
+      if (!object) object = NewUrgently(klass, length);
       SetElement(*objects, i, object);
     }
     return *objects;
@@ -215,17 +258,6 @@ class FrameBuilder {
     LockObject(thread_, object);
     LockStack::Entry* top = thread_.locks.top;
     std::rotate(top - 1 - newer_locks, top - 1, top);
-  }
-
-  // Without its objects the frame cannot go on, so its caller gets the error.
-  const Replacement* Abandon(const Frame& frame, uint64_t locks) {
-    UnlockNewest(thread_, locks);
-    replacement_ = {{.pc = Address(tenon_throw_pending),
-                     .fp = frame.Caller().fp(),
-                     .sp = frame.fp() + Bytes(sizeof(Address))},
-                    nullptr,
-                    0};
-    return &replacement_;
   }
 
   // The outermost frame keeps the compiled one's return address and link.
@@ -266,24 +298,6 @@ class FrameBuilder {
                 Frame::kLockCountOffset == -24 &&
                 Frame::kFirstLocalOffset == -32);
 
-  static uint64_t ValueOf(Source source, const Code& code, Address fp,
-                          Ref objects) {
-    switch (source.kind) {
-      case Source::Kind::kFrameWord:
-        return WordOf<uint64_t>(fp, source.index);
-      case Source::Kind::kHalfFrameWord:
-        return WordOf<uint32_t>(fp, source.index);
-      case Source::Kind::kDatum:
-        return code.datum(source.index);
-      case Source::Kind::kVirtual:
-        return objects ? ElementAt(objects, static_cast<int32_t>(source.index))
-                             .bits()
-                       : 0;
-      default:
-        return source.index;
-    }
-  }
-
   Thread& thread_;
   jit::FrameRecord::Summary summary_ = {};
   std::vector<Shape> shapes_;     // Of the virtual objects.
@@ -309,9 +323,11 @@ const Replacement* tenon_replace_at_trap(Thread& thread, Address exit_frame) {
   thread.exit_frame = exit_frame;
   const Frame frame = Frame::Top(thread);
   const Stop stop(frame);
+  const Trap trap = Stop(stop).record.ReadSummary().trap;
+  // This runs Java, which may need the builder too.
+  if (trap == Trap::kFault) ThrowMappingFault(thread);
   FrameBuilder& builder = FrameBuilder::Of(thread);
   builder.Read(stop, frame.fp(), nullptr);
-  const Trap trap = builder.trap();
   const Scope& scope = builder.innermost();
   Report(stop.code, scope, jit::NameOf(trap));
   Unwrap(scope.method)->code.load()->profile()[scope.bci] |=
@@ -331,6 +347,33 @@ const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
          thread.has_exception() ? "exception" : "invalidated");
   if (thread.has_exception()) OnTrap(stop.code, Trap::kException);
   return builder.Replace(result);
+}
+
+// An allocation that was put off stands where the program has none, perhaps
+// between taking a lock and the `try` that releases it. So the interpreter goes
+// on from there, to an allocation that may throw. The code has to go, or the
+// program could come this way until the spare regions were full too.
+void OnAllocationFailed(Thread& thread) {
+  const Frame frame = Frame::Top(thread);
+  JavaFrame innermost;
+  DescribeFrame(thread, frame, 0, innermost);
+  if (IsAtAllocation(innermost)) {
+    ThrowOutOfMemory(thread);
+    return;
+  }
+  DeoptimizeOnReturn(frame);
+  if (Code& code = CodeOf(frame); !code.is_retired) {
+    OnCodeLost(code);
+    Retire(code);
+  }
+}
+
+Address StubForFaultAt(Address pc) {
+  if (registry == nullptr) return {};
+  const auto place = registry.load()->cache->TryFind(pc + Bytes(1));
+  return place && Stop(*place).record.ReadSummary().trap == Trap::kFault
+             ? Address(tenon_deoptimize_at_trap)
+             : Address();
 }
 
 void DeoptimizeOnReturn(Thread& thread,
@@ -384,6 +427,21 @@ bool DescribeFrame(Thread& /*thread*/, const Frame& frame, int depth,
   while (depth-- > 0) scope = stop.record.ReadScope();
   activation = {Unwrap(scope.method), scope.bci, scope.real_locks()};
   return true;
+}
+
+Ref ReferenceInLocal(const Frame& frame, int depth, uint32_t local) {
+  Stop stop(frame);
+  for (uint32_t left = stop.record.ReadSummary().scope_count; left > 0;
+       --left) {
+    stop.record.ReadScope();
+  }
+  while (depth-- > 0) stop.record.ForEachSource([](Source) {});
+  uint64_t bits = 0;
+  uint32_t slot = 0;
+  stop.record.ForEachSource([&](Source source) {
+    if (slot++ == local) bits = ValueOf(source, stop.code, frame.fp(), nullptr);
+  });
+  return Ref(static_cast<uint32_t>(bits));
 }
 
 void VisitFrameRoots(Thread& /*thread*/, const Frame& frame,

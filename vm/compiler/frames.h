@@ -23,6 +23,9 @@ void DeoptimizeOnReturn(Thread& thread,
 // The same for one compiled frame.
 void DeoptimizeOnReturn(const Frame& frame);
 
+// An allocation by the thread's top frame has found the heap full.
+void OnAllocationFailed(Thread& thread);
+
 // Interpreter frames for a stub to put in a compiled frame's place.
 struct Replacement {
   Continuation continuation;
@@ -30,7 +33,8 @@ struct Replacement {
   size_t word_count;
 };
 
-// What the stubs call. They reach a safepoint only to allocate virtual objects.
+// What the stubs call. They reach a safepoint only to allocate virtual objects,
+// or the error for a fault.
 extern "C" {
 const Replacement* tenon_replace_at_trap(Thread& thread, Address exit_frame);
 const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,

@@ -57,7 +57,16 @@ std::string PackCode(std::string_view /*saved*/) { return ""; }
 std::string DescribePackedCode(std::string_view /*packed*/) { return "none"; }
 CodeUse CodeUseSoFar() { return {.report = "there is no compiler"}; }
 
+Address StubForFaultAt(Address /*pc*/) { return {}; }
+
 // There are no compiled frames.
+
+int64_t Decline() { TENON_UNREACHABLE(); }
+
+Ref ReferenceInLocal(const Frame& /*frame*/, int /*depth*/,
+                     uint32_t /*local*/) {
+  TENON_UNREACHABLE();
+}
 
 Ref VisitFrameToFreeze(const Frame& /*frame*/, RootVisitor /*visit*/) {
   TENON_UNREACHABLE();

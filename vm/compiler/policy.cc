@@ -183,7 +183,10 @@ void OnCompiledPoll(Thread& thread) {
 
 void OnTrap(Code& code, jit::Trap trap) {
   if (trap == jit::Trap::kOuterLoop) return SpendLoopBudget(*code.source);
-  if (trap == jit::Trap::kStress || code.is_retired) return;
+  if (trap == jit::Trap::kStress || trap == jit::Trap::kFault ||
+      code.is_retired) {
+    return;
+  }
   const int64_t threshold = Doubled(options().trap_threshold, *code.source);
   const uint32_t traps = ++code.traps;
   if (traps < threshold) return;

@@ -196,6 +196,15 @@ Bytes FrozenStack::SizeOfNewest(uint32_t frames) const {
   return size_ - depth + kLinkSize;
 }
 
+Bytes FrozenStack::SizeOfLargest() const {
+  Bytes largest;
+  for (Bytes depth = size_; depth > kLinkSize;) {
+    const Bytes older(At(depth).As<Link>()->fp);
+    largest = std::max(largest, std::exchange(depth, older) - older);
+  }
+  return largest + kLinkSize;
+}
+
 // All but the last link.
 void FrozenStack::CopyNewest(Address to, Bytes size) const {
   const Bytes copied = size - kLinkSize;
@@ -235,7 +244,16 @@ void FrozenStack::Pop(Thread& thread, Address exit_frame, Bytes size) {
 
 std::vector<uint64_t> FrozenStack::Copy() const {
   std::vector<uint64_t> words(size_.count() / sizeof(uint64_t));
-  if (!empty()) CopyNewest(Address(words.data()), size_);
+  if (empty()) return words;
+  const Address top(words.data());
+  CopyNewest(top, size_);
+  for (int32_t i = 0;
+       const uint32_t place : places().first(header().reference_count)) {
+    if (place % 2 == 0) {
+      *(top + (size_ - Bytes(place))).As<Ref>() = ElementAt(references_, i);
+    }
+    ++i;
+  }
   return words;
 }
 

@@ -73,11 +73,13 @@ class FrozenStack {
 
   // Of as many of the newest frames as there are, with both links.
   Bytes SizeOfNewest(uint32_t frames) const;
+  // The same of the largest frame, for which it looks at them all.
+  Bytes SizeOfLargest() const;
   // Moves that much to just below an entry frame, and any locks to the thread.
   void Pop(Thread& thread, Address exit_frame, Bytes size);
 
-  // Frames that can be walked, though their references are not valid. The last
-  // link has a null frame pointer.
+  // Frames that can be walked, and whose references last until a safepoint. The
+  // last link has a null frame pointer.
   std::vector<uint64_t> Copy() const;
 
  private:

@@ -36,7 +36,11 @@ void Resume(Thread& thread, FrozenStack stack) {
   const Mount& mount = *thread.mount;
   const Bytes size = SizeToThaw(thread, stack, stack.FramesToThawAtMount(),
                                 FrozenStack::kFewestFramesToThaw);
-  if (!Fits(thread, size)) {
+  // An error cannot be thrown once frames have run and others are still frozen:
+  // it would pass their handlers by. So it comes now, if any could not be
+  // thawed.
+  if (!Fits(thread, size) ||
+      (!Fits(thread, stack.size()) && !Fits(thread, stack.SizeOfLargest()))) {
     ThrowStackOverflow(thread);
     return;
   }
@@ -111,8 +115,15 @@ constexpr NativeEntry kContinuationMethods[] = {
 
 constexpr NativeEntry kVirtualThreadMethods[] = {
     {"takeVirtualThreadListToUnblock", kNative<TakeThreadsToUnblock>},
-    // The rest are events for debuggers and the flight recorder.
-    {nullptr, DoNothing},
+    {"registerNatives", DoNothing},
+    // Events for native agents and the flight recorder, of which there are
+    // none.
+    {"notifyJvmtiDisableSuspend", DoNothing},
+    {"notifyJvmtiEnd", DoNothing},
+    {"notifyJvmtiMount", DoNothing},
+    {"notifyJvmtiStart", DoNothing},
+    {"notifyJvmtiUnmount", DoNothing},
+    {"postPinnedEvent", DoNothing},
 };
 
 constexpr NativeEntry kSupportMethods[] = {{"isSupported0", kAlways<true>}};

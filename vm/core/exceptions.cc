@@ -14,6 +14,7 @@
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
+#include "vm/core/scoped_values.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
@@ -152,6 +153,7 @@ Thrown ThrowOutOfMemory(Thread& thread) {
 
 Thrown ThrowStackOverflow(Thread& thread) {
   if (!AreErrorsPrepared()) Fatal("the stack overflowed during boot");
+  EndInterruptedScope(thread);
   thread.exception = nullptr;
   const Local error(
       thread,

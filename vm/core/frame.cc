@@ -125,7 +125,7 @@ void JavaFrames::Advance() {
 
 bool JavaFrames::Next(JavaFrame& next) {
   while (frame_ && frame_.fp() != end_) {
-    const Frame frame = frame_;
+    const Frame frame = last_frame_ = frame_;
     const Frame::Kind kind = frame.kind();
     if (kind == Frame::Kind::kCompiled &&
         compiler::DescribeFrame(*thread_, frame, depth_++, next)) {
@@ -143,6 +143,12 @@ bool JavaFrames::Next(JavaFrame& next) {
     }
   }
   return false;
+}
+
+Ref JavaFrames::ReferenceInLocal(uint32_t local) const {
+  return last_frame_.kind() == Frame::Kind::kCompiled
+             ? compiler::ReferenceInLocal(last_frame_, depth_ - 1, local)
+             : last_frame_.slot(local).As<Ref>();
 }
 
 }  // namespace tenon::vm

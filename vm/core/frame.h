@@ -135,6 +135,11 @@ class JavaFrames {
 
   // Returns false after the last. Reaches no safepoint.
   bool Next(JavaFrame& next);
+  // Where the activation that Next has just yielded is. The references in a
+  // frozen frame last only until the first safepoint.
+  const Frame& last_frame() const { return last_frame_; }
+  // One of its live local variables.
+  Ref ReferenceInLocal(uint32_t local) const;
 
  private:
   void Advance();
@@ -147,6 +152,7 @@ class JavaFrames {
   const Mount* mount_;  // The next whose frozen frames are to come.
   std::shared_ptr<const std::vector<uint64_t>> frozen_;
   Frame after_frozen_;
+  Frame last_frame_;
 };
 
 }  // namespace tenon::vm

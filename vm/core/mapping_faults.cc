@@ -3,64 +3,19 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <utility>
 
+#include "vm/compiler/compiler.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
-#include "vm/core/method_code.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm {
 namespace {
-
-bool IsOneOf(uint8_t byte, std::initializer_list<uint8_t> choices) {
-  return std::ranges::find(choices, byte) != choices.end();
-}
-
-// `map` is 0 for a one-byte opcode, and 1, 2 or 3 after 0f, 0f38 or 0f3a.
-size_t SizeOfImmediate(int map, uint8_t opcode, uint8_t operand_byte,
-                       size_t full_size) {
-  if (map == 1) return IsOneOf(opcode, {0x70, 0xba, 0xc2, 0xc4, 0xc6}) ? 1 : 0;
-  if (map != 0) return map == 3 ? 1 : 0;
-  const bool is_test = (operand_byte & 0x38) == 0;
-  if (IsOneOf(opcode, {0x69, 0x81, 0xc7}) || (opcode == 0xf7 && is_test)) {
-    return full_size;
-  }
-  return IsOneOf(opcode, {0x6b, 0x80, 0x83, 0xc0, 0xc1, 0xc6}) ||
-                 (opcode == 0xf6 && is_test)
-             ? 1
-             : 0;
-}
-
-// The instruction at `at` has a memory operand, and no EVEX prefix.
-const uint8_t* NextInstruction(const uint8_t* at) {
-  size_t full_size = 4;
-  for (; IsOneOf(*at, {0x66, 0xf0, 0xf2, 0xf3}); ++at) {
-    if (*at == 0x66) full_size = 2;
-  }
-  if ((*at & 0xf0) == 0x40) ++at;  // REX
-  int map = 0;
-  if (*at == 0xc4 || *at == 0xc5) {  // VEX
-    map = *at == 0xc4 ? at[1] & 0x1f : 1;
-    at += *at == 0xc4 ? 3 : 2;
-  } else if (*at == 0x0f) {
-    map = at[1] == 0x38 ? 2 : at[1] == 0x3a ? 3 : 1;
-    at += map == 1 ? 1 : 2;
-  }
-  const uint8_t opcode = *at++;
-  const uint8_t operand_byte = *at++;
-  const int mode = operand_byte >> 6;
-  const int base = ((operand_byte & 7) == 4 ? *at++ : operand_byte) & 7;
-  const size_t displacement = mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0;
-  return at + displacement +
-         SizeOfImmediate(map, opcode, operand_byte, full_size);
-}
 
 bool IsCompiled(Address pc) {
   Dl_info library;
@@ -113,24 +68,6 @@ std::optional<CallToC> FindCallToC() {
   return call;
 }
 
-void ThrowNow(Thread& thread) {
-  if (thread.state == Thread::State::kSafe) thread.BecomeRunning();
-  thread.has_faulted = false;
-  Throw(thread, Throwable::kInternalError,
-        "a fault occurred in an unsafe memory access operation");
-}
-
-void ThrowAtNextPoll(Thread& thread) {
-  thread.has_faulted = true;
-  thread.stack_limit = Thread::kStopLimit;
-}
-
-// A synchronized method may throw only once it has its lock.
-bool IsAboutToLock(const Frame& frame) {
-  return frame.kind() == Frame::Kind::kInterpreted &&
-         frame.code()->is_synchronized && frame.lock_count() == 0;
-}
-
 }  // namespace
 
 bool RecoverFromMappingFault(ucontext_t& context) {
@@ -138,14 +75,15 @@ bool RecoverFromMappingFault(ucontext_t& context) {
   if (thread == nullptr) return false;
   greg_t* registers = context.uc_mcontext.gregs;
   const Address pc(static_cast<uintptr_t>(registers[REG_RIP]));
-  const bool is_running = thread->state == Thread::State::kRunning;
-  if (IsCompiled(pc)) {
-    if (!is_running) return false;
-    registers[REG_RIP] =
-        reinterpret_cast<greg_t>(NextInstruction(pc.As<uint8_t>()));
-    ThrowAtNextPoll(*thread);
+  if (const Address stub = compiler::StubForFaultAt(pc); !stub.is_null()) {
+    registers[REG_RSP] -= sizeof(pc);
+    *Address(static_cast<uintptr_t>(registers[REG_RSP])).As<Address>() =
+        pc + Bytes(1);
+    registers[REG_RIP] = static_cast<greg_t>(stub.value());
     return true;
   }
+  if (IsCompiled(pc)) return false;
+  const bool is_running = thread->state == Thread::State::kRunning;
   const std::optional<CallToC> call = FindCallToC();
   if (!call || IsInStubs(pc)) return false;
   const bool has_exit_frame = IsInStubs(call->return_address);
@@ -156,16 +94,16 @@ bool RecoverFromMappingFault(ucontext_t& context) {
   }
   registers[REG_RSP] = static_cast<greg_t>(call->sp.value());
   registers[REG_RDI] = reinterpret_cast<greg_t>(thread);
-  registers[REG_RIP] =
-      reinterpret_cast<greg_t>(has_exit_frame ? ThrowNow : ThrowAtNextPoll);
+  registers[REG_RIP] = has_exit_frame
+                           ? reinterpret_cast<greg_t>(ThrowMappingFault)
+                           : reinterpret_cast<greg_t>(compiler::Decline);
   return true;
 }
 
-void PollFromJava(Thread& thread) {
-  thread.Poll();
-  if (thread.has_faulted && !IsAboutToLock(Frame::Top(thread))) {
-    ThrowNow(thread);
-  }
+void ThrowMappingFault(Thread& thread) {
+  if (thread.state == Thread::State::kSafe) thread.BecomeRunning();
+  Throw(thread, Throwable::kInternalError,
+        "a fault occurred in an unsafe memory access operation");
 }
 
 }  // namespace tenon::vm

@@ -2,8 +2,9 @@
 // for, raises SIGBUS. Java gets an InternalError instead.
 //
 // In one of Unsafe's native methods, the C++ frames are dropped and the method
-// throws. Compiled code has no frame state at a raw access, so there the access
-// is skipped and the error comes at the thread's next poll.
+// throws. Compiled code records each instruction that may fault, and is left
+// there as at a trap. A leaf that faults declines, and Java code does its work
+// again.
 
 #ifndef TENON_VM_CORE_MAPPING_FAULTS_H_
 #define TENON_VM_CORE_MAPPING_FAULTS_H_
@@ -18,8 +19,7 @@ struct Thread;
 // that the thread can go on, and returns true.
 bool RecoverFromMappingFault(ucontext_t& context);
 
-// Thread::Poll for Java code, where it may throw.
-void PollFromJava(Thread& thread);
+void ThrowMappingFault(Thread& thread);
 
 }  // namespace tenon::vm
 

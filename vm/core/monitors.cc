@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <span>
+#include <unordered_map>
 
 #include "base/check.h"
 #include "heap/header.h"
@@ -20,6 +21,7 @@ using heap::Header;
 
 constexpr int kSpinsBeforeQueueing = 100;
 constexpr size_t kFirstLockStackSize = 16;
+constexpr size_t kNewestLocks = 32;  // So many are simply looked at.
 
 // A thread that sleeps while it waits for its `awaited`.
 class Sleeper final : public Waiter {
@@ -54,6 +56,29 @@ std::span<LockStack::Entry> EntriesOf(const Thread& thread) {
   const Mount* mount = VirtualThreadMount(thread);
   return {thread.locks.bottom + (mount != nullptr ? mount->first_lock : 0),
           thread.locks.top};
+}
+
+// Searching a deep lock stack again and again would take quadratic time, so
+// entries are remembered by object. Generated code and collections change them
+// unannounced, so a remembered place is only a guess. A search that has to go
+// some way notes the places for twice as far, which pays for the searches.
+bool IsAmongOldLocks(std::span<const LockStack::Entry> entries, Ref object) {
+  static thread_local std::unordered_map<uint32_t, size_t> places;
+  if (const auto guess = places.find(object.bits());
+      guess != places.end() && guess->second < entries.size() &&
+      entries[guess->second].object == object) {
+    return true;
+  }
+  size_t distance = 1;
+  for (; entries[entries.size() - distance].object != object; ++distance) {
+    if (distance == entries.size()) return false;
+  }
+  if (places.size() > 2 * entries.size()) places.clear();
+  for (size_t i = entries.size() - std::min(entries.size(), 2 * distance);
+       i < entries.size(); ++i) {
+    places[entries[i].object.bits()] = i;
+  }
+  return true;
 }
 
 bool TryAcquire(Ref object) {
@@ -199,6 +224,7 @@ void LockObjectUnstructured(Thread& thread, Ref object) {
   LockObject(thread, object);
   const std::span<LockStack::Entry> entries = EntriesOf(thread);
   std::rotate(entries.begin(), entries.end() - 1, entries.end());
+  if (entries.front().recursive == 0) return;
   for (LockStack::Entry& entry : entries) {
     if (entry.object == entries.front().object) entry.recursive = 1;
   }
@@ -224,11 +250,13 @@ void WakeContender(Thread& thread, Ref object) {
 }
 
 bool HoldsLock(const Thread& thread, Ref object) {
+  if (!object.header().is_locked()) return false;
   const std::span<const LockStack::Entry> entries = EntriesOf(thread);
-  for (size_t i = entries.size(); i-- > 0;) {
+  const size_t older = entries.size() - std::min(entries.size(), kNewestLocks);
+  for (size_t i = entries.size(); i-- > older;) {
     if (entries[i].object == object) return true;
   }
-  return false;
+  return older != 0 && IsAmongOldLocks(entries.first(older), object);
 }
 
 void BeginWait(Thread& thread, Waiter& waiter) {

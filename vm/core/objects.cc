@@ -51,6 +51,13 @@ Thrown RefuseAllocation(Thread& thread, const char* reason) {
   return {};
 }
 
+// Null if the heap is full.
+Ref FindRoom(Thread& thread, Bytes size) {
+  const Ref room(static_cast<uint32_t>(
+      thread.mutator.TryAllocate(size.count()) >> heap::kWordShift));
+  return room ? room : memory::AllocateSlowly(thread, size);
+}
+
 // Gives new memory its header, or throws if there is none.
 Ref Claim(Thread& thread, Ref object, const Class* klass, Bytes size) {
   if (!object) {
@@ -97,9 +104,15 @@ Ref CloneHugeArray(Thread& thread, Handle array) {
 }  // namespace
 
 Ref Allocate(Thread& thread, const Class* klass, Bytes size) {
-  Ref object(static_cast<uint32_t>(thread.mutator.TryAllocate(size.count()) >>
-                                   heap::kWordShift));
-  if (!object) object = memory::AllocateSlowly(thread, size);
+  return Claim(thread, FindRoom(thread, size), klass, size);
+}
+
+Ref TryNew(Thread& thread, const Class* klass, int32_t length) {
+  const Bytes size = klass->is_array() ? ArraySize(klass->shape, length)
+                                       : Bytes(klass->shape.size);
+  const Ref object = FindRoom(thread, size);
+  if (!object) return nullptr;
+  if (klass->is_array()) object.At<int32_t>(kArrayLengthOffset) = length;
   return Claim(thread, object, klass, size);
 }
 

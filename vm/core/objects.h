@@ -26,6 +26,9 @@ Ref NewArrayOf(Thread& thread, Class* component, int32_t length);
 Ref NewMultiArray(Thread& thread, Class* array_class,
                   std::span<const int32_t> lengths);
 Ref NewByteArray(Thread& thread, std::span<const uint8_t> bytes);
+// An instance, or a short array of `length` elements. If the heap is full it
+// returns null, and neither throws nor runs Java.
+Ref TryNew(Thread& thread, const Class* klass, int32_t length = 0);
 // Object.clone, with its check.
 Ref Clone(Thread& thread, Handle object);
 

@@ -139,8 +139,7 @@ bool TryAttend(Thread& thread) {
     present.push_back(&thread);
   }
   thread.attendance.is_alerted = false;
-  thread.stack_limit =
-      thread.has_faulted ? Thread::kStopLimit : thread.overflow_limit.value();
+  thread.stack_limit = thread.overflow_limit.value();
   return true;
 }
 

@@ -60,8 +60,6 @@ struct Thread {
 
   // The stack below the limit, for C++, native libraries and signal handlers.
   static constexpr Bytes kStackSlack = KiB(96);
-  // The part of the slack that @ReservedStackAccess opens to Java.
-  static constexpr Bytes kStackReserve = KiB(16);
   // 255 argument slots, and an appendix.
   static constexpr size_t kMaxArgumentSlots = 256;
 
@@ -136,9 +134,8 @@ struct Thread {
   Thread* next = nullptr;
   Thread* previous = nullptr;
   Attendance attendance;
-  std::atomic<int32_t> os_id = 0;         // 0 until it has an OS thread.
-  std::atomic<bool> has_faulted = false;  // See mapping_faults.h.
-  void* signal_stack = nullptr;           // Null if it had one already.
+  std::atomic<int32_t> os_id = 0;  // 0 until it has an OS thread.
+  void* signal_stack = nullptr;    // Null if it had one already.
   ThreadAccounts accounts;
 
   // Outgoing argument slots. Those that travel in registers are scratch here.

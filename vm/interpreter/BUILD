@@ -27,6 +27,7 @@ cc_library(
         "runtime.cc",
         "runtime.h",
         "slow_instructions.cc",
+        "stack_reserve.cc",
         "unwind.cc",
     ],
     visibility = ["//vm:__pkg__"],

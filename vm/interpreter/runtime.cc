@@ -5,7 +5,6 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/dispatch.h"
 #include "vm/core/exceptions.h"
-#include "vm/core/mapping_faults.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
 #include "vm/core/resolution.h"
@@ -60,23 +59,7 @@ void tenon_check_return(Thread& thread) {
   }
 }
 
-void tenon_poll(Thread& thread) { PollFromJava(thread); }
-
-// The annotated methods are short critical sections, so only the newest frames
-// are searched.
-bool tenon_may_use_reserve(Method* callee, uintptr_t sp) {
-  constexpr int kMostFrames = 32;
-  Thread& thread = *Thread::Current();
-  if (Address(sp) <= thread.overflow_limit - Thread::kStackReserve) {
-    return false;
-  }
-  JavaFrames frames(thread);
-  JavaFrame frame = {callee};
-  for (int i = 0; !frame.method->Has(VmAnnotation::kReservedStackAccess); ++i) {
-    if (i == kMostFrames || !frames.Next(frame)) return false;
-  }
-  return true;
-}
+void tenon_poll(Thread& thread) { thread.Poll(); }
 
 Method* tenon_call_budget_spent(Thread& thread) {
   const Frame frame = Frame::Top(thread);

@@ -9,6 +9,7 @@
 #include "vm/core/exceptions.h"
 #include "vm/core/known.h"
 #include "vm/core/monitors.h"
+#include "vm/core/scoped_values.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/strings.h"
 #include "vm/core/thread_status.h"
@@ -25,8 +26,6 @@ constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
 
 constinit KnownClass thread_class("java/lang/Thread");
 constinit KnownClass stack_trace_class("[Ljava/lang/StackTraceElement;");
-constinit KnownField<Ref> scoped_value_bindings("java/lang/Thread",
-                                                "scopedValueBindings");
 
 // Java counts it up through Unsafe. The main thread has the identifier 3.
 constinit std::atomic<int64_t> next_thread_id = 4;
@@ -45,12 +44,6 @@ Ref ScopedValueCache(Thread& thread) { return thread.scoped_value_cache; }
 
 void SetScopedValueCache(Thread& thread, Ref cache) {
   thread.scoped_value_cache = cache;
-}
-
-// Java asks if it finds that the VM has discarded the thread's bindings. This
-// VM never does, so the thread's own record is the whole truth.
-Ref FindScopedValueBindings(Thread& thread) {
-  return scoped_value_bindings.Get(thread.current);
 }
 
 int64_t NextThreadIdAddress(Thread& /*thread*/) {
@@ -142,10 +135,14 @@ int64_t NanosecondsUntil(int64_t epoch_milliseconds) {
 }
 
 constexpr NativeEntry kThreadMethods[] = {
+    // Only Windows has such an event.
     {"clearInterruptEvent", DoNothing},
     {"currentCarrierThread", kNative<CurrentCarrierThread>},
     {"currentThread", kNative<CurrentThread>},
     {"dumpThreads", kNative<DumpThreads>},
+    // What the interpreter passes is a real object already. To the compiler
+    // this
+    // is an intrinsic, which makes it one.
     {"ensureMaterializedForStackWalk", DoNothing},
     {"findScopedValueBindings", kNative<FindScopedValueBindings>},
     {"getNextThreadIdOffset", kNative<NextThreadIdAddress>},
