@@ -112,16 +112,48 @@ Slot RefuseInvoker(Thread& thread, Method* method, Slot* /*arguments*/) {
                         method->name->c_str());
 }
 
-void RefuseAccessMode(Thread& thread, Ref /*self*/, Ref /*arguments*/) {
-  Throw(thread, Throwable::kUnsupportedOperationException,
-        "VarHandle access mode methods cannot be invoked reflectively");
+Slot RefuseAccessMode(Thread& thread, Method* /*method*/, Slot* /*arguments*/) {
+  return Throw(thread, Throwable::kUnsupportedOperationException,
+               "VarHandle access mode methods cannot be invoked reflectively");
 }
 
 constexpr NativeEntry kMethodHandle[] = {
     {"invoke", RefuseInvoker},
     {"invokeExact", RefuseInvoker},
 };
-constexpr NativeEntry kVarHandle[] = {{nullptr, kNative<RefuseAccessMode>}};
+constexpr NativeEntry kVarHandle[] = {
+    {"get", RefuseAccessMode},
+    {"set", RefuseAccessMode},
+    {"getVolatile", RefuseAccessMode},
+    {"setVolatile", RefuseAccessMode},
+    {"getOpaque", RefuseAccessMode},
+    {"setOpaque", RefuseAccessMode},
+    {"getAcquire", RefuseAccessMode},
+    {"setRelease", RefuseAccessMode},
+    {"compareAndSet", RefuseAccessMode},
+    {"weakCompareAndSetPlain", RefuseAccessMode},
+    {"compareAndExchange", RefuseAccessMode},
+    {"compareAndExchangeAcquire", RefuseAccessMode},
+    {"compareAndExchangeRelease", RefuseAccessMode},
+    {"weakCompareAndSet", RefuseAccessMode},
+    {"weakCompareAndSetAcquire", RefuseAccessMode},
+    {"weakCompareAndSetRelease", RefuseAccessMode},
+    {"getAndSet", RefuseAccessMode},
+    {"getAndSetAcquire", RefuseAccessMode},
+    {"getAndSetRelease", RefuseAccessMode},
+    {"getAndAdd", RefuseAccessMode},
+    {"getAndAddAcquire", RefuseAccessMode},
+    {"getAndAddRelease", RefuseAccessMode},
+    {"getAndBitwiseOr", RefuseAccessMode},
+    {"getAndBitwiseOrAcquire", RefuseAccessMode},
+    {"getAndBitwiseOrRelease", RefuseAccessMode},
+    {"getAndBitwiseAnd", RefuseAccessMode},
+    {"getAndBitwiseAndAcquire", RefuseAccessMode},
+    {"getAndBitwiseAndRelease", RefuseAccessMode},
+    {"getAndBitwiseXor", RefuseAccessMode},
+    {"getAndBitwiseXorAcquire", RefuseAccessMode},
+    {"getAndBitwiseXorRelease", RefuseAccessMode},
+};
 
 constexpr NativeClass kClasses[] = {
     {"java/lang/invoke/MethodHandleNatives", kMethodHandleNatives},

@@ -121,9 +121,16 @@ void SetText(Thread& thread, Ref name, Ref value) {
   Change(thread, name, TextOf(value));
 }
 
-// Java never asks for the bare names.
+Ref FlagNames(Thread& thread) {
+  const std::vector<FlagReport> reports = ReportFlags();
+  return NewFilledArray(thread, known::string, reports.size(), [&](size_t i) {
+    return NewText(thread, reports[i].name);
+  });
+}
+
 constexpr NativeEntry kFlagMethods[] = {
-    {"initialize", DoNothing},
+    {"initialize", DoNothing},  // It finds the origins, as NewFlag does here.
+    {"getAllFlagNames", kNative<FlagNames>},
     {"getInternalFlagCount", kNative<CountFlags>},
     {"getFlags", kNative<FillFlags>},
     {"setBooleanValue", kNative<SetSwitch>},

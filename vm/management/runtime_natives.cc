@@ -12,6 +12,7 @@
 #include "vm/boot/text.h"
 #include "vm/compiler/statistics.h"
 #include "vm/core/class_table.h"
+#include "vm/core/exceptions.h"
 #include "vm/core/strings.h"
 #include "vm/jni/environment.h"
 #include "vm/management/census.h"
@@ -62,6 +63,13 @@ auto Count(Thread& /*thread*/, Ref /*self*/) {
   return CountThreads().*count;
 }
 
+// For the beans of HotSpot's insides, which the JDK does not export.
+Slot RefuseCounter(Thread& thread, Method* method, Slot* /*arguments*/) {
+  return ThrowFormatted(thread, Throwable::kUnsupportedOperationException,
+                        "Tenon does not support HotSpot's counter %s",
+                        method->name->c_str());
+}
+
 constexpr NativeEntry kManagementMethods[] = {
     {"getVersion0", kNative<Version>},
     {"initOptionalSupportFields", kNative<DeclareSupport>},
@@ -83,8 +91,17 @@ constexpr NativeEntry kManagementMethods[] = {
     {"getLiveThreadCount", kNative<Count<&ThreadCounts::live>>},
     {"getPeakThreadCount", kNative<Count<&ThreadCounts::peak>>},
     {"getDaemonThreadCount", kNative<Count<&ThreadCounts::daemons>>},
-    // The rest serve HotSpot's internal beans, to which -1 means "not counted".
-    {nullptr, kAlways<int64_t{-1}>},
+    {"getSafepointCount", RefuseCounter},
+    {"getTotalSafepointTime", RefuseCounter},
+    {"getSafepointSyncTime", RefuseCounter},
+    {"getTotalApplicationNonStoppedTime", RefuseCounter},
+    {"getLoadedClassSize", RefuseCounter},
+    {"getUnloadedClassSize", RefuseCounter},
+    {"getClassLoadingTime", RefuseCounter},
+    {"getMethodDataSize", RefuseCounter},
+    {"getInitializedClassCount", RefuseCounter},
+    {"getClassInitializationTime", RefuseCounter},
+    {"getClassVerificationTime", RefuseCounter},
 };
 
 void SetVerboseClasses(Thread& thread, bool is_on) {
@@ -95,8 +112,10 @@ constexpr NativeEntry kClassLoading[] = {
     {"setVerboseClass", kNative<SetVerboseClasses>},
 };
 
-// The VM's own threads are not reported.
-constexpr NativeEntry kInternalThreads[] = {{nullptr, kAlways<0>}};
+constexpr NativeEntry kInternalThreads[] = {
+    {"getInternalThreadCount", RefuseCounter},
+    {"getInternalThreadTimes0", RefuseCounter},
+};
 
 constexpr NativeClass kClasses[] = {
     {kManagement, kManagementMethods},

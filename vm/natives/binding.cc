@@ -55,9 +55,7 @@ NativeFunction FindBuiltIn(const Method* method) {
     for (const NativeClass& natives : table()) {
       if (natives.name != method->holder->name->view()) continue;
       for (const NativeEntry& entry : natives.methods) {
-        if (entry.name == nullptr || Names(entry.name, method)) {
-          return entry.function;
-        }
+        if (Names(entry.name, method)) return entry.function;
       }
     }
   }

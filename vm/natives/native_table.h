@@ -28,7 +28,6 @@ namespace tenon::vm {
 
 struct NativeEntry {
   // The method's name; followed by its descriptor if the name is overloaded.
-  // Null stands for all of the class's natives.
   const char* name;
   NativeFunction function;
 };
@@ -110,7 +109,7 @@ inline constexpr NativeFunction kAlways =
       return Slot::Of(answer);
     };
 
-// For `registerNatives` and the notifications that this VM has no use for.
+// For `registerNatives`, as the tables bind by name. Any other use says why.
 inline Slot DoNothing(Thread& /*thread*/, Method* /*method*/,
                       Slot* /*arguments*/) {
   return {};

@@ -95,6 +95,7 @@ constexpr NativeEntry kPhantomReference[] = {
 };
 constexpr NativeEntry kFinalizer[] = {
     {"isFinalizationEnabled", kNative<IsFinalizationEnabled>},
+    // It is for the flight recorder's statistics.
     {"reportComplete", DoNothing},
 };
 

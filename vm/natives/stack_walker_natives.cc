@@ -134,6 +134,8 @@ void InitElement(Thread& thread, Handle element, Ref info) {
   FillStackTraceElement(thread, element, FrameOf(info));
 }
 
+// Whether the VM's bits for the modes are Java's, as they are in the one
+// release of the JDK that it accepts.
 constexpr NativeEntry kFactory[] = {{"checkStackWalkModes", kAlways<true>}};
 constexpr NativeEntry kAbstractWalker[] = {
     {"callStackWalk", kNative<CallStackWalk>},

@@ -107,7 +107,7 @@ Ref RuntimeArguments(Thread& thread) {
 }
 
 constexpr NativeEntry kVm[] = {
-    {"initialize", DoNothing},
+    {"initialize", DoNothing},  // It is this class's `registerNatives`.
     {"getNanoTimeAdjustment", kNative<NanoTimeAdjustment>},
     {"latestUserDefinedLoader0", kNative<LatestUserDefinedLoader>},
     {"getRuntimeArguments", kNative<RuntimeArguments>},
@@ -174,12 +174,15 @@ constexpr NativeEntry kPerf[] = {
     {"highResFrequency", kAlways<kNanosecondsPerSecond>},
 };
 
-// No vector operation is compiled specially, so each runs its Java body.
+// No vector operation is compiled specially, so each runs its Java body. The
+// count -1 is how a VM says that it has no vector registers to offer. Libraries
+// that ask then choose their scalar loops, which are far quicker here.
+constexpr int32_t kNoVectorLanes = -1;
 Ref VectorFeatures(Thread& thread) { return InternString(thread, ""); }
 
 constexpr NativeEntry kVectorSupport[] = {
     {"registerNatives", DoNothing},
-    {"getMaxLaneCount", kAlways<-1>},
+    {"getMaxLaneCount", kAlways<kNoVectorLanes>},
     {"getCPUFeatures", kNative<VectorFeatures>},
 };
 
