@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.*;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.*;
+import java.util.concurrent.locks.LockSupport;
 
 /** Writes an HPROF file, reads all of it back, and looks for some objects in it. */
 public class HeapDumps {
@@ -24,6 +25,19 @@ public class HeapDumps {
         Object[] itself = {this, null};
         int[] large = new int[600_000];
     }
+
+    /** Only the frame of a parked virtual thread has one. */
+    static class Parked {}
+
+    static void parkHolding() {
+        Parked parked = new Parked();
+        sink = parked;
+        sink = null;
+        LockSupport.park();
+        java.lang.ref.Reference.reachabilityFence(parked);
+    }
+
+    static volatile Object sink;
 
     record Field(String name, int type) {}
     record Type(long parent, Map<String, Long> statics, List<Field> fields) {}
@@ -99,6 +113,9 @@ public class HeapDumps {
 
     void showSample(long id, Instance sample) {
         show("held by a frame", inFrames.contains(id), methodsOnStacks.contains("main"), ((Type) objects.get(sample.type)).statics.get("shared"));
+        // HotSpot leaves out what a Class object refers to.
+        show("the class has its name", !System.getProperty("java.vm.name").equals("Tenon")
+                || objects.get(((Type) objects.get(sample.type)).statics.get("<name>")) instanceof Instance);
         Map<String, Object> values = new TreeMap<>();
         for (Type type = (Type) objects.get(sample.type); type != null; type = (Type) objects.get(type.parent)) {
             for (Field field : type.fields) {
@@ -119,6 +136,9 @@ public class HeapDumps {
         Sample sample = new Sample();
         sample.large[sample.large.length - 1] = 77;
         new Sample();
+        Sample.class.getName();
+        Thread virtual = Thread.ofVirtual().start(HeapDumps::parkHolding);
+        while (virtual.getState() != Thread.State.WAITING) Thread.sleep(1);
         diagnostics.dumpHeap("größe.hprof", true);
         java.lang.ref.Reference.reachabilityFence(sample);
         message("again", () -> diagnostics.dumpHeap("größe.hprof", true));
@@ -132,5 +152,7 @@ public class HeapDumps {
                 dump.showSample(id, instance);
             }
         });
+        show("frozen", dump.methodsOnStacks.contains("parkHolding"), dump.inFrames.stream()
+                .anyMatch(id -> dump.objects.get(id) instanceof Instance held && dump.classNames.get(held.type).equals("HeapDumps$Parked")));
     }
 }

@@ -88,6 +88,31 @@ public class ThreadBeans {
                 THREADS.getThreadAllocatedBytes(holder.threadId()));
     }
 
+    /** A thread whose lock has just come free is no longer blocked. */
+    static void released() throws Exception {
+        int ownerless = 0;
+        for (int i = 0; i < 40; i++) {
+            Object lock = new Outer();
+            Thread waiter;
+            synchronized (lock) {
+                waiter = start("waiter", () -> hold(lock, () -> {}));
+                await(waiter, Thread.State.BLOCKED, "Outer");
+            }
+            ThreadInfo info = THREADS.getThreadInfo(waiter.threadId());
+            if (info != null && info.getThreadState() == Thread.State.BLOCKED && info.getLockOwnerId() == -1
+                    && lock.toString().equals(info.getLockName())) ownerless++;
+            waiter.join();
+        }
+        show("blocked by nobody", ownerless);
+    }
+
+    /** Nothing has given these threads any work yet. */
+    static void idleThreadsOfJdk() {
+        Thread.getAllStackTraces().entrySet().stream()
+                .filter(each -> Set.of("Reference Handler", "Finalizer", "Common-Cleaner").contains(each.getKey().getName()))
+                .map(each -> each.getKey().getName() + " has frames " + (each.getValue().length > 0)).sorted().forEach(line -> show(line));
+    }
+
     static void counts() throws Exception {
         int live = THREADS.getThreadCount(), daemons = THREADS.getDaemonThreadCount();
         long started = THREADS.getTotalStartedThreadCount();
@@ -154,8 +179,10 @@ public class ThreadBeans {
     }
 
     public static void main(String[] args) throws Exception {
+        idleThreadsOfJdk();
         locks();
         locks();
+        released();
         counts();
         measures();
         deadlocks();

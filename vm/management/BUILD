@@ -36,6 +36,7 @@ cc_library(
         "//vm/agents:headers",
         "//vm/boot:headers",
         "//vm/compiler:interface",
+        "//vm/continuations:headers",
         "//vm/core:headers",
         "//vm/core:ref",
         "//vm/jni:headers",

@@ -9,15 +9,18 @@
 #include <cerrno>
 #include <cinttypes>
 #include <cstring>
+#include <deque>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "vm/boot/text.h"
-#include "vm/compiler/compiler.h"
+#include "vm/continuations/frozen_stack.h"
+#include "vm/continuations/virtual_thread.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/frame.h"
 #include "vm/core/known.h"
+#include "vm/core/mount.h"
 #include "vm/core/objects.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/unloading.h"
@@ -47,6 +50,23 @@ constexpr uint32_t kNoTrace = 1;
 
 constinit KnownField<Ref> protection_domain("java/lang/Class",
                                             "protectionDomain");
+constinit KnownField<Ref> signers("java/lang/Class", "signers");
+constinit KnownClass chunk_class("jdk/internal/vm/StackChunk");
+constinit KnownClass virtual_thread_class("java/lang/VirtualThread");
+
+// A field as the file has it. One that its class does not declare has a name in
+// angle brackets.
+struct DumpedField {
+  std::string_view name;
+  BasicType type;
+  uint32_t offset;
+};
+
+// A thread that has a trace. `host` is null if it is virtual and unmounted.
+struct Stack {
+  Ref java_thread;
+  Thread* host;
+};
 
 uint64_t IdOf(Ref object) { return object ? object.address().value() : 0; }
 uint64_t IdOf(const Class* klass) {
@@ -80,23 +100,44 @@ int32_t LineOf(JavaFrame frame) {
 
 class Dump {
  public:
-  explicit Dump(std::FILE* file)
-      : out_(file, StartEpochMilliseconds() + UptimeMilliseconds()) {}
+  Dump(Thread& thread, std::FILE* file)
+      : thread_(thread),
+        out_(file, StartEpochMilliseconds() + UptimeMilliseconds()) {
+    for (const Field& field : known::klass.IfLoaded()->fields) {
+      if (field.is_static() || field.type != BasicType::kReference) continue;
+      const std::string& name =
+          made_names_.emplace_back("<" + std::string(field.name->view()) + ">");
+      mirror_fields_.push_back({name, field.type, field.offset});
+    }
+  }
 
   // Readers want every name, class and trace before the first segment.
   void Write() {
     out_.Record(Tag::kTrace, HprofBytes().U4(kNoTrace).U4(0).U4(0));
-    std::vector<const Class*> classes;
-    WalkHeap([&](Ref object) {
-      if (IsClass(object)) classes.push_back(ClassOfMirror(object));
-    });
-    for (const Class* klass : classes) DeclareClass(klass);
+    std::unordered_set<uint32_t> mounted;
     ForEachThread([&](Thread& thread) {
-      if (thread.carrier) DeclareThread(thread);
+      if (!thread.carrier) return;
+      stacks_.push_back({LoadRoot(thread.carrier), &thread});
+      if (!CarriesVirtualThread(thread)) return;
+      stacks_.push_back({LoadRoot(thread.current), &thread});
+      mounted.insert(stacks_.back().java_thread.bits());
     });
+    std::vector<const Class*> classes;
+    WalkHeap(
+        [&, of_virtual_threads = virtual_thread_class.IfLoaded()](Ref object) {
+          if (IsClass(object)) classes.push_back(ClassOfMirror(object));
+          if (object.klass() == of_virtual_threads &&
+              !mounted.contains(object.bits()) && HasFrozenFrames(object)) {
+            stacks_.push_back({object, nullptr});
+          }
+        });
+    for (const Class* klass : classes) DeclareClass(klass);
+    for (uint32_t serial = 0; const Stack& stack : stacks_) {
+      DeclareTrace(stack, ++serial);
+    }
     for (const Class* klass : classes) WriteClass(klass);
-    for (uint32_t serial = 0; Thread* thread : threads_) {
-      WriteRoots(*thread, ++serial);
+    for (uint32_t serial = 0; const Stack& stack : stacks_) {
+      WriteRoots(stack, ++serial);
     }
     VisitGlobalMarkingRoots([&](Ref* root) {
       const Ref object = LoadRoot(*root);
@@ -116,6 +157,60 @@ class Dump {
            !ClassOfMirror(object)->is_primitive();
   }
 
+  static bool CarriesVirtualThread(const Thread& thread) {
+    return VirtualThreadMount(thread) != nullptr &&
+           LoadRoot(thread.current) != LoadRoot(thread.carrier);
+  }
+
+  // Its constructor may not have got as far as the continuation.
+  static bool HasFrozenFrames(Ref virtual_thread) {
+    const Ref continuation =
+        continuations::VirtualThread(virtual_thread).continuation();
+    return continuation && !continuations::FrozenStack(continuation).empty();
+  }
+
+  JavaFrames FramesOf(const Stack& stack) const {
+    if (stack.host == nullptr) {
+      return JavaFrames::Frozen(
+          thread_,
+          continuations::VirtualThread(stack.java_thread).continuation());
+    }
+    if (!CarriesVirtualThread(*stack.host)) return JavaFrames(*stack.host);
+    return stack.java_thread == LoadRoot(stack.host->carrier)
+               ? JavaFrames::OfCarrier(*stack.host)
+               : JavaFrames::OfCurrent(*stack.host);
+  }
+
+  // The format has no place for the fields of a Class object itself. Those that
+  // refer to something pass for statics, or a reader would take that for
+  // garbage.
+  std::vector<DumpedField> StaticFieldsOf(const Class* klass) const {
+    std::vector<DumpedField> fields;
+    for (const Field& field : klass->fields) {
+      if (field.is_static())
+        fields.push_back({field.name->view(), field.type, field.offset});
+    }
+    for (const DumpedField& field : mirror_fields_) {
+      if (fields.size() < UINT16_MAX &&
+          ValueAt(MirrorOf(klass), field.offset, field.type) != 0) {
+        fields.push_back(field);
+      }
+    }
+    return fields;
+  }
+
+  // Without those that the class inherits.
+  void ForEachOwnField(const Class* klass,
+                       FunctionRef<void(DumpedField)> visit) const {
+    for (const Field& field : klass->fields) {
+      if (!field.is_static())
+        visit({field.name->view(), field.type, field.offset});
+    }
+    if (klass != chunk_class_) return;
+    visit({"<words>", BasicType::kReference, pinned::kChunkWords});
+    visit({"<references>", BasicType::kReference, pinned::kChunkReferences});
+  }
+
   uint64_t TextId(std::string_view text) {
     const auto [entry, is_new] = text_ids_.emplace(text, text_ids_.size() + 1);
     if (is_new) {
@@ -126,16 +221,16 @@ class Dump {
 
   void DeclareClass(const Class* klass) {
     const uint64_t name = TextId(klass->name->view());
-    for (const Field& field : klass->fields) TextId(field.name->view());
+    for (const DumpedField& field : StaticFieldsOf(klass)) TextId(field.name);
+    ForEachOwnField(klass, [&](DumpedField field) { TextId(field.name); });
     out_.Record(
         Tag::kLoadClass,
         HprofBytes().U4(klass->index).Id(IdOf(klass)).U4(kNoTrace).Id(name));
   }
 
-  void DeclareThread(Thread& thread) {
-    threads_.push_back(&thread);
+  void DeclareTrace(const Stack& stack, uint32_t serial) {
     HprofBytes frame_ids;
-    JavaFrames frames = JavaFrames::OnStack(thread);
+    JavaFrames frames = FramesOf(stack);
     for (JavaFrame frame; frames.Next(frame);) {
       const Method* method = frame.method;
       frame_ids.Id(++frame_count_);
@@ -150,32 +245,44 @@ class Dump {
     }
     out_.Record(Tag::kTrace,
                 HprofBytes()
-                    .U4(kNoTrace + threads_.size())
-                    .U4(threads_.size())
+                    .U4(kNoTrace + serial)
+                    .U4(serial)
                     .U4(frame_ids.bytes().size() / sizeof(uint64_t))
                     .Append(frame_ids.bytes()));
   }
 
-  // What a compiled frame holds is put down to its outermost method.
-  void WriteRoots(Thread& thread, uint32_t serial) {
+  // What a compiled frame holds is put down to its innermost method.
+  void WriteRoots(const Stack& stack, uint32_t serial) {
     out_.Entry()
         .U1(kThreadRoot)
-        .Id(IdOf(LoadRoot(thread.carrier)))
+        .Id(IdOf(stack.java_thread))
         .U4(serial)
         .U4(kNoTrace + serial);
-    std::unordered_set<const Ref*> in_frames;
-    int activations = 0;
-    for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
-      activations += CountActivations(thread, frame);
-      frame.VisitRoots(thread, [&](Ref* root) {
-        in_frames.insert(root);
+    JavaFrames frames = FramesOf(stack);
+    Address visited;
+    uint32_t depth = 0;
+    for (JavaFrame each; frames.Next(each); ++depth) {
+      const Frame& frame = frames.last_frame();
+      if (std::exchange(visited, frame.fp()) == frame.fp()) continue;
+      frame.VisitRoots(thread_, [&](Ref* root) {
         if (!*root) return;
         out_.Entry()
             .U1(kFrameRoot)
             .Id(IdOf(LoadRoot(*root)))
             .U4(serial)
-            .U4(activations - 1);
+            .U4(depth);
       });
+    }
+    if (stack.host != nullptr &&
+        stack.java_thread == LoadRoot(stack.host->carrier)) {
+      WriteRootsOutsideFrames(*stack.host, serial);
+    }
+  }
+
+  void WriteRootsOutsideFrames(Thread& thread, uint32_t serial) {
+    std::unordered_set<const Ref*> in_frames;
+    for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
+      frame.VisitRoots(thread, [&](Ref* root) { in_frames.insert(root); });
     }
     thread.VisitRoots([&](Ref* root) {
       if (!*root || in_frames.contains(root)) return;
@@ -183,51 +290,42 @@ class Dump {
     });
   }
 
-  static int CountActivations(Thread& thread, const Frame& frame) {
-    if (frame.kind() == Frame::Kind::kEntry) return 0;
-    if (frame.kind() != Frame::Kind::kCompiled) return 1;
-    int count = 0;
-    for (JavaFrame each; compiler::DescribeFrame(thread, frame, count, each);) {
-      ++count;
-    }
-    return count;
-  }
-
   void WriteClass(const Class* klass) {
     const Ref mirror = MirrorOf(klass);
     if (klass->loader->is_boot()) out_.Entry().U1(kClassRoot).Id(IdOf(mirror));
     HprofBytes& entry = out_.Entry();
     entry.U1(kClassEntry).Id(IdOf(mirror)).U4(kNoTrace).Id(IdOf(klass->super));
-    entry.Id(IdOf(klass->loader->java_object())).Id(/*signers*/ 0);
+    entry.Id(IdOf(klass->loader->java_object())).Id(IdOf(signers.Get(mirror)));
     entry.Id(IdOf(protection_domain.Get(mirror))).Id(0).Id(0);
     entry.U4(SizeOfFields(klass)).U2(/*constants*/ 0);
-    for (const bool statics : {true, false}) {
-      entry.U2(std::ranges::count(klass->fields, statics, &Field::is_static));
-      for (const Field& field : klass->fields) {
-        if (field.is_static() != statics) continue;
-        entry.Id(TextId(field.name->view())).U1(CodeOf(field.type));
-        if (statics) WriteField(entry, mirror, field);
-      }
+    const std::vector<DumpedField> statics = StaticFieldsOf(klass);
+    entry.U2(statics.size());
+    for (const DumpedField& field : statics) {
+      entry.Id(TextId(field.name)).U1(CodeOf(field.type));
+      WriteField(entry, mirror, field);
     }
+    size_t count = 0;
+    ForEachOwnField(klass, [&](DumpedField /*field*/) { ++count; });
+    entry.U2(count);
+    ForEachOwnField(klass, [&](DumpedField field) {
+      entry.Id(TextId(field.name)).U1(CodeOf(field.type));
+    });
   }
 
-  template <typename Visit>
-  static void ForEachInstanceField(const Class* klass, const Visit& visit) {
-    for (; klass != nullptr; klass = klass->super) {
-      for (const Field& field : klass->fields) {
-        if (!field.is_static()) visit(field);
-      }
-    }
+  void ForEachInstanceField(const Class* klass,
+                            FunctionRef<void(DumpedField)> visit) const {
+    for (; klass != nullptr; klass = klass->super)
+      ForEachOwnField(klass, visit);
   }
 
-  static size_t SizeOfFields(const Class* klass) {
+  size_t SizeOfFields(const Class* klass) const {
     size_t size = 0;
     ForEachInstanceField(
-        klass, [&](const Field& field) { size += DumpedSize(field.type); });
+        klass, [&](DumpedField field) { size += DumpedSize(field.type); });
     return size;
   }
 
-  static void WriteField(HprofBytes& entry, Ref object, const Field& field) {
+  static void WriteField(HprofBytes& entry, Ref object, DumpedField field) {
     entry.Number(ValueAt(object, field.offset, field.type),
                  DumpedSize(field.type));
   }
@@ -240,7 +338,7 @@ class Dump {
     entry.U1(kInstanceEntry).Id(IdOf(object)).U4(kNoTrace).Id(IdOf(klass));
     entry.U4(SizeOfFields(klass));
     ForEachInstanceField(
-        klass, [&](const Field& field) { WriteField(entry, object, field); });
+        klass, [&](DumpedField field) { WriteField(entry, object, field); });
   }
 
   void WriteArray(Ref array) {
@@ -258,9 +356,13 @@ class Dump {
     });
   }
 
+  Thread& thread_;
   HprofWriter out_;
+  const Class* const chunk_class_ = chunk_class.IfLoaded();
+  std::deque<std::string> made_names_;
+  std::vector<DumpedField> mirror_fields_;
   std::unordered_map<std::string_view, uint64_t> text_ids_;
-  std::vector<Thread*> threads_;  // By serial number, from 1.
+  std::vector<Stack> stacks_;  // By serial number, from 1.
   uint64_t frame_count_ = 0;
 };
 
@@ -277,7 +379,7 @@ std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
   int error = 0;
   {
     const StoppedWorld stopped(thread, "HeapDump");
-    Dump(file).Write();
+    Dump(thread, file).Write();
     if (std::ferror(file) != 0) error = errno;
   }
   const int64_t size = ftello(file);

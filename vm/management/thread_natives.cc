@@ -4,9 +4,12 @@
 #include "vm/threads/thread_natives.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
+#include "vm/core/safepoints.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/strings.h"
 #include "vm/management/tables.h"
@@ -127,38 +130,32 @@ int64_t BytesAllocated(const Thread& target) {
 
 // A running thread changes its allocation buffer a word at a time, so that can
 // be read only when the world is stopped. Its clock can be read at any time.
-void MeasureThreads(Thread& thread, Measure measure,
-                    std::unordered_map<int64_t, int64_t>& by_id) {
+// An identifier gives way to its thread's measure, or to -1.
+void MeasureThreads(Thread& thread, Measure measure, std::span<int64_t> ids) {
   std::optional<StoppedWorld> stopped;
-  if (measure == BytesAllocated) stopped.emplace(thread, "AllocatedBytes");
-  ForEachThread([&](const Thread& each) {
-    const Ref java_thread = LoadRoot(each.carrier);
-    if (!java_thread ||
-        StatusOfThread(java_thread) == ThreadStatus::kTerminated) {
-      return;
-    }
-    const auto found = by_id.find(IdOfThread(java_thread));
-    if (found != by_id.end()) found->second = measure(each);
-  });
+  if (measure == BytesAllocated) {
+    stopped.emplace(thread, "AllocatedBytes");
+    SetSafeThreadsAside();  // The caller may go on to ask about each in turn.
+  }
+  for (int64_t& id : ids) {
+    WithLiveThread(std::exchange(id, -1),
+                   [&](const Thread& target) { id = measure(target); });
+  }
 }
 
 // The identifier 0 stands for the caller.
 template <Measure measure>
 int64_t MeasureOne(Thread& thread, int64_t id) {
   if (id == 0) return measure(thread);
-  std::unordered_map<int64_t, int64_t> by_id = {{id, -1}};
-  MeasureThreads(thread, measure, by_id);
-  return by_id[id];
+  MeasureThreads(thread, measure, {&id, 1});
+  return id;
 }
 
 template <Measure measure>
 void MeasureMany(Thread& thread, Ref id_array, Handle results) {
-  const std::vector<int64_t> ids = CopyIds(id_array);
-  std::unordered_map<int64_t, int64_t> by_id;
-  for (const int64_t id : ids) by_id[id] = -1;
-  MeasureThreads(thread, measure, by_id);
-  std::ranges::transform(ids, results->Elements<int64_t>().begin(),
-                         [&](int64_t id) { return by_id[id]; });
+  std::vector<int64_t> ids = CopyIds(id_array);
+  MeasureThreads(thread, measure, ids);
+  std::ranges::copy(ids, results->Elements<int64_t>().begin());
 }
 
 int64_t TotalAllocated(Thread& thread) {
@@ -202,6 +199,7 @@ constexpr NativeEntry kThreadBean[] = {
     {"getThreadAllocatedMemory0", kNative<MeasureOne<BytesAllocated>>},
     {"getThreadAllocatedMemory1", kNative<MeasureMany<BytesAllocated>>},
     {"getTotalThreadAllocatedMemory", kNative<TotalAllocated>},
+    // Both are measured at no cost, so only Java ever turns them off.
     {"setThreadCpuTimeEnabled0", DoNothing},
     {"setThreadAllocatedMemoryEnabled0", DoNothing},
     {"setThreadContentionMonitoringEnabled0", kNative<SetWaitsTimed>},

@@ -7,6 +7,8 @@
 #include <atomic>
 #include <ctime>
 #include <memory>
+#include <unordered_map>
+#include <vector>
 
 #include "base/mutex.h"
 #include "base/os_thread.h"
@@ -15,10 +17,12 @@
 #include "vm/boot/options.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/frame.h"
 #include "vm/core/known.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
 #include "vm/core/pending_references.h"
+#include "vm/core/special_accesses.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 
@@ -83,6 +87,9 @@ constinit UserThreads user_threads;
 
 constinit Mutex counts_mutex;
 constinit ThreadCounts counts TENON_GUARDED_BY(counts_mutex);
+// Null until someone first asks for a thread by its identifier.
+constinit std::unordered_map<int64_t, Thread*>* threads_by_id
+    TENON_GUARDED_BY(counts_mutex) = nullptr;
 
 // A Thread is freed soon after `eetop` is cleared. So that field is cleared
 // under a lock which whoever follows it holds too, and which outlives both.
@@ -104,20 +111,21 @@ void Link(Thread& thread, Ref java_thread) {
   thread.carrier = java_thread;
   LinkOf(java_thread) = &thread;
   const MutexLock lock(counts_mutex);
+  if (threads_by_id != nullptr)
+    (*threads_by_id)[IdOfThread(java_thread)] = &thread;
   ++counts.started;
   counts.peak = std::max(counts.peak, ++counts.live);
   counts.daemons += IsDaemon(java_thread) ? 1 : 0;
 }
 
 void Unlink(Thread& thread, Ref java_thread) {
-  {
-    const MutexLock lock(counts_mutex);
-    counts.allocated_by_ended +=
-        static_cast<int64_t>(thread.mutator.allocated_bytes());
-    --counts.live;
-    counts.daemons -= IsDaemon(java_thread) ? 1 : 0;
-  }
-  const MutexLock lock(LifetimeLock(&thread));
+  const MutexLock lock(counts_mutex);
+  if (threads_by_id != nullptr) threads_by_id->erase(IdOfThread(java_thread));
+  counts.allocated_by_ended +=
+      static_cast<int64_t>(thread.mutator.allocated_bytes());
+  --counts.live;
+  counts.daemons -= IsDaemon(java_thread) ? 1 : 0;
+  const MutexLock lifetime(LifetimeLock(&thread));
   LinkOf(java_thread) = nullptr;
 }
 
@@ -159,11 +167,22 @@ class DormantThreads {
     }
     const MutexLock lock(mutex_);
     if (woken_ || count_ == threads_.size()) return false;
-    if (!is_handler) SetThreadStatus(child.carrier, ThreadStatus::kWaiting);
+    if (!is_handler) {
+      SetThreadStatus(child.carrier, name == "Common-Cleaner"
+                                         ? ThreadStatus::kTimedWaiting
+                                         : ThreadStatus::kWaiting);
+    }
     Dormant& dormant = threads_[count_++];
     dormant = {&child, StackSizeFor(child.carrier), {}};
     name.copy(dormant.name.data(), dormant.name.size() - 1);
     return true;
+  }
+
+  std::vector<const Thread*> List() {
+    const MutexLock lock(mutex_);
+    std::vector<const Thread*> list(count_);
+    for (size_t i = 0; i < count_; ++i) list[i] = threads_[i].thread;
+    return list;
   }
 
   // What the system refuses is tried again the next time.
@@ -336,11 +355,58 @@ void AwaitOtherUserThreads(Thread& thread) {
   user_threads.AwaitAtMost(own);
 }
 
+void WakeDormantThreads(Thread& thread, std::span<const int64_t> ids) {
+  // The system may refuse a thread, or the program may keep one from waiting.
+  constexpr int kMostNaps = 1000;
+  constexpr useconds_t kNap = 200;
+  const std::vector<const Thread*> dormant = dormant_threads.List();
+  if (std::ranges::none_of(dormant, [&](const Thread* each) {
+        return ids.empty() ||
+               std::ranges::count(ids, IdOfThread(LoadRoot(each->carrier))) !=
+                   0;
+      })) {
+    return;
+  }
+  dormant_threads.Wake();
+  const auto is_waiting = [](const Thread* each) {
+    const Frame top = Frame::Top(*each);
+    return top && top.kind() == Frame::Kind::kNative &&
+           (StatusOfThread(LoadRoot(each->carrier)) !=
+                ThreadStatus::kRunnable ||
+            top.At<Method*>(Frame::kNativeMethodOffset)->name->view() ==
+                "waitForReferencePendingList");
+  };
+  for (int naps = 0; naps < kMostNaps; ++naps) {
+    {
+      const SafeScope safe(thread);
+      usleep(kNap);
+    }
+    const StoppedWorld stopped(thread, "ThreadDump");
+    if (std::ranges::all_of(dormant, is_waiting)) return;
+  }
+}
+
 void WithLiveThread(Ref java_thread, FunctionRef<void(Thread&)> use) {
   Thread* thread = LinkOf(java_thread);
   if (thread == nullptr) return;
   const MutexLock lock(LifetimeLock(thread));
   if (LinkOf(java_thread) == thread) use(*thread);
+}
+
+void WithLiveThread(int64_t id, FunctionRef<void(Thread&)> use) {
+  const MutexLock lock(counts_mutex);
+  if (threads_by_id == nullptr) {
+    auto* all = new std::unordered_map<int64_t, Thread*>;
+    ForEachThread([all](Thread& each) {
+      const Ref java_thread = LoadRoot(each.carrier);
+      if (java_thread && LinkOf(java_thread) == &each) {
+        (*all)[IdOfThread(java_thread)] = &each;
+      }
+    });
+    threads_by_id = all;
+  }
+  const auto found = threads_by_id->find(id);
+  if (found != threads_by_id->end()) use(*found->second);
 }
 
 std::string NameOfThread(Ref java_thread) {

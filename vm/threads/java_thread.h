@@ -4,6 +4,7 @@
 #ifndef TENON_VM_THREADS_JAVA_THREAD_H_
 #define TENON_VM_THREADS_JAVA_THREAD_H_
 
+#include <span>
 #include <string>
 
 #include "base/function_ref.h"
@@ -43,10 +44,17 @@ void EndJavaThread(Thread& thread);
 // Returns once the caller is the only thread left that is no daemon.
 void AwaitOtherUserThreads(Thread& thread);
 
+// A few of the JDK's threads get an OS thread only when they have work. This is
+// for whoever is about to look at the stacks of the threads `ids`, or of all if
+// that is empty: it lets such a thread run to where it would be waiting.
+void WakeDormantThreads(Thread& thread, std::span<const int64_t> ids);
+
 // None of the rest reaches a safepoint.
 
 // Calls `use` if `java_thread` is alive, and keeps it from ending meanwhile.
 void WithLiveThread(Ref java_thread, FunctionRef<void(Thread&)> use);
+// The same by the identifier of a platform thread.
+void WithLiveThread(int64_t id, FunctionRef<void(Thread&)> use);
 
 std::string NameOfThread(Ref java_thread);
 ThreadStatus StatusOfThread(Ref java_thread);

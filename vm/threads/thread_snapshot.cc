@@ -9,6 +9,7 @@
 #include "vm/core/known.h"
 #include "vm/core/mount.h"
 #include "vm/core/objects.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/special_accesses.h"
 #include "vm/management/heap_walk.h"
 #include "vm/threads/java_thread.h"
@@ -27,7 +28,9 @@ constinit KnownField<Ref> park_blocker("java/lang/Thread", "parkBlocker");
 
 ThreadSnapshots::ThreadSnapshots(Thread& thread, const Wanted& wanted)
     : thread_(thread) {
+  WakeDormantThreads(thread, wanted.ids);
   const StoppedWorld stopped(thread, "ThreadDump");
+  SetSafeThreadsAside();  // A monitor may go on to ask about each in turn.
   AddPlatformThreads(wanted);
   AddMonitorOwners();
   if (wanted.synchronizers) AddSynchronizers();
@@ -38,7 +41,9 @@ ThreadSnapshots::ThreadSnapshots(Thread& thread, Ref java_thread)
   const Handle target = Keep(java_thread);
   const int64_t id = IdOfThread(java_thread);
   const Wanted wanted = {.ids = {&id, 1}, .hidden_frames = false};
+  WakeDormantThreads(thread, wanted.ids);
   const StoppedWorld stopped(thread, "GetStackTrace");
+  SetSafeThreadsAside();
   if (IsVirtual(*target)) {
     AddVirtualThread(*target, wanted);
   } else {
@@ -57,12 +62,11 @@ Handle ThreadSnapshots::Keep(Ref object) {
 }
 
 void ThreadSnapshots::AddPlatformThreads(const Wanted& wanted) {
-  const std::unordered_set<int64_t> ids(wanted.ids.begin(), wanted.ids.end());
-  ForEachThread([&](Thread& each) {
+  const auto add = [&](Thread& each) {
     const Ref java_thread = LoadRoot(each.carrier);
     if (!java_thread ||
         StatusOfThread(java_thread) == ThreadStatus::kTerminated ||
-        (!ids.empty() && !ids.contains(IdOfThread(java_thread)))) {
+        by_id_.contains(IdOfThread(java_thread))) {
       return;
     }
     Source source = {java_thread,
@@ -79,7 +83,9 @@ void ThreadSnapshots::AddPlatformThreads(const Wanted& wanted) {
     ThreadSnapshot& snapshot = Add(source, wanted);
     snapshot.os_id = each.os_id;
     snapshot.accounts = each.accounts;
-  });
+  };
+  if (wanted.ids.empty()) ForEachThread(add);
+  for (const int64_t id : wanted.ids) WithLiveThread(id, add);
 }
 
 void ThreadSnapshots::AddVirtualThread(Ref java_thread, const Wanted& wanted) {
@@ -116,6 +122,12 @@ ThreadSnapshot& ThreadSnapshots::Add(const Source& source,
   snapshot.blocker =
       Keep(snapshot.is_parked() ? park_blocker.Get(source.java_thread)
                                 : source.awaited);
+  // Its lock has come free, and all that it waits for is a processor.
+  if (snapshot.status == ThreadStatus::kBlocked && snapshot.blocker &&
+      !snapshot.blocker->header().is_locked()) {
+    snapshot.status = ThreadStatus::kRunnable;
+    snapshot.blocker = nullptr;
+  }
   if (snapshot.is_parked() && ownable_class.HasInstance(*snapshot.blocker)) {
     snapshot.blocker_owner = Keep(exclusive_owner.Get(*snapshot.blocker));
   }
@@ -152,26 +164,34 @@ void ThreadSnapshots::AddStack(Source source, const Wanted& wanted,
   take_locks(SIZE_MAX, -1);
 }
 
-// A lock does not name its owner, so every lock stack has to be read.
+// A lock does not name its owner, so lock stacks have to be read. Many threads
+// tend to wait for one, and may be asked about in turn; so that one comes
+// first.
 void ThreadSnapshots::AddMonitorOwners() {
+  static constinit int64_t last_owner = 0;
   std::unordered_multimap<uint32_t, ThreadSnapshot*> waiters;
   for (ThreadSnapshot& snapshot : snapshots_) {
-    if (snapshot.blocker && !snapshot.is_parked()) {
+    if (snapshot.blocker && !snapshot.is_parked() &&
+        snapshot.blocker->header().is_locked()) {
       waiters.emplace(snapshot.blocker->bits(), &snapshot);
     }
   }
-  if (waiters.empty()) return;
-  ForEachThread([&](Thread& owner) {
+  const auto search = [&](Thread& owner) {
+    const Ref java_thread = LoadRoot(owner.carrier);
     for (LockStack::Entry& lock :
          std::span(owner.locks.bottom, owner.locks.top)) {
       const Ref object = LoadRoot(lock.object);
-      if (lock.recursive != 0 || object == LoadRoot(owner.awaited)) continue;
+      if (!java_thread || object == LoadRoot(owner.awaited)) continue;
       for (auto [at, end] = waiters.equal_range(object.bits()); at != end;
            ++at) {
-        at->second->blocker_owner = Keep(LoadRoot(owner.carrier));
+        at->second->blocker_owner = Keep(java_thread);
       }
+      if (waiters.erase(object.bits()) != 0)
+        last_owner = IdOfThread(java_thread);
     }
-  });
+  };
+  if (!waiters.empty()) WithLiveThread(last_owner, search);
+  if (!waiters.empty()) ForEachThread(search);
 }
 
 void ThreadSnapshots::AddSynchronizers() {
