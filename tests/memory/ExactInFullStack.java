@@ -78,12 +78,13 @@ public class ExactInFullStack {
         }
     }
 
-    /** Calls the endless `recursion` wherever the stack has overflowed. */
+    /** Calls the endless `recursion` from the deepest frames that the stack has room for. */
     static void atTheBrink(Consumer<Runnable> recursion) {
         try {
             atTheBrink(recursion);
         } catch (StackOverflowError expected) {
-            recursion.accept(IDLE);
+            if (open++ < 3) recursion.accept(IDLE);
+            throw expected;
         }
     }
 
@@ -137,7 +138,7 @@ public class ExactInFullStack {
         Consumer<Runnable> leaf = largeFrame(1900, true);
         for (int i = 0; i < 20_000; i++) leaf.accept(null);
         Thread.sleep(50);
-        overflow("traps", () -> atTheBrink(leaf), () -> {});
+        overflow("traps", () -> atTheBrink(leaf), () -> open = 0);
 
         // The large frame is not among the first to be thawed, and the second stack cannot hold it.
         Consumer<Runnable> huge = largeFrame(60_000, false);
