@@ -1,4 +1,4 @@
-// What lasting arenas and counted symbols give back.
+// What arenas, their maps and counted symbols give back.
 
 #include <span>
 #include <string>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/arena_map.h"
 #include "base/symbol.h"
 #include "gtest/gtest.h"
 
@@ -29,6 +30,23 @@ TEST(SymbolTest, ACountedSymbolGoesWithItsLastHolder) {
   }
   EXPECT_EQ(table.Find("promoted"), promoted);
   EXPECT_EQ(LastingMemory::size(), before);
+}
+
+TEST(ArenaMapTest, ErasingOneKeyKeepsTheRestAndItsRoom) {
+  SymbolTable table;
+  Arena arena;
+  ArenaMap<Symbol, const Symbol> map;
+  const auto key = [&](int i) { return table.Intern(std::to_string(i)); };
+  for (int i = 0; i < 20'000; ++i) {
+    map.Insert(arena, key(i), key(i));
+    if (i < 30) continue;
+    map.Erase(key(i - 30));
+    ASSERT_EQ(map.Find(key(i - 30)), nullptr);
+    for (int j = i - 29; j <= i; ++j) {
+      ASSERT_EQ(FindByText(map, key(j)->view()), key(j));
+    }
+  }
+  EXPECT_LT(arena.footprint(), KiB(8));
 }
 
 TEST(ArenaTest, ADraftLeavesOnlyWhatIsKept) {

@@ -48,12 +48,6 @@ Class* ClassIn(jobject reference) {
   return known::klass.HasInstance(mirror) ? ClassOfMirror(mirror) : nullptr;
 }
 
-// Not one that lost a race to be defined, or whose definition failed late.
-bool IsPublished(Class* klass) {
-  if (klass->is_array()) return klass->component->array_class == klass;
-  return klass->is_hidden || klass->loader->classes.Find(klass->name) == klass;
-}
-
 jvmtiError GiveClasses(const std::vector<jclass>& classes, jint* count,
                        jclass** result) {
   *count = static_cast<jint>(classes.size());
@@ -68,7 +62,7 @@ jvmtiError GetLoadedClasses(Environment& /*env*/, const ThrowingScope& vm,
                             jint* count, jclass** result) {
   std::vector<jclass> classes;
   ForEachLoadedClass([&](Class* klass) {
-    if (!klass->is_primitive() && Revive(*klass->group) && IsPublished(klass)) {
+    if (!klass->is_primitive() && Revive(*klass->group)) {
       classes.push_back(vm.Give(klass));
     }
   });

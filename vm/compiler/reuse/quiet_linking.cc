@@ -61,8 +61,8 @@ void Link(Thread& thread, Method* method, uint32_t bci) {
       holder->pool().MemberRefAt(instruction.pool_index());
   Class* named = ClassIfAtHand(thread, holder, member.class_index);
   if (named == nullptr) return;
-  const Symbol* name = Intern(member.name);
-  const Symbol* descriptor = Intern(member.descriptor);
+  const HeldSymbol name = Hold(member.name);
+  const HeldSymbol descriptor = Hold(member.descriptor);
   if (!instruction.IsInvoke()) {
     if (IsAccessDecidable(thread, holder, FindField(named, name, descriptor))) {
       ResolveField(thread, holder, instruction.pool_index());
