@@ -122,6 +122,29 @@ TEST_F(HeapTest, SpaceKeepsToItsBudgetAndUsesUpLeftovers) {
   EXPECT_EQ(space.Take(Bytes(8), KiB(1)).extent.begin, first + large * 2);
 }
 
+TEST(SpareRegions, ServeOnlyUrgentAllocations) {
+  const auto heap = Heap::Create({.capacity = MiB(2), .spare_regions = 1});
+  MutatorAllocator allocator(*heap);
+  MutatorState ordinary;
+  MutatorState urgent = {.is_urgent = true};
+  const Bytes size(kCardSize);
+  const auto fill = [&](MutatorState& mutator) {
+    Bytes total;
+    while (!allocator.TryAllocate(mutator, size).is_null()) total += size;
+    return total;
+  };
+  EXPECT_EQ(fill(ordinary), MiB(2));
+  EXPECT_FALSE(allocator.TryAllocate(urgent, size).is_null());
+  EXPECT_EQ(fill(ordinary), Bytes(0));
+  EXPECT_EQ(fill(urgent), heap->region_size() - size);
+  EXPECT_EQ(heap->used(), heap->capacity());
+
+  // The first region to come free is the spare again.
+  heap->Release(heap->first_region());
+  EXPECT_EQ(fill(ordinary), Bytes(0));
+  EXPECT_EQ(fill(urgent), heap->region_size());
+}
+
 TEST_F(HeapTest, AllocationsAreZeroEvenInUsedMemory) {
   const Extent all =
       heap_->Claim(RegionKind::kYoungHumongous, heap_->capacity()).extent;

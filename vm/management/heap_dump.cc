@@ -24,6 +24,7 @@
 #include "vm/core/objects.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/unloading.h"
+#include "vm/core/unseen_classes.h"
 #include "vm/management/census.h"
 #include "vm/management/heap_walk.h"
 #include "vm/management/hprof_writer.h"
@@ -377,6 +378,7 @@ std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
   std::FILE* file = descriptor >= 0 ? fdopen(descriptor, "w") : nullptr;
   if (file == nullptr) return std::strerror(errno);
   int error = 0;
+  DropUnseenClasses(thread);
   {
     const StoppedWorld stopped(thread, "HeapDump");
     Dump(thread, file).Write();
@@ -399,6 +401,7 @@ std::string ClassHistogram(Thread& thread) {
     std::string name;
   };
   std::vector<Row> rows;
+  DropUnseenClasses(thread);
   {
     const StoppedWorld stopped(thread, "ClassHistogram");
     WalkHeap([&](Ref object) {

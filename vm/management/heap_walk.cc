@@ -1,18 +1,18 @@
 #include "vm/management/heap_walk.h"
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/check.h"
 #include "base/virtual_memory.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/objects.h"
-#include "vm/core/pinned_fields.h"
+#include "vm/core/reference_slots.h"
 #include "vm/core/roots.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/thread.h"
 #include "vm/core/unloading.h"
+#include "vm/core/unseen_classes.h"
 #include "vm/memory/memory.h"
 #include "vm/memory/requests.h"
 
@@ -50,25 +50,7 @@ class Walk {
     if (shape.may_anchor) {
       VisitAnchoredRoots(object, [&](Ref* root) { Reach(LoadRoot(*root)); });
     }
-    for (const Shape::Run run : std::span(shape.runs, shape.run_count)) {
-      Scan(object, run.offset, run.count);
-    }
-    if (shape.kind == Shape::Kind::kReferenceArray) {
-      Scan(object, shape.size, object.length());
-    } else if (shape.kind == Shape::Kind::kMirror) {
-      Scan(object, shape.size,
-           object.At<uint32_t>(pinned::kMirrorStaticReferences));
-    } else if (shape.kind >= Shape::Kind::kSoftReference) {
-      Scan(object, pinned::kReferent, 1);
-      Scan(object, pinned::kDiscovered, 1);
-    }
-  }
-
-  void Scan(Ref object, size_t offset, size_t count) {
-    for (size_t i = 0; i < count; ++i) {
-      const auto at = static_cast<int64_t>(offset + i * sizeof(HeapSlot));
-      Reach(memory::Load(&object.At<HeapSlot>(at), AccessTo(object, at)));
-    }
+    ForEachReferenceIn(object, [&](Ref referred) { Reach(referred); });
   }
 
   // A bit for each possible reference. Only the pages of those in use are real.
@@ -79,6 +61,7 @@ class Walk {
 }  // namespace
 
 void CollectEverything(Thread& thread) {
+  DropUnseenClasses(thread);
   compiler::SweepCode(thread);
   memory::Collect(thread, "System.gc()", memory::Manner::kFull);
 }
