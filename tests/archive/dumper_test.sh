@@ -66,3 +66,10 @@ booter one "$from_base"
 booter two "$from_base"
 booter one "$from_cache"
 (($(entries) == 2)) || fail "two programs have $(entries) archives"
+
+# Classes are found in a jar within a jar, in whatever folder.
+mkdir -p inner/META-INF/versions/25 && cp "$classes/Library.class" inner/META-INF/versions/25
+make_jar inner.jar -C inner .
+"$jdk/bin/jar" --create --file 'outer é.jar' inner.jar
+expect 0 'class Library' "$tenon" -XX:ArchiveClassesAtExit=nested.tsa -cp "$classes" Nested 'outer é.jar'
+expect 0 '^Library.any' "$cds" list classes '--filter=^Library$' nested.tsa

@@ -29,8 +29,9 @@ for path in "$top/app.jar" "$top/app"; do
   secretly -XX:ArchiveClassesAtExit="$top/exit.tsa" -cp "$path"
   secretly -XX:AOTMode=record -XX:AOTConfiguration="$top/run.profile" -XX:DumpLoadedClassList="$top/classes.txt" -cp "$path"
   secretly -XX:AOTMode=create -XX:AOTConfiguration="$top/run.profile" -XX:AOTCache="$top/app.aot" -cp "$path"
-  clean exit.tsa run.profile classes.txt app.aot
-  [[ $(holding Kp3Vy exit.tsa run.profile app.aot | wc -l) == 3 ]] || fail "what is in the program's files was not stored"
+  secretly -Xshare:dump -XX:SharedClassListFile="$top/classes.txt" -XX:SharedArchiveFile="$top/list.tsa" -cp "$path"
+  clean exit.tsa run.profile classes.txt app.aot list.tsa
+  [[ $(holding Kp3Vy exit.tsa run.profile app.aot list.tsa | wc -l) == 4 ]] || fail "what is in the program's files was not stored"
   expect 0 'compiled code +[1-9]' "$cds" info exit.tsa
 done
 

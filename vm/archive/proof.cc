@@ -11,6 +11,9 @@
 namespace tenon::vm::archive {
 namespace {
 
+// A jar, in a war, in an ear.
+constexpr int kDeepestNesting = 2;
+
 class Search {
  public:
   Search(Profile& profile, Arena& arena) : arena_(arena) {
@@ -22,7 +25,7 @@ class Search {
   void InFile(const std::string& path) {
     if (wanted_.empty()) return;
     if (!path.ends_with(".class")) {
-      if (classfile::JarFile jar; jar.Open(path)) InJar(jar);
+      if (classfile::JarFile jar; jar.Open(path)) InJar(jar, 0);
       return;
     }
     std::vector<uint8_t> bytes(cds::FileIdentity::Of(path).size);
@@ -34,11 +37,22 @@ class Search {
   const std::unordered_set<uint64_t>& found() const { return found_; }
 
  private:
-  void InJar(const classfile::JarFile& jar) {
+  void InJar(const classfile::JarFile& jar, int depth) {
     for (const classfile::JarFile::Entry& entry : jar.entries()) {
       if (!MayBeWanted(entry.name)) continue;
       Arena scratch;
       if (const auto bytes = jar.Read(entry.name, scratch)) Offer(*bytes);
+    }
+    for (const classfile::JarFile::Entry& entry : jar.entries()) {
+      if (wanted_.empty() || depth == kDeepestNesting) return;
+      if (!entry.name.ends_with(".jar") && !entry.name.ends_with(".war")) {
+        continue;
+      }
+      Arena scratch;
+      const auto bytes = jar.Read(entry.name, scratch);
+      if (classfile::JarFile inner; bytes && inner.Open(*bytes)) {
+        InJar(inner, depth + 1);
+      }
     }
   }
 
