@@ -51,7 +51,7 @@ void AwaitEndOfStart() {
 
 // Going over a container's limit can get all of its processes killed.
 bool HasRoomForDumper() {
-  const Bytes dumper = MiB(96) + KiB(24) * universe->class_count.load();
+  const Bytes dumper = MiB(32) + KiB(48) * universe->class_count.load();
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   return KiB(usage.ru_maxrss) + dumper <= AvailableMemory();
