@@ -17,7 +17,7 @@ _FOLDERS = [
     "threads",
 ]
 
-# The ways in which every program is run, and their VM flags.
+# The ways in which every program is run, and their VM flags. With none, the archive cache is on too.
 MODES = {
     "default": [],
     "interpreted": ["-Xint"],
@@ -26,6 +26,8 @@ MODES = {
     "collecting": ["-Xcomp", "-XX:GCStressInterval=499", "-XX:+VerifyHeap"],
     "cold": ["-Xshare:off", "-XX:GCStressInterval=4999", "-XX:+VerifyHeap"],
 }
+
+_CDS = attr.label(default = "//tools/cds:tenon-cds", executable = True, cfg = "target")
 
 _PROGRAM_ATTRS = JDK_ATTRS | {
     "classes": attr.label(allow_single_file = True),
@@ -53,11 +55,12 @@ def _hotspot_output_impl(ctx):
 _hotspot_output = rule(_hotspot_output_impl, attrs = _PROGRAM_ATTRS)
 
 _TEST_SCRIPT = """#!/bin/bash
-{observe} {java} {classes} {source} {flags} | diff -au --label HotSpot --label {java} {expected} -
+CDS={cds} {observe} {java} {classes} {source} {flags} | diff -au --label HotSpot --label {java} {expected} -
 """
 
 def _program_test_impl(ctx):
     files = {
+        "cds": ctx.executable._cds,
         "classes": ctx.file.classes,
         "expected": ctx.file.expected,
         "java": ctx.executable.runtime,
@@ -66,6 +69,8 @@ def _program_test_impl(ctx):
     }
     script = ctx.actions.declare_file(ctx.label.name)
     paths = {name: file.short_path for name, file in files.items()}
+    if ctx.attr.flags:
+        paths["cds"] = ""
     ctx.actions.write(script, _TEST_SCRIPT.format(flags = " ".join(ctx.attr.flags), **paths), True)
     runfiles = ctx.runfiles(files.values() + ctx.files.native_libraries)
     return [DefaultInfo(
@@ -79,6 +84,7 @@ _program_test = rule(
         "expected": attr.label(allow_single_file = True),
         "flags": attr.string_list(),
         "runtime": attr.label(executable = True, cfg = "target"),
+        "_cds": _CDS,
     },
     test = True,
 )
@@ -187,7 +193,9 @@ def _suite_test_impl(ctx):
     command = [ctx.file._suite, ctx.file._observe, ctx.executable.runtime, listing]
     words = ["./" + file.short_path for file in command] + ctx.attr.flags
     script = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.write(script, "#!/bin/bash\nexec %s\n" % " ".join([_quote(word) for word in words]), True)
+    cds = "" if ctx.attr.flags else "./" + ctx.executable._cds.short_path
+    ctx.actions.write(script, "#!/bin/bash\nCDS=%s exec %s\n" % (cds, " ".join([_quote(word) for word in words])), True)
+    files.append(ctx.executable._cds)
     return [DefaultInfo(
         executable = script,
         runfiles = ctx.runfiles(files + command).merge(ctx.attr.runtime[DefaultInfo].default_runfiles),
@@ -200,6 +208,7 @@ _suite_test = rule(
         "flags": attr.string_list(),
         "programs": attr.string_list(),
         "runtime": attr.label(executable = True, cfg = "target"),
+        "_cds": _CDS,
         "_folders": attr.label_list(default = ["//tests/%s:programs" % name for name in _FOLDERS]),
         "_observe": attr.label(default = ":observe", allow_single_file = True),
         "_suite": attr.label(default = ":suite", allow_single_file = True),

@@ -45,11 +45,13 @@ vm $lowpause 'echo result 7; echo sort_us 2200'
 JAVA_TOOL_OPTIONS=-Xint bench 0 peak/sort --rounds=2
 [[ $(<runs) == "java tenon-lowpause tenon tenon-lowpause tenon java " ]] || fail "$(<runs)"
 says '^\[1/1 .*\] peak/sort'
-says 'sort +time +2.00 ms +4.00 ms +2.20 ms +0.50 \(0.50–0.50\) +1.10 '
+says 'sort +time +2.00 ms +4.00 ms +2.20 ms +0.50 +1.10$'
 grep -q '<b>0.50</b>' bench-results/report.html || fail "no report"
 
+bench 0 peak/sort --rounds=5
+says '0.50 \(0.50–0.50\)'
 vm $tenon 'echo result 7; echo sort_us 3000'
-bench 0 peak/sort
+bench 0 peak/sort --rounds=5
 bench 0 --compare
 says 'peak/sort +time +Tenon +2.00 ms +3.00 ms +\+50.0% .* WORSE'
 printf 'Text.\n<!-- figures: peak -->\n| old |\n\nMore.\n' >page.md

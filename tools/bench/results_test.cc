@@ -32,9 +32,10 @@ TEST(Statistics, ARatioIsOfPairsAndShrugsOffAnOutlier) {
   const Values ratios =
       Quotients(Values{2, 20, 200, 2, 900}, Values{1, 10, 100, 1, 1});
   EXPECT_EQ(Formatted(EstimateRatio(ratios)), "2.00 (2.00–2.00)");
-  // The logarithms have mean ln 2 and standard error ln 2 / sqrt 3; t is 4.303.
-  EXPECT_EQ(Formatted(EstimateRatio(Values{1, 2, 4})), "2.00 (0.36–11.2)");
-  EXPECT_EQ(Formatted(EstimateRatio(Values{3})), "3.00");
+  // In units of ln 2, the standard error is sqrt(4 / 6); t is 4.303.
+  EXPECT_EQ(Formatted(EstimateRatio(Values{1, 2, 4, 8, 16})),
+            "4.00 (0.35–45.7)");
+  EXPECT_EQ(Formatted(EstimateRatio(Values{1, 2, 4, 8})), "2.83");
   EXPECT_EQ(Formatted(EstimateRatio(Quotients(Values{1}, Values{0}))), "none");
 }
 
@@ -47,7 +48,7 @@ TEST(Statistics, IntervalsHoldTheTruthNineteenTimesInTwenty) {
     for (double& value : values) value = noise(random);
     return values;
   };
-  for (const size_t count : {3, 5, 15, 30}) {
+  for (const size_t count : {5, 15, 30}) {
     int paired = 0, apart = 0;
     for (int i = 0; i < 2000; ++i) {
       const Ratio a = EstimateRatio(sample(count, 2)).value_or(Ratio());
@@ -118,7 +119,7 @@ TEST(Figures, SharesArePooledAndFailuresShow) {
       ToMarkdown(GroupTable(LatestGroups({&results, 1}).at(0))),
       "| Benchmark | Measure | Tenon | HotSpot | ZGC | Tenon / HotSpot |\n"
       "|---|---|--:|--:|--:|--:|\n"
-      "| Cache | time | 2.00 s | 4.00 s | failed | 0.50 (0.50–0.50) |\n"
+      "| Cache | time | 2.00 s | 4.00 s | failed | 0.50 |\n"
       "|  | pauses under 1 ms | 95% of 20 |  | failed |  |\n"
       "|  | 99.9th percentile | 2.00 ms |  | failed |  |\n");
 }
@@ -143,15 +144,17 @@ TEST(Figures, AGeometricMeanNeedsEveryBenchmark) {
 TEST(Figures, ASlowerMachineIsNotASlowerCommit) {
   const auto conclusion = [](const Values& tenon, const Values& hotspot) {
     return ChangeTable(
-               {.benchmarks = {Race("a/b", {10, 11, 12}, {20, 21, 24})}},
+               {.benchmarks = {Race("a/b", {10, 11, 11, 12, 12}, {20, 21, 22, 24, 24})}},
                {.benchmarks = {Race("a/b", tenon, hotspot)}})
         .rows.at(0)
         .back()
         .text;
   };
-  EXPECT_EQ(conclusion({20, 22, 24}, {40, 43, 48}), "");
-  EXPECT_EQ(conclusion({20, 22, 24}, {20, 22, 25}), "WORSE");
-  EXPECT_EQ(conclusion({5, 5.5, 6}, {20, 22, 25}), "better");
+  const Values doubled = {20, 22, 22, 24, 24};
+  const Values hotspot = {20, 22, 23, 24, 25};
+  EXPECT_EQ(conclusion(doubled, {40, 43, 44, 48, 48}), "");
+  EXPECT_EQ(conclusion(doubled, hotspot), "WORSE");
+  EXPECT_EQ(conclusion({5, 5.5, 5.5, 6, 6}, hotspot), "better");
 }
 
 TEST(Figures, OnlyMarkedTablesAreReplaced) {

@@ -46,7 +46,7 @@ Mean TrimmedMean(std::vector<double> values) {
   const auto kept =
       std::span(values).subspan(trimmed, values.size() - 2 * trimmed);
   const double mean = Average(kept);
-  if (kept.size() == 1) return {mean, 0, 0};
+  if (values.size() < kRoundsForInterval) return {mean, 0, 0};
 
   // For the spread, a trimmed value counts as the nearest one that is kept.
   for (double& value : values) {

@@ -10,18 +10,22 @@
 #ifndef TENON_TOOLS_BENCH_STATISTICS_H_
 #define TENON_TOOLS_BENCH_STATISTICS_H_
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace tenon::bench {
 
+// With fewer, the spread is a guess, and an interval tells only of that.
+inline constexpr size_t kRoundsForInterval = 5;
+
 struct Ratio {
   bool is_surely_below_one() const { return has_interval && high < 1; }
   bool is_surely_above_one() const { return has_interval && low > 1; }
 
   double value = 1;
-  bool has_interval = false;  // That takes two samples.
+  bool has_interval = false;  // That takes kRoundsForInterval samples.
   double low = 0;
   double high = 0;
 };

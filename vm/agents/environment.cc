@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "vm/agents/agents.h"
+#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm::agents {
 namespace {
@@ -214,6 +215,11 @@ void Upcall::Run(FunctionRef<void(JNIEnv*)> call) {
 
 int32_t NewEnvironment(void** environment, int32_t version) {
   if (version > JVMTI_VERSION) return JNI_EVERSION;
+  // Its transformers must see the first use of every class.
+  if (Thread* thread = Thread::Current(); phase == JVMTI_PHASE_LIVE && thread) {
+    const jni::RunningScope running(*thread);
+    DropUnseenClasses(*thread);
+  }
   static const jvmtiInterface_1_* const table = NewFunctionTable();
   auto* made = new Environment();
   made->functions = table;
