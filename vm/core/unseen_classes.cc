@@ -150,6 +150,7 @@ void UnlinkFromUnseen(MethodCode& code) {
       Site& site = code.SiteAt(instruction.bci());
       if (!IsLinkedToUnseen(site)) continue;
       if (HasAppendix(site)) site.appendix->Set(nullptr);
+      if (site.kind == Site::Kind::kType) site.klass = nullptr;
       site.kind = Site::Kind::kUnlinked;
       site.seen_classes = {};
     } else if (!InRange(opcode, Opcode::kGetfield, Opcode::kPutfield) ||
