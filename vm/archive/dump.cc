@@ -6,11 +6,13 @@
 #include "vm/archive/archived_classes.h"
 #include "vm/archive/dump_guard.h"
 #include "vm/archive/dumper_task.h"
+#include "vm/archive/hiding.h"
 #include "vm/archive/image.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/process_state.h"
 #include "vm/archive/profile.h"
 #include "vm/archive/rehearsal.h"
+#include "vm/archive/stand_ins.h"
 #include "vm/boot/options.h"
 #include "vm/compiler/archiving.h"
 #include "vm/core/class_loading.h"
@@ -40,6 +42,8 @@ bool BootAndRehearse(Thread& thread, FunctionRef<bool()> start_class_library,
     error = "The JDK did not boot";
     return false;
   }
+  NoteEndOfBoot();
+  NoteThatMainCouldRun();
   DropClassPath();
   Rehearse(thread, profile, /*has_booted=*/true);
   TENON_CHECK(ScrubProcessState(thread));
@@ -71,6 +75,8 @@ bool Write(const std::string& path, const Profile& profile,
   const std::string conditions = GuardConditions().Encode(UserCache());
   std::string objections = GuardObjections();
   ObjectToFailedClasses(objections);
+  DropStandIns(objections);
+  HideClassesAfterBoot(PropertiesReadAfterBoot());
   const Section heap = CopyHeap(objections);
   if (!objections.empty()) {
     error = "The heap depends on this process:" + objections;
@@ -124,8 +130,11 @@ bool Dump(Thread& thread, FunctionRef<bool()> start_class_library,
   const Profile& profile = task.profile();
   snapshot->generation = profile.generation;
   snapshot->has_boot_layer = settings.with_heap;
+  const uint32_t first_packed = universe->class_count;
   snapshot->busy_code = PackBusyCode(thread, profile);
+  NoteLoadedAheadOfBoot(first_packed);
   if (!settings.with_heap) {
+    NoteEndOfBoot();
     Rehearse(thread, profile, /*has_booted=*/false);
   } else if (!BootAndRehearse(thread, start_class_library, profile, error)) {
     return false;

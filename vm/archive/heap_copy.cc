@@ -5,11 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "heap/header.h"
-#include "vm/archive/dump_guard.h"
-#include "vm/archive/hiding.h"
 #include "vm/archive/image.h"
 #include "vm/archive/process_state.h"
-#include "vm/archive/stand_ins.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
@@ -126,8 +123,6 @@ class HeapCopier {
 }  // namespace
 
 Section CopyHeap(std::string& objections) {
-  DropStandIns(objections);
-  HideClassesAfterBoot(PropertiesReadAfterBoot());
   const auto visit_roots = [](RootVisitor visit) {
     for (Loader* loader = universe->loaders; loader != nullptr;
          loader = loader->next) {

@@ -5,8 +5,6 @@
 
 #include "classfile/boot_class_path.h"
 #include "classfile/bytecodes.h"
-#include "vm/archive/dump_guard.h"
-#include "vm/archive/hiding.h"
 #include "vm/archive/inert_classes.h"
 #include "vm/archive/stand_ins.h"
 #include "vm/core/class_loading.h"
@@ -206,7 +204,6 @@ std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
   Address start;
   Address end;
   Rehearsal rehearsal(thread, /*has_booted=*/false);
-  const uint32_t first = universe->class_count;
   for (const Profile::ClassUse& use : profile.classes) {
     if (std::ranges::none_of(use.methods, &Profile::MethodUse::ran)) continue;
     const Class* klass = rehearsal.Load(use);
@@ -221,13 +218,10 @@ std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
       if (code > end && code - end < kLargestGap) end = code;
     }
   }
-  NoteLoadedAheadOfBoot(first);
   return {start.As<uint8_t>(), end.AlignUp(kPageSize).As<uint8_t>()};
 }
 
 void Rehearse(Thread& thread, const Profile& profile, bool has_booted) {
-  NoteEndOfBoot();
-  NoteThatMainCouldRun();
   Rehearsal rehearsal(thread, has_booted);
   std::vector<Class*> classes;
   classes.reserve(profile.classes.size());

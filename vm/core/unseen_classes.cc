@@ -27,6 +27,9 @@ constinit KnownField<Ref> protection_domain("java/lang/Class",
 constinit KnownMethod define_package_of(
     "java/lang/ClassLoader", "postDefineClass",
     "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
+constinit KnownMethod open_image("jdk/internal/jimage/ImageReaderFactory",
+                                 "getImageReader",
+                                 "()Ljdk/internal/jimage/ImageReader;");
 constinit KnownMethod get_property("java/lang/System", "getProperty",
                                    "(Ljava/lang/String;)Ljava/lang/String;");
 
@@ -63,6 +66,7 @@ class Revelation {
     for (const Class* klass : newcomers_) {
       if (klass->package->location() != nullptr) continue;
       if (!klass->loader->is_boot()) {
+        if (!open_image.Call<Ref>(thread_)) return false;
         const Local loader(thread_, klass->loader->java_object());
         const Local mirror(thread_, MirrorOf(klass));
         const Local domain(thread_, protection_domain.Get(*mirror));
@@ -250,12 +254,17 @@ void DropUnseenClasses(Thread& thread) {
 }
 
 bool IsLinkingMachinery(std::string_view name) {
-  constexpr std::string_view kRoots[] = {
-      "java/lang/classfile",     "java/lang/constant",
-      "java/lang/invoke",        "java/lang/runtime",
-      "jdk/internal/classfile",  "jdk/internal/constant",
-      "jdk/internal/jimage",     "sun/invoke",
-      "sun/net/www/protocol/jrt"};
+  constexpr std::string_view kRoots[] = {"java/lang/annotation",
+                                         "java/lang/classfile",
+                                         "java/lang/constant",
+                                         "java/lang/invoke",
+                                         "java/lang/runtime",
+                                         "jdk/internal/classfile",
+                                         "jdk/internal/constant",
+                                         "jdk/internal/vm/annotation",
+                                         "sun/invoke",
+                                         "sun/net/www/protocol/jrt",
+                                         "sun/reflect/annotation"};
   return std::ranges::any_of(
       kRoots, [name](auto root) { return name.starts_with(root); });
 }
