@@ -119,7 +119,7 @@ echo "{\"benchmarks\": [{$fields}]}" >"${3#*=}"'
 bench 1 --component=//heap:heap_benchmark ^heap/
 says 'Copy<int\(\*\)>/8 +time +2.50 µs'
 says '^ +chain +12$'
-says 'Walk +time +1.00 ms +4.00 ms +0.25 '
+says 'Walk +time +1.00 ms +4.00 ms +0.25$'
 says 'FAILED heap/Broken, Tenon: it said: no heap'
 
 # The baseline.
