@@ -142,7 +142,8 @@ bool IsGivenToDumper(std::string_view key, std::string_view value) {
 constinit bool depends_on_private_value = false;
 
 bool IsPrivate(std::string_view condition) {
-  if (!absl::ConsumePrefix(&condition, "-D") ||
+  // The dumper gets these from its own place, and from the module options.
+  if (!absl::ConsumePrefix(&condition, "-D") || condition == "java.home" ||
       condition.starts_with("jdk.module.")) {
     return false;
   }

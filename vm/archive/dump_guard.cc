@@ -182,8 +182,13 @@ Slot FixedSeed(Thread& /*thread*/, Method* /*method*/, Slot* /*arguments*/) {
 Slot ReadCachedProperty(Thread& thread, Method* method, Slot* arguments) {
   const auto* accessor =
       std::ranges::find(kAccessors, method->name->view(), &Accessor::method);
-  NoteProperty(thread, method,
-               accessor != std::end(kAccessors) ? accessor->property : "");
+  const std::string_view key =
+      accessor != std::end(kAccessors) ? accessor->property : "";
+  const Class* initializer = Context(thread).initializer;
+  if (key != "java.home" || initializer == nullptr ||
+      !IsPatchedAtRestore(initializer)) {
+    NoteProperty(thread, method, key);
+  }
   return Proceed(thread, method, arguments);
 }
 

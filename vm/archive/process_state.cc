@@ -55,12 +55,13 @@ constexpr std::string_view kClassesOfProcess[] = {
 constexpr const char* kSystem = "java/lang/System";
 constexpr const char* kVm = "jdk/internal/misc/VM";
 constexpr const char* kLoaders = "jdk/internal/loader/ClassLoaders";
+constexpr const char* kBootLoader = "jdk/internal/loader/BootLoader";
 constexpr const char* kBootstrap = "jdk/internal/module/ModuleBootstrap";
 constexpr const char* kCollections = "java/util/ImmutableCollections";
 constexpr const char* kConcurrentMap = "java/util/concurrent/ConcurrentHashMap";
 
-constexpr std::string_view kPatchedClasses[] = {kLoaders, kCollections,
-                                                kConcurrentMap};
+constexpr std::string_view kPatchedClasses[] = {kLoaders, kBootLoader,
+                                                kCollections, kConcurrentMap};
 
 constexpr std::string_view kUnarchivable[] = {
     "java/io/FileDescriptor",
@@ -75,6 +76,7 @@ constinit KnownField<Ref> app_loader(kLoaders, "APP_LOADER");
 constinit KnownField<Ref> boot_loader(kLoaders, "BOOT_LOADER");
 constinit KnownField<Ref> loader_class_path(
     "jdk/internal/loader/BuiltinClassLoader", "ucp");
+constinit KnownField<Ref> java_home(kBootLoader, "JAVA_HOME");
 constinit KnownField<int32_t> init_level(kVm, "initLevel");
 constinit KnownMethod new_class_path("jdk/internal/loader/URLClassPath",
                                      "<init>", "(Ljava/lang/String;Z)V");
@@ -194,8 +196,7 @@ bool ScrubProcessState(Thread& thread) {
   const Local libraries(
       thread,
       KnownField<Ref>("jdk/internal/loader/NativeLibraries", "libraries")
-          .Get(KnownField<Ref>("jdk/internal/loader/BootLoader", "NATIVE_LIBS")
-                   .GetStatic()));
+          .Get(KnownField<Ref>(kBootLoader, "NATIVE_LIBS").GetStatic()));
   KnownMethod(kConcurrentMap, "clear", "()V").Call(thread, libraries);
   if (thread.has_exception()) return false;
 
@@ -206,6 +207,7 @@ bool ScrubProcessState(Thread& thread) {
   }
   KnownField<Ref>(kVm, "savedProps").SetStatic(nullptr);
   KnownField<Ref>("java/lang/ClassLoader", "scl").SetStatic(nullptr);
+  java_home.SetStatic(nullptr);
   init_level.SetStatic(0);
 
   ForEachLoadedClass([](Class* klass) {
@@ -227,6 +229,9 @@ bool RefreshProcessState(Thread& thread) {
 bool ResumeModuleSystem(Thread& thread) {
   constexpr int32_t kModuleSystemStarted = 2;
   constexpr std::string_view kAppended = "jdk.boot.class.path.append";
+  java_home.SetStatic(
+      KnownField<Ref>("jdk/internal/util/StaticProperty", "JAVA_HOME")
+          .GetStatic());
   if (!SetClassPath(thread, app_loader, "java.class.path", /*is_boot=*/false) ||
       (!core_options().boot_append_path.empty() &&
        !SetClassPath(thread, boot_loader, kAppended, /*is_boot=*/true))) {
