@@ -6,6 +6,7 @@ export CLASSPATH=$root/tests/host/classes
 home=$(prefix/bin/tenon-jdk)
 
 expect 0 "^java is $home/bin/java" "$home/bin/java" Guest name
+expect 0 "Using [^:]*/base.tsa: .*booted heap" "$home/bin/java" -Xshare:on -Xlog:cds Guest name
 echo -server >options
 for choice in -server -client -J-server @options -XXaltjvm=server "-XXaltjvm=$jdk/lib/server"; do
   expect 0 "^Tenon in $home" "$home/bin/java" "$choice" Guest describe
