@@ -52,7 +52,7 @@ public class Witness {
 
     static void printHashes() throws Exception {
         for (Callable<Object> step : steps()) {
-            System.out.println(List.of(step.call(), new Object().hashCode(), step.hashCode()));
+            System.out.println(List.of(step.call(), new Object().hashCode(), step, step.getClass().hashCode()));
         }
         System.out.println(new HashSet<>(Arrays.asList(Suit.values())));
         System.out.println(new HashSet<>(Arrays.asList(TimeUnit.values())));

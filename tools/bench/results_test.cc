@@ -143,9 +143,9 @@ TEST(Figures, AGeometricMeanNeedsEveryBenchmark) {
 
 TEST(Figures, ASlowerMachineIsNotASlowerCommit) {
   const auto conclusion = [](const Values& tenon, const Values& hotspot) {
-    return ChangeTable(
-               {.benchmarks = {Race("a/b", {10, 11, 11, 12, 12}, {20, 21, 22, 24, 24})}},
-               {.benchmarks = {Race("a/b", tenon, hotspot)}})
+    return ChangeTable({.benchmarks = {Race("a/b", {10, 11, 11, 12, 12},
+                                            {20, 21, 22, 24, 24})}},
+                       {.benchmarks = {Race("a/b", tenon, hotspot)}})
         .rows.at(0)
         .back()
         .text;

@@ -21,6 +21,7 @@
 #include "vm/boot/shutdown.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/initialization.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
@@ -112,7 +113,13 @@ bool StartModuleSystem(Thread& thread) {
 
 bool StartSystemLoader(Thread& thread) {
   init_phase_3.Call(thread);
-  return !thread.has_exception();
+  if (thread.has_exception()) return false;
+  // That hashes them, which must not depend on what an archive has loaded.
+  for (const char* name : {"PLATFORM_LOADER", "APP_LOADER"}) {
+    LoaderOf(
+        KnownField<Ref>("jdk/internal/loader/ClassLoaders", name).GetStatic());
+  }
+  return true;
 }
 
 // On an archived heap, the classes that these steps initialise mostly are
@@ -221,6 +228,7 @@ Thread* Boot(const BootOptions& boot) {
     ReportException(*thread);
     Halt(*thread, 1);
   }
+  RestartIdentityHashes(*thread);
   StartSignalDispatcher();
   management::RemoveStaleSocket();
   // With -Xrs no signal can ask for it.

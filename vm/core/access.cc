@@ -5,6 +5,7 @@
 #include "modules/module_entry.h"
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/known.h"
 #include "vm/core/objects.h"
 #include "vm/core/resolution.h"

@@ -6,7 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
+#include "modules/module_entry.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/known.h"
 #include "vm/core/layout.h"
 #include "vm/core/member_index.h"
@@ -193,6 +195,20 @@ void NoteFinalizer(const Method& method) {
   }
 }
 
+// Of a hidden class's name, which programs print. Its index depends on the
+// archive, and so does how many the library makes in its own modules.
+uint64_t SuffixOf(Thread& thread, const Class& klass) {
+  Loader& loader = *klass.loader;
+  const Symbol* place = klass.module()->location();
+  if (loader.is_boot() ||
+      (place != nullptr && place->view().starts_with("jrt:"))) {
+    return klass.index;
+  }
+  const auto of_loader =
+      static_cast<uint64_t>(IdentityHash(thread, loader.java_object()));
+  return of_loader << 32 | ++loader.hidden_class_count;
+}
+
 }  // namespace
 
 void SetBody(Method& method, const classfile::ClassFile& file,
@@ -233,12 +249,12 @@ Class* BuildClass(Thread& thread, ClassDraft& draft,
   klass->file = file;
   klass->flags = file->access_flags;
   klass->is_hidden = hidden;
-  klass->name =
-      hidden
-          ? draft.Name(absl::StrCat(file->name, "+0x",
-                                    absl::Hex(klass->index, absl::kZeroPad16)))
-          : draft.Name(file->name);
   klass->package = PackageIn(*klass->loader, classfile::PackageOf(file->name));
+  klass->name =
+      hidden ? draft.Name(absl::StrCat(
+                   file->name, "+0x",
+                   absl::Hex(SuffixOf(thread, *klass), absl::kZeroPad16)))
+             : draft.Name(file->name);
   klass->interfaces = interfaces;
   MakeMethods(draft, klass);
   MakeFields(draft, klass);

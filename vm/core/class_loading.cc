@@ -9,6 +9,7 @@
 #include "modules/module_entry.h"
 #include "vm/core/class_builder.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/known.h"
 #include "vm/core/loader_constraints.h"
 #include "vm/core/monitors.h"

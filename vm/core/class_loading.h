@@ -46,6 +46,7 @@ struct Loader : ClassGroup {
   Agreement* spare_agreements = nullptr;
   // Its members, arrays and hidden classes too.
   std::atomic<Class*> defined = nullptr;
+  std::atomic<uint32_t> hidden_class_count = 0;
   Loader* next = nullptr;  // Of the permanent ones.
 };
 

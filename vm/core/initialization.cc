@@ -81,8 +81,11 @@ bool ConstrainOverrides(Thread& thread, Class* klass) {
 }
 
 bool NeedsVerification(const Class* klass) {
-  // Anyone with a Lookup can make a hidden class in a module of the JDK.
-  return (klass->is_jdk && !klass->is_hidden) || klass->loader->is_boot()
+  // A module of the JDK may have a hidden class from anyone with a Lookup, or
+  // one that an agent has changed, whose file has no bytes.
+  const bool is_from_image =
+      klass->is_jdk && !klass->is_hidden && !klass->file->bytes.empty();
+  return is_from_image || klass->loader->is_boot()
              ? core_options().verify_jdk
              : core_options().verify_application;
 }

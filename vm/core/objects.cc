@@ -195,21 +195,6 @@ void RegisterFinalizer(Thread& thread, Ref object) {
   register_finalizer.Call(thread, held);
 }
 
-int32_t IdentityHash(Thread& thread, Ref object) {
-  uint64_t bits = object.header().bits();
-  while (Header(bits).hash() == 0) {
-    uint32_t& state = thread.hash_state;  // A 32-bit xorshift generator.
-    state ^= state << 13;
-    state ^= state >> 17;
-    state ^= state << 5;
-    const uint64_t hashed = Header(bits).WithHash(state).bits();
-    if (object.header_word().compare_exchange_strong(bits, hashed)) {
-      bits = hashed;
-    }
-  }
-  return static_cast<int32_t>(Header(bits).hash());
-}
-
 Bytes SizeOfObject(Ref object) {
   const Class* klass = object.klass();
   if (klass->is_array()) return ArraySize(klass->shape, object.length());

@@ -39,9 +39,6 @@ void RegisterFinalizer(Thread& thread, Ref object);
 void CopyArray(Thread& thread, Handle from, int32_t from_index, Handle to,
                int32_t to_index, int32_t length);
 
-// Never 0. Reaches no safepoint.
-int32_t IdentityHash(Thread& thread, Ref object);
-
 Bytes SizeOfObject(Ref object);
 
 inline Class* ClassOfMirror(Ref mirror) {

@@ -54,7 +54,6 @@ constinit Thread* first_thread = nullptr;
 [[clang::no_destroy]] constinit std::vector<Thread*> present;
 // It stays in the list, though the lock is free, while its errand is awaited.
 constinit Thread* awaited_thread = nullptr;
-constinit uint32_t threads_created = 0;
 
 // A thread that becomes safe does not fence, so its signal can be missed.
 constexpr int64_t kRecheckNanoseconds = 100'000;
@@ -232,7 +231,6 @@ void Enlist(Thread& thread) {
   const MutexLock lock(list_mutex);
   memory::Attach(thread);
   thread.attendance.errands_done = errands_sent.load();
-  thread.hash_state = ++threads_created * 0x9e3779b9U | 1;
   thread.next = std::exchange(first_thread, &thread);
   if (thread.next != nullptr) thread.next->previous = &thread;
 }

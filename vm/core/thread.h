@@ -124,7 +124,7 @@ struct Thread {
   Mount* mount = nullptr;  // The innermost continuation that it is running.
 
   std::atomic<State> state = State::kSafe;
-  uint32_t hash_state = 0;
+  uint32_t hash_state = 0;  // Seeded at the first identity hash.
   Address overflow_limit;
   Address stack_high;
   Parker parker;          // For LockSupport.park.

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "heap/header.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/objects.h"
 
 namespace tenon::vm {

@@ -6,6 +6,7 @@
 #include "barriers/access.h"
 #include "vm/boot/options.h"
 #include "vm/core/exceptions.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/monitors.h"
 #include "vm/core/objects.h"
 #include "vm/core/pending_references.h"

@@ -11,6 +11,7 @@
 #include "vm/core/class_loading.h"
 #include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
+#include "vm/core/identity_hash.h"
 #include "vm/core/strings.h"
 #include "vm/core/universe.h"
 #include "vm/natives/support.h"
