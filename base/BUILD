@@ -3,7 +3,7 @@ load("//tools/fuzz:fuzz.bzl", "fuzz_test")
 
 tenon_component(
     name = "version",
-    version = "0.1.0",
+    version = "0.1.1",
 )
 
 cc_library(

@@ -4,9 +4,9 @@ load("//tools/fuzz:fuzz.bzl", "fuzz_test")
 tenon_component(
     name = "version",
     requires = {
-        "//base:version": "0.1.0",
+        "//base:version": "0.1.1",
     },
-    version = "0.1.0",
+    version = "0.2.0",
 )
 
 package_group(

@@ -5,11 +5,11 @@ tenon_component(
     name = "version",
     requires = {
         "//barriers:version": "0.1.0",
-        "//base:version": "0.1.0",
+        "//base:version": "0.1.1",
         "//evacuation:version": "0.1.0",
-        "//heap:version": "0.1.0",
+        "//heap:version": "0.1.1",
     },
-    version = "0.1.0",
+    version = "0.1.1",
 )
 
 cc_library(

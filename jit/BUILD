@@ -4,11 +4,11 @@ tenon_component(
     name = "version",
     requires = {
         "//barriers:version": "0.1.0",
-        "//base:version": "0.1.0",
-        "//classfile:version": "0.1.0",
-        "//heap:version": "0.1.0",
+        "//base:version": "0.1.1",
+        "//classfile:version": "0.2.0",
+        "//heap:version": "0.1.1",
     },
-    version = "0.1.0",
+    version = "0.2.0",
 )
 
 cc_library(

@@ -3,9 +3,9 @@ load("//tools:component.bzl", "tenon_component")
 tenon_component(
     name = "version",
     requires = {
-        "//base:version": "0.1.0",
+        "//base:version": "0.1.1",
     },
-    version = "0.1.0",
+    version = "0.1.1",
 )
 
 cc_library(

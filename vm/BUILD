@@ -4,15 +4,15 @@ tenon_component(
     name = "version",
     requires = {
         "//barriers:version": "0.1.0",
-        "//base:version": "0.1.0",
-        "//cds:version": "0.1.0",
-        "//classfile:version": "0.1.0",
-        "//collectors:version": "0.1.0",
-        "//heap:version": "0.1.0",
-        "//jit:version": "0.1.0",
-        "//modules:version": "0.1.0",
+        "//base:version": "0.1.1",
+        "//cds:version": "0.2.0",
+        "//classfile:version": "0.2.0",
+        "//collectors:version": "0.1.1",
+        "//heap:version": "0.1.1",
+        "//jit:version": "0.2.0",
+        "//modules:version": "0.1.1",
     },
-    version = "0.1.0",
+    version = "0.1.1",
 )
 
 # All that knows Java and is the same in every runtime.
