@@ -83,11 +83,14 @@ std::optional<std::string> FlagTable::Set(
                         "' takes a value: write -XX:", name, "=VALUE");
   }
   const std::string_view value = text.substr(name.size() + 1);
+  if (flag->read != nullptr) {
+    if (auto problem = flag->read(value, unsupported)) return problem;
+  }
   if (!std::visit([value](auto* target) { return Assign(target, value); },
                   flag->target)) {
     return absl::StrCat("Improperly specified VM option '", text, "'");
   }
-  return flag->read != nullptr ? flag->read(value, unsupported) : std::nullopt;
+  return std::nullopt;
 }
 
 std::string FlagTable::Describe() const {

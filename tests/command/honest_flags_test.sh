@@ -10,8 +10,8 @@ for option in -XX:{-UseCompactObjectHeaders,-UseCompressedOops,-CompactStrings,+
   -Xnoclassgc -Xcheck:jni -verbose:module -Xlog:{exceptions,gc+ergo=trace} -XX:CompileCommand=blackhole; do
   warns "$option" "$option"
 done
-warns '-XX:NativeMemoryTracking -XX:hashCode -XX:HeapDumpGzipLevel -XX:AbortVMOnException' \
-  -XX:{NativeMemoryTracking=summary,hashCode=2,HeapDumpGzipLevel=1,AbortVMOnException=java.lang.Error}
+warns '-XX:NativeMemoryTracking -XX:hashCode -XX:OnError -XX:AbortVMOnException' \
+  -XX:{NativeMemoryTracking=summary,hashCode=2,OnError=true,AbortVMOnException=java.lang.Error}
 warns '' -XX:{+UseCompactObjectHeaders,+PerfDisableSharedMem,NativeMemoryTracking=off,ObjectAlignmentInBytes=0x8,NewRatio=3} \
   -XX:{+,-}PrintCodeCache -Xlog:exceptions=off
 warns '' -XX:+PrintCodeCache -XX:-PrintWarnings
@@ -56,6 +56,10 @@ expect 0 'Concurrent Start\) \(System.gc' "$tenon" -XX:+ExplicitGCInvokesConcurr
 expect 0 'Trim native heap.*freed true' "$tenon" -XX:TrimNativeHeapInterval=50 -Xlog:trimnative Quiet freed
 expect 0 'Trim native heap: .*\(-[0-9]+K\).trimmed true' "$tenon" Quiet trimmed
 expect 0 'ownable synchronizers.*ReentrantLock.*#instances' "$tenon" -XX:+PrintConcurrentLocks Quiet PrintClassHistogram=true quit
+expect 1 'Dumping heap to java_pid[0-9]+.hprof.gz.*created \[[1-9]' \
+  "$tenon" -Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpGzipLevel=1 Probe allocate:40
+expect 0 '^JAVA PROFILE' bash -c 'gunzip java_pid*.hprof.gz && head -c 12 java_pid*.hprof'
+expect 1 'HeapDumpGzipLevel must be from 0 to 9' "$tenon" Quiet HeapDumpGzipLevel=10
 
 # Stops.
 expect 0 '"CollectFull".*"Exit"' "$tenon" -Xlog:safepoint Probe collect:1

@@ -31,8 +31,9 @@ using Problem = std::optional<std::string>;
 
 constexpr auto kWriteable = std::to_array<std::string_view>(
     {"G1PeriodicGCInterval", "G1PeriodicGCSystemLoadThreshold",
-     "HeapDumpOnOutOfMemoryError", "HeapDumpPath", "PrintClassHistogram",
-     "PrintConcurrentLocks", "ShowCodeDetailsInExceptionMessages"});
+     "HeapDumpGzipLevel", "HeapDumpOnOutOfMemoryError", "HeapDumpPath",
+     "PrintClassHistogram", "PrintConcurrentLocks",
+     "ShowCodeDetailsInExceptionMessages"});
 
 // The options that set a flag by another name.
 constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
@@ -80,11 +81,20 @@ void AddProcessFlags(FlagTable& flags) {
             "makes none.");
 }
 
+Problem CheckGzipLevel(std::string_view level,
+                       std::vector<std::string>& /*unsupported*/) {
+  if (ParseSize(level) <= Bytes(9)) return std::nullopt;
+  return absl::StrCat("-XX:HeapDumpGzipLevel must be from 0 to 9, not ", level);
+}
+
 void AddDiagnosticFlags(FlagTable& flags) {
   DiagnosticOptions& all = options().diagnostics;
   flags.Add("HeapDumpOnOutOfMemoryError", &all.dump_when_out_of_memory,
             "Writes the heap to a file at the first OutOfMemoryError.");
   flags.Add("HeapDumpPath", &all.heap_dump_path, "That file, or its folder.");
+  flags.Add("HeapDumpGzipLevel", &management::heap_dump_gzip_level,
+            "Compresses it, at a level from 1 to 9; 0 does not.",
+            CheckGzipLevel);
   flags.Add("OnOutOfMemoryError", &all.commands_when_out_of_memory,
             "Shell commands to run at the first OutOfMemoryError.");
   flags.Add("ExitOnOutOfMemoryError", &all.exit_when_out_of_memory,

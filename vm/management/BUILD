@@ -33,6 +33,7 @@ cc_library(
         "//base",
         "//third_party:abseil",
         "//third_party:jni",
+        "//third_party:zlib",
         "//vm/agents:headers",
         "//vm/boot:headers",
         "//vm/compiler:interface",

@@ -154,9 +154,8 @@ std::string Perform(Thread& thread, const Request& request) {
     return run({"Thread.print", flag("-l", first.find('l') != first.npos)});
   }
   if (operation == "dumpheap") {
-    if (!third.empty()) return Refuse(thread, "compressed heap dumps");
-    return run(
-        {"GC.heap_dump", "filename=" + first, flag("-all", second == "-all")});
+    return run({"GC.heap_dump", "filename=" + first,
+                flag("-all", second == "-all"), "-gz=" + third});
   }
   if (operation == "inspectheap") {
     if (!second.empty()) return Refuse(thread, "writing a histogram to a file");

@@ -145,10 +145,15 @@ std::string Histogram(Thread& thread, const Arguments& arguments) {
 
 std::string HeapDump(Thread& thread, const Arguments& arguments) {
   const std::string path = WithProcessId(arguments.Text("filename"));
+  const std::string_view level = arguments.Text("-gz");
+  if (level.size() > 1 || level.find_first_not_of("123456789") != level.npos) {
+    return Refuse(thread, "-gz takes a level from 1 to 9");
+  }
   if (!arguments.IsOn("-all")) CollectEverything(thread);
   std::string outcome;
   if (const auto problem =
-          DumpHeap(thread, path, arguments.IsOn("-overwrite"), outcome)) {
+          DumpHeap(thread, path, arguments.IsOn("-overwrite"), outcome,
+                   level.empty() ? 0 : level[0] - '0')) {
     outcome = "Unable to create " + path + ": " + *problem + "\n";
   }
   return "Dumping heap to " + path + " ...\n" + outcome;
@@ -188,6 +193,7 @@ constexpr Parameter kHistogramParameters[] = {kWithoutCollecting};
 constexpr Parameter kHeapDumpParameters[] = {
     {"filename", Kind::kRequired, "The file to write."},
     kWithoutCollecting,
+    {"-gz", Kind::kOption, "Compresses it with gzip, at a level from 1 to 9."},
     kOverwrite};
 constexpr Parameter kPrintThreadsParameters[] = {
     {"-l", Kind::kSwitch,

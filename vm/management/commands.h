@@ -59,6 +59,9 @@ std::string RunCommand(Thread& thread, Caller caller,
 std::string RunCommandLines(Thread& thread, Caller caller,
                             std::string_view text);
 
+// For the dump at an OutOfMemoryError; 0 does not compress it.
+constinit inline int64_t heap_dump_gzip_level = 0;
+
 // What SIGQUIT prints: the threads, and whatever these add.
 struct QuitFlags {
   bool synchronizers = false;

@@ -3,6 +3,7 @@
 #include "vm/management/heap_dump.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,6 +27,7 @@
 #include "vm/core/unloading.h"
 #include "vm/core/unseen_classes.h"
 #include "vm/management/census.h"
+#include "vm/management/gzip_stream.h"
 #include "vm/management/heap_walk.h"
 #include "vm/management/hprof_writer.h"
 
@@ -370,12 +372,15 @@ class Dump {
 }  // namespace
 
 std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
-                                    bool overwrite, std::string& summary) {
+                                    bool overwrite, std::string& summary,
+                                    int gzip_level) {
   const int64_t start = UptimeMilliseconds();
   const int descriptor = open(
       path.c_str(),
       O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
-  std::FILE* file = descriptor >= 0 ? fdopen(descriptor, "w") : nullptr;
+  if (descriptor < 0) return std::strerror(errno);
+  std::FILE* file = gzip_level != 0 ? OpenGzipStream(descriptor, gzip_level)
+                                    : fdopen(descriptor, "w");
   if (file == nullptr) return std::strerror(errno);
   int error = 0;
   DropUnseenClasses(thread);
@@ -384,9 +389,11 @@ std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
     Dump(thread, file).Write();
     if (std::ferror(file) != 0) error = errno;
   }
-  const int64_t size = ftello(file);
   if (std::fclose(file) != 0 && error == 0) error = errno;
   if (error != 0) return std::strerror(error);
+  struct stat status = {};
+  stat(path.c_str(), &status);
+  const int64_t size = status.st_size;
   const int64_t time = UptimeMilliseconds() - start;
   summary = Format("Heap dump file created [%" PRId64 " bytes in %" PRId64
                    ".%03" PRId64 " secs]\n",

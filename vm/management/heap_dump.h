@@ -12,9 +12,11 @@
 namespace tenon::vm::management {
 
 // Writes a new file that only this user can read, or with `overwrite` replaces
-// one. Returns the reason if it fails; if not, sets `summary`.
+// one. Returns the reason if it fails; if not, sets `summary`. A
+// `gzip_level` from 1 to 9 compresses it.
 std::optional<std::string> DumpHeap(Thread& thread, const std::string& path,
-                                    bool overwrite, std::string& summary);
+                                    bool overwrite, std::string& summary,
+                                    int gzip_level = 0);
 
 // The instances and bytes of each class, the largest first.
 std::string ClassHistogram(Thread& thread);

@@ -18,6 +18,7 @@
 #include "vm/core/upcalls.h"
 #include "vm/management/attach.h"
 #include "vm/management/census.h"
+#include "vm/management/commands.h"
 #include "vm/management/heap_dump.h"
 #include "vm/management/heap_walk.h"
 
@@ -27,7 +28,9 @@ namespace {
 constexpr int kOutOfMemoryStatus = 3;
 
 std::string PathForDump(const std::string& setting) {
-  const std::string name = WithProcessId("java_pid%p.hprof");
+  const std::string name = WithProcessId(management::heap_dump_gzip_level != 0
+                                             ? "java_pid%p.hprof.gz"
+                                             : "java_pid%p.hprof");
   const std::string path = WithProcessId(setting);
   struct stat status;
   if (stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
@@ -39,7 +42,9 @@ std::string PathForDump(const std::string& setting) {
 void DumpHeapTo(Thread& thread, const std::string& path) {
   Print(stdout, "Dumping heap to %s ...\n", path.c_str());
   std::string summary;
-  if (const auto problem = management::DumpHeap(thread, path, false, summary)) {
+  if (const auto problem = management::DumpHeap(
+          thread, path, false, summary,
+          static_cast<int>(management::heap_dump_gzip_level))) {
     summary = "Unable to create " + path + ": " + *problem + "\n";
   }
   Print(stdout, "%s", summary.c_str());
