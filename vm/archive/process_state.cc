@@ -200,6 +200,15 @@ bool ScrubProcessState(Thread& thread) {
   KnownMethod(kConcurrentMap, "clear", "()V").Call(thread, libraries);
   if (thread.has_exception()) return false;
 
+  // These lists only keep classes alive, and would make all of them needed.
+  for (const char* name : {"PLATFORM_LOADER", "APP_LOADER"}) {
+    const Local classes(thread,
+                        KnownField<Ref>("java/lang/ClassLoader", "classes")
+                            .Get(KnownField<Ref>(kLoaders, name).GetStatic()));
+    KnownMethod("java/util/ArrayList", "clear", "()V").Call(thread, classes);
+    if (thread.has_exception()) return false;
+  }
+
   // The first and the third phase run again, and set these.
   for (const char* name : {"props", "in", "out", "err", "initialIn",
                            "initialErr", "notSupportedJnuEncoding"}) {

@@ -69,8 +69,12 @@ std::optional<std::string> FindJavaHome(std::string& error) {
     if (auto home = IfJdk(FolderOf(launcher) + "/..")) return home;
   }
   if (auto home = IfJdk(FolderAsLoaded() + "/../..")) return home;
-  const std::optional<Jdk> jdk = FindJdk(LibraryFolder(), error);
-  if (!jdk) return std::nullopt;
+  std::string attempts;
+  const std::optional<Jdk> jdk = FindJdk(LibraryFolder(), attempts);
+  if (!jdk) {
+    error = attempts;
+    return std::nullopt;
+  }
   return IfJdk(jdk->home).value_or(jdk->home);
 }
 
