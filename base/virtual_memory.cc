@@ -81,10 +81,6 @@ void VirtualMemory::Pretouch(Address start, Bytes size) {
   }
 }
 
-void VirtualMemory::ExcludeFromForks(Address start, Bytes size) {
-  madvise(start.As(), size.count(), MADV_DONTFORK);
-}
-
 void VirtualMemory::AdviseHugePages(Address start, Bytes size) {
   // Only advice: a kernel without transparent huge pages refuses it.
   madvise(start.As(), size.count(), MADV_HUGEPAGE);

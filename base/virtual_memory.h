@@ -45,8 +45,6 @@ class VirtualMemory {
   // Faults the pages in now. No other thread may be writing to them.
   static void Pretouch(Address start, Bytes size);
   static void AdviseHugePages(Address start, Bytes size);
-  // A forked child does not get the range.
-  static void ExcludeFromForks(Address start, Bytes size);
 
  private:
   VirtualMemory(Address start, Bytes size) : start_(start), size_(size) {}

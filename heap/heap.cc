@@ -45,9 +45,6 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
       VirtualMemory::Allocate(regions + cards + starts + marks + limits);
   if (!heap->side_tables_) return nullptr;
 
-  // A child process has no use for the heap, and forking is then quick.
-  VirtualMemory::ExcludeFromForks(heap->base(), size);
-
   const Address tables = heap->side_tables_.start();
   heap->regions_ = tables.As<Region>();
   heap->cards_ = CardTable(tables + regions, heap->base());

@@ -53,7 +53,7 @@ class Phases : public testing::Test,
       : FakeRuntime(
             {.max_heap_size = MiB(8), .concurrent_workers = 0, .verify = true}),
         FakeThread(static_cast<FakeRuntime&>(*this)) {
-    // A forked child has no heap.
+    // A forked child has none of the collector's threads.
     testing::GTEST_FLAG(death_test_style) = "threadsafe";
     options.log = Log(&lines_);
     SetLocal(0, New(kRecord, 8));

@@ -1,5 +1,6 @@
 #include "jit/code/code_cache.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -96,6 +98,38 @@ CodeCache::~CodeCache() {
   }
   Unmap(executable_, capacity_);
   Unmap(writable_, capacity_);
+}
+
+// The copy is made before the fork, as afterwards the parent runs on. The C
+// library may run the handlers for two forks at once.
+void CodeCache::CopyForForks() {
+  static constinit const CodeCache* cache = nullptr;
+  static constinit thread_local std::pair<Address, Address> copy;
+  cache = this;
+  const auto make = [] {
+    copy = MapTwice(cache->capacity_);
+    if (copy.first.is_null()) return;
+    std::memcpy(copy.first.As(), cache->writable_.As(),
+                cache->high_water_.count());
+  };
+  const auto drop = [] {
+    Unmap(copy.first, cache->capacity_);
+    Unmap(copy.second, cache->capacity_);
+  };
+  // A child that gets no copy is left no code: it may only be about to exec.
+  const auto adopt = [] {
+    const size_t size = cache->capacity_.count();
+    const auto replace = [size](Address old, Address view, int protection) {
+      if (view.is_null() || mprotect(view.As(), size, protection) != 0 ||
+          mremap(view.As(), size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                 old.As()) == MAP_FAILED) {
+        mprotect(old.As(), size, PROT_NONE);
+      }
+    };
+    replace(cache->writable_, copy.first, PROT_READ | PROT_WRITE);
+    replace(cache->executable_, copy.second, PROT_READ | PROT_EXEC);
+  };
+  TENON_CHECK(pthread_atfork(make, drop, adopt) == 0);
 }
 
 // The lowest hole that fits, which keeps the touched pages few.

@@ -53,6 +53,11 @@ class CodeCache {
   CodeCache& operator=(const CodeCache&) = delete;
   ~CodeCache();
 
+  // The pages are shared, so a forked child and its parent would overwrite each
+  // other's code. After this the child gets a copy. It is for one cache, which
+  // lasts as long as the process.
+  void CopyForForks();
+
   // One thread at a time may call these.
 
   // Copies the code in, and fills its data table with what `link` gives.

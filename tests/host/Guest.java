@@ -80,6 +80,11 @@ public class Guest {
         return n == 0 ? 0 : n % 2 + bits(n / 2);
     }
 
+    static void rename() throws Exception {
+        Thread.currentThread().setName("worker");
+        System.out.println(Files.readString(Path.of("/proc/self/comm")));
+    }
+
     static void describe() {
         System.out.println(System.getProperty("java.vm.name") + " in " + System.getProperty("java.home"));
     }

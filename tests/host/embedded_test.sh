@@ -22,6 +22,8 @@ both '^1 0 ' defer -XX:+AllowUserSignalHandlers
 both '^001 111 ' masks
 both '^011 111 ' masks -Xrs
 both '^processors 1([^0-9]|$)' affinity
+tenon_only 0 '^child 5 10 24, parent 3' fork -Xcomp
+both '^host' rename
 
 ulimit -S -s hard
 both '^overflows 1' recursion

@@ -194,6 +194,13 @@ void Fork() {
   _exit(0);
 }
 
+// The first thread's name is the process's.
+void Rename() {
+  std::thread(Boot).join();
+  vm->AttachCurrentThread(reinterpret_cast<void**>(&env), nullptr);
+  env->CallStaticVoidMethod(guest, Method("rename", "()V"));
+}
+
 void Describe() {
   Boot();
   env->CallStaticVoidMethod(guest, Method("describe", "()V"));
@@ -211,6 +218,6 @@ int main(int argc, char** argv) {
       {"after", HandlersAfter}, {"defer", Deferring},
       {"masks", Masks},         {"recursion", Recursion},
       {"affinity", Affinity},   {"fork", Fork},
-      {"describe", Describe}};
+      {"rename", Rename},       {"describe", Describe}};
   scenes.at(argv[2])();
 }

@@ -91,6 +91,7 @@ Registry& TheRegistry() TENON_REQUIRES(registry_mutex) {
         new Registry{.cache = jit::CodeCache::Create(
                          std::clamp(options().code_cache_size, kPageSize, most)
                              .AlignUp(kPageSize))};
+    if (const auto& cache = registry.load()->cache) cache->CopyForForks();
   }
   return *registry;
 }

@@ -1,5 +1,7 @@
 #include "vm/threads/thread_natives.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <ctime>
@@ -84,9 +86,10 @@ bool HoldsLockOf(Thread& thread, Ref object) {
   return HoldsLock(thread, object);
 }
 
-// Java calls it only for the current thread.
-void SetNativeName(Thread& /*thread*/, Ref /*self*/, Ref name) {
-  OsThread::SetCurrentName(ToUtf8(name).c_str());
+// Java calls it only for the current thread. The name of a host's first thread
+// is that of the process, by which scripts find it.
+void SetNativeName(Thread& thread, Ref /*self*/, Ref name) {
+  if (thread.os_id != getpid()) OsThread::SetCurrentName(ToUtf8(name).c_str());
 }
 
 // Null for a thread that is not alive.
