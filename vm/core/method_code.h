@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 
 #include "vm/core/metadata.h"
 
@@ -76,7 +77,9 @@ struct MethodCode {
   Site* sites() { return reinterpret_cast<Site*>(this + 1); }
   // The instruction at `bci` is one that has a site.
   Site& SiteAt(uint32_t bci) {
-    return sites()[*reinterpret_cast<const uint16_t*>(bytes + bci + 1)];
+    uint16_t index = 0;
+    std::memcpy(&index, bytes + bci + 1, sizeof(index));
+    return sites()[index];
   }
   uint8_t* profile() const { return bytes + profile_distance; }
   const classfile::ReferenceMap& References();
