@@ -86,6 +86,9 @@ void* Arena::NewChunk(Bytes capacity) {
 }
 
 Bytes Arena::UsualChunkSize() const {
+  // Each allocation is then a block of its own, whose ends the sanitizer
+  // guards.
+  if (__has_feature(address_sanitizer) && source_ == nullptr) return Bytes(0);
   if (!is_lasting_ || source_ != nullptr) {
     return std::clamp(footprint_, kSmallestChunk, kLargestChunk);
   }

@@ -34,6 +34,12 @@ constexpr int64_t kSecondsBetweenRewrites = 3600;
 constexpr size_t kHitsPerMiss = 10;
 
 constexpr const char* kInput = "/dev/stdin";
+constexpr const char* kVariablesForDumper[] = {
+    "LANG",       "LC_ALL",       "LC_CTYPE",      "LOCPATH", "LD_LIBRARY_PATH",
+#if __has_feature(address_sanitizer)
+    "LD_PRELOAD", "ASAN_OPTIONS", "UBSAN_OPTIONS",
+#endif
+};
 
 // How far a run has come.
 struct Progress {
@@ -71,8 +77,7 @@ cds::Dumper DumperFor(const std::string& output, const std::string& profile,
     // The module graph holds the places of its modules.
     if (option.starts_with("--module-path=")) dumper.directory = ".";
   }
-  for (const char* name :
-       {"LANG", "LC_ALL", "LC_CTYPE", "LOCPATH", "LD_LIBRARY_PATH"}) {
+  for (const char* name : kVariablesForDumper) {
     if (const char* value = std::getenv(name)) {
       dumper.environment.push_back(absl::StrCat(name, "=", value));
     }
