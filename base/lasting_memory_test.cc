@@ -18,6 +18,7 @@ TEST(SymbolTest, ACountedSymbolGoesWithItsLastHolder) {
   const Symbol* promoted = table.Intern(table.Hold("promoted")->view());
   const Bytes before = LastingMemory::size();
   std::vector<const Symbol*> held;
+  held.reserve(40'000);
   for (int i = 0; i < 40'000; ++i) {
     held.push_back(table.Hold(std::to_string(i)).Detach());
   }
@@ -72,7 +73,7 @@ TEST(ArenaTest, ADraftLeavesOnlyWhatIsKept) {
   for (const std::span<uint8_t> bytes : kept) {
     for (const uint8_t byte : bytes) ASSERT_EQ(byte, 1);
   }
-  EXPECT_LT(LastingMemory::size() - before, Bytes(3000 * 100 * 2));
+  EXPECT_LT(LastingMemory::size() - before, Bytes(3000) * 100 * 2);
 }
 
 }  // namespace

@@ -161,7 +161,8 @@ HeldSymbol SymbolTable::Find(std::string_view text) {
 void SymbolTable::Release(const Symbol* symbol) {
   if (!symbol->is_counted_) return;
   MutexLock lock(mutex_);
-  if (HoldsOf(symbol) == kMostHolds || --HoldsOf(symbol) > 0) return;
+  if (HoldsOf(symbol) == kMostHolds) return;
+  if (--HoldsOf(symbol) > 0) return;
   RemoveCounted(symbol);
   counted_size_ -= CountedSizeFor(symbol->view()).count();
   FreeCounted(symbol);

@@ -262,8 +262,9 @@ class ReferenceMapBuilder {
   uint8_t HashOf(const State& state) const {
     constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
     uint64_t hash = state.stack_depth * kMultiplier;
-    for (const uint64_t word : BitsOf(state))
+    for (const uint64_t word : BitsOf(state)) {
       hash = (hash ^ word) * kMultiplier;
+    }
     return static_cast<uint8_t>(hash >> 56);
   }
 

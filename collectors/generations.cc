@@ -185,8 +185,9 @@ void Generations::EndCardSwap(int64_t start) {
 
 bool Generations::GiveUpIfFutile() {
   constexpr int kPatience = 8;
-  if (futile_collections_ < kPatience || !options_.gives_up_if_futile)
+  if (futile_collections_ < kPatience || !options_.gives_up_if_futile) {
     return false;
+  }
   futile_collections_ = 0;
   return true;
 }

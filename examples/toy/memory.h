@@ -60,14 +60,14 @@ class Memory {
                                         std::string& error) {
     auto created = collectors::CreateHeap(options, Value::kReach);
     if (auto* heap = std::get_if<0>(&created)) {
-      return std::make_unique<Memory>(std::move(*heap), std::move(options));
+      return std::make_unique<Memory>(std::move(*heap), options);
     }
     error = std::get<1>(created);
     return nullptr;
   }
 
-  Memory(std::unique_ptr<heap::Heap> heap, collectors::Options options)
-      : heap_(std::move(heap)), options_(std::move(options)) {
+  Memory(std::unique_ptr<heap::Heap> heap, const collectors::Options& options)
+      : heap_(std::move(heap)), options_(options) {
     parts_.Join();
     parts_.collector.Attach(parts_.client.mutator);
     parts_.barriers.Attach(parts_.client.mutator);

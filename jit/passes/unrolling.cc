@@ -73,8 +73,9 @@ class Unroller {
     for (size_t i = 0; i < phis_.size(); ++i) {
       latest_[phis_[i]->id] = values_[i];
     }
-    for (const Node* node : loop_.nodes)
+    for (const Node* node : loop_.nodes) {
       latest_.insert_or_assign(node->id, Copy(node));
+    }
     for (size_t i = 0; i < phis_.size(); ++i) {
       values_[i] = Latest(loop_.NextValueOf(phis_[i]));
     }

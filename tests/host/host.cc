@@ -137,8 +137,9 @@ void Deferring() {
                     "JVM_handle_linux_signal")(number, info, context, 0));
   };
   action.sa_flags = SA_SIGINFO;
-  for (const int number : {SIGPIPE, SIGILL})
+  for (const int number : {SIGPIPE, SIGILL}) {
     sigaction(number, &action, nullptr);
+  }
   Boot();
   for (const int number : {SIGPIPE, SIGILL}) raise(number);
 }

@@ -11,6 +11,9 @@ public class Crashes {
 
     static native int recurse(int depth);
 
+    /** Whether the lowest page of this thread's stack is closed, so that an overflow cannot go on into other memory. */
+    static native boolean isGuarded();
+
     static void faultingCaller() {
         System.loadLibrary("jnitest");
         readAddress(8);
@@ -42,7 +45,8 @@ public class Crashes {
         Process child = start("recurse");
         String report = new String(child.getInputStream().readAllBytes());
         show("overflow ends it", child.waitFor() != 0, !System.getProperty("java.vm.name").contains("Tenon")
-                || report.contains("Java_Crashes_recurse") && report.contains("Crashes.main"));
+                || report.contains("Java_Crashes_recurse") && report.contains("Crashes.main")
+                        && report.contains("guarded true"));
     }
 
     static void quit() throws Exception {
@@ -66,6 +70,7 @@ public class Crashes {
             quit();
         } else if (arguments[0].equals("recurse")) {
             System.loadLibrary("jnitest");
+            show("guarded", isGuarded());
             recurse(0);
         } else if (arguments[0].equals("fault")) {
             faultingCaller();

@@ -1,5 +1,9 @@
 // The native half of NativeMethods.java and Crashes.java.
 
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
 #include <cinttypes>
 
 #include "tests/jni/native_test.h"
@@ -148,6 +152,19 @@ TENON_NATIVE jint Java_Crashes_recurse(JNIEnv* env, jclass klass, jint depth) {
   volatile jint rest = depth < 0 ? 0 : 1;
   if (rest != 0) rest = Java_Crashes_recurse(env, klass, depth + 1);
   return rest;
+}
+
+TENON_NATIVE jboolean Java_Crashes_isGuarded(JNIEnv*, jclass) {
+  pthread_attr_t attributes;
+  void* low = nullptr;
+  size_t size = 0;
+  std::array<int, 2> ends;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0 ||
+      pthread_attr_getstack(&attributes, &low, &size) != 0 ||
+      pipe(ends.data()) != 0) {
+    return JNI_FALSE;
+  }
+  return write(ends[1], low, 1) < 0;
 }
 
 TENON_NATIVE jint Java_Crashes_readAddress(JNIEnv*, jclass, jlong address) {

@@ -24,8 +24,7 @@ struct ChangedFile : classfile::ClassFile {
                              : nullptr;
   }
 
-  // What a retransformation starts from.
-  std::string OriginalBytes() const {
+  std::string BytesToRetransform() const {
     if (original.data() == text_holder) return classfile::RestoreText(original);
     return {original.begin(), original.end()};
   }

@@ -139,7 +139,7 @@ jvmtiError Check(Thread& thread, Class& klass, const ClassFile& next) {
 
 std::string OriginalOf(const Class& klass) {
   const ChangedFile* changed = ChangedFile::Of(klass);
-  return changed != nullptr ? changed->OriginalBytes()
+  return changed != nullptr ? changed->BytesToRetransform()
                             : klass.file->OriginalBytes();
 }
 

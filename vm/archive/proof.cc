@@ -75,7 +75,8 @@ class Search {
     auto [next, end] = wanted_.equal_range(Profile::Clue::HashOf(file->name));
     while (next != end) {
       Profile::ClassUse& use = *next->second;
-      const uint64_t fingerprint = use.clue->fingerprint;
+      const uint64_t fingerprint =
+          use.clue.value_or(Profile::Clue()).fingerprint;
       if (fingerprint != Profile::Clue::kAnyFingerprint &&
           fingerprint != file->Fingerprint()) {
         ++next;

@@ -78,10 +78,10 @@ void Watch(void* /*argument*/) {
 // So a program whose archive is complete is spared the thread.
 void CountMiss(Class* klass) {
   if (misses_before_watching < 0 || klass->is_hidden ||
-      klass->loader->is_boot() || FindArchived(klass) != nullptr ||
-      misses_before_watching-- != 0) {
+      klass->loader->is_boot() || FindArchived(klass) != nullptr) {
     return;
   }
+  if (misses_before_watching-- != 0) return;
   if (OsThread watcher; watcher.Start("Archiver", Watch, nullptr)) {
     watcher.Detach();
   }

@@ -72,7 +72,7 @@ struct Result {
 
 bool MayBeKept(const Task& task) {
   return !task.is_refolding && IsKeepingCode() &&
-         KeyOf(*task.code->method) != MethodKey::kNone;
+         KeyOf(*task.code->method) != kNoKey;
 }
 
 // These two return why there is no code, or null.

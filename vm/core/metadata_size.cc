@@ -90,7 +90,8 @@ void RecordFootprint(ClassFile& file, Bytes size,
     const auto note = [&file](std::string_view text) {
       file.text_footprint += CostOfText(text);
     };
-    kept = *classfile::MeasureSharing(file.bytes, note);
+    kept =
+        classfile::MeasureSharing(file.bytes, note).value_or(file.bytes.size());
   }
   file.footprint = size.count() - file.bytes.size() + kept;
 }

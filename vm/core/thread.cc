@@ -1,5 +1,7 @@
 #include "vm/core/thread.h"
 
+#include <pthread.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -40,6 +42,35 @@ void RemoveSignalStack(void* stack) {
   if (stack != nullptr && sigaltstack(&none, nullptr) == 0) std::free(stack);
 }
 
+// The JDK's launcher starts `main` on a stack with no guard page, where native
+// code that overflowed would write over whatever is mapped below. The kernel
+// guards the first thread's.
+constinit thread_local Address own_guard;
+
+// Returns the stack's new low end.
+Address EnsureGuardPage(int32_t os_id, Address low) {
+  pthread_attr_t attributes;
+  if (os_id == getpid() || pthread_getattr_np(pthread_self(), &attributes)) {
+    return low;
+  }
+  size_t guard_size = 0;
+  pthread_attr_getguardsize(&attributes, &guard_size);
+  pthread_attr_destroy(&attributes);
+  const Address page = low.AlignUp(kPageSize);
+  if (guard_size != 0 || mprotect(page.As(), kPageSize.count(), PROT_NONE)) {
+    return low;
+  }
+  own_guard = page;
+  return page + kPageSize;
+}
+
+// The stack is its owner's again, who may use it for anything.
+void RemoveGuardPage() {
+  if (own_guard.is_null()) return;
+  mprotect(std::exchange(own_guard, {}).As(), kPageSize.count(),
+           PROT_READ | PROT_WRITE);
+}
+
 }  // namespace
 
 Thread* Thread::Current() { return current_thread; }
@@ -58,7 +89,7 @@ void Thread::AttachToThisStack() {
   os_id = static_cast<int32_t>(syscall(SYS_gettid));
   const OsThread::Stack stack = OsThread::CurrentStack();
   stack_high = stack.high;
-  overflow_limit = stack.low + kStackSlack;
+  overflow_limit = EnsureGuardPage(os_id, stack.low) + kStackSlack;
   signal_stack = InstallSignalStack();
   BecomeRunning();
 }
@@ -68,7 +99,10 @@ void Thread::Destroy() {
   compiler::OnThreadDestroyed(*this);
   memory::Detach(*this);
   Delist(*this);
-  if (current_thread == this) current_thread = nullptr;
+  if (current_thread == this) {
+    current_thread = nullptr;
+    RemoveGuardPage();
+  }
   RemoveSignalStack(signal_stack);
   delete extension;
   std::free(locks.bottom);

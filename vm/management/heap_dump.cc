@@ -190,8 +190,9 @@ class Dump {
   std::vector<DumpedField> StaticFieldsOf(const Class* klass) const {
     std::vector<DumpedField> fields;
     for (const Field& field : klass->fields) {
-      if (field.is_static())
+      if (field.is_static()) {
         fields.push_back({field.name->view(), field.type, field.offset});
+      }
     }
     for (const DumpedField& field : mirror_fields_) {
       if (fields.size() < UINT16_MAX &&
@@ -206,8 +207,9 @@ class Dump {
   void ForEachOwnField(const Class* klass,
                        FunctionRef<void(DumpedField)> visit) const {
     for (const Field& field : klass->fields) {
-      if (!field.is_static())
+      if (!field.is_static()) {
         visit({field.name->view(), field.type, field.offset});
+      }
     }
     if (klass != chunk_class_) return;
     visit({"<words>", BasicType::kReference, pinned::kChunkWords});
@@ -317,8 +319,9 @@ class Dump {
 
   void ForEachInstanceField(const Class* klass,
                             FunctionRef<void(DumpedField)> visit) const {
-    for (; klass != nullptr; klass = klass->super)
+    for (; klass != nullptr; klass = klass->super) {
       ForEachOwnField(klass, visit);
+    }
   }
 
   size_t SizeOfFields(const Class* klass) const {

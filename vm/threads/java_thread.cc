@@ -111,8 +111,9 @@ void Link(Thread& thread, Ref java_thread) {
   thread.carrier = java_thread;
   LinkOf(java_thread) = &thread;
   const MutexLock lock(counts_mutex);
-  if (threads_by_id != nullptr)
+  if (threads_by_id != nullptr) {
     (*threads_by_id)[IdOfThread(java_thread)] = &thread;
+  }
   ++counts.started;
   counts.peak = std::max(counts.peak, ++counts.live);
   counts.daemons += IsDaemon(java_thread) ? 1 : 0;

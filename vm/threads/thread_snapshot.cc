@@ -186,8 +186,9 @@ void ThreadSnapshots::AddMonitorOwners() {
            ++at) {
         at->second->blocker_owner = Keep(java_thread);
       }
-      if (waiters.erase(object.bits()) != 0)
+      if (waiters.erase(object.bits()) != 0) {
         last_owner = IdOfThread(java_thread);
+      }
     }
   };
   if (!waiters.empty()) WithLiveThread(last_owner, search);

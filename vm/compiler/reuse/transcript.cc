@@ -80,7 +80,7 @@ uint64_t FingerprintOf(const Class& klass) {
 // A symbol's own hash is too short to tell a large class's methods apart.
 MethodKey KeyOf(const Method& method) {
   const uint64_t fingerprint = FingerprintOf(*method.holder);
-  if (fingerprint == kNoFingerprint) return MethodKey::kNone;
+  if (fingerprint == kNoFingerprint) return kNoKey;
   const std::span<const Method> declared = method.holder->methods;
   const uintptr_t index = (reinterpret_cast<uintptr_t>(&method) -
                            reinterpret_cast<uintptr_t>(declared.data())) /

@@ -103,7 +103,8 @@ uint64_t FingerprintOf(const Class& klass);
 using Fingerprints = std::unordered_set<uint64_t>;
 
 // The same in every process for a method of a class with the same bytes.
-enum class MethodKey : uint64_t { kNone };
+enum class MethodKey : uint64_t {};
+inline constexpr MethodKey kNoKey{};
 MethodKey KeyOf(const Method& method);
 
 }  // namespace tenon::vm::compiler
