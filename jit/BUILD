@@ -24,7 +24,8 @@ cc_library(
         exclude = ["ir/*_test.cc"],
     ),
     hdrs = ["handles.h"] + glob(["ir/*.h"]),
-    visibility = ["//vm/compiler:__pkg__"],
+    visibility = ["//vm:__subpackages__"],
+    deps = ["//base"],
 )
 
 cc_library(
@@ -33,7 +34,7 @@ cc_library(
         "request.h",
         "runtime.h",
     ],
-    visibility = ["//vm/compiler:__pkg__"],
+    visibility = ["//vm:__subpackages__"],
     deps = [
         ":ir",
         "//classfile",
@@ -43,7 +44,7 @@ cc_library(
 cc_library(
     name = "frontend",
     srcs = glob(
-        ["frontend/*"],
+        ["frontend/**"],
         exclude = ["frontend/frontend.h"],
     ),
     hdrs = ["frontend/frontend.h"],
@@ -59,23 +60,50 @@ cc_library(
 )
 
 cc_library(
+    name = "scalar",
+    srcs = glob(["passes/scalar/*.cc"]),
+    hdrs = glob(["passes/scalar/*.h"]),
+    deps = [
+        ":ir",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "objects",
+    srcs = glob(["passes/objects/*.cc"]),
+    hdrs = glob(["passes/objects/*.h"]),
+    deps = [
+        ":ir",
+        ":scalar",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "loops",
+    srcs = glob(["passes/loops/*.cc"]),
+    hdrs = glob(["passes/loops/*.h"]),
+    deps = [
+        ":ir",
+        ":scalar",
+        "//base",
+    ],
+)
+
+cc_library(
     name = "passes",
     srcs = glob(
         ["passes/*.cc"],
         exclude = ["passes/*_test.cc"],
-    ) + [
-        "passes/counted_loop.h",
-        "passes/known_memory.h",
-        "passes/object_flow.h",
-    ],
-    hdrs = [
-        "passes/barriers.h",
-        "passes/passes.h",
-    ],
-    visibility = ["//vm/compiler:__pkg__"],
+    ),
+    hdrs = glob(["passes/*.h"]),
+    visibility = ["//vm:__subpackages__"],
     deps = [
         ":ir",
-        "//base",
+        ":loops",
+        ":objects",
+        ":scalar",
     ],
 )
 
@@ -99,7 +127,7 @@ cc_library(
         exclude = ["code/*_test.cc"],
     ),
     hdrs = glob(["code/*.h"]),
-    visibility = ["//vm/compiler:__pkg__"],
+    visibility = ["//vm:__subpackages__"],
     deps = [
         ":ir",
         ":runtime",
@@ -139,7 +167,7 @@ cc_library(
     name = "jit",
     srcs = ["compiler.cc"],
     hdrs = ["compiler.h"],
-    visibility = ["//vm/compiler:__pkg__"],
+    visibility = ["//vm:__subpackages__"],
     deps = [
         ":code",
         ":frontend",
@@ -163,6 +191,7 @@ cc_test(
         ":ir",
         ":passes",
         ":regalloc",
+        ":scalar",
         "//base",
         "//third_party:gtest_main",
     ],

@@ -15,7 +15,7 @@
 #include "jit/frontend/activation.h"
 #include "jit/frontend/builder.h"
 #include "jit/frontend/flow.h"
-#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/intrinsics/intrinsics.h"
 #include "jit/ir/graph.h"
 #include "jit/request.h"
 #include "jit/runtime.h"

@@ -7,6 +7,29 @@
 #include <vector>
 
 namespace tenon::jit {
+namespace {
+
+FrameState* CloneWith(Zone& zone, FrameState* state,
+                      FunctionRef<Node*(Node*)> map) {
+  if (state == nullptr) return nullptr;
+  auto* copy = zone.New<FrameState>(*state);
+  copy->caller = CloneWith(zone, state->caller, map);
+  copy->values = zone.Copy<Node*>(state->values);
+  for (Node*& value : copy->values) {
+    if (value != nullptr) value = map(value);
+  }
+  if (state->virtuals == nullptr) return copy;
+  copy->virtuals = zone.New<Virtuals>(
+      Virtuals{zone.Copy<VirtualObject>(state->virtuals->objects),
+               state->virtuals->locks});
+  for (VirtualObject& object : copy->virtuals->objects) {
+    object.fields = zone.Copy<VirtualObject::Field>(object.fields);
+    for (auto& field : object.fields) field.value = map(field.value);
+  }
+  return copy;
+}
+
+}  // namespace
 
 void Block::RemovePredecessor(size_t index) {
   const auto position = static_cast<ptrdiff_t>(index);
@@ -72,6 +95,13 @@ Node* Graph::Constant(Type type, int64_t bits) {
   if (type == Type::kInt) bits = static_cast<int32_t>(bits);
   if (type == Type::kFloat) bits = static_cast<uint32_t>(bits);
   return Floating(Op::kConstant, type, bits);
+}
+
+Node* CloneWith(Graph& graph, const Node* node, FunctionRef<Node*(Node*)> map) {
+  Node* clone = graph.Clone(node);
+  for (Node*& input : clone->inputs) input = map(input);
+  clone->state = CloneWith(graph.zone(), node->state, map);
+  return clone;
 }
 
 void ApplyReplacements(Graph& graph) {

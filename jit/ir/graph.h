@@ -20,6 +20,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "jit/handles.h"
 #include "jit/ir/opcodes.h"
 
@@ -359,6 +360,9 @@ void ForEachNode(const Graph& graph, Visit visit) {
     for (Node* node : block->nodes) visit(node);
   }
 }
+
+// A copy of a node and its states, with each value put through `map`.
+Node* CloneWith(Graph& graph, const Node* node, FunctionRef<Node*(Node*)> map);
 
 // Rewrites every use of a replaced node, and takes such nodes out of their
 // blocks.

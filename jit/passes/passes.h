@@ -1,4 +1,4 @@
-// The passes over the IR. None of them knows Java or the machine.
+// The order of the passes over the IR. None of them knows Java or the machine.
 //
 // Each expects `AnalyzeControlFlow` to be up to date, and leaves it so.
 
@@ -11,44 +11,6 @@
 #include "jit/ir/graph.h"
 
 namespace tenon::jit {
-
-// Removes refinements, and phis that have only one value.
-void RemoveCopies(Graph& graph);
-
-// Turns small diamonds into selects, sends a path whose next branch is certain
-// straight to its target, and joins blocks that always run in sequence.
-void SimplifyBranches(Graph& graph);
-
-// Folds constants, and removes computations, loads, guards and branches whose
-// result is known from what dominates them.
-void NumberValues(Graph& graph);
-
-// Keeps an object's fields in registers, and takes no lock on it, until it
-// escapes; and allocates it only then.
-void ReplaceObjects(Graph& graph);
-
-// Takes a boxed number from where it came from, and leaves a box that only
-// states refer to for deoptimisation to make.
-void RemoveBoxes(Graph& graph);
-
-// Hoists invariant computations, loads and guards, and range checks.
-void OptimizeLoops(Graph& graph);
-
-// These two put a faster loop in front of a simple one, which is left to do the
-// last few iterations.
-void VectorizeLoops(Graph& graph);
-void UnrollLoops(Graph& graph);
-
-// Reaches neighbouring elements of an array from one address.
-void ShareAddresses(Graph& graph);
-
-// Replaces division by a constant with multiplication and shifts.
-void ReduceDivisions(Graph& graph);
-
-void RemoveDeadCode(Graph& graph);
-
-// Marks the stores to an object that no collection can have seen yet.
-void MarkInitializingStores(Graph& graph);
 
 struct Pass {
   std::string_view name;

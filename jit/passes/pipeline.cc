@@ -1,7 +1,10 @@
 #include <span>
 
 #include "jit/passes/barriers.h"
+#include "jit/passes/loops/loops.h"
+#include "jit/passes/objects/objects.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 

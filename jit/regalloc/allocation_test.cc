@@ -17,6 +17,7 @@
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/scalar/scalar.h"
 #include "jit/regalloc/location.h"
 
 namespace tenon::jit {

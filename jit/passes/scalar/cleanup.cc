@@ -6,7 +6,7 @@
 
 #include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {

@@ -1,8 +1,8 @@
 // Methods of the class library that the compiler knows better than their
 // bytecode, or that have none.
 
-#ifndef TENON_JIT_FRONTEND_INTRINSICS_H_
-#define TENON_JIT_FRONTEND_INTRINSICS_H_
+#ifndef TENON_JIT_FRONTEND_INTRINSICS_INTRINSICS_H_
+#define TENON_JIT_FRONTEND_INTRINSICS_INTRINSICS_H_
 
 #include <optional>
 #include <string_view>
@@ -113,4 +113,4 @@ class Intrinsics {
 
 }  // namespace tenon::jit
 
-#endif  // TENON_JIT_FRONTEND_INTRINSICS_H_
+#endif  // TENON_JIT_FRONTEND_INTRINSICS_INTRINSICS_H_

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "jit/ir/graph.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {

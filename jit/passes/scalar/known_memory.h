@@ -1,7 +1,7 @@
 // Which memory cells are known to hold which values, at one point in a method.
 
-#ifndef TENON_JIT_PASSES_KNOWN_MEMORY_H_
-#define TENON_JIT_PASSES_KNOWN_MEMORY_H_
+#ifndef TENON_JIT_PASSES_SCALAR_KNOWN_MEMORY_H_
+#define TENON_JIT_PASSES_SCALAR_KNOWN_MEMORY_H_
 
 #include <algorithm>
 #include <array>
@@ -93,4 +93,4 @@ class KnownMemory {
 
 }  // namespace tenon::jit
 
-#endif  // TENON_JIT_PASSES_KNOWN_MEMORY_H_
+#endif  // TENON_JIT_PASSES_SCALAR_KNOWN_MEMORY_H_

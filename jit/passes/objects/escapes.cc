@@ -8,8 +8,9 @@
 #include "jit/ir/control_flow.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
-#include "jit/passes/object_flow.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/objects/object_flow.h"
+#include "jit/passes/objects/objects.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {

@@ -26,9 +26,9 @@
 
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
-#include "jit/passes/counted_loop.h"
-#include "jit/passes/known_memory.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/loops/counted_loop.h"
+#include "jit/passes/loops/loops.h"
+#include "jit/passes/scalar/known_memory.h"
 
 namespace tenon::jit {
 namespace {

@@ -10,8 +10,9 @@
 
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
-#include "jit/passes/counted_loop.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/loops/counted_loop.h"
+#include "jit/passes/loops/loops.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {

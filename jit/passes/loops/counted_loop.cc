@@ -1,4 +1,4 @@
-#include "jit/passes/counted_loop.h"
+#include "jit/passes/loops/counted_loop.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -40,26 +40,6 @@ std::optional<SimpleLoop> SimpleLoopAt(Graph& graph, Block* header) {
   simple.nodes.insert(simple.nodes.end(), body->nodes.begin(),
                       body->nodes.end() - 2);
   return simple;
-}
-
-FrameState* CloneWith(Zone& zone, FrameState* state,
-                      FunctionRef<Node*(Node*)> map) {
-  if (state == nullptr) return nullptr;
-  auto* copy = zone.New<FrameState>(*state);
-  copy->caller = CloneWith(zone, state->caller, map);
-  copy->values = zone.Copy<Node*>(state->values);
-  for (Node*& value : copy->values) {
-    if (value != nullptr) value = map(value);
-  }
-  if (state->virtuals == nullptr) return copy;
-  copy->virtuals = zone.New<Virtuals>(
-      Virtuals{zone.Copy<VirtualObject>(state->virtuals->objects),
-               state->virtuals->locks});
-  for (VirtualObject& object : copy->virtuals->objects) {
-    object.fields = zone.Copy<VirtualObject::Field>(object.fields);
-    for (auto& field : object.fields) field.value = map(field.value);
-  }
-  return copy;
 }
 
 Node* Fold(const Cursor& cursor, Node* node) {
@@ -174,13 +154,6 @@ bool ChangeSimpleLoops(Graph& graph,
   }
   if (changed) AnalyzeControlFlow(graph);
   return changed;
-}
-
-Node* CloneWith(Graph& graph, const Node* node, FunctionRef<Node*(Node*)> map) {
-  Node* clone = graph.Clone(node);
-  for (Node*& input : clone->inputs) input = map(input);
-  clone->state = CloneWith(graph.zone(), node->state, map);
-  return clone;
 }
 
 Forerunner::Forerunner(Graph& graph, const SimpleLoop& loop)

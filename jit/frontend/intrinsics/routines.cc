@@ -8,7 +8,7 @@
 #include "classfile/class_file.h"
 #include "jit/frontend/builder.h"
 #include "jit/frontend/frontend.h"
-#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/intrinsics/intrinsics.h"
 #include "jit/handles.h"
 #include "jit/ir/graph.h"
 

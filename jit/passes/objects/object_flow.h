@@ -15,8 +15,8 @@
 // field. The objects that it absorbs are lost, so that one identity never has
 // two names.
 
-#ifndef TENON_JIT_PASSES_OBJECT_FLOW_H_
-#define TENON_JIT_PASSES_OBJECT_FLOW_H_
+#ifndef TENON_JIT_PASSES_OBJECTS_OBJECT_FLOW_H_
+#define TENON_JIT_PASSES_OBJECTS_OBJECT_FLOW_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -175,4 +175,4 @@ class ObjectFlow {
 
 }  // namespace tenon::jit
 
-#endif  // TENON_JIT_PASSES_OBJECT_FLOW_H_
+#endif  // TENON_JIT_PASSES_OBJECTS_OBJECT_FLOW_H_

@@ -7,9 +7,9 @@
 
 #include "jit/ir/graph.h"
 #include "jit/ir/opcodes.h"
-#include "jit/passes/counted_loop.h"
-#include "jit/passes/known_memory.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/objects/objects.h"
+#include "jit/passes/scalar/known_memory.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {

@@ -13,8 +13,8 @@
 #include "jit/ir/control_flow.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
-#include "jit/passes/known_memory.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/scalar/known_memory.h"
+#include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {

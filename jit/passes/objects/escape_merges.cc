@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "jit/ir/graph.h"
-#include "jit/passes/object_flow.h"
+#include "jit/passes/objects/object_flow.h"
 
 namespace tenon::jit {
 namespace {

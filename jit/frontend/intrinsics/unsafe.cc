@@ -11,7 +11,7 @@
 #include "classfile/class_file.h"
 #include "jit/frontend/activation.h"
 #include "jit/frontend/builder.h"
-#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/intrinsics/intrinsics.h"
 #include "jit/ir/graph.h"
 
 namespace tenon::jit {

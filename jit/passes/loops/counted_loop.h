@@ -1,8 +1,8 @@
 // What the passes over loops share: recognising a counter, and building code in
 // front of a loop.
 
-#ifndef TENON_JIT_PASSES_COUNTED_LOOP_H_
-#define TENON_JIT_PASSES_COUNTED_LOOP_H_
+#ifndef TENON_JIT_PASSES_LOOPS_COUNTED_LOOP_H_
+#define TENON_JIT_PASSES_LOOPS_COUNTED_LOOP_H_
 
 #include <cstdint>
 #include <optional>
@@ -87,9 +87,6 @@ struct SimpleLoop : Loop {
 bool ChangeSimpleLoops(Graph& graph,
                        FunctionRef<bool(const SimpleLoop&)> change);
 
-// A copy of a node and its states, with each value put through `map`.
-Node* CloneWith(Graph& graph, const Node* node, FunctionRef<Node*(Node*)> map);
-
 // Builds a faster loop in front of a simple one. That one goes on from wherever
 // the first has got to, so it deals with the last iterations and with every
 // case that the first leaves alone.
@@ -131,4 +128,4 @@ class Forerunner {
 
 }  // namespace tenon::jit
 
-#endif  // TENON_JIT_PASSES_COUNTED_LOOP_H_
+#endif  // TENON_JIT_PASSES_LOOPS_COUNTED_LOOP_H_

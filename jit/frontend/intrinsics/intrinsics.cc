@@ -1,4 +1,4 @@
-#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/intrinsics/intrinsics.h"
 
 #include <array>
 #include <cstdint>
