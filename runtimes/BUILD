@@ -57,8 +57,8 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//third_party:jni",
-        "//vm/boot:jdk",
-        "//vm/boot:launcher_options",
+        "//vm:headers",
+        "//vm:launch",
     ],
     alwayslink = True,
 )
@@ -96,5 +96,5 @@ sh_binary(
 component_facts(
     name = "component_facts",
     visibility = ["//tools/components:__pkg__"],
-    deps = SHIPPED_RUNTIMES + ["//vm/interpreter:generator"],
+    deps = SHIPPED_RUNTIMES + ["//vm:generator"],
 )

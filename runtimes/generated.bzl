@@ -25,14 +25,14 @@ _MEMORY = """// The memory of the runtime `{runtime}`, written by tenon_runtime.
 
 #include "{barriers_header}"
 #include "{collector_header}"
-#include "vm/memory/java_client.h"
+#include "vm/collection/java_client.h"
 
 namespace tenon::vm::memory {{
 using Collector = ::{collector}<JavaClient>;
 using Barriers = ::{barriers}<JavaClient::Slot>;
 }}  // namespace tenon::vm::memory
 
-#include "vm/memory/bindings.h"
+#include "vm/collection/bindings.h"
 """
 
 def _memory_source_impl(ctx):

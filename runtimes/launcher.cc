@@ -24,8 +24,8 @@
 
 #include "runtimes/jdk_folder.h"
 #include "vm/boot/collector_flags.h"
-#include "vm/boot/jdk.h"
-#include "vm/boot/option_words.h"
+#include "vm/launch/jdk.h"
+#include "vm/launch/option_words.h"
 
 namespace tenon::runtimes {
 namespace {

@@ -8,12 +8,12 @@
 #include "vm/agents/environment.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/invocation.h"
-#include "vm/boot/options.h"
-#include "vm/boot/text.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/options.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm::agents {
 namespace {

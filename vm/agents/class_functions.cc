@@ -12,14 +12,14 @@
 #include "vm/agents/redefinition.h"
 #include "vm/agents/transformation.h"
 #include "vm/boot/command_line.h"
-#include "vm/boot/text.h"
-#include "vm/core/class_loading.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/core/class_table.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
-#include "vm/core/unseen_classes.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm::agents {
 namespace {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "vm/agents/agents.h"
-#include "vm/core/unseen_classes.h"
+#include "vm/classes/unseen_classes.h"
 
 namespace tenon::vm::agents {
 namespace {

@@ -2,7 +2,7 @@
 // still reach them through GetEnv.
 
 #include "vm/agents/environment.h"
-#include "vm/boot/messages.h"
+#include "vm/settings/messages.h"
 
 namespace tenon::vm::agents {
 

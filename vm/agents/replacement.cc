@@ -23,12 +23,12 @@
 #include <utility>
 #include <vector>
 
+#include "vm/classes/class_builder.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/class_builder.h"
 #include "vm/core/class_table.h"
-#include "vm/core/known.h"
 #include "vm/core/method_code.h"
-#include "vm/core/objects.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::agents {
 namespace {

@@ -6,9 +6,9 @@
 #include "modules/module_entry.h"
 #include "vm/agents/changed_file.h"
 #include "vm/agents/environment.h"
-#include "vm/core/known.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
+#include "vm/objects/known.h"
 
 namespace tenon::vm::agents {
 namespace {

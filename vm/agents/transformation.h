@@ -12,7 +12,7 @@
 
 #include "base/arena.h"
 #include "classfile/class_file.h"
-#include "vm/core/class_loading.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/handle.h"
 
 namespace tenon::vm::agents {

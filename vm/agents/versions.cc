@@ -8,17 +8,17 @@
 #include <vector>
 
 #include "base/mutex.h"
-#include "vm/compiler/methods_in_use.h"
-#include "vm/core/backtrace.h"
+#include "vm/classes/resolution_failures.h"
+#include "vm/compiler/compiler.h"
 #include "vm/core/class_group.h"
 #include "vm/core/frame.h"
-#include "vm/core/known.h"
 #include "vm/core/method_code.h"
 #include "vm/core/pinned_fields.h"
-#include "vm/core/resolution_failures.h"
 #include "vm/core/upcalls.h"
-#include "vm/management/heap_walk.h"
+#include "vm/diagnostics/heap_walk.h"
 #include "vm/memory/memory.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/known.h"
 
 namespace tenon::vm::agents {
 namespace {

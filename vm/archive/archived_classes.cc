@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "vm/archive/archive.h"
-#include "vm/core/access.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/initialization.h"
-#include "vm/core/known.h"
-#include "vm/core/method_types.h"
+#include "vm/archiver/archiver.h"
+#include "vm/classes/access.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/initialization.h"
 #include "vm/core/upcalls.h"
+#include "vm/objects/known.h"
+#include "vm/objects/method_types.h"
 
 namespace tenon::vm::archive {
 namespace {

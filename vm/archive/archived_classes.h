@@ -8,7 +8,7 @@
 
 #include "base/arena.h"
 #include "vm/archive/snapshot.h"
-#include "vm/natives/native_table.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon::vm::archive {
 

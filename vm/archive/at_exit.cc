@@ -6,14 +6,14 @@
 #include <cstring>
 
 #include "cds/dumper.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/class_list.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/recording.h"
 #include "vm/archive/saving.h"
 #include "vm/archive/snapshot.h"
-#include "vm/boot/messages.h"
+#include "vm/archiver/archiver.h"
 #include "vm/compiler/archiving.h"
+#include "vm/settings/messages.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "vm/boot/options.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
 

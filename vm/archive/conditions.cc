@@ -17,8 +17,8 @@
 #include "absl/strings/strip.h"
 #include "base/check.h"
 #include "vm/archive/record_stream.h"
-#include "vm/boot/options.h"
 #include "vm/core/universe.h"
+#include "vm/settings/options.h"
 
 // The linker's name for this library's own header.
 extern "C" const Elf64_Ehdr elf_header asm("__ehdr_start");

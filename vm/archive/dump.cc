@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "cds/archive_writer.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/archived_classes.h"
 #include "vm/archive/dump_guard.h"
 #include "vm/archive/dumper_task.h"
@@ -13,9 +12,10 @@
 #include "vm/archive/profile.h"
 #include "vm/archive/rehearsal.h"
 #include "vm/archive/stand_ins.h"
-#include "vm/boot/options.h"
+#include "vm/archiver/archiver.h"
+#include "vm/classes/class_loading.h"
 #include "vm/compiler/archiving.h"
-#include "vm/core/class_loading.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -6,17 +6,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "vm/archive/process_state.h"
-#include "vm/boot/options.h"
-#include "vm/core/call.h"
-#include "vm/core/class_builder.h"
-#include "vm/core/class_loading.h"
+#include "vm/classes/class_builder.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/frame.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
 #include "vm/core/stubs.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
-#include "vm/natives/native_table.h"
+#include "vm/objects/call.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
+#include "vm/reflection/native_table.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
 namespace {

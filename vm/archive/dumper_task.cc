@@ -11,11 +11,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "cds/dumper.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/class_list.h"
 #include "vm/archive/conditions.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/proof.h"
+#include "vm/archiver/archiver.h"
 #include "vm/core/class_table.h"
 
 namespace tenon::vm::archive {

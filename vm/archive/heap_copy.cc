@@ -7,11 +7,11 @@
 #include "heap/header.h"
 #include "vm/archive/image.h"
 #include "vm/archive/process_state.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/known.h"
-#include "vm/core/objects.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/special_accesses.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -16,16 +16,16 @@
 
 #include "modules/module_entry.h"
 #include "vm/archive/inert_classes.h"
-#include "vm/core/class_loading.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/core/class_table.h"
-#include "vm/core/known.h"
-#include "vm/core/method_types.h"
-#include "vm/core/objects.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/universe.h"
-#include "vm/core/unseen_classes.h"
 #include "vm/interpreter/prelinking.h"
+#include "vm/objects/known.h"
+#include "vm/objects/method_types.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/saving.h"
+#include "vm/archiver/archiver.h"
 #include "vm/boot/flags.h"
 
 namespace tenon::vm::archive {

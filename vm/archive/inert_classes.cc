@@ -4,8 +4,8 @@
 
 #include "classfile/bytecodes.h"
 #include "vm/archive/process_state.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/initialization.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/initialization.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
 

@@ -1,7 +1,7 @@
 #include "vm/archive/locations.h"
 
-#include "vm/archive/archive.h"
 #include "vm/archive/program_key.h"
+#include "vm/archiver/archiver.h"
 
 namespace tenon::vm::archive {
 

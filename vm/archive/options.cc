@@ -1,5 +1,5 @@
 #include "base/flag_table.h"
-#include "vm/archive/archive.h"
+#include "vm/archiver/archiver.h"
 
 namespace tenon::vm::archive {
 

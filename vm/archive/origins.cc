@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "vm/archive/class_path.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm::archive {
 namespace {

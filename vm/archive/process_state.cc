@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "base/mutex.h"
-#include "vm/archive/archive.h"
-#include "vm/boot/options.h"
-#include "vm/core/class_loading.h"
+#include "vm/archiver/archiver.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/class_table.h"
-#include "vm/core/known.h"
-#include "vm/core/objects.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "vm/archive/class_path.h"
 #include "vm/archive/conditions.h"
-#include "vm/boot/options.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -8,12 +8,12 @@
 #include "vm/archive/origins.h"
 #include "vm/archive/proof.h"
 #include "vm/archive/snapshot.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/compiler/archiving.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/class_loading.h"
 #include "vm/core/class_table.h"
 #include "vm/core/method_code.h"
-#include "vm/core/unseen_classes.h"
 #include "vm/interpreter/prelinking.h"
 
 namespace tenon::vm::archive {

@@ -7,14 +7,14 @@
 #include "classfile/bytecodes.h"
 #include "vm/archive/inert_classes.h"
 #include "vm/archive/stand_ins.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/initialization.h"
-#include "vm/core/known.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/initialization.h"
 #include "vm/core/method_code.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
 #include "vm/interpreter/prelinking.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm::archive {
 namespace {

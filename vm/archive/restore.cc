@@ -5,16 +5,16 @@
 #include "absl/strings/str_cat.h"
 #include "base/virtual_memory.h"
 #include "cds/archive.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/conditions.h"
 #include "vm/archive/hotspot_options.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/saving.h"
 #include "vm/archive/snapshot.h"
-#include "vm/boot/options.h"
+#include "vm/archiver/archiver.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/compiler/archiving.h"
-#include "vm/core/unseen_classes.h"
 #include "vm/memory/memory.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
 

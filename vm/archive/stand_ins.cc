@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "vm/core/known.h"
-#include "vm/core/loader_constraints.h"
-#include "vm/core/objects.h"
+#include "vm/classes/loader_constraints.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/universe.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "vm/core/class_loading.h"
+#include "vm/classes/class_loading.h"
 
 namespace tenon::vm::archive {
 

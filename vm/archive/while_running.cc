@@ -8,14 +8,14 @@
 
 #include "base/mutex.h"
 #include "base/os_thread.h"
-#include "vm/archive/archive.h"
 #include "vm/archive/locations.h"
 #include "vm/archive/saving.h"
 #include "vm/archive/snapshot.h"
-#include "vm/boot/shutdown.h"
-#include "vm/core/class_loading.h"
+#include "vm/archiver/archiver.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/universe.h"
 #include "vm/threads/java_thread.h"
+#include "vm/threads/shutdown.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/flag_table.h"
-#include "vm/boot/messages.h"
 #include "vm/boot/properties.h"
+#include "vm/settings/messages.h"
 
 namespace tenon::vm {
 namespace {

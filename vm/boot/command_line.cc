@@ -16,15 +16,15 @@
 #include "absl/strings/strip.h"
 #include "base/flag_table.h"
 #include "base/mutex.h"
-#include "vm/archive/archive.h"
+#include "vm/archiver/archiver.h"
 #include "vm/boot/assembly.h"
 #include "vm/boot/flags.h"
-#include "vm/boot/log_options.h"
-#include "vm/boot/messages.h"
-#include "vm/boot/option_words.h"
-#include "vm/boot/options.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
+#include "vm/launch/option_words.h"
+#include "vm/settings/log_options.h"
+#include "vm/settings/messages.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm {
 namespace {

@@ -9,14 +9,14 @@
 #include "vm/boot/boot.h"
 #include "vm/boot/command_line.h"
 #include "vm/boot/flags.h"
-#include "vm/boot/host.h"
-#include "vm/boot/messages.h"
-#include "vm/boot/options.h"
-#include "vm/boot/shutdown.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
+#include "vm/settings/host.h"
+#include "vm/settings/messages.h"
+#include "vm/settings/options.h"
+#include "vm/signals/signals.h"
 #include "vm/threads/java_thread.h"
-#include "vm/threads/signals.h"
+#include "vm/threads/shutdown.h"
 
 namespace tenon::vm {
 namespace {

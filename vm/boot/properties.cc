@@ -8,8 +8,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "vm/boot/jdk.h"
-#include "vm/boot/options.h"
+#include "vm/launch/jdk.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "base/function_ref.h"
 #include "base/units.h"
+#include "vm/classes/unloading.h"
 #include "vm/core/frame.h"
 #include "vm/core/metadata.h"
 #include "vm/core/roots.h"
-#include "vm/core/unloading.h"
 
 namespace tenon {
 class FlagTable;
@@ -113,6 +113,13 @@ void SweepCode(Thread& thread);
 
 // The thread is about to be destroyed.
 void OnThreadDestroyed(Thread& thread);
+
+// For those who free the old versions of redefined methods. Frees the retired
+// code that has no frames. Then calls `act`, with the world stopped and no
+// compilation under way, with each method that the remaining code or a waiting
+// task names.
+void WithMethodsInUse(Thread& thread,
+                      FunctionRef<void(std::span<const Method* const>)> act);
 
 }  // namespace tenon::vm::compiler
 

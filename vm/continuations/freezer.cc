@@ -6,9 +6,9 @@
 
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_group.h"
-#include "vm/core/known.h"
 #include "vm/core/method_code.h"
-#include "vm/core/objects.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::continuations {
 namespace {

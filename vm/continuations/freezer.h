@@ -7,10 +7,10 @@
 
 #include "absl/container/inlined_vector.h"
 #include "base/units.h"
-#include "vm/continuations/frozen_stack.h"
 #include "vm/core/frame.h"
 #include "vm/core/mount.h"
 #include "vm/core/thread.h"
+#include "vm/stacks/frozen_stack.h"
 
 namespace tenon::vm::continuations {
 

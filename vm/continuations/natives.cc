@@ -2,13 +2,13 @@
 
 #include "vm/compiler/compiler.h"
 #include "vm/continuations/freezer.h"
-#include "vm/continuations/frozen_stack.h"
 #include "vm/continuations/unmounted_waiter.h"
 #include "vm/continuations/virtual_thread.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/monitors.h"
 #include "vm/core/stubs.h"
+#include "vm/locks/monitors.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/stacks/frozen_stack.h"
 
 namespace tenon::vm::continuations {
 namespace {

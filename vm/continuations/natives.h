@@ -4,7 +4,7 @@
 #include <span>
 
 #include "vm/core/mount.h"
-#include "vm/natives/native_table.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon::vm::continuations {
 

@@ -3,11 +3,11 @@
 #include "base/mutex.h"
 #include "vm/continuations/freezer.h"
 #include "vm/core/class_group.h"
-#include "vm/core/known.h"
-#include "vm/core/monitors.h"
 #include "vm/core/mount.h"
-#include "vm/core/objects.h"
 #include "vm/core/upcalls.h"
+#include "vm/locks/monitors.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm {
 namespace continuations {

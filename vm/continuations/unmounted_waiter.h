@@ -8,7 +8,7 @@
 #include "vm/continuations/virtual_thread.h"
 #include "vm/core/handle.h"
 #include "vm/core/roots.h"
-#include "vm/core/wait_queues.h"
+#include "vm/locks/wait_queues.h"
 
 namespace tenon::vm::continuations {
 

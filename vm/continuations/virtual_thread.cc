@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "base/mutex.h"
-#include "vm/core/known.h"
 #include "vm/core/roots.h"
+#include "vm/objects/known.h"
 
 namespace tenon::vm::continuations {
 namespace {

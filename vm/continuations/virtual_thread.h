@@ -6,9 +6,9 @@
 
 #include <cstdint>
 
-#include "vm/core/ref.h"
 #include "vm/core/thread.h"
-#include "vm/core/thread_status.h"
+#include "vm/locks/thread_status.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm::continuations {
 

@@ -11,8 +11,8 @@
 #include "base/arena_map.h"
 #include "base/symbol.h"
 #include "base/units.h"
-#include "vm/core/ref.h"
 #include "vm/core/roots.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 

@@ -5,8 +5,8 @@
 
 #include "base/mutex.h"
 #include "heap/header.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/core/universe.h"
-#include "vm/core/unseen_classes.h"
 
 namespace tenon::vm {
 namespace {

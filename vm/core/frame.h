@@ -9,10 +9,10 @@
 
 #include "base/units.h"
 #include "vm/core/metadata.h"
-#include "vm/core/ref.h"
 #include "vm/core/roots.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 

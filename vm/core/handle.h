@@ -6,8 +6,8 @@
 #include <cstddef>
 
 #include "base/check.h"
-#include "vm/core/ref.h"
 #include "vm/core/thread.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 

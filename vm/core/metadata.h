@@ -16,9 +16,9 @@
 #include "base/symbol.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
-#include "vm/core/ref.h"
 #include "vm/core/resolved_entries.h"
 #include "vm/core/roots.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::classfile {
 struct VerificationRecord;

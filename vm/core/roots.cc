@@ -4,10 +4,10 @@
 #include <atomic>
 
 #include "barriers/access.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/unloading.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/class_loading.h"
 #include "vm/core/universe.h"
-#include "vm/core/unloading.h"
 #include "vm/memory/memory.h"
 
 namespace tenon::vm {

@@ -8,7 +8,7 @@
 #include "base/arena.h"
 #include "base/function_ref.h"
 #include "base/mutex.h"
-#include "vm/core/ref.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 

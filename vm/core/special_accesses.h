@@ -8,8 +8,8 @@
 #include "barriers/access.h"
 #include "vm/core/metadata.h"
 #include "vm/core/pinned_fields.h"
-#include "vm/core/ref.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "vm/core/ref.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 struct Method;

@@ -10,13 +10,13 @@
 
 #include "base/os_thread.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
 #include "vm/core/handle.h"
-#include "vm/core/monitors.h"
 #include "vm/core/safepoints.h"
 #include "vm/core/stubs.h"
+#include "vm/locks/monitors.h"
 #include "vm/memory/memory.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
 namespace {

@@ -12,9 +12,9 @@
 #include "base/units.h"
 #include "heap/mutator_state.h"
 #include "vm/core/rarely_called.h"
-#include "vm/core/ref.h"
 #include "vm/core/roots.h"
 #include "vm/core/thread_accounts.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm {
 

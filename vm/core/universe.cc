@@ -7,10 +7,10 @@
 #include "base/virtual_memory.h"
 #include "classfile/boot_class_path.h"
 #include "heap/header.h"
-#include "vm/core/class_builder.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/known.h"
+#include "vm/classes/class_builder.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/thread.h"
+#include "vm/objects/known.h"
 
 namespace tenon::vm {
 

@@ -15,7 +15,7 @@
 #include "base/symbol.h"
 #include "modules/module_graph.h"
 #include "vm/core/metadata.h"
-#include "vm/core/strings.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::classfile {
 class BootClassPath;

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "base/float_mode.h"
-#include "vm/boot/host.h"
-#include "vm/core/known.h"
 #include "vm/core/safepoints.h"
 #include "vm/foreign/linker.h"
 #include "vm/foreign/places.h"
 #include "vm/jni/c_call.h"
+#include "vm/objects/known.h"
+#include "vm/settings/host.h"
 
 namespace tenon::vm::foreign {
 namespace {

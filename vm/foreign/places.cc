@@ -4,10 +4,10 @@
 #include <array>
 
 #include "base/check.h"
-#include "vm/core/known.h"
-#include "vm/core/objects.h"
-#include "vm/core/strings.h"
 #include "vm/jni/c_call.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm::foreign {
 namespace {

@@ -9,14 +9,14 @@
 
 #include "base/check.h"
 #include "vm/boot/invocation.h"
-#include "vm/boot/shutdown.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/known.h"
+#include "vm/classes/dispatch.h"
 #include "vm/foreign/linker.h"
 #include "vm/foreign/places.h"
 #include "vm/foreign/trampolines.h"
 #include "vm/jni/c_call.h"
 #include "vm/jni/environment.h"
+#include "vm/objects/known.h"
+#include "vm/threads/shutdown.h"
 
 namespace tenon::vm::foreign {
 namespace {

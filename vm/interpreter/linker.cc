@@ -5,11 +5,11 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/initialization.h"
-#include "vm/core/objects.h"
-#include "vm/core/resolution.h"
-#include "vm/core/unseen_classes.h"
+#include "vm/classes/initialization.h"
+#include "vm/classes/resolution.h"
+#include "vm/classes/unseen_classes.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "classfile/bytecodes.h"
 #include "vm/core/method_code.h"
-#include "vm/interpreter/quick_opcodes.h"
+#include "vm/core/quick_opcodes.h"
 
 namespace tenon::vm {
 

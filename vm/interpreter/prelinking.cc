@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "vm/core/quick_opcodes.h"
 #include "vm/interpreter/linker.h"
-#include "vm/interpreter/quick_opcodes.h"
 
 namespace tenon::vm {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "classfile/bytecodes.h"
 #include "classfile/reference_map.h"
+#include "vm/classes/class_loading.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/class_loading.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
+#include "vm/core/quick_opcodes.h"
 #include "vm/core/universe.h"
-#include "vm/interpreter/quick_opcodes.h"
 
 namespace tenon::vm {
 namespace {

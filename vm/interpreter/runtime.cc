@@ -2,13 +2,13 @@
 
 #include "vm/interpreter/runtime.h"
 
+#include "vm/classes/dispatch.h"
+#include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/monitors.h"
-#include "vm/core/objects.h"
-#include "vm/core/resolution.h"
 #include "vm/core/upcalls.h"
+#include "vm/locks/monitors.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm {
 

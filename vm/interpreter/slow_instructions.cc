@@ -3,10 +3,10 @@
 #include <atomic>
 #include <vector>
 
-#include "vm/core/exceptions.h"
-#include "vm/core/objects.h"
 #include "vm/interpreter/linker.h"
 #include "vm/interpreter/runtime.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <optional>
 
+#include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/exceptions.h"
 #include "vm/core/handle.h"
-#include "vm/core/monitors.h"
-#include "vm/core/resolution.h"
 #include "vm/core/stubs.h"
 #include "vm/interpreter/runtime.h"
+#include "vm/locks/monitors.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
 namespace {

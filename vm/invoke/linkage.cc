@@ -4,17 +4,17 @@
 #include <optional>
 #include <string>
 
-#include "vm/core/access.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/objects.h"
-#include "vm/core/resolution.h"
-#include "vm/core/strings.h"
+#include "vm/classes/access.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/resolution.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
 #include "vm/invoke/member_name.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <string>
 
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/initialization.h"
-#include "vm/core/known.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/initialization.h"
+#include "vm/classes/resolution.h"
 #include "vm/core/method_code.h"
-#include "vm/core/method_types.h"
-#include "vm/core/objects.h"
-#include "vm/core/resolution.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/method_types.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {

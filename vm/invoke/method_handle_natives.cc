@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <atomic>
 
+#include "vm/classes/dispatch.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
 #include "vm/invoke/member_name.h"
-#include "vm/natives/reflection.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/reflection/reflection.h"
 
 namespace tenon::vm {
 namespace {

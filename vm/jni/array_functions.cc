@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/steps.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/steps.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -3,12 +3,12 @@
 #include <cstdarg>
 #include <type_traits>
 
-#include "vm/core/call.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
+#include "vm/classes/dispatch.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
-#include "vm/natives/reflection.h"
+#include "vm/objects/call.h"
+#include "vm/objects/exceptions.h"
+#include "vm/reflection/reflection.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -5,17 +5,17 @@
 
 #include "classfile/names.h"
 #include "vm/agents/agents.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/initialization.h"
 #include "vm/core/frame.h"
-#include "vm/core/initialization.h"
-#include "vm/core/known.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
 #include "vm/jni/native_call.h"
-#include "vm/natives/reflection.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/reflection/reflection.h"
 
 namespace tenon::vm::jni {
 namespace {

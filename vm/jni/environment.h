@@ -9,9 +9,9 @@
 
 #include "base/float_mode.h"
 #include "vm/core/handle.h"
-#include "vm/core/objects.h"
 #include "vm/core/thread.h"
 #include "vm/jni/references.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::jni {
 

@@ -1,12 +1,12 @@
 // JNI's functions on exceptions.
 
 #include "base/check.h"
-#include "vm/boot/messages.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/messages.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm::jni {

@@ -13,13 +13,13 @@
 
 #include "base/mutex.h"
 #include "base/os_thread.h"
-#include "vm/boot/messages.h"
-#include "vm/boot/options.h"
-#include "vm/boot/shutdown.h"
-#include "vm/core/class_loading.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/libraries.h"
+#include "vm/settings/messages.h"
+#include "vm/settings/options.h"
+#include "vm/threads/shutdown.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -12,9 +12,9 @@
 #include "base/float_mode.h"
 #include "base/os_thread.h"
 #include "base/virtual_memory.h"
-#include "vm/core/exceptions.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm::jni {
 namespace {

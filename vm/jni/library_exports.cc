@@ -9,12 +9,12 @@
 #include <ctime>
 #include <type_traits>
 
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
+#include "vm/classes/class_loading.h"
 #include "vm/jni/environment.h"
-#include "vm/threads/signals.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
+#include "vm/signals/signals.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -8,13 +8,13 @@
 
 #include "classfile/modified_utf8.h"
 #include "vm/agents/agents.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/objects.h"
-#include "vm/core/strings.h"
+#include "vm/classes/class_loading.h"
 #include "vm/jni/libraries.h"
 #include "vm/jni/native_call.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {

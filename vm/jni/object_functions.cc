@@ -1,9 +1,9 @@
 // JNI's functions on references, on any object, and on monitors.
 
-#include "vm/core/exceptions.h"
-#include "vm/core/monitors.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
+#include "vm/locks/monitors.h"
+#include "vm/objects/exceptions.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm::jni {

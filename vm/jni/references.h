@@ -13,8 +13,8 @@
 #include <memory>
 #include <vector>
 
-#include "vm/core/ref.h"
 #include "vm/core/roots.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm::jni {
 

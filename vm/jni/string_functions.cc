@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "classfile/modified_utf8.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/strings.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm::jni {
 namespace {

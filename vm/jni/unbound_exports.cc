@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include "base/check.h"
-#include "vm/core/exceptions.h"
 #include "vm/jni/environment.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -3,8 +3,8 @@
 #include <ctime>
 
 #include "base/mutex.h"
-#include "vm/boot/options.h"
 #include "vm/core/class_table.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::management {
 

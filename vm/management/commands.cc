@@ -4,19 +4,19 @@
 #include <cinttypes>
 
 #include "vm/boot/flags.h"
-#include "vm/boot/option_words.h"
-#include "vm/boot/options.h"
-#include "vm/boot/text.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
+#include "vm/diagnostics/heap_walk.h"
+#include "vm/diagnostics/thread_dump.h"
+#include "vm/launch/option_words.h"
 #include "vm/management/census.h"
 #include "vm/management/heap_dump.h"
-#include "vm/management/heap_walk.h"
 #include "vm/management/native_heap.h"
 #include "vm/management/pools.h"
-#include "vm/threads/thread_dump.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/options.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm::management {
 namespace {

@@ -7,14 +7,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "vm/boot/flags.h"
-#include "vm/boot/text.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/strings.h"
+#include "vm/diagnostics/heap_walk.h"
 #include "vm/management/commands.h"
 #include "vm/management/heap_dump.h"
-#include "vm/management/heap_walk.h"
 #include "vm/management/tables.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm::management {
 namespace {

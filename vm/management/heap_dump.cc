@@ -15,21 +15,21 @@
 #include <unordered_set>
 #include <vector>
 
-#include "vm/boot/text.h"
-#include "vm/continuations/frozen_stack.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/unloading.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/continuations/virtual_thread.h"
-#include "vm/core/class_loading.h"
 #include "vm/core/frame.h"
-#include "vm/core/known.h"
 #include "vm/core/mount.h"
-#include "vm/core/objects.h"
 #include "vm/core/special_accesses.h"
-#include "vm/core/unloading.h"
-#include "vm/core/unseen_classes.h"
+#include "vm/diagnostics/heap_walk.h"
 #include "vm/management/census.h"
 #include "vm/management/gzip_stream.h"
-#include "vm/management/heap_walk.h"
 #include "vm/management/hprof_writer.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
+#include "vm/settings/text.h"
+#include "vm/stacks/frozen_stack.h"
 
 namespace tenon::vm::management {
 namespace {

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "vm/boot/log_options.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/strings.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/universe.h"
 #include "vm/management/notifications.h"
 #include "vm/management/pools.h"
 #include "vm/management/tables.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/log_options.h"
 
 namespace tenon::vm::management {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "base/units.h"
-#include "vm/boot/text.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm::management {
 namespace {

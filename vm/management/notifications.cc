@@ -10,12 +10,12 @@
 #include <optional>
 
 #include "base/mutex.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/strings.h"
 #include "vm/management/census.h"
 #include "vm/management/pools.h"
 #include "vm/memory/statistics.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/strings.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm::management {

@@ -8,19 +8,19 @@
 #include <string>
 
 #include "base/check.h"
-#include "vm/boot/messages.h"
-#include "vm/boot/options.h"
-#include "vm/boot/text.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/metadata_size.h"
-#include "vm/core/pending_references.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/metadata_size.h"
 #include "vm/core/upcalls.h"
+#include "vm/diagnostics/heap_walk.h"
 #include "vm/management/attach.h"
 #include "vm/management/census.h"
 #include "vm/management/commands.h"
 #include "vm/management/heap_dump.h"
-#include "vm/management/heap_walk.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/pending_references.h"
+#include "vm/settings/messages.h"
+#include "vm/settings/options.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm {
 namespace {

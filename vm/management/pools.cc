@@ -4,13 +4,13 @@
 #include <array>
 
 #include "base/mutex.h"
-#include "vm/boot/options.h"
+#include "vm/classes/metadata_size.h"
 #include "vm/compiler/statistics.h"
-#include "vm/core/known.h"
-#include "vm/core/metadata_size.h"
-#include "vm/core/objects.h"
 #include "vm/management/census.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/known.h"
+#include "vm/objects/objects.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm::management {
 namespace {

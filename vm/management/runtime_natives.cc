@@ -7,18 +7,18 @@
 #include <array>
 
 #include "base/os_thread.h"
-#include "vm/boot/log_options.h"
-#include "vm/boot/options.h"
-#include "vm/boot/text.h"
 #include "vm/compiler/statistics.h"
 #include "vm/core/class_table.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/strings.h"
 #include "vm/jni/environment.h"
 #include "vm/management/census.h"
 #include "vm/management/tables.h"
 #include "vm/memory/statistics.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/log_options.h"
+#include "vm/settings/options.h"
+#include "vm/settings/text.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm::management {

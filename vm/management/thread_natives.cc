@@ -11,12 +11,12 @@
 
 #include "vm/core/safepoints.h"
 #include "vm/core/special_accesses.h"
-#include "vm/core/strings.h"
+#include "vm/diagnostics/thread_snapshot.h"
 #include "vm/management/tables.h"
-#include "vm/natives/stack_trace.h"
-#include "vm/natives/support.h"
+#include "vm/objects/building.h"
+#include "vm/objects/stack_trace.h"
+#include "vm/objects/strings.h"
 #include "vm/threads/java_thread.h"
-#include "vm/threads/thread_snapshot.h"
 
 namespace tenon::vm::management {
 namespace {

@@ -12,7 +12,7 @@
 #include "barriers/access.h"
 #include "base/log.h"
 #include "base/units.h"
-#include "vm/core/ref.h"
+#include "vm/memory/ref.h"
 
 namespace tenon {
 class FlagTable;

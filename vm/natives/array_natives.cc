@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "classfile/names.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
-#include "vm/natives/support.h"
+#include "vm/classes/class_loading.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
 namespace {

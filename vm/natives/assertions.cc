@@ -2,11 +2,11 @@
 
 #include <span>
 
-#include "vm/boot/options.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/objects.h"
-#include "vm/core/strings.h"
-#include "vm/natives/support.h"
+#include "vm/classes/class_loading.h"
+#include "vm/objects/building.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm {
 namespace {

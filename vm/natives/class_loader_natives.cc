@@ -6,17 +6,17 @@
 #include <vector>
 
 #include "classfile/names.h"
-#include "vm/core/access.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
+#include "vm/classes/access.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/initialization.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/core/frame.h"
-#include "vm/core/initialization.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
-#include "vm/core/unseen_classes.h"
 #include "vm/natives/assertions.h"
-#include "vm/natives/support.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {

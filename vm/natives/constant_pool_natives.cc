@@ -4,15 +4,15 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "vm/core/class_loading.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/resolution.h"
-#include "vm/core/strings.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/resolution.h"
 #include "vm/core/universe.h"
-#include "vm/natives/reflection.h"
-#include "vm/natives/support.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/reflection/reflection.h"
 
 namespace tenon::vm {
 namespace {

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "modules/module_graph.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/strings.h"
+#include "vm/classes/class_loading.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/core/universe.h"
-#include "vm/core/unseen_classes.h"
-#include "vm/natives/support.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {

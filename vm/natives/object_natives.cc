@@ -4,15 +4,15 @@
 #include <cstdint>
 
 #include "barriers/access.h"
-#include "vm/boot/options.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/identity_hash.h"
-#include "vm/core/monitors.h"
-#include "vm/core/objects.h"
-#include "vm/core/pending_references.h"
-#include "vm/core/strings.h"
+#include "vm/locks/monitors.h"
 #include "vm/math/exponentials.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/identity_hash.h"
+#include "vm/objects/objects.h"
+#include "vm/objects/pending_references.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm {
 namespace {

@@ -3,16 +3,16 @@
 
 #include <optional>
 
-#include "vm/core/access.h"
-#include "vm/core/call.h"
-#include "vm/core/dispatch.h"
-#include "vm/core/exceptions.h"
+#include "vm/classes/access.h"
+#include "vm/classes/dispatch.h"
+#include "vm/classes/initialization.h"
 #include "vm/core/frame.h"
-#include "vm/core/initialization.h"
-#include "vm/natives/reflection.h"
-#include "vm/natives/stack_trace.h"
-#include "vm/natives/support.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/call.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/stack_trace.h"
+#include "vm/reflection/reflection.h"
 
 namespace tenon::vm {
 namespace {

@@ -3,13 +3,13 @@
 // it by its address: the "anchor".
 
 #include "vm/continuations/natives.h"
-#include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
-#include "vm/core/strings.h"
 #include "vm/invoke/member_name.h"
-#include "vm/natives/stack_trace.h"
-#include "vm/natives/support.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/stack_trace.h"
+#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {

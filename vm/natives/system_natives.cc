@@ -6,16 +6,16 @@
 #include <ctime>
 
 #include "base/os_thread.h"
-#include "vm/boot/options.h"
+#include "vm/classes/class_loading.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/class_loading.h"
-#include "vm/core/exceptions.h"
 #include "vm/core/frame.h"
-#include "vm/core/identity_hash.h"
-#include "vm/core/strings.h"
 #include "vm/core/universe.h"
-#include "vm/natives/support.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/identity_hash.h"
+#include "vm/objects/strings.h"
+#include "vm/settings/options.h"
 
 namespace tenon::vm {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "vm/natives/native_table.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon::vm {
 

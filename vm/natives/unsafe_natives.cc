@@ -6,14 +6,14 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "vm/core/exceptions.h"
-#include "vm/core/initialization.h"
+#include "vm/classes/initialization.h"
 #include "vm/core/special_accesses.h"
-#include "vm/core/steps.h"
-#include "vm/core/strings.h"
 #include "vm/natives/class_loader_natives.h"
-#include "vm/natives/reflection.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/steps.h"
+#include "vm/objects/strings.h"
+#include "vm/reflection/reflection.h"
 #include "vm/threads/thread_natives.h"
 
 namespace tenon::vm {

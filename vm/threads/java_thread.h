@@ -10,7 +10,7 @@
 #include "base/function_ref.h"
 #include "vm/core/handle.h"
 #include "vm/core/thread.h"
-#include "vm/core/thread_status.h"
+#include "vm/locks/thread_status.h"
 
 namespace tenon::vm {
 

@@ -8,18 +8,18 @@
 #include <vector>
 
 #include "base/os_thread.h"
-#include "vm/core/exceptions.h"
-#include "vm/core/known.h"
-#include "vm/core/monitors.h"
-#include "vm/core/scoped_values.h"
 #include "vm/core/special_accesses.h"
-#include "vm/core/strings.h"
-#include "vm/core/thread_status.h"
-#include "vm/natives/stack_trace.h"
-#include "vm/natives/support.h"
+#include "vm/diagnostics/thread_snapshot.h"
+#include "vm/locks/monitors.h"
+#include "vm/locks/thread_status.h"
+#include "vm/objects/building.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/known.h"
+#include "vm/objects/scoped_values.h"
+#include "vm/objects/stack_trace.h"
+#include "vm/objects/strings.h"
+#include "vm/signals/signals.h"
 #include "vm/threads/java_thread.h"
-#include "vm/threads/signals.h"
-#include "vm/threads/thread_snapshot.h"
 
 namespace tenon::vm {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <span>
 
-#include "vm/core/ref.h"
 #include "vm/core/thread.h"
-#include "vm/natives/native_table.h"
+#include "vm/memory/ref.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon::vm {
 

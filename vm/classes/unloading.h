@@ -1,0 +1,44 @@
+// Class unloading: the VM's side of heap/dependents.h, which has the steps.
+// class_group.h says what keeps a class alive.
+
+#ifndef TENON_VM_CLASSES_UNLOADING_H_
+#define TENON_VM_CLASSES_UNLOADING_H_
+
+#include "base/function_ref.h"
+#include "vm/core/class_group.h"
+#include "vm/core/roots.h"
+
+namespace tenon::vm {
+
+struct Thread;
+
+// Lists a new group as one that can be unloaded. If it has no anchor yet, it
+// dies with the pin.
+GroupPin MakeUnloadable(ClassGroup& group);
+
+// The group may have gained a class. A program may fill memory with classes and
+// hardly touch its heap, so this asks for a marking now and then.
+void NoteGrowth(Thread& thread, ClassGroup& group);
+
+// The rest is for the collector, one call at a time. The mutators may be
+// running, but for the one whose roots are visited.
+
+// Whether a marking has found the anchor, or need not look for it.
+using GroupTest = FunctionRef<bool(const ClassGroup&)>;
+
+// Parts of VisitGlobalRoots.
+void VisitPermanentRoots(RootVisitor visit);
+void VisitUnloadableRoots(RootVisitor visit);
+
+void VisitGlobalMarkingRoots(RootVisitor visit);
+void VisitMarkingRoots(Thread& thread, RootVisitor visit);
+// For a ClassLoader or a mirror: the roots of the group that it anchors, if
+// any. Many workers may call this at once.
+void VisitAnchoredRoots(Ref object, RootVisitor visit);
+
+void DropDeadGroups(GroupTest is_marked);
+void FreeDroppedGroups();
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_CLASSES_UNLOADING_H_

@@ -1,0 +1,213 @@
+#include "vm/collection/java_client.h"
+
+#include <optional>
+
+#include "base/check.h"
+#include "base/mutex.h"
+#include "vm/classes/unloading.h"
+#include "vm/collection/requests.h"
+#include "vm/collection/soft_references.h"
+#include "vm/compiler/compiler.h"
+#include "vm/core/roots.h"
+#include "vm/core/safepoints.h"
+#include "vm/core/thread.h"
+#include "vm/core/universe.h"
+#include "vm/memory/memory.h"
+#include "vm/objects/known.h"
+#include "vm/objects/pending_references.h"
+
+namespace tenon::vm::memory {
+
+namespace {
+
+Ref RefTo(heap::Object object) {
+  return Ref(static_cast<uint32_t>((object.address() - heap_base).count() >>
+                                   heap::kWordShift));
+}
+
+heap::ScaledSlot* AsSlot(Ref* root) {
+  return reinterpret_cast<heap::ScaledSlot*>(root);
+}
+
+auto SkippingNull(FunctionRef<void(heap::ScaledSlot*)> visit) {
+  return [visit](Ref* root) {
+    if (*root) visit(AsSlot(root));
+  };
+}
+
+auto TestingAnchors(FunctionRef<bool(const heap::ScaledSlot*)> is_marked) {
+  return [is_marked](const ClassGroup& group) {
+    return !group.is_unloadable ||
+           is_marked(reinterpret_cast<heap::ScaledSlot*>(group.anchor.load()));
+  };
+}
+
+}  // namespace
+
+void JavaShape::VisitAnchoredRoots(heap::Object object,
+                                   FunctionRef<void(Slot*)> visit) {
+  vm::VisitAnchoredRoots(RefTo(object), SkippingNull(visit));
+}
+
+heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
+  switch (kind_) {
+    case Kind::kSoftReference:
+      return soft_reference_waivers != 0 || IsLongUnused(RefTo(reference))
+                 ? heap::ReferenceKind::kWeak
+                 : heap::ReferenceKind::kSoft;
+    case Kind::kWeakReference:
+      return heap::ReferenceKind::kWeak;
+    case Kind::kPhantomReference:
+      return heap::ReferenceKind::kPhantom;
+    default:
+      // Once enqueued, it has a `next` and holds its referent for the
+      // finalizer.
+      return reference.FieldAt<Slot>(pinned::kReferenceNext)->bits == 0
+                 ? heap::ReferenceKind::kFinal
+                 : heap::ReferenceKind::kStrong;
+  }
+}
+
+bool JavaClient::IsClassIndex(uint32_t class_index) {
+  return class_index < universe->class_count &&
+         class_table[class_index] != nullptr;
+}
+
+JavaClient::Slot* JavaClient::SharedSlotOf(heap::Object record) {
+  return class_table[record.header().class_index()] == known::string.IfLoaded()
+             ? record.FieldAt<Slot>(pinned::kStringValue)
+             : nullptr;
+}
+
+void JavaClient::WithWorldStopped(const char* reason,
+                                  FunctionRef<void()> pause) {
+  const StoppedWorld stopped(StoppedWorld::Length::kAny, reason);
+  threads_.clear();
+  ForEachThread([this](Thread& thread) { threads_.push_back(&thread); });
+  pause();
+}
+
+void JavaClient::ForEachMutator(
+    FunctionRef<void(heap::MutatorState&)> visit) const {
+  for (Thread* thread : threads_) visit(thread->mutator);
+}
+
+void JavaClient::VisitRoots(size_t partition,
+                            FunctionRef<void(Slot*)> visit) const {
+  const auto visit_root = SkippingNull(visit);
+  if (partition == 0) {
+    VisitGlobalRoots(visit_root);
+    compiler::VisitConstants(visit_root);
+  } else {
+    threads_[partition - 1]->VisitRoots(visit_root);
+  }
+}
+
+void JavaClient::VisitMarkingRoots(size_t partition,
+                                   FunctionRef<void(Slot*)> visit) const {
+  if (partition == 0) {
+    VisitGlobalMarkingRoots(SkippingNull(visit));
+  } else {
+    vm::VisitMarkingRoots(*threads_[partition - 1], SkippingNull(visit));
+  }
+}
+
+bool JavaClient::VisitCachedRoots(heap::Marking marking, int round,
+                                  FunctionRef<bool(const Slot*)> is_marked,
+                                  FunctionRef<void(Slot*)> visit) {
+  return compiler::ReviewCode(marking == heap::Marking::kInOnePause, round,
+                              TestingAnchors(is_marked), SkippingNull(visit));
+}
+
+void JavaClient::DropDependents(FunctionRef<bool(const Slot*)> is_marked) {
+  compiler::FreeUnreviewedCode();
+  DropDeadGroups(TestingAnchors(is_marked));
+}
+
+void JavaClient::ReleaseDependents() { FreeDroppedGroups(); }
+
+void JavaClient::VisitWeakRoots(FunctionRef<bool(Slot*)> survives) {
+  vm::VisitWeakRoots([&](Ref* root) {
+    if (*root && !survives(AsSlot(root))) *root = nullptr;
+  });
+}
+
+void JavaClient::Enqueue(std::span<const heap::Object> references) {
+  Ref chain;
+  for (const heap::Object object : references) {
+    const Ref reference = RefTo(object);
+    if (reference.klass()->shape.kind == vm::Shape::Kind::kFinalReference) {
+      Store(&reference.At<HeapSlot>(pinned::kReferenceNext), reference);
+    }
+    Store(&reference.At<HeapSlot>(pinned::kDiscovered), chain);
+    chain = reference;
+  }
+  AddPendingReferences(chain, RefTo(references.front()));
+}
+
+void JavaClient::AfterCollection(heap::CollectionEnd end) {
+  // An archive holds no time, and its dumper can have no other thread.
+  if (IsMakingArchive()) return;
+  AgeSoftReferences(end.free);
+  PostponePeriodicCollections(end.was_whole_heap);
+}
+
+void JavaClient::WhileSafe(FunctionRef<void()> action) {
+  // The collector's own thread could be waiting for this one to let go.
+  if (IsHoldingOffPauses()) Fatal("an allocation while the world is stopped");
+  const SafeScope safe(*Thread::Current());
+  action();
+}
+
+collectors::concurrent::PauseTimes JavaClient::Pause(
+    const char* reason, FunctionRef<void()> prepare, FunctionRef<void()> pause,
+    Errand errand) {
+  const NoPauseScope no_pause;
+  prepare();
+  SetSafeThreadsAside();
+
+  const auto body = [errand](Thread& thread) { errand(thread.mutator); };
+  std::optional<vm::Errand> sent;
+  collectors::concurrent::PauseTimes times;
+  const int64_t start = MonotonicNanoseconds();
+  {
+    const StoppedWorld stopped(StoppedWorld::Length::kBrief, reason);
+    times.stopped = MonotonicNanoseconds() - start;
+    pause();
+    sent.emplace(body);
+    times.resumed = MonotonicNanoseconds() - start;
+  }
+  return times;
+}
+
+void JavaClient::Handshake(Errand errand) {
+  const NoPauseScope no_pause;
+  const auto body = [errand](Thread& thread) { errand(thread.mutator); };
+  const vm::Errand sent(body);
+}
+
+void JavaClient::VisitRootsOf(heap::MutatorState& mutator, RootUse use,
+                              FunctionRef<void(Slot*)> visit) {
+  static_assert(offsetof(Thread, mutator) == 0);
+  Thread& thread = reinterpret_cast<Thread&>(mutator);
+  if (use == RootUse::kMark) {
+    vm::VisitMarkingRoots(thread, SkippingNull(visit));
+  } else {
+    thread.VisitRoots(SkippingNull(visit));
+  }
+}
+
+void JavaClient::VisitSharedRoots(RootUse use, FunctionRef<void(Slot*)> visit) {
+  if (use == RootUse::kMark) {
+    VisitGlobalMarkingRoots(SkippingNull(visit));
+  } else {
+    VisitGlobalRoots(SkippingNull(visit));
+  }
+}
+
+size_t JavaClient::VisitConstants(size_t first,
+                                  FunctionRef<void(Slot*)> visit) {
+  return compiler::VisitConstants(SkippingNull(visit), first);
+}
+
+}  // namespace tenon::vm::memory

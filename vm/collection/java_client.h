@@ -1,0 +1,182 @@
+// Java, as the memory components see it. heap/client.h has the contract.
+
+#ifndef TENON_VM_COLLECTION_JAVA_CLIENT_H_
+#define TENON_VM_COLLECTION_JAVA_CLIENT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "base/units.h"
+#include "collectors/concurrent/client.h"
+#include "heap/client.h"
+#include "heap/dependents.h"
+#include "vm/core/class_group.h"
+#include "vm/core/metadata.h"
+#include "vm/core/pinned_fields.h"
+#include "vm/memory/ref.h"
+
+namespace tenon::vm::memory {
+
+class JavaShape {
+ public:
+  using Slot = heap::ScaledSlot;
+
+  explicit JavaShape(const vm::Shape& shape)
+      : shape_(&shape), kind_(shape.kind) {}
+
+  heap::ObjectKind kind() const {
+    // Ranges, as in SizeOf, so that the tests merge and need no jump table.
+    if (kind_ <= Kind::kPrimitiveArray) {
+      return kind_ == Kind::kInstance ? heap::ObjectKind::kRecord
+                                      : heap::ObjectKind::kLeaf;
+    }
+    if (kind_ == Kind::kReferenceArray) return heap::ObjectKind::kArray;
+    return kind_ == Kind::kMirror ? heap::ObjectKind::kRecord
+                                  : heap::ObjectKind::kReference;
+  }
+
+  Bytes SizeOf(heap::Object object) const {
+    if (kind_ <= Kind::kInstance) return Bytes(shape_->size);
+    if (kind_ <= Kind::kReferenceArray) {
+      const size_t elements = size_t{LengthOf(object)} << shape_->element_shift;
+      return Bytes(AlignUp(shape_->size + elements, heap::kWordSize));
+    }
+    return Bytes(kind_ == Kind::kMirror
+                     ? *object.FieldAt<uint32_t>(pinned::kMirrorSize)
+                     : shape_->size);
+  }
+
+  template <typename Visitor>
+  [[gnu::always_inline]] void ForEachSlot(heap::Object object,
+                                          const Visitor& visit) const {
+    const Run* const runs = shape_->runs;
+    for (size_t i = shape_->run_count; i > 0; --i) {
+      Visit(object, runs[i - 1], visit);
+    }
+    if (kind_ != Kind::kInstance) [[unlikely]] {
+      Visit(object, SpecialRun(object), visit);
+    }
+  }
+
+  template <typename Visitor>
+  [[gnu::always_inline]] void ForEachDependentRoot(heap::Object object,
+                                                   const Visitor& visit) const {
+    if (shape_->is_unloadable) [[unlikely]] {
+      visit(AnchorOfClass());
+    }
+    if (shape_->may_anchor) [[unlikely]] {
+      VisitAnchoredRoots(object, visit);
+    }
+  }
+
+  std::span<Slot> Elements(heap::Object array) const {
+    return {array.FieldAt<Slot>(ArrayBaseOffset(sizeof(Slot))),
+            LengthOf(array)};
+  }
+
+  Slot* Referent(heap::Object reference) const {
+    return reference.FieldAt<Slot>(pinned::kReferent);
+  }
+  heap::ReferenceKind ReferenceKindOf(heap::Object reference) const;
+
+ private:
+  using Kind = vm::Shape::Kind;
+  using Run = vm::Shape::Run;
+
+  static_assert(Kind::kPlain < Kind::kInstance &&
+                Kind::kInstance < Kind::kPrimitiveArray &&
+                Kind::kPrimitiveArray < Kind::kReferenceArray &&
+                Kind::kReferenceArray < Kind::kMirror);
+
+  static uint32_t LengthOf(heap::Object array) {
+    return *array.FieldAt<uint32_t>(kArrayLengthOffset);
+  }
+
+  template <typename Visitor>
+  [[gnu::always_inline]] static void Visit(heap::Object object, Run run,
+                                           const Visitor& visit) {
+    Slot* const first = object.FieldAt<Slot>(run.offset);
+    for (Slot* slot = first + run.count; slot != first;) visit(--slot);
+  }
+
+  // A shape is the first member of its class.
+  Slot* AnchorOfClass() const {
+    static_assert(offsetof(Class, shape) == 0);
+    return reinterpret_cast<Slot*>(
+        reinterpret_cast<const Class*>(shape_)->group->anchor.load());
+  }
+  static void VisitAnchoredRoots(heap::Object object,
+                                 FunctionRef<void(Slot*)> visit);
+
+  // A mirror's static fields, or a reference's link in the pending list.
+  Run SpecialRun(heap::Object object) const {
+    if (kind_ != Kind::kMirror) return {pinned::kDiscovered, 1};
+    return {shape_->size,
+            *object.FieldAt<uint32_t>(pinned::kMirrorStaticReferences)};
+  }
+
+  const vm::Shape* shape_;
+  Kind kind_;
+};
+
+class JavaClient {
+ public:
+  using Slot = heap::ScaledSlot;
+  using Shape = JavaShape;
+
+  static Shape ShapeOf(uint32_t class_index) {
+    return Shape(class_table[class_index]->shape);
+  }
+  static bool IsClassIndex(uint32_t class_index);
+  // A string's characters.
+  static Slot* SharedSlotOf(heap::Object record);
+
+  static constexpr bool kStopsFromAnyThread = true;
+  void WithWorldStopped(const char* reason, FunctionRef<void()> pause);
+  void ForEachMutator(FunctionRef<void(heap::MutatorState&)> visit) const;
+
+  // The global roots, and then each thread's.
+  size_t CountRootPartitions() const { return 1 + threads_.size(); }
+  void VisitRoots(size_t partition, FunctionRef<void(Slot*)> visit) const;
+  static void VisitWeakRoots(FunctionRef<bool(Slot*)> survives);
+
+  // heap/dependents.h.
+  void VisitMarkingRoots(size_t partition,
+                         FunctionRef<void(Slot*)> visit) const;
+  static bool VisitCachedRoots(heap::Marking marking, int round,
+                               FunctionRef<bool(const Slot*)> is_marked,
+                               FunctionRef<void(Slot*)> visit);
+  static void DropDependents(FunctionRef<bool(const Slot*)> is_marked);
+  static void ReleaseDependents();
+
+  static void Enqueue(std::span<const heap::Object> references);
+
+  static void AfterCollection(heap::CollectionEnd end);
+
+  // collectors/concurrent/client.h.
+  using Errand = collectors::concurrent::Errand;
+  using RootUse = collectors::concurrent::RootUse;
+  static void WhileSafe(FunctionRef<void()> action);
+  static collectors::concurrent::PauseTimes Pause(const char* reason,
+                                                  FunctionRef<void()> prepare,
+                                                  FunctionRef<void()> pause,
+                                                  Errand errand);
+  static void Handshake(Errand errand);
+  static void VisitRootsOf(heap::MutatorState& mutator, RootUse use,
+                           FunctionRef<void(Slot*)> visit);
+  static void VisitSharedRoots(RootUse use, FunctionRef<void(Slot*)> visit);
+  static size_t VisitConstants(size_t first, FunctionRef<void(Slot*)> visit);
+
+ private:
+  // During a pause.
+  std::vector<Thread*> threads_;
+};
+
+static_assert(collectors::concurrent::Client<JavaClient>);
+
+}  // namespace tenon::vm::memory
+
+#endif  // TENON_VM_COLLECTION_JAVA_CLIENT_H_

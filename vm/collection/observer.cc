@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <atomic>
+#include <optional>
+#include <string_view>
+
+#include "base/check.h"
+#include "base/mutex.h"
+#include "collectors/options.h"
+#include "vm/memory/statistics.h"
+
+namespace tenon::vm::memory {
+namespace {
+
+class Statistics final : public collectors::Observer {
+ public:
+  void OnBegin(const char* kind) override {
+    const std::optional<size_t> activity = ActivityOf(kind);
+    if (!activity) return;
+    const MutexLock lock(mutex);
+    begun_[*activity] = {MonotonicNanoseconds(), Measure()};
+  }
+
+  void OnEnd(const char* kind, const char* cause) override {
+    const std::optional<size_t> activity = ActivityOf(kind);
+    if (!activity) return;
+    const MutexLock lock(mutex);
+    const auto& [start, before] = begun_[*activity];
+    const int64_t end = MonotonicNanoseconds();
+    Collection& work = latest[*activity];
+    work = {.number = work.number + 1,
+            .total_nanoseconds = work.total_nanoseconds + (end - start),
+            .start = start,
+            .end = end,
+            .cause = cause,
+            .before = before,
+            .after = Measure()};
+    if (const CollectionListener tell = listener) tell(*activity, work);
+  }
+
+  // Only collections shrink a pool, so measuring before each finds the peaks.
+  PoolUsages Measure() TENON_REQUIRES(mutex) {
+    const std::span<const collectors::Pool> pools = description.pools;
+    PoolUsages usages = {};
+    Bytes used;
+    for (heap::RegionIndex i = heap->first_region(); i < heap->used_limit();
+         ++i) {
+      const heap::RegionKind kind = heap->region(i).kind;
+      if (kind == heap::RegionKind::kFree) continue;
+      size_t pool = 0;
+      while (!pools[pool].Holds(kind)) ++pool;
+      usages[pool].used += heap->region_size();
+      used += heap->region_size();
+    }
+    for (Usage& usage : usages) usage.committed = usage.used;
+    const Usage whole = CurrentUsage();
+    usages.front().committed += std::max(whole.committed, used) - used;
+    usages[pools.size() - 1].maximum = whole.maximum;
+    for (size_t i = 0; i < pools.size(); ++i) {
+      peaks[i] = {std::max(peaks[i].used, usages[i].used),
+                  std::max(peaks[i].committed, usages[i].committed),
+                  usages[i].maximum};
+    }
+    return usages;
+  }
+
+  const heap::Heap* heap = nullptr;
+  collectors::Description description;
+  collectors::Options* options = nullptr;
+  std::atomic<CollectionListener> listener = nullptr;
+
+  Mutex mutex;
+  PoolUsages peaks TENON_GUARDED_BY(mutex) = {};
+  std::array<Collection, kMostActivities> latest TENON_GUARDED_BY(mutex);
+
+ private:
+  struct Beginning {
+    int64_t time = 0;
+    PoolUsages usages = {};
+  };
+
+  std::optional<size_t> ActivityOf(std::string_view kind) const {
+    for (size_t i = 0; i < description.activities.size(); ++i) {
+      if (kind.starts_with(description.activities[i].kind)) return i;
+    }
+    return std::nullopt;
+  }
+
+  std::array<Beginning, kMostActivities> begun_ TENON_GUARDED_BY(mutex);
+};
+
+constinit Statistics statistics;
+
+}  // namespace
+
+void Observe(const heap::Heap& heap, collectors::Description description,
+             collectors::Options& options) {
+  TENON_CHECK(description.pools.size() <= kMostPools &&
+              description.activities.size() <= kMostActivities);
+  statistics.heap = &heap;
+  statistics.description = description;
+  statistics.options = &options;
+  options.observer = &statistics;
+}
+
+collectors::Description DescribeCollector() { return statistics.description; }
+
+Bytes InitialHeapSize() { return statistics.options->initial_heap_size; }
+
+Bytes RegionSize() {
+  return statistics.heap != nullptr ? statistics.heap->region_size() : Bytes(0);
+}
+
+PoolUsages UsageOfPools() {
+  const MutexLock lock(statistics.mutex);
+  return statistics.Measure();
+}
+
+Collection LatestCollection(size_t activity) {
+  const MutexLock lock(statistics.mutex);
+  return statistics.latest[activity];
+}
+
+Usage PeakUsage(size_t pool) {
+  const MutexLock lock(statistics.mutex);
+  statistics.Measure();
+  return statistics.peaks[pool];
+}
+
+void ResetPeakUsage(size_t pool) {
+  const MutexLock lock(statistics.mutex);
+  statistics.peaks[pool] = {};
+  statistics.Measure();
+}
+
+void SetCollectionListener(CollectionListener listener) {
+  statistics.listener = listener;
+}
+
+void SetLogs(Log log, Log detail_log) {
+  statistics.options->log = log;
+  statistics.options->detail_log = detail_log;
+}
+
+}  // namespace tenon::vm::memory

@@ -1,0 +1,21 @@
+// Finding every reachable object, under any collector. It traces from the roots
+// through the barriers, as the program would, and so knows nothing of regions.
+
+#ifndef TENON_VM_DIAGNOSTICS_HEAP_WALK_H_
+#define TENON_VM_DIAGNOSTICS_HEAP_WALK_H_
+
+#include "base/function_ref.h"
+#include "vm/core/thread.h"
+
+namespace tenon::vm::management {
+
+// Unloads what can be unloaded, and collects the whole heap.
+void CollectEverything(Thread& thread);
+
+// Visits each object once, weakly reachable ones too. The world is stopped,
+// and `visit` reaches no safepoint.
+void WalkHeap(FunctionRef<void(Ref)> visit);
+
+}  // namespace tenon::vm::management
+
+#endif  // TENON_VM_DIAGNOSTICS_HEAP_WALK_H_

@@ -1,0 +1,50 @@
+#include "vm/objects/pending_references.h"
+
+#include "base/mutex.h"
+#include "vm/core/pinned_fields.h"
+#include "vm/core/universe.h"
+#include "vm/memory/memory.h"
+
+namespace tenon::vm {
+namespace {
+
+// A collector may add while the Reference Handler takes.
+constinit Mutex mutex;
+constinit std::atomic<uint32_t> additions = 0;
+constinit std::atomic<void (*)()> on_addition = nullptr;
+
+}  // namespace
+
+void AddPendingReferences(Ref first, Ref last) {
+  {
+    const MutexLock lock(mutex);
+    memory::Store(&last.At<HeapSlot>(pinned::kDiscovered),
+                  universe->pending_references->Get());
+    universe->pending_references->Set(first);
+  }
+  ++additions;
+  FutexWake(additions);
+  if (const auto listener = on_addition.load()) listener();
+}
+
+void OnPendingReferences(void (*listener)()) { on_addition = listener; }
+
+bool HasPendingReferences() {
+  return static_cast<bool>(universe->pending_references->Get());
+}
+
+Ref TakePendingReferences() {
+  const MutexLock lock(mutex);
+  const Ref first = universe->pending_references->Get();
+  universe->pending_references->Set(nullptr);
+  return first;
+}
+
+void WaitForPendingReferences(Thread& thread) {
+  for (uint32_t seen = additions; !HasPendingReferences(); seen = additions) {
+    SafeScope safe(thread);
+    FutexWait(additions, seen);
+  }
+}
+
+}  // namespace tenon::vm
