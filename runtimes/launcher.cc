@@ -23,9 +23,9 @@
 #include <vector>
 
 #include "runtimes/jdk_folder.h"
-#include "vm/boot/collector_flags.h"
 #include "vm/launch/jdk.h"
 #include "vm/launch/option_words.h"
+#include "vm/launch/runtime_flags.h"
 
 namespace tenon::runtimes {
 namespace {

@@ -6,12 +6,13 @@
 #include <dlfcn.h>
 
 #include "vm/agents/environment.h"
-#include "vm/boot/flags.h"
 #include "vm/boot/invocation.h"
 #include "vm/core/universe.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/flags.h"
 #include "vm/settings/options.h"
 #include "vm/settings/text.h"
 
@@ -25,7 +26,7 @@ using EntryPoint = jint (*)(JavaVM* vm, char* arguments, void* reserved);
 
 // Null if the JDK has been linked without java.instrument.
 EntryPoint FindEntryPoint(const char* name) {
-  const std::string path = core_options().java_home + "/lib/libinstrument.so";
+  const std::string path = class_options().java_home + "/lib/libinstrument.so";
   void* library = dlopen(path.c_str(), RTLD_LAZY);
   return library != nullptr ? reinterpret_cast<EntryPoint>(dlsym(library, name))
                             : nullptr;

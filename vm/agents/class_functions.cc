@@ -11,7 +11,6 @@
 #include "vm/agents/environment.h"
 #include "vm/agents/redefinition.h"
 #include "vm/agents/transformation.h"
-#include "vm/boot/command_line.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/unseen_classes.h"
@@ -19,6 +18,7 @@
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/text.h"
 
 namespace tenon::vm::agents {
@@ -165,7 +165,7 @@ jvmtiError AddJarToBootPath(Environment& /*env*/, const ThrowingScope& vm,
   // The boot loader searches without a lock, and without a safepoint.
   const StoppedWorld stopped(vm.thread(), "AppendToBootPath");
   boot_class_path().Append(jar);
-  core_options().boot_append_path.emplace_back(jar);
+  class_options().boot_append_path.emplace_back(jar);
   return JVMTI_ERROR_NONE;
 }
 

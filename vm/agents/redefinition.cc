@@ -22,6 +22,8 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 
@@ -85,9 +87,9 @@ class Claim {
 // libinstrument's exception for these errors has no message.
 jvmtiError Fail(const Class& klass, jvmtiError error,
                 const std::string& cause) {
-  options().redefinition_log.Info("redefine,class,load,exceptions",
-                                  "%s is not redefined: %s",
-                                  klass.ExternalName().c_str(), cause.c_str());
+  logs.redefinitions.Info("redefine,class,load,exceptions",
+                          "%s is not redefined: %s",
+                          klass.ExternalName().c_str(), cause.c_str());
   return error;
 }
 
@@ -174,7 +176,7 @@ jvmtiError MakeCandidate(Thread& thread, const Redefinition& request,
   const auto [parsed, problem] =
       classfile::Parse(scratch.Copy(transformation.result()), scratch,
                        {.vm_annotations = klass.loader->is_privileged,
-                        .preview_enabled = core_options().enable_preview,
+                        .preview_enabled = class_options().enable_preview,
                         .name = klass.name->view()});
   if (parsed == nullptr) {
     return Fail(klass, ErrorFor(problem.kind), problem.message);
@@ -218,8 +220,8 @@ jvmtiError Redefine(Thread& thread, std::span<const Redefinition> requests) {
   }
   Replace(thread, candidates);
   for (const auto& [klass, candidate] : candidates) {
-    options().redefinition_log.Info("redefine,class,load", "redefined name=%s",
-                                    klass->ExternalName().c_str());
+    logs.redefinitions.Info("redefine,class,load", "redefined name=%s",
+                            klass->ExternalName().c_str());
     NoteGrowth(thread, *klass->group);
   }
   return JVMTI_ERROR_NONE;

@@ -13,6 +13,7 @@
 #include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
 #include "vm/compiler/archiving.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 
 namespace tenon::vm::archive {
@@ -42,9 +43,9 @@ void WriteProfileAndList(const Options& settings) {
 void AtExit() {
   const Options& settings = archive_options();
   if (settings.share == Options::Share::kDump) return;
-  if (settings.log.enabled() && mapped != nullptr) {
-    settings.log.Info("cds", "Of the archived code, %s",
-                      compiler::CodeUseSoFar().report.c_str());
+  if (logs.archives.enabled() && mapped != nullptr) {
+    logs.archives.Info("cds", "Of the archived code, %s",
+                       compiler::CodeUseSoFar().report.c_str());
   }
   WriteProfileAndList(settings);
   if (!settings.file_at_exit.empty()) {

@@ -18,6 +18,7 @@
 #include "base/check.h"
 #include "vm/archive/record_stream.h"
 #include "vm/core/universe.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 
 // The linker's name for this library's own header.
@@ -40,12 +41,13 @@ bool StartsWithAny(std::string_view text,
 
 // The JDK's classes take their assertion status when they are initialised.
 std::string DescribeOptions() {
-  const CoreOptions& core = core_options();
+  const ClassOptions& classes = class_options();
   const AssertionOptions& assertions = options().assertions;
-  std::string text = absl::StrCat(
-      core.enable_preview ? "preview " : "", core.verify_jdk ? "verify " : "",
-      options().finalization ? "" : "no-finalization ",
-      assertions.system_by_default ? "esa " : "");
+  std::string text =
+      absl::StrCat(classes.enable_preview ? "preview " : "",
+                   classes.verify_jdk ? "verify " : "",
+                   options().finalization ? "" : "no-finalization ",
+                   assertions.system_by_default ? "esa " : "");
   for (const auto* list : {&assertions.classes, &assertions.packages}) {
     for (const auto& [name, enabled] : *list) {
       if (StartsWithAny(name, {"java", "jdk", "sun"})) {
@@ -174,7 +176,7 @@ std::string BuildId() {
 
 std::string Identity() {
   // Not java.home, which may be a folder of links to the JDK.
-  const std::string library = core_options().java_home + "/lib/";
+  const std::string library = class_options().java_home + "/lib/";
   char image[PATH_MAX] = "";
   if (realpath((library + "modules").c_str(), image) == nullptr) *image = 0;
   std::string identity = absl::StrCat("build ", BuildId(), ", JDK ", image);
@@ -187,7 +189,7 @@ std::string Identity() {
 }
 
 const char* ReasonToBootCold() {
-  if (!core_options().patched_modules.empty()) return "a module is patched";
+  if (!class_options().patched_modules.empty()) return "a module is patched";
   if (options().Property("jdk.module.upgrade.path") != nullptr) {
     return "modules are upgraded";
   }

@@ -15,6 +15,8 @@
 #include "vm/archiver/archiver.h"
 #include "vm/classes/class_loading.h"
 #include "vm/compiler/archiving.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
@@ -93,7 +95,7 @@ bool Write(const std::string& path, const Profile& profile,
     error = absl::StrCat("Cannot write ", path, ": ", writer.error());
     return false;
   }
-  archive_options().log.Info(
+  logs.archives.Info(
       "cds", "Wrote %s: %zu classes, %zu KB of metadata, %zu KB of objects",
       path.c_str(), snapshot->classes.size() - 1, image.bytes.size() / 1024,
       heap.bytes.size() / 1024);
@@ -112,13 +114,13 @@ bool PrepareDump(std::string& error) {
     return IsAppliedAtRestore(property.first) &&
            property.first != "java.class.path";
   });
-  core_options().boot_append_path.clear();
+  class_options().boot_append_path.clear();
   snapshot = OpenImage();
   if (snapshot == nullptr) {
     error = "The address at which archives are made is taken";
     return false;
   }
-  core_options().record_verification = true;
+  class_options().record_verification = true;
   return true;
 }
 

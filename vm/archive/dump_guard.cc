@@ -16,6 +16,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
 #include "vm/reflection/native_table.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
@@ -269,13 +270,13 @@ void StartGuard() {
        klass = klass->next_in_loader) {
     Watch(klass);
   }
-  core_options().class_observer = Watch;
+  class_options().class_observer = Watch;
 }
 
 void NoteThatMainCouldRun() { guard().is_after_boot = true; }
 
 void StopGuard() {
-  core_options().class_observer = nullptr;
+  class_options().class_observer = nullptr;
   for (const auto& [method, original] : guard().intercepted) {
     Release(method, original);
   }

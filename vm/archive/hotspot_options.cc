@@ -8,7 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "vm/archive/saving.h"
 #include "vm/archiver/archiver.h"
-#include "vm/boot/flags.h"
+#include "vm/settings/flags.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -17,6 +17,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -122,12 +123,12 @@ Snapshot* OpenImage() {
     return nullptr;
   }
   auto* snapshot = new (TakeFromImage(Bytes(sizeof(Snapshot)))) Snapshot;
-  core_options().metadata_source = TakeFromImage;
+  class_options().metadata_source = TakeFromImage;
   // Each of the three fills pages of its own: what is seldom read once a class
   // is linked, what is written whenever it runs, and the rest.
-  core_options().class_file_arena =
+  class_options().class_file_arena =
       new Arena(Arena::Sharing::kOneThread, TakeFromImage);
-  core_options().code_arena =
+  class_options().code_arena =
       new Arena(Arena::Sharing::kOneThread, TakeForCode);
   return snapshot;
 }

@@ -2,6 +2,7 @@
 
 #include "vm/archive/program_key.h"
 #include "vm/archiver/archiver.h"
+#include "vm/settings/installation.h"
 
 namespace tenon::vm::archive {
 

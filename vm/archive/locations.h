@@ -7,7 +7,6 @@
 
 #include "cds/archive.h"
 #include "cds/cache.h"
-#include "vm/boot/properties.h"
 
 namespace tenon::vm::archive {
 

@@ -12,6 +12,7 @@
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -80,7 +81,7 @@ std::string Origins::FileOf(Class& klass) {
 
 const std::vector<std::string>& Origins::Places() {
   if (places_.empty()) {
-    for (const auto& path : {core_options().boot_append_path, ClassPath()}) {
+    for (const auto& path : {class_options().boot_append_path, ClassPath()}) {
       for (const std::string& entry : path) places_.push_back(PlaceAt(entry));
     }
   }

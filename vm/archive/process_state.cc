@@ -12,6 +12,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
@@ -242,7 +243,7 @@ bool ResumeModuleSystem(Thread& thread) {
       KnownField<Ref>("jdk/internal/util/StaticProperty", "JAVA_HOME")
           .GetStatic());
   if (!SetClassPath(thread, app_loader, "java.class.path", /*is_boot=*/false) ||
-      (!core_options().boot_append_path.empty() &&
+      (!class_options().boot_append_path.empty() &&
        !SetClassPath(thread, boot_loader, kAppended, /*is_boot=*/true))) {
     return false;
   }

@@ -14,6 +14,9 @@
 #include "vm/classes/unseen_classes.h"
 #include "vm/compiler/archiving.h"
 #include "vm/memory/memory.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/installation.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm::archive {
@@ -61,22 +64,22 @@ class Chooser {
     last_file_ = archive.file_identity();
     const std::string problem = last_opened_ ? Use(archive) : archive.error();
     if (!problem.empty()) {
-      settings_.log.Info("cds", "Not using %s: it %s", path.c_str(),
+      logs.archives.Info("cds", "Not using %s: it %s", path.c_str(),
                          problem.c_str());
       absl::StrAppend(&problems_, "\n", path, " ", problem);
       return false;
     }
     archive.Keep();
     if (archive.is_copied()) {
-      settings_.log.Info("cds", "Read %s into memory, for want of a lease",
+      logs.archives.Info("cds", "Read %s into memory, for want of a lease",
                          path.c_str());
     }
     if (restored == nullptr) {
-      settings_.log.Info("cds", "Using %s: only class files, for -javaagent",
+      logs.archives.Info("cds", "Using %s: only class files, for -javaagent",
                          path.c_str());
       return true;
     }
-    settings_.log.Info("cds", "Using %s: %zu classes, %s%s", path.c_str(),
+    logs.archives.Info("cds", "Using %s: %zu classes, %s%s", path.c_str(),
                        restored->classes.size() - 1,
                        restored->has_boot_layer
                            ? "the module graph and the booted heap"
@@ -138,7 +141,7 @@ void RewindBudgets() {
 
 // The others are logged when they are asked for.
 void LogClasses() {
-  const Log& log = core_options().class_load_log;
+  const Log& log = logs.classes;
   if (!log.enabled()) return;
   for (const Class* klass : restored->classes.subspan(1)) {
     if (!klass->is_jdk || IsUnseen(klass)) continue;
@@ -156,7 +159,7 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
   constexpr const char* kDemand = "-Xshare:on demands an archive, but ";
   const bool demanded = settings.share == Options::Share::kOn;
   if (const char* reason = ReasonToBootCold()) {
-    settings.log.Info("cds", "Not using an archive: %s", reason);
+    logs.archives.Info("cds", "Not using an archive: %s", reason);
     if (demanded) error = absl::StrCat(kDemand, reason);
     return nullptr;
   }

@@ -19,6 +19,9 @@
 #include "vm/compiler/archiving.h"
 #include "vm/core/class_table.h"
 #include "vm/objects/known.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/installation.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 
@@ -66,7 +69,7 @@ std::string Quoted(std::string_view option) {
 cds::Dumper DumperFor(const std::string& output, const std::string& profile,
                       const std::vector<std::string>& boot_options) {
   cds::Dumper dumper = {
-      .command = {core_options().java_home + "/bin/java",
+      .command = {class_options().java_home + "/bin/java",
                   "-XXaltjvm=" + AbsolutePath(LibraryFolder()), "-Xshare:dump",
                   absl::StrCat("-XX:VMOptionsFile=/dev/fd/",
                                cds::Dumper::kOptionsDescriptor)},
@@ -119,15 +122,15 @@ void WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
   const Options& settings = archive_options();
   cds::Claim claim;
   if (const char* refusal = claim.Take(UserCache(), entry, seen)) {
-    settings.log.Info("cds", "Not writing %s: %s", entry.c_str(), refusal);
+    logs.archives.Info("cds", "Not writing %s: %s", entry.c_str(), refusal);
     return;
   }
-  settings.log.Info("cds", "Writing %s in the background", entry.c_str());
+  logs.archives.Info("cds", "Writing %s in the background", entry.c_str());
   dumper.input = input();
   absl::StrAppend(&dumper.options, "-XX:+ArchiveIsClaimed ",
                   "-XX:ArchiveCacheLimit=", settings.cache_limit.count());
   if (!cds::StartDumper(dumper, claim)) {
-    settings.log.Info("cds", "The dumper of %s failed", entry.c_str());
+    logs.archives.Info("cds", "The dumper of %s failed", entry.c_str());
   }
 }
 
@@ -152,7 +155,7 @@ bool MaySave() {
 // What no archive could hold is no miss: a class that names no file, and as
 // many of the others as the last dumper had to leave out.
 bool LacksClasses() {
-  const Log& log = archive_options().log;
+  const Log& log = logs.archives;
   if (!MayBeRewritten() && !log.enabled()) return false;
   size_t hits = 0;
   size_t misses = 0;

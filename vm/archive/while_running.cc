@@ -14,6 +14,8 @@
 #include "vm/archiver/archiver.h"
 #include "vm/classes/class_loading.h"
 #include "vm/core/universe.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/logs.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/shutdown.h"
 
@@ -60,7 +62,7 @@ bool HasRoomForDumper() {
 void Save() {
   if (HasEnded()) return;
   if (!HasRoomForDumper()) {
-    archive_options().log.Info("cds", "Not writing yet: memory is short");
+    logs.archives.Info("cds", "Not writing yet: memory is short");
     return;
   }
   Thread& thread = AttachOsThread();
@@ -91,7 +93,7 @@ void CountMiss(Class* klass) {
 
 void UpdateCacheWhileRunning() {
   misses_before_watching = findings.used_application ? mapped->left_out : 0;
-  core_options().class_observer = CountMiss;
+  class_options().class_observer = CountMiss;
 }
 
 }  // namespace tenon::vm::archive

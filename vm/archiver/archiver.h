@@ -7,7 +7,6 @@
 #include <string>
 
 #include "base/function_ref.h"
-#include "base/log.h"
 #include "base/units.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/thread.h"
@@ -30,7 +29,6 @@ struct Options {
   };
 
   Share share = Share::kAuto;
-  Log log;
   std::string file;
   std::string file_at_exit;
   std::string profile;

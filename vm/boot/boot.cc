@@ -26,6 +26,8 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/installation.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 #include "vm/signals/crash_handler.h"
@@ -178,7 +180,7 @@ void PrepareForLackOfMemory() {
 Thread* StartMachine(const BootOptions& boot, std::string& error) {
   const std::optional<std::string> java_home = FindJavaHome(error);
   if (!java_home) return nullptr;
-  core_options().java_home = *java_home;
+  class_options().java_home = *java_home;
   InstallCrashHandler();
   PrepareForLackOfMemory();
   InstallSignalHandlers();

@@ -6,7 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/flag_table.h"
-#include "vm/boot/properties.h"
+#include "vm/launch/runtime_flags.h"
+#include "vm/settings/installation.h"
 #include "vm/settings/messages.h"
 
 namespace tenon::vm {

@@ -1,5 +1,4 @@
-// HotSpot's flags for choosing a collector. A runtime has just one, so they
-// choose a runtime: the launcher acts on them, and the VM only checks them.
+// The VM's check of the flags by which the launcher has chosen a runtime.
 
 #ifndef TENON_VM_BOOT_COLLECTOR_FLAGS_H_
 #define TENON_VM_BOOT_COLLECTOR_FLAGS_H_
@@ -7,26 +6,14 @@
 #include <array>
 #include <optional>
 #include <string>
-#include <string_view>
+
+#include "vm/launch/runtime_flags.h"
 
 namespace tenon {
 class FlagTable;
 }  // namespace tenon
 
 namespace tenon::vm {
-
-struct CollectorFlag {
-  const char* name;
-  std::string_view runtime;
-};
-
-inline constexpr auto kCollectorFlags = std::to_array<CollectorFlag>({
-    {"UseG1GC", "tenon"},
-    {"UseParallelGC", "tenon"},
-    {"UseSerialGC", "tenon"},
-    {"UseShenandoahGC", "tenon-lowpause"},
-    {"UseZGC", "tenon-lowpause"},
-});
 
 // Which of them are on.
 using CollectorChoice = std::array<bool, kCollectorFlags.size()>;

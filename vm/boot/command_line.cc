@@ -22,6 +22,9 @@
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
 #include "vm/launch/option_words.h"
+#include "vm/launch/runtime_flags.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/flags.h"
 #include "vm/settings/log_options.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
@@ -98,10 +101,6 @@ constexpr char kLogHelp[] =
     "or none\n"
     "  OUTPUT-OPTIONS  filecount=N,filesize=SIZE\n"
     "-Xlog:disable turns every log off.\n";
-
-std::vector<std::string> SplitPath(std::string_view path) {
-  return absl::StrSplit(path, ':', absl::SkipEmpty());
-}
 
 // As SplitWords, but lines may be comments, and the words become -XX options.
 std::optional<std::vector<std::string>> SplitFlags(std::string_view text) {
@@ -181,7 +180,7 @@ class Parser {
   bool ParsePropertyOption(std::string_view option);
 
   Options& options_ = options();
-  CoreOptions& core_ = core_options();
+  ClassOptions& classes_ = class_options();
   StartFlags& flags_ = start_flags();
   BootOptions& boot_;
   const bool embedder_ignores_;
@@ -349,7 +348,7 @@ Problem Parser::ParseOption(std::string_view option) {
     std::exit(0);
   }
   if (option == "-Xlog" || option.starts_with("-Xlog:")) {
-    return ConfigureLog(option, boot_.memory);
+    return ConfigureLog(option);
   }
   if (absl::ConsumePrefix(&rest, "-Xloggc:")) {
     flags_.log_collections = true;
@@ -370,7 +369,7 @@ Problem Parser::ParseOption(std::string_view option) {
     return absl::StrCat(option, ": Tenon does not support native agents");
   }
   if (StartsWithAny(option, kUnsupportedOptions)) {
-    NoteUnsupported(option);
+    options_.unsupported.emplace_back(option);
     return std::nullopt;
   }
   if (StartsWithAny(option, kHarmlessOptions) || flags_.ignore_unrecognized) {
@@ -390,16 +389,16 @@ bool Parser::ParseSwitch(std::string_view option) {
   } else if (option == "-Xrs") {
     options_.reduce_signal_usage = true;
   } else if (option == "--enable-preview") {
-    core_.enable_preview = true;
+    classes_.enable_preview = true;
   } else if (option == "--finalization=enabled" ||
              option == "--finalization=disabled") {
     options_.finalization = option.ends_with("=enabled");
   } else if (option == "-Xverify" || option == "-Xverify:all" ||
              option == "-Xfuture") {
-    core_.verify_application = core_.verify_jdk = true;
+    classes_.verify_application = classes_.verify_jdk = true;
   } else if (option == "-Xverify:remote" || option == "-Xverify:none") {
-    core_.verify_application = option.ends_with("remote");
-    core_.verify_jdk = false;
+    classes_.verify_application = option.ends_with("remote");
+    classes_.verify_jdk = false;
   } else {
     return ParseSharing(option);
   }
@@ -465,14 +464,14 @@ Problem Parser::PatchModule(std::string_view patch) {
     return "Missing '=' after module name in --patch-module";
   }
   const std::string_view module = patch.substr(0, equals);
-  for (const auto& earlier : core_.patched_modules) {
+  for (const auto& earlier : classes_.patched_modules) {
     if (earlier.first == module) {
       return absl::StrCat("Cannot specify ", module,
                           " more than once to --patch-module");
     }
   }
-  core_.patched_modules.emplace_back(module,
-                                     SplitPath(patch.substr(equals + 1)));
+  classes_.patched_modules.emplace_back(module,
+                                        SplitPath(patch.substr(equals + 1)));
   return std::nullopt;
 }
 
@@ -490,17 +489,9 @@ bool Parser::ParsePropertyOption(std::string_view option) {
 
 }  // namespace
 
-void AppendToBootPath(std::string_view path) {
-  constexpr std::string_view kKey = "jdk.boot.class.path.append";
-  const std::string* earlier = options().Property(kKey);
-  options().SetProperty(kKey, earlier != nullptr
-                                  ? absl::StrCat(*earlier, ":", path)
-                                  : std::string(path));
-  core_options().boot_append_path = SplitPath(*options().Property(kKey));
-}
-
 Problem ParseCommandLine(const JavaVMInitArgs& arguments, BootOptions& boot) {
   options().start_time = MonotonicNanoseconds();
+  DeclareFlagsWith(DeclareFlags);
   Parser parser(boot, arguments.ignoreUnrecognized != JNI_FALSE);
   if (Problem problem = parser.AddEnvironmentVariable("JAVA_TOOL_OPTIONS")) {
     return problem;

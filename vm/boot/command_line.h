@@ -21,13 +21,10 @@ struct BootOptions {
 };
 
 // Reads JAVA_TOOL_OPTIONS, `arguments` and _JAVA_OPTIONS, in that order, into
-// `boot`, options(), core_options() and the components' flags. Returns what is
+// `boot`, options(), class_options() and the components' flags. Returns what is
 // wrong, or nothing.
 std::optional<std::string> ParseCommandLine(const JavaVMInitArgs& arguments,
                                             BootOptions& boot);
-
-// As -Xbootclasspath/a, before any class is loaded.
-void AppendToBootPath(std::string_view path);
 
 }  // namespace tenon::vm
 

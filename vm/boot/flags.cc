@@ -3,21 +3,18 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "base/flag_table.h"
 #include "base/os_thread.h"
 #include "vm/archiver/archiver.h"
-#include "vm/collection/requests.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/thread.h"
 #include "vm/core/universe.h"
 #include "vm/management/commands.h"
+#include "vm/management/flag_reports.h"
 #include "vm/management/native_heap.h"
 #include "vm/memory/memory.h"
-#include "vm/memory/statistics.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/flags.h"
 #include "vm/settings/foreign_flags.h"
 #include "vm/settings/host.h"
 #include "vm/settings/messages.h"
@@ -27,26 +24,13 @@
 namespace tenon::vm {
 namespace {
 
+using management::FlagReport;
+using management::ReportFlags;
 using Problem = std::optional<std::string>;
 
-constexpr auto kWriteable = std::to_array<std::string_view>(
-    {"G1PeriodicGCInterval", "G1PeriodicGCSystemLoadThreshold",
-     "HeapDumpGzipLevel", "HeapDumpOnOutOfMemoryError", "HeapDumpPath",
-     "PrintClassHistogram", "PrintConcurrentLocks",
-     "ShowCodeDetailsInExceptionMessages"});
-
-// The options that set a flag by another name.
-constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
-    {"-Xms", "InitialHeapSize"},
-    {"-Xmx", "MaxHeapSize"},
-    {"-Xmn", "NewSize"},
-    {"-Xss", "ThreadStackSize"}};
-
 constinit StartFlags start;
-constinit std::array<bool, kWriteable.size()> was_changed = {};
 // Only a command line that has one of them pays for it.
 constinit ForeignFlags* foreign = nullptr;
-[[clang::no_destroy]] constinit std::vector<std::string> unsupported;
 
 void AddProcessFlags(FlagTable& flags) {
   Options& all = options();
@@ -70,9 +54,9 @@ void AddProcessFlags(FlagTable& flags) {
             "Makes System.gc() do nothing.");
   flags.Add("ReduceSignalUsage", &all.reduce_signal_usage,
             "Leaves the signals that end or dump the VM alone (-Xrs).");
-  flags.Add("BytecodeVerificationRemote", &core_options().verify_application,
+  flags.Add("BytecodeVerificationRemote", &class_options().verify_application,
             "Verifies the classes that are not the JDK's.");
-  flags.Add("BytecodeVerificationLocal", &core_options().verify_jdk,
+  flags.Add("BytecodeVerificationLocal", &class_options().verify_jdk,
             "Verifies the JDK's classes.");
   flags.Add("IgnoreUnrecognizedVMOptions", &start.ignore_unrecognized,
             "Skips the options that neither Tenon nor HotSpot has.");
@@ -136,22 +120,6 @@ void AddDiagnosticFlags(FlagTable& flags) {
             "Lists the options that were given and mean nothing to Tenon.");
 }
 
-// A command line without -XX options does not pay for it.
-const FlagTable& AllFlags() {
-  static const FlagTable* const all = [] {
-    auto* flags = new FlagTable;
-    AddProcessFlags(*flags);
-    AddDiagnosticFlags(*flags);
-    AddHostFlags(*flags);
-    AddCollectorFlags(*flags, start.collector);
-    archive::AddFlags(*flags);
-    memory::AddFlags(*flags);
-    compiler::AddFlags(*flags);
-    return flags;
-  }();
-  return *all;
-}
-
 std::string Suggest(std::string_view word, const FlagTable& hotspot) {
   std::vector<std::string_view> names;
   for (const FlagTable* table : {&AllFlags(), &hotspot}) {
@@ -166,39 +134,25 @@ std::string Suggest(std::string_view word, const FlagTable& hotspot) {
              : absl::StrCat("\nDid you mean '", name, "=<value>'?");
 }
 
-struct ReadValue {
-  using Value = decltype(FlagReport::value);
-
-  Value operator()(const Bytes* size) const {
-    return static_cast<int64_t>(size->count());
-  }
-  Value operator()(const std::vector<std::string>* list) const {
-    return absl::StrJoin(*list, " ");
-  }
-  Value operator()(const auto* value) const { return *value; }
-};
-
-std::string TextOf(const FlagReport& flag) {
-  if (const bool* is_on = std::get_if<bool>(&flag.value)) {
-    return *is_on ? "true" : "false";
-  }
-  if (const double* fraction = std::get_if<double>(&flag.value)) {
-    return absl::StrCat(*fraction);
-  }
-  const int64_t* number = std::get_if<int64_t>(&flag.value);
-  return number != nullptr ? std::to_string(*number)
-                           : *std::get_if<std::string>(&flag.value);
-}
-
 }  // namespace
 
 StartFlags& start_flags() { return start; }
+
+void DeclareFlags(FlagTable& flags) {
+  AddProcessFlags(flags);
+  AddDiagnosticFlags(flags);
+  AddHostFlags(flags);
+  AddCollectorFlags(flags, start.collector);
+  archive::AddFlags(flags);
+  memory::AddFlags(flags);
+  compiler::AddFlags(flags);
+}
 
 // A flag of the runtime's own hides HotSpot's of that name.
 Problem ApplyFlag(std::string_view setting) {
   const std::string_view name = NameIn(setting);
   if (AllFlags().Find(name) != nullptr) {
-    return AllFlags().Set(setting, unsupported);
+    return AllFlags().Set(setting, options().unsupported);
   }
   if (foreign == nullptr) foreign = new ForeignFlags;
   if (foreign->table().Find(name) != nullptr) {
@@ -211,11 +165,8 @@ Problem ApplyFlag(std::string_view setting) {
   return std::nullopt;
 }
 
-void NoteUnsupported(std::string_view option) {
-  unsupported.emplace_back(option);
-}
-
 void WarnOfUnsupported() {
+  std::vector<std::string>& unsupported = options().unsupported;
   options().ignored.insert(options().ignored.end(), unsupported.begin(),
                            unsupported.end());
   if (foreign != nullptr) {
@@ -232,22 +183,13 @@ void WarnOfUnsupported() {
   }
 }
 
-bool WasFlagGiven(std::string_view name) {
-  return std::ranges::any_of(options().arguments, [&](std::string_view option) {
-    for (const auto& [prefix, flag] : kShortForms) {
-      if (option.starts_with(prefix)) return flag == name;
-    }
-    return absl::ConsumePrefix(&option, "-XX:") && NameIn(option) == name;
-  });
-}
-
 // Start scripts read HotSpot's columns, so a flag's meaning gets its own line.
 void PrintAllFlags() {
   constexpr const char* kTypes[] = {"bool", "size_t", "ccstr", "double"};
   Print(stdout, "[Global flags]\n");
   for (const FlagReport& flag : ReportFlags()) {
     Print(stdout, "%9s %-40s = %-20s {%s} {%s}\n", kTypes[flag.value.index()],
-          std::string(flag.name).c_str(), TextOf(flag).c_str(),
+          std::string(flag.name).c_str(), flag.ValueAsText().c_str(),
           flag.is_writeable ? "manageable" : "product",
           flag.origin == FlagReport::Origin::kDefault ? "default"
                                                       : "command line");
@@ -283,66 +225,6 @@ void PrintRequestedLists() {
       Print(stdout, "Ignored: %s\n", option.c_str());
     }
   }
-}
-
-std::string FlagReport::AsOption() const {
-  if (const bool* is_on = std::get_if<bool>(&value)) {
-    return absl::StrCat(*is_on ? "-XX:+" : "-XX:-", name);
-  }
-  return absl::StrCat("-XX:", name, "=", TextOf(*this));
-}
-
-std::vector<FlagReport> ReportFlags() {
-  using Origin = FlagReport::Origin;
-  // Elasticsearch's launcher fails without the first two. No share of the heap
-  // is set aside: what eden leaves free follows what survives.
-  std::vector<FlagReport> reports = {
-      {"G1HeapRegionSize", static_cast<int64_t>(memory::RegionSize().count())},
-      {"G1ReservePercent", int64_t{0}},
-      {"ObjectAlignmentInBytes", int64_t{8}},
-      {"UseCompactObjectHeaders", true},
-      {"UseCompressedClassPointers", true},
-      {"UseCompressedOops", true}};
-  for (const FlagTable::Flag& flag : AllFlags().flags()) {
-    const size_t index =
-        std::ranges::find(kWriteable, flag.name) - kWriteable.begin();
-    const bool is_writeable = index < kWriteable.size();
-    reports.push_back({flag.name, std::visit(ReadValue(), flag.target),
-                       is_writeable && was_changed[index] ? Origin::kManagement
-                       : WasFlagGiven(flag.name)          ? Origin::kCommandLine
-                                                          : Origin::kDefault,
-                       is_writeable});
-  }
-  std::ranges::sort(reports, {}, &FlagReport::name);
-  return reports;
-}
-
-Problem ChangeFlag(Thread& thread, std::string_view name,
-                   std::string_view value) {
-  const FlagTable::Flag* flag = AllFlags().Find(name);
-  if (flag == nullptr) {
-    return absl::StrCat("flag ", name,
-                        ForeignFlags().table().Find(name) != nullptr
-                            ? " is not supported by Tenon"
-                            : " does not exist");
-  }
-  const auto* writeable = std::ranges::find(kWriteable, name);
-  if (writeable == kWriteable.end()) {
-    return absl::StrCat("flag ", name, " cannot be changed while the VM runs");
-  }
-  std::string setting = absl::StrCat(name, "=", value);
-  if (std::holds_alternative<bool*>(flag->target)) {
-    bool is_on = false;
-    if (!absl::SimpleAtob(value, &is_on)) {
-      return absl::StrCat("flag ", name, " takes true or false");
-    }
-    setting = absl::StrCat(is_on ? "+" : "-", name);
-  }
-  const StoppedWorld stopped(thread, "SetFlag");
-  if (Problem problem = AllFlags().Set(setting)) return problem;
-  was_changed[writeable - kWriteable.begin()] = true;
-  memory::PlanPeriodicCollections();
-  return std::nullopt;
 }
 
 }  // namespace tenon::vm

@@ -7,15 +7,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
-#include <vector>
 
 #include "base/units.h"
 #include "vm/boot/collector_flags.h"
+#include "vm/settings/flags.h"
 
 namespace tenon::vm {
-
-struct Thread;
 
 // Those that are acted on once, as the VM starts.
 struct StartFlags {
@@ -37,16 +34,15 @@ struct StartFlags {
 };
 StartFlags& start_flags();
 
+// For DeclareFlagsWith.
+void DeclareFlags(FlagTable& flags);
+
 // Takes what follows "-XX:". Returns what is wrong with it, or nothing.
 std::optional<std::string> ApplyFlag(std::string_view setting);
 
-// Notes an option that asks for something that Tenon does not do.
-void NoteUnsupported(std::string_view option);
-// Once all options are read, names those and the flags of that kind.
+// Once all options are read, names those that ask for something that Tenon does
+// not do.
 void WarnOfUnsupported();
-
-// Whether the command line has set the flag.
-bool WasFlagGiven(std::string_view name);
 
 // Prints the lists that the flags ask for. The heap has its size by now.
 void PrintRequestedLists();
@@ -54,26 +50,6 @@ void PrintAllFlags();
 
 // Starts the periodic work that the flags ask for. Java runs by now.
 void StartRequestedThreads();
-
-struct FlagReport {
-  enum class Origin : uint8_t { kDefault, kCommandLine, kManagement };
-
-  // "-XX:+Name" or "-XX:Name=value".
-  std::string AsOption() const;
-
-  std::string_view name;
-  std::variant<bool, int64_t, std::string, double> value;
-  Origin origin = Origin::kDefault;
-  bool is_writeable = false;
-};
-// Every flag, and the facts about objects that libraries ask by a flag's name.
-// The caller is running.
-std::vector<FlagReport> ReportFlags();
-
-// Sets a writeable flag while the VM runs, which stops the world. A switch
-// takes "true" or "false", or 1 or 0. Returns what is wrong, or nothing.
-std::optional<std::string> ChangeFlag(Thread& thread, std::string_view name,
-                                      std::string_view value);
 
 }  // namespace tenon::vm
 

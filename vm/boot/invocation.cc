@@ -11,7 +11,9 @@
 #include "vm/boot/flags.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/host.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 #include "vm/signals/signals.h"
@@ -145,7 +147,8 @@ jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
   if (const auto problem = ParseCommandLine(arguments, boot)) {
     Print(stderr, "%s\n", problem->c_str());
     options() = {};
-    core_options() = {};
+    class_options() = {};
+    logs = {};
     start_flags() = {};
     host_options() = {};
     stage = Stage::kNone;

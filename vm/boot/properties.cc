@@ -1,14 +1,8 @@
 #include "vm/boot/properties.h"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <climits>
 #include <cstdlib>
-#include <cstring>
 #include <string_view>
 
-#include "vm/launch/jdk.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm {
@@ -16,27 +10,6 @@ namespace {
 
 constexpr std::string_view kSystemLibraryPath =
     "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib";
-
-std::optional<std::string> IfJdk(const std::string& folder) {
-  char path[PATH_MAX];
-  if (access((folder + "/lib/modules").c_str(), R_OK) != 0 ||
-      realpath(folder.c_str(), path) == nullptr) {
-    return std::nullopt;
-  }
-  return path;
-}
-
-// The folder of the library that holds `symbol`.
-std::string FolderOf(const void* symbol) {
-  Dl_info library;
-  if (dladdr(symbol, &library) == 0) return ".";
-  const std::string_view file = library.dli_fname;
-  return std::string(file.substr(0, file.rfind('/')));
-}
-
-std::string FolderAsLoaded() {
-  return FolderOf(reinterpret_cast<void*>(&FolderAsLoaded));
-}
 
 void SetDefault(std::string_view key, std::string_view value) {
   if (options().Property(key) == nullptr) options().SetProperty(key, value);
@@ -49,34 +22,6 @@ std::string_view ModeName(compiler::Mode mode) {
 }
 
 }  // namespace
-
-// A JDK-shaped folder has a link to the library, as lib/server/libjvm.so.
-std::string LibraryFolder() {
-  std::string folder = FolderAsLoaded();
-  if (char path[PATH_MAX];
-      folder.ends_with("/server") &&
-      realpath((folder + "/libjvm.so").c_str(), path) != nullptr) {
-    folder.assign(path, std::strrchr(path, '/'));
-  }
-  return folder;
-}
-
-std::optional<std::string> FindJavaHome(std::string& error) {
-  if (const std::string* setting = options().Property("java.home")) {
-    if (auto home = IfJdk(*setting)) return home;
-  }
-  if (const void* launcher = dlsym(RTLD_DEFAULT, "JLI_Launch")) {
-    if (auto home = IfJdk(FolderOf(launcher) + "/..")) return home;
-  }
-  if (auto home = IfJdk(FolderAsLoaded() + "/../..")) return home;
-  std::string attempts;
-  const std::optional<Jdk> jdk = FindJdk(LibraryFolder(), attempts);
-  if (!jdk) {
-    error = attempts;
-    return std::nullopt;
-  }
-  return IfJdk(jdk->home).value_or(jdk->home);
-}
 
 void CompleteProperties(const std::string& java_home, compiler::Mode mode) {
   Options& all = options();

@@ -10,14 +10,6 @@
 
 namespace tenon::vm {
 
-// That of libjvm.so.
-std::string LibraryFolder();
-
-// The JDK to run on: that of -Djava.home, else that of the launcher, else the
-// one that this library is in, else what FindJdk finds. If there is none,
-// `error` says why.
-std::optional<std::string> FindJavaHome(std::string& error);
-
 // Adds what the command line did not set, and what it may not set.
 void CompleteProperties(const std::string& java_home, compiler::Mode mode);
 

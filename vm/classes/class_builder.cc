@@ -15,6 +15,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
 #include "vm/objects/known.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 namespace {

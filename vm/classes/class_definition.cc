@@ -17,6 +17,8 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/logs.h"
 
 namespace tenon::vm {
 namespace {
@@ -65,7 +67,7 @@ Throwable ThrowableFor(classfile::ParseError::Kind kind) {
 const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
                        ClassDraft& draft) {
   Loader* loader = definition.loader;
-  Arena* apart = core_options().class_file_arena;
+  Arena* apart = class_options().class_file_arena;
   Arena& arena = apart != nullptr ? *apart : draft.arena();
   const Bytes used_before = arena.used();
   classfile::ByteSpan bytes = definition.bytes;
@@ -78,10 +80,10 @@ const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
   }
   const classfile::ParseResult result = classfile::Parse(
       shared.empty() ? bytes : shared, arena,
-      {.trusted = loader->is_boot() && !core_options().verify_jdk,
+      {.trusted = loader->is_boot() && !class_options().verify_jdk,
        .vm_annotations =
            loader->is_privileged || definition.honor_vm_annotations,
-       .preview_enabled = core_options().enable_preview,
+       .preview_enabled = class_options().enable_preview,
        .has_shared_text = !shared.empty(),
        .name = definition.name});
   ClassFile* file = result.class_file;
@@ -262,7 +264,7 @@ Class* Publish(Thread& thread, const ClassDefinition& definition,
 bool IsJdk(const ClassDefinition& definition,
            const modules::ModuleEntry& module) {
   constexpr std::string_view kImage = "jrt:";
-  if (!module.is_named() || !core_options().patched_modules.empty()) {
+  if (!module.is_named() || !class_options().patched_modules.empty()) {
     return false;
   }
   if (definition.loader->is_boot()) {
@@ -274,7 +276,7 @@ bool IsJdk(const ClassDefinition& definition,
 }
 
 void LogDefinition(const Class* klass, std::string_view source) {
-  const Log& log = core_options().class_load_log;
+  const Log& log = logs.classes;
   if (!log.enabled()) return;
   log.Info("class,load", "%s source: %s", klass->ExternalName().c_str(),
            std::string(source).c_str());
@@ -301,7 +303,7 @@ Class* DefineIn(Thread& thread, const ClassDefinition& definition,
     return RefuseDuplicate(thread, definition, klass, published);
   }
   if (file->footprint != 0) ChargeForArchivedFile(group, *file);
-  if (const auto observer = core_options().class_observer) observer(klass);
+  if (const auto observer = class_options().class_observer) observer(klass);
   LogDefinition(klass, definition.source);
   if (!definition.hidden && !loader->is_boot()) {
     const Local object(thread, loader->java_object());

@@ -7,6 +7,7 @@
 #include "vm/core/class_table.h"
 #include "vm/core/universe.h"
 #include "vm/objects/exceptions.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 namespace {
@@ -57,7 +58,7 @@ const Symbol* ClassDraft::Name(std::string_view text) const {
 
 Class* ClassDraft::NewClass(Thread& thread, size_t vtable_room) {
   // A class is written to as it is used, just as its code is.
-  Arena* apart = core_options().code_arena;
+  Arena* apart = class_options().code_arena;
   Arena& arena = apart != nullptr ? *apart : arena_;
   auto* klass =
       new (arena.Allocate(Bytes(sizeof(Class) + vtable_room * sizeof(Method*))))

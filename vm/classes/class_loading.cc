@@ -18,6 +18,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 namespace {
@@ -74,7 +75,7 @@ classfile::FoundClass FindBootClass(std::string_view name, Arena& arena) {
     return boot_class_path().FindInModule(package->module().name()->view(),
                                           name, arena);
   }
-  if (core_options().boot_append_path.empty()) return {};
+  if (class_options().boot_append_path.empty()) return {};
   return boot_class_path().FindAppended(name, arena);
 }
 

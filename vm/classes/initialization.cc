@@ -16,6 +16,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 namespace {
@@ -86,8 +87,8 @@ bool NeedsVerification(const Class* klass) {
   const bool is_from_image =
       klass->is_jdk && !klass->is_hidden && !klass->file->bytes.empty();
   return is_from_image || klass->loader->is_boot()
-             ? core_options().verify_jdk
-             : core_options().verify_application;
+             ? class_options().verify_jdk
+             : class_options().verify_application;
 }
 
 // Waits for any other thread that is initialising the class. Returns the state

@@ -19,7 +19,7 @@
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
-#include "vm/memory/metadata_pressure.h"
+#include "vm/memory/memory.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm {

@@ -15,6 +15,8 @@
 #include "vm/objects/method_types.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/logs.h"
 
 namespace tenon::vm {
 namespace {
@@ -52,8 +54,7 @@ class Revelation {
     }
     const bool was_unseen = IsUnseen(klass);
     if (!AdmitArchivedClass(thread_, klass)) return false;
-    if (const Log& log = core_options().class_load_log;
-        was_unseen && log.enabled()) {
+    if (const Log& log = logs.classes; was_unseen && log.enabled()) {
       log.Info("class,load", "%s source: the archive",
                klass->ExternalName().c_str());
     }

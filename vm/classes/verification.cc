@@ -7,6 +7,7 @@
 #include "vm/classes/class_loading.h"
 #include "vm/core/universe.h"
 #include "vm/objects/exceptions.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 namespace {
@@ -64,8 +65,8 @@ bool VerifyClass(Thread& thread, Class* klass) {
   const auto [failure, record] = classfile::Verify(
       hierarchy,
       {.earlier = klass->verification,
-       .record_in = core_options().record_verification ? &klass->group->arena
-                                                       : nullptr});
+       .record_in = class_options().record_verification ? &klass->group->arena
+                                                        : nullptr});
   klass->verification = record;
   return ThrowIfFailed(thread, failure);
 }

@@ -19,12 +19,12 @@
 #include "collectors/options.h"
 #include "heap/heap.h"
 #include "vm/collection/java_client.h"
+#include "vm/collection/observer.h"
 #include "vm/collection/requests.h"
 #include "vm/collection/soft_references.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
-#include "vm/memory/metadata_pressure.h"
-#include "vm/memory/statistics.h"
+#include "vm/settings/logs.h"
 
 namespace tenon::vm::memory {
 
@@ -96,8 +96,7 @@ std::optional<std::string> Initialize(const Options& given) {
   if (given.young_size != Bytes(0)) options.young_size = given.young_size;
   // What is alive of the urgent objects may keep one from coming free.
   options.spare_regions = 2;
-  options.log = given.log;
-  options.detail_log = given.detail_log;
+  options.log = options.detail_log = logs.collections;
 
   auto created = collectors::CreateHeap(options, assembly::Slot::kReach);
   auto* heap = std::get_if<std::unique_ptr<heap::Heap>>(&created);

@@ -15,6 +15,7 @@
 #include "vm/memory/memory.h"
 #include "vm/objects/known.h"
 #include "vm/objects/pending_references.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm::memory {
 

@@ -1,3 +1,5 @@
+#include "vm/collection/observer.h"
+
 #include <algorithm>
 #include <atomic>
 #include <optional>
@@ -7,6 +9,7 @@
 #include "base/mutex.h"
 #include "collectors/options.h"
 #include "vm/memory/statistics.h"
+#include "vm/settings/logs.h"
 
 namespace tenon::vm::memory {
 namespace {
@@ -136,9 +139,8 @@ void SetCollectionListener(CollectionListener listener) {
   statistics.listener = listener;
 }
 
-void SetLogs(Log log, Log detail_log) {
-  statistics.options->log = log;
-  statistics.options->detail_log = detail_log;
+void RefreshLogs() {
+  statistics.options->log = statistics.options->detail_log = logs.collections;
 }
 
 }  // namespace tenon::vm::memory

@@ -7,6 +7,8 @@
 #include "heap/header.h"
 #include "vm/classes/unseen_classes.h"
 #include "vm/core/universe.h"
+#include "vm/settings/class_options.h"
+#include "vm/settings/logs.h"
 
 namespace tenon::vm {
 namespace {
@@ -23,7 +25,7 @@ bool IsComplete(const Class* klass) {
 
 void NoteUnloaded(const Class* klass) {
   ++unloaded_classes;
-  if (const Log& log = core_options().class_unload_log; log.enabled()) {
+  if (const Log& log = logs.classes; log.enabled()) {
     log.Info("class,unload", "unloading class %s",
              klass->ExternalName().c_str());
   }

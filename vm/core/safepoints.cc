@@ -31,6 +31,7 @@
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/memory/memory.h"
+#include "vm/settings/logs.h"
 
 namespace tenon::vm {
 namespace {
@@ -162,7 +163,7 @@ Thread* AwaitNextThread() {
 class StopTimer {
  public:
   void Request(const char* reason) {
-    reason_ = safepoint_log.enabled() ? reason : nullptr;
+    reason_ = logs.safepoints.enabled() ? reason : nullptr;
     requested_ = Now();
   }
   void Reach() { reached_ = Now(); }
@@ -171,7 +172,7 @@ class StopTimer {
   void Report() {
     if (reason_ == nullptr) return;
     const int64_t now = Now();
-    safepoint_log.Info(
+    logs.safepoints.Info(
         "safepoint",
         "Safepoint \"%s\", Time since last: %" PRId64
         " ns, Reaching safepoint: %" PRId64 " ns, At safepoint: %" PRId64

@@ -7,13 +7,9 @@
 #include <atomic>
 
 #include "base/function_ref.h"
-#include "base/log.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm {
-
-// Has a line for each stop. It changes before there are threads, or in a stop.
-constinit inline Log safepoint_log;
 
 // Something to be done once for each thread, at a safepoint of its own: by the
 // thread at its next poll or as it becomes running, or for it while it is safe.

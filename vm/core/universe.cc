@@ -11,6 +11,7 @@
 #include "vm/classes/class_loading.h"
 #include "vm/core/thread.h"
 #include "vm/objects/known.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 
@@ -25,7 +26,7 @@ constexpr Bytes kClassTableSize =
 
 struct OpenedClassPath {
   OpenedClassPath() {
-    const CoreOptions& options = core_options();
+    const ClassOptions& options = class_options();
     for (const auto& [module, paths] : options.patched_modules) {
       for (const std::string& patch : paths) path.PatchModule(module, patch);
     }
@@ -94,11 +95,6 @@ void LoadFirstClasses(Thread& thread) {
 }
 
 }  // namespace
-
-CoreOptions& core_options() {
-  static auto* options = new CoreOptions;
-  return *options;
-}
 
 classfile::BootClassPath& boot_class_path() {
   OpenedClassPath& opened = OpenedClassPath::Get();

@@ -16,6 +16,7 @@
 #include "modules/module_graph.h"
 #include "vm/core/metadata.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::classfile {
 class BootClassPath;
@@ -24,30 +25,6 @@ class BootClassPath;
 namespace tenon::vm {
 
 struct UnseenClasses;
-
-// What the command line decides for the core. It is set before Genesis.
-struct CoreOptions {
-  std::string java_home;
-  std::vector<std::string> boot_append_path;
-  // A module's name, and the directories and jars that come before its classes.
-  std::vector<std::pair<std::string, std::vector<std::string>>> patched_modules;
-  bool enable_preview = false;
-  bool verify_application = true;
-  bool verify_jdk = false;
-  bool record_verification = false;  // In Class::verification.
-  Log class_load_log;
-  Log class_unload_log;
-
-  // For the dumper of archives.
-  ChunkSource metadata_source = nullptr;
-  Arena* class_file_arena = nullptr;
-  Arena* code_arena = nullptr;
-  void (*class_observer)(Class* defined) = nullptr;
-};
-CoreOptions& core_options();
-inline bool IsMakingArchive() {
-  return core_options().metadata_source != nullptr;
-}
 
 // Where the boot loader looks. Opened at first use.
 classfile::BootClassPath& boot_class_path();
@@ -85,7 +62,7 @@ inline const Symbol* Intern(std::string_view text) {
 // The universe or a loader: metadata that is not itself in an arena.
 template <typename T>
 T* NewTopLevelMetadata() {
-  const ChunkSource source = core_options().metadata_source;
+  const ChunkSource source = class_options().metadata_source;
   return source != nullptr ? new (source(Bytes(sizeof(T)))) T(source)
                            : new T(source);
 }

@@ -7,7 +7,6 @@
 #include "base/virtual_memory.h"
 #include "vm/classes/unloading.h"
 #include "vm/classes/unseen_classes.h"
-#include "vm/collection/requests.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/roots.h"

@@ -11,6 +11,7 @@
 #include "vm/core/method_code.h"
 #include "vm/core/quick_opcodes.h"
 #include "vm/core/universe.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm {
 namespace {
@@ -141,7 +142,7 @@ MethodCode* Prepare(Method* method) {
                             Opcode::kMonitorexit);
   }
 
-  Arena* apart = core_options().code_arena;
+  Arena* apart = class_options().code_arena;
   Arena& arena = apart != nullptr ? *apart : ArenaOf(*method);
   const Bytes size(sizeof(MethodCode) + site_count * sizeof(Site) + 2 * length);
   if (apart != nullptr) method->holder->footprint += size.count();

@@ -15,12 +15,13 @@
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/objects/exceptions.h"
+#include "vm/settings/class_options.h"
 
 namespace tenon::vm::jni {
 namespace {
 
 std::string InJdkLib(std::string_view file) {
-  return (core_options().java_home + "/lib/").append(file);
+  return (class_options().java_home + "/lib/").append(file);
 }
 
 // Java reads resources through libjimage's mapping of the image if the VM has

@@ -20,8 +20,8 @@
 
 #include "base/os_thread.h"
 #include "vm/agents/agents.h"
-#include "vm/boot/flags.h"
 #include "vm/management/commands.h"
+#include "vm/management/flag_reports.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cinttypes>
 
-#include "vm/boot/flags.h"
 #include "vm/compiler/compiler.h"
 #include "vm/diagnostics/heap_walk.h"
 #include "vm/diagnostics/thread_dump.h"
 #include "vm/launch/option_words.h"
 #include "vm/management/census.h"
+#include "vm/management/flag_reports.h"
 #include "vm/management/heap_dump.h"
 #include "vm/management/native_heap.h"
 #include "vm/management/pools.h"

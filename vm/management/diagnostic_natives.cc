@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "vm/boot/flags.h"
 #include "vm/diagnostics/heap_walk.h"
 #include "vm/management/commands.h"
+#include "vm/management/flag_reports.h"
 #include "vm/management/heap_dump.h"
 #include "vm/management/tables.h"
 #include "vm/objects/building.h"

@@ -10,9 +10,9 @@
 #include "vm/management/notifications.h"
 #include "vm/management/pools.h"
 #include "vm/management/tables.h"
+#include "vm/management/verbosity.h"
 #include "vm/objects/building.h"
 #include "vm/objects/strings.h"
-#include "vm/settings/log_options.h"
 
 namespace tenon::vm::management {
 namespace {

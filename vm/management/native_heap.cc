@@ -9,6 +9,7 @@
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "base/units.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/text.h"
 
 namespace tenon::vm::management {
@@ -29,7 +30,7 @@ int64_t ResidentKilobytes() {
 [[noreturn]] void TrimForEver(void* /*unused*/) {
   for (Parker sleeper;;) {
     sleeper.Park(Deadline::After(interval_nanoseconds));
-    trim_log.Info("trimnative", "Periodic %s", TrimNativeHeap().c_str());
+    logs.trims.Info("trimnative", "Periodic %s", TrimNativeHeap().c_str());
   }
 }
 

@@ -7,12 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/log.h"
-
 namespace tenon::vm::management {
-
-// Has a line for each periodic trim. It is set before they begin.
-constinit inline Log trim_log;
 
 // Returns a line that says what became of the resident size.
 std::string TrimNativeHeap();

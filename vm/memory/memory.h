@@ -10,7 +10,6 @@
 #include <string>
 
 #include "barriers/access.h"
-#include "base/log.h"
 #include "base/units.h"
 #include "vm/memory/ref.h"
 
@@ -29,8 +28,6 @@ struct Options {
   Bytes initial_size;  // -Xms
   Bytes maximum_size;  // -Xmx
   Bytes young_size;    // -Xmn
-  Log log;             // -Xlog:gc
-  Log detail_log;      // -Xlog:gc*
 };
 
 void AddFlags(FlagTable& flags);
@@ -69,8 +66,24 @@ void CloneContents(Ref from, Ref to, Bytes size);
 void Pin(Thread& thread, Ref object);
 void Unpin(Thread& thread, Ref object);
 
-// System.gc().
+enum class Manner : uint8_t {
+  kFull,        // As thoroughly as the collector can, however long the pause.
+  kConcurrent,  // With short pauses, if it has a way.
+  kShrinking,   // The same, and what is free then goes back to the system.
+};
+
+// Collects the whole heap. `cause` is a literal, for the log.
+void Collect(Thread& thread, const char* cause, Manner manner);
+
+// System.gc(), in the manner that the flags ask for.
 void Collect(Thread& thread);
+// Begins a marking that unloads classes, or helps on the one under way. It may
+// reach a safepoint, but does not wait for the marking to end.
+void HastenUnloading(Thread& thread);
+
+// Starts or changes the collections that only the passing of time prompts. For
+// once Java runs, and again whenever a flag has changed.
+void PlanPeriodicCollections();
 
 struct Usage {
   Bytes used;

@@ -9,13 +9,8 @@
 #include <cstdint>
 #include <span>
 
-#include "base/log.h"
 #include "collectors/activity.h"
 #include "vm/memory/memory.h"
-
-namespace tenon::collectors {
-struct Options;
-}  // namespace tenon::collectors
 
 namespace tenon::vm::memory {
 
@@ -36,10 +31,6 @@ struct Collection {
   PoolUsages after = {};
 };
 
-// For the bindings, once the collector exists.
-void Observe(const heap::Heap& heap, collectors::Description description,
-             collectors::Options& options);
-
 collectors::Description DescribeCollector();
 Bytes InitialHeapSize();
 // Zero until there is a heap.
@@ -56,8 +47,8 @@ void ResetPeakUsage(size_t pool);
 using CollectionListener = void (*)(size_t activity, const Collection& latest);
 void SetCollectionListener(CollectionListener listener);
 
-// Changes Options::log and Options::detail_log. The world is stopped.
-void SetLogs(Log log, Log detail_log);
+// Has the collector take up a change to logs.h. The world is stopped.
+void RefreshLogs();
 
 }  // namespace tenon::vm::memory
 

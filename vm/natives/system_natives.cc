@@ -15,6 +15,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
 #include "vm/objects/strings.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm {
@@ -115,7 +116,7 @@ constexpr NativeEntry kVm[] = {
 };
 
 bool IsPreviewEnabled(Thread& /*thread*/) {
-  return core_options().enable_preview;
+  return class_options().enable_preview;
 }
 
 constexpr NativeEntry kPreviewFeatures[] = {

@@ -13,15 +13,10 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/mutex.h"
-#include "vm/archiver/archiver.h"
-#include "vm/boot/flags.h"
-#include "vm/core/safepoints.h"
-#include "vm/core/thread.h"
-#include "vm/core/universe.h"
-#include "vm/management/native_heap.h"
-#include "vm/memory/statistics.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/hotspot_names.h"
 #include "vm/settings/log_output.h"
+#include "vm/settings/logs.h"
 #include "vm/settings/options.h"
 #include "vm/settings/text.h"
 
@@ -150,7 +145,7 @@ class Router final : public LogSink {
       Selection& selection = selections.emplace_back();
       if (Problem problem = ParseSelection(each, selection)) return problem;
       if (selection.is_on && !selection.SelectsFrom("")) {
-        NoteUnsupported(absl::StrCat("-Xlog:", each));
+        options().unsupported.push_back(absl::StrCat("-Xlog:", each));
       }
     }
     Route& route = RouteTo(NameOfOutput(where));
@@ -214,7 +209,7 @@ class Router final : public LogSink {
 
 }  // namespace
 
-Problem ConfigureLog(std::string_view option, memory::Options& memory) {
+Problem ConfigureLog(std::string_view option) {
   const std::string_view text =
       absl::StripPrefix(absl::StripPrefix(option, "-Xlog"), ":");
   if (text == "async" || text.starts_with("async:")) {
@@ -225,28 +220,17 @@ Problem ConfigureLog(std::string_view option, memory::Options& memory) {
   if (const Problem problem = router.Configure(text)) {
     return absl::StrCat("Invalid -Xlog option '", option, "': ", *problem);
   }
-  memory.log = memory.detail_log = router.LogOf("gc");
-  core_options().class_load_log = core_options().class_unload_log =
-      router.LogOf("class");
-  options().redefinition_log = router.LogOf("redefine");
-  management::trim_log = router.LogOf("trimnative");
-  safepoint_log = router.LogOf("safepoint");
-  archive::archive_options().log = router.LogOf("cds");
+  logs = {.archives = router.LogOf("cds"),
+          .classes = router.LogOf("class"),
+          .collections = router.LogOf("gc"),
+          .redefinitions = router.LogOf("redefine"),
+          .safepoints = router.LogOf("safepoint"),
+          .trims = router.LogOf("trimnative")};
   return std::nullopt;
 }
 
-bool IsVerbose(Verbose which) {
-  return Router::Instance().PrintsOnStandardOutput(
-      which == Verbose::kClasses ? "class,load" : "gc");
-}
-
-void SetVerbose(Thread& thread, Verbose which, bool is_on) {
-  const StoppedWorld stopped(thread, "SetVerbose");
-  memory::Options memory;
-  ConfigureLog(absl::StrCat(which == Verbose::kClasses ? "class+load" : "gc",
-                            is_on ? "=info" : "=off"),
-               memory);
-  memory::SetLogs(memory.log, memory.detail_log);
+bool IsLoggedOnStandardOutput(std::string_view tags) {
+  return Router::Instance().PrintsOnStandardOutput(tags);
 }
 
 }  // namespace tenon::vm

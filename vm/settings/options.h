@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/log.h"
 #include "base/units.h"
 
 namespace tenon::vm {
@@ -63,11 +62,12 @@ struct Options {
   std::vector<std::string> arguments;
   // Those that mean nothing to this VM.
   std::vector<std::string> ignored;
+  // Those that ask for something that it does not do.
+  std::vector<std::string> unsupported;
   // The system properties that the VM supplies, -D and module options included.
   std::vector<std::pair<std::string, std::string>> properties;
   std::vector<std::string> java_agents;  // Each is "JAR" or "JAR=ARGUMENT".
   bool allow_attached_agents = true;
-  Log redefinition_log;
   AssertionOptions assertions;
   EmbedderHooks hooks;
   DiagnosticOptions diagnostics;
