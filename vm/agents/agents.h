@@ -27,6 +27,13 @@ int32_t NewEnvironment(void** environment, int32_t version);
 // Whether an agent has transformed or redefined the class, which has a file.
 inline bool WasChanged(const Class& klass) { return klass.file->bytes.empty(); }
 
+// Frees those versions of redefined classes that nothing uses. It is a
+// safepoint.
+void FreeOldVersions(Thread& thread);
+
+// The class is being unloaded.
+void FreeVersionsOf(const Class& klass);
+
 // A transformer may put a prefix before a native method's name, and give the
 // old name to a wrapper. Each of these finds one from the other, or returns
 // null.

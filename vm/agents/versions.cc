@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/mutex.h"
+#include "vm/agents/agents.h"
 #include "vm/classes/resolution_failures.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_group.h"
@@ -84,7 +85,7 @@ class Sweep {
       JavaFrames frames = JavaFrames::OnStack(thread);
       for (JavaFrame frame; frames.Next(frame);) Reach(Address(frame.method));
     });
-    management::WalkHeap([this](Ref object) { Search(object); });
+    WalkHeap([this](Ref object) { Search(object); });
   }
 
   void Finish() TENON_REQUIRES(mutex) {
@@ -167,16 +168,12 @@ void ConsiderSweeping(Thread& thread) {
   }
 }
 
-}  // namespace tenon::vm::agents
-
-namespace tenon::vm {
-
 void FreeOldVersions(Thread& thread) {
-  if (agents::unswept_bytes + agents::surviving_bytes == 0) return;
+  if (unswept_bytes + surviving_bytes == 0) return;
   compiler::WithMethodsInUse(thread, [](std::span<const Method* const> used) {
     if (FramesPin::IsAnyHeld()) return;
-    MutexLock lock(agents::mutex);
-    agents::Sweep sweep;
+    MutexLock lock(mutex);
+    Sweep sweep;
     for (const Method* method : used) sweep.Reach(Address(method));
     sweep.SearchThreadsAndHeap();
     sweep.Finish();
@@ -185,8 +182,8 @@ void FreeOldVersions(Thread& thread) {
 }
 
 void FreeVersionsOf(const Class& klass) {
-  MutexLock lock(agents::mutex);
-  if (agents::records != nullptr) agents::records->erase(&klass);
+  MutexLock lock(mutex);
+  if (records != nullptr) records->erase(&klass);
 }
 
-}  // namespace tenon::vm
+}  // namespace tenon::vm::agents

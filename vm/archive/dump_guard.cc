@@ -8,6 +8,7 @@
 #include "vm/archive/process_state.h"
 #include "vm/classes/class_builder.h"
 #include "vm/classes/class_loading.h"
+#include "vm/core/events.h"
 #include "vm/core/frame.h"
 #include "vm/core/stubs.h"
 #include "vm/core/universe.h"
@@ -63,6 +64,7 @@ struct Guard {
   Conditions conditions;
   std::string objections;
   bool is_after_boot = false;
+  bool has_stopped = false;
   std::set<std::string> read_after_boot;
 };
 
@@ -270,13 +272,15 @@ void StartGuard() {
        klass = klass->next_in_loader) {
     Watch(klass);
   }
-  class_options().class_observer = Watch;
+  events.class_defined.Listen([](Class* klass) {
+    if (!guard().has_stopped) Watch(klass);
+  });
 }
 
 void NoteThatMainCouldRun() { guard().is_after_boot = true; }
 
 void StopGuard() {
-  class_options().class_observer = nullptr;
+  guard().has_stopped = true;
   for (const auto& [method, original] : guard().intercepted) {
     Release(method, original);
   }

@@ -13,6 +13,7 @@
 #include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
 #include "vm/classes/class_loading.h"
+#include "vm/core/events.h"
 #include "vm/core/universe.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/logs.h"
@@ -93,7 +94,7 @@ void CountMiss(Class* klass) {
 
 void UpdateCacheWhileRunning() {
   misses_before_watching = findings.used_application ? mapped->left_out : 0;
-  class_options().class_observer = CountMiss;
+  events.class_defined.Listen(CountMiss);
 }
 
 }  // namespace tenon::vm::archive

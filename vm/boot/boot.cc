@@ -15,6 +15,7 @@
 #include "vm/archiver/archiver.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/properties.h"
+#include "vm/boot/wiring.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
 #include "vm/core/universe.h"
@@ -181,6 +182,7 @@ Thread* StartMachine(const BootOptions& boot, std::string& error) {
   const std::optional<std::string> java_home = FindJavaHome(error);
   if (!java_home) return nullptr;
   class_options().java_home = *java_home;
+  WireLayers();
   InstallCrashHandler();
   PrepareForLackOfMemory();
   InstallSignalHandlers();

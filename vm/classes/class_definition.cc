@@ -9,9 +9,11 @@
 #include "vm/classes/class_builder.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/loader_constraints.h"
+#include "vm/classes/metadata_limit.h"
 #include "vm/classes/metadata_size.h"
 #include "vm/classes/unloading.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/events.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
 #include "vm/objects/exceptions.h"
@@ -303,7 +305,7 @@ Class* DefineIn(Thread& thread, const ClassDefinition& definition,
     return RefuseDuplicate(thread, definition, klass, published);
   }
   if (file->footprint != 0) ChargeForArchivedFile(group, *file);
-  if (const auto observer = class_options().class_observer) observer(klass);
+  events.class_defined.Post(klass);
   LogDefinition(klass, definition.source);
   if (!definition.hidden && !loader->is_boot()) {
     const Local object(thread, loader->java_object());

@@ -12,8 +12,10 @@
 #include "vm/classes/class_loading.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/metadata_size.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_table.h"
+#include "vm/core/events.h"
 #include "vm/core/frame.h"
 #include "vm/core/pinned_fields.h"
 #include "vm/core/thread.h"
@@ -88,7 +90,7 @@ void Free(const ClassGroup* group) {
   for (const Class* klass = group->members; klass != nullptr;
        klass = klass->next_in_group) {
     ReleaseSymbolsOf(*klass);
-    FreeVersionsOf(*klass);
+    events.class_freed.Post(*klass);
   }
   for (const ClassGroup::KeptSymbol* kept = group->kept_symbols;
        kept != nullptr; kept = kept->next) {
@@ -188,6 +190,12 @@ void FreeDroppedGroups() {
   LastingMemory::Trim();
   threshold =
       std::max(kSmallestThreshold.count(), 2 * WithSymbols(surviving_bytes));
+}
+
+void CollectEverything(Thread& thread) {
+  DropUnseenClasses(thread);
+  compiler::SweepCode(thread);
+  memory::Collect(thread, "System.gc()", memory::Manner::kFull);
 }
 
 }  // namespace tenon::vm

@@ -20,6 +20,9 @@ GroupPin MakeUnloadable(ClassGroup& group);
 // hardly touch its heap, so this asks for a marking now and then.
 void NoteGrowth(Thread& thread, ClassGroup& group);
 
+// Unloads what can be unloaded, and collects the whole heap.
+void CollectEverything(Thread& thread);
+
 // The rest is for the collector, one call at a time. The mutators may be
 // running, but for the one whose roots are visited.
 

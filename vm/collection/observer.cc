@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "base/mutex.h"
 #include "collectors/options.h"
+#include "vm/core/events.h"
 #include "vm/memory/statistics.h"
 #include "vm/settings/logs.h"
 
@@ -37,7 +38,7 @@ class Statistics final : public collectors::Observer {
             .cause = cause,
             .before = before,
             .after = Measure()};
-    if (const CollectionListener tell = listener) tell(*activity, work);
+    events.collection_ended.Post(*activity, work);
   }
 
   // Only collections shrink a pool, so measuring before each finds the peaks.
@@ -69,7 +70,6 @@ class Statistics final : public collectors::Observer {
   const heap::Heap* heap = nullptr;
   collectors::Description description;
   collectors::Options* options = nullptr;
-  std::atomic<CollectionListener> listener = nullptr;
 
   Mutex mutex;
   PoolUsages peaks TENON_GUARDED_BY(mutex) = {};
@@ -133,10 +133,6 @@ void ResetPeakUsage(size_t pool) {
   const MutexLock lock(statistics.mutex);
   statistics.peaks[pool] = {};
   statistics.Measure();
-}
-
-void SetCollectionListener(CollectionListener listener) {
-  statistics.listener = listener;
 }
 
 void RefreshLogs() {

@@ -39,11 +39,6 @@ std::vector<uint64_t> CopyFrozenFrames(Ref continuation);
 
 // From vm/management.
 
-// Does what the flags ask for when "Java heap space" or "Metaspace" runs out.
-void OnOutOfMemory(Thread& thread, const char* what);
-// Before a class is defined. It may collect, and then throw and return false.
-[[nodiscard]] bool CheckMetadataLimit(Thread& thread, const Loader* loader);
-
 // From vm/agents.
 
 using ClassParser =
@@ -53,12 +48,6 @@ using ClassParser =
 const classfile::ClassFile* TransformClass(Thread& thread,
                                            const ClassDefinition& definition,
                                            Arena& arena, ClassParser parse);
-
-// Frees those versions of redefined classes that nothing uses. It is a
-// safepoint.
-void FreeOldVersions(Thread& thread);
-// The class is being unloaded.
-void FreeVersionsOf(const Class& klass);
 
 // From vm/archive.
 

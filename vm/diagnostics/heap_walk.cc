@@ -6,16 +6,13 @@
 #include "base/check.h"
 #include "base/virtual_memory.h"
 #include "vm/classes/unloading.h"
-#include "vm/classes/unseen_classes.h"
-#include "vm/compiler/compiler.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/roots.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/thread.h"
-#include "vm/memory/memory.h"
 #include "vm/objects/objects.h"
 
-namespace tenon::vm::management {
+namespace tenon::vm {
 namespace {
 
 class Walk {
@@ -59,12 +56,6 @@ class Walk {
 
 }  // namespace
 
-void CollectEverything(Thread& thread) {
-  DropUnseenClasses(thread);
-  compiler::SweepCode(thread);
-  memory::Collect(thread, "System.gc()", memory::Manner::kFull);
-}
-
 void WalkHeap(FunctionRef<void(Ref)> visit) {
   Walk walk;
   const auto reach = [&](Ref* root) { walk.Reach(LoadRoot(*root)); };
@@ -73,4 +64,4 @@ void WalkHeap(FunctionRef<void(Ref)> visit) {
   walk.Finish(visit);
 }
 
-}  // namespace tenon::vm::management
+}  // namespace tenon::vm

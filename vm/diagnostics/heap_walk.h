@@ -7,15 +7,12 @@
 #include "base/function_ref.h"
 #include "vm/core/thread.h"
 
-namespace tenon::vm::management {
-
-// Unloads what can be unloaded, and collects the whole heap.
-void CollectEverything(Thread& thread);
+namespace tenon::vm {
 
 // Visits each object once, weakly reachable ones too. The world is stopped,
 // and `visit` reaches no safepoint.
 void WalkHeap(FunctionRef<void(Ref)> visit);
 
-}  // namespace tenon::vm::management
+}  // namespace tenon::vm
 
 #endif  // TENON_VM_DIAGNOSTICS_HEAP_WALK_H_

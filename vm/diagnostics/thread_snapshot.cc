@@ -196,7 +196,7 @@ void ThreadSnapshots::AddMonitorOwners() {
 }
 
 void ThreadSnapshots::AddSynchronizers() {
-  management::WalkHeap([&](Ref object) {
+  WalkHeap([&](Ref object) {
     if (!ownable_class.HasInstance(object)) return;
     const Ref owner = exclusive_owner.Get(object);
     const auto found = owner ? by_id_.find(IdOfThread(owner)) : by_id_.end();

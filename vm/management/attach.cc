@@ -229,8 +229,7 @@ void Serve(void* /*argument*/) {
   }
 }
 
-}  // namespace
-
+// Returns false if no tool has asked.
 bool ListenIfAsked() {
   const bool is_asked = IsOurs(WithProcessId(".attach_pid%p")) ||
                         IsOurs(WithProcessId("/tmp/.attach_pid%p"));
@@ -238,6 +237,8 @@ bool ListenIfAsked() {
   if (listener < 0 || !IsOurs(SocketPath())) StartListening();
   return true;
 }
+
+}  // namespace
 
 // A cleaner of /tmp may have removed the socket. Then the thread moves on to a
 // new one, when its `accept` on the old one fails.
@@ -260,6 +261,10 @@ void RemoveStaleSocket() { unlink(SocketPath().c_str()); }
 
 void StopListening() {
   if (listener >= 0) unlink(SocketPath().c_str());
+}
+
+void AnswerQuit(Thread& thread) {
+  if (!ListenIfAsked()) Print(stdout, "%s", DescribeOnQuit(thread).c_str());
 }
 
 }  // namespace tenon::vm::management

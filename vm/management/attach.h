@@ -7,10 +7,14 @@
 #ifndef TENON_VM_MANAGEMENT_ATTACH_H_
 #define TENON_VM_MANAGEMENT_ATTACH_H_
 
+#include "vm/core/thread.h"
+
 namespace tenon::vm::management {
 
-// For SIGQUIT. Returns false if no tool has asked, so that a user has.
-bool ListenIfAsked();
+// Starts to listen if a tool has asked, and otherwise prints the threads for
+// the user. It needs no room in the heap, which is full just when an operator
+// asks.
+void AnswerQuit(Thread& thread);
 void StartListening();
 // A killed process with the same number may have left its socket, to which the
 // tools would connect without asking.

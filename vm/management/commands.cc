@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cinttypes>
 
+#include "vm/classes/unloading.h"
 #include "vm/compiler/compiler.h"
-#include "vm/diagnostics/heap_walk.h"
 #include "vm/diagnostics/thread_dump.h"
 #include "vm/launch/option_words.h"
 #include "vm/management/census.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "vm/diagnostics/heap_walk.h"
+#include "vm/classes/unloading.h"
 #include "vm/management/commands.h"
 #include "vm/management/flag_reports.h"
 #include "vm/management/heap_dump.h"

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/mutex.h"
+#include "vm/core/events.h"
 #include "vm/management/census.h"
 #include "vm/management/pools.h"
 #include "vm/memory/statistics.h"
@@ -43,7 +44,7 @@ constinit KnownMethod send_notification(
     "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;"
     "Lcom/sun/management/GcInfo;)V");
 
-struct Event {
+struct Notice {
   std::optional<size_t> collector;  // None if only a threshold was set.
   memory::Collection collection;
 };
@@ -60,17 +61,17 @@ class Notifier {
       return Throw(thread, Throwable::kOutOfMemoryError,
                    "unable to create the thread that sends notifications");
     }
-    memory::SetCollectionListener(
+    events.collection_ended.Listen(
         [](size_t activity, const memory::Collection& latest) {
           Instance().Post({activity, latest});
         });
     return &notifier;
   }
 
-  void Post(const Event& event) {
+  void Post(const Notice& notice) {
     const MutexLock lock(mutex_);
-    if (events_.size() == kLongestQueue) events_.pop_front();
-    events_.push_back(event);
+    if (notices_.size() == kLongestQueue) notices_.pop_front();
+    notices_.push_back(notice);
     posted_.NotifyOne();
   }
 
@@ -84,13 +85,13 @@ class Notifier {
     return instance;
   }
 
-  Event Take(Thread& thread) {
+  Notice Take(Thread& thread) {
     const SafeScope safe(thread);
     const MutexLock lock(mutex_);
-    while (events_.empty()) posted_.Wait(mutex_);
-    const Event event = events_.front();
-    events_.pop_front();
-    return event;
+    while (notices_.empty()) posted_.Wait(mutex_);
+    const Notice notice = notices_.front();
+    notices_.pop_front();
+    return notice;
   }
 
   // What a listener throws has nobody to go to.
@@ -156,7 +157,7 @@ class Notifier {
   std::atomic<bool> is_started_ = false;
   Mutex mutex_;
   ConditionVariable posted_;
-  std::deque<Event> events_ TENON_GUARDED_BY(mutex_);
+  std::deque<Notice> notices_ TENON_GUARDED_BY(mutex_);
 };
 
 }  // namespace

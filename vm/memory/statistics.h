@@ -42,11 +42,6 @@ Collection LatestCollection(size_t activity);
 Usage PeakUsage(size_t pool);
 void ResetPeakUsage(size_t pool);
 
-// It is called as each collection ends, perhaps in a pause, and must keep off
-// the heap.
-using CollectionListener = void (*)(size_t activity, const Collection& latest);
-void SetCollectionListener(CollectionListener listener);
-
 // Has the collector take up a change to logs.h. The world is stopped.
 void RefreshLogs();
 

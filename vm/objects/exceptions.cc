@@ -11,6 +11,7 @@
 #include "vm/classes/access.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
+#include "vm/core/events.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
 #include "vm/objects/backtrace.h"
@@ -144,7 +145,7 @@ Thrown ThrowOutOfMemory(Thread& thread) {
         stderr);
     std::_Exit(1);
   }
-  OnOutOfMemory(thread, "Java heap space");
+  events.out_of_memory.Post(thread, "Java heap space");
   const Local error(thread, TakeSpare());
   if (backtrace_field.Get(*error)) FillInStackTrace(thread, error);
   thread.exception = *error;

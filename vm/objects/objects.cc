@@ -6,6 +6,7 @@
 
 #include "heap/header.h"
 #include "vm/classes/class_loading.h"
+#include "vm/core/events.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
 #include "vm/objects/exceptions.h"
@@ -44,7 +45,7 @@ Thrown RefuseAllocation(Thread& thread, const char* reason) {
   // The error's own stack trace may be such a request.
   static constinit thread_local bool is_refusing = false;
   if (is_refusing) return ThrowOutOfMemory(thread);
-  OnOutOfMemory(thread, reason);
+  events.out_of_memory.Post(thread, reason);
   is_refusing = true;
   Throw(thread, Throwable::kOutOfMemoryError, reason);
   is_refusing = false;

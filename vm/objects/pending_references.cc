@@ -1,6 +1,7 @@
 #include "vm/objects/pending_references.h"
 
 #include "base/mutex.h"
+#include "vm/core/events.h"
 #include "vm/core/pinned_fields.h"
 #include "vm/core/universe.h"
 #include "vm/memory/memory.h"
@@ -11,7 +12,6 @@ namespace {
 // A collector may add while the Reference Handler takes.
 constinit Mutex mutex;
 constinit std::atomic<uint32_t> additions = 0;
-constinit std::atomic<void (*)()> on_addition = nullptr;
 
 }  // namespace
 
@@ -24,10 +24,8 @@ void AddPendingReferences(Ref first, Ref last) {
   }
   ++additions;
   FutexWake(additions);
-  if (const auto listener = on_addition.load()) listener();
+  events.references_pending.Post();
 }
-
-void OnPendingReferences(void (*listener)()) { on_addition = listener; }
 
 bool HasPendingReferences() {
   return static_cast<bool>(universe->pending_references->Get());

@@ -14,9 +14,6 @@ namespace tenon::vm {
 // The chain runs from `first` to `last`, whose link is overwritten.
 void AddPendingReferences(Ref first, Ref last);
 
-// It is called each time that references are added.
-void OnPendingReferences(void (*listener)());
-
 bool HasPendingReferences();
 Ref TakePendingReferences();
 void WaitForPendingReferences(Thread& thread);

@@ -12,8 +12,6 @@
 
 namespace tenon::vm {
 
-struct Class;
-
 struct ClassOptions {
   std::string java_home;
   std::vector<std::string> boot_append_path;
@@ -28,7 +26,6 @@ struct ClassOptions {
   ChunkSource metadata_source = nullptr;
   Arena* class_file_arena = nullptr;
   Arena* code_arena = nullptr;
-  void (*class_observer)(Class* defined) = nullptr;
 };
 
 ClassOptions& class_options();

@@ -22,11 +22,11 @@
 #include <cstring>
 
 #include "absl/debugging/symbolize.h"
+#include "vm/core/events.h"
 #include "vm/core/frame.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
 #include "vm/diagnostics/thread_dump.h"
-#include "vm/management/attach.h"
 #include "vm/settings/options.h"
 #include "vm/settings/text.h"
 #include "vm/signals/mapping_faults.h"
@@ -154,7 +154,7 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
     PrintJavaStack(*thread, pc,
                    Address(static_cast<uintptr_t>(registers[REG_RBP])));
   }
-  management::StopListening();
+  events.crashing.Post();
   Die();
 }
 

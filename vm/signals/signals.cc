@@ -19,8 +19,7 @@
 #include "base/check.h"
 #include "base/mutex.h"
 #include "base/os_thread.h"
-#include "vm/management/attach.h"
-#include "vm/management/commands.h"
+#include "vm/core/events.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/messages.h"
@@ -98,12 +97,6 @@ bool IsIgnored(int number) {
          action.sa_handler == SIG_IGN;
 }
 
-// It needs no room in the heap, which is full just when an operator asks.
-void AnswerQuit(Thread& thread) {
-  if (management::ListenIfAsked()) return;
-  Print(stdout, "%s", management::DescribeOnQuit(thread).c_str());
-}
-
 void PassToJava(Thread& thread, int number) {
   const Local group(thread, SystemThreadGroup());
   if (thread.carrier ||
@@ -129,7 +122,7 @@ void RunDispatcher(void* /*argument*/) {
     for (int number = 1; number < NSIG; ++number) {
       for (uint32_t n = pending_counts[number].exchange(0); n > 0; --n) {
         if (number == SIGQUIT) {
-          AnswerQuit(thread);
+          events.quit_signalled.Post(thread);
         } else {
           PassToJava(thread, number);
         }

@@ -1,4 +1,4 @@
-// Signals that Java handles, and SIGQUIT's thread dump.
+// Signals that Java handles, and SIGQUIT.
 
 #ifndef TENON_VM_SIGNALS_SIGNALS_H_
 #define TENON_VM_SIGNALS_SIGNALS_H_

@@ -21,7 +21,6 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
-#include "vm/objects/pending_references.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
@@ -231,7 +230,6 @@ void ReportUncaughtException(Thread& thread) {
 }  // namespace
 
 bool CreateThreadGroups(Thread& thread) {
-  OnPendingReferences([] { dormant_threads.Wake(); });
   const Local system(thread, new_system_group.New(thread));
   if (!system) return false;
   const Local name(thread, NewString(thread, "main"));
@@ -355,6 +353,8 @@ void AwaitOtherUserThreads(Thread& thread) {
   const SafeScope safe(thread);
   user_threads.AwaitAtMost(own);
 }
+
+void StartDormantThreads() { dormant_threads.Wake(); }
 
 void WakeDormantThreads(Thread& thread, std::span<const int64_t> ids) {
   // The system may refuse a thread, or the program may keep one from waiting.

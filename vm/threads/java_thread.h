@@ -44,8 +44,10 @@ void EndJavaThread(Thread& thread);
 // Returns once the caller is the only thread left that is no daemon.
 void AwaitOtherUserThreads(Thread& thread);
 
-// A few of the JDK's threads get an OS thread only when they have work. This is
-// for whoever is about to look at the stacks of the threads `ids`, or of all if
+// A few of the JDK's threads get an OS thread only when they have work, which
+// is when the first references are pending.
+void StartDormantThreads();
+// For whoever is about to look at the stacks of the threads `ids`, or of all if
 // that is empty: it lets such a thread run to where it would be waiting.
 void WakeDormantThreads(Thread& thread, std::span<const int64_t> ids);
 

@@ -3,8 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "vm/archiver/archiver.h"
-#include "vm/management/attach.h"
+#include "vm/core/events.h"
 #include "vm/objects/known.h"
 #include "vm/settings/options.h"
 #include "vm/threads/java_thread.h"
@@ -20,8 +19,7 @@ constinit std::atomic<StoppedWorld*> final_stop = nullptr;
 // Daemons must not run while the process takes its libraries apart.
 void StopForGood() {
   final_stop = new StoppedWorld(StoppedWorld::Length::kForGood, "Exit");
-  management::StopListening();
-  archive::AtExit();
+  events.exiting.Post();
 }
 
 }  // namespace
