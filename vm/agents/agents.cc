@@ -6,8 +6,8 @@
 #include <dlfcn.h>
 
 #include "vm/agents/environment.h"
-#include "vm/boot/invocation.h"
 #include "vm/core/universe.h"
+#include "vm/jni/java_vm.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
@@ -44,7 +44,7 @@ bool Load(std::string& error) {
   }
   phase = JVMTI_PHASE_ONLOAD;
   for (std::string agent : options().java_agents) {
-    if (on_load(TheJavaVm(), agent.data(), nullptr) != JNI_OK) {
+    if (on_load(jni::TheJavaVm(), agent.data(), nullptr) != JNI_OK) {
       error = "Could not load -javaagent:" + agent;
       return false;
     }
@@ -86,7 +86,7 @@ std::string Attach(Thread& thread, const std::string& library,
   jint result = JNI_ERR;
   Upcall(thread).Run([&](JNIEnv* /*jni*/) {
     if (const EntryPoint on_attach = FindEntryPoint("Agent_OnAttach")) {
-      result = on_attach(TheJavaVm(), agent.data(), nullptr);
+      result = on_attach(jni::TheJavaVm(), agent.data(), nullptr);
     }
   });
   return "return code: " + std::to_string(result) + "\n";

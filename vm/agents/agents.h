@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "vm/classes/class_filter.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm::agents {
@@ -21,11 +22,15 @@ std::string Attach(Thread& thread, const std::string& library,
                    const std::string& arguments);
 
 // GetEnv for a version of JVMTI, with its result.
-constexpr bool IsJvmtiVersion(int32_t version) { return version >> 28 == 3; }
 int32_t NewEnvironment(void** environment, int32_t version);
 
 // Whether an agent has transformed or redefined the class, which has a file.
 inline bool WasChanged(const Class& klass) { return klass.file->bytes.empty(); }
+
+// A ClassFilter. It shows the class to the transformers, and parses what they
+// make of it.
+ParsedClass TransformClass(Thread& thread, const ClassDefinition& definition,
+                           Arena& arena, ClassParser parse);
 
 // Frees those versions of redefined classes that nothing uses. It is a
 // safepoint.
@@ -33,12 +38,6 @@ void FreeOldVersions(Thread& thread);
 
 // The class is being unloaded.
 void FreeVersionsOf(const Class& klass);
-
-// A transformer may put a prefix before a native method's name, and give the
-// old name to a wrapper. Each of these finds one from the other, or returns
-// null.
-const Method* WrapperOf(const Method* native);
-Method* NativeWrappedBy(const Method* wrapper);
 
 }  // namespace tenon::vm::agents
 

@@ -8,9 +8,11 @@
 #include <cstring>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "vm/agents/agents.h"
 #include "vm/classes/unseen_classes.h"
+#include "vm/jni/native_prefixes.h"
 
 namespace tenon::vm::agents {
 namespace {
@@ -106,19 +108,40 @@ jvmtiError GetCapabilities(jvmtiEnv* env, jvmtiCapabilities* result) {
   return JVMTI_ERROR_NONE;
 }
 
+// After any change to an environment's prefixes or capabilities, whose lock the
+// caller has let go of.
+void PublishNativePrefixes() {
+  static constinit Mutex publishing;
+  const MutexLock one_at_a_time(publishing);
+  std::vector<std::string> all;
+  for (const bool retransformers : {false, true}) {
+    for (Environment* env = first; env != nullptr; env = env->next) {
+      const MutexLock lock(env->mutex);
+      if (env->capabilities.can_retransform_classes == retransformers) {
+        all.insert(all.end(), env->native_prefixes.begin(),
+                   env->native_prefixes.end());
+      }
+    }
+  }
+  jni::SetNativePrefixes(std::move(all));
+}
+
 jvmtiError AddCapabilities(jvmtiEnv* env, const jvmtiCapabilities* wanted) {
   jvmtiCapabilities potential;
   GetPotentialCapabilities(env, &potential);
   Environment& self = Environment::Of(env);
-  MutexLock lock(self.mutex);
-  CapabilityBits bits = BitsOf(self.capabilities);
-  for (size_t i = 0; i < bits.size(); ++i) {
-    bits[i] |= BitsOf(*wanted)[i];
-    if ((bits[i] & ~BitsOf(potential)[i]) != 0) {
-      return JVMTI_ERROR_NOT_AVAILABLE;
+  {
+    MutexLock lock(self.mutex);
+    CapabilityBits bits = BitsOf(self.capabilities);
+    for (size_t i = 0; i < bits.size(); ++i) {
+      bits[i] |= BitsOf(*wanted)[i];
+      if ((bits[i] & ~BitsOf(potential)[i]) != 0) {
+        return JVMTI_ERROR_NOT_AVAILABLE;
+      }
     }
+    std::memcpy(&self.capabilities, bits.data(), bits.size());
   }
-  std::memcpy(&self.capabilities, bits.data(), bits.size());
+  PublishNativePrefixes();
   return JVMTI_ERROR_NONE;
 }
 
@@ -155,20 +178,26 @@ jvmtiError SetEventNotificationMode(jvmtiEnv* env, jvmtiEventMode mode,
 jvmtiError SetNativeMethodPrefixes(jvmtiEnv* env, jint count, char** prefixes) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   Environment& self = Environment::Of(env);
-  MutexLock lock(self.mutex);
-  if (!self.capabilities.can_set_native_method_prefix) {
-    return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+  {
+    MutexLock lock(self.mutex);
+    if (!self.capabilities.can_set_native_method_prefix) {
+      return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+    }
+    self.native_prefixes.assign(prefixes, prefixes + count);
   }
-  self.native_prefixes.assign(prefixes, prefixes + count);
+  PublishNativePrefixes();
   return JVMTI_ERROR_NONE;
 }
 
 jvmtiError DisposeEnvironment(jvmtiEnv* env) {
   Environment& self = Environment::Of(env);
   self.wants_start = self.wants_class_files = false;
-  MutexLock lock(self.mutex);
-  self.capabilities = {};
-  self.native_prefixes.clear();
+  {
+    MutexLock lock(self.mutex);
+    self.capabilities = {};
+    self.native_prefixes.clear();
+  }
+  PublishNativePrefixes();
   return JVMTI_ERROR_NONE;
 }
 

@@ -4,8 +4,10 @@
 
 #include "classfile/names.h"
 #include "modules/module_entry.h"
+#include "vm/agents/agents.h"
 #include "vm/agents/changed_file.h"
 #include "vm/agents/environment.h"
+#include "vm/classes/class_filter.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
 #include "vm/objects/known.h"
@@ -89,32 +91,27 @@ bool LetModuleReadAgents(Thread& thread, const Loader& loader,
   return !thread.has_exception();
 }
 
-}  // namespace tenon::vm::agents
-
-namespace tenon::vm {
-
-const classfile::ClassFile* TransformClass(Thread& thread,
-                                           const ClassDefinition& definition,
-                                           Arena& arena, ClassParser parse) {
-  if (agents::Environment::First() == nullptr || definition.hidden ||
-      agents::phase != JVMTI_PHASE_LIVE) {
-    return nullptr;
+ParsedClass TransformClass(Thread& thread, const ClassDefinition& definition,
+                           Arena& arena, ClassParser parse) {
+  if (Environment::First() == nullptr || definition.hidden ||
+      phase != JVMTI_PHASE_LIVE) {
+    return {};
   }
-  agents::Transformation transformation(thread, definition, nullptr);
+  Transformation transformation(thread, definition, nullptr);
   transformation.Transform();
-  if (!transformation.has_changed()) return nullptr;
+  if (!transformation.has_changed()) return {};
   ClassDefinition changed = definition;
   changed.bytes = transformation.result();
   changed.permanent = false;
   const classfile::ClassFile* parsed = parse(changed);
   if (parsed == nullptr ||
-      !agents::LetModuleReadAgents(thread, *definition.loader, parsed->name)) {
-    return nullptr;
+      !LetModuleReadAgents(thread, *definition.loader, parsed->name)) {
+    return {};
   }
   const classfile::ByteSpan original = transformation.original();
-  return arena.New<agents::ChangedFile>(
+  return {arena.New<ChangedFile>(
       *parsed, original.data() == changed.bytes.data() ? parsed->bytes
-                                                       : arena.Copy(original));
+                                                       : arena.Copy(original))};
 }
 
-}  // namespace tenon::vm
+}  // namespace tenon::vm::agents

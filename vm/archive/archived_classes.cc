@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "vm/archiver/archiver.h"
 #include "vm/classes/access.h"
+#include "vm/classes/class_filter.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
 #include "vm/core/upcalls.h"
@@ -145,18 +146,18 @@ void CollectApplicationClasses(Snapshot& snapshot, Arena& arena) {
 
 std::span<const NativeClass> ArchiveNatives() { return kClasses; }
 
-}  // namespace tenon::vm::archive
-
-namespace tenon::vm {
-
-ParsedClass FindParsedClass(std::string_view name,
-                            std::span<const uint8_t> bytes) {
-  const archive::ArchivedClass* archived =
-      archive::Find(archive::mapped, name, [bytes](const auto* file) {
-        return std::ranges::equal(file->bytes, bytes);
+ParsedClass FindParsedClass(Thread& /*thread*/,
+                            const ClassDefinition& definition, Arena& /*arena*/,
+                            ClassParser /*parse*/) {
+  // Archived files were parsed as an application's.
+  if (definition.loader->is_privileged || definition.honor_vm_annotations)
+    return {};
+  const ArchivedClass* archived =
+      Find(mapped, definition.name, [&](const auto* file) {
+        return std::ranges::equal(file->bytes, definition.bytes);
       });
   if (archived == nullptr) return {};
   return {archived->file, archived->verification};
 }
 
-}  // namespace tenon::vm
+}  // namespace tenon::vm::archive

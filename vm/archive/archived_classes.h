@@ -8,16 +8,12 @@
 
 #include "base/arena.h"
 #include "vm/archive/snapshot.h"
-#include "vm/reflection/native_table.h"
 
 namespace tenon::vm::archive {
 
 // For the dumper: lists every class of the rehearsal, and the lambdas that were
 // made for them.
 void CollectApplicationClasses(Snapshot& snapshot, Arena& arena);
-
-// The natives through which the JDK offers lambda classes, and asks for them.
-std::span<const NativeClass> ArchiveNatives();
 
 }  // namespace tenon::vm::archive
 

@@ -13,6 +13,7 @@
 #include "vm/core/stubs.h"
 #include "vm/core/universe.h"
 #include "vm/core/upcalls.h"
+#include "vm/jni/native_binding.h"
 #include "vm/objects/call.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"

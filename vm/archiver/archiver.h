@@ -1,15 +1,20 @@
-// What boot and shutdown see of archives. docs/archives.md has the design.
+// Boot's whole view of archives. Each assembly binds these functions at link
+// time, to vm/archive or to a version that has none. docs/archives.md has the
+// design.
 
 #ifndef TENON_VM_ARCHIVER_ARCHIVER_H_
 #define TENON_VM_ARCHIVER_ARCHIVER_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "base/function_ref.h"
 #include "base/units.h"
+#include "vm/classes/class_filter.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/thread.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon {
 class FlagTable;
@@ -64,6 +69,12 @@ bool HasBootLayer();
 [[nodiscard]] bool PrepareDump(std::string& error);
 [[nodiscard]] bool Dump(Thread& thread, FunctionRef<bool()> start_class_library,
                         std::string& error);
+
+// A ClassFilter: what the archive has for exactly these bytes.
+ParsedClass FindParsedClass(Thread& thread, const ClassDefinition& definition,
+                            Arena& arena, ClassParser parse);
+// The natives through which the JDK offers lambda classes, and asks for them.
+std::span<const NativeClass> ArchiveNatives();
 
 // Saves what this run has learnt. The world is stopped for good.
 void AtExit();

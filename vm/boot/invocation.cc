@@ -1,23 +1,23 @@
-#include "vm/boot/invocation.h"
+// The functions by which a launcher or an embedder makes the VM.
+
+#include <jni.h>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 #include "base/float_mode.h"
-#include "vm/agents/agents.h"
 #include "vm/boot/boot.h"
 #include "vm/boot/command_line.h"
 #include "vm/boot/flags.h"
 #include "vm/core/universe.h"
 #include "vm/jni/environment.h"
+#include "vm/jni/java_vm.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/host.h"
 #include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
-#include "vm/signals/signals.h"
-#include "vm/threads/java_thread.h"
 #include "vm/threads/shutdown.h"
 
 namespace tenon::vm {
@@ -41,101 +41,6 @@ bool TakesOptions(jint version) {
   return version != JNI_VERSION_1_1 && jni::IsSupportedVersion(version);
 }
 
-// The thread is in native code.
-JNIEnv* EnvironmentOf(Thread& thread) {
-  if (thread.extension != nullptr) return &jni::Environment::Of(thread);
-  const jni::RunningScope vm(thread);
-  return &jni::Environment::Of(thread);
-}
-
-jint Attach(void** env, const JavaVMAttachArgs* arguments, bool is_daemon) {
-  if (HasEnded()) return JNI_ERR;
-  if (Thread::Current() == nullptr) {
-    if (arguments != nullptr && !jni::IsSupportedVersion(arguments->version)) {
-      arguments = nullptr;  // Nothing more of them can be read.
-    }
-    const StandardFloatScope standard;
-    UnblockSignals();
-    Thread& thread = AttachOsThread();
-    bool attached = false;
-    {
-      const Local group(
-          thread,
-          jni::Resolve(arguments != nullptr ? arguments->group : nullptr));
-      attached = BecomeJavaThread(
-          thread,
-          {arguments != nullptr ? arguments->name : nullptr, group, is_daemon});
-    }
-    if (!attached) {
-      thread.Destroy();
-      BlockSignalsAgain();
-      return JNI_ERR;
-    }
-    thread.BecomeSafe();
-  }
-  *env = EnvironmentOf(*Thread::Current());
-  return JNI_OK;
-}
-
-template <bool is_daemon>
-jint AttachCurrentThread(JavaVM* /*vm*/, void** env, void* arguments) {
-  return Attach(env, static_cast<JavaVMAttachArgs*>(arguments), is_daemon);
-}
-
-bool HasJavaFrames(const Thread& thread) {
-  return !thread.exit_frame.is_null();
-}
-
-jint DetachCurrentThread(JavaVM* /*vm*/) {
-  if (HasEnded()) return JNI_ERR;
-  Thread* thread = Thread::Current();
-  if (thread == nullptr) return JNI_OK;
-  if (HasJavaFrames(*thread)) return JNI_ERR;
-  const StandardFloatScope standard;
-  thread->BecomeRunning();
-  EndJavaThread(*thread);
-  thread->Destroy();
-  BlockSignalsAgain();
-  return JNI_OK;
-}
-
-jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
-  *env = nullptr;
-  if (agents::IsJvmtiVersion(version)) {
-    return agents::NewEnvironment(env, version);
-  }
-  Thread* thread = Thread::Current();
-  if (thread == nullptr || HasEnded()) return JNI_EDETACHED;
-  if (!jni::IsSupportedVersion(version)) return JNI_EVERSION;
-  *env = EnvironmentOf(*thread);
-  return JNI_OK;
-}
-
-jint DestroyJavaVm(JavaVM* /*vm*/) {
-  void* env = nullptr;
-  char name[] = "DestroyJavaVM";
-  const JavaVMAttachArgs arguments = {jni::kVersion, name, nullptr};
-  if (const jint result = Attach(&env, &arguments, false); result != JNI_OK) {
-    return result;
-  }
-  Thread& thread = *Thread::Current();
-  if (HasJavaFrames(thread)) return JNI_ERR;
-  const StandardFloatScope standard;
-  thread.BecomeRunning();
-  ShutDown(thread);
-  return JNI_OK;
-}
-
-constexpr JNIInvokeInterface_ kInvocationTable = {
-    .DestroyJavaVM = DestroyJavaVm,
-    .AttachCurrentThread = AttachCurrentThread<false>,
-    .DetachCurrentThread = DetachCurrentThread,
-    .GetEnv = GetEnv,
-    .AttachCurrentThreadAsDaemon = AttachCurrentThread<true>,
-};
-
-constinit JavaVM java_vm = {&kInvocationTable};
-
 jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
   if (!TakesOptions(arguments.version)) return JNI_EVERSION;
   if (Stage expected = Stage::kNone;
@@ -157,7 +62,7 @@ jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
   SetProcessLimits();
   Thread* thread = Boot(boot);
   if (thread == nullptr) return JNI_ERR;
-  *vm = &java_vm;
+  *vm = jni::TheJavaVm();
   *env = static_cast<JNIEnv*>(&jni::Environment::Of(*thread));
   thread->BecomeSafe();
   stage = Stage::kCreated;
@@ -165,8 +70,6 @@ jint CreateJavaVm(JavaVM** vm, void** env, const JavaVMInitArgs& arguments) {
 }
 
 }  // namespace
-
-JavaVM* TheJavaVm() { return &java_vm; }
 
 extern "C" {
 
@@ -188,7 +91,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* arguments) {
 JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity,
                                      jsize* count) {
   const bool exists = stage == Stage::kCreated && !HasEnded();
-  if (exists && capacity > 0) vms[0] = &java_vm;
+  if (exists && capacity > 0) vms[0] = jni::TheJavaVm();
   if (count != nullptr) *count = exists ? 1 : 0;
   return JNI_OK;
 }

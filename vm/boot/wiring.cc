@@ -2,13 +2,56 @@
 
 #include "vm/agents/agents.h"
 #include "vm/archiver/archiver.h"
+#include "vm/classes/class_filter.h"
+#include "vm/continuations/natives.h"
 #include "vm/core/events.h"
+#include "vm/diagnostics/snapshot_natives.h"
+#include "vm/foreign/linker.h"
+#include "vm/invoke/method_handle_natives.h"
+#include "vm/jni/java_vm.h"
 #include "vm/management/attach.h"
 #include "vm/management/out_of_memory.h"
+#include "vm/management/tables.h"
+#include "vm/natives/tables.h"
+#include "vm/reflection/native_table.h"
+#include "vm/signals/signals.h"
 #include "vm/threads/java_thread.h"
+#include "vm/threads/thread_natives.h"
 
 namespace tenon::vm {
 namespace {
+
+// Those that every start needs come first.
+constexpr NativeTable kNativeTables[] = {
+    ObjectNatives,
+    ClassNatives,
+    UnsafeNatives,
+    SystemNatives,
+    ThreadNatives,
+    SignalNatives,
+    ClassLoaderNatives,
+    ModuleNatives,
+    ReflectionNatives,
+    ArrayNatives,
+    StackTraceNatives,
+    MethodHandleNatives,
+    ConstantPoolNatives,
+    StackWalkerNatives,
+    ScopedMemoryNatives,
+    ThreadSnapshotNatives,
+    archive::ArchiveNatives,
+    continuations::Natives,
+    foreign::DowncallNatives,
+    foreign::UpcallNatives,
+    management::DiagnosticNatives,
+    management::MemoryNatives,
+    management::RuntimeNatives,
+    management::ThreadNatives,
+};
+
+// An archived file is of no use once an agent has changed the bytes.
+constexpr ClassFilter kClassFilters[] = {agents::TransformClass,
+                                         archive::FindParsedClass};
 
 void AddListeners() {
   events.class_freed.Listen(agents::FreeVersionsOf);
@@ -23,6 +66,11 @@ void AddListeners() {
 
 }  // namespace
 
-void WireLayers() { AddListeners(); }
+void WireLayers() {
+  AddListeners();
+  SetNativeTables(kNativeTables);
+  SetClassFilters(kClassFilters);
+  jni::SetJvmtiFactory(agents::NewEnvironment);
+}
 
 }  // namespace tenon::vm

@@ -7,6 +7,7 @@
 #include "modules/module_entry.h"
 #include "vm/classes/access.h"
 #include "vm/classes/class_builder.h"
+#include "vm/classes/class_filter.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/metadata_limit.h"
@@ -107,24 +108,6 @@ const ClassFile* Parse(Thread& thread, const ClassDefinition& definition,
     RecordFootprint(*file, arena.used() - used_before, definition);
   }
   return file;
-}
-
-// There is no file if it throws.
-ParsedClass FileFor(Thread& thread, const ClassDefinition& definition,
-                    ClassDraft& draft) {
-  const auto parse = [&](const ClassDefinition& given) {
-    return Parse(thread, given, draft);
-  };
-  const ClassFile* transformed =
-      TransformClass(thread, definition, draft.arena(), parse);
-  if (transformed != nullptr || thread.has_exception()) return {transformed};
-  // Archived files were parsed as an application's.
-  if (!definition.loader->is_privileged && !definition.honor_vm_annotations) {
-    const ParsedClass archived =
-        FindParsedClass(definition.name, definition.bytes);
-    if (archived.file != nullptr) return archived;
-  }
-  return {parse(definition)};
 }
 
 Class* LoadSupertype(Thread& thread, Loader* loader, const ClassFile& file,
@@ -288,7 +271,10 @@ Class* DefineIn(Thread& thread, const ClassDefinition& definition,
                 ClassGroup& group) {
   Loader* loader = definition.loader;
   ClassDraft draft(loader, group);
-  const auto [file, verification] = FileFor(thread, definition, draft);
+  const auto [file, verification] = FilterClass(
+      thread, definition, draft.arena(), [&](const ClassDefinition& given) {
+        return Parse(thread, given, draft);
+      });
   if (file == nullptr) return nullptr;
   Class* klass = Derive(thread, definition, draft, *file);
   if (klass == nullptr) return nullptr;

@@ -15,6 +15,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
+#include "vm/objects/stack_trace.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
 

@@ -13,20 +13,7 @@
 
 namespace tenon::vm {
 
-struct ClassDefinition;
-
 // From vm/natives.
-
-// Sets the native method's `native_function`, or throws and returns false. The
-// function takes the lock of a synchronized method itself.
-[[nodiscard]] bool BindNative(Thread& thread, Method* method);
-
-// Throwable.fillInStackTrace. It runs no Java code, and if the heap is full it
-// leaves the trace empty and throws nothing.
-void FillInStackTrace(Thread& thread, Handle throwable);
-// Turns a backtrace that keeps classes loaded into stack trace elements that do
-// not. If they cannot be made, it drops the trace and throws nothing.
-void DetachStackTrace(Thread& thread, Handle throwable);
 
 // From vm/continuations.
 
@@ -41,23 +28,7 @@ std::vector<uint64_t> CopyFrozenFrames(Ref continuation);
 
 // From vm/agents.
 
-using ClassParser =
-    FunctionRef<const classfile::ClassFile*(const ClassDefinition&)>;
-// Shows the class to the transformers, and parses what they make of it. Returns
-// null if they leave it alone, or if it throws.
-const classfile::ClassFile* TransformClass(Thread& thread,
-                                           const ClassDefinition& definition,
-                                           Arena& arena, ClassParser parse);
-
 // From vm/archive.
-
-struct ParsedClass {
-  const classfile::ClassFile* file = nullptr;
-  const classfile::VerificationRecord* verification = nullptr;
-};
-// What the archive has for exactly these bytes; no file if it has nothing.
-ParsedClass FindParsedClass(std::string_view name,
-                            std::span<const uint8_t> bytes);
 
 // From vm/invoke. The core keeps the results and remembers the failures.
 

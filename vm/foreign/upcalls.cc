@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "base/check.h"
-#include "vm/boot/invocation.h"
 #include "vm/classes/dispatch.h"
 #include "vm/foreign/linker.h"
 #include "vm/foreign/places.h"
 #include "vm/foreign/trampolines.h"
 #include "vm/jni/c_call.h"
 #include "vm/jni/environment.h"
+#include "vm/jni/java_vm.h"
 #include "vm/objects/known.h"
 #include "vm/threads/shutdown.h"
 
@@ -57,12 +57,12 @@ Thread& AttachedThread() {
     return key;
   }();
   void* env = nullptr;
-  if (TheJavaVm()->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
+  if (jni::TheJavaVm()->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
     // It stops as the attached threads have, so that the exit stays clean.
     while (HasEnded()) pause();
     Fatal("a thread cannot be attached for an upcall: the heap is full");
   }
-  pthread_setspecific(detacher, TheJavaVm());
+  pthread_setspecific(detacher, jni::TheJavaVm());
   return *Thread::Current();
 }
 

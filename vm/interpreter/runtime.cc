@@ -6,6 +6,7 @@
 #include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/upcalls.h"
+#include "vm/jni/native_binding.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/objects.h"

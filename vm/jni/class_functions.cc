@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "classfile/names.h"
-#include "vm/agents/agents.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/initialization.h"
@@ -13,6 +12,7 @@
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
 #include "vm/jni/native_call.h"
+#include "vm/jni/native_prefixes.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/reflection/reflection.h"
@@ -189,7 +189,7 @@ jint RegisterNatives(JNIEnv* env, jclass mirror, const JNINativeMethod* entries,
   for (const JNINativeMethod& entry : std::span(entries, std::max(count, 0))) {
     Method* method = Search(FindMethod, klass, entry.name, entry.signature);
     if (method != nullptr && !method->Is(classfile::kAccNative)) {
-      if (Method* wrapped = agents::NativeWrappedBy(method)) method = wrapped;
+      if (Method* wrapped = NativeWrappedBy(method)) method = wrapped;
     }
     if (method == nullptr || !method->Is(classfile::kAccNative)) {
       const std::string name =

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vm/boot/invocation.h"
 #include "vm/jni/function_table.h"
+#include "vm/jni/java_vm.h"
 
 namespace tenon::vm::jni {
 namespace {

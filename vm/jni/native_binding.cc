@@ -7,14 +7,15 @@
 #include <vector>
 
 #include "classfile/modified_utf8.h"
-#include "vm/agents/agents.h"
 #include "vm/classes/class_loading.h"
 #include "vm/jni/libraries.h"
 #include "vm/jni/native_call.h"
+#include "vm/jni/native_prefixes.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon::vm {
 namespace {
@@ -85,7 +86,7 @@ void* FindInLoadedLibraries(Thread& thread, const Method* method,
 
 void* FindFunction(Thread& thread, const Method* method) {
   std::vector<std::string> symbols = SymbolsOf(method);
-  if (const Method* wrapper = agents::WrapperOf(method)) {
+  if (const Method* wrapper = jni::WrapperOf(method)) {
     std::ranges::copy(SymbolsOf(wrapper), std::back_inserter(symbols));
   }
   if (method->holder->loader->is_boot()) {
@@ -105,7 +106,13 @@ void* FindFunction(Thread& thread, const Method* method) {
 
 }  // namespace
 
-bool BindJniNative(Thread& thread, Method* method) {
+bool BindNative(Thread& thread, Method* method) {
+  const Method* wrapper = jni::WrapperOf(method);
+  if (const NativeFunction built_in =
+          FindBuiltInNative(wrapper != nullptr ? wrapper : method)) {
+    method->native_function.store(built_in, std::memory_order_release);
+    return true;
+  }
   void* function = FindFunction(thread, method);
   if (function == nullptr) return false;
   jni::SetJniFunction(method, function);

@@ -1,4 +1,5 @@
-// Binding a native method to a function of a native library.
+// Binding a native method to its function: one of the VM's own, or else one
+// that a native library has under the method's JNI name.
 
 #ifndef TENON_VM_JNI_NATIVE_BINDING_H_
 #define TENON_VM_JNI_NATIVE_BINDING_H_
@@ -7,9 +8,9 @@
 
 namespace tenon::vm {
 
-// Finds the function by its JNI name and sets the method's `native_function`,
-// or throws UnsatisfiedLinkError and returns false.
-[[nodiscard]] bool BindJniNative(Thread& thread, Method* method);
+// Sets the method's `native_function`, or throws UnsatisfiedLinkError and
+// returns false. The function takes the lock of a synchronized method itself.
+[[nodiscard]] bool BindNative(Thread& thread, Method* method);
 
 }  // namespace tenon::vm
 

@@ -1,32 +1,22 @@
-// Each transformer that wraps a native method puts its prefix before the name
-// that the one before it left.
+#include "vm/jni/native_prefixes.h"
 
 #include <ranges>
-#include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
-#include "vm/agents/agents.h"
-#include "vm/agents/environment.h"
+#include "base/mutex.h"
 #include "vm/core/universe.h"
 
-namespace tenon::vm::agents {
+namespace tenon::vm::jni {
 namespace {
 
-// In the order in which their transformers see a class.
+constinit Mutex mutex;
+[[clang::no_destroy]] constinit std::vector<std::string> all_prefixes
+    TENON_GUARDED_BY(mutex);
+
 std::vector<std::string> AllPrefixes() {
-  std::vector<std::string> all;
-  for (const bool retransformers : {false, true}) {
-    for (Environment* env = Environment::First(); env != nullptr;
-         env = env->next) {
-      MutexLock lock(env->mutex);
-      if (env->capabilities.can_retransform_classes == retransformers) {
-        all.insert(all.end(), env->native_prefixes.begin(),
-                   env->native_prefixes.end());
-      }
-    }
-  }
-  return all;
+  const MutexLock lock(mutex);
+  return all_prefixes;
 }
 
 Method* Sibling(const Method* method, std::string_view name) {
@@ -34,6 +24,11 @@ Method* Sibling(const Method* method, std::string_view name) {
 }
 
 }  // namespace
+
+void SetNativePrefixes(std::vector<std::string> in_order) {
+  const MutexLock lock(mutex);
+  all_prefixes = std::move(in_order);
+}
 
 const Method* WrapperOf(const Method* native) {
   std::string_view name = native->name->view();
@@ -58,4 +53,4 @@ Method* NativeWrappedBy(const Method* wrapper) {
   return nullptr;
 }
 
-}  // namespace tenon::vm::agents
+}  // namespace tenon::vm::jni

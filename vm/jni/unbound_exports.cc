@@ -10,6 +10,7 @@
 #include "base/check.h"
 #include "vm/jni/environment.h"
 #include "vm/objects/exceptions.h"
+#include "vm/objects/stack_trace.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -8,6 +8,7 @@
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
+#include "vm/reflection/widening.h"
 
 namespace tenon::vm {
 namespace {

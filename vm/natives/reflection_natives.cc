@@ -13,6 +13,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/stack_trace.h"
 #include "vm/reflection/reflection.h"
+#include "vm/reflection/widening.h"
 
 namespace tenon::vm {
 namespace {

@@ -1,10 +1,9 @@
-// What the natives have in common: building results, and converting arguments.
+// Building objects and arrays out of the VM's own data.
 
 #ifndef TENON_VM_OBJECTS_BUILDING_H_
 #define TENON_VM_OBJECTS_BUILDING_H_
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -58,11 +57,6 @@ Ref MirrorOrNull(const Class* klass);
 
 // The text of a String, with slashes for its dots.
 std::string InternalNameOf(Ref string);
-
-// A widening primitive conversion (JLS 5.1.2) or the identity. Anything else
-// throws IllegalArgumentException.
-std::optional<Slot> Widen(Thread& thread, Slot value, BasicType from,
-                          BasicType to);
 
 }  // namespace tenon::vm
 

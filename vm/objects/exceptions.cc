@@ -18,6 +18,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/scoped_values.h"
+#include "vm/objects/stack_trace.h"
 #include "vm/objects/strings.h"
 
 namespace tenon::vm {

@@ -7,12 +7,10 @@
 #include <algorithm>
 #include <array>
 
-#include "classfile/null_pointer_message.h"
 #include "modules/module_entry.h"
 #include "vm/classes/class_loading.h"
 #include "vm/core/method_code.h"
 #include "vm/core/upcalls.h"
-#include "vm/natives/tables.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
@@ -142,49 +140,6 @@ Ref NameOfClass(Thread& thread, const Class* klass) {
   return name;
 }
 
-Ref FillInOwnTrace(Thread& thread, Handle self, int32_t /*unused*/) {
-  FillInStackTrace(thread, self);
-  return *self;
-}
-
-void InitElements(Thread& thread, Handle elements, Handle trace,
-                  int32_t depth) {
-  Local element(thread);
-  for (int32_t i = 0; i < depth; ++i) {
-    element = ElementAt(*elements, i);
-    if (!FillStackTraceElement(thread, element, FramesIn(*trace)[i].Unpack())) {
-      return;
-    }
-  }
-}
-
-Ref ExplainNullPointer(Thread& thread, Handle self) {
-  const std::optional origin = OriginOf(*self);
-  if (!options().helpful_null_pointer_messages || !origin ||
-      origin->method->info->code == nullptr) {
-    return nullptr;
-  }
-  const std::string message = classfile::NullPointerMessage(
-      origin->method->holder->pool(), *origin->method->info, origin->bci);
-  return message.empty() ? nullptr : NewString(thread, message);
-}
-
-constexpr NativeEntry kThrowable[] = {
-    {"fillInStackTrace", kNative<FillInOwnTrace>},
-};
-constexpr NativeEntry kStackTraceElement[] = {
-    {"initStackTraceElements", kNative<InitElements>},
-};
-constexpr NativeEntry kNullPointerException[] = {
-    {"getExtendedNPEMessage", kNative<ExplainNullPointer>},
-};
-
-constexpr NativeClass kClasses[] = {
-    {"java/lang/Throwable", kThrowable},
-    {kElement, kStackTraceElement},
-    {"java/lang/NullPointerException", kNullPointerException},
-};
-
 }  // namespace
 
 void FillInStackTrace(Thread& thread, Handle throwable) {
@@ -296,6 +251,15 @@ bool IsCallForwarder(const Method* method) {
              "jdk/internal/reflect/MethodAccessorImpl";
 }
 
-std::span<const NativeClass> StackTraceNatives() { return kClasses; }
+void FillStackTraceElements(Thread& thread, Handle elements, Handle trace,
+                            int32_t depth) {
+  Local element(thread);
+  for (int32_t i = 0; i < depth; ++i) {
+    element = ElementAt(*elements, i);
+    if (!FillStackTraceElement(thread, element, FramesIn(*trace)[i].Unpack())) {
+      return;
+    }
+  }
+}
 
 }  // namespace tenon::vm

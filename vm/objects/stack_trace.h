@@ -33,11 +33,23 @@ class HeldFrames {
   FramesPin versions_pin_;
 };
 
+// Throwable.fillInStackTrace. It runs no Java code, and if the heap is full it
+// leaves the trace empty and throws nothing.
+void FillInStackTrace(Thread& thread, Handle throwable);
+
+// Turns a backtrace that keeps classes loaded into stack trace elements that do
+// not. If they cannot be made, it drops the trace and throws nothing.
+void DetachStackTrace(Thread& thread, Handle throwable);
+
 // A StackTraceElement[] of exactly these frames. Returns null if it throws.
 Ref NewStackTrace(Thread& thread, std::span<const JavaFrame> frames);
 
 // Makes a blank StackTraceElement describe `frame`. Returns false if it throws.
 bool FillStackTraceElement(Thread& thread, Handle element, JavaFrame frame);
+
+// The same for the first `depth` frames of a Throwable's backtrace.
+void FillStackTraceElements(Thread& thread, Handle elements, Handle trace,
+                            int32_t depth);
 
 // Where the exception was made. Nothing if it has no trace, or if that frame is
 // hidden. Reaches no safepoint.

@@ -37,6 +37,13 @@ struct NativeClass {
   std::span<const NativeEntry> methods;
 };
 
+// Each source file that has natives lists them in one of these.
+using NativeTable = std::span<const NativeClass> (*)();
+// For boot. The list lasts.
+void SetNativeTables(std::span<const NativeTable> tables);
+// Null if no table has the method.
+NativeFunction FindBuiltInNative(const Method* method);
+
 namespace internal {
 
 template <typename T>

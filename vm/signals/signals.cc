@@ -150,6 +150,28 @@ sigset_t Unblock() {
   return before;
 }
 
+int32_t FindSignal(Thread& /*thread*/, Ref name) {
+  return SignalNamed(ToUtf8(name));
+}
+
+int64_t HandleSignal(Thread& /*thread*/, int32_t number, int64_t handler) {
+  return SetSignalHandler(number, handler);
+}
+
+void RaiseSignal(Thread& thread, int32_t number) {
+  const SafeScope safe(thread);
+  raise(number);
+}
+
+constexpr NativeEntry kSignalMethods[] = {
+    {"findSignal0", kNative<FindSignal>},
+    {"handle0", kNative<HandleSignal>},
+    {"raise0", kNative<RaiseSignal>},
+};
+
+constexpr NativeClass kClasses[] = {
+    {"jdk/internal/misc/Signal", kSignalMethods}};
+
 }  // namespace
 
 void InstallSignalHandlers() {
@@ -228,17 +250,6 @@ int64_t SetSignalHandler(int32_t number, int64_t handler) {
   return old == CountSignal ? kJavaHandler : reinterpret_cast<int64_t>(old);
 }
 
-int32_t FindSignal(Thread& /*thread*/, Ref name) {
-  return SignalNamed(ToUtf8(name));
-}
-
-int64_t HandleSignal(Thread& /*thread*/, int32_t number, int64_t handler) {
-  return SetSignalHandler(number, handler);
-}
-
-void RaiseSignal(Thread& thread, int32_t number) {
-  const SafeScope safe(thread);
-  raise(number);
-}
+std::span<const NativeClass> SignalNatives() { return kClasses; }
 
 }  // namespace tenon::vm

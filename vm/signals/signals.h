@@ -4,9 +4,10 @@
 #define TENON_VM_SIGNALS_SIGNALS_H_
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
-#include "vm/core/thread.h"
+#include "vm/reflection/native_table.h"
 
 namespace tenon::vm {
 
@@ -26,10 +27,8 @@ int32_t SignalNamed(std::string_view name);
 // Returns the old one, or -1 if the VM keeps the signal to itself.
 int64_t SetSignalHandler(int32_t number, int64_t handler);
 
-// The natives of jdk.internal.misc.Signal.
-int32_t FindSignal(Thread& thread, Ref name);
-int64_t HandleSignal(Thread& thread, int32_t number, int64_t handler);
-void RaiseSignal(Thread& thread, int32_t number);
+// Those of jdk.internal.misc.Signal.
+std::span<const NativeClass> SignalNatives();
 
 }  // namespace tenon::vm
 

@@ -9,16 +9,12 @@
 
 #include "base/os_thread.h"
 #include "vm/core/special_accesses.h"
-#include "vm/diagnostics/thread_snapshot.h"
 #include "vm/locks/monitors.h"
 #include "vm/locks/thread_status.h"
-#include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/scoped_values.h"
-#include "vm/objects/stack_trace.h"
 #include "vm/objects/strings.h"
-#include "vm/signals/signals.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm {
@@ -27,7 +23,6 @@ namespace {
 constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
 
 constinit KnownClass thread_class("java/lang/Thread");
-constinit KnownClass stack_trace_class("[Ljava/lang/StackTraceElement;");
 
 // Java counts it up through Unsafe. The main thread has the identifier 3.
 constinit std::atomic<int64_t> next_thread_id = 4;
@@ -92,29 +87,6 @@ void SetNativeName(Thread& thread, Ref /*self*/, Ref name) {
   if (thread.os_id != getpid()) OsThread::SetCurrentName(ToUtf8(name).c_str());
 }
 
-// Null for a thread that is not alive.
-Ref TraceOf(Thread& thread, const ThreadSnapshot* snapshot) {
-  return snapshot != nullptr ? NewStackTrace(thread, snapshot->frames)
-                             : nullptr;
-}
-
-Ref GetStackTrace(Thread& thread, Ref java_thread) {
-  const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread, java_thread);
-  return TraceOf(thread, snapshots.Find(id));
-}
-
-Ref DumpThreads(Thread& thread, Ref java_threads) {
-  std::vector<int64_t> ids(java_threads.length());
-  for (int32_t i = 0; i < java_threads.length(); ++i) {
-    ids[i] = IdOfThread(ElementAt(java_threads, i));
-  }
-  const ThreadSnapshots snapshots(thread, {.ids = ids, .depth = SIZE_MAX});
-  return NewFilledArray(thread, stack_trace_class, ids.size(), [&](size_t i) {
-    return TraceOf(thread, snapshots.Find(ids[i]));
-  });
-}
-
 std::vector<Ref> LivePlatformThreads() {
   std::vector<Ref> found;
   ForEachThread([&](Thread& each) {
@@ -142,14 +114,11 @@ constexpr NativeEntry kThreadMethods[] = {
     {"clearInterruptEvent", DoNothing},
     {"currentCarrierThread", kNative<CurrentCarrierThread>},
     {"currentThread", kNative<CurrentThread>},
-    {"dumpThreads", kNative<DumpThreads>},
     // What the interpreter passes is a real object already. To the compiler
-    // this
-    // is an intrinsic, which makes it one.
+    // this is an intrinsic, which makes it one.
     {"ensureMaterializedForStackWalk", DoNothing},
     {"findScopedValueBindings", kNative<FindScopedValueBindings>},
     {"getNextThreadIdOffset", kNative<NextThreadIdAddress>},
-    {"getStackTrace0", kNative<GetStackTrace>},
     {"getThreads", kNative<GetThreads>},
     {"holdsLock", kNative<HoldsLockOf>},
     {"interrupt0", kNative<Interrupt>},
@@ -165,15 +134,8 @@ constexpr NativeEntry kThreadMethods[] = {
     {"yield0", kNative<Yield>},
 };
 
-constexpr NativeEntry kSignalMethods[] = {
-    {"findSignal0", kNative<FindSignal>},
-    {"handle0", kNative<HandleSignal>},
-    {"raise0", kNative<RaiseSignal>},
-};
-
 constexpr NativeClass kClasses[] = {
     {"java/lang/Thread", kThreadMethods},
-    {"jdk/internal/misc/Signal", kSignalMethods},
 };
 
 }  // namespace

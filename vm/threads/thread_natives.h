@@ -1,4 +1,4 @@
-// The native methods that are about threads and signals.
+// The native methods that are about threads.
 
 #ifndef TENON_VM_THREADS_THREAD_NATIVES_H_
 #define TENON_VM_THREADS_THREAD_NATIVES_H_
@@ -12,7 +12,7 @@
 
 namespace tenon::vm {
 
-// Those of Thread, ContinuationSupport and Signal.
+// Most of those of Thread.
 std::span<const NativeClass> ThreadNatives();
 
 // The platform threads that are alive, as a Thread[]. Null if it throws.

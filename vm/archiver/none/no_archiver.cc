@@ -2,8 +2,8 @@
 
 #include "base/check.h"
 #include "base/flag_table.h"
-#include "vm/archive/archived_classes.h"
 #include "vm/archiver/archiver.h"
+#include "vm/classes/class_filter.h"
 #include "vm/core/upcalls.h"
 
 namespace tenon::vm::archive {
@@ -43,6 +43,12 @@ bool PrepareDump(std::string& error) {
 }
 
 bool HasBootLayer() { return false; }
+ParsedClass FindParsedClass(Thread& /*thread*/,
+                            const ClassDefinition& /*definition*/,
+                            Arena& /*arena*/, ClassParser /*parse*/) {
+  return {};
+}
+
 void AtExit() {}
 std::span<const NativeClass> ArchiveNatives() { return kClasses; }
 
@@ -57,12 +63,3 @@ bool Dump(Thread& /*thread*/, FunctionRef<bool()> /*start_class_library*/,
 }
 
 }  // namespace tenon::vm::archive
-
-namespace tenon::vm {
-
-ParsedClass FindParsedClass(std::string_view /*name*/,
-                            std::span<const uint8_t> /*bytes*/) {
-  return {};
-}
-
-}  // namespace tenon::vm

@@ -1,0 +1,114 @@
+#include "vm/jni/java_vm.h"
+
+#include "base/float_mode.h"
+#include "vm/jni/environment.h"
+#include "vm/signals/signals.h"
+#include "vm/threads/java_thread.h"
+#include "vm/threads/shutdown.h"
+
+namespace tenon::vm::jni {
+namespace {
+
+constinit JvmtiFactory new_jvmti_environment = nullptr;
+
+bool IsJvmtiVersion(jint version) { return version >> 28 == 3; }
+
+// The thread is in native code.
+JNIEnv* EnvironmentOf(Thread& thread) {
+  if (thread.extension != nullptr) return &Environment::Of(thread);
+  const RunningScope vm(thread);
+  return &Environment::Of(thread);
+}
+
+jint Attach(void** env, const JavaVMAttachArgs* arguments, bool is_daemon) {
+  if (HasEnded()) return JNI_ERR;
+  if (Thread::Current() == nullptr) {
+    if (arguments != nullptr && !IsSupportedVersion(arguments->version)) {
+      arguments = nullptr;  // Nothing more of them can be read.
+    }
+    const StandardFloatScope standard;
+    UnblockSignals();
+    Thread& thread = AttachOsThread();
+    bool attached = false;
+    {
+      const Local group(
+          thread, Resolve(arguments != nullptr ? arguments->group : nullptr));
+      attached = BecomeJavaThread(
+          thread,
+          {arguments != nullptr ? arguments->name : nullptr, group, is_daemon});
+    }
+    if (!attached) {
+      thread.Destroy();
+      BlockSignalsAgain();
+      return JNI_ERR;
+    }
+    thread.BecomeSafe();
+  }
+  *env = EnvironmentOf(*Thread::Current());
+  return JNI_OK;
+}
+
+template <bool is_daemon>
+jint AttachCurrentThread(JavaVM* /*vm*/, void** env, void* arguments) {
+  return Attach(env, static_cast<JavaVMAttachArgs*>(arguments), is_daemon);
+}
+
+bool HasJavaFrames(const Thread& thread) {
+  return !thread.exit_frame.is_null();
+}
+
+jint DetachCurrentThread(JavaVM* /*vm*/) {
+  if (HasEnded()) return JNI_ERR;
+  Thread* thread = Thread::Current();
+  if (thread == nullptr) return JNI_OK;
+  if (HasJavaFrames(*thread)) return JNI_ERR;
+  const StandardFloatScope standard;
+  thread->BecomeRunning();
+  EndJavaThread(*thread);
+  thread->Destroy();
+  BlockSignalsAgain();
+  return JNI_OK;
+}
+
+jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
+  *env = nullptr;
+  if (IsJvmtiVersion(version)) return new_jvmti_environment(env, version);
+  Thread* thread = Thread::Current();
+  if (thread == nullptr || HasEnded()) return JNI_EDETACHED;
+  if (!IsSupportedVersion(version)) return JNI_EVERSION;
+  *env = EnvironmentOf(*thread);
+  return JNI_OK;
+}
+
+jint DestroyJavaVm(JavaVM* /*vm*/) {
+  void* env = nullptr;
+  char name[] = "DestroyJavaVM";
+  const JavaVMAttachArgs arguments = {kVersion, name, nullptr};
+  if (const jint result = Attach(&env, &arguments, false); result != JNI_OK) {
+    return result;
+  }
+  Thread& thread = *Thread::Current();
+  if (HasJavaFrames(thread)) return JNI_ERR;
+  const StandardFloatScope standard;
+  thread.BecomeRunning();
+  ShutDown(thread);
+  return JNI_OK;
+}
+
+constexpr JNIInvokeInterface_ kInvocationTable = {
+    .DestroyJavaVM = DestroyJavaVm,
+    .AttachCurrentThread = AttachCurrentThread<false>,
+    .DetachCurrentThread = DetachCurrentThread,
+    .GetEnv = GetEnv,
+    .AttachCurrentThreadAsDaemon = AttachCurrentThread<true>,
+};
+
+constinit JavaVM java_vm = {&kInvocationTable};
+
+}  // namespace
+
+JavaVM* TheJavaVm() { return &java_vm; }
+
+void SetJvmtiFactory(JvmtiFactory factory) { new_jvmti_environment = factory; }
+
+}  // namespace tenon::vm::jni
