@@ -17,7 +17,6 @@
 #include "vm/classes/unloading.h"
 #include "vm/classes/verification.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"

@@ -9,7 +9,6 @@
 #include "vm/agents/environment.h"
 #include "vm/classes/class_filter.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/known.h"
 
 namespace tenon::vm::agents {

@@ -15,11 +15,11 @@
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
 #include "vm/core/pinned_fields.h"
-#include "vm/core/upcalls.h"
 #include "vm/diagnostics/heap_walk.h"
 #include "vm/memory/memory.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/known.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm::agents {
 namespace {

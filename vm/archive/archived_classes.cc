@@ -10,7 +10,6 @@
 #include "vm/classes/class_filter.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/known.h"
 #include "vm/objects/method_types.h"
 

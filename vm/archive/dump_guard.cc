@@ -12,7 +12,6 @@
 #include "vm/core/frame.h"
 #include "vm/core/stubs.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/jni/native_binding.h"
 #include "vm/objects/call.h"
 #include "vm/objects/known.h"
@@ -20,6 +19,7 @@
 #include "vm/reflection/native_table.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -16,7 +16,6 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/events.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"

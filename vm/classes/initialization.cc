@@ -10,7 +10,6 @@
 #include "vm/classes/resolution.h"
 #include "vm/classes/verification.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/call.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"

@@ -1,47 +1,19 @@
 #include "vm/classes/resolution.h"
 
 #include "absl/strings/str_cat.h"
-#include "base/check.h"
 #include "vm/classes/access.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/loader_constraints.h"
-#include "vm/classes/resolution_failures.h"
+#include "vm/classes/resolve_once.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/exceptions.h"
-#include "vm/objects/objects.h"
-#include "vm/objects/strings.h"
 
 namespace tenon::vm {
 namespace {
 
 using classfile::Tag;
-
-// `resolve` returns null if it throws. Of racing threads, the first one wins.
-template <typename T, typename Resolve>
-T* ResolveOnce(Thread& thread, Class* holder, uint16_t index,
-               const Resolve& resolve) {
-  // A redefinition moves the entries, so this is read anew each time.
-  const auto installed = [&] {
-    return static_cast<T*>(
-        holder->resolved[index].load(std::memory_order_acquire));
-  };
-  if (T* earlier = installed()) return earlier;
-  const LinkKey key = KeyOfConstant(index);
-  if (RepeatLinkageError(thread, holder, key)) return nullptr;
-  if (T* result = resolve()) {
-    MutexLock lock(holder->loader->mutex);
-    if (installed() == nullptr && !HasFailed(holder, key)) {
-      holder->resolved[index].store(result, std::memory_order_release);
-    }
-  } else if (!SettleFailure(thread, holder, key,
-                            [&] { return installed() != nullptr; })) {
-    return nullptr;
-  }
-  return RepeatLinkageError(thread, holder, key) ? nullptr : installed();
-}
 
 std::string_view AccessWord(uint16_t flags) {
   if ((flags & classfile::kAccPrivate) != 0) return "private ";
@@ -74,24 +46,6 @@ bool CheckUse(Thread& thread, Class* accessor, Class* named,
                    ", have different Class objects for the type ", type,
                    " used in the signature (",
                    DescribePlaces(accessor, member.holder), ")"));
-}
-
-Ref MakeObjectConstant(Thread& thread, Class* holder, uint16_t index) {
-  const classfile::ConstantPool& pool = holder->pool();
-  switch (pool.TagAt(index)) {
-    case Tag::kString:
-      return InternString(thread, pool.StringAt(index));
-    case Tag::kMethodType:
-      return MakeMethodType(thread, holder, pool.MethodTypeAt(index));
-    case Tag::kMethodHandle:
-      return MakeMethodHandleConstant(thread, holder, index);
-    case Tag::kDynamic:
-      // It may be among its own bootstrap arguments.
-      if (!thread.CheckStack()) return nullptr;
-      return MakeDynamicConstant(thread, holder, index);
-    default:
-      TENON_UNREACHABLE();
-  }
 }
 
 }  // namespace
@@ -181,31 +135,6 @@ Method* ResolveMethod(Thread& thread, Class* holder, uint16_t index) {
         thread, holder, named, Hold(member.name), Hold(member.descriptor),
         holder->pool().TagAt(index) == Tag::kInterfaceMethodRef);
   });
-}
-
-Ref ResolveConstant(Thread& thread, Class* holder, uint16_t index) {
-  const classfile::ConstantPool& pool = holder->pool();
-  switch (pool.TagAt(index)) {
-    case Tag::kInteger:
-      return Box(thread, BasicType::kInt, Slot::Of(pool.IntegerAt(index)));
-    case Tag::kFloat:
-      return Box(thread, BasicType::kFloat, Slot::Of(pool.FloatAt(index)));
-    case Tag::kLong:
-      return Box(thread, BasicType::kLong, Slot::Of(pool.LongAt(index)));
-    case Tag::kDouble:
-      return Box(thread, BasicType::kDouble, Slot::Of(pool.DoubleAt(index)));
-    case Tag::kClass: {
-      const Class* klass = ResolveClass(thread, holder, index);
-      return klass != nullptr ? MirrorOf(klass) : nullptr;
-    }
-    default:
-      break;
-  }
-  const Root* root = ResolveOnce<Root>(thread, holder, index, [&]() -> Root* {
-    const Ref value = MakeObjectConstant(thread, holder, index);
-    return thread.has_exception() ? nullptr : holder->group->Keep(value);
-  });
-  return root != nullptr ? root->Get() : nullptr;
 }
 
 }  // namespace tenon::vm

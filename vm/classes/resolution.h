@@ -15,17 +15,12 @@
 #include <cstdint>
 
 #include "vm/core/metadata.h"
-#include "vm/core/method_code.h"
 
 namespace tenon::vm {
 
 Class* ResolveClass(Thread& thread, Class* holder, uint16_t index);
 Field* ResolveField(Thread& thread, Class* holder, uint16_t index);
 Method* ResolveMethod(Thread& thread, Class* holder, uint16_t index);
-
-// Any loadable constant, as an object: numbers are boxed. A dynamic constant
-// may be null, so ask the thread whether it threw.
-Ref ResolveConstant(Thread& thread, Class* holder, uint16_t index);
 
 // The same by name, with the checks of access and loader constraints unless
 // `accessor` is null. `as_interface` tells which kind of reference it is.
@@ -34,9 +29,6 @@ Field* ResolveField(Thread& thread, Class* accessor, Class* named,
 Method* ResolveMethod(Thread& thread, Class* accessor, Class* named,
                       const Symbol* name, const Symbol* descriptor,
                       bool as_interface);
-
-// Links the invocation at `bci`, unless it is linked. Initialises no class.
-Site* LinkInvocation(Thread& thread, MethodCode* code, uint32_t bci);
 
 }  // namespace tenon::vm
 

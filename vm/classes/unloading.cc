@@ -20,9 +20,10 @@
 #include "vm/core/pinned_fields.h"
 #include "vm/core/thread.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/memory/memory.h"
 #include "vm/objects/objects.h"
+#include "vm/stacks/java_frames.h"
+#include "vm/stacks/thread_roots.h"
 
 namespace tenon::vm {
 namespace {
@@ -147,7 +148,7 @@ void VisitGlobalMarkingRoots(RootVisitor visit) {
 }
 
 void VisitMarkingRoots(Thread& thread, RootVisitor visit) {
-  thread.VisitRoots(visit);
+  VisitThreadRoots(thread, visit);
   if (newest_group == nullptr) return;
   JavaFrames frames = JavaFrames::OnStack(thread);
   for (JavaFrame frame; frames.Next(frame);) {

@@ -16,6 +16,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/pending_references.h"
 #include "vm/settings/class_options.h"
+#include "vm/stacks/thread_roots.h"
 
 namespace tenon::vm::memory {
 
@@ -100,7 +101,7 @@ void JavaClient::VisitRoots(size_t partition,
     VisitGlobalRoots(visit_root);
     compiler::VisitConstants(visit_root);
   } else {
-    threads_[partition - 1]->VisitRoots(visit_root);
+    VisitThreadRoots(*threads_[partition - 1], visit_root);
   }
 }
 
@@ -194,7 +195,7 @@ void JavaClient::VisitRootsOf(heap::MutatorState& mutator, RootUse use,
   if (use == RootUse::kMark) {
     vm::VisitMarkingRoots(thread, SkippingNull(visit));
   } else {
-    thread.VisitRoots(SkippingNull(visit));
+    VisitThreadRoots(thread, SkippingNull(visit));
   }
 }
 

@@ -18,6 +18,7 @@
 #include "vm/compilation/policy.h"
 #include "vm/compilation/routines.h"
 #include "vm/compiler/compiler.h"
+#include "vm/continuations/blocking.h"
 #include "vm/core/class_group.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
@@ -80,7 +81,7 @@ Ref NewMultiArray(Thread& thread, Class* klass, Ref lengths) {
 
 void MonitorEnter(Thread& thread, Ref object) {
   StressLazyDeoptimization(thread);
-  LockObjectForFrame(thread, object);
+  continuations::LockObjectForFrame(thread, object);
 }
 
 void Throw(Thread& thread, Ref exception) { thread.exception = exception; }

@@ -9,9 +9,12 @@
 #include "vm/core/method_code.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
+#include "vm/stacks/thread_roots.h"
 
 namespace tenon::vm::continuations {
 namespace {
+
+constinit KnownClass chunk_class("jdk/internal/vm/StackChunk");
 
 std::span<LockStack::Entry> LocksOf(const Thread& thread, const Mount& mount) {
   return {thread.locks.bottom + mount.first_lock, thread.locks.top};
@@ -41,6 +44,17 @@ Ref EnsureTokens(Thread& thread) {
     SetElement(*tokens, i, token);
   }
   return thread.has_exception() ? nullptr : *tokens;
+}
+
+// It may throw.
+void MakeRoom(Thread& thread, Handle continuation, FrozenStack::Room room) {
+  const Local words(thread, NewArray(thread, BasicType::kLong, room.words));
+  if (!words) return;
+  const Local references(
+      thread, NewArrayOf(thread, known::object.IfLoaded(), room.references));
+  if (!references) return;
+  const Ref chunk = NewInstance(thread, chunk_class.IfLoaded());
+  if (chunk) FrozenStack::Move(*continuation, chunk, *words, *references);
 }
 
 }  // namespace
@@ -82,7 +96,7 @@ Frame Freezer::ListReferences() {
       keep(token, frame);
       continue;
     }
-    frame.VisitRoots(thread_, add);
+    VisitRootsInFrame(thread_, frame, add);
     if (kind == Frame::Kind::kInterpreted) {
       const ClassGroup& group = *frame.code()->method->holder->group;
       if (group.is_unloadable) keep(group.anchor.load()->Get(), frame);
@@ -112,14 +126,14 @@ Pinning Freezer::Prepare() {
     } else if (stack_.HasRoomFor(batch())) {
       return Pinning::kNone;
     } else {
-      FrozenStack::MakeRoomFor(thread_, mount_.continuation, batch());
+      MakeRoom(thread_, mount_.continuation, stack_.RoomFor(batch()));
     }
     if (thread_.has_exception()) return Pinning::kException;
   }
 }
 
 void Freezer::Unmount(UnmountedWaiter* waiter) {
-  stack_.Push(batch(), waiter);
+  stack_.Push(batch(), Address(waiter));
   thread_.locks.top = LocksOf(thread_, mount_).data();
   mount_.has_left = true;
   // The exit frame takes the oldest frame's place, as the entry frame's callee.

@@ -14,6 +14,8 @@
 
 namespace tenon::vm::continuations {
 
+class UnmountedWaiter;
+
 // Why a continuation cannot leave its thread, as Continuation numbers it.
 enum class Pinning : uint8_t {
   kNone = 0,

@@ -5,7 +5,6 @@
 #include "vm/continuations/unmounted_waiter.h"
 #include "vm/continuations/virtual_thread.h"
 #include "vm/core/stubs.h"
-#include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/stacks/frozen_stack.h"
@@ -44,7 +43,8 @@ void Resume(Thread& thread, FrozenStack stack) {
     ThrowStackOverflow(thread);
     return;
   }
-  if (stack.waiter() != nullptr && !stack.waiter()->Retry(thread)) return;
+  UnmountedWaiter* waiter = UnmountedWaiter::Of(stack);
+  if (waiter != nullptr && !waiter->Retry(thread)) return;
   // The result may be a reference, and meets no safepoint here.
   Slot result = tenon_resume_java(&thread, size.count(), Slot());
   // Each time that control returns past all that were thawed, it gets one more
@@ -150,7 +150,7 @@ const Mount* MountOfScope(const Thread& thread, Ref scope) {
 // What tenon_resume_java calls.
 extern "C" void tenon_thaw(Thread& thread, Address exit_frame, Bytes size) {
   FrozenStack stack(*thread.mount->continuation);
-  UnmountedWaiter* waiter = stack.waiter();
+  UnmountedWaiter* waiter = UnmountedWaiter::Of(stack);
   stack.Pop(thread, exit_frame, size);
   thread.exit_frame = exit_frame;
   compiler::OnFramesThawed(thread);

@@ -1,41 +1,18 @@
 #include "vm/continuations/unmounted_waiter.h"
 
 #include "base/mutex.h"
-#include "vm/continuations/freezer.h"
 #include "vm/core/class_group.h"
-#include "vm/core/mount.h"
-#include "vm/core/upcalls.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 
-namespace tenon::vm {
-namespace continuations {
+namespace tenon::vm::continuations {
 namespace {
 
 constexpr int32_t kWaitersPerArray = 1024;
 
 constinit Mutex spares_mutex;
 constinit UnmountedWaiter* spares TENON_GUARDED_BY(spares_mutex) = nullptr;
-
-bool MayUnmount(const Thread& thread) {
-  return thread.mount->is_virtual_thread && thread.current != thread.carrier &&
-         VirtualThread(thread.current).is_running();
-}
-
-// Null if the thread has to stay on its carrier, as it does in a full heap.
-UnmountedWaiter* PrepareToWait(Thread& thread, Handle object,
-                               UnmountedWaiter::Purpose purpose,
-                               Freezer& freezer) {
-  if (!MayUnmount(thread)) return nullptr;
-  UnmountedWaiter* waiter = UnmountedWaiter::New(thread, object, purpose);
-  if (waiter != nullptr) {
-    if (freezer.Prepare() == Pinning::kNone) return waiter;
-    waiter->Delete();
-  }
-  thread.TakeException();
-  return nullptr;
-}
 
 }  // namespace
 
@@ -96,41 +73,11 @@ bool UnmountedWaiter::Retry(Thread& thread) {
 
 void UnmountedWaiter::Finish(Thread& thread) {
   if (purpose_ == Purpose::kLock) {
-    PushLock(thread, {object(), 0});
+    thread.locks.Push({object(), 0});
   } else {
     EndWait(thread, was_notified());
   }
   Delete();
 }
 
-}  // namespace continuations
-
-using continuations::UnmountedWaiter;
-using continuations::VirtualThread;
-
-bool LockOrUnmount(Thread& thread, Handle object) {
-  continuations::Freezer freezer(thread);
-  UnmountedWaiter* waiter = continuations::PrepareToWait(
-      thread, object, UnmountedWaiter::Purpose::kLock, freezer);
-  if (waiter == nullptr) return false;
-  if (AcquireOrQueue(thread, *waiter)) {
-    waiter->Finish(thread);
-  } else {
-    VirtualThread(thread.current).BeginBlocking();
-    freezer.Unmount(waiter);
-  }
-  return true;
-}
-
-bool UnmountToWait(Thread& thread, Handle object, int64_t milliseconds) {
-  continuations::Freezer freezer(thread);
-  UnmountedWaiter* waiter = continuations::PrepareToWait(
-      thread, object, UnmountedWaiter::Purpose::kWait, freezer);
-  if (waiter == nullptr) return false;
-  VirtualThread(thread.current).BeginWaiting(milliseconds);
-  BeginWait(thread, *waiter);
-  freezer.Unmount(waiter);
-  return true;
-}
-
-}  // namespace tenon::vm
+}  // namespace tenon::vm::continuations

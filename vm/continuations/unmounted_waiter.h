@@ -9,6 +9,7 @@
 #include "vm/core/handle.h"
 #include "vm/core/roots.h"
 #include "vm/locks/wait_queues.h"
+#include "vm/stacks/frozen_stack.h"
 
 namespace tenon::vm::continuations {
 
@@ -21,6 +22,10 @@ class UnmountedWaiter final : public Waiter {
   // For the current thread. Returns null if it throws.
   static UnmountedWaiter* New(Thread& thread, Handle object, Purpose purpose);
   void Delete();
+  // Null if the thread has yielded of its own accord.
+  static UnmountedWaiter* Of(const FrozenStack& stack) {
+    return stack.waiter().As<UnmountedWaiter>();
+  }
 
   Ref object() const override;
 

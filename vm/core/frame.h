@@ -1,22 +1,18 @@
-// The one stack walker, for roots, stack traces, unwinding and deoptimisation.
+// The frames on a thread's stack. vm/stacks finds their roots and activations.
 
 #ifndef TENON_VM_CORE_FRAME_H_
 #define TENON_VM_CORE_FRAME_H_
 
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 #include "base/units.h"
 #include "vm/core/metadata.h"
-#include "vm/core/roots.h"
+#include "vm/core/method_code.h"
 #include "vm/core/stubs.h"
 #include "vm/core/thread.h"
 #include "vm/memory/ref.h"
 
 namespace tenon::vm {
-
-struct Mount;
 
 // A physical frame that is waiting for a call to return:
 //
@@ -64,14 +60,15 @@ class Frame {
 
   // Interpreted frames. Slots are the locals and then the operand stack.
   MethodCode* code() const { return At<MethodCode*>(kCodeOffset); }
-  uint32_t bci() const;
+  uint32_t bci() const {
+    return static_cast<uint32_t>(At<uint8_t*>(kInstructionOffset) -
+                                 code()->bytes);
+  }
   uint64_t& lock_count() const { return At<uint64_t>(kLockCountOffset); }
   Slot& slot(uint32_t i) const { return *(&At<Slot>(kFirstLocalOffset) - i); }
   uint32_t slot_count() const {
     return static_cast<uint32_t>(&slot(0) + 1 - sp_.As<Slot>());
   }
-
-  void VisitRoots(Thread& thread, RootVisitor visit) const;
 
  private:
   explicit Frame(Address callee_fp) {
@@ -115,44 +112,6 @@ struct JavaFrame {
   Method* method = nullptr;
   uint32_t bci = 0;         // 0 in a native method.
   uint32_t lock_count = 0;  // The entries of the lock stack that it owns.
-};
-
-// Yields a thread's activations, newest first, hidden ones too. It stays valid
-// across safepoints and calls to Java for as long as those frames are there.
-class JavaFrames {
- public:
-  // All, with those of its continuations that are still frozen.
-  explicit JavaFrames(Thread& thread);
-  // The two differ from that while a virtual thread is mounted.
-  static JavaFrames OfCurrent(Thread& thread);
-  static JavaFrames OfCarrier(Thread& thread);
-  // As far as the oldest frame of a mounted continuation.
-  static JavaFrames Within(Thread& thread, const Mount& last);
-  // Those of a continuation that is not mounted.
-  static JavaFrames Frozen(Thread& thread, Ref continuation);
-  // It reads nothing from the heap, so it is for the collector and for crashes.
-  static JavaFrames OnStack(Thread& thread);
-
-  // Returns false after the last. Reaches no safepoint.
-  bool Next(JavaFrame& next);
-  // Where the activation that Next has just yielded is. The references in a
-  // frozen frame last only until the first safepoint.
-  const Frame& last_frame() const { return last_frame_; }
-  // One of its live local variables.
-  Ref ReferenceInLocal(uint32_t local) const;
-
- private:
-  void Advance();
-  void EnterFrozen(Ref continuation);
-
-  Thread* thread_;
-  Frame frame_;
-  int depth_ = 0;       // Within a compiled frame.
-  Address end_;         // The first frame that is left out, or null.
-  const Mount* mount_;  // The next whose frozen frames are to come.
-  std::shared_ptr<const std::vector<uint64_t>> frozen_;
-  Frame after_frozen_;
-  Frame last_frame_;
 };
 
 }  // namespace tenon::vm

@@ -5,12 +5,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 
+#include "base/check.h"
 #include "base/os_thread.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/frame.h"
 #include "vm/core/handle.h"
 #include "vm/core/safepoints.h"
 #include "vm/core/stubs.h"
@@ -73,6 +74,16 @@ void RemoveGuardPage() {
 
 }  // namespace
 
+void LockStack::Grow() {
+  constexpr size_t kFirstCapacity = 16;
+  const size_t size = top - bottom;
+  const size_t capacity = std::max(size * 2, kFirstCapacity);
+  auto* grown =
+      static_cast<Entry*>(std::realloc(bottom, capacity * sizeof(Entry)));
+  if (grown == nullptr) ExitForLackOfMemory("a lock stack");
+  *this = {.top = grown + size, .end = grown + capacity, .bottom = grown};
+}
+
 Thread* Thread::Current() { return current_thread; }
 
 Thread* Thread::Create() {
@@ -114,7 +125,7 @@ bool Thread::CheckStack() {
   return ThrowStackOverflow(*this);
 }
 
-void Thread::VisitRoots(RootVisitor visit) {
+void Thread::VisitRootsOutsideFrames(RootVisitor visit) {
   for (Ref* root :
        {&exception, &current, &carrier, &scoped_value_cache, &awaited}) {
     visit(root);
@@ -126,9 +137,6 @@ void Thread::VisitRoots(RootVisitor visit) {
     visit(&entry->object);
   }
   if (extension != nullptr) extension->VisitRoots(visit);
-  for (Frame frame = Frame::Top(*this); frame; frame = frame.Caller()) {
-    frame.VisitRoots(*this, visit);
-  }
 }
 
 }  // namespace tenon::vm

@@ -28,6 +28,12 @@ struct LockStack {
     uint32_t recursive;  // 0 in the entry that set the object's lock bit.
   };
 
+  void Push(Entry entry) {
+    if (top == end) Grow();
+    *top++ = entry;
+  }
+  void Grow();
+
   Entry* top = nullptr;  // The first free entry.
   Entry* end = nullptr;
   Entry* bottom = nullptr;
@@ -100,7 +106,8 @@ struct Thread {
   // stack is used up.
   [[nodiscard]] bool CheckStack();
 
-  void VisitRoots(RootVisitor visit);
+  // A part of VisitThreadRoots.
+  void VisitRootsOutsideFrames(RootVisitor visit);
 
   // Above every stack, so that the next poll fails.
   static constexpr uintptr_t kStopLimit = UINTPTR_MAX;

@@ -12,6 +12,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/stacks/frozen_stack.h"
+#include "vm/stacks/java_frames.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm {
@@ -104,8 +105,8 @@ void ThreadSnapshots::AddVirtualThread(Ref java_thread, const Wanted& wanted) {
     Add(source, wanted).carrier = Keep(carrier);
   });
   if (!snapshots_.empty()) return;
-  const continuations::FrozenStack stack(target.continuation());
-  const Waiter* waiter = stack.waiter();
+  const FrozenStack stack(target.continuation());
+  const Waiter* waiter = continuations::UnmountedWaiter::Of(stack);
   Add({java_thread, target.status(),
        waiter != nullptr ? waiter->object() : nullptr,
        JavaFrames::Frozen(thread_, target.continuation()), stack.Locks()},

@@ -11,11 +11,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "vm/core/frame.h"
 #include "vm/core/handle.h"
 #include "vm/core/thread.h"
 #include "vm/locks/thread_status.h"
 #include "vm/objects/stack_trace.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 

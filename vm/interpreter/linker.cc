@@ -8,6 +8,8 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/resolution.h"
 #include "vm/classes/unseen_classes.h"
+#include "vm/invoke/constants.h"
+#include "vm/invoke/invocations.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/objects.h"
 

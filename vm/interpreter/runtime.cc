@@ -5,7 +5,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/upcalls.h"
+#include "vm/continuations/blocking.h"
 #include "vm/jni/native_binding.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
@@ -28,7 +28,7 @@ void tenon_register_finalizer(Thread& thread, Ref object) {
 }
 
 void tenon_lock(Thread& thread, Ref object) {
-  LockObjectForFrame(thread, object);
+  continuations::LockObjectForFrame(thread, object);
 }
 
 void tenon_unlock(Thread& thread, Ref object) {

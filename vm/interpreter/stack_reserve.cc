@@ -11,6 +11,7 @@
 #include "vm/core/frame.h"
 #include "vm/core/thread.h"
 #include "vm/interpreter/runtime.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

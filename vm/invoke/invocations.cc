@@ -1,4 +1,4 @@
-// The part of resolution.h that links invocation instructions.
+#include "vm/invoke/invocations.h"
 
 #include <cstddef>
 
@@ -9,7 +9,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
 #include "vm/classes/resolution_failures.h"
-#include "vm/core/upcalls.h"
+#include "vm/invoke/linkage.h"
 #include "vm/objects/exceptions.h"
 
 namespace tenon::vm {

@@ -1,5 +1,4 @@
-// Linking what java.lang.invoke gives meaning to (JVMS 5.4.3.5, 5.4.3.6). The
-// VM resolves the symbolic parts, and MethodHandleNatives builds the result.
+#include "vm/invoke/linkage.h"
 
 #include <optional>
 #include <string>
@@ -9,7 +8,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
+#include "vm/invoke/constants.h"
 #include "vm/invoke/member_name.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"

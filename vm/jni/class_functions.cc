@@ -16,6 +16,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/reflection/reflection.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm::jni {
 namespace {

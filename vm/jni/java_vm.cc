@@ -3,6 +3,7 @@
 #include "base/float_mode.h"
 #include "vm/jni/environment.h"
 #include "vm/signals/signals.h"
+#include "vm/stacks/java_frames.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/shutdown.h"
 

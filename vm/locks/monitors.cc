@@ -1,7 +1,6 @@
 #include "vm/locks/monitors.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 #include <unordered_map>
 
@@ -9,7 +8,6 @@
 #include "heap/header.h"
 #include "vm/core/mount.h"
 #include "vm/core/special_accesses.h"
-#include "vm/core/upcalls.h"
 #include "vm/locks/thread_status.h"
 #include "vm/locks/wait_queues.h"
 #include "vm/objects/exceptions.h"
@@ -20,7 +18,6 @@ namespace {
 using heap::Header;
 
 constexpr int kSpinsBeforeQueueing = 100;
-constexpr size_t kFirstLockStackSize = 16;
 constexpr size_t kNewestLocks = 32;  // So many are simply looked at.
 
 // A thread that sleeps while it waits for its `awaited`.
@@ -105,27 +102,6 @@ Ref AcquireAwaited(Thread& thread, Sleeper& sleeper) {
   return std::exchange(thread.awaited, nullptr);
 }
 
-// Returns false if the thread would have to wait for longer than a short spin.
-bool TryLock(Thread& thread, Ref object) {
-  bool is_acquired = TryAcquire(object);
-  if (!is_acquired && HoldsLock(thread, object)) {
-    PushLock(thread, {object, 1});
-    return true;
-  }
-  for (int spin = 0; !is_acquired && spin < kSpinsBeforeQueueing; ++spin) {
-    SpinPause();
-    is_acquired = TryAcquire(object);
-  }
-  if (is_acquired) PushLock(thread, {object, 0});
-  return is_acquired;
-}
-
-void SleepUntilLocked(Thread& thread, Ref object) {
-  Sleeper sleeper(thread);
-  thread.awaited = object;
-  PushLock(thread, {AcquireAwaited(thread, sleeper), 0});
-}
-
 bool CheckOwner(Thread& thread, Ref object) {
   return HoldsLock(thread, object) ||
          Throw(thread, Throwable::kIllegalMonitorStateException,
@@ -178,28 +154,28 @@ bool SleepOn(Thread& thread, Ref object, Deadline deadline) {
 
 }  // namespace
 
-void PushLock(Thread& thread, LockStack::Entry entry) {
-  LockStack& locks = thread.locks;
-  if (locks.top == locks.end) {
-    const size_t size = locks.top - locks.bottom;
-    const size_t capacity = std::max(size * 2, kFirstLockStackSize);
-    auto* grown = static_cast<LockStack::Entry*>(
-        std::realloc(locks.bottom, capacity * sizeof(entry)));
-    if (grown == nullptr) ExitForLackOfMemory("a lock stack");
-    locks = {.top = grown + size, .end = grown + capacity, .bottom = grown};
+bool TryLock(Thread& thread, Ref object) {
+  bool is_acquired = TryAcquire(object);
+  if (!is_acquired && HoldsLock(thread, object)) {
+    thread.locks.Push({object, 1});
+    return true;
   }
-  *locks.top++ = entry;
+  for (int spin = 0; !is_acquired && spin < kSpinsBeforeQueueing; ++spin) {
+    SpinPause();
+    is_acquired = TryAcquire(object);
+  }
+  if (is_acquired) thread.locks.Push({object, 0});
+  return is_acquired;
+}
+
+void SleepUntilLocked(Thread& thread, Ref object) {
+  Sleeper sleeper(thread);
+  thread.awaited = object;
+  thread.locks.Push({AcquireAwaited(thread, sleeper), 0});
 }
 
 void LockObject(Thread& thread, Ref object) {
   if (!TryLock(thread, object)) SleepUntilLocked(thread, object);
-}
-
-void LockObjectForFrame(Thread& thread, Ref object) {
-  if (TryLock(thread, object)) return;
-  const Local contended(thread, object);
-  if (thread.mount != nullptr && LockOrUnmount(thread, contended)) return;
-  SleepUntilLocked(thread, *contended);
 }
 
 bool AcquireOrQueue(Thread& thread, Waiter& waiter) {
@@ -272,13 +248,15 @@ void EndWait(Thread& thread, bool was_notified) {
   }
 }
 
-void WaitOn(Thread& thread, Handle object, int64_t milliseconds) {
-  if (!CheckOwner(thread, *object)) return;
-  if (IsInterrupted(thread)) return EndWait(thread, /*was_notified=*/false);
-  if (thread.mount != nullptr && UnmountToWait(thread, object, milliseconds)) {
-    return;
-  }
-  EndWait(thread, SleepOn(thread, *object, DeadlineOfWait(milliseconds)));
+bool MayWait(Thread& thread, Ref object) {
+  if (!CheckOwner(thread, object)) return false;
+  if (!IsInterrupted(thread)) return true;
+  EndWait(thread, /*was_notified=*/false);
+  return false;
+}
+
+void SleepUntilNotified(Thread& thread, Ref object, int64_t milliseconds) {
+  EndWait(thread, SleepOn(thread, object, DeadlineOfWait(milliseconds)));
 }
 
 void NotifyOne(Thread& thread, Ref object) { Notify(thread, object, false); }

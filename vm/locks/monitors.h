@@ -16,9 +16,10 @@ class Waiter;
 
 // Pushes an entry on the lock stack. It may block, and never throws.
 void LockObject(Thread& thread, Ref object);
-// The same for generated code, to which the caller returns at once: a virtual
-// thread gives up its carrier while it waits.
-void LockObjectForFrame(Thread& thread, Ref object);
+// Its two halves. The first returns false if the thread would have to wait for
+// longer than a short spin, and reaches no safepoint.
+bool TryLock(Thread& thread, Ref object);
+void SleepUntilLocked(Thread& thread, Ref object);
 // Removes the object's newest entry, wherever it is. Throws
 // IllegalMonitorStateException and returns false if there is none.
 bool UnlockObject(Thread& thread, Ref object);
@@ -34,15 +35,15 @@ void UnlockNewest(Thread& thread, uint64_t count);
 void WakeContender(Thread& thread, Ref object);
 bool HoldsLock(const Thread& thread, Ref object);
 
-// Object's methods, with their exceptions. Only the native method calls WaitOn,
-// which unmounts a virtual thread too.
-void WaitOn(Thread& thread, Handle object, int64_t milliseconds);
+// Object's methods, with their exceptions. `wait` has two halves, of which the
+// first returns false if it throws.
+bool MayWait(Thread& thread, Ref object);
+void SleepUntilNotified(Thread& thread, Ref object, int64_t milliseconds);
 void NotifyOne(Thread& thread, Ref object);
 void NotifyAll(Thread& thread, Ref object);
 
 // The steps of the above, for a virtual thread that takes them on different
 // carriers. Only EndWait, which may throw, reaches a safepoint.
-void PushLock(Thread& thread, LockStack::Entry entry);
 // Sets the lock bit and returns true, or else queues the waiter.
 bool AcquireOrQueue(Thread& thread, Waiter& waiter);
 // Queues the waiter, and lets go of the lock.

@@ -30,6 +30,8 @@
 #include "vm/objects/objects.h"
 #include "vm/settings/text.h"
 #include "vm/stacks/frozen_stack.h"
+#include "vm/stacks/java_frames.h"
+#include "vm/stacks/thread_roots.h"
 
 namespace tenon::vm::management {
 namespace {
@@ -169,7 +171,7 @@ class Dump {
   static bool HasFrozenFrames(Ref virtual_thread) {
     const Ref continuation =
         continuations::VirtualThread(virtual_thread).continuation();
-    return continuation && !continuations::FrozenStack(continuation).empty();
+    return continuation && !FrozenStack(continuation).empty();
   }
 
   JavaFrames FramesOf(const Stack& stack) const {
@@ -269,7 +271,7 @@ class Dump {
     for (JavaFrame each; frames.Next(each); ++depth) {
       const Frame& frame = frames.last_frame();
       if (std::exchange(visited, frame.fp()) == frame.fp()) continue;
-      frame.VisitRoots(thread_, [&](Ref* root) {
+      VisitRootsInFrame(thread_, frame, [&](Ref* root) {
         if (!*root) return;
         out_.Entry()
             .U1(kFrameRoot)
@@ -287,9 +289,10 @@ class Dump {
   void WriteRootsOutsideFrames(Thread& thread, uint32_t serial) {
     std::unordered_set<const Ref*> in_frames;
     for (Frame frame = Frame::Top(thread); frame; frame = frame.Caller()) {
-      frame.VisitRoots(thread, [&](Ref* root) { in_frames.insert(root); });
+      VisitRootsInFrame(thread, frame,
+                        [&](Ref* root) { in_frames.insert(root); });
     }
-    thread.VisitRoots([&](Ref* root) {
+    VisitThreadRoots(thread, [&](Ref* root) {
       if (!*root || in_frames.contains(root)) return;
       out_.Entry().U1(kNativeStackRoot).Id(IdOf(LoadRoot(*root))).U4(serial);
     });

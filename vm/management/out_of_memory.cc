@@ -8,7 +8,6 @@
 #include <string>
 
 #include "base/check.h"
-#include "vm/core/upcalls.h"
 #include "vm/management/attach.h"
 #include "vm/management/census.h"
 #include "vm/management/commands.h"

@@ -17,6 +17,7 @@
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

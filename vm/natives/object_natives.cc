@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "barriers/access.h"
+#include "vm/continuations/blocking.h"
 #include "vm/locks/monitors.h"
 #include "vm/math/exponentials.h"
 #include "vm/natives/tables.h"
@@ -27,7 +28,7 @@ void Wait(Thread& thread, Handle self, int64_t milliseconds) {
           "timeout value is negative");
     return;
   }
-  WaitOn(thread, self, milliseconds);
+  continuations::WaitOn(thread, self, milliseconds);
 }
 
 constexpr NativeEntry kObject[] = {

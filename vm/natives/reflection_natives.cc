@@ -14,6 +14,7 @@
 #include "vm/objects/stack_trace.h"
 #include "vm/reflection/reflection.h"
 #include "vm/reflection/widening.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

@@ -9,6 +9,7 @@
 #include "vm/core/method_code.h"
 #include "vm/core/special_accesses.h"
 #include "vm/natives/tables.h"
+#include "vm/stacks/thread_roots.h"
 
 namespace tenon::vm {
 namespace {
@@ -33,8 +34,9 @@ bool IsBeingAccessed(Thread& thread, Handle session) {
     if (&other == &thread) return;
     for (Frame frame = Frame::Top(other); frame; frame = frame.Caller()) {
       if (!RunsScopedMethod(other, frame)) continue;
-      frame.VisitRoots(
-          other, [&](Ref* root) { found |= LoadRoot(*root) == *session; });
+      VisitRootsInFrame(other, frame, [&](Ref* root) {
+        found |= LoadRoot(*root) == *session;
+      });
     }
   });
   return found;

@@ -10,6 +10,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/stack_trace.h"
 #include "vm/objects/strings.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

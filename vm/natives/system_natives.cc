@@ -17,6 +17,7 @@
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

@@ -13,7 +13,6 @@
 #include "vm/classes/initialization.h"
 #include "vm/core/events.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"

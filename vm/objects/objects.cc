@@ -8,7 +8,6 @@
 #include "vm/classes/class_loading.h"
 #include "vm/core/events.h"
 #include "vm/core/universe.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/steps.h"

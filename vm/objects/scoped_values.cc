@@ -6,6 +6,7 @@
 #include "vm/core/frame.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

@@ -10,12 +10,12 @@
 #include "modules/module_entry.h"
 #include "vm/classes/class_loading.h"
 #include "vm/core/method_code.h"
-#include "vm/core/upcalls.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/options.h"
+#include "vm/stacks/java_frames.h"
 
 namespace tenon::vm {
 namespace {

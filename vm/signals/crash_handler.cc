@@ -31,6 +31,7 @@
 #include "vm/settings/text.h"
 #include "vm/signals/mapping_faults.h"
 #include "vm/signals/signal_chain.h"
+#include "vm/stacks/java_frames.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm {

@@ -13,19 +13,14 @@
 #include <ranges>
 
 #include "vm/core/frame.h"
+#include "vm/core/known_field.h"
 #include "vm/core/mount.h"
 #include "vm/core/stubs.h"
-#include "vm/core/upcalls.h"
-#include "vm/locks/monitors.h"
-#include "vm/objects/known.h"
-#include "vm/objects/objects.h"
 
 namespace tenon::vm {
-namespace continuations {
 namespace {
 
 constexpr char kChunk[] = "jdk/internal/vm/StackChunk";
-constinit KnownClass chunk_class(kChunk);
 // Java takes a chunk to be empty when this is 0. Here it is the size in bytes.
 constinit KnownField<int32_t> chunk_size(kChunk, "sp");
 constinit KnownField<Ref> continuation_chunk("jdk/internal/vm/Continuation",
@@ -55,7 +50,7 @@ struct FrozenStack::Header {
     return Bytes(sizeof(Header) + references * sizeof(uint32_t)) + frames;
   }
 
-  UnmountedWaiter* waiter;
+  Address waiter;
   uint32_t reference_count;
   // In parts of a frame. It grows by what the thread had to thaw later, and
   // loses a part at each mount.
@@ -84,6 +79,10 @@ Address FrozenStack::At(Bytes depth) const {
   return Address(words.data() + words.size()) - depth;
 }
 
+Ref FrozenStack::ReferenceAt(uint32_t index) const {
+  return memory::Load(&references_.Elements<HeapSlot>()[index]);
+}
+
 void FrozenStack::set_size(Bytes size) {
   size_ = size;
   chunk_size.Set(chunk_, static_cast<int32_t>(size.count()));
@@ -98,44 +97,38 @@ bool FrozenStack::HasRoomFor(const Batch& batch) const {
                  .count() <= words_.Elements<uint64_t>().size_bytes();
 }
 
-bool FrozenStack::MakeRoomFor(Thread& thread, Handle continuation,
-                              const Batch& batch) {
-  FrozenStack old(*continuation);
-  const uint32_t count = old.chunk_ ? old.header().reference_count : 0;
-  size_t capacity = count + batch.references.size() + batch.locks.size();
-  Bytes room = std::max(old.size_, kLinkSize) + batch.size;
+FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
+  size_t references = (chunk_ ? header().reference_count : 0) +
+                      batch.references.size() + batch.locks.size();
+  Bytes frames = std::max(size_, kLinkSize) + batch.size;
   // Most threads freeze at one depth. One that has grown is likely to again.
-  if (old.chunk_) {
-    capacity = std::max(capacity + capacity / 2, old.places().size());
-    room += room / 2;
+  if (chunk_) {
+    references = std::max(references + references / 2, places().size());
+    frames += frames / 2;
   }
-  const auto length = static_cast<int32_t>(
-      Header::With(capacity, room).count() / sizeof(uint64_t) + 1);
-  const Local words(thread, NewArray(thread, BasicType::kLong, length));
-  if (!words) return false;
-  const Local references(thread, NewArrayOf(thread, known::object.IfLoaded(),
-                                            static_cast<int32_t>(capacity)));
-  if (!references) return false;
-  const Ref chunk = NewInstance(thread, chunk_class.IfLoaded());
-  if (!chunk) return false;
+  return {.words = static_cast<int32_t>(
+              Header::With(references, frames).count() / sizeof(uint64_t) + 1),
+          .references = static_cast<int32_t>(references)};
+}
 
-  old = FrozenStack(*continuation);
-  memory::Store(SlotOf(chunk, pinned::kChunkWords), *words);
-  memory::Store(SlotOf(chunk, pinned::kChunkReferences), *references);
-  continuation_chunk.Set(*continuation, chunk);
-  if (old.empty()) return true;
-  FrozenStack grown(*continuation);
+void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
+  const FrozenStack old(continuation);
+  memory::Store(SlotOf(chunk, pinned::kChunkWords), words);
+  memory::Store(SlotOf(chunk, pinned::kChunkReferences), references);
+  continuation_chunk.Set(continuation, chunk);
+  if (old.empty()) return;
+  const uint32_t count = old.header().reference_count;
+  FrozenStack grown(continuation);
   grown.set_size(old.size_);
   std::memcpy(&grown.header(), &old.header(),
               Header::With(count, Bytes(0)).count());
   std::memcpy(grown.At(old.size_).As(), old.At(old.size_).As(),
               old.size_.count());
   memory::CopyReferences(old.references_.Elements<HeapSlot>().data(),
-                         references->Elements<HeapSlot>().data(), count);
-  return true;
+                         references.Elements<HeapSlot>().data(), count);
 }
 
-void FrozenStack::Push(const Batch& batch, UnmountedWaiter* waiter) {
+void FrozenStack::Push(const Batch& batch, Address waiter) {
   if (empty()) *At(kLinkSize).As<Link>() = {0, Address(tenon_entry_return)};
   set_size(std::max(size_, kLinkSize) + batch.size);
   const Address top = At(size_);
@@ -162,8 +155,8 @@ void FrozenStack::Push(const Batch& batch, UnmountedWaiter* waiter) {
   header().reference_count = count;
 }
 
-UnmountedWaiter* FrozenStack::waiter() const {
-  return empty() ? nullptr : header().waiter;
+Address FrozenStack::waiter() const {
+  return empty() ? Address() : header().waiter;
 }
 
 std::vector<LockStack::Entry> FrozenStack::Locks() const {
@@ -171,8 +164,7 @@ std::vector<LockStack::Entry> FrozenStack::Locks() const {
   for (uint32_t i = empty() ? 0 : header().reference_count;
        i > 0 && places()[i - 1] >= kLock;) {
     --i;
-    locks.push_back({ElementAt(references_, static_cast<int32_t>(i)),
-                     places()[i] == kRecursiveLock});
+    locks.push_back({ReferenceAt(i), places()[i] == kRecursiveLock});
   }
   return locks;
 }
@@ -231,13 +223,13 @@ void FrozenStack::Pop(Thread& thread, Address exit_frame, Bytes size) {
     const uint32_t place = all_places[count - 1];
     HeapSlot* slot = &slots[count - 1];
     if (place >= kLock) {
-      PushLock(thread, {memory::Load(slot), place == kRecursiveLock});
+      thread.locks.Push({memory::Load(slot), place == kRecursiveLock});
     } else if (place % 2 == 0) {
       *(exit_frame + (size_ - Bytes(place))).As<Ref>() = memory::Load(slot);
     }
     memory::Store(slot, nullptr);
   }
-  header().waiter = nullptr;
+  header().waiter = {};
   header().reference_count = count;
   set_size(left > kLinkSize ? left : Bytes(0));
 }
@@ -247,20 +239,14 @@ std::vector<uint64_t> FrozenStack::Copy() const {
   if (empty()) return words;
   const Address top(words.data());
   CopyNewest(top, size_);
-  for (int32_t i = 0;
+  for (uint32_t i = 0;
        const uint32_t place : places().first(header().reference_count)) {
     if (place % 2 == 0) {
-      *(top + (size_ - Bytes(place))).As<Ref>() = ElementAt(references_, i);
+      *(top + (size_ - Bytes(place))).As<Ref>() = ReferenceAt(i);
     }
     ++i;
   }
   return words;
-}
-
-}  // namespace continuations
-
-std::vector<uint64_t> CopyFrozenFrames(Ref continuation) {
-  return continuations::FrozenStack(continuation).Copy();
 }
 
 }  // namespace tenon::vm

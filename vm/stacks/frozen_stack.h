@@ -16,13 +16,10 @@
 #include <vector>
 
 #include "base/units.h"
-#include "vm/core/handle.h"
 #include "vm/core/thread.h"
 #include "vm/memory/ref.h"
 
-namespace tenon::vm::continuations {
-
-class UnmountedWaiter;
+namespace tenon::vm {
 
 // A view, which dies at a safepoint.
 class FrozenStack {
@@ -55,14 +52,20 @@ class FrozenStack {
   Bytes size() const { return size_; }
 
   bool HasRoomFor(const Batch& batch) const;
-  // Returns false if it throws. The batch's references die either way.
-  static bool MakeRoomFor(Thread& thread, Handle continuation,
-                          const Batch& batch);
-  // `waiter` is null if the thread yields of its own accord.
-  void Push(const Batch& batch, UnmountedWaiter* waiter);
+  // The lengths of the arrays to Move to, if it has not.
+  struct Room {
+    int32_t words;
+    int32_t references;
+  };
+  Room RoomFor(const Batch& batch) const;
+  // Into a new StackChunk, long[] and Object[].
+  static void Move(Ref continuation, Ref chunk, Ref words, Ref references);
+
+  // `waiter` is the caller's own note of why the thread has left, or null.
+  void Push(const Batch& batch, Address waiter);
 
   // From a push to the next pop.
-  UnmountedWaiter* waiter() const;
+  Address waiter() const;
   std::vector<LockStack::Entry> Locks() const;
 
   // A thread tends to return through as many frames as it did the last times.
@@ -89,6 +92,7 @@ class FrozenStack {
   std::span<uint32_t> places() const;
   Address At(Bytes depth) const;
   void CopyNewest(Address to, Bytes size) const;
+  Ref ReferenceAt(uint32_t index) const;
   void set_size(Bytes size);
 
   Ref chunk_;  // Null until the first freeze, as are the arrays.
@@ -97,6 +101,6 @@ class FrozenStack {
   Bytes size_;
 };
 
-}  // namespace tenon::vm::continuations
+}  // namespace tenon::vm
 
 #endif  // TENON_VM_STACKS_FROZEN_STACK_H_

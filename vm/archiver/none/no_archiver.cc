@@ -4,7 +4,6 @@
 #include "base/flag_table.h"
 #include "vm/archiver/archiver.h"
 #include "vm/classes/class_filter.h"
-#include "vm/core/upcalls.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -8,6 +8,8 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
 #include "vm/core/universe.h"
+#include "vm/invoke/constants.h"
+#include "vm/invoke/invocations.h"
 
 namespace tenon::vm::compiler {
 namespace {

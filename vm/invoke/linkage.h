@@ -1,36 +1,17 @@
-// What the core needs of the layers above it. They are bound at link time.
+// Linking what java.lang.invoke gives meaning to (JVMS 5.4.3.5, 5.4.3.6). The
+// VM resolves the symbolic parts, and MethodHandleNatives builds the result.
+// The callers keep the results and remember the failures.
 
-#ifndef TENON_VM_CORE_UPCALLS_H_
-#define TENON_VM_CORE_UPCALLS_H_
+#ifndef TENON_VM_INVOKE_LINKAGE_H_
+#define TENON_VM_INVOKE_LINKAGE_H_
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
-#include "base/function_ref.h"
 #include "vm/core/handle.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm {
-
-// From vm/natives.
-
-// From vm/continuations.
-
-// Both return false if the thread is pinned. After unmounting it, the caller
-// returns to generated code at once.
-bool LockOrUnmount(Thread& thread, Handle object);
-bool UnmountToWait(Thread& thread, Handle object, int64_t milliseconds);
-// For JavaFrames. It begins as an exit frame does, and reaches no safepoint.
-std::vector<uint64_t> CopyFrozenFrames(Ref continuation);
-
-// From vm/management.
-
-// From vm/agents.
-
-// From vm/archive.
-
-// From vm/invoke. The core keeps the results and remembers the failures.
 
 Ref MakeMethodType(Thread& thread, Class* accessor,
                    std::string_view descriptor);
@@ -48,4 +29,4 @@ Method* LinkHandleCall(Thread& thread, Class* caller, Class* handle_class,
 
 }  // namespace tenon::vm
 
-#endif  // TENON_VM_CORE_UPCALLS_H_
+#endif  // TENON_VM_INVOKE_LINKAGE_H_
