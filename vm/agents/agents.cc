@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 
 #include "vm/agents/environment.h"
-#include "vm/core/universe.h"
 #include "vm/jni/java_vm.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"

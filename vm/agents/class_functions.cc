@@ -11,11 +11,11 @@
 #include "vm/agents/environment.h"
 #include "vm/agents/redefinition.h"
 #include "vm/agents/transformation.h"
+#include "vm/classes/boot_path.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
-#include "vm/classes/unseen_classes.h"
 #include "vm/core/class_table.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
@@ -80,7 +80,9 @@ jvmtiError GetClassLoaderClasses(Environment& /*env*/, const ThrowingScope& vm,
   LoaderOf(jni::Resolve(loader))
       ->classes.ForEach(
           [&](const Symbol*, const Class* klass) { add_with_arrays(klass); });
-  std::ranges::for_each(universe->primitive_array_classes, add_with_arrays);
+  for (const BasicType type : kPrimitiveTypes) {
+    add_with_arrays(PrimitiveArrayClass(type));
+  }
   return GiveClasses(classes, count, result);
 }
 

@@ -16,7 +16,7 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/unloading.h"
 #include "vm/classes/verification.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
@@ -25,6 +25,7 @@
 #include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
+#include "vm/classes/metadata_limit.h"
 
 namespace tenon::vm::agents {
 namespace {

@@ -4,11 +4,12 @@
 
 #include "classfile/names.h"
 #include "modules/module_entry.h"
+#include "modules/module_graph.h"
 #include "vm/agents/agents.h"
 #include "vm/agents/changed_file.h"
 #include "vm/agents/environment.h"
 #include "vm/classes/class_filter.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
 #include "vm/objects/known.h"
 
 namespace tenon::vm::agents {
@@ -79,10 +80,10 @@ bool LetModuleReadAgents(Thread& thread, const Loader& loader,
   // in their turn, and run before it is done.
   bool is_news = false;
   for (const Loader* home :
-       {universe->boot_loader, LoaderOf(application_loader.GetStatic())}) {
+       {BootLoader(), LoaderOf(application_loader.GetStatic())}) {
     const modules::ModuleEntry& unnamed = home->modules->unnamed_module();
     is_news |= !module->Reads(unnamed);
-    universe->module_graph.AddReads(*module, &unnamed);
+    TheModuleGraph().AddReads(*module, &unnamed);
   }
   if (!is_news) return true;
   const Local object(thread, ObjectOf(*module));

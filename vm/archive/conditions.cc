@@ -17,7 +17,6 @@
 #include "absl/strings/strip.h"
 #include "base/check.h"
 #include "vm/archive/record_stream.h"
-#include "vm/core/universe.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 

@@ -7,7 +7,7 @@
 #include "heap/header.h"
 #include "vm/archive/image.h"
 #include "vm/archive/process_state.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/special_accesses.h"
 #include "vm/objects/known.h"

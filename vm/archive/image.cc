@@ -13,8 +13,8 @@
 #include <cstring>
 
 #include "base/check.h"
-#include "vm/classes/class_loading.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/loader.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
 #include "vm/settings/class_options.h"

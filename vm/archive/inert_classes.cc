@@ -4,10 +4,10 @@
 
 #include "classfile/bytecodes.h"
 #include "vm/archive/process_state.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
+#include "vm/core/loader.h"
+#include "vm/core/symbols.h"
 #include "vm/core/thread.h"
-#include "vm/core/universe.h"
 
 namespace tenon::vm::archive {
 namespace {

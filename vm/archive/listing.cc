@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "vm/archive/image.h"
-#include "vm/classes/class_loading.h"
 #include "vm/compiler/archiving.h"
+#include "vm/core/loader.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "vm/archive/class_path.h"
-#include "vm/core/universe.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"

@@ -6,9 +6,8 @@
 
 #include "base/mutex.h"
 #include "vm/archiver/archiver.h"
-#include "vm/classes/class_loading.h"
 #include "vm/core/class_table.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"

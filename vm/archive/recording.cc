@@ -8,11 +8,10 @@
 #include "vm/archive/origins.h"
 #include "vm/archive/proof.h"
 #include "vm/archive/snapshot.h"
-#include "vm/classes/class_loading.h"
-#include "vm/classes/unseen_classes.h"
 #include "vm/compiler/archiving.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_table.h"
+#include "vm/core/loader.h"
 #include "vm/core/method_code.h"
 #include "vm/interpreter/prelinking.h"
 

@@ -7,12 +7,15 @@
 #include "classfile/bytecodes.h"
 #include "vm/archive/inert_classes.h"
 #include "vm/archive/stand_ins.h"
+#include "vm/classes/boot_path.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/initialization.h"
 #include "vm/core/method_code.h"
+#include "vm/core/symbols.h"
 #include "vm/core/universe.h"
 #include "vm/interpreter/prelinking.h"
+#include "vm/interpreter/prepare.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
 
@@ -171,7 +174,7 @@ class Rehearsal {
     Method* method = Find(klass, use);
     if (method == nullptr) return;
     const bool stays = klass->is_jdk;
-    if (stays) MethodCode::Of(method);
+    if (stays) PreparedCodeOf(method);
     for (const classfile::Instruction instruction :
          classfile::Instructions(method->info->code->bytecode)) {
       if (!use.WasLinked(instruction.bci()) || !NeedsLinking(instruction)) {
@@ -179,7 +182,7 @@ class Rehearsal {
       }
       if (IsLinkedByJava(klass, instruction) ? MayCallUp(klass, instruction)
                                              : stays) {
-        Prelink(thread_, MethodCode::Of(method), instruction.bci());
+        Prelink(thread_, PreparedCodeOf(method), instruction.bci());
         thread_.exception = nullptr;
       }
     }
@@ -213,7 +216,7 @@ std::span<uint8_t> PackBusyCode(Thread& thread, const Profile& profile) {
                            : nullptr;
       if (method == nullptr) continue;
       MoveBytecodeBesideMetadata(*method);
-      const Address code(MethodCode::Of(method));
+      const Address code(PreparedCodeOf(method));
       if (start.is_null()) start = end = code.AlignDown(kPageSize);
       if (code > end && code - end < kLargestGap) end = code;
     }

@@ -11,7 +11,7 @@
 #include "vm/archive/saving.h"
 #include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
-#include "vm/classes/unseen_classes.h"
+#include "vm/classes/genesis.h"
 #include "vm/compiler/archiving.h"
 #include "vm/memory/memory.h"
 #include "vm/settings/class_options.h"

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 
 namespace tenon::vm::archive {
 

@@ -12,8 +12,8 @@
 #include "vm/archive/saving.h"
 #include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
-#include "vm/classes/class_loading.h"
 #include "vm/core/events.h"
+#include "vm/core/loader.h"
 #include "vm/core/universe.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/logs.h"
@@ -68,7 +68,7 @@ void Save() {
   }
   Thread& thread = AttachOsThread();
   UpdateCache(&thread);
-  thread.Destroy();
+  ReleaseThread(thread);
 }
 
 void Watch(void* /*argument*/) {

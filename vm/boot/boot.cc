@@ -17,8 +17,8 @@
 #include "vm/boot/properties.h"
 #include "vm/boot/wiring.h"
 #include "vm/classes/class_loading.h"
+#include "vm/classes/genesis.h"
 #include "vm/classes/initialization.h"
-#include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/management/attach.h"
 #include "vm/management/commands.h"
@@ -59,7 +59,7 @@ constinit KnownMethod to_string("java/lang/Object", "toString",
 bool InitializeClasses(Thread& thread,
                        std::initializer_list<const char*> names) {
   for (const char* name : names) {
-    Class* klass = LoadClass(thread, universe->boot_loader, name);
+    Class* klass = LoadClass(thread, BootLoader(), name);
     if (klass == nullptr || !InitializeClass(thread, klass)) return false;
   }
   return true;

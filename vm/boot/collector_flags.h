@@ -3,7 +3,6 @@
 #ifndef TENON_VM_BOOT_COLLECTOR_FLAGS_H_
 #define TENON_VM_BOOT_COLLECTOR_FLAGS_H_
 
-#include <array>
 #include <optional>
 #include <string>
 
@@ -15,8 +14,6 @@ class FlagTable;
 
 namespace tenon::vm {
 
-// Which of them are on.
-using CollectorChoice = std::array<bool, kCollectorFlags.size()>;
 
 void AddCollectorFlags(FlagTable& flags, CollectorChoice& choice);
 // Returns what is wrong, or nothing. Warns if the choice is another runtime.

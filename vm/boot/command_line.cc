@@ -20,7 +20,6 @@
 #include "vm/boot/assembly.h"
 #include "vm/boot/flags.h"
 #include "vm/core/thread.h"
-#include "vm/core/universe.h"
 #include "vm/launch/option_words.h"
 #include "vm/launch/runtime_flags.h"
 #include "vm/settings/class_options.h"

@@ -8,7 +8,6 @@
 #include "base/os_thread.h"
 #include "vm/archiver/archiver.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core/universe.h"
 #include "vm/management/commands.h"
 #include "vm/management/flag_reports.h"
 #include "vm/management/native_heap.h"

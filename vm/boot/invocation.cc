@@ -10,7 +10,6 @@
 #include "vm/boot/boot.h"
 #include "vm/boot/command_line.h"
 #include "vm/boot/flags.h"
-#include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/java_vm.h"
 #include "vm/settings/class_options.h"

@@ -3,9 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "modules/access.h"
 #include "modules/module_entry.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/resolution.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
 #include "vm/objects/known.h"
@@ -108,6 +107,13 @@ std::string DescribePlaces(Class* first, Class* second) {
   }
   return absl::StrCat(first->ExternalName(), " and ", second->ExternalName(),
                       " are in ", DescribeModule(first));
+}
+
+Thrown ThrowClassCast(Thread& thread, Class* from, Class* to) {
+  return Throw(
+      thread, Throwable::kClassCastException,
+      absl::StrCat("class ", from->ExternalName(), " cannot be cast to class ",
+                   to->ExternalName(), " (", DescribePlaces(from, to), ")"));
 }
 
 }  // namespace tenon::vm

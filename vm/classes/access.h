@@ -8,6 +8,7 @@
 #include <string>
 
 #include "vm/core/metadata.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
 
@@ -27,6 +28,9 @@ bool AreNestmates(Thread& thread, Class* first, Class* second);
 // "A is in module m of loader 'app'", as linkage errors end.
 std::string DescribePlace(Class* klass);
 std::string DescribePlaces(Class* first, Class* second);
+
+// The ClassCastException, which ends that way too.
+Thrown ThrowClassCast(Thread& thread, Class* from, Class* to);
 
 }  // namespace tenon::vm
 

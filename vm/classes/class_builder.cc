@@ -7,11 +7,14 @@
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "modules/module_entry.h"
+#include "modules/module_graph.h"
 #include "vm/classes/layout.h"
 #include "vm/classes/metadata_size.h"
+#include "vm/core/class_table.h"
+#include "vm/core/loader.h"
 #include "vm/core/member_index.h"
 #include "vm/core/stubs.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
 #include "vm/objects/known.h"
@@ -118,8 +121,8 @@ modules::PackageEntry* PackageIn(Loader& loader, std::string_view name) {
   if (modules::PackageEntry* known = loader.modules->FindPackage(name)) {
     return known;
   }
-  return &universe->module_graph.PackageFor(*loader.modules,
-                                            loader.KeepSymbol(Hold(name)));
+  return &TheModuleGraph().PackageFor(*loader.modules,
+                                      loader.KeepSymbol(Hold(name)));
 }
 
 bool IsVirtual(const classfile::MethodInfo& method) {
@@ -243,7 +246,7 @@ Class* BuildClass(Thread& thread, ClassDraft& draft,
                   std::span<Class*> interfaces) {
   Arena& arena = draft.arena();
   const Bytes used_before = arena.used();
-  const Bytes names_before = universe->symbols.permanent_size();
+  const Bytes names_before = Symbols().permanent_size();
   const size_t vtable_room = VtableRoom(*file, super);
   Class* klass = draft.NewClass(thread, vtable_room);
   if (klass == nullptr) return nullptr;
@@ -269,7 +272,7 @@ Class* BuildClass(Thread& thread, ClassDraft& draft,
     RecordFootprint(*klass,
                     arena.used() - used_before +
                         Bytes(sizeof(Class) + vtable_room * sizeof(Method*)),
-                    universe->symbols.permanent_size() - names_before);
+                    Symbols().permanent_size() - names_before);
   }
   if (klass->is_interface()) return klass;
   if (!OverrideEntries(thread, klass)) return nullptr;
@@ -312,7 +315,7 @@ Class* BuildArrayClass(Thread& thread, Class* component, Class* widened) {
 }
 
 Class* BuildPrimitiveClass(Thread& thread, BasicType type) {
-  ClassDraft draft(universe->boot_loader, *universe->boot_loader);
+  ClassDraft draft(BootLoader(), *BootLoader());
   Class* klass = draft.NewClass(thread, 0);
   klass->name = Intern(classfile::TypeName(type));
   klass->type = type;

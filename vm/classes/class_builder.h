@@ -7,8 +7,9 @@
 #include <span>
 
 #include "vm/classes/class_draft.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/class_table.h"
 #include "vm/core/metadata.h"
+#include "vm/core/handle.h"
 
 namespace tenon::vm {
 

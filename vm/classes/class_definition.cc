@@ -15,7 +15,6 @@
 #include "vm/classes/unloading.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/events.h"
-#include "vm/core/universe.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
@@ -304,7 +303,7 @@ Class* DefineIn(Thread& thread, const ClassDefinition& definition,
 
 Class* DefineClass(Thread& thread, const ClassDefinition& definition) {
   if (!CheckMetadataLimit(thread, definition.loader)) return nullptr;
-  if (!thread.CheckStack()) return nullptr;
+  if (!CheckStack(thread)) return nullptr;
   const bool is_alone = definition.may_unload_alone && !IsMakingArchive();
   ClassGroup& group = is_alone ? *new ClassGroup(nullptr) : *definition.loader;
   const GroupPin pin = is_alone ? MakeUnloadable(group) : GroupPin(group);

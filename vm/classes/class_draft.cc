@@ -5,7 +5,8 @@
 #include "classfile/shared_text.h"
 #include "vm/classes/class_builder.h"
 #include "vm/core/class_table.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/exceptions.h"
 #include "vm/settings/class_options.h"
 
@@ -13,7 +14,7 @@ namespace tenon::vm {
 namespace {
 
 void ReleaseNames(const Class& klass) {
-  SymbolTable& symbols = universe->symbols;
+  SymbolTable& symbols = Symbols();
   const auto release_all = [&](auto members) {
     for (const auto& member : members) {
       symbols.Release(member.name);
@@ -40,20 +41,20 @@ ClassDraft::~ClassDraft() {
     ReleaseNames(*class_);
   }
   if (shared_text_ != nullptr) {
-    classfile::ReleaseText(shared_text_, universe->symbols);
+    classfile::ReleaseText(shared_text_, Symbols());
   }
 }
 
 classfile::ByteSpan ClassDraft::ShareText(classfile::ByteSpan bytes) {
   const classfile::ByteSpan shared =
-      classfile::ShareText(bytes, universe->symbols, arena_);
+      classfile::ShareText(bytes, Symbols(), arena_);
   shared_text_ = shared.data();
   return shared;
 }
 
 // Permanent symbols are the cheaper, and the boot loader has few failures.
 const Symbol* ClassDraft::Name(std::string_view text) const {
-  return &group_ == universe->boot_loader ? Intern(text) : Hold(text).Detach();
+  return &group_ == BootLoader() ? Intern(text) : Hold(text).Detach();
 }
 
 Class* ClassDraft::NewClass(Thread& thread, size_t vtable_room) {
@@ -82,7 +83,7 @@ void ClassDraft::Complete(Ref mirror) {
 void ReleaseSymbolsOf(const Class& klass) {
   ReleaseNames(klass);
   if (klass.file != nullptr && klass.file->text_holder != nullptr) {
-    classfile::ReleaseText(klass.file->text_holder, universe->symbols);
+    classfile::ReleaseText(klass.file->text_holder, Symbols());
   }
 }
 

@@ -10,8 +10,8 @@
 
 #include "base/arena.h"
 #include "classfile/class_file.h"
-#include "vm/classes/class_loading.h"
 #include "vm/core/metadata.h"
+#include "vm/core/loader.h"
 
 namespace tenon::vm {
 

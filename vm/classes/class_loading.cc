@@ -7,10 +7,14 @@
 #include "absl/strings/str_cat.h"
 #include "classfile/boot_class_path.h"
 #include "modules/module_entry.h"
+#include "modules/module_graph.h"
+#include "vm/classes/boot_path.h"
 #include "vm/classes/class_builder.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/unloading.h"
 #include "vm/classes/unseen_classes.h"
+#include "vm/core/class_table.h"
+#include "vm/core/symbols.h"
 #include "vm/core/universe.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
@@ -26,7 +30,6 @@ namespace {
 constexpr size_t kMaxDimensions = 255;
 
 constexpr const char* kClassLoader = "java/lang/ClassLoader";
-constinit KnownField<Ref> name_and_id(kClassLoader, "nameAndId");
 constinit KnownField<Ref> unnamed_module(kClassLoader, "unnamedModule");
 constinit KnownField<Ref> parallel_lock_map(kClassLoader, "parallelLockMap");
 constinit KnownMethod load_class(kClassLoader, "loadClass",
@@ -42,7 +45,7 @@ Loader* NewLoader(Ref class_loader) {
   auto* loader = NewTopLevelMetadata<Loader>();
   loader->anchor = loader->Keep(class_loader);
   loader->is_privileged = platform_loader_class.HasInstance(class_loader);
-  loader->modules = universe->module_graph.NewTable(
+  loader->modules = TheModuleGraph().NewTable(
       loader->arena, loader->is_privileged ? modules::LoaderKind::kPlatform
                                            : modules::LoaderKind::kOther);
   modules::ModuleEntry& unnamed = loader->modules->unnamed_module();
@@ -55,8 +58,7 @@ Loader* NewLoader(Ref class_loader) {
   }
   if (loader->is_privileged || IsMakingArchive() ||
       application_loader_class.HasInstance(class_loader)) {
-    loader->next = universe->loaders;
-    universe->loaders = loader;
+    AddPermanentLoader(*loader);
   } else {
     loader->as_loader = loader;
     MakeUnloadable(*loader);
@@ -65,8 +67,8 @@ Loader* NewLoader(Ref class_loader) {
 }
 
 classfile::FoundClass FindBootClass(std::string_view name, Arena& arena) {
-  Loader* boot = universe->boot_loader;
-  if (!universe->module_graph.is_java_base_defined()) {
+  Loader* boot = BootLoader();
+  if (!TheModuleGraph().is_java_base_defined()) {
     return boot_class_path().FindInModule("java.base", name, arena);
   }
   const modules::PackageEntry* package =
@@ -84,7 +86,7 @@ Class* LoadBootClass(Thread& thread, std::string_view name) {
   const classfile::FoundClass found = FindBootClass(name, scratch);
   if (!found) return nullptr;
   Class* klass =
-      DefineClass(thread, {.loader = universe->boot_loader,
+      DefineClass(thread, {.loader = BootLoader(),
                            .name = name,
                            .bytes = found.bytes,
                            .permanent = scratch.footprint() == Bytes(0),
@@ -145,14 +147,8 @@ Class* Widen(Thread& thread, Class* klass) {
 
 }  // namespace
 
-std::string Loader::Describe() const {
-  if (is_boot()) return "'bootstrap'";
-  const Ref name = name_and_id.Get(java_object());
-  return name ? ToUtf8(name) : java_object().klass()->ExternalName();
-}
-
 Loader* LoaderOf(Ref class_loader) {
-  if (!class_loader) return universe->boot_loader;
+  if (!class_loader) return BootLoader();
   const std::atomic_ref record(class_loader.At<Loader*>(pinned::kLoaderRecord));
   if (record.load() == nullptr) {
     MutexLock lock(new_loader_mutex);
@@ -167,8 +163,7 @@ Class* FindLoadedClass(Loader* loader, std::string_view name) {
         name, [&](auto element) { return FindLoadedClass(loader, element); },
         [](Class* component) { return component->array_class.load(); });
   }
-  Class* klass = FindByText(loader->classes, name);
-  return klass != nullptr && !IsUnseen(klass) ? klass : nullptr;
+  return loader->Find(name);
 }
 
 Class* FindLoadedOrArchivedClass(Thread& thread, Loader* loader,
@@ -210,17 +205,13 @@ Class* LoadType(Thread& thread, Loader* loader, std::string_view descriptor) {
 Class* ArrayClassOf(Thread& thread, Class* component) {
   Class* existing = component->array_class.load(std::memory_order_acquire);
   if (existing != nullptr) return existing;
-  if (!thread.CheckStack()) return nullptr;
+  if (!CheckStack(thread)) return nullptr;
   Class* above = Widen(thread, component);
   if (thread.has_exception()) return nullptr;
   Class* widened =
       above != nullptr ? ArrayClassOf(thread, above) : known::object.IfLoaded();
   if (widened == nullptr) return nullptr;
   return BuildArrayClass(thread, component, widened);
-}
-
-Class* PrimitiveClass(BasicType type) {
-  return universe->primitive_classes[static_cast<size_t>(type)];
 }
 
 }  // namespace tenon::vm

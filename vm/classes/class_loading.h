@@ -1,4 +1,4 @@
-// Class loaders, and creating classes (JVMS 5.3). Names are in internal form.
+// Finding and creating classes (JVMS 5.3). Names are in internal form.
 // What returns a pointer returns null if it throws.
 
 #ifndef TENON_VM_CLASSES_CLASS_LOADING_H_
@@ -10,45 +10,11 @@
 #include <string>
 #include <string_view>
 
-#include "base/arena.h"
-#include "base/arena_map.h"
-#include "base/mutex.h"
-#include "vm/core/class_group.h"
 #include "vm/core/handle.h"
+#include "vm/core/loader.h"
 #include "vm/core/metadata.h"
-#include "vm/core/roots.h"
-
-namespace tenon::modules {
-class ModuleTable;
-}  // namespace tenon::modules
 
 namespace tenon::vm {
-
-struct Agreement;
-
-// The VM's side of a class loader. Its anchor is the ClassLoader.
-struct Loader : ClassGroup {
-  using ClassGroup::ClassGroup;
-
-  bool is_boot() const { return anchor == nullptr; }
-  // The ClassLoader, or null for the boot loader.
-  Ref java_object() const { return is_boot() ? nullptr : anchor.load()->Get(); }
-  // For messages: "'app'", "com.example.Plugins @1b6d3586".
-  std::string Describe() const;
-
-  modules::ModuleTable* modules = nullptr;
-  bool is_privileged = false;  // The boot and platform loaders.
-  // Held to add to what follows, or to a table of one of its classes. A holder
-  // reaches no safepoint.
-  Mutex mutex;
-  ArenaMap<Symbol, Class> classes;         // What it has defined or initiated.
-  ArenaMap<Symbol, Agreement> agreements;  // See loader_constraints.cc.
-  Agreement* spare_agreements = nullptr;
-  // Its members, arrays and hidden classes too.
-  std::atomic<Class*> defined = nullptr;
-  std::atomic<uint32_t> hidden_class_count = 0;
-  Loader* next = nullptr;  // Of the permanent ones.
-};
 
 // Null is the boot loader. Reaches no safepoint.
 Loader* LoaderOf(Ref class_loader);
@@ -69,7 +35,6 @@ Class* LoadClass(Thread& thread, Loader* loader, std::string_view name);
 Class* LoadType(Thread& thread, Loader* loader, std::string_view descriptor);
 
 Class* ArrayClassOf(Thread& thread, Class* component);
-Class* PrimitiveClass(BasicType type);
 
 struct ClassDefinition {
   Loader* loader = nullptr;

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vm/classes/class_builder.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/core/stubs.h"
 #include "vm/objects/exceptions.h"
 

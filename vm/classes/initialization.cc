@@ -4,12 +4,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "vm/classes/access.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/resolution.h"
 #include "vm/classes/verification.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
 #include "vm/objects/call.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
@@ -133,7 +132,7 @@ bool InitializeInterfaces(Thread& thread, const Class* klass) {
                      IsDueWithImplementers)) {
       return true;
     }
-    return thread.CheckStack() && InitializeInterfaces(thread, interface) &&
+    return CheckStack(thread) && InitializeInterfaces(thread, interface) &&
            (!IsDueWithImplementers(interface) ||
             InitializeClass(thread, interface));
   });
@@ -212,7 +211,7 @@ bool SetConstantValues(Thread& thread, Class* klass) {
 
 bool LinkClass(Thread& thread, Class* klass) {
   if (klass->state != ClassState::kLoaded) return true;
-  if (!thread.CheckStack()) return false;
+  if (!CheckStack(thread)) return false;
   if (klass->super != nullptr && !LinkClass(thread, klass->super)) return false;
   for (Class* interface : klass->interfaces) {
     if (!LinkClass(thread, interface)) return false;
@@ -227,7 +226,7 @@ bool LinkClass(Thread& thread, Class* klass) {
 
 bool InitializeClassSlowly(Thread& thread, Class* klass) {
   if (klass->initializing_thread == &thread) return true;
-  if (!LinkClass(thread, klass) || !thread.CheckStack()) return false;
+  if (!LinkClass(thread, klass) || !CheckStack(thread)) return false;
   const ClassState found = Claim(thread, klass);
   if (found == ClassState::kFailed) return ThrowEarlierFailure(thread, klass);
   if (found != ClassState::kLinked) return true;

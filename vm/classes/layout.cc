@@ -7,7 +7,7 @@
 
 #include "base/check.h"
 #include "heap/header.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/core/mount.h"
 #include "vm/core/pinned_fields.h"
 

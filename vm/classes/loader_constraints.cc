@@ -5,9 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "base/mutex.h"
 #include "vm/classes/access.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/unseen_classes.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
@@ -47,7 +47,7 @@ void DropIfAlone(Agreement* link, const Symbol* name) {
   Loader* loader = link->loader;
   loader->agreements.Erase(name);
   link->next = std::exchange(loader->spare_agreements, link);
-  universe->symbols.Release(name);
+  Symbols().Release(name);
 }
 
 Class* SeenClass(const Loader* loader, const Symbol* name) {
@@ -190,7 +190,7 @@ void ForgetConstraints(Loader& loader) {
     Agreement* rest = link->previous;
     ExchangeSuccessors(rest, link);
     if (rest != link) DropIfAlone(rest, name);
-    universe->symbols.Release(name);
+    Symbols().Release(name);
   });
 }
 
@@ -215,7 +215,7 @@ bool AdmitArchivedClass(Thread& thread, Class* klass) {
 
 void ForgetDroppedClasses() {
   MutexLock lock(mutex);
-  for (Loader* loader = universe->loaders; loader != nullptr;
+  for (Loader* loader = PermanentLoaders(); loader != nullptr;
        loader = loader->next) {
     loader->classes.EraseIf([loader](const Symbol* name) {
       return IsUnseen(loader->classes.Find(name));

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "vm/classes/class_loading.h"
 #include "vm/classes/metadata_size.h"
 #include "vm/classes/unloading.h"
 #include "vm/core/events.h"
+#include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/pending_references.h"
 #include "vm/settings/options.h"

@@ -10,6 +10,8 @@
 #include "base/mutex.h"
 #include "classfile/shared_text.h"
 #include "vm/classes/unseen_classes.h"
+#include "vm/core/loader.h"
+#include "vm/core/symbols.h"
 #include "vm/core/universe.h"
 
 namespace tenon::vm {
@@ -38,7 +40,7 @@ bool IsFirstUse(const ClassFile& file) {
 size_t CostOfText(std::string_view text) {
   static auto* seen = new std::unordered_set<std::string_view>;
   const bool is_new =
-      universe->symbols.Find(text) == nullptr && seen->insert(text).second;
+      Symbols().Find(text) == nullptr && seen->insert(text).second;
   return is_new ? kSymbolOverhead + text.size() : 0;
 }
 

@@ -6,7 +6,6 @@
 #include "vm/classes/class_builder.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/layout.h"
-#include "vm/core/universe.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 
@@ -84,7 +83,7 @@ void AttachMirror(Class* klass, Ref mirror) {
 }
 
 void AdoptJavaBase() {
-  for (const Class* klass = universe->boot_loader->defined; klass != nullptr;
+  for (const Class* klass = BootLoader()->defined; klass != nullptr;
        klass = klass->next_in_loader) {
     module_field.Set(MirrorOf(klass), ModuleObjectOf(klass));
   }

@@ -5,9 +5,10 @@
 #include <string>
 
 #include "vm/classes/class_builder.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
+#include "vm/core/loader.h"
 #include "vm/core/stubs.h"
+#include "vm/core/symbols.h"
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
 
@@ -94,7 +95,7 @@ Method* PolymorphicMethod(std::string_view name, std::string_view descriptor) {
   erased += Erase(classfile::ResultDescriptor(descriptor));
 
   const Symbol* key = Intern(std::string(name) + erased);
-  Loader* boot = universe->boot_loader;
+  Loader* boot = BootLoader();
   MutexLock lock(boot->mutex);
   Method* method = universe->polymorphic_methods.Find(key);
   if (method == nullptr) {

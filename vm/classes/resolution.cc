@@ -7,7 +7,7 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/resolve_once.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/exceptions.h"
 
 namespace tenon::vm {

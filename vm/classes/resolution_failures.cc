@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"

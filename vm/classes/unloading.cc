@@ -8,8 +8,8 @@
 
 #include "base/mutex.h"
 #include "modules/module_entry.h"
+#include "modules/module_graph.h"
 #include "vm/classes/class_draft.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/metadata_size.h"
 #include "vm/classes/unseen_classes.h"
@@ -17,9 +17,11 @@
 #include "vm/core/class_table.h"
 #include "vm/core/events.h"
 #include "vm/core/frame.h"
+#include "vm/core/loader.h"
 #include "vm/core/pinned_fields.h"
+#include "vm/core/roots.h"
+#include "vm/core/symbols.h"
 #include "vm/core/thread.h"
-#include "vm/core/universe.h"
 #include "vm/memory/memory.h"
 #include "vm/objects/objects.h"
 #include "vm/stacks/java_frames.h"
@@ -74,8 +76,8 @@ std::vector<ClassGroup*> UnlistDeadGroups(GroupTest is_marked) {
 }
 
 void ForgetDeadModules() {
-  modules::ModuleGraph& graph = universe->module_graph;
-  for (const Loader* loader = universe->loaders; loader != nullptr;
+  modules::ModuleGraph& graph = TheModuleGraph();
+  for (const Loader* loader = PermanentLoaders(); loader != nullptr;
        loader = loader->next) {
     graph.EraseEdgesToRetired(*loader->modules);
   }
@@ -95,7 +97,7 @@ void Free(const ClassGroup* group) {
   }
   for (const ClassGroup::KeptSymbol* kept = group->kept_symbols;
        kept != nullptr; kept = kept->next) {
-    universe->symbols.Release(kept->symbol);
+    Symbols().Release(kept->symbol);
   }
   Refund(*group);
   metadata_bytes -= group->counted_bytes;
@@ -108,7 +110,7 @@ void Free(const ClassGroup* group) {
 
 // Symbols belong to no one group.
 size_t WithSymbols(size_t bytes) {
-  return bytes + universe->symbols.counted_size().count();
+  return bytes + Symbols().counted_size().count();
 }
 
 }  // namespace
@@ -136,8 +138,10 @@ void NoteGrowth(Thread& thread, ClassGroup& group) {
   }
 }
 
-void VisitUnloadableRoots(RootVisitor visit) {
+void VisitGlobalRoots(RootVisitor visit) {
+  VisitPermanentRoots(visit);
   ForEachUnloadableGroup([&](ClassGroup& group) { group.roots.Visit(visit); });
+  compiler::VisitCallSites(visit);
 }
 
 void VisitGlobalMarkingRoots(RootVisitor visit) {
@@ -176,7 +180,7 @@ void DropDeadGroups(GroupTest is_marked) {
   for (const ClassGroup* group : dead) {
     if (Loader* loader = group->as_loader) {
       ForgetConstraints(*loader);
-      has_module_edges |= universe->module_graph.Retire(*loader->modules);
+      has_module_edges |= TheModuleGraph().Retire(*loader->modules);
     }
   }
   if (has_module_edges) ForgetDeadModules();

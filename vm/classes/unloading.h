@@ -6,7 +6,7 @@
 
 #include "base/function_ref.h"
 #include "vm/core/class_group.h"
-#include "vm/core/roots.h"
+#include "vm/memory/root.h"
 
 namespace tenon::vm {
 
@@ -26,13 +26,9 @@ void CollectEverything(Thread& thread);
 // The rest is for the collector, one call at a time. The mutators may be
 // running, but for the one whose roots are visited.
 
-// Whether a marking has found the anchor, or need not look for it.
-using GroupTest = FunctionRef<bool(const ClassGroup&)>;
-
-// Parts of VisitGlobalRoots.
-void VisitPermanentRoots(RootVisitor visit);
-void VisitUnloadableRoots(RootVisitor visit);
-
+// All but the threads' and the constants of compiled code.
+void VisitGlobalRoots(RootVisitor visit);
+// A marking begins with fewer, and finds the groups that are alive.
 void VisitGlobalMarkingRoots(RootVisitor visit);
 void VisitMarkingRoots(Thread& thread, RootVisitor visit);
 // For a ClassLoader or a mirror: the roots of the group that it anchors, if

@@ -6,9 +6,9 @@
 #include "base/check.h"
 #include "classfile/bytecodes.h"
 #include "modules/module_entry.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/loader.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
@@ -252,22 +252,6 @@ void DropUnseenClasses(Thread& thread) {
     if (has_dropped.exchange(true)) return;
     Drop(std::span(class_table, universe->unseen->class_count).subspan(1));
   });
-}
-
-bool IsLinkingMachinery(std::string_view name) {
-  constexpr std::string_view kRoots[] = {"java/lang/annotation",
-                                         "java/lang/classfile",
-                                         "java/lang/constant",
-                                         "java/lang/invoke",
-                                         "java/lang/runtime",
-                                         "jdk/internal/classfile",
-                                         "jdk/internal/constant",
-                                         "jdk/internal/vm/annotation",
-                                         "sun/invoke",
-                                         "sun/net/www/protocol/jrt",
-                                         "sun/reflect/annotation"};
-  return std::ranges::any_of(
-      kRoots, [name](auto root) { return name.starts_with(root); });
 }
 
 }  // namespace tenon::vm

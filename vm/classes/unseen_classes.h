@@ -45,11 +45,6 @@ struct UnseenClasses {
   const Symbol* package_location = nullptr;
 };
 
-inline bool IsUnseen(const Class* klass) {
-  return klass->visibility.load(std::memory_order_acquire) >=
-         Visibility::kUnseen;
-}
-
 [[nodiscard]] bool RevealSlowly(Thread& thread, Class* klass);
 // The run has asked for the class. Returns false if it throws.
 [[nodiscard]] inline bool Reveal(Thread& thread, Class* klass) {
@@ -69,12 +64,6 @@ void DropUnseenClasses(Thread& thread);
 void ForEachRootOf(const Class& klass, FunctionRef<void(Root*)> visit);
 void ForEachSiteWithAppendix(
     const Class& klass, FunctionRef<void(MethodCode&, uint32_t bci)> visit);
-
-// Whether the class or package is of the library's own machinery for making and
-// finding classes. How much of that runs depends on what the archive has made
-// already, so its packages always count as defined, and its objects take no
-// part in the program's sequence of identity hashes.
-bool IsLinkingMachinery(std::string_view name);
 
 }  // namespace tenon::vm
 

@@ -5,7 +5,6 @@
 
 #include "classfile/verifier/verifier.h"
 #include "vm/classes/class_loading.h"
-#include "vm/core/universe.h"
 #include "vm/objects/exceptions.h"
 #include "vm/settings/class_options.h"
 

@@ -8,10 +8,10 @@
 #include "vm/collection/requests.h"
 #include "vm/collection/soft_references.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/class_table.h"
 #include "vm/core/roots.h"
 #include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
-#include "vm/core/universe.h"
 #include "vm/memory/memory.h"
 #include "vm/objects/known.h"
 #include "vm/objects/pending_references.h"
@@ -71,8 +71,7 @@ heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
 }
 
 bool JavaClient::IsClassIndex(uint32_t class_index) {
-  return class_index < universe->class_count &&
-         class_table[class_index] != nullptr;
+  return class_index < ClassIndexLimit() && class_table[class_index] != nullptr;
 }
 
 JavaClient::Slot* JavaClient::SharedSlotOf(heap::Object record) {

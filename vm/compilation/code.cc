@@ -16,7 +16,6 @@
 #include "heap/header.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_method.h"
-#include "vm/classes/class_loading.h"
 #include "vm/compilation/code_registry.h"
 #include "vm/compilation/entries.h"
 #include "vm/compilation/frames.h"

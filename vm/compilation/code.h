@@ -22,7 +22,7 @@
 #include "vm/compilation/reuse/history.h"
 #include "vm/core/class_group.h"
 #include "vm/core/method_code.h"
-#include "vm/core/roots.h"
+#include "vm/memory/root.h"
 
 namespace tenon::vm::compiler {
 

@@ -14,7 +14,7 @@
 #include "base/units.h"
 #include "jit/code/code_cache.h"
 #include "vm/compilation/code.h"
-#include "vm/core/roots.h"
+#include "vm/memory/root.h"
 
 namespace tenon::vm::compiler {
 

@@ -7,7 +7,7 @@
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm::compiler {

@@ -11,6 +11,7 @@
 #include "base/mutex.h"
 #include "base/units.h"
 #include "jit/handles.h"
+#include "vm/classes/access.h"
 #include "vm/classes/dispatch.h"
 #include "vm/compilation/code.h"
 #include "vm/compilation/frames.h"

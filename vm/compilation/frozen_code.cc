@@ -15,6 +15,7 @@
 #include "vm/compilation/code_registry.h"
 #include "vm/compilation/frames.h"
 #include "vm/compiler/compiler.h"
+#include "vm/core/roots.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 

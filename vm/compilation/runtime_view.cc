@@ -14,7 +14,6 @@
 #include "jit/runtime.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
-#include "vm/classes/unseen_classes.h"
 #include "vm/compilation/code.h"
 #include "vm/compilation/constant_fields.h"
 #include "vm/compilation/handles.h"
@@ -24,7 +23,7 @@
 #include "vm/core/metadata.h"
 #include "vm/core/method_code.h"
 #include "vm/core/pinned_fields.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 
@@ -221,8 +220,7 @@ bool RuntimeView::IsSubtype(ClassHandle klass, ClassHandle supertype) {
 }
 
 ClassHandle RuntimeView::PrimitiveArrayClass(jit::Cell element) {
-  return Wrap(universe->primitive_array_classes[static_cast<size_t>(
-      jit::BasicTypeOf(element))]);
+  return Wrap(vm::PrimitiveArrayClass(jit::BasicTypeOf(element)));
 }
 
 ClassHandle RuntimeView::ArrayClassOf(ClassHandle component) {

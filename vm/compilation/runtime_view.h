@@ -13,9 +13,11 @@
 #include "jit/ir/text.h"
 #include "jit/runtime.h"
 #include "vm/core/class_group.h"
+#include "vm/core/class_table.h"
 #include "vm/core/handle.h"
 #include "vm/core/metadata.h"
 #include "vm/core/method_code.h"
+#include "vm/core/symbols.h"
 #include "vm/core/thread.h"
 #include "vm/memory/ref.h"
 

@@ -10,10 +10,10 @@
 
 #include "base/function_ref.h"
 #include "base/units.h"
-#include "vm/classes/unloading.h"
+#include "vm/core/class_group.h"
 #include "vm/core/frame.h"
 #include "vm/core/metadata.h"
-#include "vm/core/roots.h"
+#include "vm/memory/root.h"
 
 namespace tenon {
 class FlagTable;

@@ -8,6 +8,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/stacks/frozen_stack.h"
+#include "vm/locks/monitors.h"
 
 namespace tenon::vm::continuations {
 namespace {

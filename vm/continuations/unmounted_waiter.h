@@ -7,8 +7,8 @@
 
 #include "vm/continuations/virtual_thread.h"
 #include "vm/core/handle.h"
-#include "vm/core/roots.h"
 #include "vm/locks/wait_queues.h"
+#include "vm/memory/root.h"
 #include "vm/stacks/frozen_stack.h"
 
 namespace tenon::vm::continuations {

@@ -9,10 +9,11 @@
 
 #include "base/arena.h"
 #include "base/arena_map.h"
+#include "base/function_ref.h"
 #include "base/symbol.h"
 #include "base/units.h"
-#include "vm/core/roots.h"
 #include "vm/memory/ref.h"
+#include "vm/memory/root.h"
 
 namespace tenon::vm {
 
@@ -93,6 +94,9 @@ class GroupPin {
 // For a group that was found by a path that does not keep it: whether it is
 // still alive. If so, it stays so until the thread's next safepoint.
 bool Revive(const ClassGroup& group);
+
+// Whether a marking has found the anchor, or need not look for it.
+using GroupTest = FunctionRef<bool(const ClassGroup&)>;
 
 }  // namespace tenon::vm
 

@@ -5,7 +5,6 @@
 
 #include "base/mutex.h"
 #include "heap/header.h"
-#include "vm/classes/unseen_classes.h"
 #include "vm/core/universe.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/logs.h"
@@ -69,6 +68,16 @@ void ForEachLoadedClass(uint32_t first_index, FunctionRef<void(Class*)> visit) {
                           .subspan(first_index)) {
     if (IsComplete(klass) && !IsUnseen(klass)) visit(klass);
   }
+}
+
+uint32_t ClassIndexLimit() { return universe->class_count; }
+
+Class* PrimitiveClass(BasicType type) {
+  return universe->primitive_classes[static_cast<size_t>(type)];
+}
+
+Class* PrimitiveArrayClass(BasicType element) {
+  return universe->primitive_array_classes[static_cast<size_t>(element)];
 }
 
 uint64_t UnloadedClassCount() { return unloaded_classes; }

@@ -32,6 +32,13 @@ inline void ForEachLoadedClass(FunctionRef<void(Class*)> visit) {
   ForEachLoadedClass(0, visit);
 }
 
+// Past the highest index that has been in use. No class has the index 0.
+uint32_t ClassIndexLimit();
+
+// The second is null for void.
+Class* PrimitiveClass(BasicType type);
+Class* PrimitiveArrayClass(BasicType element);
+
 // How many classes have been unloaded, not counting arrays.
 uint64_t UnloadedClassCount();
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "modules/module_entry.h"
+#include "modules/module_graph.h"
+#include "vm/core/loader.h"
 #include "vm/core/member_index.h"
-#include "vm/core/universe.h"
 
 namespace tenon::vm {
 
@@ -55,7 +56,7 @@ bool Class::IsInSamePackageAs(const Class* other) const {
 modules::ModuleEntry* Class::module() const {
   if (is_array()) return component->module();
   return package != nullptr ? &package->module()
-                            : &universe->module_graph.java_base();
+                            : &TheModuleGraph().java_base();
 }
 
 Class* Class::bottom() { return is_array() ? component->bottom() : this; }

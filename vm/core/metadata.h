@@ -17,8 +17,8 @@
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "vm/core/resolved_entries.h"
-#include "vm/core/roots.h"
 #include "vm/memory/ref.h"
+#include "vm/memory/root.h"
 
 namespace tenon::classfile {
 struct VerificationRecord;
@@ -40,6 +40,11 @@ struct Method;
 struct MethodCode;
 struct ResolutionFailure;
 struct Thread;
+
+inline constexpr BasicType kPrimitiveTypes[] = {
+    BasicType::kBoolean, BasicType::kChar, BasicType::kFloat,
+    BasicType::kDouble,  BasicType::kByte, BasicType::kShort,
+    BasicType::kInt,     BasicType::kLong, BasicType::kVoid};
 
 // The size of a field or an array element.
 constexpr uint32_t SizeOf(BasicType type) {
@@ -277,6 +282,11 @@ struct Class {
   uint32_t footprint = 0;  // Of an archived class. See metadata_size.h.
   Root* initialization_error = nullptr;
 };
+
+inline bool IsUnseen(const Class* klass) {
+  return klass->visibility.load(std::memory_order_acquire) >=
+         Visibility::kUnseen;
+}
 
 }  // namespace tenon::vm
 

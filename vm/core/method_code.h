@@ -71,9 +71,6 @@ struct MethodCode {
   // The interpreter leaves the other bits of the flags to the compiler.
   static constexpr uint8_t kFirstCompilerFlag = 4;
 
-  // Makes it on the first call. Reaches no safepoint.
-  static MethodCode* Of(Method* method);
-
   Site* sites() { return reinterpret_cast<Site*>(this + 1); }
   // The instruction at `bci` is one that has a site.
   Site& SiteAt(uint32_t bci) {

@@ -11,13 +11,10 @@
 
 #include "base/check.h"
 #include "base/os_thread.h"
-#include "vm/compiler/compiler.h"
 #include "vm/core/handle.h"
 #include "vm/core/safepoints.h"
 #include "vm/core/stubs.h"
-#include "vm/locks/monitors.h"
 #include "vm/memory/memory.h"
-#include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
 namespace {
@@ -106,8 +103,6 @@ void Thread::AttachToThisStack() {
 }
 
 void Thread::Destroy() {
-  UnlockNewest(*this, locks.top - locks.bottom);
-  compiler::OnThreadDestroyed(*this);
   memory::Detach(*this);
   Delist(*this);
   if (current_thread == this) {
@@ -118,11 +113,6 @@ void Thread::Destroy() {
   delete extension;
   std::free(locks.bottom);
   delete this;
-}
-
-bool Thread::CheckStack() {
-  if (Address(__builtin_frame_address(0)) > overflow_limit) return true;
-  return ThrowStackOverflow(*this);
 }
 
 void Thread::VisitRootsOutsideFrames(RootVisitor visit) {

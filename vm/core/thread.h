@@ -12,9 +12,9 @@
 #include "base/units.h"
 #include "heap/mutator_state.h"
 #include "vm/core/rarely_called.h"
-#include "vm/core/roots.h"
 #include "vm/core/thread_accounts.h"
 #include "vm/memory/ref.h"
+#include "vm/memory/root.h"
 
 namespace tenon::vm {
 
@@ -101,10 +101,6 @@ struct Thread {
     }
   }
   TENON_RARELY_CALLED static void AnnounceSafety();
-
-  // For C++ that recurses. Throws StackOverflowError and returns false if the
-  // stack is used up.
-  [[nodiscard]] bool CheckStack();
 
   // A part of VisitThreadRoots.
   void VisitRootsOutsideFrames(RootVisitor visit);

@@ -1,4 +1,6 @@
-// The VM's global state, and its birth.
+// The VM's global state. It is one object, because it is the root of what an
+// archive maps. Only a field's owner and vm/archive look into it; all others
+// ask the owner, as in symbols.h, loader.h and class_table.h.
 
 #ifndef TENON_VM_CORE_UNIVERSE_H_
 #define TENON_VM_CORE_UNIVERSE_H_
@@ -6,28 +8,16 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "base/log.h"
 #include "base/symbol.h"
 #include "modules/module_graph.h"
 #include "vm/core/metadata.h"
-#include "vm/objects/strings.h"
+#include "vm/core/string_table.h"
 #include "vm/settings/class_options.h"
-
-namespace tenon::classfile {
-class BootClassPath;
-}  // namespace tenon::classfile
 
 namespace tenon::vm {
 
 struct UnseenClasses;
-
-// Where the boot loader looks. Opened at first use.
-classfile::BootClassPath& boot_class_path();
 
 // The root of all metadata. Like the rest of it, this is plain data.
 struct Universe {
@@ -35,11 +25,9 @@ struct Universe {
 
   SymbolTable symbols;
   StringTable strings;
-  // A module's vm_handle is the Root* that holds its Module object.
   modules::ModuleGraph module_graph;
   Loader* boot_loader = nullptr;
   std::atomic<Loader*> loaders = nullptr;  // The permanent, newest first.
-  // Past the highest index in class_table. No class has the index 0.
   std::atomic<uint32_t> class_count = 1;
   // By BasicType.
   std::array<Class*, 14> primitive_classes = {};
@@ -51,14 +39,6 @@ struct Universe {
 };
 extern Universe* universe;
 
-// Hold is for any text that a program supplies, as Intern is for ever.
-inline HeldSymbol Hold(std::string_view text) {
-  return universe->symbols.Hold(text);
-}
-inline const Symbol* Intern(std::string_view text) {
-  return universe->symbols.Intern(text);
-}
-
 // The universe or a loader: metadata that is not itself in an arena.
 template <typename T>
 T* NewTopLevelMetadata() {
@@ -66,14 +46,6 @@ T* NewTopLevelMetadata() {
   return source != nullptr ? new (source(Bytes(sizeof(T)))) T(source)
                            : new T(source);
 }
-
-// Makes the universe, the boot loader, the first classes and their mirrors,
-// and attaches the calling thread. No Java code runs, and no class is
-// initialised. The heap is ready. Returns null after setting `error`.
-Thread* Genesis(std::string& error);
-// The same, with a universe and a class table that an archive holds.
-Thread* AdoptUniverse(Universe* archived, std::span<Class*> classes,
-                      std::string& error);
 
 }  // namespace tenon::vm
 

@@ -7,9 +7,9 @@
 #include "base/virtual_memory.h"
 #include "vm/classes/unloading.h"
 #include "vm/core/reference_slots.h"
-#include "vm/core/roots.h"
 #include "vm/core/special_accesses.h"
 #include "vm/core/thread.h"
+#include "vm/memory/root.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm {

@@ -1,16 +1,13 @@
-// Makes a method's MethodCode.
+#include "vm/interpreter/prepare.h"
 
 #include <algorithm>
 #include <cstring>
 
 #include "classfile/bytecodes.h"
-#include "classfile/reference_map.h"
-#include "vm/classes/class_loading.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
 #include "vm/core/quick_opcodes.h"
-#include "vm/core/universe.h"
 #include "vm/settings/class_options.h"
 
 namespace tenon::vm {
@@ -169,28 +166,11 @@ MethodCode* Prepare(Method* method) {
 
 }  // namespace
 
-Arena& ArenaOf(const Method& method) {
-  return method.is_replaced
-             ? *static_cast<const ReplacementCode*>(method.info->code)->arena
-             : method.holder->group->arena;
-}
-
-MethodCode* MethodCode::Of(Method* method) {
+MethodCode* PreparedCodeOf(Method* method) {
   MethodCode* earlier = method->code.load(std::memory_order_acquire);
   if (earlier != nullptr) return earlier;
   MethodCode* code = Prepare(method);
   return method->code.compare_exchange_strong(earlier, code) ? code : earlier;
-}
-
-const classfile::ReferenceMap& MethodCode::References() {
-  const classfile::ReferenceMap* map =
-      reference_map.load(std::memory_order_acquire);
-  if (map == nullptr) {
-    map = classfile::ReferenceMap::Build(method->holder->pool(), *method->info,
-                                         ArenaOf(*method));
-    reference_map.store(map, std::memory_order_release);
-  }
-  return *map;
 }
 
 }  // namespace tenon::vm

@@ -2,10 +2,12 @@
 
 #include "vm/interpreter/runtime.h"
 
+#include "vm/classes/access.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
 #include "vm/continuations/blocking.h"
+#include "vm/interpreter/prepare.h"
 #include "vm/jni/native_binding.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
@@ -107,7 +109,7 @@ void tenon_throw_array_store(Thread& thread, Ref value) {
   ThrowArrayStore(thread, value.klass());
 }
 
-MethodCode* tenon_prepare(Method* method) { return MethodCode::Of(method); }
+MethodCode* tenon_prepare(Method* method) { return PreparedCodeOf(method); }
 
 Method* tenon_select(Class* receiver, const Selector* selector) {
   return Select(receiver, selector);

@@ -8,6 +8,7 @@
 #include "vm/core/stubs.h"
 #include "vm/interpreter/runtime.h"
 #include "vm/objects/exceptions.h"
+#include "vm/locks/monitors.h"
 
 namespace tenon::vm {
 namespace {

@@ -24,7 +24,7 @@ Ref MakeObjectConstant(Thread& thread, Class* holder, uint16_t index) {
       return MakeMethodHandleConstant(thread, holder, index);
     case Tag::kDynamic:
       // It may be among its own bootstrap arguments.
-      if (!thread.CheckStack()) return nullptr;
+      if (!CheckStack(thread)) return nullptr;
       return MakeDynamicConstant(thread, holder, index);
     default:
       TENON_UNREACHABLE();

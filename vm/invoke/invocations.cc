@@ -5,10 +5,10 @@
 #include "absl/strings/str_cat.h"
 #include "classfile/bytecodes.h"
 #include "vm/classes/access.h"
-#include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
 #include "vm/classes/resolution_failures.h"
+#include "vm/core/loader.h"
 #include "vm/invoke/linkage.h"
 #include "vm/objects/exceptions.h"
 

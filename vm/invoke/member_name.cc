@@ -7,7 +7,7 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/resolution.h"
 #include "vm/core/method_code.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/method_types.h"

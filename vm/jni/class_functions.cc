@@ -8,7 +8,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/initialization.h"
 #include "vm/core/frame.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
 #include "vm/jni/native_call.h"
@@ -51,7 +51,7 @@ Class* LoadInContext(Thread& thread, std::string_view name) {
   }
   // No other loader may define these, so there is no need to run one.
   if (name.starts_with("java/")) {
-    Class* klass = FindLoadedClass(universe->boot_loader, name);
+    Class* klass = FindLoadedClass(BootLoader(), name);
     if (klass != nullptr) return klass;
   }
   Loader* loader = ContextLoader(thread);
@@ -111,8 +111,8 @@ jobject GetModule(JNIEnv* env, jclass klass) {
 template <typename Member>
 Member* Search(Member* (*find)(Class*, const Symbol*, const Symbol*),
                Class* klass, const char* name, const char* descriptor) {
-  const auto name_symbol = universe->symbols.Find(name);
-  const auto descriptor_symbol = universe->symbols.Find(descriptor);
+  const auto name_symbol = Symbols().Find(name);
+  const auto descriptor_symbol = Symbols().Find(descriptor);
   if (name_symbol == nullptr || descriptor_symbol == nullptr ||
       klass->is_primitive()) {
     return nullptr;

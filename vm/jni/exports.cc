@@ -14,7 +14,6 @@
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/classes/class_loading.h"
-#include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/libraries.h"
 #include "vm/settings/messages.h"
@@ -40,7 +39,7 @@ extern "C" {
 // For the launcher. Null, with nothing thrown, if there is no such class.
 JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
   const ThrowingScope vm(env);
-  return vm.Give(TryLoadClass(vm.thread(), universe->boot_loader, name));
+  return vm.Give(TryLoadClass(vm.thread(), BootLoader(), name));
 }
 
 // Keys and values in turn.

@@ -39,7 +39,7 @@ jint Attach(void** env, const JavaVMAttachArgs* arguments, bool is_daemon) {
           {arguments != nullptr ? arguments->name : nullptr, group, is_daemon});
     }
     if (!attached) {
-      thread.Destroy();
+      ReleaseThread(thread);
       BlockSignalsAgain();
       return JNI_ERR;
     }
@@ -66,7 +66,7 @@ jint DetachCurrentThread(JavaVM* /*vm*/) {
   const StandardFloatScope standard;
   thread->BecomeRunning();
   EndJavaThread(*thread);
-  thread->Destroy();
+  ReleaseThread(*thread);
   BlockSignalsAgain();
   return JNI_OK;
 }

@@ -12,7 +12,6 @@
 #include "base/float_mode.h"
 #include "base/os_thread.h"
 #include "base/virtual_memory.h"
-#include "vm/core/universe.h"
 #include "vm/jni/environment.h"
 #include "vm/objects/exceptions.h"
 #include "vm/settings/class_options.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "classfile/modified_utf8.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/jni/libraries.h"
 #include "vm/jni/native_call.h"
 #include "vm/jni/native_prefixes.h"

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/mutex.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 
 namespace tenon::vm::jni {
 namespace {

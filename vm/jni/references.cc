@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/mutex.h"
+#include "vm/core/roots.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -13,8 +13,8 @@
 #include <memory>
 #include <vector>
 
-#include "vm/core/roots.h"
 #include "vm/memory/ref.h"
+#include "vm/memory/root.h"
 
 namespace tenon::vm::jni {
 

@@ -22,6 +22,9 @@ inline constexpr auto kCollectorFlags = std::to_array<CollectorFlag>({
     {"UseZGC", "tenon-lowpause"},
 });
 
+// Which of them are on.
+using CollectorChoice = std::array<bool, kCollectorFlags.size()>;
+
 }  // namespace tenon::vm
 
 #endif  // TENON_VM_LAUNCH_RUNTIME_FLAGS_H_

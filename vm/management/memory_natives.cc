@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "vm/classes/class_loading.h"
-#include "vm/core/universe.h"
 #include "vm/management/notifications.h"
 #include "vm/management/pools.h"
 #include "vm/management/tables.h"
@@ -66,7 +65,7 @@ Ref NewPools(Thread& thread) {
 // The richer bean is in jdk.management, which a runtime image may lack.
 Ref NewManagers(Thread& thread) {
   KnownMethod& collector_constructor =
-      TryLoadClass(thread, universe->boot_loader, kRichCollector) != nullptr
+      TryLoadClass(thread, BootLoader(), kRichCollector) != nullptr
           ? new_rich_collector
           : new_collector;
   if (thread.has_exception()) return nullptr;

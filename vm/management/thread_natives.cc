@@ -24,7 +24,6 @@ namespace {
 constexpr char kInfo[] = "java/lang/management/ThreadInfo";
 constexpr int32_t kInNativeFlag = 0x400000;
 
-constinit KnownClass thread_class("java/lang/Thread");
 constinit KnownClass info_class(kInfo);
 constinit KnownMethod new_info(
     kInfo, "<init>",
@@ -113,7 +112,7 @@ Ref FindDeadlocked(Thread& thread) {
   for (const auto& cycle : snapshots.Deadlocks(with_synchronizers)) {
     for (const ThreadSnapshot* each : cycle) found.push_back(each->java_thread);
   }
-  return NewFilledArray(thread, thread_class, found.size(),
+  return NewFilledArray(thread, known::thread, found.size(),
                         [&](size_t i) { return *found[i]; });
 }
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/objects/building.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"

@@ -11,7 +11,6 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/unseen_classes.h"
 #include "vm/core/frame.h"
-#include "vm/core/universe.h"
 #include "vm/natives/assertions.h"
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
@@ -92,7 +91,7 @@ Class* FindBootstrapClass(Thread& thread, Ref binary_name) {
   if (!binary_name) return nullptr;
   const std::string name = InternalNameOf(binary_name);
   if (!classfile::IsClassName(name)) return nullptr;
-  return TryLoadClass(thread, universe->boot_loader, name);
+  return TryLoadClass(thread, BootLoader(), name);
 }
 
 // Whether findLoadedClass was called by the library's own loadClass, and not by

@@ -11,7 +11,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/resolution.h"
-#include "vm/core/universe.h"
+#include "vm/core/class_table.h"
 #include "vm/natives/assertions.h"
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
@@ -58,8 +58,9 @@ Class* ForName(Thread& thread, Ref binary_name, bool initialize, Ref loader,
 
 Class* GetPrimitiveClass(Thread& thread, Ref java_name) {
   const std::string name = ToUtf8(java_name);
-  for (Class* klass : universe->primitive_classes) {
-    if (klass != nullptr && klass->name->view() == name) return klass;
+  for (const BasicType type : kPrimitiveTypes) {
+    Class* klass = PrimitiveClass(type);
+    if (klass->name->view() == name) return klass;
   }
   return Throw(thread, Throwable::kClassNotFoundException, name);
 }

@@ -7,7 +7,7 @@
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"

@@ -7,8 +7,8 @@
 
 #include "modules/module_graph.h"
 #include "vm/classes/class_loading.h"
-#include "vm/classes/unseen_classes.h"
-#include "vm/core/universe.h"
+#include "vm/core/linking_machinery.h"
+#include "vm/core/symbols.h"
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
@@ -90,7 +90,7 @@ void DefineModule(Thread& thread, Ref module, bool is_open, Ref version,
       .vm_handle = Address(root).value(),
       .loader_class_name = loader_class,
   };
-  modules::ModuleGraph& graph = universe->module_graph;
+  modules::ModuleGraph& graph = TheModuleGraph();
   if (!Report(thread, graph.DefineModule(*loader->modules, definition))) {
     root->Set(nullptr);
     return;
@@ -104,7 +104,7 @@ void AddReads(Thread& thread, Ref from, Ref to) {
   ModuleEntry* reader = EntryOf(thread, from, "from_module");
   if (reader == nullptr) return;
   const ModuleEntry* read = to ? EntryOf(thread, to, "to_module") : nullptr;
-  if (!thread.has_exception()) universe->module_graph.AddReads(*reader, read);
+  if (!thread.has_exception()) TheModuleGraph().AddReads(*reader, read);
 }
 
 // A null `to` stands for every module.
@@ -113,8 +113,8 @@ void AddExports(Thread& thread, Ref from, Ref package, Ref to) {
   if (owner == nullptr) return;
   const ModuleEntry* user = to ? EntryOf(thread, to, "to_module") : nullptr;
   if (thread.has_exception()) return;
-  Report(thread, universe->module_graph.AddExports(
-                     *owner, PackageSymbol(package), user));
+  Report(thread,
+         TheModuleGraph().AddExports(*owner, PackageSymbol(package), user));
 }
 
 void AddExportsToAll(Thread& thread, Ref from, Ref package) {
@@ -123,7 +123,7 @@ void AddExportsToAll(Thread& thread, Ref from, Ref package) {
 
 void AddExportsToAllUnnamed(Thread& thread, Ref from, Ref package) {
   if (ModuleEntry* owner = EntryOf(thread, from, "module")) {
-    Report(thread, universe->module_graph.AddExportsToAllUnnamed(
+    Report(thread, TheModuleGraph().AddExportsToAllUnnamed(
                        *owner, PackageSymbol(package)));
   }
 }
@@ -137,7 +137,7 @@ constexpr NativeEntry kModule[] = {
 };
 
 void SetBootUnnamedModule(Thread& /*thread*/, Ref module) {
-  Loader* boot = universe->boot_loader;
+  Loader* boot = BootLoader();
   ModuleEntry& entry = boot->modules->unnamed_module();
   entry.set_vm_handle(Address(boot->Keep(module)).value());
   EntryField(module) = &entry;
@@ -154,7 +154,7 @@ bool IsDefined(const PackageEntry& package) {
 
 Ref GetSystemPackageNames(Thread& thread) {
   std::vector<std::string_view> names;
-  universe->boot_loader->modules->ForEachPackage([&](PackageEntry& package) {
+  BootLoader()->modules->ForEachPackage([&](PackageEntry& package) {
     if (IsDefined(package)) names.push_back(package.name()->view());
   });
   return NewStringArray(thread, names);
@@ -162,7 +162,7 @@ Ref GetSystemPackageNames(Thread& thread) {
 
 Ref GetSystemPackageLocation(Thread& thread, Ref java_name) {
   const PackageEntry* package =
-      universe->boot_loader->modules->FindPackage(ToUtf8(java_name));
+      BootLoader()->modules->FindPackage(ToUtf8(java_name));
   if (package == nullptr || !IsDefined(*package)) return nullptr;
   const Symbol* of_module = package->module().location();
   return NewString(

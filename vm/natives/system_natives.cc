@@ -6,10 +6,9 @@
 #include <ctime>
 
 #include "base/os_thread.h"
-#include "vm/classes/class_loading.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"

@@ -10,6 +10,7 @@
 #include "vm/core/special_accesses.h"
 #include "vm/natives/class_loader_natives.h"
 #include "vm/natives/tables.h"
+#include "vm/objects/class_services.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/steps.h"
 #include "vm/objects/strings.h"

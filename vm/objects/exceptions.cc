@@ -8,12 +8,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
-#include "vm/classes/access.h"
-#include "vm/classes/class_loading.h"
-#include "vm/classes/initialization.h"
 #include "vm/core/events.h"
+#include "vm/core/loader.h"
+#include "vm/core/symbols.h"
 #include "vm/core/universe.h"
 #include "vm/objects/backtrace.h"
+#include "vm/objects/class_services.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/scoped_values.h"
@@ -82,7 +82,7 @@ Ref MakeSpares(Thread& thread) {
 
 Thrown Throw(Thread& thread, Class* klass, Handle message) {
   thread.exception = nullptr;
-  if (!InitializeClass(thread, klass)) return {};
+  if (!EnsureInitialized(thread, klass)) return {};
   const char* descriptor = message ? "(Ljava/lang/String;)V" : "()V";
   Method* constructor =
       klass->DeclaredMethod(Intern("<init>"), Intern(descriptor));
@@ -165,16 +165,14 @@ Thrown ThrowStackOverflow(Thread& thread) {
   return {};
 }
 
+bool CheckStack(Thread& thread) {
+  if (Address(__builtin_frame_address(0)) > thread.overflow_limit) return true;
+  return ThrowStackOverflow(thread);
+}
+
 Thrown ThrowIndexOutOfBounds(Thread& thread, int32_t index, int32_t length) {
   return ThrowFormatted(thread, Throwable::kArrayIndexOutOfBoundsException,
                         "Index %d out of bounds for length %d", index, length);
-}
-
-Thrown ThrowClassCast(Thread& thread, Class* from, Class* to) {
-  return Throw(
-      thread, Throwable::kClassCastException,
-      absl::StrCat("class ", from->ExternalName(), " cannot be cast to class ",
-                   to->ExternalName(), " (", DescribePlaces(from, to), ")"));
 }
 
 Thrown ThrowArrayStore(Thread& thread, Class* value_class) {
@@ -204,8 +202,7 @@ bool PrepareErrors(Thread& thread) {
         Throwable::kNoClassDefFoundError}) {
     if (ClassOf(kind).Initialize(thread) == nullptr) return false;
   }
-  universe->spare_out_of_memory_error =
-      universe->boot_loader->Keep(MakeSpares(thread));
+  universe->spare_out_of_memory_error = BootLoader()->Keep(MakeSpares(thread));
   return true;
 }
 

@@ -88,9 +88,12 @@ Thrown Throw(Thread& thread, Class* klass, Handle message);
 Thrown ThrowOutOfMemory(Thread& thread);
 Thrown ThrowStackOverflow(Thread& thread);
 
+// For C++ that recurses. Throws StackOverflowError and returns false if the
+// stack is used up.
+[[nodiscard]] bool CheckStack(Thread& thread);
+
 // With the messages that Java programs know.
 Thrown ThrowIndexOutOfBounds(Thread& thread, int32_t index, int32_t length);
-Thrown ThrowClassCast(Thread& thread, Class* from, Class* to);
 Thrown ThrowArrayStore(Thread& thread, Class* value_class);
 Thrown ThrowDivisionByZero(Thread& thread);
 

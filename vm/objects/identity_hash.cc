@@ -4,8 +4,8 @@
 
 #include "heap/header.h"
 #include "modules/module_entry.h"
-#include "vm/classes/class_loading.h"
-#include "vm/classes/unseen_classes.h"
+#include "vm/core/linking_machinery.h"
+#include "vm/core/loader.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 

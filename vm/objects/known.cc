@@ -1,10 +1,9 @@
 #include "vm/objects/known.h"
 
 #include "base/check.h"
-#include "vm/classes/class_loading.h"
-#include "vm/classes/dispatch.h"
-#include "vm/classes/initialization.h"
-#include "vm/core/universe.h"
+#include "vm/core/loader.h"
+#include "vm/core/symbols.h"
+#include "vm/objects/class_services.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm {
@@ -16,10 +15,11 @@ constinit KnownClass string("java/lang/String");
 constinit KnownClass cloneable("java/lang/Cloneable");
 constinit KnownClass serializable("java/io/Serializable");
 constinit KnownClass throwable("java/lang/Throwable");
+constinit KnownClass thread("java/lang/Thread");
 }  // namespace known
 
 Class* KnownClass::LoadSlowly(Thread& thread) {
-  Class* loaded = TryLoadClass(thread, universe->boot_loader, name_);
+  Class* loaded = class_services.try_load_class(thread, BootLoader(), name_);
   if (loaded != nullptr) {
     class_ = loaded;
   } else if (!thread.has_exception()) {
@@ -29,28 +29,15 @@ Class* KnownClass::LoadSlowly(Thread& thread) {
 }
 
 Class* KnownClass::FindLoaded() {
-  Class* loaded = FindLoadedClass(universe->boot_loader, name_);
+  Class* loaded = BootLoader()->Find(name_);
   if (loaded != nullptr) class_ = loaded;
   return loaded;
 }
 
 Class* KnownClass::Initialize(Thread& thread) {
   Class* loaded = Load(thread);
-  return loaded != nullptr && InitializeClass(thread, loaded) ? loaded
-                                                              : nullptr;
-}
-
-TENON_RARELY_CALLED Field* internal::FindKnownField(const char* class_name,
-                                                    const char* name) {
-  const Class* holder = FindLoadedClass(universe->boot_loader, class_name);
-  if (holder == nullptr) {
-    Fatal("%s is not loaded, to read %s", class_name, name);
-  }
-  const HeldSymbol symbol = universe->symbols.Find(name);
-  for (Field& field : holder->fields) {
-    if (field.name == symbol) return &field;
-  }
-  Fatal("the JDK has no field %s.%s", class_name, name);
+  return loaded != nullptr && EnsureInitialized(thread, loaded) ? loaded
+                                                                : nullptr;
 }
 
 Method* KnownMethod::Resolve(Thread& thread) {
@@ -69,7 +56,9 @@ Method* KnownMethod::Resolve(Thread& thread) {
 
 Method* KnownMethod::ResolveFor(Thread& thread, Handle receiver) {
   Method* method = Resolve(thread);
-  return method != nullptr ? SelectMethod(receiver->klass(), method) : nullptr;
+  return method != nullptr
+             ? class_services.select_method(receiver->klass(), method)
+             : nullptr;
 }
 
 Ref KnownMethod::Allocate(Thread& thread) {

@@ -1,22 +1,15 @@
-// The JDK's classes, fields and methods, as the VM refers to them. Each is a
-// constinit global beside the code that uses it, and is looked up at first use:
-//
-//   constinit KnownField<Ref> thread_name("java/lang/Thread", "name");
-//   Ref name = thread_name.Get(*java_thread);
-//
-// It is fatal if the JDK does not have one.
+// The JDK's classes and methods, as the VM refers to them: in the manner of
+// known_field.h.
 
 #ifndef TENON_VM_OBJECTS_KNOWN_H_
 #define TENON_VM_OBJECTS_KNOWN_H_
 
 #include <atomic>
 #include <cstdint>
-#include <type_traits>
 
 #include "vm/core/handle.h"
+#include "vm/core/known_field.h"
 #include "vm/core/metadata.h"
-#include "vm/core/rarely_called.h"
-#include "vm/memory/memory.h"
 #include "vm/objects/call.h"
 
 namespace tenon::vm {
@@ -50,53 +43,6 @@ class KnownClass {
 
   const char* name_;
   std::atomic<Class*> class_ = nullptr;
-};
-
-namespace internal {
-TENON_RARELY_CALLED Field* FindKnownField(const char* class_name,
-                                          const char* name);
-}  // namespace internal
-
-// T is Ref or the field's primitive type. The class that declares the field is
-// loaded already, as it is whenever there is an instance. Nothing here reaches
-// a safepoint.
-template <typename T>
-class KnownField {
- public:
-  constexpr KnownField(const char* class_name, const char* name)
-      : class_name_(class_name), name_(name) {}
-
-  T Get(Ref object) {
-    if constexpr (std::is_same_v<T, Ref>) {
-      return memory::Load(&object.At<HeapSlot>(offset()));
-    } else {
-      return object.At<T>(offset());
-    }
-  }
-  void Set(Ref object, T value) {
-    if constexpr (std::is_same_v<T, Ref>) {
-      memory::Store(&object.At<HeapSlot>(offset()), value);
-    } else {
-      object.At<T>(offset()) = value;
-    }
-  }
-  T GetStatic() { return Get(field()->holder->mirror->Get()); }
-  void SetStatic(T value) { Set(field()->holder->mirror->Get(), value); }
-
-  uint32_t offset() { return field()->offset; }
-  Field* field() {
-    Field* known = field_.load(std::memory_order_acquire);
-    if (known == nullptr) {
-      known = internal::FindKnownField(class_name_, name_);
-      field_.store(known, std::memory_order_release);
-    }
-    return known;
-  }
-
- private:
-  const char* class_name_;
-  const char* name_;
-  std::atomic<Field*> field_ = nullptr;
 };
 
 // A method that the named class declares. Calls are as in call.h.
@@ -152,6 +98,8 @@ extern KnownClass string;
 extern KnownClass cloneable;
 extern KnownClass serializable;
 extern KnownClass throwable;
+// This one is loaded with the first Java thread.
+extern KnownClass thread;
 }  // namespace known
 
 }  // namespace tenon::vm

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "heap/header.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/class_table.h"
 #include "vm/core/events.h"
-#include "vm/core/universe.h"
+#include "vm/objects/class_services.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/steps.h"
@@ -72,11 +72,9 @@ Ref Claim(Thread& thread, Ref object, const Class* klass, Bytes size) {
 // A collection may see the array before it is all zero, so until then an array
 // of references passes for an int[].
 Ref NewHugeArray(Thread& thread, const Class* klass, int32_t length) {
-  const Class* guise =
-      klass->shape.kind == Shape::Kind::kReferenceArray
-          ? universe
-                ->primitive_array_classes[static_cast<size_t>(BasicType::kInt)]
-          : klass;
+  const Class* guise = klass->shape.kind == Shape::Kind::kReferenceArray
+                           ? PrimitiveArrayClass(BasicType::kInt)
+                           : klass;
   const Bytes size = ArraySize(klass->shape, length);
   thread.mutator.leave_dirty = true;
   const Ref room = memory::AllocateSlowly(thread, size);
@@ -135,13 +133,11 @@ Ref NewArray(Thread& thread, Class* array_class, int32_t length) {
 }
 
 Ref NewArray(Thread& thread, BasicType primitive, int32_t length) {
-  return NewArray(
-      thread, universe->primitive_array_classes[static_cast<size_t>(primitive)],
-      length);
+  return NewArray(thread, PrimitiveArrayClass(primitive), length);
 }
 
 Ref NewArrayOf(Thread& thread, Class* component, int32_t length) {
-  Class* array_class = ArrayClassOf(thread, component);
+  Class* array_class = class_services.array_class_of(thread, component);
   return array_class != nullptr ? NewArray(thread, array_class, length)
                                 : nullptr;
 }

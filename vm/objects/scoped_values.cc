@@ -15,7 +15,6 @@ constexpr char kThread[] = "java/lang/Thread";
 constexpr char kCarrier[] = "java/lang/ScopedValue$Carrier";
 constexpr uint32_t kBindingsLocal = 1;
 
-constinit KnownClass thread_class(kThread);
 constinit KnownField<Ref> bindings(kThread, "scopedValueBindings");
 
 bool IsRunWith(const Method* method, std::string_view holder) {
@@ -37,7 +36,7 @@ Ref FindBindings(JavaFrames& frames) {
       return frames.ReferenceInLocal(kBindingsLocal);
     }
   }
-  return MirrorOf(thread_class.IfLoaded());
+  return MirrorOf(known::thread.IfLoaded());
 }
 
 }  // namespace

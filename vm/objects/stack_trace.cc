@@ -8,7 +8,7 @@
 #include <array>
 
 #include "modules/module_entry.h"
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 #include "vm/core/method_code.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/building.h"

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "vm/classes/class_loading.h"
+#include "vm/core/loader.h"
 
 namespace tenon::vm {
 namespace {

@@ -5,7 +5,7 @@
 #include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/resolution.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/objects.h"

@@ -13,10 +13,10 @@
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "base/virtual_memory.h"
-#include "vm/classes/class_loading.h"
+#include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
+#include "vm/core/loader.h"
 #include "vm/core/special_accesses.h"
-#include "vm/core/universe.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
@@ -32,7 +32,6 @@ constexpr const char* kThread = "java/lang/Thread";
 constexpr const char* kHolder = "java/lang/Thread$FieldHolder";
 constexpr const char* kGroup = "java/lang/ThreadGroup";
 
-constinit KnownClass thread_class(kThread);
 constinit KnownClass virtual_thread_class("java/lang/BaseVirtualThread");
 constinit KnownField<int64_t> eetop(kThread, "eetop");
 constinit KnownField<int64_t> thread_id(kThread, "tid");
@@ -147,7 +146,7 @@ void RunJavaThread(void* argument) {
   thread.AttachToThisStack();
   run_thread.CallVirtual(thread, Handle(&thread.carrier));
   EndJavaThread(thread);
-  thread.Destroy();
+  ReleaseThread(thread);
 }
 
 // Three of the JDK's threads do nothing until the collector first clears a
@@ -236,8 +235,8 @@ bool CreateThreadGroups(Thread& thread) {
   if (!name) return false;
   const Ref main = new_group.New(thread, system, name);
   if (!main) return false;
-  system_group = universe->boot_loader->Keep(*system);
-  main_group = universe->boot_loader->Keep(main);
+  system_group = BootLoader()->Keep(*system);
+  main_group = BootLoader()->Keep(main);
   return true;
 }
 
@@ -249,8 +248,14 @@ Thread& AttachOsThread() {
   return *thread;
 }
 
+void ReleaseThread(Thread& thread) {
+  UnlockNewest(thread, thread.locks.top - thread.locks.bottom);
+  compiler::OnThreadDestroyed(thread);
+  thread.Destroy();
+}
+
 bool BecomeJavaThread(Thread& thread, const Attachment& how) {
-  Class* klass = thread_class.Initialize(thread);
+  Class* klass = known::thread.Initialize(thread);
   if (klass == nullptr) return false;
   const Local name(thread,
                    how.name != nullptr ? NewString(thread, how.name) : nullptr);
@@ -297,7 +302,7 @@ void StartJavaThread(Thread& thread, Handle java_thread) {
   Unlink(*child, *java_thread);
   SetThreadStatus(*java_thread, ThreadStatus::kNew);
   if (!is_daemon) user_threads.Remove();
-  child->Destroy();
+  ReleaseThread(*child);
   Throw(thread, Throwable::kOutOfMemoryError,
         "unable to create native thread: possibly out of memory or "
         "process/resource limits reached");

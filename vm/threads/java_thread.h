@@ -26,6 +26,8 @@ struct Attachment {
 
 // Attaches the calling OS thread, which is then running.
 Thread& AttachOsThread();
+// Gives up what the thread holds, and destroys it. See Thread::Destroy.
+void ReleaseThread(Thread& thread);
 // Gives the attached thread a new java.lang.Thread. Returns false if it throws.
 [[nodiscard]] bool BecomeJavaThread(Thread& thread, const Attachment& how);
 

@@ -22,8 +22,6 @@ namespace {
 
 constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
 
-constinit KnownClass thread_class("java/lang/Thread");
-
 // Java counts it up through Unsafe. The main thread has the identifier 3.
 constinit std::atomic<int64_t> next_thread_id = 4;
 
@@ -144,7 +142,7 @@ std::span<const NativeClass> ThreadNatives() { return kClasses; }
 
 // Threads may come and go while the array is made; then it is made again.
 Ref GetThreads(Thread& thread) {
-  Class* component = thread_class.Load(thread);
+  Class* component = known::thread.Load(thread);
   for (Ref array = nullptr;;) {
     const std::vector<Ref> live = LivePlatformThreads();
     const auto count = static_cast<int32_t>(live.size());
@@ -172,7 +170,7 @@ void Park(Thread& thread, Ref /*unsafe*/, bool is_absolute, int64_t time) {
 }
 
 void Unpark(Thread& /*thread*/, Ref /*unsafe*/, Ref java_thread) {
-  if (!thread_class.HasInstance(java_thread)) return;
+  if (!known::thread.HasInstance(java_thread)) return;
   WithLiveThread(java_thread, [](Thread& target) { target.parker.Unpark(); });
 }
 

@@ -7,7 +7,8 @@
 #include "vm/classes/class_loading.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/resolution.h"
-#include "vm/core/universe.h"
+#include "vm/core/symbols.h"
+#include "vm/interpreter/prepare.h"
 #include "vm/invoke/constants.h"
 #include "vm/invoke/invocations.h"
 
@@ -74,7 +75,7 @@ void Link(Thread& thread, Method* method, uint32_t bci) {
                  : holder->resolved[instruction.pool_index()] != nullptr ||
                        IsAccessDecidable(thread, holder,
                                          FindMethod(named, name, descriptor))) {
-    LinkInvocation(thread, MethodCode::Of(method), bci);
+    LinkInvocation(thread, PreparedCodeOf(method), bci);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "classfile/bytecodes.h"
 #include "vm/compilation/code.h"
 #include "vm/compilation/handles.h"
+#include "vm/core/class_table.h"
 
 namespace tenon::vm::compiler {
 namespace {

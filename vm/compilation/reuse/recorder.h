@@ -18,6 +18,7 @@
 #include "vm/compilation/reuse/piece.h"
 #include "vm/compilation/reuse/public_values.h"
 #include "vm/compilation/reuse/transcript.h"
+#include "vm/core/class_table.h"
 
 namespace tenon::vm::compiler {
 

@@ -6,6 +6,8 @@
 #include "vm/compilation/handles.h"
 #include "vm/compilation/reuse/quiet_linking.h"
 #include "vm/compilation/reuse/store.h"
+#include "vm/core/class_table.h"
+#include "vm/interpreter/prepare.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -182,7 +184,7 @@ std::optional<Verdict> Replay::FindObjection() {
     if (!answer) return WhyUnknown(step.question);
     if (!Matches(step, *answer)) return WhyDifferent(step.question);
     if (step.question == Question::kDescribeMethod && step.detail != 0) {
-      sources_.push_back(MethodCode::Of(Unwrap(Operand<MethodHandle>(step))));
+      sources_.push_back(PreparedCodeOf(Unwrap(Operand<MethodHandle>(step))));
     }
   }
   return std::nullopt;

@@ -4,12 +4,10 @@
 #include <map>
 #include <tuple>
 
-#include "vm/classes/unseen_classes.h"
 #include "vm/compilation/reuse/piece.h"
 #include "vm/compilation/reuse/profiles.h"
 #include "vm/compilation/reuse/words.h"
 #include "vm/core/class_table.h"
-#include "vm/core/universe.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -79,7 +77,7 @@ std::string Packed::Encode(std::vector<Item> items) {
   }
 
   WordWriter writer;
-  writer.Put(uint64_t{universe->class_count});
+  writer.Put(uint64_t{ClassIndexLimit()});
   writer.PutArray(labels);
   writer.PutArray(classes);
   writer.PutArray(methods);

@@ -19,6 +19,7 @@
 #include <unordered_set>
 
 #include "jit/runtime.h"
+#include "vm/core/class_table.h"
 #include "vm/core/metadata.h"
 
 namespace tenon::vm::compiler {

@@ -26,6 +26,7 @@
 #include "vm/core/quick_opcodes.h"
 #include "vm/core/thread.h"
 #include "xbyak/xbyak.h"
+#include "vm/core/frame.h"
 
 namespace tenon::vm {
 

@@ -1,0 +1,14 @@
+#ifndef TENON_VM_INTERPRETER_PREPARE_H_
+#define TENON_VM_INTERPRETER_PREPARE_H_
+
+#include "vm/core/method_code.h"
+
+namespace tenon::vm {
+
+// The code that the interpreter runs, which is made at the first call. Reaches
+// no safepoint.
+MethodCode* PreparedCodeOf(Method* method);
+
+}  // namespace tenon::vm
+
+#endif  // TENON_VM_INTERPRETER_PREPARE_H_
