@@ -57,8 +57,7 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//third_party:jni",
-        "//vm:headers",
-        "//vm:launch",
+        "//vm/launch",
     ],
     alwayslink = True,
 )
@@ -96,5 +95,5 @@ sh_binary(
 component_facts(
     name = "component_facts",
     visibility = ["//tools/components:__pkg__"],
-    deps = SHIPPED_RUNTIMES + ["//vm:generator"],
+    deps = SHIPPED_RUNTIMES + ["//vm/interpreter/x64"],
 )

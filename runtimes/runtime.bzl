@@ -24,7 +24,7 @@ def _interpreter(name, barriers, common):
     native.cc_binary(
         name = generator,
         linkopts = STANDALONE,
-        deps = [Label("//vm:generator"), barriers],
+        deps = [Label("//vm/interpreter/x64"), barriers],
         **common
     )
 
@@ -86,8 +86,8 @@ def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibil
     choices = dict(common, barriers = barriers, collector = collector, runtime = name)
     parts = [
         Label("//vm"),
-        Label("//vm:archive" if archive else "//vm:no_archiver"),
-        Label("//vm:compilation" if jit else "//vm:no_compiler"),
+        Label("//vm/archive" if archive else "//vm/archiver/none"),
+        Label("//vm/compilation" if jit else "//vm/compiler/none"),
         name + "_memory",
     ]
 
@@ -96,7 +96,7 @@ def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibil
         name = name + "_memory",
         srcs = [name + "_memory.cc"],
         features = ["tidy_generated_sources"],
-        deps = [Label("//vm:collection"), Label("//vm:headers"), collector, barriers],
+        deps = [Label("//vm/collection"), collector, barriers],
         alwayslink = True,
         **common
     )
@@ -119,7 +119,7 @@ def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibil
             "-Wl,-Bsymbolic,-z,defs,-z,noexecstack,-z,nodelete",
         ],
         linkshared = True,
-        deps = parts + [Label("//vm:headers")],
+        deps = parts + [Label("//vm/boot")],
         **common
     )
     native.genrule(

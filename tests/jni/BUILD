@@ -42,7 +42,7 @@ sh_test(
         "//runtimes:tenon",
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",
-        "//vm:jni/unbound_exports.cc",
+        "//vm/jni:unbound_exports.cc",
         "@env//:bin/llvm-objdump",
         "@env//:bin/llvm-readelf",
     ],

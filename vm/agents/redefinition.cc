@@ -14,6 +14,7 @@
 #include "vm/agents/schema.h"
 #include "vm/agents/transformation.h"
 #include "vm/classes/initialization.h"
+#include "vm/classes/metadata_limit.h"
 #include "vm/classes/unloading.h"
 #include "vm/classes/verification.h"
 #include "vm/core/loader.h"
@@ -25,7 +26,6 @@
 #include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
-#include "vm/classes/metadata_limit.h"
 
 namespace tenon::vm::agents {
 namespace {

@@ -10,10 +10,10 @@
 #include "vm/classes/class_filter.h"
 #include "vm/classes/class_loading.h"
 #include "vm/classes/initialization.h"
+#include "vm/core/string_chars.h"
 #include "vm/core/symbols.h"
 #include "vm/objects/known.h"
 #include "vm/objects/method_types.h"
-#include "vm/core/string_chars.h"
 
 namespace tenon::vm::archive {
 namespace {

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "vm/classes/class_loading.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/core/loader.h"
 #include "vm/core/reference_slots.h"
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
-#include "vm/classes/class_loading.h"
 
 namespace tenon::vm::archive {
 namespace {

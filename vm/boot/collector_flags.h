@@ -14,7 +14,6 @@ class FlagTable;
 
 namespace tenon::vm {
 
-
 void AddCollectorFlags(FlagTable& flags, CollectorChoice& choice);
 // Returns what is wrong, or nothing. Warns if the choice is another runtime.
 std::optional<std::string> CheckCollectorFlags(const CollectorChoice& choice);

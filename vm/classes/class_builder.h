@@ -8,8 +8,8 @@
 
 #include "vm/classes/class_draft.h"
 #include "vm/core/class_table.h"
-#include "vm/core/metadata.h"
 #include "vm/core/handle.h"
+#include "vm/core/metadata.h"
 
 namespace tenon::vm {
 

@@ -10,8 +10,8 @@
 
 #include "base/arena.h"
 #include "classfile/class_file.h"
-#include "vm/core/metadata.h"
 #include "vm/core/loader.h"
+#include "vm/core/metadata.h"
 
 namespace tenon::vm {
 

@@ -5,10 +5,10 @@
 #include "vm/continuations/unmounted_waiter.h"
 #include "vm/continuations/virtual_thread.h"
 #include "vm/core/stubs.h"
+#include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/stacks/frozen_stack.h"
-#include "vm/locks/monitors.h"
 
 namespace tenon::vm::continuations {
 namespace {

@@ -7,8 +7,8 @@
 #include "vm/core/handle.h"
 #include "vm/core/stubs.h"
 #include "vm/interpreter/runtime.h"
-#include "vm/objects/exceptions.h"
 #include "vm/locks/monitors.h"
+#include "vm/objects/exceptions.h"
 
 namespace tenon::vm {
 namespace {

@@ -5,12 +5,12 @@
 #include <span>
 
 #include "base/float_mode.h"
+#include "vm/core/class_group.h"
 #include "vm/core/safepoints.h"
 #include "vm/jni/c_call.h"
 #include "vm/jni/environment.h"
 #include "vm/locks/monitors.h"
 #include "vm/settings/host.h"
-#include "vm/core/class_group.h"
 
 namespace tenon::vm::jni {
 namespace {

@@ -21,12 +21,12 @@
 #include "barriers/access.h"
 #include "barriers/x64_assembler.h"
 #include "classfile/opcodes.h"
+#include "vm/core/frame.h"
 #include "vm/core/metadata.h"
 #include "vm/core/method_code.h"
 #include "vm/core/quick_opcodes.h"
 #include "vm/core/thread.h"
 #include "xbyak/xbyak.h"
-#include "vm/core/frame.h"
 
 namespace tenon::vm {
 

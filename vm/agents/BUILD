@@ -1,0 +1,27 @@
+cc_library(
+    name = "agents",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//classfile:boot_class_path",
+        "//classfile:parser",
+        "//modules",
+        "//third_party:jni",
+        "//vm/classes",
+        "//vm/compiler",
+        "//vm/core",
+        "//vm/diagnostics",
+        "//vm/jni",
+        "//vm/memory",
+        "//vm/objects",
+        "//vm/settings",
+        "//vm/stacks",
+    ],
+    alwayslink = True,
+)

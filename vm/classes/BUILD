@@ -1,0 +1,26 @@
+cc_library(
+    name = "classes",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//classfile:boot_class_path",
+        "//classfile:parser",
+        "//classfile/verifier",
+        "//heap:layout",
+        "//modules",
+        "//third_party:abseil",
+        "//vm/compiler",
+        "//vm/core",
+        "//vm/locks",
+        "//vm/memory",
+        "//vm/objects",
+        "//vm/settings",
+        "//vm/stacks",
+    ],
+)

@@ -1,0 +1,26 @@
+cc_library(
+    name = "collection",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["bindings.h"],
+    ),
+    textual_hdrs = ["bindings.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//base",
+        "//collectors:options",
+        "//collectors/concurrent:client",
+        "//heap",
+        "//vm/classes",
+        "//vm/compiler",
+        "//vm/core",
+        "//vm/memory",
+        "//vm/objects",
+        "//vm/settings",
+        "//vm/stacks",
+    ],
+)

@@ -1,0 +1,25 @@
+cc_library(
+    name = "interpreter",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//third_party:abseil",
+        "//vm/classes",
+        "//vm/compiler",
+        "//vm/continuations",
+        "//vm/core",
+        "//vm/invoke",
+        "//vm/jni",
+        "//vm/locks",
+        "//vm/objects",
+        "//vm/settings",
+        "//vm/stacks",
+    ],
+    alwayslink = True,
+)

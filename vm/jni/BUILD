@@ -1,0 +1,27 @@
+exports_files(["unbound_exports.cc"])
+
+cc_library(
+    name = "jni",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//third_party:jni",
+        "//vm/classes",
+        "//vm/core",
+        "//vm/locks",
+        "//vm/memory",
+        "//vm/objects",
+        "//vm/reflection",
+        "//vm/settings",
+        "//vm/signals",
+        "//vm/stacks",
+        "//vm/threads",
+    ],
+    alwayslink = True,
+)

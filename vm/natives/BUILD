@@ -1,0 +1,28 @@
+cc_library(
+    name = "natives",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//barriers:access",
+        "//base",
+        "//classfile",
+        "//classfile:null_pointer_message",
+        "//modules",
+        "//vm/classes",
+        "//vm/compiler",
+        "//vm/continuations",
+        "//vm/core",
+        "//vm/invoke",
+        "//vm/locks",
+        "//vm/math",
+        "//vm/objects",
+        "//vm/reflection",
+        "//vm/settings",
+        "//vm/stacks",
+        "//vm/threads",
+    ],
+)
