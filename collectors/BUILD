@@ -124,6 +124,7 @@ cc_test(
     size = "small",
     timeout = "moderate",
     srcs = [
+        "background_task_test.cc",
         "collector_test.cc",
         "deduplication_test.cc",
         "dependents_test.cc",

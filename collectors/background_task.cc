@@ -40,9 +40,14 @@ void BackgroundTask::Interrupt() {
   state_ = State::kIdle;
 }
 
+// The reading that ends the wait is also the answer. By the time of another,
+// the next pause may be holding the task, which is no reason to give up.
 bool BackgroundTask::AwaitSignal() const {
-  while (signal_ == kHold) FutexWait(signal_, kHold);
-  return signal_ == kRun;
+  for (;;) {
+    const uint32_t signal = signal_;
+    if (signal != kHold) return signal == kRun;
+    FutexWait(signal_, kHold);
+  }
 }
 
 void BackgroundTask::Signal(uint32_t signal) {
