@@ -42,20 +42,61 @@ cc_library(
 )
 
 cc_library(
+    name = "builder",
+    srcs = ["frontend/builder.cc"],
+    hdrs = ["frontend/builder.h"],
+    deps = [
+        ":ir",
+        ":runtime",
+    ],
+)
+
+cc_library(
+    name = "intrinsics",
+    srcs = glob(["frontend/intrinsics/*.cc"]) + ["frontend/intrinsics/tables.h"],
+    hdrs = [
+        "frontend/intrinsics/call.h",
+        "frontend/intrinsics/intrinsics.h",
+        "frontend/intrinsics/names.h",
+    ],
+    visibility = [
+        "//runtimes:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+        "//vm:__subpackages__",
+    ],
+    deps = [
+        ":builder",
+        ":ir",
+        ":runtime",
+        "//classfile",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
     name = "frontend",
     srcs = glob(
-        ["frontend/**"],
-        exclude = ["frontend/frontend.h"],
+        [
+            "frontend/*.cc",
+            "frontend/*.h",
+        ],
+        exclude = [
+            "frontend/*_test.cc",
+            "frontend/builder.*",
+            "frontend/frontend.h",
+        ],
     ),
     hdrs = ["frontend/frontend.h"],
     deps = [
         ":abi",
+        ":builder",
+        ":intrinsics",
         ":ir",
         ":runtime",
         "//base",
         "//classfile",
         "//classfile:analysis",
-        "//heap:layout",
     ],
 )
 

@@ -41,6 +41,14 @@ inline constexpr Budget kThoroughBudget = {.trivial_size = 12,
                                            .depth = 15,
                                            .nodes = 5000};
 
+// The operations that not every processor has.
+struct Capabilities {
+  bool has_vectors = false;
+  bool has_fma = false;
+  bool has_aes = false;  // And carry-less multiplication.
+  bool has_sha = false;
+};
+
 // A frame that is to be replaced at a loop's head, where its stack is empty.
 struct LoopEntry {
   friend bool operator==(const LoopEntry&, const LoopEntry&) = default;

@@ -121,6 +121,8 @@ struct MethodFacts {
   bool has_run;
   bool is_excluded;        // From compilation, by the user.
   uint32_t compiled_size;  // Of its own code; 0 if there is none.
+  // It is a constructor, and its class declares a final instance field.
+  bool sets_final_fields = false;
 };
 
 struct FieldFacts {

@@ -143,6 +143,7 @@ void Activation::Translate(Arguments arguments) {
     frame_.slots[slot] = argument;
     slot += SlotCount(argument->type);
   }
+  if ((facts_.flags & classfile::kAccStatic) == 0) receiver_ = arguments[0];
   if (MethodLocks() != 0) {
     Lock((facts_.flags & classfile::kAccStatic) != 0
              ? builder_.Constant(runtime_.MirrorOf(facts_.holder))
@@ -324,6 +325,22 @@ FrameState* Activation::StateBefore() {
 
 FrameState* Activation::StateDuringCall() {
   return NewState(at_.bci(), frame_.top, Resume::kAfterCall);
+}
+
+FrameState* Activation::StateForHandlers(Resume resume) {
+  FrameState* state = NewState(at_.bci(), code_.max_locals, resume);
+  if (caller_ != nullptr) {
+    state->caller = caller_->StateForHandlers(Resume::kAfterCall);
+  }
+  const auto handlers = flow_.handlers().At(at_.bci());
+  for (uint32_t local = 0; local < code_.max_locals; ++local) {
+    const auto needs_it = [&](classfile::ExceptionHandler handler) {
+      return flow_.liveness().IsLive(handler.handler_bci, local);
+    };
+    if (std::ranges::none_of(handlers, needs_it))
+      state->values[local] = nullptr;
+  }
+  return state;
 }
 
 void Activation::Guard(Test test, Trap trap, FrameState* state) {

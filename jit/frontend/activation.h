@@ -57,7 +57,7 @@ class Activation {
   void TranslateRoot();
 
  private:
-  friend class Intrinsics;
+  class IntrinsicCall;
 
   // The locals and the operand stack. See `FrameState::values`.
   struct Frame {
@@ -114,6 +114,7 @@ class Activation {
   }
   FrameState* StateBefore();
   FrameState* StateDuringCall();
+  FrameState* StateForHandlers(Resume resume);
   void Guard(Test test, Trap trap, FrameState* state = nullptr);
   void Deoptimize(Trap trap, FrameState* state = nullptr);
   InstructionProfile Profile() {
@@ -217,6 +218,7 @@ class Activation {
 
   const FlowBlock* block_ = nullptr;
   classfile::Instruction at_;
+  Node* receiver_ = nullptr;  // Unless the frame was entered at a loop.
   Frame frame_;
   // Popping leaves values in place and results are pushed last, so the frame as
   // it was before the instruction is the current one with this top.

@@ -81,7 +81,7 @@ Node* Builder::Join(std::span<const Path> paths) {
 Node* Builder::Merge(std::span<Node* const> values) {
   Node* first = values.front();
   if (std::ranges::count(values, first) == std::ssize(values)) return first;
-  int flags = kNonNull | kExactClass | kBit;
+  uint32_t flags = kNonNull | kExactClass | kBit;
   std::optional<ClassHandle> klass;
   for (const Node* value : values) {
     if (value == nullptr || value->type != first->type) return nullptr;
@@ -101,7 +101,7 @@ Node* Builder::Merge(std::span<Node* const> values) {
   Node* phi = Append(graph_.NewNode(Op::kPhi, first->type, values));
   phi->known_class = klass.value_or(ClassHandle::kNone);
   if (phi->known_class == ClassHandle::kNone) flags &= ~kExactClass;
-  phi->flags = static_cast<uint16_t>(flags);
+  phi->flags = flags;
   return phi;
 }
 
@@ -160,7 +160,8 @@ Node* Builder::NewAccess(Op op, Type type, const Access& access,
       graph_.NewNode(op, type, std::span(inputs).first(2 + operands.size()));
   node->cell = access.cell;
   node->imm = access.offset;
-  node->flags = static_cast<uint16_t>(access.flags);
+  node->flags = access.flags;
+  node->ordering = access.ordering;
   // Collectors visit a thread's own references along with its stack.
   if (access.cell == Cell::kRef && !access.base->Is(Op::kThread)) {
     node->flags |= kBarrier;
@@ -174,7 +175,6 @@ Node* Builder::Load(const Access& access) {
 
 void Builder::Store(const Access& access, Node* value) {
   NewAccess(Op::kStore, Type::kVoid, access, {&value, 1});
-  if ((access.flags & kVolatile) != 0) Fence(/*store_before_load=*/true);
 }
 
 Node* Builder::Update(Op op, Type type, const Access& access,
@@ -182,8 +182,8 @@ Node* Builder::Update(Op op, Type type, const Access& access,
   return NewAccess(op, type, access, operands);
 }
 
-void Builder::Fence(bool store_before_load) {
-  Append(Op::kFence, Type::kVoid)->imm = store_before_load ? 1 : 0;
+void Builder::Fence(FenceKind kind, Node* object) {
+  Append(graph_.NewFence(kind, object));
 }
 
 // Takes the test without its negation.
@@ -245,8 +245,8 @@ Node* Builder::Typed(Node* node, ClassHandle klass) {
 Node* Builder::Refine(const Test& test) {
   Node* object = test.left;
   if (object->type != Type::kRef || object->Has(kFloating)) return object;
-  const int known_flags = object->flags & (kNonNull | kExactClass);
-  int flags = known_flags;
+  const uint32_t known_flags = object->flags & (kNonNull | kExactClass);
+  uint32_t flags = known_flags;
   ClassHandle klass = object->known_class;
   if (test.condition == Condition::kNotEqual && test.right->IsNull()) {
     flags |= kNonNull;
@@ -264,7 +264,7 @@ Node* Builder::Refine(const Test& test) {
   }
   if (flags == known_flags && klass == object->known_class) return object;
   Node* refined = Append(Op::kRefine, Type::kRef, {Unrefined(object)});
-  refined->flags = static_cast<uint16_t>(flags);
+  refined->flags = flags;
   return Typed(refined, klass);
 }
 

@@ -22,8 +22,9 @@ struct Access {
   Cell cell;
   Node* base;
   int64_t offset = 0;
-  int flags = 0;
+  uint32_t flags = 0;
   Node* index = nullptr;
+  Ordering ordering = Ordering::kPlain;
 };
 
 // A block that is not ended yet, and the value that it has come up with.
@@ -83,7 +84,7 @@ class Builder {
   void Store(const Access& access, Node* value);
   Node* Update(Op op, Type type, const Access& access,
                std::span<Node* const> operands);
-  void Fence(bool store_before_load);
+  void Fence(FenceKind kind, Node* object = nullptr);
 
   // What is known of references.
   std::optional<bool> Decide(Test& test);

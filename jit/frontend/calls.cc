@@ -15,6 +15,7 @@
 #include "jit/frontend/activation.h"
 #include "jit/frontend/builder.h"
 #include "jit/frontend/flow.h"
+#include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/intrinsics.h"
 #include "jit/ir/graph.h"
 #include "jit/request.h"
@@ -40,6 +41,50 @@ constexpr float kWorthwhileShare = 0.3F;
 constexpr int32_t kStressPeriod = 61;
 
 }  // namespace
+
+class Activation::IntrinsicCall final : public intrinsics::Call {
+ public:
+  IntrinsicCall(Activation& caller, MethodHandle method,
+                const MethodFacts& facts, Arguments arguments)
+      : Call(caller.builder_, caller.translation_.request,
+             caller.translation_.machine, facts, arguments),
+        caller_(caller),
+        method_(method) {}
+
+  bool MayGuard() override {
+    return !caller_.Profile().HasTrapped(Trap::kIntrinsic);
+  }
+  void Guard(const Test& test) override {
+    caller_.Guard(test, Trap::kIntrinsic);
+  }
+  Node* CallRealMethod() override {
+    return caller_.InvokeWithoutInlining(method_, callee, arguments);
+  }
+  intrinsics::Result InlineRealMethod() override {
+    if (!caller_.ShouldInline(method_, callee)) return std::nullopt;
+    return caller_.Inline(method_, callee, arguments);
+  }
+  Node* NewInstance(ClassHandle initialized) override {
+    caller_.RequireInitialized(initialized);
+    return caller_.NewInstance(initialized);
+  }
+  Node* NewArray(ClassHandle array_class, Node* length) override {
+    return caller_.NewArray(array_class, length);
+  }
+  FrameState* StateBefore() override { return caller_.StateBefore(); }
+  FrameState* StateForHandlers() override {
+    return caller_.StateForHandlers(Resume::kExecute);
+  }
+  const MethodFacts* CallerAt(int depth) override {
+    const Activation* outer = &caller_;
+    for (; outer != nullptr && depth > 0; --depth) outer = outer->caller_;
+    return outer != nullptr ? &outer->facts_ : nullptr;
+  }
+
+ private:
+  Activation& caller_;
+  const MethodHandle method_;
+};
 
 Arguments Activation::PopArguments(std::string_view descriptor,
                                    bool has_receiver, bool has_appendix) {
@@ -138,7 +183,7 @@ Node* Activation::InvokeByProfile(const CallFacts& call, Arguments arguments) {
     if (callee == MethodHandle::kNone) break;
     const MethodFacts facts = runtime_.Describe(callee);
     if (call.kind == CallFacts::Kind::kVirtual &&
-        !ShouldInline(callee, facts) && !Intrinsics::Exists(facts)) {
+        !ShouldInline(callee, facts) && !intrinsics::Exists(facts)) {
       break;
     }
     left -= profile.counts[i];
@@ -199,8 +244,8 @@ Node* Activation::InvokeExactly(MethodHandle callee, Arguments arguments) {
     return Invoke(*call,
                   arguments.first(arguments.size() - (has_member ? 1 : 0)));
   }
-  if (const std::optional<Node*> result =
-          Intrinsics::Expand(*this, callee, facts, arguments)) {
+  IntrinsicCall call(*this, callee, facts, arguments);
+  if (const intrinsics::Result result = intrinsics::Expand(call)) {
     return *result;
   }
   return ShouldInline(callee, facts)

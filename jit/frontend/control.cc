@@ -182,6 +182,8 @@ void Activation::TranslateReturn() {
   }
 
   if (frame_.lock_count != MethodLocks()) return Refuse("locks are not nested");
+  if (facts_.sets_final_fields)
+    builder_.Fence(FenceKind::kStoreStore, receiver_);
   if (MethodLocks() != 0) Unlock();
   if (caller_ != nullptr) {
     returns_.push_back({builder_.Leave(), value});

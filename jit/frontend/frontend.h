@@ -11,13 +11,6 @@
 
 namespace tenon::jit {
 
-// The operations that not every processor has.
-struct Capabilities {
-  bool has_fma;
-  bool has_aes;  // And carry-less multiplication.
-  bool has_sha;
-};
-
 // Fills an empty graph with the method and all that it inlines, and lists what
 // that relies on. Returns why the method cannot be compiled, or null.
 const char* BuildGraph(Runtime& runtime, const Request& request,

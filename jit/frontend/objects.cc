@@ -14,8 +14,19 @@
 #include "jit/runtime.h"
 
 namespace tenon::jit {
+namespace {
 
 using classfile::Opcode;
+
+Access AccessTo(const FieldFacts& field, Node* object) {
+  return {
+      .cell = field.cell,
+      .base = object,
+      .offset = field.offset,
+      .ordering = field.is_volatile ? Ordering::kVolatile : Ordering::kPlain};
+}
+
+}  // namespace
 
 // Code that uses a class while it is being initialised is good for the
 // initialising thread only, and only until then.
@@ -58,9 +69,7 @@ void Activation::AccessField() {
     value = builder_.Narrow(Cell::kBoolean, value);
   }
   NoteInitialValue(*field, object, value);
-  builder_.Store(
-      {field->cell, object, field->offset, field->is_volatile ? kVolatile : 0},
-      value);
+  builder_.Store(AccessTo(*field, object), value);
 }
 
 // What a lambda has captured is known to its body, so that calls on it can be
@@ -104,18 +113,15 @@ Node* Activation::LoadField(const FieldFacts& field, Node* object) {
       return known->second;
     }
   }
+  Access access = AccessTo(field, object);
+  if (field.is_referent) access.flags = kWeak;
   // Another thread may close a memory session between two accesses, so its
   // state is loaded for each.
   if (field.cell == Cell::kInt && !field.is_volatile &&
       facts_.holder_name == "jdk/internal/foreign/MemorySessionImpl") {
-    return builder_.Load(
-        {field.cell, object, field.offset, kUnsafe, graph_.Long(0)});
+    access.ordering = Ordering::kOpaque;
   }
-  const int flags =
-      (field.is_volatile ? kVolatile : 0) | (field.is_referent ? kWeak : 0);
-  return builder_.Typed(
-      builder_.Load({field.cell, object, field.offset, flags}),
-      field.declared_class);
+  return builder_.Typed(builder_.Load(access), field.declared_class);
 }
 
 Access Activation::PopElement(Cell cell) {

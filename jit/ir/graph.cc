@@ -57,6 +57,13 @@ Node* Graph::NewNode(Op op, Type type, std::span<Node* const> inputs) {
   return node;
 }
 
+Node* Graph::NewFence(FenceKind kind, Node* object) {
+  Node* fence = NewNode(Op::kFence, Type::kVoid,
+                        std::span(&object, object != nullptr ? 1 : 0));
+  fence->imm = static_cast<int64_t>(kind);
+  return fence;
+}
+
 Node* Graph::Clone(const Node* node) {
   Node* clone = zone_.New<Node>(*node);
   clone->id = node_count_++;
@@ -71,7 +78,8 @@ void Graph::AddInput(Node* node, Node* input) {
   const size_t count = node->inputs.size();
   Node** room = node->inputs.data();
   if (node->spare_inputs == 0) {
-    node->spare_inputs = std::max(static_cast<uint32_t>(count), 1U);
+    node->spare_inputs =
+        static_cast<uint16_t>(std::clamp<size_t>(count, 1, UINT16_MAX));
     room = zone_.NewArray<Node*>(count + node->spare_inputs).data();
     std::ranges::copy(node->inputs, room);
   }

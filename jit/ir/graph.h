@@ -113,27 +113,27 @@ struct FrameState {
   uint32_t visit = 0;  // See `Graph::NewVisit`.
 };
 
-enum NodeFlag : uint16_t {
+// NOLINTNEXTLINE(performance-enum-size): as wide as `Node::flags`.
+enum NodeFlag : uint32_t {
   // What is known of a reference.
   kNonNull = 1 << 0,
   kExactClass = 1 << 1,
   // The manner of an access.
-  kVolatile = 1 << 2,
-  kImmutable = 1 << 3,     // Every load gives the same value.
-  kUnsafe = 1 << 4,        // The index counts bytes, and the cell may be any.
-  kBarrier = 1 << 5,       // The barrier set takes part.
-  kWeak = 1 << 6,          // A weak reference, or a load of its referent.
-  kInitializing = 1 << 7,  // No safepoint since the object was allocated.
-  kNullableBase = 1 << 8,  // With a null base, the index is an address.
+  kImmutable = 1 << 2,     // Every load gives the same value.
+  kUnsafe = 1 << 3,        // The index counts bytes, and the cell may be any.
+  kBarrier = 1 << 4,       // The barrier set takes part.
+  kWeak = 1 << 5,          // A weak reference, or a load of its referent.
+  kInitializing = 1 << 6,  // No safepoint since the object was allocated.
+  kNullableBase = 1 << 7,  // With a null base, the index is an address.
   // Not part of the operation: the front end's hint that the array's elements
   // never change once they are set.
-  kStableArray = 1 << 9,
-  kBit = 1 << 10,          // An int that is 0 or 1.
-  kElement = 1 << 11,      // An access to an array, which needs a bounds check.
-  kPeek = 1 << 12,         // With `kWeak`: the value is only compared.
-  kPolymorphic = 1 << 13,  // A call that has had receivers of several classes.
+  kStableArray = 1 << 8,
+  kBit = 1 << 9,           // An int that is 0 or 1.
+  kElement = 1 << 10,      // An access to an array, which needs a bounds check.
+  kPeek = 1 << 11,         // With `kWeak`: the value is only compared.
+  kPolymorphic = 1 << 12,  // A call that has had receivers of several classes.
   // With `kUnsafe`: to a primitive array or outside the heap, and in no order.
-  kBulkData = 1 << 14,
+  kBulkData = 1 << 13,
 };
 
 struct Node {
@@ -176,11 +176,12 @@ struct Node {
   Type type = Type::kVoid;
   Condition condition = Condition::kEqual;
   Cell cell = Cell::kBoolean;
-  uint16_t flags = 0;
+  Ordering ordering = Ordering::kPlain;
   // How many values of `type` it computes, or stores, side by side.
   uint8_t lanes = 1;
+  uint16_t spare_inputs = 0;  // The room behind `inputs`.
+  uint32_t flags = 0;
   uint32_t id = 0;
-  uint32_t spare_inputs = 0;  // The room behind `inputs`.
   // An int constant is sign-extended, and a float's bits are zero-extended.
   int64_t imm = 0;
   std::span<Node*> inputs;
@@ -291,6 +292,7 @@ class Graph {
   Node* NewNode(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
     return NewNode(op, type, std::span(inputs.begin(), inputs.size()));
   }
+  Node* NewFence(FenceKind kind, Node* object = nullptr);
   // Has the same inputs and state.
   Node* Clone(const Node* node);
   void AddInput(Node* node, Node* input);

@@ -183,7 +183,7 @@ enum OpTrait : uint8_t {
   X(CompareAndExchange, "cax", kClobbers) /* The same; gives the old value */  \
   X(Exchange, "exchange", kClobbers)      /* base, index, value */             \
   X(FetchAdd, "fetch_add", kClobbers)     /* base, index, addend */            \
-  X(Fence, "fence", kClobbers)            /* imm: FenceKind */                 \
+  X(Fence, "fence", kEffect)              /* imm: FenceKind */                 \
   X(KeepAlive, "keep_alive", kEffect)                                          \
   X(New, "new", kRemovable)         /* class; imm: the size in bytes */        \
   X(NewArray, "new_array", kEffect) /* class, length; of `cell` */             \
@@ -218,11 +218,36 @@ inline constexpr uint8_t kOpTraits[] = {
 #undef TENON_JIT_OP
 };
 
+constexpr bool IsAtomicUpdate(Op op) {
+  return op >= Op::kCompareAndSet && op <= Op::kFetchAdd;
+}
+
 inline constexpr int kVectorSize = 32;  // In bytes.
 
-// No access is moved across any of them. They differ in what the processor
-// does.
-enum class FenceKind : uint8_t { kSilent, kStoreBeforeLoad, kPause };
+// What other threads may rely on of an access. Passes heed it, and only the
+// back end knows which instructions it takes.
+enum class Ordering : uint8_t {
+  kPlain,     // It may be merged with another, hoisted or vectorised.
+  kOpaque,    // It takes place each time, in order with others to its cell.
+  kAcquire,   // And no later access comes before it.
+  kRelease,   // Opaque, and no earlier access comes after it.
+  kVolatile,  // Both, and all such accesses are in one order.
+};
+
+constexpr bool Acquires(Ordering ordering) {
+  return ordering == Ordering::kAcquire || ordering == Ordering::kVolatile;
+}
+
+enum class FenceKind : uint8_t {
+  // Earlier stores come before later ones. If the fence has an input, that is
+  // needed only so that nobody sees that object half built.
+  kStoreStore,
+  kRelease,  // Earlier accesses come before later stores.
+  kAcquire,  // Earlier loads come before later accesses.
+  kFull,
+  // Orders nothing, but memory is read again after it, and the processor rests.
+  kPause,
+};
 
 enum class Rounding : uint8_t { kNearest, kDown, kUp };
 

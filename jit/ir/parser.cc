@@ -221,6 +221,9 @@ class Parser {
       node->condition = ParseWord<Condition>(words::kConditions);
     }
     if (words::HasCell(node->op)) node->cell = ParseWord<Cell>(words::kCells);
+    if (std::ranges::count(words::kOrderings, word_) != 0) {
+      node->ordering = ParseWord<Ordering>(words::kOrderings);
+    }
     while (AtValue()) graph_.AddInput(node, ParseValue());
     if (AcceptPrefix("#")) {
       const words::List list = words::ForImmediate(node->op);

@@ -125,6 +125,9 @@ class Printer {
     Word(words::kOps, node->op);
     if (node->Has(kTests)) Word(words::kConditions, node->condition);
     if (words::HasCell(node->op)) Word(words::kCells, node->cell);
+    if (node->ordering != Ordering::kPlain) {
+      Word(words::kOrderings, node->ordering);
+    }
     for (const Node* input : node->inputs) Word(ValueText(input));
     if (const words::List list = words::ForImmediate(node->op); !list.empty()) {
       Word(std::string("#") + list[node->As<size_t>()]);

@@ -85,6 +85,12 @@ bool IsWellTyped(const Node* node) {
   }
 }
 
+bool HasRightOrdering(const Node* node) {
+  if (node->Is(Op::kLoad)) return node->ordering != Ordering::kRelease;
+  if (node->Is(Op::kStore)) return node->ordering != Ordering::kAcquire;
+  return IsAtomicUpdate(node->op) == (node->ordering != Ordering::kPlain);
+}
+
 // Whether the node's state says what the virtual object is.
 bool Describes(const Node* node, const Node* name) {
   return node->state != nullptr && node->state->virtuals != nullptr &&
@@ -163,6 +169,7 @@ class Verifier {
       return node->state == nullptr ? "lacks a state" : "has a needless state";
     }
     if (!IsWellTyped(node)) return "has wrong inputs";
+    if (!HasRightOrdering(node)) return "has a wrong ordering";
     bool available = true;
     if (node->Is(Op::kPhi)) {
       for (size_t i = 0; i < node->inputs.size(); ++i) {

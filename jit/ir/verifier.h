@@ -3,9 +3,9 @@
 // It checks that edges agree at both ends and that none is critical; that each
 // block has one terminator, at its end, with the right number of successors;
 // that every use, in a state too, is dominated by its definition; that phis,
-// tests and arithmetic have the right number and types of inputs; and that
-// whatever can stop or deoptimise has a state, which describes each virtual
-// object in it.
+// tests and arithmetic have the right number and types of inputs; that each
+// access has an ordering that suits it; and that whatever can stop or
+// deoptimise has a state, which describes each virtual object in it.
 //
 // It does not check that accesses are guarded, or that a state suits its
 // method's bytecode.

@@ -34,9 +34,13 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
                                          "short",   "int",    "long",
                                          "float",   "double", "ref"};
 inline constexpr const char* kFlags[] = {
-    "non_null", "exact",   "volatile",     "immutable",     "unsafe",
-    "barrier",  "weak",    "initializing", "nullable_base", "stable_array",
-    "bit",      "element", "peek",         "polymorphic",   "bulk_data"};
+    "non_null", "exact",        "immutable",     "unsafe",       "barrier",
+    "weak",     "initializing", "nullable_base", "stable_array", "bit",
+    "element",  "peek",         "polymorphic",   "bulk_data"};
+inline constexpr const char* kOrderings[] = {"plain", "opaque", "acquire",
+                                             "release", "volatile"};
+inline constexpr const char* kFences[] = {"store_store", "release", "acquire",
+                                          "full", "pause"};
 inline constexpr const char* kTraps[] = {
     "unresolved", "unreached", "check",  "receiver",   "intrinsic", "loop",
     "exception",  "irregular", "stress", "outer_loop", "fault"};
@@ -50,6 +54,7 @@ constexpr bool HasCell(Op op) {
 // The words for the values of an operation's `imm`, if it is an enumerator.
 constexpr List ForImmediate(Op op) {
   if (op == Op::kGuard || op == Op::kDeoptimize) return kTraps;
+  if (op == Op::kFence) return kFences;
   if (op == Op::kCallRuntime || op == Op::kCallLeaf) return kEntries;
   return {};
 }

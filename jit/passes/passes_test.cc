@@ -77,6 +77,7 @@ TEST(Passes, ReplaceObjects) { CheckFile("escapes.ir"); }
 TEST(Passes, VectorizeLoops) { CheckFile("vectors.ir"); }
 TEST(Passes, UnrollLoops) { CheckFile("unrolling.ir"); }
 TEST(Passes, BarrierRules) { CheckFile("barriers.ir"); }
+TEST(Passes, HeedOrderings) { CheckFile("orderings.ir"); }
 TEST(Passes, SmallPasses) { CheckFile("small_passes.ir"); }
 
 std::string ProblemIn(std::string_view text) {
@@ -101,6 +102,8 @@ TEST(Verifier, FindsBrokenInvariants) {
             "b0: add has wrong inputs");
   EXPECT_EQ(ProblemIn("b0:\n v0 = int neg v1\n v1 = int neg 1\n return"),
             "b0: neg uses a value that does not dominate it");
+  EXPECT_EQ(ProblemIn("b0:\n store int acquire 8L 0 1\n return"),
+            "b0: store has a wrong ordering");
   EXPECT_EQ(ProblemIn("b0:\n if eq 1 2 -> b1 b2\nb1: <- b0\n goto -> b2\nb2: "
                       "<- b0 b1\n return"),
             "b0: critical edge");

@@ -58,6 +58,7 @@ class RandomProgram {
 
   Node* Append(Op op, Type type, std::initializer_list<Node*> inputs) {
     Node* node = graph_.NewNode(op, type, inputs);
+    if (op == Op::kExchange) node->ordering = Ordering::kVolatile;
     if (op == Op::kCall || op == Op::kNew) {
       node->state = graph_.zone().New<FrameState>();
       node->state->values =

@@ -179,17 +179,18 @@ void Generator::EmitNode(const Node* node) {
     case Op::kLoad:
       return EmitLoad(node);
     case Op::kStore:
-      return EmitStore(node);
+      EmitStore(node);
+      if (node->ordering == Ordering::kVolatile) EmitFullFence();
+      return;
     case Op::kCompareAndSet:
     case Op::kCompareAndExchange:
     case Op::kExchange:
     case Op::kFetchAdd:
       return EmitAtomic(node);
     case Op::kFence:
-      if (node->As<FenceKind>() == FenceKind::kSilent) return;
-      if (node->As<FenceKind>() == FenceKind::kPause) return pause();
-      lock();  // Quicker than mfence.
-      return add(dword[rsp - kWordSize], 0);
+      if (node->As<FenceKind>() == FenceKind::kPause) pause();
+      if (node->As<FenceKind>() == FenceKind::kFull) EmitFullFence();
+      return;
     case Op::kNew:
     case Op::kNewArray:
       return EmitAllocation(node);

@@ -144,6 +144,7 @@ class Generator : private Assembler {
   Xbyak::RegExp AddressOf(const Node* access);
   void EmitLoad(const Node* node);
   void EmitStore(const Node* node);
+  void EmitFullFence();
   void EmitAtomic(const Node* node);
   void LoadClassIndex(const Xbyak::Reg& object);
   void LoadClass(const Xbyak::Reg64& to, const Xbyak::Reg& object);

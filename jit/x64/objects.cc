@@ -96,6 +96,12 @@ void Generator::EmitStore(const Node* node) {
   }
 }
 
+// The processor keeps every order but that of a store before a load.
+void Generator::EmitFullFence() {
+  lock();  // Quicker than mfence.
+  add(dword[rsp - kWordSize], 0);
+}
+
 void Generator::EmitAtomic(const Node* node) {
   const Xbyak::RegExp address = AddressOf(node);
   const Xbyak::Reg32e accumulator = General(abi::kRax, TypeOf(node->cell));

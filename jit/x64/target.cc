@@ -35,7 +35,8 @@ bool IsImmediate(const Node* value) {
 }
 
 bool TakesSlots(const Node* node) {
-  return node->Has(kCalls) || node->Is(Op::kReturn) || node->Is(Op::kKeepAlive);
+  return node->Has(kCalls) || node->Is(Op::kReturn) ||
+         node->Is(Op::kKeepAlive) || node->Is(Op::kFence);
 }
 
 bool AcceptsConstant(const Node* node, size_t index) {

@@ -2,33 +2,35 @@
 // in get-Int-Acquire, and the arguments are the Unsafe, an object and an
 // offset.
 
-#include <algorithm>
-#include <cstdint>
+#include <cstddef>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "classfile/class_file.h"
-#include "jit/frontend/activation.h"
 #include "jit/frontend/builder.h"
-#include "jit/frontend/intrinsics/intrinsics.h"
+#include "jit/frontend/intrinsics/call.h"
+#include "jit/frontend/intrinsics/names.h"
+#include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"
+#include "jit/runtime.h"
 
-namespace tenon::jit {
+namespace tenon::jit::intrinsics {
 namespace {
 
-// An action comes before any other that its name begins with.
-constexpr std::pair<std::string_view, Op> kActions[] = {
-    {"getAndAdd", Op::kFetchAdd},
-    {"getAndSet", Op::kExchange},
-    {"get", Op::kLoad},
-    {"put", Op::kStore},
-    {"compareAndSet", Op::kCompareAndSet},
-    {"weakCompareAndSet", Op::kCompareAndSet},
-    {"compareAndExchange", Op::kCompareAndExchange},
+constexpr std::string_view kHolder = "jdk/internal/misc/Unsafe";
+constexpr std::string_view kObjectAndOffset = "(Ljava/lang/Object;J";
+
+template <typename T>
+struct Word {
+  std::string_view text;
+  T meaning;
 };
 
-constexpr std::pair<std::string_view, Cell> kCells[] = {
+constexpr Word<Cell> kCells[] = {
     {"Boolean", Cell::kBoolean}, {"Byte", Cell::kByte},
     {"Char", Cell::kChar},       {"Short", Cell::kShort},
     {"Int", Cell::kInt},         {"Long", Cell::kLong},
@@ -36,118 +38,177 @@ constexpr std::pair<std::string_view, Cell> kCells[] = {
     {"Reference", Cell::kRef},
 };
 
-template <typename T, size_t kSize>
-std::optional<T> TakeWord(
-    std::string_view& name,
-    const std::pair<std::string_view, T> (&words)[kSize]) {
-  for (const auto& [word, meaning] : words) {
-    if (name.starts_with(word)) {
-      name.remove_prefix(word.size());
-      return meaning;
+using Suffix = Word<Ordering>;
+constexpr Suffix kOfLoads[] = {{"", Ordering::kPlain},
+                               {"Unaligned", Ordering::kPlain},
+                               {"Opaque", Ordering::kOpaque},
+                               {"Acquire", Ordering::kAcquire},
+                               {"Volatile", Ordering::kVolatile}};
+constexpr Suffix kOfStores[] = {{"", Ordering::kPlain},
+                                {"Unaligned", Ordering::kPlain},
+                                {"Opaque", Ordering::kOpaque},
+                                {"Release", Ordering::kRelease},
+                                {"Volatile", Ordering::kVolatile}};
+// Each kind of update has the first so many.
+constexpr Suffix kOfUpdates[] = {{"", Ordering::kVolatile},
+                                 {"Acquire", Ordering::kAcquire},
+                                 {"Release", Ordering::kRelease},
+                                 {"Plain", Ordering::kOpaque}};
+
+struct Action {
+  std::string_view text;
+  Op op;
+  std::span<const Suffix> suffixes;
+  // The rest of the descriptor, with T for the cell's type.
+  std::string_view shape;
+};
+
+constexpr Action kActions[] = {
+    {"get", Op::kLoad, kOfLoads, ")T"},
+    {"put", Op::kStore, kOfStores, "T)V"},
+    {"getAndAdd", Op::kFetchAdd, {kOfUpdates, 1}, "T)T"},
+    {"getAndSet", Op::kExchange, {kOfUpdates, 1}, "T)T"},
+    {"compareAndSet", Op::kCompareAndSet, {kOfUpdates, 1}, "TT)Z"},
+    {"compareAndExchange", Op::kCompareAndExchange, {kOfUpdates, 3}, "TT)T"},
+    {"weakCompareAndSet", Op::kCompareAndSet, kOfUpdates, "TT)Z"},
+};
+
+struct Accessor {
+  const Action& action;
+  const Word<Cell>& cell;
+  const Suffix& suffix;
+};
+
+// The library builds its other methods from these.
+bool IsIntrinsic(const Accessor& accessor) {
+  const Op op = accessor.action.op;
+  const Cell cell = accessor.cell.meaning;
+  if (accessor.suffix.text == "Unaligned") {
+    return cell >= Cell::kChar && cell <= Cell::kLong;
+  }
+  return op == Op::kLoad || op == Op::kStore || cell == Cell::kInt ||
+         cell == Cell::kLong || (cell == Cell::kRef && op != Op::kFetchAdd);
+}
+
+std::optional<Accessor> Parse(std::string_view name) {
+  for (const Action& action : kActions) {
+    if (!name.starts_with(action.text)) continue;
+    const std::string_view rest = name.substr(action.text.size());
+    for (const Word<Cell>& cell : kCells) {
+      if (!rest.starts_with(cell.text)) continue;
+      for (const Suffix& suffix : action.suffixes) {
+        const Accessor accessor = {action, cell, suffix};
+        if (rest.substr(cell.text.size()) == suffix.text &&
+            IsIntrinsic(accessor)) {
+          return accessor;
+        }
+      }
     }
   }
   return std::nullopt;
 }
 
-}  // namespace
+Name NameOf(const Accessor& accessor) {
+  const auto& [action, cell, suffix] = accessor;
+  Name name = {std::string(kHolder), std::string(action.text),
+               std::string(kObjectAndOffset)};
+  (name.method += cell.text) += suffix.text;
+  for (const char letter : action.shape) {
+    if (letter != 'T') {
+      name.descriptor += letter;
+    } else if (cell.meaning == Cell::kRef) {
+      name.descriptor += "Ljava/lang/Object;";
+    } else {
+      name.descriptor += "ZBCSIJFD"[static_cast<size_t>(cell.meaning)];
+    }
+  }
+  return name;
+}
 
 // A weak load of an ordinary field is right too, if slower while marking.
-bool Intrinsics::MayBeReferent(const Access& access) {
+bool MayBeReferent(Call& call, const Access& access) {
+  Runtime& runtime = call.runtime;
   if (access.cell != Cell::kRef || access.base->type != Type::kRef ||
       (access.index->IsConstant() &&
-       access.index->imm != runtime_.layout().referent)) {
+       access.index->imm != runtime.layout().referent)) {
     return false;
   }
   const ClassHandle known = access.base->known_class;
   const ClassHandle reference =
-      runtime_.DeclaredClass(facts_.holder, "Ljava/lang/ref/Reference;");
+      runtime.DeclaredClass(call.callee.holder, "Ljava/lang/ref/Reference;");
   return known == ClassHandle::kNone || reference == ClassHandle::kNone ||
-         runtime_.Describe(known).is_interface ||
-         runtime_.IsSubtype(known, reference) ||
-         runtime_.IsSubtype(reference, known);
+         runtime.Describe(known).is_interface ||
+         runtime.IsSubtype(known, reference) ||
+         runtime.IsSubtype(reference, known);
 }
 
-bool Intrinsics::IsBulkData(const Access& access) {
-  if (access.cell == Cell::kRef) return false;
+bool IsBulkData(Call& call, const Access& access) {
+  if (access.cell == Cell::kRef || access.ordering != Ordering::kPlain) {
+    return false;
+  }
   const ClassHandle known = access.base->known_class;
   return access.base->type != Type::kRef ||
          (known != ClassHandle::kNone &&
-          runtime_.Describe(known).element != Cell::kRef);
+          call.runtime.Describe(known).element != Cell::kRef);
 }
 
-// A state that can only be thrown from. Unlike a whole one it keeps hardly any
-// value alive, so it costs the code next to nothing.
-FrameState* Intrinsics::StateForHandlers(Activation& activation,
-                                         Resume resume) {
-  const uint32_t bci = activation.at_.bci();
-  const uint32_t locals = activation.code_.max_locals;
-  FrameState* state = activation.NewState(bci, locals, resume);
-  if (activation.caller_ != nullptr) {
-    state->caller = StateForHandlers(*activation.caller_, Resume::kAfterCall);
-  }
-  const auto handlers = activation.flow_.handlers().At(bci);
-  for (uint32_t local = 0; local < locals; ++local) {
-    if (std::ranges::none_of(handlers,
-                             [&](classfile::ExceptionHandler handler) {
-                               return activation.flow_.liveness().IsLive(
-                                   handler.handler_bci, local);
-                             })) {
-      state->values[local] = nullptr;
-    }
-  }
-  return state;
-}
-
-Intrinsics::Result Intrinsics::AccessUnsafely() {
-  if (!facts_.annotations.Has(classfile::VmAnnotation::kIntrinsicCandidate) ||
-      !facts_.descriptor.starts_with("(Ljava/lang/Object;J")) {
-    return std::nullopt;
-  }
-  std::string_view ordering = facts_.name;
-  const std::optional<Op> op = TakeWord(ordering, kActions);
-  const std::optional<Cell> cell = TakeWord(ordering, kCells);
-  if (!op || !cell) return std::nullopt;
-  const bool is_atomic = *op != Op::kLoad && *op != Op::kStore;
-  if (is_atomic && (*cell < Cell::kInt || IsFloating(TypeOf(*cell)))) {
-    return std::nullopt;
-  }
-
-  Access access = {*cell, arguments_[1], 0, kUnsafe, arguments_[2]};
+Result AccessUnsafely(Call& call) {
+  const std::optional<Accessor> accessor = Parse(call.callee.name);
+  if (!accessor) return std::nullopt;
+  const Op op = accessor->action.op;
+  const Cell cell = accessor->cell.meaning;
+  Builder& builder = call.builder;
+  Access access = {cell,    call.arguments[1], 0,
+                   kUnsafe, call.arguments[2], accessor->suffix.meaning};
   if (access.base->IsNull()) {
-    access.base = std::exchange(access.index, graph_.Long(0));
-  } else if (!access.base->Has(kNonNull) && *cell != Cell::kRef) {
+    access.base = std::exchange(access.index, call.graph.Long(0));
+  } else if (!access.base->Has(kNonNull) && cell != Cell::kRef) {
     access.flags |= kNullableBase;
   }
   const bool may_fault =
-      *cell != Cell::kRef &&
+      cell != Cell::kRef &&
       (access.base->type != Type::kRef || (access.flags & kNullableBase) != 0);
   const auto finish = [&](Node* node) {
-    if (may_fault) node->state = StateForHandlers(caller_, Resume::kExecute);
+    if (may_fault) node->state = call.StateForHandlers();
     return node;
   };
-  const Arguments operands = arguments_.subspan(3);
-  if (is_atomic) {
-    return finish(builder_.Update(*op, ResultType(), access, operands));
-  }
-  // The compiler keeps unsafe accesses in order, and so does the processor but
-  // for a store before a load.
-  if (*op == Op::kStore) {
-    if (ordering == "Volatile") access.flags |= kVolatile;
-    if ((ordering.empty() || ordering == "Unaligned") && IsBulkData(access)) {
-      access.flags |= kBulkData;
-    }
-    finish(builder_.Update(Op::kStore, Type::kVoid, access, operands));
-    if (ordering == "Volatile") builder_.Fence(/*store_before_load=*/true);
+  const std::span<Node*> operands = call.arguments.subspan(3);
+  if (op == Op::kStore) {
+    if (IsBulkData(call, access)) access.flags |= kBulkData;
+    finish(builder.Update(op, Type::kVoid, access, operands));
     return nullptr;
   }
-  if (ordering == "Volatile" || ordering == "Acquire") {
-    access.flags |= kVolatile;
+  if (op != Op::kLoad) {
+    return finish(builder.Update(op, call.ResultType(), access, operands));
   }
-  if (MayBeReferent(access)) access.flags |= kWeak;
-  if (*cell != Cell::kBoolean) return finish(builder_.Load(access));
+  if (MayBeReferent(call, access)) access.flags |= kWeak;
+  if (cell != Cell::kBoolean) return finish(builder.Load(access));
   access.cell = Cell::kByte;
-  return builder_.BitOf(
-      {Condition::kNotEqual, finish(builder_.Load(access)), graph_.Int(0)});
+  return builder.BitOf(
+      {Condition::kNotEqual, finish(builder.Load(access)), call.graph.Int(0)});
 }
 
-}  // namespace tenon::jit
+constexpr Row kAnyAccessor = {{}, {}, AccessUnsafely};
+
+}  // namespace
+
+const Row* FindUnsafeAccessor(const MethodFacts& method) {
+  const bool is_accessor =
+      method.holder_name == kHolder &&
+      method.annotations.Has(classfile::VmAnnotation::kIntrinsicCandidate) &&
+      method.descriptor.starts_with(kObjectAndOffset);
+  return is_accessor ? &kAnyAccessor : nullptr;
+}
+
+void ListUnsafeAccessors(std::vector<Name>& names) {
+  for (const Action& action : kActions) {
+    for (const Word<Cell>& cell : kCells) {
+      for (const Suffix& suffix : action.suffixes) {
+        const Accessor accessor = {action, cell, suffix};
+        if (IsIntrinsic(accessor)) names.push_back(NameOf(accessor));
+      }
+    }
+  }
+}
+
+}  // namespace tenon::jit::intrinsics

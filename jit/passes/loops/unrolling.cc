@@ -23,7 +23,8 @@ constexpr float kMinIterations = 16;
 
 // Beside the cost of these, that of the test and the poll is nothing.
 bool IsCostly(const Node* node) {
-  return node->Has(kClobbers) || node->Is(Op::kNew) || node->Is(Op::kNewArray);
+  return node->Has(kClobbers) || node->ordering == Ordering::kVolatile ||
+         node->Is(Op::kNew) || node->Is(Op::kNewArray);
 }
 
 class Unroller {

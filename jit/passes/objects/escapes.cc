@@ -182,6 +182,9 @@ bool ObjectFlow::Dissolve(Node* node, Point& point) {
     case Op::kMonitorExit:
     case Op::kNewestLock:
       return DissolveLock(node, point);
+    case Op::kFence:
+      return !node->inputs.empty() &&
+             VirtualAt(node->inputs[0], point) != nullptr;
     case Op::kLoad:
     case Op::kStore:
     case Op::kClassOf:
@@ -384,15 +387,19 @@ Node* ObjectFlow::Escape(Node* value, Point& point) {
     }
   }
   Emit(real, point);
+  bool has_stores = false;
   for (const Field& field : form.fields) {
     Node* held = Escape(field.value, point);
     if (walk_ != Walk::kRewrite || held->IsConstant(0)) continue;
     Node* store = graph_.Clone(field.store);
-    store->flags &= ~kVolatile;
+    store->ordering = Ordering::kPlain;
     store->inputs[0] = real;
     store->inputs[2] = held;
     Emit(store, point);
+    has_stores = true;
   }
+  // In place of the constructor's fence, and of the stores' own orderings.
+  if (has_stores) Emit(graph_.NewFence(FenceKind::kStoreStore, real), point);
   return real;
 }
 

@@ -85,9 +85,10 @@ void RemoveDeadCode(Graph& graph) {
   // These matter only if something else needs their object.
   ZoneVector<Node*> stores_to_new(&graph.zone());
   ForEachNode(graph, [&](Node* node) {
-    if (node->Is(Op::kStore) && node->inputs[0]->Is(Op::kNew)) {
+    if ((node->Is(Op::kStore) || node->Is(Op::kFence)) &&
+        !node->inputs.empty() && node->inputs[0]->Is(Op::kNew)) {
       stores_to_new.push_back(node);
-    } else if (!node->Has(kRemovable) || node->Has(kVolatile)) {
+    } else if (!node->Has(kRemovable) || Acquires(node->ordering)) {
       mark(node);
     }
   });

@@ -13,15 +13,20 @@
 
 namespace tenon::jit {
 
-// Two ordinary accesses can touch the same cell only if they agree on its type,
+// Two typed accesses can touch the same cell only if they agree on its type,
 // and are both to elements or both to fields at one offset. Each type of
 // element has an alias class, fields are hashed to the other ones of 64, and a
 // set of classes is one word.
 using AliasSet = uint64_t;
 
-inline bool IsOrdinaryAccess(const Node* access) {
+// To a field or an element, as opposed to any bytes.
+inline bool IsTypedAccess(const Node* access) {
   return access->inputs[0]->type == Type::kRef &&
-         (access->flags & (kVolatile | kUnsafe | kWeak)) == 0;
+         (access->flags & (kUnsafe | kWeak)) == 0;
+}
+
+inline bool IsOrdinaryAccess(const Node* access) {
+  return IsTypedAccess(access) && access->ordering == Ordering::kPlain;
 }
 
 inline AliasSet AliasClassOf(const Node* access) {
@@ -33,15 +38,21 @@ inline AliasSet AliasClassOf(const Node* access) {
   return AliasSet{1} << (kCells + hash % (64 - kCells));
 }
 
-// What must be loaded again after `node`.
+// What must be loaded again after `node`. No pass moves a store, or puts a load
+// off, so one that releases is in no pass's way.
 inline AliasSet InvalidatedBy(const Node* node) {
+  constexpr AliasSet kAll = ~AliasSet{0};
+  if (node->Has(kClobbers) || Acquires(node->ordering)) return kAll;
+  if (node->Is(Op::kFence)) {
+    return node->As<FenceKind>() >= FenceKind::kAcquire ? kAll : 0;
+  }
   if (node->Is(Op::kStore)) {
     constexpr AliasSet kPrimitiveElements =
         (AliasSet{1} << static_cast<int>(Cell::kRef)) - 1;
     if (node->Has(kBulkData)) return kPrimitiveElements;
-    return IsOrdinaryAccess(node) ? AliasClassOf(node) : ~AliasSet{0};
+    return IsTypedAccess(node) ? AliasClassOf(node) : kAll;
   }
-  return node->Has(kClobbers) || node->Has(kVolatile) ? ~AliasSet{0} : 0;
+  return 0;
 }
 
 // The most recent ordinary loads and stores whose cells are unchanged since.
