@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "benchmark/benchmark.h"
-#include "collectors/testing/fake_runtime.h"
+#include "collectors/generational/testing/fake_runtime.h"
 
 namespace tenon::collectors {
 

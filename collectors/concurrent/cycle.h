@@ -9,6 +9,7 @@
 
 #include "barriers/load_reference_rules.h"
 #include "base/function_ref.h"
+#include "collectors/common/reference_processor.h"
 #include "collectors/concurrent/baton.h"
 #include "collectors/concurrent/client.h"
 #include "collectors/concurrent/collection_set.h"
@@ -21,7 +22,6 @@
 #include "collectors/concurrent/relocation.h"
 #include "collectors/concurrent/updater.h"
 #include "collectors/concurrent/verifier.h"
-#include "collectors/reference_processor.h"
 #include "evacuation/worker_pool.h"
 #include "heap/dependents.h"
 #include "heap/heap.h"
