@@ -9,9 +9,15 @@
 namespace tenon {
 
 void Log::Info(const char* tags, const char* format, ...) const {
-  if (!enabled()) return;
   va_list arguments;
   va_start(arguments, format);
+  InfoFromList(tags, format, arguments);
+  va_end(arguments);
+}
+
+void Log::InfoFromList(const char* tags, const char* format,
+                       va_list arguments) const {
+  if (!enabled()) return;
   char* text = nullptr;
   // The process may have a locale with a decimal comma. The C library has this
   // one ready, so getting it cannot fail.
@@ -20,12 +26,12 @@ void Log::Info(const char* tags, const char* format, ...) const {
   const int length = vasprintf(&text, format, arguments);
   uselocale(previous);
   freelocale(plain);
-  va_end(arguments);
   if (length < 0) return;
   if (sink_ != nullptr) {
     sink_->Write(tags, text);
   } else {
-    const int64_t milliseconds = (MonotonicNanoseconds() - start_) / 1'000'000;
+    const int64_t milliseconds =
+        (MonotonicNanoseconds() - start_) / kNanosecondsPerMillisecond;
     std::fprintf(output_, "[%ld.%03lds][info][%s] %s\n", milliseconds / 1000,
                  milliseconds % 1000, tags, text);
     std::fflush(output_);

@@ -1,6 +1,7 @@
 #ifndef TENON_BASE_LOG_H_
 #define TENON_BASE_LOG_H_
 
+#include <cstdarg>
 #include <cstdint>
 #include <cstdio>
 
@@ -30,6 +31,9 @@ class Log {
   // Writes one line; lines of different threads do not interleave.
   [[gnu::format(printf, 3, 4)]] void Info(const char* tags, const char* format,
                                           ...) const;
+  [[gnu::format(printf, 3, 0)]] void InfoFromList(const char* tags,
+                                                  const char* format,
+                                                  va_list arguments) const;
 
  private:
   std::FILE* output_ = nullptr;

@@ -9,7 +9,6 @@
 namespace tenon {
 namespace {
 
-constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
 constexpr int kSpinsBeforeSleeping = 40;
 
 }  // namespace

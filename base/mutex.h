@@ -13,6 +13,9 @@
 
 namespace tenon {
 
+inline constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
+inline constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
+
 // A time on the monotonic clock.
 class Deadline {
  public:

@@ -31,12 +31,6 @@ class ReferenceMap {
 
   bool IsReachable(uint32_t bci) const { return !StatesAt(bci).empty(); }
 
-  // The operand stack's size in slots before the reachable instruction at
-  // `bci`.
-  uint32_t StackDepth(uint32_t bci) const {
-    return StatesAt(bci).front().stack_depth;
-  }
-
   // Calls `visit(slot)`, in ascending order, for each reference in a frame that
   // is about to execute `bci`. `read_slot(slot)` gives the low 32 bits of a
   // slot, and is called only for slots that may hold return addresses.

@@ -43,7 +43,6 @@ TEST_F(ReferenceMapTest, FollowsValuesThroughTheStack) {
   EXPECT_EQ(At(0), (Slots{0, 3}));
   EXPECT_EQ(At(2), (Slots{0, 6}));
   EXPECT_EQ(At(4), (Slots{4, 7, 8}));
-  EXPECT_EQ(map_->StackDepth(4), 5U);
   EXPECT_FALSE(map_->IsReachable(5));
 }
 

@@ -32,6 +32,7 @@ cc_library(
         "card_table.h",
         "client.h",
         "dependents.h",
+        "errands.h",
         "heap.h",
         "immortal_space.h",
         "mark_bitmap.h",

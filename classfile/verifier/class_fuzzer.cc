@@ -38,7 +38,10 @@ void Analyse(const ClassFile& file, Arena& arena) {
         *classfile::ReferenceMap::Build(file.constant_pool, method, arena);
     for (const auto at : classfile::Instructions(method.code->bytecode)) {
       if (!map.IsReachable(at.bci())) continue;
-      TENON_CHECK(map.StackDepth(at.bci()) <= method.code->max_stack);
+      const uint32_t slots = method.code->max_locals + method.code->max_stack;
+      map.ForEachReference(
+          at.bci(), [](uint32_t) { return 0; },
+          [&](uint32_t slot) { TENON_CHECK(slot < slots); });
       // Each message analyses the whole method.
       if (at.bci() < 64) {
         classfile::NullPointerMessage(file.constant_pool, method, at.bci());

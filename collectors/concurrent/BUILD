@@ -51,11 +51,7 @@ cc_library(
     name = "client",
     hdrs = ["client.h"],
     visibility = ["//visibility:public"],
-    deps = [
-        "//base",
-        "//heap",
-        "//heap:layout",
-    ],
+    deps = ["//heap"],
 )
 
 cc_library(

@@ -39,7 +39,7 @@ class CollectionSet {
     members_ = std::move(candidates);
     for (const Candidate& member : members_) Set(member.region, true);
     std::vector<Bytes> costs(heap_.region_count());
-    listed_ = VisitConstants(client_, 0, [&](Slot* constant) {
+    listed_ = heap::VisitConstants(client_, 0, [&](Slot* constant) {
       const heap::Offset target = constant->Load(heap_.base());
       if (!relocation_.IsInCollectionSet(target)) return;
       constants_.push_back(constant);
@@ -68,8 +68,8 @@ class CollectionSet {
   void HealConstants() {
     for (Slot* constant : constants_) relocation_.Heal(constant);
     constants_.clear();
-    VisitConstants(client_, listed_,
-                   [&](Slot* newcomer) { relocation_.Heal(newcomer); });
+    heap::VisitConstants(client_, listed_,
+                         [&](Slot* newcomer) { relocation_.Heal(newcomer); });
   }
 
   // Returns the former members.

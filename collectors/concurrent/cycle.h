@@ -337,11 +337,11 @@ class Cycle {
   void Pause(const char* name, const char* reason, FunctionRef<void()> prepare,
              FunctionRef<void()> pause, Errand errand) {
     log_.Pause(name, [&] {
-      return concurrent::Pause(client_, reason, prepare, pause,
-                               [&](heap::MutatorState& mutator) {
-                                 relocation_.Inform(mutator);
-                                 errand(mutator);
-                               });
+      return heap::Pause(client_, reason, prepare, pause,
+                         [&](heap::MutatorState& mutator) {
+                           relocation_.Inform(mutator);
+                           errand(mutator);
+                         });
     });
   }
 

@@ -38,7 +38,7 @@ class Verifier {
     client_.ForEachMutator([&](heap::MutatorState& mutator) {
       client_.VisitRootsOf(mutator, RootUse::kUpdate, check);
     });
-    VisitConstants(client_, 0, check);
+    heap::VisitConstants(client_, 0, check);
   }
 
   // For when no slot may refer to from-space. If `is_marked`, none may refer to

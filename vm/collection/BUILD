@@ -13,7 +13,6 @@ cc_library(
     deps = [
         "//base",
         "//collectors:options",
-        "//collectors/concurrent:client",
         "//heap",
         "//vm/classes",
         "//vm/compiler",

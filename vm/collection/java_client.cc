@@ -160,16 +160,16 @@ void JavaClient::WhileSafe(FunctionRef<void()> action) {
   action();
 }
 
-collectors::concurrent::PauseTimes JavaClient::Pause(
-    const char* reason, FunctionRef<void()> prepare, FunctionRef<void()> pause,
-    Errand errand) {
+heap::PauseTimes JavaClient::Pause(const char* reason,
+                                   FunctionRef<void()> prepare,
+                                   FunctionRef<void()> pause, Errand errand) {
   const NoPauseScope no_pause;
   prepare();
   SetSafeThreadsAside();
 
   const auto body = [errand](Thread& thread) { errand(thread.mutator); };
   std::optional<vm::Errand> sent;
-  collectors::concurrent::PauseTimes times;
+  heap::PauseTimes times;
   const int64_t start = MonotonicNanoseconds();
   {
     const StoppedWorld stopped(StoppedWorld::Length::kBrief, reason);

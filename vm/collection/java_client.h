@@ -10,9 +10,9 @@
 
 #include "base/function_ref.h"
 #include "base/units.h"
-#include "collectors/concurrent/client.h"
 #include "heap/client.h"
 #include "heap/dependents.h"
+#include "heap/errands.h"
 #include "vm/core/class_group.h"
 #include "vm/core/metadata.h"
 #include "vm/core/pinned_fields.h"
@@ -156,14 +156,12 @@ class JavaClient {
 
   static void AfterCollection(heap::CollectionEnd end);
 
-  // collectors/concurrent/client.h.
-  using Errand = collectors::concurrent::Errand;
-  using RootUse = collectors::concurrent::RootUse;
+  // heap/errands.h.
+  using Errand = heap::Errand;
+  using RootUse = heap::RootUse;
   static void WhileSafe(FunctionRef<void()> action);
-  static collectors::concurrent::PauseTimes Pause(const char* reason,
-                                                  FunctionRef<void()> prepare,
-                                                  FunctionRef<void()> pause,
-                                                  Errand errand);
+  static heap::PauseTimes Pause(const char* reason, FunctionRef<void()> prepare,
+                                FunctionRef<void()> pause, Errand errand);
   static void Handshake(Errand errand);
   static void VisitRootsOf(heap::MutatorState& mutator, RootUse use,
                            FunctionRef<void(Slot*)> visit);
@@ -175,7 +173,7 @@ class JavaClient {
   std::vector<Thread*> threads_;
 };
 
-static_assert(collectors::concurrent::Client<JavaClient>);
+static_assert(heap::RunsErrands<JavaClient>);
 
 }  // namespace tenon::vm::memory
 
