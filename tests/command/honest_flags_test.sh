@@ -66,6 +66,12 @@ expect 0 '"CollectFull".*"Exit"' "$tenon" -Xlog:safepoint Probe collect:1
 expect 0 '"InitMark".*"FinalMark".*"InitEvacuation"' "$lowpause" -Xlog:safepoint Probe collect:1
 expect 0 '"SetFlag", Time since last: [0-9]+ ns, .*Total: [0-9]+ ns.*"ThreadDump"' \
   "$tenon" -Xlog:safepoint Quiet HeapDumpPath=a traces
+for vm in "$tenon" "$lowpause"; do
+  expect 0 'answered' "$vm" -Xlog:safepoint:stops.log Errands
+  grep -q '"Exit"' stops.log || fail "no stop was logged"
+  ! grep -E 'Trace|Dump|Bytes|Arena' stops.log || fail "asking about a thread stopped the world"
+  expect 0 'answered' "$vm" -Xmx32m -XX:GCStressInterval=500 -XX:+VerifyHeap Errands
+done
 expect 0 'Pause Swap Cards [0-9.]+ms.*"SwapCards"' "$tenon" -XX:GCStressInterval=100 -Xlog:gc,safepoint Probe dropped:20
 expect 0 'gc,age\] GC\(0\) - age +1: +[0-9]+ bytes' "$tenon" -Xmx64m -Xlog:gc+age=trace Probe allocate:{20,20,20,20}
 [[ $("$tenon" -Xmx64m '-Xlog:gc*' Probe allocate:{20,20,20,20}) != *gc,age* ]] || fail "ages are logged without being asked for"

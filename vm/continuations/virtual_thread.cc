@@ -29,6 +29,7 @@ constexpr int32_t kSuspendedBit = 1 << 8;
 
 constexpr char kClass[] = "java/lang/VirtualThread";
 constinit KnownField<Ref> cont(kClass, "cont");
+constinit KnownField<Ref> carrier_thread(kClass, "carrierThread");
 constinit KnownField<int32_t> state(kClass, "state");
 constinit KnownField<int64_t> timeout(kClass, "timeout");
 constinit KnownField<bool> notified(kClass, "notified");
@@ -54,6 +55,8 @@ constinit bool is_root_listed TENON_GUARDED_BY(list_mutex) = false;
 }  // namespace
 
 Ref VirtualThread::continuation() const { return cont.Get(object_); }
+
+Ref VirtualThread::carrier() const { return carrier_thread.Get(object_); }
 
 ThreadStatus VirtualThread::status() const {
   switch (

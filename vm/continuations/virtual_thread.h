@@ -17,6 +17,8 @@ class VirtualThread {
   explicit VirtualThread(Ref object) : object_(object) {}
 
   Ref continuation() const;
+  // Null unless it is mounted, or nearly so.
+  Ref carrier() const;
   // As a platform thread's would be. A mounted one shows its carrier's instead.
   ThreadStatus status() const;
   // Mounted, and not in the middle of parking or yielding.

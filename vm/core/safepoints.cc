@@ -45,7 +45,7 @@ constinit std::atomic<bool> world_is_stopped = false;
 constinit std::atomic<uint32_t> arrivals = 0;
 constinit std::atomic<bool> arrivals_are_awaited = false;
 
-// The newest errand, which is alive until every thread has done it.
+// The newest errand, which is alive until it is done.
 constinit const Errand* errand = nullptr;
 constinit std::atomic<uint32_t> errands_sent = 0;
 
@@ -158,6 +158,15 @@ Thread* AwaitNextThread() {
   return awaited_thread;
 }
 
+void AwaitErrand(Thread& thread) {
+  AwaitArrivals([&thread] {
+    if (thread.state == Thread::State::kSafe || &thread == Thread::Current()) {
+      Errand::DoFor(thread);
+    }
+    return thread.attendance.errands_done == errands_sent;
+  });
+}
+
 // Times a stop, for a line in the form that HotSpot's log viewers read. Stops
 // do not overlap, so there is one.
 class StopTimer {
@@ -221,6 +230,7 @@ void Thread::Answer() {
     state = State::kRunning;
   }
   Errand::DoFor(*this);
+  attendance.is_stack_examined = false;
 }
 
 void Enlist(Thread& thread) {
@@ -278,13 +288,25 @@ Errand::Errand(FunctionRef<void(Thread&)> body) : body_(body) {
   AlertPresent();
 }
 
+// The target alone falls one errand behind.
+Errand::Errand(Thread& target, FunctionRef<void(Thread&)> body)
+    : body_(body), target_(&target) {
+  const MutexLock lock(list_mutex);
+  errand = this;
+  awaited_thread = &target;
+  --target.attendance.errands_done;
+  target.stack_limit = Thread::kStopLimit;
+  if (!target.attendance.is_alerted.exchange(true)) FenceAll();
+}
+
 Errand::~Errand() {
-  while (Thread* thread = AwaitNextThread()) {
-    AwaitArrivals([thread] {
-      if (thread->state == Thread::State::kSafe) DoFor(*thread);
-      return thread->attendance.errands_done == errands_sent;
-    });
+  if (target_ == nullptr) {
+    while (Thread* thread = AwaitNextThread()) AwaitErrand(*thread);
+    return;
   }
+  AwaitErrand(*target_);
+  const MutexLock lock(list_mutex);
+  awaited_thread = nullptr;
 }
 
 void Errand::DoFor(Thread& thread) {
@@ -295,6 +317,11 @@ void Errand::DoFor(Thread& thread) {
   errand->body_(thread);
   ++attendance.errands_done;
   SignalArrival();
+}
+
+void ForEachThreadInTurn(Thread& current, FunctionRef<void(Thread&)> body) {
+  const NoPauseScope no_pause(current);
+  const Errand sent(body);
 }
 
 NoPauseScope::NoPauseScope() TENON_NO_LOCK_ANALYSIS {

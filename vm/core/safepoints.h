@@ -1,5 +1,5 @@
-// What a concurrent collector and calls of C need of the threads, beyond
-// thread.h.
+// Asking something of threads without stopping the world, and what calls of C
+// need beyond thread.h.
 
 #ifndef TENON_VM_CORE_SAFEPOINTS_H_
 #define TENON_VM_CORE_SAFEPOINTS_H_
@@ -11,15 +11,22 @@
 
 namespace tenon::vm {
 
-// Something to be done once for each thread, at a safepoint of its own: by the
-// thread at its next poll or as it becomes running, or for it while it is safe.
-// So an errand that is sent in a stop is done before the thread goes on.
+// Something to be done for a thread, at a safepoint of its own: by the thread
+// at its next poll or as it becomes running, or for it while it is safe. No
+// thread waits for another, and an errand that is sent in a stop is done before
+// the thread goes on. The body reaches no safepoint, and may read the thread's
+// stack.
 //
-// Making one sends it, and destroying it waits until it is done for all. The
-// sender is not running, and has a NoPauseScope for as long.
+// Making one sends it, and destroying it waits until it is done. The sender has
+// a NoPauseScope for as long. If the sender is running, its handles stay valid,
+// and the body may use them on whichever thread it runs.
 class Errand {
  public:
+  // To every thread, the sender too. The body may run on many at once.
   explicit Errand(FunctionRef<void(Thread&)> body);
+  // To one, which must not be destroyed until it is sent, and then is not until
+  // the errand is done.
+  Errand(Thread& target, FunctionRef<void(Thread&)> body);
   Errand(const Errand&) = delete;
   Errand& operator=(const Errand&) = delete;
   ~Errand();
@@ -29,7 +36,11 @@ class Errand {
 
  private:
   const FunctionRef<void(Thread&)> body_;
+  Thread* const target_ = nullptr;
 };
+
+// An errand to every thread, from one that is running. It is a safepoint.
+void ForEachThreadInTurn(Thread& current, FunctionRef<void(Thread&)> body);
 
 // Spares stops the threads that are safe now, until they next run. The caller
 // has a NoPauseScope.

@@ -55,6 +55,9 @@ struct Attendance {
   uint32_t place = kAside;  // Among the threads that a stop visits.
   std::atomic<uint32_t> errands_done = 0;
   Mutex errand_mutex;
+  // An errand may set it, to spare the next one the same work: it is cleared
+  // before the thread runs on. Closing a shared arena is its one user.
+  bool is_stack_examined = false;
 };
 
 // Generated code reads the fields, so they are public. Only the thread itself

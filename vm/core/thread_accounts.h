@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 #include "base/mutex.h"
 
@@ -38,6 +39,11 @@ class ThreadAccounts {
            (phase == phase_ && since_ != 0 ? MonotonicNanoseconds() - since_
                                            : 0);
   }
+  // What the thread has allocated since the last call, given its total.
+  uint64_t TakeNewlyAllocated(uint64_t total) {
+    return total - std::exchange(reported_bytes_, total);
+  }
+
   void ResetTimes() {
     for (Total& total : totals_) total.nanoseconds = 0;
     since_ = 0;
@@ -53,6 +59,7 @@ class ThreadAccounts {
 
   std::array<Total, 3> totals_;
   int64_t since_ = 0;  // 0 if the phase is not being timed.
+  uint64_t reported_bytes_ = 0;
   Phase phase_ = Phase::kRunning;
 };
 

@@ -22,7 +22,10 @@ Ref TraceOf(Thread& thread, const ThreadSnapshot* snapshot) {
 
 Ref GetStackTrace(Thread& thread, Ref java_thread) {
   const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread, java_thread);
+  // Java reads the stack of an unmounted thread itself, and tries again at
+  // null.
+  const ThreadSnapshots snapshots(thread, java_thread,
+                                  ThreadSnapshots::IfUnmounted::kOmit);
   return TraceOf(thread, snapshots.Find(id));
 }
 

@@ -25,31 +25,54 @@ constinit KnownClass ownable_class(kOwnable);
 constinit KnownField<Ref> exclusive_owner(kOwnable, "exclusiveOwnerThread");
 constinit KnownField<Ref> park_blocker("java/lang/Thread", "parkBlocker");
 
+// A blocked thread's monitor counts even if it has come free since.
+bool AwaitsHeldMonitor(const ThreadSnapshot& snapshot) {
+  return snapshot.status == ThreadStatus::kBlocked
+             ? static_cast<bool>(snapshot.blocker)
+             : snapshot.blocker && !snapshot.is_parked() &&
+                   snapshot.blocker->header().is_locked();
+}
+
 }  // namespace
 
 ThreadSnapshots::ThreadSnapshots(Thread& thread, const Wanted& wanted)
     : thread_(thread) {
   WakeDormantThreads(thread, wanted.ids);
+  if (wanted.ids.size() == 1 && !wanted.synchronizers) {
+    AddByErrand(wanted.ids.front(), wanted);
+    if (snapshots_.empty() || !AwaitsHeldMonitor(snapshots_.front())) return;
+    snapshots_.clear();
+    by_id_.clear();
+  }
   const StoppedWorld stopped(thread, "ThreadDump");
   SetSafeThreadsAside();  // A monitor may go on to ask about each in turn.
-  AddPlatformThreads(wanted);
+  const auto add = [&](Thread& each) { AddPlatformThread(each, wanted); };
+  if (wanted.ids.empty()) ForEachThread(add);
+  for (const int64_t id : wanted.ids) WithLiveThread(id, add);
   AddMonitorOwners();
   if (wanted.synchronizers) AddSynchronizers();
 }
 
-ThreadSnapshots::ThreadSnapshots(Thread& thread, Ref java_thread)
+ThreadSnapshots::ThreadSnapshots(Thread& thread, Ref java_thread,
+                                 IfUnmounted if_unmounted)
     : thread_(thread) {
   const Handle target = Keep(java_thread);
   const int64_t id = IdOfThread(java_thread);
   const Wanted wanted = {.ids = {&id, 1}, .hidden_frames = false};
-  WakeDormantThreads(thread, wanted.ids);
-  const StoppedWorld stopped(thread, "GetStackTrace");
-  SetSafeThreadsAside();
-  if (IsVirtual(*target)) {
-    AddVirtualThread(*target, wanted);
-  } else {
-    AddPlatformThreads(wanted);
+  if (!IsVirtual(*target)) {
+    WakeDormantThreads(thread, wanted.ids);
+    AddByErrand(id, wanted);
+    return;
   }
+  const auto add = [&](Thread& each) { AddIfMountedOn(each, *target, wanted); };
+  if (const Ref carrier = continuations::VirtualThread(*target).carrier()) {
+    SendErrand(thread, IdOfThread(carrier), add);
+  }
+  if (!snapshots_.empty() || if_unmounted == IfUnmounted::kOmit) return;
+  const StoppedWorld stopped(thread, "ThreadDump");
+  SetSafeThreadsAside();
+  ForEachThread(add);
+  if (snapshots_.empty()) AddUnmounted(*target, wanted);
 }
 
 // A Local is quick to destroy only if it is the newest.
@@ -62,49 +85,55 @@ Handle ThreadSnapshots::Keep(Ref object) {
   return kept_.emplace_back(thread_, object);
 }
 
-void ThreadSnapshots::AddPlatformThreads(const Wanted& wanted) {
-  const auto add = [&](Thread& each) {
-    const Ref java_thread = LoadRoot(each.carrier);
-    if (!java_thread ||
-        StatusOfThread(java_thread) == ThreadStatus::kTerminated ||
-        by_id_.contains(IdOfThread(java_thread))) {
-      return;
-    }
-    Source source = {java_thread,
-                     StatusOfThread(java_thread),
-                     LoadRoot(each.awaited),
-                     JavaFrames::OfCarrier(each),
-                     {each.locks.bottom, each.locks.top}};
-    // A carrier waits for its virtual thread.
-    if (const Mount* mount = VirtualThreadMount(each)) {
-      source.status = ThreadStatus::kWaiting;
-      source.awaited = LoadRoot(each.current);
-      source.locks = source.locks.first(mount->first_lock);
-    }
-    ThreadSnapshot& snapshot = Add(source, wanted);
-    snapshot.os_id = each.os_id;
-    snapshot.accounts = each.accounts;
-  };
-  if (wanted.ids.empty()) ForEachThread(add);
-  for (const int64_t id : wanted.ids) WithLiveThread(id, add);
+void ThreadSnapshots::AddByErrand(int64_t id, const Wanted& wanted) {
+  SendErrand(thread_, id,
+             [&](Thread& each) { AddPlatformThread(each, wanted); });
 }
 
-void ThreadSnapshots::AddVirtualThread(Ref java_thread, const Wanted& wanted) {
+void ThreadSnapshots::AddPlatformThread(Thread& each, const Wanted& wanted) {
+  const Ref java_thread = LoadRoot(each.carrier);
+  if (!java_thread ||
+      StatusOfThread(java_thread) == ThreadStatus::kTerminated ||
+      by_id_.contains(IdOfThread(java_thread))) {
+    return;
+  }
+  Source source = {java_thread,
+                   StatusOfThread(java_thread),
+                   LoadRoot(each.awaited),
+                   JavaFrames::OfCarrier(each),
+                   {each.locks.bottom, each.locks.top}};
+  // A carrier waits for its virtual thread.
+  if (const Mount* mount = VirtualThreadMount(each)) {
+    source.status = ThreadStatus::kWaiting;
+    source.awaited = LoadRoot(each.current);
+    source.locks = source.locks.first(mount->first_lock);
+  }
+  ThreadSnapshot& snapshot = Add(source, wanted);
+  snapshot.os_id = each.os_id;
+  snapshot.accounts = each.accounts;
+}
+
+void ThreadSnapshots::AddIfMountedOn(Thread& carrier, Ref java_thread,
+                                     const Wanted& wanted) {
+  const continuations::VirtualThread target(java_thread);
+  const Mount* mount = VirtualThreadMount(carrier);
+  if (mount == nullptr || LoadRoot(carrier.current) != java_thread ||
+      target.status() == ThreadStatus::kTerminated) {
+    return;
+  }
+  const Ref platform = LoadRoot(carrier.carrier);
+  const Source source = {
+      java_thread,
+      target.is_running() ? StatusOfThread(platform) : target.status(),
+      LoadRoot(carrier.awaited),
+      JavaFrames::OfCurrent(carrier),
+      {carrier.locks.bottom + mount->first_lock, carrier.locks.top}};
+  Add(source, wanted).carrier = Keep(platform);
+}
+
+void ThreadSnapshots::AddUnmounted(Ref java_thread, const Wanted& wanted) {
   const continuations::VirtualThread target(java_thread);
   if (target.status() == ThreadStatus::kTerminated) return;
-  ForEachThread([&](Thread& each) {
-    const Mount* mount = VirtualThreadMount(each);
-    if (mount == nullptr || LoadRoot(each.current) != java_thread) return;
-    const Ref carrier = LoadRoot(each.carrier);
-    const Source source = {
-        java_thread,
-        target.is_running() ? StatusOfThread(carrier) : target.status(),
-        LoadRoot(each.awaited),
-        JavaFrames::OfCurrent(each),
-        {each.locks.bottom + mount->first_lock, each.locks.top}};
-    Add(source, wanted).carrier = Keep(carrier);
-  });
-  if (!snapshots_.empty()) return;
   const FrozenStack stack(target.continuation());
   const Waiter* waiter = continuations::UnmountedWaiter::Of(stack);
   Add({java_thread, target.status(),
@@ -172,8 +201,7 @@ void ThreadSnapshots::AddMonitorOwners() {
   static constinit int64_t last_owner = 0;
   std::unordered_multimap<uint32_t, ThreadSnapshot*> waiters;
   for (ThreadSnapshot& snapshot : snapshots_) {
-    if (snapshot.blocker && !snapshot.is_parked() &&
-        snapshot.blocker->header().is_locked()) {
+    if (AwaitsHeldMonitor(snapshot)) {
       waiters.emplace(snapshot.blocker->bits(), &snapshot);
     }
   }

@@ -57,10 +57,13 @@ class ThreadSnapshots {
   };
   using Cycle = std::vector<const ThreadSnapshot*>;
 
-  // It stops the world.
+  // It stops the world, unless one thread has all the answers.
   ThreadSnapshots(Thread& thread, const Wanted& wanted);
-  // Of one thread, which may be virtual, without its hidden frames.
-  ThreadSnapshots(Thread& thread, Ref java_thread);
+  // Of one thread, which may be virtual, without its hidden frames. It stops
+  // only that thread, or its carrier. But nothing less than a stop of the world
+  // keeps an unmounted thread where it is.
+  enum class IfUnmounted : uint8_t { kOmit, kStopWorld };
+  ThreadSnapshots(Thread& thread, Ref java_thread, IfUnmounted if_unmounted);
   ThreadSnapshots(const ThreadSnapshots&) = delete;
   ThreadSnapshots& operator=(const ThreadSnapshots&) = delete;
   ~ThreadSnapshots();
@@ -84,8 +87,10 @@ class ThreadSnapshots {
   };
 
   Handle Keep(Ref object);
-  void AddPlatformThreads(const Wanted& wanted);
-  void AddVirtualThread(Ref java_thread, const Wanted& wanted);
+  void AddByErrand(int64_t id, const Wanted& wanted);
+  void AddPlatformThread(Thread& each, const Wanted& wanted);
+  void AddIfMountedOn(Thread& carrier, Ref java_thread, const Wanted& wanted);
+  void AddUnmounted(Ref java_thread, const Wanted& wanted);
   ThreadSnapshot& Add(const Source& source, const Wanted& wanted);
   void AddStack(Source source, const Wanted& wanted, ThreadSnapshot& snapshot);
   void AddMonitorOwners();

@@ -4,13 +4,10 @@
 #include "vm/threads/thread_natives.h"
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "vm/core/safepoints.h"
-#include "vm/core/special_accesses.h"
 #include "vm/diagnostics/thread_snapshot.h"
 #include "vm/management/tables.h"
 #include "vm/objects/building.h"
@@ -127,18 +124,17 @@ int64_t BytesAllocated(const Thread& target) {
   return static_cast<int64_t>(target.mutator.allocated_bytes());
 }
 
-// A running thread changes its allocation buffer a word at a time, so that can
-// be read only when the world is stopped. Its clock can be read at any time.
-// An identifier gives way to its thread's measure, or to -1.
+// An identifier gives way to its thread's measure, or to -1. A running thread
+// changes its allocation buffer a word at a time, so reading that takes an
+// errand. Its clock can be read at any time.
 void MeasureThreads(Thread& thread, Measure measure, std::span<int64_t> ids) {
-  std::optional<StoppedWorld> stopped;
-  if (measure == BytesAllocated) {
-    stopped.emplace(thread, "AllocatedBytes");
-    SetSafeThreadsAside();  // The caller may go on to ask about each in turn.
-  }
   for (int64_t& id : ids) {
-    WithLiveThread(std::exchange(id, -1),
-                   [&](const Thread& target) { id = measure(target); });
+    const auto take = [&](const Thread& target) { id = measure(target); };
+    if (measure == BytesAllocated) {
+      SendErrand(thread, std::exchange(id, -1), take);
+    } else {
+      WithLiveThread(std::exchange(id, -1), take);
+    }
   }
 }
 
@@ -157,17 +153,8 @@ void MeasureMany(Thread& thread, Ref id_array, Handle results) {
   std::ranges::copy(ids, results->Elements<int64_t>().begin());
 }
 
-int64_t TotalAllocated(Thread& thread) {
-  const StoppedWorld stopped(thread, "AllocatedBytes");
-  int64_t total = CountThreads().allocated_by_ended;
-  ForEachThread([&](const Thread& each) {
-    const Ref java_thread = LoadRoot(each.carrier);
-    if (java_thread &&
-        StatusOfThread(java_thread) != ThreadStatus::kTerminated) {
-      total += BytesAllocated(each);
-    }
-  });
-  return total;
+int64_t AllocatedByAll(Thread& thread) {
+  return static_cast<int64_t>(TotalAllocated(thread).count());
 }
 
 void SetWaitsTimed(Thread& /*thread*/, bool is_on) {
@@ -197,7 +184,7 @@ constexpr NativeEntry kThreadBean[] = {
     {"getThreadUserCpuTime1", kNative<MeasureMany<kUserTime>>},
     {"getThreadAllocatedMemory0", kNative<MeasureOne<BytesAllocated>>},
     {"getThreadAllocatedMemory1", kNative<MeasureMany<BytesAllocated>>},
-    {"getTotalThreadAllocatedMemory", kNative<TotalAllocated>},
+    {"getTotalThreadAllocatedMemory", kNative<AllocatedByAll>},
     // Both are measured at no cost, so only Java ever turns them off.
     {"setThreadCpuTimeEnabled0", DoNothing},
     {"setThreadAllocatedMemoryEnabled0", DoNothing},
@@ -229,7 +216,8 @@ int32_t KindOfBlocker(const ThreadSnapshot& snapshot) {
 
 Ref NewSnapshot(Thread& thread, Ref java_thread) {
   const int64_t id = IdOfThread(java_thread);
-  const ThreadSnapshots snapshots(thread, java_thread);
+  const ThreadSnapshots snapshots(thread, java_thread,
+                                  ThreadSnapshots::IfUnmounted::kStopWorld);
   const ThreadSnapshot* of = snapshots.Find(id);
   if (of == nullptr) return nullptr;
   const auto new_lock = [&](size_t i) {

@@ -3,10 +3,13 @@
 // end. Java has marked the session closed, so no new access can begin; what is
 // left is to wait for those that passed the check before.
 
+#include <atomic>
+
 #include "base/os_thread.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/special_accesses.h"
 #include "vm/natives/tables.h"
 #include "vm/stacks/thread_roots.h"
@@ -27,19 +30,23 @@ bool RunsScopedMethod(Thread& owner, const Frame& frame) {
   return false;
 }
 
+// Each thread looks at its own stack, to any depth: linking may run Java on top
+// of an access. One that is in none is not looked at again until it has run.
 bool IsBeingAccessed(Thread& thread, Handle session) {
-  const StoppedWorld stopped(thread, "CloseSharedArena");
-  bool found = false;
-  ForEachThread([&](Thread& other) {
-    if (&other == &thread) return;
+  std::atomic<bool> is_found = false;
+  ForEachThreadInTurn(thread, [&](Thread& other) {
+    if (&other == &thread || other.attendance.is_stack_examined) return;
+    bool is_in_access = false;
     for (Frame frame = Frame::Top(other); frame; frame = frame.Caller()) {
       if (!RunsScopedMethod(other, frame)) continue;
+      is_in_access = true;
       VisitRootsInFrame(other, frame, [&](Ref* root) {
-        found |= LoadRoot(*root) == *session;
+        if (LoadRoot(*root) == *session) is_found = true;
       });
     }
+    other.attendance.is_stack_examined = !is_in_access;
   });
-  return found;
+  return is_found;
 }
 
 void CloseScope(Thread& thread, Ref /*self*/, Handle session, Ref /*error*/) {

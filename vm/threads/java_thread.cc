@@ -7,6 +7,7 @@
 #include <atomic>
 #include <ctime>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -16,6 +17,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
 #include "vm/core/loader.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/special_accesses.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
@@ -117,11 +119,18 @@ void Link(Thread& thread, Ref java_thread) {
   counts.daemons += IsDaemon(java_thread) ? 1 : 0;
 }
 
+constinit std::atomic<uint64_t> allocated_bytes = 0;
+
+// A thread changes its allocation buffer a word at a time, so only it or its
+// errand can read that.
+void CountAllocation(Thread& thread) {
+  allocated_bytes +=
+      thread.accounts.TakeNewlyAllocated(thread.mutator.allocated_bytes());
+}
+
 void Unlink(Thread& thread, Ref java_thread) {
   const MutexLock lock(counts_mutex);
   if (threads_by_id != nullptr) threads_by_id->erase(IdOfThread(java_thread));
-  counts.allocated_by_ended +=
-      static_cast<int64_t>(thread.mutator.allocated_bytes());
   --counts.live;
   counts.daemons -= IsDaemon(java_thread) ? 1 : 0;
   const MutexLock lifetime(LifetimeLock(&thread));
@@ -250,6 +259,7 @@ Thread& AttachOsThread() {
 
 void ReleaseThread(Thread& thread) {
   UnlockNewest(thread, thread.locks.top - thread.locks.bottom);
+  CountAllocation(thread);
   compiler::OnThreadDestroyed(thread);
   thread.Destroy();
 }
@@ -387,9 +397,25 @@ void WakeDormantThreads(Thread& thread, std::span<const int64_t> ids) {
       const SafeScope safe(thread);
       usleep(kNap);
     }
-    const StoppedWorld stopped(thread, "ThreadDump");
-    if (std::ranges::all_of(dormant, is_waiting)) return;
+    std::atomic<size_t> waiting = 0;
+    ForEachThreadInTurn(thread, [&](const Thread& each) {
+      if (std::ranges::count(dormant, &each) != 0 && is_waiting(&each)) {
+        ++waiting;
+      }
+    });
+    if (waiting == dormant.size()) return;
   }
+}
+
+void SendErrand(Thread& thread, int64_t id, FunctionRef<void(Thread&)> body) {
+  const NoPauseScope no_pause(thread);
+  std::optional<Errand> sent;
+  WithLiveThread(id, [&](Thread& target) { sent.emplace(target, body); });
+}
+
+Bytes TotalAllocated(Thread& thread) {
+  ForEachThreadInTurn(thread, [](Thread& each) { CountAllocation(each); });
+  return Bytes(allocated_bytes);
 }
 
 void WithLiveThread(Ref java_thread, FunctionRef<void(Thread&)> use) {

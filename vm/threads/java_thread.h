@@ -53,6 +53,13 @@ void StartDormantThreads();
 // that is empty: it lets such a thread run to where it would be waiting.
 void WakeDormantThreads(Thread& thread, std::span<const int64_t> ids);
 
+// An errand (see safepoints.h) for a platform thread, if it is alive. It may
+// have ended by the time that `body` runs.
+void SendErrand(Thread& thread, int64_t id, FunctionRef<void(Thread&)> body);
+
+// By all threads, those that have ended too.
+Bytes TotalAllocated(Thread& thread);
+
 // None of the rest reaches a safepoint.
 
 // Calls `use` if `java_thread` is alive, and keeps it from ending meanwhile.
@@ -73,7 +80,6 @@ struct ThreadCounts {
   int32_t daemons = 0;
   int32_t peak = 0;
   int64_t started = 0;
-  int64_t allocated_by_ended = 0;  // In bytes.
 };
 ThreadCounts CountThreads();
 void ResetPeakThreadCount();
