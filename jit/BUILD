@@ -43,8 +43,8 @@ cc_library(
 
 cc_library(
     name = "builder",
-    srcs = ["frontend/builder.cc"],
-    hdrs = ["frontend/builder.h"],
+    srcs = ["builder/builder.cc"],
+    hdrs = ["builder/builder.h"],
     deps = [
         ":ir",
         ":runtime",
@@ -83,7 +83,6 @@ cc_library(
         ],
         exclude = [
             "frontend/*_test.cc",
-            "frontend/builder.*",
             "frontend/frontend.h",
         ],
     ),
@@ -104,10 +103,7 @@ cc_library(
     name = "scalar",
     srcs = glob(["passes/scalar/*.cc"]),
     hdrs = glob(["passes/scalar/*.h"]),
-    deps = [
-        ":ir",
-        "//base",
-    ],
+    deps = [":ir"],
 )
 
 cc_library(
@@ -117,7 +113,6 @@ cc_library(
     deps = [
         ":ir",
         ":scalar",
-        "//base",
     ],
 )
 
@@ -177,6 +172,37 @@ cc_library(
 )
 
 cc_library(
+    name = "lowering",
+    srcs = glob(
+        ["lowering/*.cc"],
+        exclude = ["lowering/*_test.cc"],
+    ) + ["lowering/rewriter.h"],
+    hdrs = ["lowering/lowering.h"],
+    deps = [
+        ":builder",
+        ":ir",
+        ":runtime",
+        "//base",
+        "//heap:layout",
+    ],
+)
+
+cc_library(
+    name = "backend",
+    srcs = glob(
+        ["backend/*.cc"],
+        exclude = ["backend/*_test.cc"],
+    ),
+    hdrs = glob(["backend/*.h"]),
+    deps = [
+        ":code",
+        ":ir",
+        ":regalloc",
+        ":runtime",
+    ],
+)
+
+cc_library(
     name = "x64",
     srcs = glob(
         ["x64/*.cc"],
@@ -186,11 +212,11 @@ cc_library(
         "x64/generator.h",
     ],
     hdrs = [
-        "x64/backend.h",
         "x64/target.h",
     ],
     deps = [
         ":abi",
+        ":backend",
         ":code",
         ":ir",
         ":regalloc",
@@ -210,9 +236,11 @@ cc_library(
     hdrs = ["compiler.h"],
     visibility = ["//vm:__subpackages__"],
     deps = [
+        ":backend",
         ":code",
         ":frontend",
         ":ir",
+        ":lowering",
         ":passes",
         ":runtime",
         ":x64",

@@ -8,15 +8,16 @@
 
 #include "barriers/emitter.h"
 #include "base/check.h"
+#include "jit/backend/backend.h"
 #include "jit/code/compiled_method.h"
 #include "jit/frontend/frontend.h"
 #include "jit/ir/control_flow.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
+#include "jit/lowering/lowering.h"
 #include "jit/passes/barriers.h"
 #include "jit/passes/passes.h"
-#include "jit/x64/backend.h"
 #include "jit/x64/target.h"
 
 namespace tenon::jit {
@@ -53,12 +54,9 @@ uint32_t CpuFeatures(bool use_cpu_extensions) {
 const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
                     const Request& request, const Options& options,
                     CompiledMethod& result) {
-  const x64::Target target(runtime, barriers,
-                           CpuFeatures(options.use_cpu_extensions));
-  Graph graph({.classes = &runtime, .has_vectors = target.Has(x64::kVectors)});
-  const Capabilities machine = {.has_fma = target.Has(x64::kFusedMultiplyAdd),
-                                .has_aes = target.Has(x64::kAes),
-                                .has_sha = target.Has(x64::kSha)};
+  const x64::Target target(barriers, CpuFeatures(options.use_cpu_extensions));
+  const Capabilities machine = target.capabilities();
+  Graph graph({.classes = &runtime, .has_vectors = machine.has_vectors});
   if (const char* refusal =
           BuildGraph(runtime, request, machine, graph, result.assumptions)) {
     return refusal;
@@ -78,12 +76,14 @@ const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
     pass.run(graph);
     Inspect(graph, options, pass.name);
   }
+  Lower(runtime, graph);
+  Inspect(graph, options, "lowering");
   LayOutBlocks(graph);
   Inspect(graph, options, "layout");
 
   result.assumptions.push_back(
       {.kind = Assumption::Kind::kCpuFeatures, .value = target.cpu_features()});
-  return x64::GenerateCode(target, request, graph, result);
+  return GenerateCode(target, runtime.layout(), request, graph, result);
 }
 
 }  // namespace tenon::jit

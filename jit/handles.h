@@ -103,12 +103,13 @@ inline constexpr int64_t kDeclined = INT64_MIN;
   X(NanoTime)                                                                \
   X(CopyBytes) /* (from, offset, to, offset, count) */                       \
   TENON_JIT_ROUTINES(X)                                                      \
+  /* Stubs that keep every register: see `Op::kCallStub`. */                 \
+  X(IsSubtype)       /* (class, class) -> int */                             \
+  X(SelectMethod)    /* (class, selector) -> method */                       \
+  X(HasLockedLately) /* (object) -> int: it is among the newest locks */     \
   /* Stubs, each with a convention of its own. */                            \
-  X(Interpreter)     /* Entered like a method. */                            \
-  X(ExitCall)        /* Calls a function through an exit frame. */           \
-  X(InvokeInterface) /* Like a method; rbx is a selector. */                 \
-  X(InlineCacheMiss) /* Likewise, with the cache in r10. */                  \
-  X(IsSubtype)       /* Of the classes in rax and r10, in the zero flag. */  \
+  X(Interpreter) /* Entered like a method. */                                \
+  X(ExitCall)    /* Calls a function through an exit frame. */               \
   X(Deoptimize)
 
 enum class Entry : uint8_t {

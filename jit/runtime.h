@@ -27,7 +27,6 @@ struct Layout {
     int32_t class_table;
     int32_t lock_top;
     int32_t lock_end;
-    int32_t lock_bottom;
     int32_t current_thread;
     int32_t carrier_thread;
     int32_t scoped_value_cache;
@@ -44,6 +43,12 @@ struct Layout {
     int32_t initializing_thread;
     int32_t selections;  // Points to a hash table, or is null.
   } klass;
+  // Where a class has its hash table of the supertypes that no display holds.
+  struct {
+    int32_t slots;  // Points to ints.
+    int32_t multiplier;
+    int32_t mask;
+  } supertypes;
   // A class's table of interface methods. An entry is a selector and a method.
   struct {
     int32_t selector_hash;
@@ -58,6 +63,11 @@ struct Layout {
   uint8_t display_size;
   uint8_t initializing_state;
 };
+
+// A supertype's class index is in slot `index * multiplier >> shift & mask`,
+// unless that is marked as crowded.
+inline constexpr int kSupertypeHashShift = 16;
+inline constexpr int32_t kCrowdedSupertypeSlot = -1;
 
 inline constexpr int32_t kArrayLengthOffset = 8;
 constexpr int32_t FirstElementOffset(Cell cell) {

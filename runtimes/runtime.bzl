@@ -87,7 +87,7 @@ def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibil
     parts = [
         Label("//vm"),
         Label("//vm/archive" if archive else "//vm/archiver/none"),
-        Label("//vm/compilation" if jit else "//vm/compiler/none"),
+        Label("//vm/compilation/policy" if jit else "//vm/compiler/none"),
         name + "_memory",
     ]
 

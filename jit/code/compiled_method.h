@@ -41,10 +41,6 @@ struct Datum {
     kMethod,
     kSelector,
     kEntry,
-    // An inline cache is two words, zero at first. The method is written before
-    // the class index, and neither changes while that class lives.
-    kCachedMethod,
-    kCachedClassIndex,
   };
 
   friend bool operator==(const Datum&, const Datum&) = default;

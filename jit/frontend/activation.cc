@@ -11,7 +11,7 @@
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "jit/abi.h"
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/flow.h"
 #include "jit/frontend/frontend.h"
 #include "jit/ir/graph.h"

@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "classfile/bytecodes.h"
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/flow.h"
 #include "jit/frontend/frontend.h"
 #include "jit/ir/graph.h"

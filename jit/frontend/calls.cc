@@ -12,8 +12,8 @@
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/activation.h"
-#include "jit/frontend/builder.h"
 #include "jit/frontend/flow.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/intrinsics.h"
@@ -216,9 +216,6 @@ Node* Activation::InvokeDispatched(const CallFacts& call, Arguments arguments) {
   if (call.kind == CallFacts::Kind::kInterface) {
     Node* node = NewCall(Op::kCallInterface, nullptr, facts, arguments);
     node->imm = static_cast<int64_t>(call.selector);
-    if (call.receivers.counts[1] + call.receivers.others != 0) {
-      node->flags |= kPolymorphic;
-    }
     return FinishCall(node);
   }
   Node* target = builder_.Load({Cell::kLong, builder_.ClassOf(arguments[0]),

@@ -10,8 +10,8 @@
 #include <optional>
 
 #include "classfile/class_file.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/activation.h"
-#include "jit/frontend/builder.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
 

@@ -5,8 +5,8 @@
 
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/activation.h"
-#include "jit/frontend/builder.h"
 #include "jit/frontend/flow.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"

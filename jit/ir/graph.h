@@ -128,12 +128,11 @@ enum NodeFlag : uint32_t {
   // Not part of the operation: the front end's hint that the array's elements
   // never change once they are set.
   kStableArray = 1 << 8,
-  kBit = 1 << 9,           // An int that is 0 or 1.
-  kElement = 1 << 10,      // An access to an array, which needs a bounds check.
-  kPeek = 1 << 11,         // With `kWeak`: the value is only compared.
-  kPolymorphic = 1 << 12,  // A call that has had receivers of several classes.
+  kBit = 1 << 9,       // An int that is 0 or 1.
+  kElement = 1 << 10,  // An access to an array, which needs a bounds check.
+  kPeek = 1 << 11,     // With `kWeak`: the value is only compared.
   // With `kUnsafe`: to a primitive array or outside the heap, and in no order.
-  kBulkData = 1 << 13,
+  kBulkData = 1 << 12,
 };
 
 struct Node {
@@ -249,6 +248,9 @@ struct Block {
   uint32_t id = 0;  // The index in `Graph::blocks`.
   // The expected number of executions for each call of the method.
   float frequency = 1;
+  // A slow path that soon rejoins. Registers are allocated as if it were in
+  // line, so that it keeps no value alive for long; its code is out of line.
+  bool is_aside = false;
   ZoneVector<Node*> phis;
   ZoneVector<Node*> nodes;
   ZoneVector<Block*> predecessors;
@@ -314,6 +316,9 @@ class Graph {
   }
   Node* Method(MethodHandle handle) {
     return Floating(Op::kMethod, Type::kLong, static_cast<int64_t>(handle));
+  }
+  Node* ClassIndex(ClassHandle handle) {
+    return Floating(Op::kClassIndex, Type::kInt, static_cast<int64_t>(handle));
   }
   Node* Thread() { return Floating(Op::kThread, Type::kLong, 0); }
 

@@ -128,6 +128,9 @@ enum OpTrait : uint8_t {
   X(Object, "object", kFloating)     /* imm: ObjectHandle */                   \
   X(Class, "class", kFloating)       /* imm: ClassHandle */                    \
   X(Method, "method", kFloating)     /* imm: MethodHandle */                   \
+  X(ClassIndex, "index", kFloating)  /* imm: ClassHandle */                    \
+  X(Header, "header", kFloating)     /* Of a new object; imm: ClassHandle */   \
+  X(Selector, "selector", kFloating) /* imm: SelectorHandle */                 \
   X(Thread, "thread", kFloating)                                               \
   X(Virtual, "virtual", kFloating) /* In states only; see `VirtualObject` */   \
   X(Parameter, "parameter", kRemovable) /* imm: the argument slot */           \
@@ -167,10 +170,10 @@ enum OpTrait : uint8_t {
   X(ByteSwap, "byte_swap", kValue)                                             \
   X(Compare, "compare", kValue) /* -1, 0 or 1; imm: the answer for NaN */      \
   X(Select, "select", kValue | kTests) /* a, b, if true, if false */           \
-  X(ClassOf, "class_of", kValue)                                               \
   X(ArrayLength, "array_length", kValue)                                       \
   /* No address or vector may be live at a safepoint. */                       \
   X(AddressOf, "address_of", kRemovable) /* base, index: where that is now */  \
+  X(ObjectAt, "object_at", kRemovable)   /* So many bytes into the heap */     \
   X(Broadcast, "broadcast", kRemovable)  /* Its input, in every lane */        \
   X(LaneNumbers, "lane_numbers", kRemovable) /* 0, 1, 2... */                  \
   X(SwapLanes, "swap_lanes", kRemovable)     /* Lane n is lane n ^ imm */      \
@@ -185,15 +188,21 @@ enum OpTrait : uint8_t {
   X(FetchAdd, "fetch_add", kClobbers)     /* base, index, addend */            \
   X(Fence, "fence", kEffect)              /* imm: FenceKind */                 \
   X(KeepAlive, "keep_alive", kEffect)                                          \
+  /* Lowering replaces these seven, and every test of an object's class. */    \
+  X(ClassOf, "class_of", kValue)                                               \
   X(New, "new", kRemovable)         /* class; imm: the size in bytes */        \
   X(NewArray, "new_array", kEffect) /* class, length; of `cell` */             \
   X(MonitorEnter, "monitor_enter", kClobbers)                                  \
   X(MonitorExit, "monitor_exit", kClobbers) /* Releases the newest lock */     \
   X(NewestLock, "newest_lock", kRemovable)  /* Its object */                   \
-  X(Call, "call", kCalls | kClobbers)       /* method, arguments */            \
   X(CallInterface, "call_interface", kCalls | kClobbers) /* imm: selector */   \
-  X(CallRuntime, "call_runtime", kCalls | kClobbers)     /* imm: Entry */      \
-  X(CallLeaf, "call_leaf", kCalls | kClobbers)           /* imm: Entry */      \
+  X(Call, "call", kCalls | kClobbers)                /* method, arguments */   \
+  X(CallRuntime, "call_runtime", kCalls | kClobbers) /* imm: Entry */          \
+  X(CallLeaf, "call_leaf", kCalls | kClobbers)       /* imm: Entry */          \
+  /* These two keep every register. imm: Entry. The first passes the thread */ \
+  /* too, and is a safepoint if it has a state. */                             \
+  X(CallAside, "call_aside", kClobbers)                                        \
+  X(CallStub, "call_stub", kRemovable)                                         \
   X(LoopEntry, "loop_entry", kRemovable)  /* A state for hoisted guards */     \
   X(Checkpoint, "checkpoint", kRemovable) /* A state for late allocations */   \
   X(Poll, "poll", kEffect)                                                     \
@@ -217,6 +226,10 @@ inline constexpr uint8_t kOpTraits[] = {
     TENON_JIT_OPS(TENON_JIT_OP)
 #undef TENON_JIT_OP
 };
+
+constexpr bool IsAbstract(Op op) {
+  return op >= Op::kClassOf && op <= Op::kCallInterface;
+}
 
 constexpr bool IsAtomicUpdate(Op op) {
   return op >= Op::kCompareAndSet && op <= Op::kFetchAdd;

@@ -105,17 +105,16 @@ class Parser {
   Node* ParseValue() {
     if (Accept("null")) return graph_.Null();
     if (Accept("thread")) return graph_.Thread();
-    if (AcceptPrefix("object#")) {
-      return graph_.Floating(Op::kObject, Type::kRef, ParseNumber<int64_t>());
-    }
-    if (AcceptPrefix("class#")) {
-      return graph_.Class(ClassHandle{ParseNumber<uintptr_t>()});
-    }
-    if (AcceptPrefix("method#")) {
-      return graph_.Method(MethodHandle{ParseNumber<uintptr_t>()});
-    }
-    if (AcceptPrefix("virtual#")) {
-      return graph_.Floating(Op::kVirtual, Type::kRef, ParseNumber<int64_t>());
+    constexpr std::pair<Op, Type> kHandles[] = {
+        {Op::kObject, Type::kRef},  {Op::kClass, Type::kLong},
+        {Op::kMethod, Type::kLong}, {Op::kClassIndex, Type::kInt},
+        {Op::kHeader, Type::kLong}, {Op::kSelector, Type::kLong},
+        {Op::kVirtual, Type::kRef}};
+    for (const auto& [op, type] : kHandles) {
+      if (AcceptPrefix(words::kOps[static_cast<size_t>(op)] +
+                       std::string("#"))) {
+        return graph_.Floating(op, type, ParseNumber<int64_t>());
+      }
     }
     if (word_.starts_with('v')) return ValueNamed(Advance());
     if (word_.ends_with('L')) return graph_.Long(ParseNumber<int64_t>(1));
@@ -179,6 +178,7 @@ class Parser {
     block_->id = static_cast<uint32_t>(graph_.blocks().size());
     graph_.blocks().push_back(block_);
     if (AcceptPrefix("*")) block_->frequency = ParseNumber<float>();
+    block_->is_aside = Accept("aside");
     if (!Accept("<-")) return;
     while (!word_.empty()) {
       block_->predecessors.push_back(BlockNamed(Advance()));

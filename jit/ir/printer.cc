@@ -74,7 +74,12 @@ class Printer {
       case Op::kObject:
         return "object#" + Digits(node->imm);
       case Op::kClass:
-        return "class#" + HandleText(node->As<ClassHandle>());
+      case Op::kClassIndex:
+      case Op::kHeader:
+        return words::kOps[static_cast<size_t>(node->op)] +
+               ('#' + HandleText(node->As<ClassHandle>()));
+      case Op::kSelector:
+        return "selector#" + Digits(node->imm);
       case Op::kMethod:
         return "method#" + HandleText(node->As<MethodHandle>());
       case Op::kVirtual:
@@ -156,6 +161,7 @@ class Printer {
   void PrintBlock(const Block* block) {
     text_ += 'b' + Digits(block->id) + ':';
     if (block->frequency != 1) Word('*' + Digits(block->frequency));
+    if (block->is_aside) Word("aside");
     PrintEdges("<-", block->predecessors);
     text_ += '\n';
     for (const Node* phi : block->phis) PrintNode(phi);

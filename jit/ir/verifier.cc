@@ -165,7 +165,8 @@ class Verifier {
     if (node->Has(kTerminates) && node != block->terminator()) {
       return "is in mid-block";
     }
-    if (NeedsState(node->op) != (node->state != nullptr) && !node->MayFault()) {
+    if (NeedsState(node->op) != (node->state != nullptr) && !node->MayFault() &&
+        !node->Is(Op::kCallAside)) {
       return node->state == nullptr ? "lacks a state" : "has a needless state";
     }
     if (!IsWellTyped(node)) return "has wrong inputs";

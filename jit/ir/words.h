@@ -36,7 +36,7 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
 inline constexpr const char* kFlags[] = {
     "non_null", "exact",        "immutable",     "unsafe",       "barrier",
     "weak",     "initializing", "nullable_base", "stable_array", "bit",
-    "element",  "peek",         "polymorphic",   "bulk_data"};
+    "element",  "peek",         "bulk_data"};
 inline constexpr const char* kOrderings[] = {"plain", "opaque", "acquire",
                                              "release", "volatile"};
 inline constexpr const char* kFences[] = {"store_store", "release", "acquire",
@@ -55,7 +55,7 @@ constexpr bool HasCell(Op op) {
 constexpr List ForImmediate(Op op) {
   if (op == Op::kGuard || op == Op::kDeoptimize) return kTraps;
   if (op == Op::kFence) return kFences;
-  if (op == Op::kCallRuntime || op == Op::kCallLeaf) return kEntries;
+  if (op >= Op::kCallRuntime && op <= Op::kCallStub) return kEntries;
   return {};
 }
 

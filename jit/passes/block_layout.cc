@@ -36,7 +36,7 @@ class BlockLayout {
   bool IsRare(const Block* block) const { return rare_.Contains(block->id); }
 
   static bool IsRareEdge(const Block* from, const Block* to) {
-    if (from->terminator()->Is(Op::kGoto) ||
+    if (to->is_aside || from->is_aside || from->terminator()->Is(Op::kGoto) ||
         from->terminator()->Is(Op::kSwitch)) {
       return false;
     }
@@ -49,17 +49,18 @@ class BlockLayout {
     return to->frequency < kRareShare * expected;
   }
 
-  // A block is rare if every forward path to it takes a rare edge.
+  // A block is rare if every forward path to it takes a rare edge, or comes
+  // from aside. One that is aside is as rare as what it is beside.
   void Classify() {
     for (const Block* block : graph_.blocks()) {
+      bool is_common = block == graph_.entry();
       for (const Block* from : block->predecessors) {
         if (from->id < block->id && !IsRare(from) && !IsRareEdge(from, block)) {
           ++waiting_for_[block->id];
+          is_common |= block->is_aside || !from->is_aside;
         }
       }
-      if (block != graph_.entry() && waiting_for_[block->id] == 0) {
-        rare_.Add(block->id);
-      }
+      if (!is_common) rare_.Add(block->id);
     }
   }
 

@@ -39,7 +39,12 @@ class Allocation {
     return At(value, lifetimes_.GapBefore(node) + kDuring);
   }
 
-  // For a node that calls, or that has a slow path.
+  // Whether nothing needs `value` once `user` has read its inputs.
+  bool IsLastReadBy(const Node* value, const Node* user) const {
+    return lifetimes_.Of(value)->end() == lifetimes_.GapBefore(user) + kDuring;
+  }
+
+  // For a node that calls, or that saves registers.
   const LiveValues& LiveDuring(const Node* node) const {
     return *live_[lifetimes_.GapBefore(node) / kStep];
   }

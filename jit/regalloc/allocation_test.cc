@@ -31,7 +31,7 @@ class SmallMachine final : public Machine {
         .temporaries = node->Is(Op::kExchange) ? RegisterSet{0b11} : 0,
         .keeps_inputs = node->Is(Op::kNew),
         .takes_slots = node->Has(kCalls),
-        .has_slow_path = node->Is(Op::kNew),
+        .saves_registers = node->Is(Op::kNew),
         .arrives_in = node->Is(Op::kParameter) ? node->As<int>() : kNoRegister};
   }
   int DestinationOf(const Node* /*node*/, size_t index) const override {

@@ -71,8 +71,8 @@ struct Demands {
   bool keeps_inputs = false;
   // It can take its inputs from slots too.
   bool takes_slots = false;
-  // It needs to know what is live, to save it around a call on a slow path.
-  bool has_slow_path = false;
+  // It needs to know what is live, to save it around a call of its own.
+  bool saves_registers = false;
   // Where the result is when the block begins: a parameter or an exception.
   int arrives_in = kNoRegister;
   // The result's best register.

@@ -81,8 +81,11 @@ void Generator::EmitArithmetic(const Node* node) {
 void Generator::EmitBinary(const Node* node) {
   const Xbyak::Reg32e out = Out(node);
   const Node* right = node->inputs[1];
-  const bool overwrites_right = !right->Has(kFloating) && In(node, 1) == out;
-  const size_t first = overwrites_right && node->Has(kCommutes) ? 1 : 0;
+  // The result's register may be one that a folded address needs.
+  const bool overwrites_right =
+      IsFolded(right) || (!right->Has(kFloating) && In(node, 1) == out);
+  const size_t first =
+      overwrites_right && !IsFolded(right) && node->Has(kCommutes) ? 1 : 0;
   const Xbyak::Reg32e left = In(node, first);
   const bool is_immediate = right->IsConstant() && FitsImmediate(right->imm);
   if (node->Is(Op::kMul) && is_immediate) {
@@ -346,15 +349,45 @@ void Generator::EmitSelect(const Node* node) {
   }
 }
 
+// `condition` is no negation.
+Flags Generator::CompareIntegers(const Node* node, Condition condition) {
+  const Node* left = node->inputs[0];
+  const Node* right = node->inputs[1];
+  if (!IsFolded(left)) {
+    if (right->IsConstant(0)) {
+      test(In(node, 0), In(node, 0));
+    } else {
+      WithOperand(node, 1, [&](const auto& other) { cmp(In(node, 0), other); });
+    }
+  } else if (left->Is(Op::kAnd)) {
+    WithOperand(left, 1, [&]<typename Operand>(const Operand& bits) {
+      if constexpr (std::is_integral_v<Operand>) {
+        test(In(left, 0), bits);
+      } else {
+        test(bits, In(left, 0));
+      }
+    });
+  } else if (left->Is(Op::kCallStub) || left->Is(Op::kCompareAndSet)) {
+    left->Is(Op::kCallStub) ? CallStub(left) : UpdateAtomically(left);
+    return Flags::kNotEqual;
+  } else if (right->IsConstant()) {
+    cmp(SizeOf(left->type)[AddressOf(left)], right->As<int32_t>());
+  } else {
+    cmp(SizeOf(left->type)[AddressOf(left)], In(node, 1));
+  }
+  constexpr Flags kByCondition[] = {Flags::kEqual, Flags::kLess,
+                                    Flags::kGreater, Flags::kBelow,
+                                    Flags::kAbove};
+  return kByCondition[static_cast<int>(condition) / 2];
+}
+
 Flags Generator::EmitTest(const Node* node) {
   const bool negated = IsNegation(node->condition);
   const Condition condition =
       negated ? Negate(node->condition) : node->condition;
   const Type type = node->inputs[0]->type;
   Flags flags = Flags::kEqual;
-  if (IsClassTest(condition)) {
-    EmitClassTest(node);
-  } else if (IsFloating(type) && condition == Condition::kEqual) {
+  if (IsFloating(type) && condition == Condition::kEqual) {
     const Xbyak::Xmm mask = Float(kFloatScratch);
     movaps(mask, FloatIn(node, 0));
     IsWide(type) ? cmpeqsd(mask, FloatIn(node, 1))
@@ -366,16 +399,7 @@ Flags Generator::EmitTest(const Node* node) {
     flags = condition == Condition::kFloatLess ? Flags::kAbove
                                                : Flags::kAboveOrEqual;
   } else {
-    const Xbyak::Reg32e left = In(node, 0);
-    if (node->inputs[1]->IsConstant(0)) {
-      test(left, left);
-    } else {
-      WithOperand(node, 1, [&](const auto& right) { cmp(left, right); });
-    }
-    constexpr Flags kByCondition[] = {Flags::kEqual, Flags::kLess,
-                                      Flags::kGreater, Flags::kBelow,
-                                      Flags::kAbove};
-    flags = kByCondition[static_cast<int>(condition) / 2];
+    flags = CompareIntegers(node, condition);
   }
   return negated ? Not(flags) : flags;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "jit/backend/frame_describer.h"
 #include "jit/code/compiled_method.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/location.h"
@@ -101,28 +102,6 @@ void Assembler::MoveIf(Flags flags, const Xbyak::Reg32e& to,
                        const Xbyak::Reg32e& from) {
   cmovo(to, from);
   rewrite(getSize() - 2, getCurr()[-2] | static_cast<uint8_t>(flags), 1);
-}
-
-uint32_t Assembler::WordOf(Datum datum) {
-  const auto word =
-      static_cast<uint32_t>(std::ranges::find(data_, datum) - data_.begin());
-  if (word == data_.size()) data_.push_back(datum);
-  return word;
-}
-
-uint32_t Assembler::WordOf(const Node* constant) {
-  using enum Datum::Kind;
-  const Datum::Kind kind = constant->Is(Op::kObject)   ? kObject
-                           : constant->Is(Op::kClass)  ? kClass
-                           : constant->Is(Op::kMethod) ? kMethod
-                                                       : kBits;
-  return WordOf({kind, constant->As<uint64_t>()});
-}
-
-uint32_t Assembler::NewInlineCache() {
-  data_.push_back({Datum::Kind::kCachedMethod, 0});
-  data_.push_back({Datum::Kind::kCachedClassIndex, 0});
-  return static_cast<uint32_t>(data_.size() - 2);
 }
 
 Xbyak::Address Assembler::Word(uint32_t index) {

@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "jit/backend/code_writer.h"
+#include "jit/backend/data_table.h"
 #include "jit/code/compiled_method.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/location.h"
@@ -41,14 +43,6 @@ constexpr Flags Not(Flags flags) {
   return static_cast<Flags>(static_cast<uint8_t>(flags) ^ 1U);
 }
 
-// Until it is bound, the displacements that refer to it form a linked list.
-struct CodeLabel {
-  static constexpr uint32_t kUnbound = UINT32_MAX;
-
-  uint32_t offset = kUnbound;
-  uint32_t last_use = 0;  // The end of a displacement.
-};
-
 // A forward jump over fewer than 128 bytes.
 enum class Skip : uint32_t {};
 
@@ -70,15 +64,11 @@ class Assembler : public Xbyak::CodeGenerator {
   void Set(Flags flags, const Xbyak::Reg8& to);
   void MoveIf(Flags flags, const Xbyak::Reg32e& to, const Xbyak::Reg32e& from);
 
-  // The number of the datum's word, which is added to the table if need be.
-  uint32_t WordOf(Datum datum);
-  uint32_t WordOf(const Node* constant);
-  // Returns the word of the cached method, which that of the class follows.
-  uint32_t NewInlineCache();
+  uint32_t WordOf(const Node* constant) { return jit::WordOf(data_, constant); }
   Xbyak::Address Word(uint32_t index);
   template <typename Value>
   Xbyak::Address Word(Datum::Kind kind, Value value) {
-    return Word(WordOf({kind, static_cast<uint64_t>(value)}));
+    return Word(jit::WordOf(data_, {kind, static_cast<uint64_t>(value)}));
   }
 
   const Xbyak::AddressFrame& SizeOf(Type type) const {
@@ -89,9 +79,6 @@ class Assembler : public Xbyak::CodeGenerator {
   }
   static Xbyak::Xmm Float(int reg) {
     return Xbyak::Xmm(reg - kFirstFloatRegister);
-  }
-  static uint32_t WordOfSlot(uint32_t slot) {
-    return kOriginalReturnWord + 1 + slot;
   }
 
   // A value of 32 bits that is moved to a general register has a zero upper

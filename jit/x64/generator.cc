@@ -1,85 +1,57 @@
 #include "jit/x64/generator.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "base/check.h"
+#include "heap/header.h"
 #include "jit/abi.h"
+#include "jit/backend/code_writer.h"
+#include "jit/backend/plan.h"
 #include "jit/code/compiled_method.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/allocation.h"
 #include "jit/x64/assembler.h"
-#include "jit/x64/backend.h"
 #include "jit/x64/target.h"
 #include "xbyak/xbyak.h"
 
 namespace tenon::jit::x64 {
 namespace {
 
-constexpr size_t kMaxCodeSize = size_t{512} << 10;
-// The prologue checks the stack before it builds the frame, which must
-// therefore fit in the slack below the limit.
-constexpr int kMaxSlots = 2000;
-
 constexpr uint32_t kLoopAlignment = 32;
-constexpr float kAlignedFrequency = 4;
 
-// The interpreter may go on from a trap to calls that the code has left out,
-// and leaves it to their callees to check the stack.
-bool MayLeadToCall(const Node* node) {
-  if (node->Is(Op::kCall) || node->Is(Op::kCallInterface)) return true;
-  if (!node->Is(Op::kGuard) && !node->Is(Op::kDeoptimize)) return false;
-  bool has_handler = false;
-  for (const FrameState* s = node->state; s != nullptr; s = s->caller) {
-    has_handler |= s->has_handler;
-  }
-  return has_handler || node->As<Trap>() != Trap::kCheck;
+// Whether an instruction can take it as an operand in memory.
+bool IsWholeLoad(const Node* value) {
+  return value->Is(Op::kArrayLength) ||
+         (value->Is(Op::kLoad) && value->cell >= Cell::kInt &&
+          !IsFloating(value->type) && !value->IsVector() &&
+          !value->Has(kBarrier) && !value->MayFault());
+}
+
+bool HasImmediate(const Node* node) {
+  return node->inputs[1]->IsConstant() && FitsImmediate(node->inputs[1]->imm);
 }
 
 }  // namespace
 
-const char* GenerateCode(const Target& target, const Request& request,
-                         Graph& graph, CompiledMethod& result) {
-  Target::LoadConstants(graph);
-  const Allocation allocation(graph, target);
-  if (allocation.slot_count() > kMaxSlots) return "the frame is too large";
+bool Target::WriteCode(const Plan& plan) const {
   const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(kMaxCodeSize);
   Xbyak::ClearError();
-  Generator generator(target, request, graph, allocation,
-                      {buffer.get(), kMaxCodeSize}, result);
-  return generator.Generate() ? nullptr : "the code is too large";
+  return Generator(*this, plan, {buffer.get(), kMaxCodeSize}).Generate();
 }
 
-Generator::Generator(const Target& target, const Request& request, Graph& graph,
-                     const Allocation& allocation, std::span<uint8_t> buffer,
-                     CompiledMethod& result)
-    : Assembler(buffer, result.data),
+Generator::Generator(const Target& target, const Plan& plan,
+                     std::span<uint8_t> buffer)
+    : Assembler(buffer, plan.result.data),
+      CodeWriter(plan),
       target_(target),
-      layout_(target.runtime().layout()),
-      request_(request),
-      graph_(graph),
-      allocation_(allocation),
-      result_(result),
-      frame_words_(WordOfSlot(allocation.slot_count())),
-      labels_(graph.zone().NewArray<CodeLabel>(graph.blocks().size())),
-      detours_(&graph.zone()),
-      reference_words_(&graph.zone()),
-      landings_(&graph.zone()) {}
+      layout_(plan.layout) {}
 
 bool Generator::Generate() {
-  EmitPrologue();
-  ZoneVector<const Block*> blocks(&graph_.zone());
-  for (const Block* block : graph_.blocks()) {
-    if (!IsEmpty(block)) blocks.push_back(block);
-  }
-  for (size_t i = 0; i < blocks.size(); ++i) {
-    next_block_ = i + 1 < blocks.size() ? blocks[i + 1] : nullptr;
-    EmitBlock(blocks[i]);
-  }
-  for (Detour* detour : detours_) EmitDetour(*detour);
+  WriteMethod();
   cold_calls_.Emit(*this);
   if (deoptimize_.last_use != 0) {
     Bind(deoptimize_);
@@ -87,7 +59,7 @@ bool Generator::Generate() {
   }
   if (interpret_.last_use != 0) {
     Bind(interpret_);
-    mov(rbx, Word(Datum::Kind::kMethod, request_.method));
+    mov(rbx, Word(Datum::Kind::kMethod, plan_.request.method));
     jmp(Word(Datum::Kind::kEntry, Entry::kInterpreter));
   }
   if (const int error = Xbyak::GetError(); error != 0) {
@@ -95,62 +67,53 @@ bool Generator::Generate() {
     Fatal("the compiler misused an instruction: %s",
           Xbyak::ConvertErrorToString(error));
   }
-  for (const auto& [safepoint, block] : landings_) {
-    result_.safepoints[safepoint].landing_offset = LabelOf(block).offset;
-  }
-  result_.instructions.assign(getCode(), getCurr());
+  plan_.result.instructions.assign(getCode(), getCurr());
   return true;
 }
 
 // If the thread must stop or is out of stack, or quick code has become hot, the
-// interpreter takes this call and deals with that. A method that leads to no
-// other needs no check of the stack.
-void Generator::EmitPrologue() {
-  if (request_.budget.is_quick) CountDown(interpret_);
-  bool calls_java = false;
-  ForEachNode(graph_, [&](const Node* node) {
-    calls_java = calls_java || MayLeadToCall(node);
-  });
-  if (calls_java && !request_.loop_entry) {
+// interpreter takes this call and deals with that.
+void Generator::WritePrologue(bool checks_stack) {
+  if (plan_.request.budget.is_quick) CountDown(interpret_);
+  if (checks_stack) {
     cmp(rsp, qword[r15 + layout_.thread.stack_limit]);
     Jump(Flags::kBelow, interpret_);
   }
   push(rbp);
   mov(rbp, rsp);
-  sub(rsp, frame_words_ * kWordSize);
-}
-
-bool Generator::IsEmpty(const Block* block) const {
-  return block != graph_.entry() && block->nodes.size() == 1 &&
-         block->terminator()->Is(Op::kGoto) &&
-         allocation_.EntryMoves(block).empty() &&
-         allocation_.MovesBefore(block->terminator()).empty() &&
-         allocation_.ExitMoves(block).empty();
-}
-
-// Every cycle has a poll or a test, so this ends.
-const Block* Generator::DestinationOf(const Block* block) const {
-  while (IsEmpty(block)) block = block->successors[0];
-  return block;
+  sub(rsp, frames_.frame_words() * kWordSize);
 }
 
 void Generator::JumpUnlessNext(const Block* block) {
-  if (DestinationOf(block) != next_block_) Jump(LabelOf(block));
+  if (!IsNext(block)) Jump(LabelOf(block));
 }
 
-void Generator::EmitBlock(const Block* block) {
-  if (block->IsLoopHeader() && block->frequency >= kAlignedFrequency) {
-    nop(-offset() % kLoopAlignment);
-  }
-  Bind(labels_[block->id]);
-  MoveAtOnce(allocation_.EntryMoves(block));
-  for (const Node* node : block->nodes) {
-    MoveAtOnce(allocation_.MovesBefore(node));
-    EmitNode(node);
-  }
+void Generator::BeginBlock(CodeLabel& label, bool is_hot_loop) {
+  if (is_hot_loop) nop(-offset() % kLoopAlignment);
+  Bind(label);
 }
 
-void Generator::EmitNode(const Node* node) {
+bool Generator::CanFold(const Node* value, const Node* user) const {
+  if (user->IsVector() || user->inputs.size() < 2) return false;
+  if (!user->Has(kTests)) {
+    // The address may need the scratch register, and so may the operation.
+    return user->op >= Op::kAnd && user->op <= Op::kXor &&
+           value == user->inputs[1] && IsWholeLoad(value) &&
+           !Target::AddressNeedsScratch(value);
+  }
+  if (value == user->inputs[1]) return IsWholeLoad(value);
+  if (value != user->inputs[0]) return false;
+  if (IsWholeLoad(value))
+    return HasImmediate(user) || !user->inputs[1]->Has(kFloating);
+  if (user->condition > Condition::kNotEqual || !user->inputs[1]->IsConstant(0))
+    return false;
+  // These leave their answer in the zero flag.
+  return (value->Is(Op::kAnd) && !value->IsVector()) ||
+         (value->Is(Op::kCallStub) && value->type == Type::kInt) ||
+         value->Is(Op::kCompareAndSet);
+}
+
+void Generator::WriteNode(const Node* node) {
   if (node->IsVector()) return EmitVector(node);
   switch (node->op) {
     case Op::kParameter:
@@ -172,10 +135,11 @@ void Generator::EmitNode(const Node* node) {
     case Op::kCopy:
       return MoveValue(
           {allocation_.ResultOf(node), Location(), node->inputs[0]});
-    case Op::kClassOf:
-      return LoadClass(Out(node).cvt64(), In(node, 0));
+    case Op::kObjectAt:
+      MoveIfOther(Out(node).cvt64(), In(node, 0));
+      return shr(Out(node).cvt64(), heap::kWordShift);
     case Op::kArrayLength:
-      return mov(Out(node), dword[Field(In(node, 0), kArrayLengthOffset)]);
+      return mov(Out(node), dword[AddressOf(node)]);
     case Op::kLoad:
       return EmitLoad(node);
     case Op::kStore:
@@ -191,27 +155,23 @@ void Generator::EmitNode(const Node* node) {
       if (node->As<FenceKind>() == FenceKind::kPause) pause();
       if (node->As<FenceKind>() == FenceKind::kFull) EmitFullFence();
       return;
-    case Op::kNew:
-    case Op::kNewArray:
-      return EmitAllocation(node);
-    case Op::kMonitorEnter:
-      return EmitMonitorEnter(node);
-    case Op::kMonitorExit:
-      return EmitMonitorExit(node);
-    case Op::kNewestLock:
-      mov(r11, qword[r15 + layout_.thread.lock_top]);
-      return mov(Out(node), dword[r11 - kWordSize]);
+    case Op::kCallAside:
+      return CallAside(node, node->As<Entry>());
+    case Op::kCallStub:
+      CallStub(node);
+      if (node->type != Type::kInt) return;
+      setz(Out(node).cvt8());
+      return movzx(Out(node), Out(node).cvt8());
     case Op::kCall:
-    case Op::kCallInterface:
     case Op::kCallRuntime:
     case Op::kCallLeaf:
       return EmitCall(node);
     case Op::kPoll:
       return EmitPoll(node);
     case Op::kGuard:
-      return EmitTrap(node, Not(EmitTest(node)));
+      return Jump(Not(EmitTest(node)), DetourOfTrap(node).entry);
     case Op::kDeoptimize:
-      return EmitTrap(node, Flags::kAlways);
+      return Jump(DetourOfTrap(node).entry);
     case Op::kGoto:
     case Op::kCatch:
       MoveAtOnce(allocation_.ExitMoves(node->block));
@@ -233,9 +193,8 @@ void Generator::EmitIf(const Node* node) {
   const Block* if_true = node->block->successors[0];
   const Block* if_false = node->block->successors[1];
   Flags flags = EmitTest(node);
-  if (DestinationOf(if_true) == next_block_ ||
-      (DestinationOf(if_false) != next_block_ &&
-       if_true->frequency < if_false->frequency)) {
+  if (IsNext(if_true) ||
+      (!IsNext(if_false) && if_true->frequency < if_false->frequency)) {
     std::swap(if_true, if_false);
     flags = Not(flags);
   }
@@ -257,11 +216,7 @@ void Generator::EmitReturn(const Node* node) {
   ret();
 }
 
-Generator::Detour& Generator::NewDetour(const Node* node) {
-  return *detours_.emplace_back(graph_.zone().New<Detour>(Detour{node}));
-}
-
-void Generator::EmitDetour(Detour& detour) {
+void Generator::WriteDetour(Detour& detour) {
   const Node* node = detour.node;
   Bind(detour.entry);
   switch (node->op) {
@@ -274,19 +229,12 @@ void Generator::EmitDetour(Detour& detour) {
     case Op::kGuard:
     case Op::kDeoptimize:
       Call(deoptimize_);
-      return RecordSafepoint(detour.record);
+      return plan_.result.safepoints.push_back({offset(), detour.record, 0});
     case Op::kConvert:
       EmitSaturation(node);
       break;
-    case Op::kCallInterface:
-      EmitSelectionMiss(detour);
-      break;
-    case Op::kMonitorEnter:
-      EmitRecursiveEnter(detour);
-      EmitSlowCall(node);
-      break;
     default:
-      EmitSlowCall(node);
+      CallAside(node, Entry::kPoll);
   }
   Jump(detour.rejoin);
 }

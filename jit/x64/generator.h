@@ -1,5 +1,4 @@
-// Writes the code for each node. The main line comes first, in block order, and
-// then the slow paths, the traps and the jump tables.
+// Writes the instructions for each node.
 
 #ifndef TENON_JIT_X64_GENERATOR_H_
 #define TENON_JIT_X64_GENERATOR_H_
@@ -10,11 +9,11 @@
 
 #include "barriers/x64_assembler.h"
 #include "jit/abi.h"
+#include "jit/backend/code_writer.h"
+#include "jit/backend/plan.h"
 #include "jit/code/compiled_method.h"
-#include "jit/code/frame_record.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/allocation.h"
-#include "jit/request.h"
 #include "jit/runtime.h"
 #include "jit/x64/assembler.h"
 #include "jit/x64/target.h"
@@ -22,24 +21,14 @@
 
 namespace tenon::jit::x64 {
 
-class Generator : private Assembler {
+class Generator final : private Assembler, private CodeWriter {
  public:
-  Generator(const Target& target, const Request& request, Graph& graph,
-            const Allocation& allocation, std::span<uint8_t> buffer,
-            CompiledMethod& result);
+  Generator(const Target& target, const Plan& plan, std::span<uint8_t> buffer);
 
   // Returns false if the code does not fit in the buffer.
   bool Generate();
 
  private:
-  // The part of a node's code that is out of line.
-  struct Detour {
-    const Node* node;
-    CodeLabel entry = {};
-    CodeLabel rejoin = {};
-    uint32_t record = 0;  // Of a trap; or the first word of an inline cache.
-  };
-
   // Operands.
   int RegisterOf(const Node* node, size_t input) const {
     return node->inputs[input]->Is(Op::kThread)
@@ -73,11 +62,13 @@ class Generator : private Assembler {
     if (move.to != move.from || !IsWide(node->type)) MoveValue(move);
   }
 
-  // Calls `emit` with an integer input as a register, an immediate or a datum.
+  // Calls `emit` with an integer input as a register, an immediate or memory.
   template <typename Emit>
   void WithOperand(const Node* node, size_t input, Emit emit) {
     const Node* value = node->inputs[input];
-    if (!value->Has(kFloating) || value->Is(Op::kThread)) {
+    if (IsFolded(value)) {
+      emit(SizeOf(value->type)[AddressOf(value)]);
+    } else if (!value->Has(kFloating) || value->Is(Op::kThread)) {
       emit(In(node, input));
     } else if (value->IsConstant() && FitsImmediate(value->imm)) {
       emit(value->As<int32_t>());
@@ -87,20 +78,16 @@ class Generator : private Assembler {
   }
 
   // generator.cc: the frame, blocks and control flow.
-  void EmitPrologue();
-  bool IsEmpty(const Block* block) const;
-  const Block* DestinationOf(const Block* block) const;
-  CodeLabel& LabelOf(const Block* block) {
-    return labels_[DestinationOf(block)->id];
-  }
+  void WritePrologue(bool checks_stack) override;
+  void BeginBlock(CodeLabel& label, bool is_hot_loop) override;
+  void WriteMoves(std::span<const Move> moves) override { MoveAtOnce(moves); }
+  void WriteNode(const Node* node) override;
+  bool CanFold(const Node* value, const Node* user) const override;
+  void WriteDetour(Detour& detour) override;
   void JumpUnlessNext(const Block* block);
-  void EmitBlock(const Block* block);
-  void EmitNode(const Node* node);
   void EmitIf(const Node* node);
   void EmitSwitch(const Node* node);
   void EmitReturn(const Node* node);
-  Detour& NewDetour(const Node* node);
-  void EmitDetour(Detour& detour);
 
   // arithmetic.cc
   void EmitArithmetic(const Node* node);
@@ -120,6 +107,7 @@ class Generator : private Assembler {
   void CompareFloats(const Node* node, size_t left, size_t right);
   // Returns the flags that say that the node's condition holds.
   Flags EmitTest(const Node* node);
+  Flags CompareIntegers(const Node* node, Condition condition);
 
   // vectors.cc
   Xbyak::Xmm VectorLike(const Node* value, int reg) const;
@@ -140,59 +128,34 @@ class Generator : private Assembler {
   void EmitVectorSelect(const Node* node);
   void NarrowLanes(const Xbyak::Xmm& to, const Xbyak::Xmm& from, Cell cell);
 
-  // objects.cc
+  // memory.cc
   Xbyak::RegExp AddressOf(const Node* access);
   void EmitLoad(const Node* node);
   void EmitStore(const Node* node);
   void EmitFullFence();
   void EmitAtomic(const Node* node);
-  void LoadClassIndex(const Xbyak::Reg& object);
-  void LoadClass(const Xbyak::Reg64& to, const Xbyak::Reg& object);
-  void TestSubtype();
-  void EmitClassTest(const Node* node);
-  void EmitAllocation(const Node* node);
-  void EmitMonitorEnter(const Node* node);
-  void EmitRecursiveEnter(Detour& detour);
-  void EmitMonitorExit(const Node* node);
+  // Leaves the old value in rax, and the outcome of a comparison in the flags.
+  void UpdateAtomically(const Node* node);
 
   // calls.cc
   void PassArguments(const Node* call);
   void EmitCall(const Node* call);
-  void SelectInterfaceMethod(Detour& miss);
-  void EmitSelectionMiss(Detour& detour);
   void CallLeaf(Entry entry, uint32_t pushed_words);
   void CallThroughExit(Entry entry);
   void CountDown(CodeLabel& if_spent);
   void EmitPoll(const Node* node);
-  void EmitSlowCall(const Node* node);
-  void EmitTrap(const Node* node, Flags flags);
+  void PushRegisters(RegisterSet registers);
+  void PopRegisters(RegisterSet registers);
+  void CallAside(const Node* node, Entry entry);
+  void CallStub(const Node* node);
+  void MoveInputs(const Node* node, std::span<const abi::Register> to);
   void RecordFault(const Node* access);
-  Source SourceOf(const Node* node, const Node* value, RegisterSet pushed);
-  uint32_t WordOfRegister(int reg, RegisterSet pushed) const;
-  uint32_t Describe(const Node* node, RegisterSet pushed);
-  void RecordSafepoint(uint32_t record) {
-    result_.safepoints.push_back({offset(), record, 0});
-  }
 
   const Target& target_;
   const Layout& layout_;
-  const Request& request_;
-  Graph& graph_;
-  const Allocation& allocation_;
-  CompiledMethod& result_;
-  const uint32_t frame_words_;
-
-  std::span<CodeLabel> labels_;  // By block.
-  const Block* next_block_ = nullptr;
-  ZoneVector<Detour*> detours_;
-  ZoneVector<uint32_t> reference_words_;
-  // Safepoints by index, and the blocks that their exceptions land in.
-  ZoneVector<std::pair<size_t, const Block*>> landings_;
   barriers::ColdCalls cold_calls_;
   CodeLabel interpret_;
   CodeLabel deoptimize_;
-  Detour* last_trap_ = nullptr;
-  uint32_t last_record_ = 0;
 };
 
 }  // namespace tenon::jit::x64

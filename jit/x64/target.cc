@@ -12,7 +12,6 @@
 #include "jit/abi.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/location.h"
-#include "jit/runtime.h"
 
 namespace tenon::jit::x64 {
 namespace {
@@ -20,7 +19,7 @@ namespace {
 using abi::kR10;
 using abi::kRax;
 
-// Larger constant indices and lengths go through a register, so that no
+// Larger constant indices go through a register, so that no
 // displacement can overflow.
 constexpr int64_t kMaxFoldedIndex = int64_t{1} << 24;
 
@@ -35,48 +34,9 @@ bool IsImmediate(const Node* value) {
 }
 
 bool TakesSlots(const Node* node) {
-  return node->Has(kCalls) || node->Is(Op::kReturn) ||
+  return node->Has(kCalls) || node->Is(Op::kCallAside) ||
+         node->Is(Op::kCallStub) || node->Is(Op::kReturn) ||
          node->Is(Op::kKeepAlive) || node->Is(Op::kFence);
-}
-
-bool AcceptsConstant(const Node* node, size_t index) {
-  const Node* value = node->inputs[index];
-  if (TakesSlots(node) || value->Is(Op::kThread)) return true;
-  if (node->Has(kTests) && index < 2) {
-    return index == 1 && !IsFloating(value->type);
-  }
-  switch (node->op) {
-    case Op::kAdd:
-    case Op::kSub:
-    case Op::kMul:
-    case Op::kAnd:
-    case Op::kOr:
-    case Op::kXor:
-    case Op::kShl:
-    case Op::kShr:
-    case Op::kUnsignedShr:
-    case Op::kRotateLeft:
-      return index == 1;
-    case Op::kDiv:
-      return index == 1 && IsFloating(value->type);
-    case Op::kSelect:
-      return Target::SelectsBit(node);
-    case Op::kNew:
-    case Op::kNewArray:
-      return index == 0 || IsFoldableIndex(value);
-    case Op::kStore:
-      return index == 2 ? IsImmediate(value)
-                        : index == 1 && IsFoldableIndex(value);
-    case Op::kAddressOf:
-    case Op::kLoad:
-    case Op::kCompareAndSet:
-    case Op::kCompareAndExchange:
-    case Op::kExchange:
-    case Op::kFetchAdd:
-      return index == 1 && IsFoldableIndex(value);
-    default:
-      return false;
-  }
 }
 
 // The AVX instructions work only if the system saves their registers.
@@ -122,23 +82,6 @@ uint32_t DetectCpuFeatures() {
   return features;
 }
 
-void Target::LoadConstants(Graph& graph) {
-  ZoneVector<Node*> original(&graph.zone());
-  for (Block* block : graph.blocks()) {
-    original.assign(block->nodes.begin(), block->nodes.end());
-    block->nodes.clear();
-    for (Node* node : original) {
-      for (size_t i = 0; i < node->inputs.size(); ++i) {
-        Node*& input = node->inputs[i];
-        if (!input->Has(kFloating) || AcceptsConstant(node, i)) continue;
-        input = graph.NewNode(Op::kCopy, input->type, {input});
-        block->Append(input);
-      }
-      block->nodes.push_back(node);
-    }
-  }
-}
-
 RegisterSet Target::allocatable() const {
   return ~(SetOf(abi::kRsp) | SetOf(abi::kRbp) | SetOf(abi::kThread) |
            SetOf(abi::kHeapBase) | SetOf(kScratch) | SetOf(kFloatScratch));
@@ -151,18 +94,53 @@ bool Target::SelectsBit(const Node* select) {
          (a->IsConstant(0) && b->IsConstant(1));
 }
 
-ClassTest Target::ClassTestOf(const Node* node) const {
-  if (node->condition >= Condition::kHasClass) return ClassTest::kIndex;
-  if (!node->inputs[1]->Is(Op::kClass)) return ClassTest::kSearch;
-  const ClassFacts facts =
-      runtime_.Describe(node->inputs[1]->As<ClassHandle>());
-  if (facts.is_leaf) return ClassTest::kIndex;
-  return facts.depth < runtime_.layout().display_size ? ClassTest::kDisplay
-                                                      : ClassTest::kSearch;
+Capabilities Target::capabilities() const {
+  return {.has_vectors = Has(kVectors),
+          .has_fma = Has(kFusedMultiplyAdd),
+          .has_aes = Has(kAes),
+          .has_sha = Has(kSha)};
+}
+
+bool Target::AcceptsConstant(const Node* node, size_t index) const {
+  const Node* value = node->inputs[index];
+  if (TakesSlots(node) || value->Is(Op::kThread)) return true;
+  if (node->Has(kTests) && index < 2) {
+    return index == 1 && !IsFloating(value->type);
+  }
+  switch (node->op) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUnsignedShr:
+    case Op::kRotateLeft:
+      return index == 1;
+    case Op::kDiv:
+      return index == 1 && IsFloating(value->type);
+    case Op::kSelect:
+      return SelectsBit(node);
+    case Op::kStore:
+      return index == 2 ? IsImmediate(value)
+                        : index == 1 && IsFoldableIndex(value);
+    case Op::kAddressOf:
+    case Op::kLoad:
+    case Op::kCompareAndSet:
+    case Op::kCompareAndExchange:
+    case Op::kExchange:
+    case Op::kFetchAdd:
+      return index == 1 && IsFoldableIndex(value);
+    default:
+      return false;
+  }
 }
 
 bool Target::AddressNeedsScratch(const Node* access) {
   return access->inputs[0]->type == Type::kRef &&
+         !access->Is(Op::kArrayLength) &&
          (!access->Index()->IsConstant() || access->Has(kNullableBase));
 }
 
@@ -199,11 +177,6 @@ RegisterSet Target::BarrierTemporaries(const Node* access,
 
 RegisterSet Target::TemporariesOf(const Node* node) const {
   using barriers::Operation;
-  if (node->Has(kTests) && IsClassTest(node->condition)) {
-    constexpr RegisterSet kByTest[] = {0, SetOf(kR10),
-                                       SetOf(kRax) | SetOf(kR10)};
-    return kByTest[static_cast<int>(ClassTestOf(node))];
-  }
   switch (node->op) {
     case Op::kDiv:
     case Op::kRem:
@@ -250,12 +223,10 @@ Demands Target::DemandsOf(const Node* node) const {
     case Op::kCaught:
       demands.arrives_in = kRax;
       break;
-    case Op::kNew:
-    case Op::kNewArray:
-    case Op::kMonitorEnter:
-    case Op::kMonitorExit:
+    case Op::kCallAside:
+    case Op::kCallStub:
     case Op::kPoll:
-      demands.keeps_inputs = demands.has_slow_path = true;
+      demands.saves_registers = true;
       break;
     default:
       break;
@@ -265,7 +236,7 @@ Demands Target::DemandsOf(const Node* node) const {
 
 uint32_t Target::ArgumentSlotOf(const Node* call, size_t index) {
   uint32_t slot = 0;
-  for (size_t i = call->Is(Op::kCall) ? 1 : 0; i < index; ++i) {
+  for (size_t i = 1; i < index; ++i) {
     slot += SlotCount(call->inputs[i]->type);
   }
   return slot;
@@ -279,10 +250,8 @@ int Target::DestinationOf(const Node* node, size_t index) const {
       return CDestinationOf(node, index);
     case Op::kCallRuntime:
       return abi::kArguments[index + 1];  // After the thread.
-    case Op::kCall:
+    case Op::kCall: {
       if (index == 0) return abi::kCallee;
-      [[fallthrough]];
-    case Op::kCallInterface: {
       const uint32_t slot = ArgumentSlotOf(node, index);
       return slot < abi::kArguments.size() ? abi::kArguments[slot]
                                            : kNoRegister;

@@ -1,4 +1,4 @@
-// What the x86-64 back end needs of the register allocator.
+// x86-64 as a target: what each node demands of the register allocator.
 
 #ifndef TENON_JIT_X64_TARGET_H_
 #define TENON_JIT_X64_TARGET_H_
@@ -10,15 +10,22 @@
 #include "barriers/access.h"
 #include "barriers/emitter.h"
 #include "jit/abi.h"
+#include "jit/backend/plan.h"
+#include "jit/backend/target.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/location.h"
-#include "jit/runtime.h"
+#include "jit/request.h"
 
 namespace tenon::jit::x64 {
 
 // Never allocated, so any sequence of instructions may use them.
 inline constexpr int kScratch = abi::kR11;
 inline constexpr int kFloatScratch = kRegisterCount - 1;
+
+// A stub that keeps the other registers takes its inputs in these, and may
+// change them and `kScratch`. It gives a long in the first, and an int in the
+// zero flag.
+inline constexpr std::array kStubInputs = {abi::kRax, abi::kR10};
 
 // Beyond x86-64-v2, which is taken for granted.
 enum CpuFeature : uint8_t {
@@ -34,33 +41,23 @@ constexpr bool FitsImmediate(int64_t value) {
   return value == static_cast<int32_t>(value);
 }
 
-// How an object is tested against a class.
-enum class ClassTest : uint8_t {
-  kIndex,    // By the class index in its header.
-  kDisplay,  // By one entry of its class's display.
-  kSearch,   // By the runtime's stub.
-};
-
-class Target final : public Machine {
+class Target final : public jit::Target {
  public:
-  Target(Runtime& runtime, const barriers::Emitter& barriers,
-         uint32_t cpu_features)
-      : runtime_(runtime), barriers_(barriers), cpu_features_(cpu_features) {}
+  Target(const barriers::Emitter& barriers, uint32_t cpu_features)
+      : barriers_(barriers), cpu_features_(cpu_features) {}
 
-  Runtime& runtime() const { return runtime_; }
   const barriers::Emitter& barriers() const { return barriers_; }
-  uint32_t cpu_features() const { return cpu_features_; }
   bool Has(CpuFeature feature) const { return (cpu_features_ & feature) != 0; }
 
-  // Gives a `kCopy` of its own to each use of a constant that no instruction
-  // can take as it is. The other constants never occupy a register.
-  static void LoadConstants(Graph& graph);
-
+  Capabilities capabilities() const override;
+  uint32_t cpu_features() const override { return cpu_features_; }
+  bool AcceptsConstant(const Node* node, size_t index) const override;
   RegisterSet allocatable() const override;
   Demands DemandsOf(const Node* node) const override;
   int DestinationOf(const Node* node, size_t index) const override;
+  // In generator.cc.
+  bool WriteCode(const Plan& plan) const override;
 
-  ClassTest ClassTestOf(const Node* node) const;
   // Whether the access's address has to be formed in the scratch register.
   static bool AddressNeedsScratch(const Node* access);
   static barriers::Access BarrierAccessOf(const Node* access);
@@ -76,7 +73,6 @@ class Target final : public Machine {
   RegisterSet BarrierTemporaries(const Node* access,
                                  barriers::Operation operation) const;
 
-  Runtime& runtime_;
   const barriers::Emitter& barriers_;
   uint32_t cpu_features_;
 };

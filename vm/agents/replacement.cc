@@ -1,6 +1,6 @@
 // A redefined class keeps its Class, its Fields and its Methods, and they take
 // on the new version. So whatever points to one stays right: vtables,
-// selections, call sites, inline caches, MemberNames, jmethodIDs and
+// selections, call sites, MemberNames, jmethodIDs and
 // reflection's slots.
 //
 // What has to keep the old version is the frames, and they do not name a Method

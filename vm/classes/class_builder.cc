@@ -38,13 +38,17 @@ void Inherit(Class* klass, Class* super) {
   klass->has_finalizer = super->has_finalizer;
 }
 
+void ShareSecondarySupers(Class* klass, const Class& with) {
+  klass->secondary_table = with.secondary_table;
+  klass->secondary_supers = with.secondary_supers;
+  klass->secondary_count = with.secondary_count;
+}
+
 void ListSupertypes(Class* klass, const Class* above, Arena& arena) {
   if (above != nullptr) {
     klass->display = above->display;
     klass->depth = std::min<int>(above->depth + 1, Class::kDisplaySize);
-    klass->secondary_supers = above->secondary_supers;
-    klass->secondary_count = above->secondary_count;
-    klass->secondary_filter = above->secondary_filter;
+    ShareSecondarySupers(klass, *above);
   }
   if (klass->bottom()->is_interface()) klass->depth = Class::kDisplaySize;
   if (klass->is_primary()) klass->display[klass->depth] = klass;
@@ -52,16 +56,25 @@ void ListSupertypes(Class* klass, const Class* above, Arena& arena) {
   std::vector<Class*> supers(klass->secondary_supers,
                              klass->secondary_supers + klass->secondary_count);
   const auto add = [&](Class* super) {
-    if (std::ranges::find(supers, super) != supers.end()) return;
-    supers.push_back(super);
-    klass->secondary_filter |= uint64_t{1} << super->index % 64;
+    if (std::ranges::find(supers, super) == supers.end()) {
+      supers.push_back(super);
+    }
   };
   if (!klass->is_primary() && !klass->is_array()) add(klass);
   for (const Class* interface : klass->interfaces) {
     std::for_each_n(interface->secondary_supers, interface->secondary_count,
                     add);
   }
-  if (supers.size() == klass->secondary_count) return;
+  if (above != nullptr && supers.size() == klass->secondary_count) return;
+  // As a lambda's class does.
+  if (!supers.empty() &&
+      std::ranges::equal(supers, std::span(supers[0]->secondary_supers,
+                                           supers[0]->secondary_count))) {
+    return ShareSecondarySupers(klass, *supers[0]);
+  }
+  std::vector<uint32_t> indices(supers.size());
+  std::ranges::transform(supers, indices.begin(), &Class::index);
+  klass->secondary_table = SupertypeTable::Of(indices, arena);
   klass->secondary_supers = arena.Copy(std::span(supers)).data();
   klass->secondary_count = static_cast<uint32_t>(supers.size());
 }

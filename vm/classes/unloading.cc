@@ -184,7 +184,6 @@ void DropDeadGroups(GroupTest is_marked) {
     }
   }
   if (has_module_edges) ForgetDeadModules();
-  compiler::OnClassesDropped();
   dropped_groups.insert(dropped_groups.end(), dead.begin(), dead.end());
 }
 

@@ -106,9 +106,7 @@ bool ReviewCode(bool is_in_one_pause, int round, GroupTest is_marked,
                 RootVisitor visit);
 // Once no thread can get hold of an unmarked class: frees the code of those.
 void FreeUnreviewedCode();
-// Some classes have died, and their indices will be given to others.
-void OnClassesDropped();
-// Frees the retired code if there is a reason to, which stops the world.
+// Frees the retired code if there is a reason to. It is a safepoint.
 void SweepCode(Thread& thread);
 
 // The thread is about to be destroyed.

@@ -36,9 +36,10 @@ bool Class::IsSecondarySubtypeOf(const Class* other) const {
   if (other->is_array()) {
     return is_array() && component->IsSubtypeOf(other->component);
   }
+  const uint32_t found = secondary_table.Probe(other->index);
+  if (found != SupertypeTable::kCrowded) return found == other->index;
   const std::span<Class*> supers(secondary_supers, secondary_count);
-  return (secondary_filter >> other->index % 64 & 1) != 0 &&
-         std::ranges::find(supers, other) != supers.end();
+  return std::ranges::find(supers, other) != supers.end();
 }
 
 bool Class::IsSubclassOf(const Class* other) const {

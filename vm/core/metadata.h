@@ -17,6 +17,7 @@
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "vm/core/resolved_entries.h"
+#include "vm/core/supertype_table.h"
 #include "vm/memory/ref.h"
 #include "vm/memory/root.h"
 
@@ -236,8 +237,8 @@ struct Class {
   ArenaMap<Selector, Method> selections;  // Filled on demand by Select.
   std::array<Class*, kDisplaySize> display = {};
   // Every interface that it implements and every superclass too deep for the
-  // display, itself included. Each sets bit `index % 64` of the filter.
-  uint64_t secondary_filter = 0;
+  // display, itself included: as a table, and as a list.
+  SupertypeTable secondary_table;
   Class** secondary_supers = nullptr;
   uint32_t secondary_count = 0;
 

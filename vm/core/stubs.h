@@ -30,13 +30,15 @@ extern const uint8_t tenon_link_to_special_entry[];
 extern const uint8_t tenon_link_to_virtual_entry[];  // And linkToInterface.
 extern const uint8_t tenon_square_root_entry[];
 
-// Makes an interface call: rbx is the Selector, and the arguments are in place.
-// The receiver is not null.
-extern const uint8_t tenon_invoke_interface[];
-
+// These three change only rax, r10 and r11.
+//
 // Sets the zero flag if the Class in rax is a subtype of the Class in r10,
-// which need not be primary. Changes only rax, r10 and r11.
+// which need not be primary.
 extern const uint8_t tenon_is_subtype[];
+// From the Class in rax and the Selector in r10, to the Method in rax.
+extern const uint8_t tenon_select_method[];
+// Sets the zero flag if the object in eax is among the thread's newest locks.
+extern const uint8_t tenon_has_locked_lately[];
 
 // Calls the C++ function in rax through an exit frame, with the Thread as its
 // first argument and rsi, rdx, rcx, r8 and r9 as the rest. Returns its result

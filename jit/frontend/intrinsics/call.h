@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
 #include "jit/request.h"

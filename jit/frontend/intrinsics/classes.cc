@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "classfile/class_file.h"
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"

@@ -1,6 +1,6 @@
 // The current thread, and fences.
 
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "classfile/class_file.h"
-#include "jit/frontend/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/names.h"
 #include "jit/frontend/intrinsics/tables.h"

@@ -19,8 +19,6 @@ bool HoldsHandle(Datum::Kind kind) {
       return true;
     case Datum::Kind::kBits:
     case Datum::Kind::kEntry:
-    case Datum::Kind::kCachedMethod:
-    case Datum::Kind::kCachedClassIndex:
       return false;
   }
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "classfile/bytecodes.h"
-#include "vm/compilation/code.h"
+#include "vm/compilation/code/history.h"
 #include "vm/compilation/reuse/store.h"
 #include "vm/compilation/reuse/words.h"
 #include "vm/core/quick_opcodes.h"
@@ -15,6 +15,8 @@
 
 namespace tenon::vm::compiler {
 namespace {
+
+using State = History::ArchivedProfile::State;
 
 struct SiteProfile {
   std::array<uint64_t, 2> fingerprints;
@@ -93,11 +95,18 @@ void ForEachClassInProfile(std::string_view profile,
   }
 }
 
+void MakeProfileDue(MethodCode& code) {
+  State needless = State::kNeedless;
+  History::Of(code).archived_profile.state.compare_exchange_strong(needless,
+                                                                   State::kDue);
+}
+
 void RestoreProfileIfDue(MethodCode& code) {
-  auto* history = static_cast<History*>(code.compiler_data.load());
-  ReuseHistory::Profile due = ReuseHistory::Profile::kDue;
-  if (history == nullptr || !history->reuse.profile.compare_exchange_strong(
-                                due, ReuseHistory::Profile::kRestored)) {
+  History* history = History::IfAny(code);
+  State due = State::kDue;
+  if (history == nullptr ||
+      !history->archived_profile.state.compare_exchange_strong(
+          due, State::kRestored)) {
     return;
   }
   const Packed& packed = Store::Get().packed();

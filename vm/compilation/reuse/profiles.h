@@ -22,6 +22,8 @@ std::string NameOnly(const Fingerprints& classes, std::string_view profile);
 void ForEachClassInProfile(std::string_view profile,
                            FunctionRef<void(uint64_t)> visit);
 
+// Archived code that was made from the method's profile has been installed.
+void MakeProfileDue(MethodCode& code);
 // Adds the archived profile to the method's own, if that is due. It is done
 // late, when the classes that it names are most likely to be loaded. The thread
 // is running, and reaches no safepoint.

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "classfile/bytecodes.h"
-#include "vm/compilation/code.h"
-#include "vm/compilation/handles.h"
+#include "vm/compilation/code/handles.h"
+#include "vm/compilation/code/history.h"
 #include "vm/core/class_table.h"
 
 namespace tenon::vm::compiler {
@@ -201,7 +201,7 @@ jit::MethodFacts Recorder::Describe(MethodHandle method) {
   Note({Question::kDescribeMethod, facts.has_run}, {method},
        Summarize(*Unwrap(method), facts));
   if (facts.has_run) {
-    History::Of(*Unwrap(method)->code).reuse.is_profile_kept = true;
+    History::Of(*Unwrap(method)->code).archived_profile.is_kept = true;
   }
   return facts;
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vm/compilation/code_registry.h"
-#include "vm/compilation/handles.h"
+#include "vm/compilation/code/code_registry.h"
+#include "vm/compilation/code/handles.h"
 #include "vm/compilation/reuse/quiet_linking.h"
 #include "vm/compilation/reuse/store.h"
 #include "vm/core/class_table.h"

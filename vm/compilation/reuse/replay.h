@@ -11,7 +11,7 @@
 #include "vm/compilation/reuse/piece.h"
 #include "vm/compilation/reuse/transcript.h"
 #include "vm/compilation/reuse/verdict.h"
-#include "vm/compilation/runtime_view.h"
+#include "vm/compilation/view/runtime_view.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::compiler {

@@ -1,4 +1,4 @@
-// What a run hands on to the next archive.
+#include "vm/compilation/reuse/saving.h"
 
 #include <algorithm>
 #include <array>
@@ -14,11 +14,10 @@
 #include "absl/strings/str_cat.h"
 #include "base/mutex.h"
 #include "base/units.h"
-#include "vm/compilation/code.h"
-#include "vm/compilation/code_registry.h"
-#include "vm/compilation/options.h"
+#include "vm/compilation/code/code_registry.h"
+#include "vm/compilation/code/history.h"
+#include "vm/compilation/code/options.h"
 #include "vm/compilation/reuse/profiles.h"
-#include "vm/compilation/reuse/reuse.h"
 #include "vm/compilation/reuse/store.h"
 #include "vm/compilation/reuse/words.h"
 #include "vm/compiler/archiving.h"
@@ -94,10 +93,8 @@ void Survey::Add(const Class& klass, const Packed& packed) {
     const MethodKey key = KeyOf(method);
     if (!packed.ItemsOf(key).empty()) with_archived_items.insert(key);
     MethodCode* code = method.code;
-    const auto* history =
-        code != nullptr ? static_cast<History*>(code->compiler_data.load())
-                        : nullptr;
-    if (history != nullptr && history->reuse.is_profile_kept) {
+    const auto* history = code != nullptr ? History::IfAny(*code) : nullptr;
+    if (history != nullptr && history->archived_profile.is_kept) {
       profiles.push_back({key, fingerprint, EncodeProfile(*code)});
     }
   }
@@ -130,14 +127,15 @@ bool IsKeepingCode() {
          kept_bytes < kMostToKeep.count();
 }
 
-void KeepCode(const Task& task, bool is_quick, NewPiece piece) {
+void KeepCode(const Method& method, std::optional<jit::LoopEntry> loop_entry,
+              bool is_quick, NewPiece piece) {
   ++kept_count;
   kept_bytes += piece.encoded.size();
   const Label label = {
-      .key = KeyOf(*task.code->method),
+      .key = KeyOf(method),
       .kind = is_quick ? Label::Kind::kQuick : Label::Kind::kThorough,
-      .is_at_loop = task.loop_entry.has_value(),
-      .bci = task.loop_entry ? task.loop_entry->bci : uint16_t{0}};
+      .is_at_loop = loop_entry.has_value(),
+      .bci = loop_entry ? loop_entry->bci : uint16_t{0}};
   auto* kept = new Kept{label, std::move(piece), newest_kept};
   while (!newest_kept.compare_exchange_weak(kept->older, kept)) {
   }

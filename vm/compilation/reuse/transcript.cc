@@ -41,11 +41,11 @@ Answer Summarize(const jit::ClassFacts& facts) {
 
 // The key covers the names, the bytecode and the constant pool.
 Answer Summarize(const Method& method, const jit::MethodFacts& facts) {
-  return {
-      HandlesOf(facts.holder),
-      DigestOf(KeyOf(method), facts.flags,
-               std::bit_cast<uint16_t>(facts.annotations),
-               facts.code != nullptr, facts.linker, facts.is_in_boot_loader)};
+  return {HandlesOf(facts.holder),
+          DigestOf(KeyOf(method), facts.flags,
+                   std::bit_cast<uint16_t>(facts.annotations),
+                   facts.code != nullptr, facts.linker, facts.is_in_boot_loader,
+                   facts.sets_final_fields)};
 }
 
 Answer Summarize(const jit::FieldFacts& facts) {

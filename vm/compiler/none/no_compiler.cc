@@ -43,7 +43,6 @@ bool ReviewCode(bool /*is_in_one_pause*/, int /*round*/,
   return false;
 }
 void FreeUnreviewedCode() {}
-void OnClassesDropped() {}
 void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
 void OnFramesThawed(Thread& /*thread*/) {}

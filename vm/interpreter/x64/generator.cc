@@ -57,6 +57,8 @@ Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
   MethodHandleEntries();
   IntrinsicEntries();
   SubtypeCheck();
+  SelectMethodKeepingRegisters();
+  FindRecentLock();
   RuntimeCalls();
   CallFromNative();
   FrameEntries();

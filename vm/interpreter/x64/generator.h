@@ -132,6 +132,8 @@ class Generator : private Xbyak::CodeGenerator {
   void MethodHandleEntries();
   void IntrinsicEntries();
   void SubtypeCheck();
+  void SelectMethodKeepingRegisters();
+  void FindRecentLock();
   void RuntimeCalls();
   void CallFromNative();
   void FrameEntries();

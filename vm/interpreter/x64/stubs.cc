@@ -264,7 +264,6 @@ void Generator::MethodHandleEntries() {
 
   L(by_selector);
   mov(rbx, r14);
-  Define("tenon_invoke_interface");
   LoadClassIndex(eax, rdi);
   LoadClassAt(rax);
   SelectInterfaceMethod();
@@ -281,6 +280,7 @@ void Generator::IntrinsicEntries() {
 
 void Generator::SubtypeCheck() {
   Label secondary;
+  Label crowded;
   Label scan;
   Label of_arrays;
   Label no;
@@ -297,12 +297,20 @@ void Generator::SubtypeCheck() {
   L(secondary);
   cmp(qword[r10 + offsetof(Class, component)], 0);
   jne(of_arrays, T_SHORT);
+  const RegExp table = rax + offsetof(Class, secondary_table);
   mov(r11d, ptr[r10 + offsetof(Class, index)]);
-  push(rax);
-  mov(rax, ptr[rax + offsetof(Class, secondary_filter)]);
-  bt(rax, r11);
-  pop(rax);
-  jnc(no, T_SHORT);
+  imul(r11d, ptr[table + offsetof(SupertypeTable, multiplier)]);
+  shr(r11d, SupertypeTable::kShift);
+  and_(r11d, ptr[table + offsetof(SupertypeTable, mask)]);
+  shl(r11d, 2);
+  add(r11, ptr[table + offsetof(SupertypeTable, slots)]);
+  mov(r11d, ptr[r11]);
+  cmp(r11d, SupertypeTable::kCrowded);
+  je(crowded, T_SHORT);
+  cmp(r11d, ptr[r10 + offsetof(Class, index)]);
+  ret();
+
+  L(crowded);
   mov(r11d, ptr[rax + offsetof(Class, secondary_count)]);
   mov(rax, ptr[rax + offsetof(Class, secondary_supers)]);
   L(scan);
@@ -321,6 +329,80 @@ void Generator::SubtypeCheck() {
   test(rax, rax);
   jz(no);
   jmp(is_subtype_);
+}
+
+void Generator::SelectMethodKeepingRegisters() {
+  using Map = ArenaMap<Selector, Method>;
+  constexpr int kFloatRegisters = 16;
+  const std::array<Reg64, 6> changed_by_c = {rcx, rdx, rsi, rdi, r8, r9};
+  const RegExp entry = r11 + rcx * 8 + sizeof(Map::Table);
+  Label probe;
+  Label found;
+  Label miss;
+  align(kCacheLineSize);
+  Define("tenon_select_method");
+  mov(r11, ptr[rax + offsetof(Class, selections)]);
+  test(r11, r11);
+  jz(miss, T_SHORT);
+  push(rcx);
+  mov(ecx, ptr[r10 + offsetof(Selector, hash_code)]);
+  L(probe);
+  and_(ecx, ptr[r11 + offsetof(Map::Table, mask)]);
+  add(ecx, ecx);
+  cmp(r10, ptr[entry + offsetof(Map::Entry, key)]);
+  je(found, T_SHORT);
+  cmp(qword[entry + offsetof(Map::Entry, key)], 0);
+  lea(ecx, ptr[rcx + 2]);
+  Label absent;
+  je(absent, T_SHORT);
+  shr(ecx, 1);
+  jmp(probe);
+  L(found);
+  mov(rax, ptr[entry + offsetof(Map::Entry, value)]);
+  pop(rcx);
+  ret();
+
+  L(absent);
+  pop(rcx);
+  L(miss);
+  for (const Reg64& reg : changed_by_c) push(reg);
+  push(rbp);
+  mov(rbp, rsp);
+  sub(rsp, kFloatRegisters * kSlot);
+  and_(rsp, kAlignStack);
+  for (int i = 0; i < kFloatRegisters; ++i)
+    movsd(ptr[rsp + i * kSlot], Xbyak::Xmm(i));
+  mov(rdi, rax);
+  mov(rsi, r10);
+  LoadAddress(rax, "tenon_select");
+  call(rax);
+  for (int i = 0; i < kFloatRegisters; ++i)
+    movsd(Xbyak::Xmm(i), ptr[rsp + i * kSlot]);
+  leave();
+  for (const Reg64& reg : std::views::reverse(changed_by_c)) pop(reg);
+  ret();
+}
+
+// The runtime has a quicker search of a deep lock stack.
+void Generator::FindRecentLock() {
+  constexpr int kReach = 16 * sizeof(LockStack::Entry);
+  Label older;
+  Label no;
+  Define("tenon_has_locked_lately");
+  mov(r11, ptr[ThreadField(offsetof(Thread, locks.top))]);
+  lea(r10, ptr[r11 - kReach]);
+  cmp(r10, ptr[ThreadField(offsetof(Thread, locks.bottom))]);
+  cmovl(r10, ptr[ThreadField(offsetof(Thread, locks.bottom))]);
+  L(older);
+  cmp(r11, r10);
+  je(no, T_SHORT);
+  sub(r11, sizeof(LockStack::Entry));
+  cmp(eax, ptr[r11 + offsetof(LockStack::Entry, object)]);
+  jne(older);
+  ret();
+  L(no);
+  test(eax, eax);
+  ret();
 }
 
 void Generator::RuntimeCalls() {

@@ -1,0 +1,21 @@
+cc_library(
+    name = "code",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//jit:code",
+        "//jit:ir",
+        "//jit:runtime",
+        "//third_party:abseil",
+        "//vm/compiler",
+        "//vm/core",
+        "//vm/memory",
+    ],
+    alwayslink = True,
+)

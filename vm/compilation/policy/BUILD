@@ -1,0 +1,33 @@
+cc_library(
+    name = "policy",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["*_test.cc"],
+    ),
+    visibility = ["//visibility:public"],
+    deps = [
+        "//barriers:emitter",
+        "//base",
+        "//jit",
+        "//jit:code",
+        "//jit:ir",
+        "//jit:passes",
+        "//jit:runtime",
+        "//vm/classes",
+        "//vm/compilation/code",
+        "//vm/compilation/frames",
+        "//vm/compilation/reuse",
+        "//vm/compilation/routines",
+        "//vm/compilation/view",
+        "//vm/compiler",
+        "//vm/continuations",
+        "//vm/core",
+        "//vm/locks",
+        "//vm/math",
+        "//vm/objects",
+    ],
+    alwayslink = True,
+)

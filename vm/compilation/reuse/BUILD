@@ -1,0 +1,25 @@
+cc_library(
+    name = "reuse",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//jit:code",
+        "//jit:runtime",
+        "//third_party:abseil",
+        "//vm/classes",
+        "//vm/compilation/code",
+        "//vm/compilation/view",
+        "//vm/compiler",
+        "//vm/core",
+        "//vm/interpreter",
+        "//vm/invoke",
+        "//vm/memory",
+    ],
+    alwayslink = True,
+)
