@@ -9,14 +9,15 @@
 
 #include "base/function_ref.h"
 #include "base/units.h"
-#include "collectors/common/pause_log.h"
+#include "collectors/common/collector_log.h"
 #include "collectors/common/reference_processor.h"
 #include "collectors/compaction/compactor.h"
+#include "collectors/compaction/last_resorts.h"
 #include "collectors/generational/card_refinement.h"
 #include "collectors/generational/chores.h"
 #include "collectors/generational/generations.h"
+#include "collectors/generational/invariants.h"
 #include "collectors/generational/old_cycle.h"
-#include "collectors/generational/verifier.h"
 #include "collectors/options.h"
 #include "evacuation/evacuator.h"
 #include "heap/client.h"
@@ -123,11 +124,9 @@ class GenerationalCollector {
     });
   }
 
-  // The rest but for `usage` is for Chores, and for tests.
-  void CollectYoungOnly(const char* cause) {
-    heap::WithWorldStopped(client_, "CollectYoung",
-                           [&] { CollectYoung(cause); });
-  }
+  Usage usage() const { return generations_.usage(); }
+
+  // The rest is for Chores.
   void SwapCards() {
     heap::WithWorldStopped(client_, "SwapCards", [&] {
       const int64_t start = MonotonicNanoseconds();
@@ -153,16 +152,10 @@ class GenerationalCollector {
   }
   bool is_marking_or_scrubbing() const { return machinery_->cycle.is_busy(); }
 
-  // Tests may ask when no pause is under way.
-  OldCycle<Client>::Phase old_phase() const {
-    return machinery_ ? machinery_->cycle.phase() : Phase::kIdle;
-  }
-
-  Usage usage() const { return generations_.usage(); }
-
  private:
+  friend struct GenerationalTestPeer;
+
   using Phase = OldCycle<Client>::Phase;
-  using SoftReferences = evacuation::SoftReferences;
 
   enum class Kind : uint8_t {
     kNormal,
@@ -204,21 +197,19 @@ class GenerationalCollector {
     return *machinery_;
   }
 
-  // Tries ever more costly collections. Returns false if memory has run out.
-  bool MakeRoom(Bytes size) {
-    constexpr const char* kCause = "Allocation Failure";
-    if (!generations_.WantsFull(machinery().cycle.regions() != nullptr) &&
-        CollectYoung(kCause) && heap_.CanClaim(size)) {
-      return true;
-    }
-    CollectFull(kCause, Thoroughness::kQuick);
-    const bool futile = generations_.GiveUpIfFutile();
-    if (!futile && heap_.CanClaim(size)) return true;
+  Phase old_phase() const {
+    return machinery_ ? machinery_->cycle.phase() : Phase::kIdle;
+  }
 
-    const Bytes used = heap_.used();
-    CollectFull("Last Resort", Thoroughness::kLastResort);
-    return heap_.CanClaim(size) &&
-           (!futile || used - heap_.used() > heap_.capacity() / 50);
+  bool MakeRoom(Bytes size) {
+    const auto collect_young = [&] {
+      return !generations_.WantsFull(machinery().cycle.regions() != nullptr) &&
+             CollectYoung(LastResorts::kCause);
+    };
+    return generations_.last_resorts().MakeRoom(
+        size, collect_young, [&](const char* cause, Thoroughness thoroughness) {
+          CollectFull(cause, thoroughness);
+        });
   }
 
   // Returns false if the heap ran out of room for the survivors.
@@ -236,7 +227,7 @@ class GenerationalCollector {
       generations_.EndConcurrentWork();
       markings_ended_ = markings_begun_;
     }
-    PauseLog log = generations_.BeginPause(NameOf(kind), cause, start);
+    LogEntry log = generations_.BeginPause(NameOf(kind), cause, start);
 
     const evacuation::Plan plan = PlanYoung(kind);
     log.Workers(plan.workers);
@@ -310,16 +301,13 @@ class GenerationalCollector {
   void CollectFull(const char* cause, Thoroughness thoroughness) {
     const int64_t start = Prepare("before a full collection");
     generations_.EndConcurrentWork();
-    PauseLog log = generations_.BeginPause("Full", cause, start);
+    LogEntry log = generations_.BeginPause("Full", cause, start);
     machinery().cycle.Abandon();
     markings_ended_ = ++markings_begun_;
-    const bool clear_soft = thoroughness == Thoroughness::kLastResort;
     const std::optional<heap::RegionIndex> open_region =
         Compactor(heap_, client_, generations_.pool(),
                   generations_.WorkersFor(heap_.used()), generations_.leaves())
-            .Run(thoroughness,
-                 clear_soft ? SoftReferences::kClear : SoftReferences::kKeep,
-                 log);
+            .Run(thoroughness, log);
     generations_.EndFull(log, open_region);
     Conclude("after a full collection", /*was_whole_heap=*/true);
   }
@@ -333,7 +321,7 @@ class GenerationalCollector {
       heap::MutatorAllocator::Retire(mutator);
     });
     if (!options_.verify) return start;
-    Verifier(heap_, client_, when).Run();
+    GenerationInvariants(heap_, client_, when).Check();
     return MonotonicNanoseconds();
   }
 
@@ -342,7 +330,7 @@ class GenerationalCollector {
                                     .was_whole_heap = was_whole_heap});
     if (options_.verify) {
       generations_.PoisonFreed();
-      Verifier(heap_, client_, when).Run();
+      GenerationInvariants(heap_, client_, when).Check();
     }
     machinery().cycle.Resume();
     machinery().refinement.Survey();

@@ -146,6 +146,10 @@ class Tracer {
   heap::Object At(heap::Offset offset) const {
     return heap::Object(base_ + Bytes(offset.value()));
   }
+  Bytes SizeAt(heap::Offset offset) const {
+    return client_.ShapeOf(At(offset).header().class_index())
+        .SizeOf(At(offset));
+  }
   bool is_alone() const { return workers_ == 1; }
   bool has_thieves() const { return kUses.stealing && !is_alone(); }
 

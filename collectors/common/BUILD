@@ -3,14 +3,17 @@ cc_library(
     srcs = [
         "background_task.cc",
         "caretaker.cc",
-        "pause_log.cc",
+        "collector_log.cc",
     ],
     hdrs = [
         "background_task.h",
         "caretaker.h",
+        "collector_log.h",
         "marking_end.h",
-        "pause_log.h",
         "reference_processor.h",
+        "snapshot_marker.h",
+        "snapshot_marking.h",
+        "verifier.h",
     ],
     visibility = ["//collectors:__subpackages__"],
     deps = [
@@ -25,9 +28,15 @@ cc_library(
 cc_test(
     name = "common_test",
     size = "small",
-    srcs = ["background_task_test.cc"],
+    srcs = [
+        "background_task_test.cc",
+        "collector_log_test.cc",
+    ],
     deps = [
         ":common",
+        "//base",
+        "//collectors:options",
+        "//heap",
         "//third_party:gtest_main",
     ],
 )

@@ -15,7 +15,7 @@ namespace tenon::collectors {
 enum class Thoroughness : uint8_t {
   // Nearly full regions and humongous objects stay where they are.
   kQuick,
-  // Only pinned regions stay.
+  // Only pinned regions stay, and soft references are cleared.
   kLastResort,
 };
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "collectors/common/collector_log.h"
 #include "collectors/common/marking_end.h"
-#include "collectors/common/pause_log.h"
 #include "collectors/compaction/compaction_plan.h"
 #include "collectors/compaction/live_map.h"
 #include "collectors/compaction/marker.h"
@@ -37,9 +37,10 @@ class Compactor {
 
   // Returns the old region that has room at its top.
   std::optional<heap::RegionIndex> Run(Thoroughness thoroughness,
-                                       evacuation::SoftReferences soft,
-                                       PauseLog& log) {
-    Mark(soft);
+                                       LogEntry& log) {
+    Mark(thoroughness == Thoroughness::kLastResort
+             ? evacuation::SoftReferences::kClear
+             : evacuation::SoftReferences::kKeep);
     log.EndPhase("Mark live objects");
 
     ForEachRegion([&](heap::RegionIndex region) { plan_.Count(region); });

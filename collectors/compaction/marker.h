@@ -75,11 +75,7 @@ class Marker : public evacuation::Tracer<Marker<Client>, Client> {
     const Offset leaf = slot == nullptr ? Offset() : slot->Load(base_);
     if (!Concerns(leaf) || heap_.RegionOf(leaf).is_pinned()) return;
     const Offset twin = leaves_->FindOrAdd(
-        leaf,
-        [this](Offset o) {
-          return this->client_.ShapeOf(At(o).header().class_index())
-              .SizeOf(At(o));
-        },
+        leaf, [this](Offset o) { return this->SizeAt(o); },
         [leaf] { return leaf; });
     if (!twin.is_null()) slot->Store(base_, twin);
   }

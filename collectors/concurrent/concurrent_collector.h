@@ -12,9 +12,11 @@
 #include "base/mutex.h"
 #include "collectors/activity.h"
 #include "collectors/common/caretaker.h"
-#include "collectors/common/pause_log.h"
+#include "collectors/common/collector_log.h"
 #include "collectors/compaction/compactor.h"
+#include "collectors/compaction/last_resorts.h"
 #include "collectors/concurrent/cycle.h"
+#include "collectors/concurrent/invariants.h"
 #include "collectors/concurrent/placement.h"
 #include "collectors/options.h"
 #include "evacuation/worker_pool.h"
@@ -108,26 +110,13 @@ class ConcurrentCollector {
     WakeBackground();
   }
 
-  // For tests, with no concurrent workers: the calling mutator takes the cycle
-  // on to `phase`, where it stays until it is moved on or memory runs out.
-  void AdvanceTo(Phase phase) {
-    client_.WhileSafe([&] {
-      const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
-      do {
-        Step("Test");
-      } while (machinery().cycle.phase() != phase);
-    });
-  }
-
   Usage usage() const {
-    return {.used = heap_.used(),
-            .committed = common_.heuristics.committed(),
-            .max = heap_.capacity(),
-            .collections = common_.log.collections(),
-            .pause_nanoseconds = common_.log.pause_nanoseconds()};
+    return common_.log.usage(common_.heuristics.committed());
   }
 
  private:
+  friend struct ConcurrentTestPeer;
+
   using Baton = concurrent::Baton;
   using Reserve = concurrent::Regions::Reserve;
 
@@ -138,7 +127,7 @@ class ConcurrentCollector {
           concurrent_workers(std::max(1, common.options.ConcurrentWorkers())),
           pool(std::max(parallel_workers, concurrent_workers)),
           cycle(common, pool) {
-      PauseLog::DescribeHeap(common.options, common.heap);
+      common.log.DescribeHeap();
       // No barrier marks cards, so any immortal slot may have been written.
       const heap::Extent immortals = common.heap.immortals().extent();
       common.heap.cards().MarkRange(
@@ -165,14 +154,11 @@ class ConcurrentCollector {
       requested_cause_ = nullptr;
       machinery().cycle.Begin(cause);
     } else {
-      StepWith(machinery_->concurrent_workers);
-      if (IsIdle()) ReturnMemory();
+      machinery_->cycle.Step(machinery_->concurrent_workers);
+      if (machinery_->cycle.phase() != Phase::kIdle) return;
+      ++ended_;
+      ReturnMemory();
     }
-  }
-
-  void StepWith(int workers) {
-    machinery_->cycle.Step(workers);
-    if (machinery_->cycle.phase() == Phase::kIdle) ++ended_;
   }
 
   void ReturnMemory() {
@@ -188,59 +174,44 @@ class ConcurrentCollector {
   // These need the world stopped as well.
 
   void Degenerate() {
-    common_.log.Degenerate([&] {
-      while (!IsIdle()) StepWith(machinery_->parallel_workers);
-    });
+    machinery_->cycle.Degenerate(machinery_->parallel_workers);
+    ++ended_;
   }
 
-  // Returns false if such collections have become futile.
-  bool CollectFull(const char* cause, Thoroughness thoroughness) {
+  void CollectFull(const char* cause, Thoroughness thoroughness) {
     const int64_t start = MonotonicNanoseconds();
     ++begun_;
     client_.ForEachMutator(
         [&](heap::MutatorState& mutator) { common_.regions.Retire(mutator); });
     common_.regions.BeginEra(concurrent::Regions::Era::kSettled);
     common_.regions.Forget();
-    PauseLog log(options_, heap_, common_.log.collections(), "Full", cause);
-    const bool clear_soft = thoroughness == Thoroughness::kLastResort;
+    LogEntry log = LogEntry::BeginPause(common_.log, "Full", cause);
     Compactor(heap_, client_, machinery().pool, machinery().parallel_workers)
-        .Run(thoroughness,
-             clear_soft ? evacuation::SoftReferences::kClear
-                        : evacuation::SoftReferences::kKeep,
-             log);
-    const bool is_useful = common_.heuristics.EndFull(
-        start, MonotonicNanoseconds(), common_.regions.allocated());
+        .Run(thoroughness, log);
+    last_resorts_.NoteFull(common_.heuristics.EndFull(
+        start, MonotonicNanoseconds(), common_.regions.allocated()));
     common_.regions.set_reserve(common_.heuristics.reserve());
     log.End(common_.heuristics.committed());
-    common_.log.EndFull(log.elapsed_nanoseconds());
     heap::AfterCollection(client_, {.free = heap_.capacity() - heap_.used(),
                                     .was_whole_heap = true});
     ++ended_;
     if (options_.verify) {
-      concurrent::Verifier<Client>(heap_, client_, common_.relocation,
-                                   "after a full collection")
-          .CheckGraph(false);
+      concurrent::Invariants<Client>(heap_, client_, common_.relocation,
+                                     "after a full collection")
+          .CheckGraph();
     }
-    return is_useful;
   }
 
-  // Tries ever more costly collections. Returns false if memory has run out.
   bool MakeRoom(Bytes size) {
-    const Bytes noticeable = heap_.capacity() / 50;
-    if (!IsIdle()) {
+    const auto finish_cycle = [&] {
+      if (IsIdle()) return false;
       Degenerate();
-      if (common_.regions.available() > noticeable && heap_.CanClaim(size)) {
-        return true;
-      }
-    }
-    const bool is_useful =
-        CollectFull("Allocation Failure", Thoroughness::kQuick);
-    if (is_useful && heap_.CanClaim(size)) return true;
-
-    const Bytes used = heap_.used();
-    CollectFull("Last Resort", Thoroughness::kLastResort);
-    return heap_.CanClaim(size) &&
-           (is_useful || used - heap_.used() > noticeable);
+      return common_.regions.available() > last_resorts_.noticeable();
+    };
+    return last_resorts_.MakeRoom(
+        size, finish_cycle, [&](const char* cause, Thoroughness thoroughness) {
+          CollectFull(cause, thoroughness);
+        });
   }
 
   // The rest is for mutators, and for the collector's own thread.
@@ -338,6 +309,7 @@ class ConcurrentCollector {
   heap::Heap& heap_ = common_.heap;
   Client& client_ = common_.client;
   const Options& options_ = common_.options;
+  LastResorts last_resorts_{heap_, options_};
   std::unique_ptr<Machinery> machinery_;
   // They count cycles and full collections.
   std::atomic<uint64_t> begun_ = 0;
@@ -345,7 +317,8 @@ class ConcurrentCollector {
   std::atomic<const char*> requested_cause_ = nullptr;
   std::atomic<uint64_t> stressed_allocations_ = 0;
 
-  IdleWatch idle_watch_{options_.idle_milliseconds * 1'000'000};
+  IdleWatch idle_watch_{options_.idle_milliseconds *
+                        kNanosecondsPerMillisecond};
   bool is_shrinking_ = false;
   // Spares the mutators a prompt for each buffer while a cycle is due.
   std::atomic<bool> is_woken_ = false;

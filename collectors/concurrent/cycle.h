@@ -4,26 +4,28 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "barriers/load_reference_rules.h"
 #include "base/function_ref.h"
+#include "collectors/common/collector_log.h"
 #include "collectors/common/reference_processor.h"
+#include "collectors/common/snapshot_marking.h"
 #include "collectors/concurrent/baton.h"
 #include "collectors/concurrent/client.h"
 #include "collectors/concurrent/collection_set.h"
-#include "collectors/concurrent/cycle_log.h"
 #include "collectors/concurrent/heuristics.h"
-#include "collectors/concurrent/marking.h"
+#include "collectors/concurrent/invariants.h"
 #include "collectors/concurrent/pacer.h"
 #include "collectors/concurrent/prefaulter.h"
 #include "collectors/concurrent/regions.h"
 #include "collectors/concurrent/relocation.h"
 #include "collectors/concurrent/updater.h"
-#include "collectors/concurrent/verifier.h"
 #include "evacuation/worker_pool.h"
 #include "heap/dependents.h"
+#include "heap/errands.h"
 #include "heap/heap.h"
 
 namespace tenon::collectors::concurrent {
@@ -52,7 +54,7 @@ struct Common {
   Pacer pacer{};
   Prefaulter prefaulter{heap};
   Baton baton{};
-  CycleLog log{options, heap};
+  CollectorLog log{options, heap};
 };
 
 // One cycle after another, as steps that the holder of the baton takes. Each is
@@ -74,7 +76,7 @@ class Cycle {
   Cycle(Common<C>& common, evacuation::WorkerPool& pool)
       : common_(common),
         pool_(pool),
-        marking_(heap_, client_, report_, pool),
+        marking_(heap_, client_, supervisor_, pool),
         set_(heap_, client_, relocation_) {}
 
   Phase phase() const { return phase_; }
@@ -82,9 +84,9 @@ class Cycle {
   // The snapshot is the heap in the pause. A thread's roots are marked before
   // it can change them, and from then on it keeps whatever it overwrites.
   void Begin(const char* cause) {
-    log_.BeginCycle(cause);
+    log_ = std::make_unique<LogEntry>(LogEntry::BeginCycle(common_.log, cause));
     heuristics_.BeginCycle(MonotonicNanoseconds(), regions_.allocated());
-    marking_.Begin(common_.options.deduplicate);
+    if (common_.options.deduplicate) marking_.Deduplicate();
     Pause(
         "Init Mark", "InitMark", [&] { regions_.CoverAll(); },
         [&] {
@@ -125,13 +127,23 @@ class Cycle {
     }
   }
 
+  // Takes all the steps that are left, with the world stopped.
+  void Degenerate(int workers) {
+    log_->Degenerate([&] {
+      while (phase_ != Phase::kIdle) Step(workers);
+    });
+  }
+
  private:
-  // What each worker does after a piece of work.
-  struct Report {
-    void operator()(Bytes work) const {
+  // Steers the workers, in marking and in the later phases alike.
+  struct Supervisor {
+    static constexpr bool kResumes = true;
+    bool ShouldGoOn() const { return !common.baton.ShouldYield(); }
+    void Report(Bytes work) const {
       common.pacer.Report(work);
       if (common.prefaulter.IsDue()) common.prefaulter.AdvanceSparingly();
     }
+
     Common<C>& common;
   };
 
@@ -140,7 +152,7 @@ class Cycle {
       VisitSharedRoots(RootUse::kMark,
                        [&](Slot* root) { relocation_.Keep(root); });
     }
-    if (marking_.Trace(workers_, common_.baton)) phase_ = Phase::kTraced;
+    if (marking_.Trace(workers_)) phase_ = Phase::kTraced;
   }
 
   // No thread is inside a barrier during a pause. So if nothing has been kept
@@ -149,7 +161,7 @@ class Cycle {
   // is taken again; that can happen only as often as there are weak referents.
   void EndMarking() {
     do {
-      if (!marking_.Trace(workers_, common_.baton)) return;
+      if (!marking_.Trace(workers_)) return;
     } while (heap::VisitCachedRoots(
         client_, heap::Marking::kConcurrent, rounds_++,
         [&](const Slot* root) { return IsMarked(root); },
@@ -171,7 +183,7 @@ class Cycle {
   // After the handshake no thread holds a dead object or class, so those can be
   // freed, and weak loads are plain again, as a finalizer needs them to be.
   void Clear() {
-    log_.EndPhase("Mark", heap_.used());
+    log_->EndPhase("Mark", heap_.used());
     ReferenceProcessor references(heap_, client_, marking_.crew());
     references.ProcessReferences();
     relocation_.set_reviving(false);
@@ -181,17 +193,18 @@ class Cycle {
     TurnBarriersOff();
     references.Enqueue();
     heap::ReleaseDependents(client_);
-    marking_.End();
-    Verify("after marking", [](Verifier<C>& v) { v.CheckGraph(true); });
+    Verify("after marking",
+           [](Invariants<C>& invariants) { invariants.CheckMarkedGraph(); });
     FreeDeadRegions();
-    log_.EndPhase("Process references and free dead regions", live_);
+    marking_.End();
+    log_->EndPhase("Process references and free dead regions", live_);
     phase_ = Phase::kCleared;
   }
 
   void FreeDeadRegions() {
     live_ = Bytes(0);
     for (const RegionIndex head : regions_.Covered()) {
-      const Bytes live = marking_.TakeLive(head);
+      const Bytes live = marking_.LiveIn(head);
       const heap::Region& region = heap_.region(head);
       live_ += live;
       if (live == Bytes(0)) {
@@ -246,14 +259,15 @@ class Cycle {
         if (uncopied_ != 0) {
           regions_.set_reserve(Bytes(uncopied_ -= live.count()));
         }
-        report_(live);
+        supervisor_.Report(live);
       });
     });
     if (!is_done) return;
     relocation_.CloseBuffers();
-    log_.EndPhase("Evacuate", copied_);
-    Verify("after evacuation",
-           [](Verifier<C>& v) { v.CheckStrongInvariant(); });
+    log_->EndPhase("Evacuate", copied_);
+    Verify("after evacuation", [](Invariants<C>& invariants) {
+      invariants.CheckStrongInvariant();
+    });
     PlanUpdate();
     phase_ = Phase::kUpdating;
   }
@@ -287,19 +301,20 @@ class Cycle {
       Updater<C> updater(heap_, client_, relocation_);
       for_each([&](size_t i) {
         updater.UpdateRegion(to_update_[i], !set_.members().empty());
-        report_(heap_.region_size());
+        supervisor_.Report(heap_.region_size());
       });
     });
     if (!is_done) return;
-    log_.EndPhase("Update references", heap_.region_size() * to_update_.size());
+    log_->EndPhase("Update references",
+                   heap_.region_size() * to_update_.size());
     phase_ = Phase::kUpdated;
   }
 
   // After the handshake no thread is reading a forwarding header.
   void End() {
-    Verify("after updating", [](Verifier<C>& v) {
-      v.CheckStrongInvariant();
-      v.CheckGraph(false);
+    Verify("after updating", [](Invariants<C>& invariants) {
+      invariants.CheckStrongInvariant();
+      invariants.CheckGraph();
     });
     TurnBarriersOff();
     for (const auto& member : set_.Dissolve()) {
@@ -313,7 +328,9 @@ class Cycle {
     regions_.set_reserve(heuristics_.reserve());
     heap::AfterCollection(client_, {.free = heap_.capacity() - heap_.used(),
                                     .was_whole_heap = true});
-    log_.EndCycle(heuristics_.committed(), common_.pacer.End());
+    const Pacer::Delays delays = common_.pacer.End();
+    log_->Pacing(delays.steps, delays.nanoseconds);
+    log_->End(heuristics_.committed());
     phase_ = Phase::kIdle;
   }
 
@@ -336,7 +353,7 @@ class Cycle {
 
   void Pause(const char* name, const char* reason, FunctionRef<void()> prepare,
              FunctionRef<void()> pause, Errand errand) {
-    log_.Pause(name, [&] {
+    log_->Pause(name, [&] {
       return heap::Pause(client_, reason, prepare, pause,
                          [&](heap::MutatorState& mutator) {
                            relocation_.Inform(mutator);
@@ -364,7 +381,7 @@ class Cycle {
     pool_.Run(workers_, [&](int) {
       work([&](const auto& body) {
         for (size_t i;
-             !common_.baton.ShouldYield() && (i = next_item_++) < count;) {
+             supervisor_.ShouldGoOn() && (i = next_item_++) < count;) {
           body(i);
         }
       });
@@ -376,11 +393,11 @@ class Cycle {
     common_.pacer.BeginPhase(regions_.allocated(), allowance, work);
   }
 
-  void Verify(const char* when, FunctionRef<void(Verifier<C>&)> check) {
+  void Verify(const char* when, FunctionRef<void(Invariants<C>&)> check) {
     if (!common_.options.verify) return;
     heap::WithWorldStopped(client_, "VerifyHeap", [&] {
-      Verifier<C> verifier(heap_, client_, relocation_, when);
-      check(verifier);
+      Invariants<C> invariants(heap_, client_, relocation_, when);
+      check(invariants);
     });
   }
 
@@ -390,12 +407,13 @@ class Cycle {
   Regions& regions_ = common_.regions;
   Relocation<C>& relocation_ = common_.relocation;
   Heuristics& heuristics_ = common_.heuristics;
-  CycleLog& log_ = common_.log;
   evacuation::WorkerPool& pool_;
-  const Report report_{common_};
-  Marking<C> marking_;
+  const Supervisor supervisor_{common_};
+  SnapshotMarking<C, Supervisor> marking_;
   CollectionSet<C> set_;
 
+  // Of the cycle under way, or else of the last.
+  std::unique_ptr<LogEntry> log_;
   Phase phase_ = Phase::kIdle;
   int workers_ = 1;
   int rounds_ = 0;

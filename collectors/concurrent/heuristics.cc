@@ -64,19 +64,11 @@ void Heuristics::EndCycle(int64_t now, Bytes allocated, Bytes live,
 }
 
 bool Heuristics::EndFull(int64_t start, int64_t now, Bytes allocated) {
-  constexpr int kMostFutile = 8;
-  const bool is_futile =
-      options_.gives_up_if_futile &&
-      heap_.capacity() - heap_.used() < heap_.capacity() / 50 &&
-      (now - start) * 10 > (now - last_full_) * 4;
-  last_full_ = now;
+  const int64_t since_last = now - std::exchange(last_full_, now);
   last_ = {now, allocated};
   live_ = heap_.used();
   Plan();
-  futile_collections_ = is_futile ? futile_collections_ + 1 : 0;
-  if (futile_collections_ < kMostFutile) return true;
-  futile_collections_ = 0;
-  return false;
+  return (now - start) * 10 > since_last * 4;
 }
 
 void Heuristics::Plan() {

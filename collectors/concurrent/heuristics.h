@@ -47,7 +47,7 @@ class Heuristics {
 
   void BeginCycle(int64_t now, Bytes allocated);
   void EndCycle(int64_t now, Bytes allocated, Bytes live, Bytes copied);
-  // Returns false if full collections have become futile.
+  // Returns whether full collections leave the program too little of the time.
   [[nodiscard]] bool EndFull(int64_t start, int64_t now, Bytes allocated);
 
  private:
@@ -71,7 +71,6 @@ class Heuristics {
   Bytes need_;
   Bytes live_;
   int64_t last_full_ = 0;
-  int futile_collections_ = 0;
 };
 
 }  // namespace tenon::collectors::concurrent

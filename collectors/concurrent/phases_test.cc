@@ -73,7 +73,9 @@ class Phases : public testing::Test,
     Store(Referent(field), referent);
   }
   Slot* Referent(size_t field) const { return SlotOf(Load(Field(field)), 0); }
-  void AdvanceTo(Phase phase) { collector.AdvanceTo(phase); }
+  void AdvanceTo(Phase phase) {
+    ConcurrentTestPeer::AdvanceTo(collector, phase);
+  }
 
   Lines lines_;
 };

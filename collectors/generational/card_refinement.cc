@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/check.h"
+#include "collectors/common/collector_log.h"
 
 namespace tenon::collectors {
 
@@ -128,7 +129,7 @@ void CardRefinement::SweepWith(HasYoung has_young) {
   }
   if (options_.detail_log.enabled()) {
     options_.detail_log.Info("gc,refine", "Refined %zu cards %.3fms",
-                             cards.load(), static_cast<double>(took) / 1e6);
+                             cards.load(), Milliseconds(took));
   }
 }
 

@@ -25,7 +25,7 @@ class Chores {
         options_(options),
         generations_(generations),
         refinement_(refinement),
-        idle_(options.idle_milliseconds * kMillisecond),
+        idle_(options.idle_milliseconds * kNanosecondsPerMillisecond),
         caretaker_(
             [](void* self) { return static_cast<Chores*>(self)->Round(); },
             this) {}
@@ -42,9 +42,6 @@ class Chores {
   void Stop() { caretaker_.Stop(); }
 
  private:
-  static constexpr int64_t kMillisecond = 1'000'000;
-  static constexpr int64_t kSecond = 1000 * kMillisecond;
-
   bool MayRefine() {
     return options_.concurrent_workers != 0 && refinement_.MayBecomeDue();
   }
@@ -63,8 +60,8 @@ class Chores {
     }
     const double wait = std::max(options_.pause_goal_nanoseconds() / 8,
                                  generations_.NanosecondsLeft() / 16);
-    return static_cast<int64_t>(
-        std::clamp<double>(wait, kMillisecond, kSecond));
+    return static_cast<int64_t>(std::clamp<double>(
+        wait, kNanosecondsPerMillisecond, kNanosecondsPerSecond));
   }
 
   int64_t TendIdleHeap() {
@@ -76,11 +73,11 @@ class Chores {
       if (wait == INT64_MAX && options_.idle_milliseconds != 0 &&
           generations_.usage().committed >=
               options_.initial_heap_size + IdleWatch::kWorthwhile) {
-        return options_.idle_milliseconds * kMillisecond;
+        return options_.idle_milliseconds * kNanosecondsPerMillisecond;
       }
       if (wait > 0) return wait;
     } else if (collector_.is_marking_or_scrubbing()) {
-      return 10 * kMillisecond;
+      return 10 * kNanosecondsPerMillisecond;
     }
     if (collector_.StepWhileIdle(!collections_so_far_)) {
       collections_so_far_ = generations_.collections();

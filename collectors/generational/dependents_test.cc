@@ -95,8 +95,7 @@ class Dependents : public testing::TestWithParam<bool> {
   void Mark() {
     if (!GetParam()) return runtime_.Full();
     runtime_.collector.HastenMarking("Test");
-    while (runtime_.collector.old_phase() !=
-           OldCycle<OwningClient>::Phase::kIdle) {
+    while (runtime_.old_phase() != OldCycle<OwningClient>::Phase::kIdle) {
       runtime_.Young();
     }
   }

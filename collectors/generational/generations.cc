@@ -1,7 +1,6 @@
 #include "collectors/generational/generations.h"
 
 #include <algorithm>
-#include <cinttypes>
 #include <cstring>
 
 #include "base/mutex.h"
@@ -18,23 +17,16 @@ using Inline = heap::MutatorAllocator::Inline;
 Generations::Generations(heap::Heap& heap, const Options& options)
     : heap_(heap),
       options_(options),
+      log_(options, heap),
+      last_resorts_(heap, options),
       policy_(options, heap.capacity()),
       allocator_(heap, options.stress_interval != 0 ? Inline::kNever
                                                     : Inline::kAllowed),
       survivor_space_(heap, heap::RegionKind::kSurvivor),
       old_space_(heap, heap::RegionKind::kOld),
       last_pause_end_(MonotonicNanoseconds()) {
-  PauseLog::DescribeHeap(options, heap);
+  log_.DescribeHeap();
   OpenEden();
-}
-
-Usage Generations::usage() const {
-  const Bytes used = heap_.used();
-  return {.used = used,
-          .committed = std::max(used, committed_.load()),
-          .max = heap_.capacity(),
-          .collections = collections(),
-          .pause_nanoseconds = pause_nanoseconds_};
 }
 
 IdleWatch::Reading Generations::ReadActivity() {
@@ -107,22 +99,21 @@ void Generations::UpdateLeaves(
   if (leaves_) leaves_->Update(pool(), WorkersFor(heap_.used()), place_of);
 }
 
-PauseLog Generations::BeginPause(const char* kind, const char* cause,
+LogEntry Generations::BeginPause(const char* kind, const char* cause,
                                  int64_t start) {
   before_ = Census::Of(heap_);
-  return {options_, heap_, next_id_++, kind, cause, start};
+  return LogEntry::BeginPause(log_, kind, cause, start);
 }
 
 void Generations::AtMarkingStart() {
   policy_.AtMarkingStart();
-  cycle_ = {.id = next_id_++, .start = 0};
+  cycle_ = {.id = log_.TakeId(), .start = 0};
 }
 
 void Generations::EndConcurrentWork() {
   if (!cycle_) return;
-  options_.log.Info(
-      "gc", "GC(%" PRIu64 ") Concurrent Mark Cycle %.3fms", cycle_->id,
-      static_cast<double>(MonotonicNanoseconds() - cycle_->start) / 1e6);
+  log_.Line(cycle_->id, "Concurrent Mark Cycle %.3fms",
+            Milliseconds(MonotonicNanoseconds() - cycle_->start));
   cycle_.reset();
 }
 
@@ -137,7 +128,7 @@ evacuation::Plan Generations::BeginYoung() {
               static_cast<uint32_t>(options_.evacuation_failure_interval)};
 }
 
-void Generations::EndYoung(const PauseLog& log, Bytes collected,
+void Generations::EndYoung(const LogEntry& log, Bytes collected,
                            const evacuation::Outcome& outcome, Bytes reserve,
                            int64_t lent, bool is_early) {
   const int64_t pause = log.elapsed_nanoseconds();
@@ -153,43 +144,25 @@ void Generations::EndYoung(const PauseLog& log, Bytes collected,
   EndPause(log, outcome.failed != Bytes(0));
   if (cycle_ && cycle_->start == 0) {
     cycle_->start = last_pause_end_;
-    options_.log.Info("gc", "GC(%" PRIu64 ") Concurrent Mark Cycle",
-                      cycle_->id);
+    log_.Line(cycle_->id, "Concurrent Mark Cycle");
   }
 }
 
-void Generations::EndFull(const PauseLog& log,
+void Generations::EndFull(const LogEntry& log,
                           std::optional<heap::RegionIndex> open_region) {
   CloseOldRegions();
   if (open_region) old_space_.Resume(*open_region);
   EndOld();
   OpenEden();
 
-  constexpr size_t kFutileShare = 50;
   const int64_t pause = log.elapsed_nanoseconds();
-  const bool mostly_paused =
-      MonotonicNanoseconds() - last_pause_end_ - pause < pause / 10;
-  futile_collections_ = mostly_paused && heap_.capacity() - heap_.used() <
-                                             heap_.capacity() / kFutileShare
-                            ? futile_collections_ + 1
-                            : 0;
+  const int64_t ran = MonotonicNanoseconds() - last_pause_end_ - pause;
+  last_resorts_.NoteFull(/*has_starved_program=*/ran < pause / 10);
   EndPause(log, false);
 }
 
 void Generations::EndCardSwap(int64_t start) {
-  const int64_t pause = MonotonicNanoseconds() - start;
-  pause_nanoseconds_ += pause;
-  options_.log.Info("gc", "GC(%" PRIu64 ") Pause Swap Cards %.3fms", next_id_++,
-                    static_cast<double>(pause) / 1e6);
-}
-
-bool Generations::GiveUpIfFutile() {
-  constexpr int kPatience = 8;
-  if (futile_collections_ < kPatience || !options_.gives_up_if_futile) {
-    return false;
-  }
-  futile_collections_ = 0;
-  return true;
+  log_.BarePause(log_.TakeId(), "Swap Cards", MonotonicNanoseconds() - start);
 }
 
 void Generations::OpenEden(Bytes reserve) {
@@ -201,7 +174,7 @@ void Generations::OpenEden(Bytes reserve) {
   committed_ = policy_.Footprint(census);
 }
 
-void Generations::EndPause(const PauseLog& log, bool evacuation_failed) {
+void Generations::EndPause(const LogEntry& log, bool evacuation_failed) {
   written_ = heap_.CountWritten();
   if (options_.detail_log.enabled()) {
     const Census after = Census::Of(heap_);
@@ -214,10 +187,8 @@ void Generations::EndPause(const PauseLog& log, bool evacuation_failed) {
     log.Regions("Humongous", before_.humongous, after.humongous);
     if (leaves_) log.Duplicates(leaves_->Sum());
   }
-  pause_nanoseconds_ += log.elapsed_nanoseconds();
   log.End(usage().committed, evacuation_failed);
   last_pause_end_ = MonotonicNanoseconds();
-  ++collections_;
 }
 
 void Generations::PoisonFreed() {

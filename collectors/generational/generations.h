@@ -8,7 +8,8 @@
 
 #include "base/units.h"
 #include "collectors/common/caretaker.h"
-#include "collectors/common/pause_log.h"
+#include "collectors/common/collector_log.h"
+#include "collectors/compaction/last_resorts.h"
 #include "collectors/generational/generation_policy.h"
 #include "collectors/generational/old_regions.h"
 #include "collectors/options.h"
@@ -28,15 +29,14 @@ class Generations {
 
   // These may be called at any time.
   heap::MutatorAllocator& allocator() { return allocator_; }
-  uint64_t collections() const {
-    return collections_.load(std::memory_order_acquire);
-  }
-  Usage usage() const;
+  uint64_t collections() const { return log_.collections(); }
+  Usage usage() const { return log_.usage(committed_); }
   IdleWatch::Reading ReadActivity();
   // Until eden is full, at the pace at which it has been filling.
   double NanosecondsLeft();
 
   // The rest needs the world stopped.
+  LastResorts& last_resorts() { return last_resorts_; }
   evacuation::WorkerPool& pool();
   // As many as a collection of `size` bytes can keep busy.
   int WorkersFor(Bytes size);
@@ -54,7 +54,7 @@ class Generations {
   // null.
   void UpdateLeaves(FunctionRef<heap::Offset(heap::Offset)> place_of);
 
-  PauseLog BeginPause(const char* kind, const char* cause, int64_t start);
+  LogEntry BeginPause(const char* kind, const char* cause, int64_t start);
   // For the log: the concurrent phases of a cycle, if any, are over.
   void EndConcurrentWork();
   evacuation::Plan BeginYoung();
@@ -66,10 +66,10 @@ class Generations {
   void EndOld(std::optional<Bytes> kept_by_marking = {});
   // `reserve` is what the next pause will copy from old regions. The time
   // that this one `lent` to the old cycle says nothing about the young one.
-  void EndYoung(const PauseLog& log, Bytes collected,
+  void EndYoung(const LogEntry& log, Bytes collected,
                 const evacuation::Outcome& outcome, Bytes reserve, int64_t lent,
                 bool is_early);
-  void EndFull(const PauseLog& log,
+  void EndFull(const LogEntry& log,
                std::optional<heap::RegionIndex> open_region);
 
   // Counts and logs the pause that began at `start`, which collects nothing.
@@ -78,10 +78,6 @@ class Generations {
   // Right after a collection, gives back all that an idle program can spare.
   void Shrink();
 
-  // Whether full collections keep following each other and freeing next to
-  // nothing. Running out of memory is then kinder than going on.
-  bool GiveUpIfFutile();
-
   // Overwrites what the last collection freed, so that a stale reference fails.
   void PoisonFreed();
 
@@ -89,10 +85,12 @@ class Generations {
   using Census = GenerationPolicy::Census;
 
   void OpenEden(Bytes reserve = Bytes(0));
-  void EndPause(const PauseLog& log, bool evacuation_failed);
+  void EndPause(const LogEntry& log, bool evacuation_failed);
 
   heap::Heap& heap_;
   const Options& options_;
+  CollectorLog log_;
+  LastResorts last_resorts_;
   GenerationPolicy policy_;
   heap::MutatorAllocator allocator_;
   heap::Space survivor_space_;
@@ -106,15 +104,11 @@ class Generations {
     uint64_t id;
     int64_t start;
   };
-  uint64_t next_id_ = 0;
   std::optional<Cycle> cycle_;
   // As the pause began.
   Census before_;
 
   std::atomic<int64_t> last_pause_end_;
-  int futile_collections_ = 0;
-  std::atomic<uint64_t> collections_ = 0;
-  std::atomic<int64_t> pause_nanoseconds_ = 0;
   std::atomic<Bytes> committed_;
   // As the last pause ended.
   std::atomic<Bytes> written_;

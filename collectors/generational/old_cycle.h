@@ -9,17 +9,15 @@
 #include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "base/function_ref.h"
 #include "base/mutex.h"
 #include "collectors/common/background_task.h"
 #include "collectors/common/marking_end.h"
+#include "collectors/common/snapshot_marking.h"
 #include "collectors/generational/old_regions.h"
 #include "collectors/generational/scrubber.h"
-#include "collectors/generational/snapshot_marker.h"
 #include "evacuation/plan.h"
-#include "evacuation/tracer.h"
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/dependents.h"
@@ -118,9 +116,8 @@ class OldCycle {
       }
     }
     SetState(State::kMarking);
-    crew_ = std::make_unique<Crew>(pool_);
-    crew_->Begin(pool_.size(), evacuation::SoftReferences::kKeep, heap_,
-                 client_, task_);
+    marking_ =
+        std::make_unique<Marking>(heap_, client_, Supervisor{task_}, pool_);
     phase_ = Phase::kMarking;
 
     const heap::Roots roots(heap_, client_);
@@ -153,15 +150,13 @@ class OldCycle {
   void Remark(const OldRegions::Limits& limits) {
     task_.Poll();
     Mark();
-    EndMarking(heap_, client_, *crew_, heap::Marking::kConcurrent);
+    EndMarking(heap_, client_, marking_->crew(), heap::Marking::kConcurrent);
     SetState(State::kComplete);
     const auto marked = [this](heap::RegionIndex region) {
-      Bytes sum;
-      for (const auto& marker : crew_->workers()) sum += marker->LiveIn(region);
-      return sum;
+      return marking_->LiveIn(region);
     };
     regions_ = std::make_unique<OldRegions>(heap_, marked, limits);
-    crew_.reset();
+    marking_.reset();
     next_to_scrub_ = 0;
     phase_ = Phase::kScrubbing;
   }
@@ -183,15 +178,23 @@ class OldCycle {
       heap_.marks().Drain({heap_.BeginOf(i), limit}, [](heap::Offset) {});
     }
     SetState(State::kNone);
-    crew_.reset();
+    marking_.reset();
     regions_.reset();
     phase_ = Phase::kIdle;
   }
 
  private:
-  using Crew = evacuation::Crew<SnapshotMarker<Client>>;
-  using State = heap::Snapshot::State;
+  // The markers wait while a pause holds the task, and stop only for good.
+  struct Supervisor {
+    static constexpr bool kResumes = false;
+    bool ShouldGoOn() const { return task.ShouldGoOn(); }
+    static void Report(Bytes) {}
 
+    const BackgroundTask& task;
+  };
+
+  using Marking = SnapshotMarking<Client, Supervisor>;
+  using State = heap::Snapshot::State;
   using Slot = Client::Slot;
 
   void Keep(const Slot* slot) {
@@ -228,23 +231,7 @@ class OldCycle {
     Scrub(pool_, [this] { return task_.ShouldGoOn(); });
   }
 
-  void Mark() {
-    for (std::vector<heap::Offset> kept;
-         task_.ShouldGoOn() && !(kept = heap_.snapshot().TakeKept()).empty();) {
-      constexpr size_t kBatch = 64;
-      evacuation::Claimer batches;
-      batches.Reset(AlignUp(kept.size(), kBatch) / kBatch);
-      crew_->Trace([&](SnapshotMarker<Client>& marker) {
-        batches.ForEachClaimed([&](size_t batch) {
-          for (size_t i = batch * kBatch;
-               i < std::min(kept.size(), (batch + 1) * kBatch); ++i) {
-            marker.VisitMarked(kept[i]);
-          }
-          marker.Drain();
-        });
-      });
-    }
-  }
+  void Mark() { marking_->Trace(pool_.size()); }
 
   // A region that has been claimed is finished, so this can stop and go on.
   void Scrub(evacuation::WorkerPool& pool, FunctionRef<bool()> should_go_on) {
@@ -264,7 +251,7 @@ class OldCycle {
   Phase phase_ = Phase::kIdle;
 
   // While marking.
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<Marking> marking_;
   // From the remark on.
   std::unique_ptr<OldRegions> regions_;
   std::atomic<size_t> next_to_scrub_ = 0;

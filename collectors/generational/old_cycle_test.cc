@@ -47,7 +47,7 @@ TEST(OldCycle, AFullCollectionTakesItsPlaceWhenItIsTurnedOff) {
   runtime.Full();
   runtime.SetRoot(0, {});
   runtime.collector.HastenMarking("Test");
-  EXPECT_EQ(runtime.collector.old_phase(), OldCycle<Client>::Phase::kIdle);
+  EXPECT_EQ(runtime.old_phase(), OldCycle<Client>::Phase::kIdle);
   EXPECT_EQ(runtime.heap->used(), Bytes(0));
 }
 
@@ -60,10 +60,10 @@ class OldCycleTest : public testing::Test {
   void BeginMarking() {
     runtime_.Full();
     runtime_.Young();
-    ASSERT_EQ(runtime_.collector.old_phase(), Phase::kMarking);
+    ASSERT_EQ(runtime_.old_phase(), Phase::kMarking);
   }
   void FinishCycle() {
-    while (runtime_.collector.old_phase() != Phase::kIdle) runtime_.Young();
+    while (runtime_.old_phase() != Phase::kIdle) runtime_.Young();
   }
 
   Runtime runtime_{{.max_heap_size = MiB(16),
@@ -127,7 +127,7 @@ TEST_F(OldCycleTest, AFullCollectionMayComeInAnyPhase) {
   for (const Phase phase :
        {Phase::kMarking, Phase::kScrubbing, Phase::kMixed}) {
     BeginMarking();
-    while (runtime_.collector.old_phase() != phase) runtime_.Young();
+    while (runtime_.old_phase() != phase) runtime_.Young();
   }
   BeginMarking();
   FinishCycle();

@@ -17,6 +17,26 @@
 #include "collectors/options.h"
 #include "heap/testing/fake_client.h"
 
+namespace tenon::collectors {
+
+struct ConcurrentTestPeer {
+  // With no concurrent workers: the calling mutator takes the cycle on to
+  // `phase`, where it stays until it is moved on or memory runs out.
+  template <typename Client>
+  static void AdvanceTo(ConcurrentCollector<Client>& collector,
+                        concurrent::Phase phase) {
+    using concurrent::Baton;
+    collector.client_.WhileSafe([&] {
+      const Baton::Hold hold(collector.common_.baton, Baton::Claim::kRequest);
+      do {
+        collector.Step("Test");
+      } while (collector.machinery().cycle.phase() != phase);
+    });
+  }
+};
+
+}  // namespace tenon::collectors
+
 namespace tenon::collectors::concurrent {
 
 // The fake client with threads. Its `roots` are the shared ones.

@@ -15,6 +15,19 @@
 
 namespace tenon::collectors {
 
+// What only tests ask of the collector.
+struct GenerationalTestPeer {
+  template <typename Client>
+  static void CollectYoung(GenerationalCollector<Client>& collector) {
+    collector.client_.WithWorldStopped([&] { collector.CollectYoung("Test"); });
+  }
+  // When no pause is under way.
+  template <typename Client>
+  static auto OldPhase(const GenerationalCollector<Client>& collector) {
+    return collector.old_phase();
+  }
+};
+
 // A heap, a collector and barriers, assembled for the fake client. An Offset is
 // valid until the next allocation.
 template <typename Client,
@@ -90,8 +103,9 @@ struct FakeRuntime {
     return heap->RegionOf(object).kind;
   }
 
-  void Young() { collector.CollectYoungOnly("Test"); }
+  void Young() { GenerationalTestPeer::CollectYoung(collector); }
   void Full() { collector.Collect("Test"); }
+  auto old_phase() const { return GenerationalTestPeer::OldPhase(collector); }
 
   Options options;
   std::unique_ptr<heap::Heap> heap;
