@@ -47,7 +47,6 @@ constexpr Accessor kAccessors[] = {
     {"fileEncoding", "file.encoding"},
     {"javaHome", "java.home"},
     {"javaLocaleUseOldISOCodes", "java.locale.useOldISOCodes"},
-    {"jnuCharset", "sun.jnu.encoding"},
     {"jnuEncoding", "sun.jnu.encoding"},
     {"nativeEncoding", "native.encoding"},
     {"osArch", "os.arch"},
