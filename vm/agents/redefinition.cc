@@ -19,7 +19,7 @@
 #include "vm/classes/verification.h"
 #include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
-#include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
@@ -32,10 +32,6 @@ namespace {
 
 using classfile::ByteSpan;
 using classfile::ClassFile;
-
-constinit KnownField<Ref> protection_domain("java/lang/Class",
-                                            "protectionDomain");
-constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
 
 // Keeps other threads from redefining the classes. One lock for all would be
 // held while transformers run, and they may wait for anything.
@@ -94,7 +90,7 @@ jvmtiError Fail(const Class& klass, jvmtiError error,
 }
 
 jvmtiError FailWithException(Thread& thread, const Class& klass) {
-  const Ref message = message_field.Get(thread.exception);
+  const Ref message = known::throwable_message.Get(thread.exception);
   return Fail(klass,
               IsPending(thread, Throwable::kOutOfMemoryError)
                   ? JVMTI_ERROR_OUT_OF_MEMORY
@@ -149,7 +145,7 @@ jvmtiError MakeCandidate(Thread& thread, const Redefinition& request,
                          Candidate& candidate) {
   Class& klass = *request.klass;
   const bool is_retransformation = request.bytes.empty();
-  const Local domain(thread, protection_domain.Get(MirrorOf(&klass)));
+  const Local domain(thread, known::class_domain.Get(MirrorOf(&klass)));
   const std::string original = is_retransformation ? OriginalOf(klass) : "";
   const ClassDefinition definition = {
       .loader = klass.loader,

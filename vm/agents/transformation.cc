@@ -11,6 +11,7 @@
 #include "vm/classes/class_filter.h"
 #include "vm/core/loader.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 
 namespace tenon::vm::agents {
 namespace {
@@ -18,8 +19,6 @@ namespace {
 constinit KnownMethod transformed_by_agent("jdk/internal/module/Modules",
                                            "transformedByAgent",
                                            "(Ljava/lang/Module;)V");
-constinit KnownField<Ref> application_loader("jdk/internal/loader/ClassLoaders",
-                                             "APP_LOADER");
 
 }  // namespace
 
@@ -80,7 +79,7 @@ bool LetModuleReadAgents(Thread& thread, const Loader& loader,
   // in their turn, and run before it is done.
   bool is_news = false;
   for (const Loader* home :
-       {BootLoader(), LoaderOf(application_loader.GetStatic())}) {
+       {BootLoader(), LoaderOf(known::app_loader.GetStatic())}) {
     const modules::ModuleEntry& unnamed = home->modules->unnamed_module();
     is_news |= !module->Reads(unnamed);
     TheModuleGraph().AddReads(*module, &unnamed);

@@ -13,6 +13,7 @@
 #include "vm/core/string_chars.h"
 #include "vm/core/symbols.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/method_types.h"
 
 namespace tenon::vm::archive {
@@ -20,8 +21,6 @@ namespace {
 
 constinit KnownField<int32_t> member_flags("java/lang/invoke/MemberName",
                                            "flags");
-constinit KnownField<Ref> protection_domain("java/lang/Class",
-                                            "protectionDomain");
 
 struct OfferedLambda {
   const Class* caller;
@@ -88,7 +87,7 @@ Class* FindLambda(Thread& thread, Class* caller, Ref name, Ref factory_type,
 
   Class* host = NestHostOf(thread, caller);
   if (host == nullptr) return nullptr;
-  const Local domain(thread, protection_domain.Get(MirrorOf(caller)));
+  const Local domain(thread, known::class_domain.Get(MirrorOf(caller)));
   Class* proxy = DefineClass(thread, {.loader = caller->loader,
                                       .name = lambda->file->name,
                                       .bytes = lambda->file->bytes,

@@ -11,6 +11,7 @@
 #include "vm/core/reference_slots.h"
 #include "vm/core/special_accesses.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm::archive {
@@ -30,9 +31,6 @@ constinit MetadataField metadata_fields[] = {
     {KnownClass("java/lang/invoke/MemberName"), pinned::kMemberTarget},
     {KnownClass("java/lang/invoke/MemberName"), pinned::kMemberSelector},
 };
-
-constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
-constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
 
 class HeapCopier {
  public:
@@ -92,9 +90,9 @@ class HeapCopier {
   void Copy(Ref object) {
     // A backtrace names methods in a form that cannot be relocated.
     if (known::throwable.HasInstance(object) &&
-        backtrace_depth.Get(object) != 0) {
-      backtrace.Set(object, nullptr);
-      backtrace_depth.Set(object, 0);
+        known::backtrace_depth.Get(object) != 0) {
+      known::backtrace.Set(object, nullptr);
+      known::backtrace_depth.Set(object, 0);
     }
     const size_t start = section_.bytes.size();
     section_.bytes.append(object.address().As<char>(),

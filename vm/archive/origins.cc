@@ -10,13 +10,13 @@
 #include "absl/strings/strip.h"
 #include "vm/archive/class_path.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
 
 namespace tenon::vm::archive {
 namespace {
 
-constinit KnownField<Ref> class_domain("java/lang/Class", "protectionDomain");
 constinit KnownField<Ref> domain_source("java/security/ProtectionDomain",
                                         "codesource");
 constinit KnownField<Ref> source_url("java/security/CodeSource", "location");
@@ -68,7 +68,7 @@ void AddOpenJars(std::vector<std::string>& jars) {
 std::string Origins::FileOf(Class& klass) {
   Ref step = klass.mirror->Get();
   for (KnownField<Ref>* field :
-       {&class_domain, &domain_source, &source_url, &url_file}) {
+       {&known::class_domain, &domain_source, &source_url, &url_file}) {
     step = field->Get(step);
     if (!step) return "";
   }

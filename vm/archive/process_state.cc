@@ -9,6 +9,7 @@
 #include "vm/core/class_table.h"
 #include "vm/core/loader.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
@@ -72,7 +73,6 @@ constexpr std::string_view kUnarchivable[] = {
     "sun/nio/fs/NativeBuffer",
 };
 
-constinit KnownField<Ref> app_loader(kLoaders, "APP_LOADER");
 constinit KnownField<Ref> boot_loader(kLoaders, "BOOT_LOADER");
 constinit KnownField<Ref> loader_class_path(
     "jdk/internal/loader/BuiltinClassLoader", "ucp");
@@ -136,31 +136,32 @@ bool HasProperty(std::string_view prefix) {
 void EditModules(Thread& thread) {
   constexpr const char* kOfLayer = "(Ljava/lang/ModuleLayer;)V";
   const Local layer(thread, KnownField<Ref>(kSystem, "bootLayer").GetStatic());
-  const auto edit = [&](const char* method) {
-    if (thread.has_exception()) return;
-    KnownMethod(kBootstrap, method, kOfLayer).Call(thread, layer);
+  const auto edit = [&](KnownMethod step) {
+    if (!thread.has_exception()) step.Call(thread, layer);
   };
-  const auto recompute = [&](const char* field, const char* method,
-                             const char* descriptor) {
-    if (thread.has_exception()) return;
-    KnownField<Ref>(kBootstrap, field)
-        .SetStatic(
-            KnownMethod(kBootstrap, method, descriptor).Call<Ref>(thread));
+  const auto recompute = [&](KnownField<Ref> field, KnownMethod step) {
+    if (!thread.has_exception()) field.SetStatic(step.Call<Ref>(thread));
   };
-  if (HasProperty("jdk.module.addreads.")) edit("addExtraReads");
+  if (HasProperty("jdk.module.addreads.")) {
+    edit(KnownMethod(kBootstrap, "addExtraReads", kOfLayer));
+  }
   if (HasProperty("jdk.module.addexports.") ||
       HasProperty("jdk.module.addopens.")) {
-    edit("addExtraExportsAndOpens");
+    edit(KnownMethod(kBootstrap, "addExtraExportsAndOpens", kOfLayer));
   }
   if (HasProperty("jdk.module.illegal.native.access")) {
-    recompute("ILLEGAL_NATIVE_ACCESS", "addIllegalNativeAccess",
-              "()Ljdk/internal/module/ModuleBootstrap$IllegalNativeAccess;");
+    recompute(
+        KnownField<Ref>(kBootstrap, "ILLEGAL_NATIVE_ACCESS"),
+        KnownMethod(
+            kBootstrap, "addIllegalNativeAccess",
+            "()Ljdk/internal/module/ModuleBootstrap$IllegalNativeAccess;"));
   }
   if (HasProperty("jdk.module.enable.native.access.") ||
       HasProperty("sun.java.launcher.mode")) {
-    recompute("USER_NATIVE_ACCESS_MODULES", "decodeEnableNativeAccess",
-              "()Ljava/util/Set;");
-    edit("addEnableNativeAccess");
+    recompute(KnownField<Ref>(kBootstrap, "USER_NATIVE_ACCESS_MODULES"),
+              KnownMethod(kBootstrap, "decodeEnableNativeAccess",
+                          "()Ljava/util/Set;"));
+    edit(KnownMethod(kBootstrap, "addEnableNativeAccess", kOfLayer));
   }
   if (HasProperty("jdk.module.addmods.") && !thread.has_exception()) {
     KnownMethod(kBootstrap, "addModules", "()Ljava/util/Set;").Call(thread);
@@ -190,7 +191,9 @@ bool MustNotBeArchived(const Class* klass) {
   return IsOrExtends(klass, kUnarchivable) || IsLeftToEachRun(klass);
 }
 
-void DropClassPath() { loader_class_path.Set(app_loader.GetStatic(), nullptr); }
+void DropClassPath() {
+  loader_class_path.Set(known::app_loader.GetStatic(), nullptr);
+}
 
 bool ScrubProcessState(Thread& thread) {
   const Local libraries(
@@ -241,7 +244,8 @@ bool ResumeModuleSystem(Thread& thread) {
   java_home.SetStatic(
       KnownField<Ref>("jdk/internal/util/StaticProperty", "JAVA_HOME")
           .GetStatic());
-  if (!SetClassPath(thread, app_loader, "java.class.path", /*is_boot=*/false) ||
+  if (!SetClassPath(thread, known::app_loader, "java.class.path",
+                    /*is_boot=*/false) ||
       (!class_options().boot_append_path.empty() &&
        !SetClassPath(thread, boot_loader, kAppended, /*is_boot=*/true))) {
     return false;

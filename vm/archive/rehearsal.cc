@@ -17,6 +17,7 @@
 #include "vm/interpreter/prelinking.h"
 #include "vm/interpreter/prepare.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
 
 namespace tenon::vm::archive {
@@ -31,10 +32,7 @@ constexpr std::string_view kPureBootstraps[] = {
     "java/lang/invoke/StringConcatFactory", "java/lang/runtime/ObjectMethods",
     "java/lang/runtime/SwitchBootstraps"};
 
-constexpr const char* kLoaders = "jdk/internal/loader/ClassLoaders";
 constexpr const char* kBuiltin = "jdk/internal/loader/BuiltinClassLoader";
-constinit KnownField<Ref> platform_loader(kLoaders, "PLATFORM_LOADER");
-constinit KnownField<Ref> app_loader(kLoaders, "APP_LOADER");
 constinit KnownMethod find_loaded_module(
     kBuiltin, "findLoadedModule",
     "(Ljava/lang/String;)"
@@ -128,7 +126,8 @@ class Rehearsal {
   // from Java.
   Class* LoadFromUpperModule(std::string_view name) {
     const Symbol* package_name = Intern(classfile::PackageOf(name));
-    for (KnownField<Ref>* field : {&platform_loader, &app_loader}) {
+    for (KnownField<Ref>* field :
+         {&known::platform_loader, &known::app_loader}) {
       Loader* loader = LoaderOf(field->GetStatic());
       const modules::PackageEntry* package =
           loader->modules->FindPackage(package_name);

@@ -11,13 +11,12 @@
 #include "vm/core/reference_slots.h"
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm::archive {
 namespace {
 
-constinit KnownField<Ref> platform_loader("jdk/internal/loader/ClassLoaders",
-                                          "PLATFORM_LOADER");
 constinit KnownMethod new_loader(
     "jdk/internal/loader/BuiltinClassLoader", "<init>",
     "(Ljava/lang/String;Ljdk/internal/loader/BuiltinClassLoader;"
@@ -96,8 +95,9 @@ void Unlist(Loader& loader) {
 }  // namespace
 
 Loader* NewStandInLoader(Thread& thread, const Loader* parent) {
-  const Local above(thread, parent != nullptr ? parent->java_object()
-                                              : platform_loader.GetStatic());
+  const Local above(thread, parent != nullptr
+                                ? parent->java_object()
+                                : known::platform_loader.GetStatic());
   const Ref object = new_loader.New(thread, nullptr, above, nullptr);
   if (!object) return nullptr;
   Loader* loader = LoaderOf(object);

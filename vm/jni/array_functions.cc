@@ -11,6 +11,7 @@
 #include "vm/jni/function_table.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/steps.h"
 
 namespace tenon::vm::jni {
@@ -19,7 +20,6 @@ namespace {
 constinit KnownClass direct_buffer("sun/nio/ch/DirectBuffer");
 constinit KnownMethod new_direct_byte_buffer("java/nio/DirectByteBuffer",
                                              "<init>", "(JJ)V");
-constinit KnownField<int64_t> buffer_address("java/nio/Buffer", "address");
 constinit KnownField<int32_t> buffer_capacity("java/nio/Buffer", "capacity");
 
 bool CheckIndex(Thread& thread, Ref array, jsize index) {
@@ -177,7 +177,7 @@ void* GetDirectBufferAddress(JNIEnv* env, jobject buffer) {
   const RunningScope vm(env);
   const Ref object = Resolve(buffer);
   if (!direct_buffer.HasInstance(object)) return nullptr;
-  return reinterpret_cast<void*>(buffer_address.Get(object));
+  return reinterpret_cast<void*>(known::buffer_address.Get(object));
 }
 
 jlong GetDirectBufferCapacity(JNIEnv* env, jobject buffer) {

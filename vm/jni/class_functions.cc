@@ -15,6 +15,7 @@
 #include "vm/jni/native_prefixes.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/reflection/reflection.h"
 #include "vm/stacks/java_frames.h"
 
@@ -26,7 +27,6 @@ constinit KnownMethod class_that_loads_library(
     "jdk/internal/loader/NativeLibraries", "getFromClass",
     "()Ljava/lang/Class;");
 constinit KnownField<Ref> system_loader("java/lang/ClassLoader", "scl");
-constinit KnownField<Ref> class_module("java/lang/Class", "module");
 
 // That of the native method's class; in JNI_OnLoad, that of the class that
 // loads the library; with no Java caller, the system loader. Null if it throws.
@@ -104,7 +104,7 @@ jobject GetModule(JNIEnv* env, jclass klass) {
     return Throw(vm.thread(), Throwable::kIllegalArgumentException,
                  "Invalid class");
   }
-  return vm.Give(class_module.Get(mirror));
+  return vm.Give(known::class_module.Get(mirror));
 }
 
 // Null if there is none. A text that was never interned names no member.

@@ -43,14 +43,13 @@ Result CallOn(JNIEnv* env, KnownMethod method, jobject object,
 
 // For the exports that are given no environment.
 template <typename Result>
-Result AskRuntime(const char* name, const char* descriptor) {
+Result AskRuntime(KnownMethod method) {
   const ThrowingScope vm(*Thread::Current());
   const Local runtime(
       vm.thread(), KnownMethod(kRuntime, "getRuntime", "()Ljava/lang/Runtime;")
                        .Call<Ref>(vm.thread()));
   if (!runtime) return Result();
-  return KnownMethod(kRuntime, name, descriptor)
-      .Call<Result>(vm.thread(), runtime);
+  return method.Call<Result>(vm.thread(), runtime);
 }
 
 }  // namespace
@@ -157,15 +156,15 @@ JNIEXPORT jlong JVM_CurrentTimeMillis(JNIEnv* /*env*/, jclass /*ignored*/) {
   return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
-JNIEXPORT void JVM_GC() { AskRuntime<void>("gc", "()V"); }
+JNIEXPORT void JVM_GC() { AskRuntime<void>({kRuntime, "gc", "()V"}); }
 JNIEXPORT jlong JVM_FreeMemory() {
-  return AskRuntime<jlong>("freeMemory", "()J");
+  return AskRuntime<jlong>({kRuntime, "freeMemory", "()J"});
 }
 JNIEXPORT jlong JVM_MaxMemory() {
-  return AskRuntime<jlong>("maxMemory", "()J");
+  return AskRuntime<jlong>({kRuntime, "maxMemory", "()J"});
 }
 JNIEXPORT jlong JVM_TotalMemory() {
-  return AskRuntime<jlong>("totalMemory", "()J");
+  return AskRuntime<jlong>({kRuntime, "totalMemory", "()J"});
 }
 
 JNIEXPORT jint JVM_FindSignal(const char* name) { return SignalNamed(name); }

@@ -27,6 +27,7 @@
 #include "vm/management/gzip_stream.h"
 #include "vm/management/hprof_writer.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/settings/text.h"
 #include "vm/stacks/frozen_stack.h"
@@ -53,8 +54,6 @@ constexpr uint8_t kOtherRoot = 0xff;
 // one more than the thread's serial number.
 constexpr uint32_t kNoTrace = 1;
 
-constinit KnownField<Ref> protection_domain("java/lang/Class",
-                                            "protectionDomain");
 constinit KnownField<Ref> signers("java/lang/Class", "signers");
 constinit KnownClass chunk_class("jdk/internal/vm/StackChunk");
 constinit KnownClass virtual_thread_class("java/lang/VirtualThread");
@@ -304,7 +303,7 @@ class Dump {
     HprofBytes& entry = out_.Entry();
     entry.U1(kClassEntry).Id(IdOf(mirror)).U4(kNoTrace).Id(IdOf(klass->super));
     entry.Id(IdOf(klass->loader->java_object())).Id(IdOf(signers.Get(mirror)));
-    entry.Id(IdOf(protection_domain.Get(mirror))).Id(0).Id(0);
+    entry.Id(IdOf(known::class_domain.Get(mirror))).Id(0).Id(0);
     entry.U4(SizeOfFields(klass)).U2(/*constants*/ 0);
     const std::vector<DumpedField> statics = StaticFieldsOf(klass);
     entry.U2(statics.size());

@@ -15,6 +15,7 @@
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
 #include "vm/stacks/java_frames.h"
 
@@ -26,8 +27,6 @@ constexpr int32_t kNestmate = 1;
 constexpr int32_t kHidden = 2;
 constexpr int32_t kStrongLink = 4;
 constexpr int32_t kHonorVmAnnotations = 8;
-
-constinit KnownField<int64_t> buffer_address("java/nio/Buffer", "address");
 
 Class* DefineNamed(Thread& thread, ClassDefinition definition, Ref java_name,
                    Ref java_source) {
@@ -54,7 +53,8 @@ Class* DefineFromBuffer(Thread& thread, Ref loader, Ref name, Ref buffer,
                         int32_t offset, int32_t length, Handle domain,
                         Ref source) {
   const Local keep_memory_alive(thread, buffer);
-  const auto* start = Address(buffer_address.Get(buffer)).As<const uint8_t>();
+  const auto* start =
+      Address(known::buffer_address.Get(buffer)).As<const uint8_t>();
   return DefineNamed(thread,
                      {.loader = LoaderOf(loader),
                       .bytes = {start + offset, static_cast<size_t>(length)},

@@ -16,6 +16,7 @@
 #include "vm/natives/tables.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
 #include "vm/reflection/reflection.h"
 
@@ -24,7 +25,6 @@ namespace {
 
 using classfile::InnerClass;
 
-constinit KnownField<Ref> class_name("java/lang/Class", "name");
 constinit KnownClass field_class("java/lang/reflect/Field");
 constinit KnownClass method_class("java/lang/reflect/Method");
 constinit KnownClass constructor_class("java/lang/reflect/Constructor");
@@ -67,7 +67,7 @@ Class* GetPrimitiveClass(Thread& thread, Ref java_name) {
 
 Ref InitClassName(Thread& thread, Class* self) {
   const Ref name = InternString(thread, self->ExternalName());
-  if (name) class_name.Set(MirrorOf(self), name);
+  if (name) known::class_name.Set(MirrorOf(self), name);
   return name;
 }
 
