@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <ctime>
 
+#include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
@@ -20,8 +21,6 @@
 
 namespace tenon::vm {
 namespace {
-
-constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
 
 timespec WallClock() {
   timespec now;
