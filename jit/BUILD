@@ -1,4 +1,5 @@
 load("//tools:component.bzl", "tenon_component")
+load("//tools:java.bzl", "java_classes")
 
 tenon_component(
     name = "version",
@@ -249,19 +250,57 @@ cc_library(
     ],
 )
 
-# The front end and the back end are tested by the Java programs in //tests.
+java_classes(
+    name = "test_classes",
+    testonly = True,
+    srcs = ["testing/Cases.java"],
+)
+
+cc_library(
+    name = "testing",
+    testonly = True,
+    srcs = glob(["testing/*.cc"]),
+    hdrs = glob(["testing/*.h"]),
+    copts = ["-O0"],
+    data = [":test_classes"],
+    deps = [
+        ":backend",
+        ":code",
+        ":ir",
+        ":lowering",
+        ":runtime",
+        ":x64",
+        "//barriers:emitter",
+        "//barriers:none_emitter",
+        "//base",
+        "//classfile",
+        "//classfile:boot_class_path",
+        "//classfile:parser",
+        "//classfile/testing:jdk",
+        "//heap:layout",
+        "//third_party:gtest_main",
+    ],
+)
+
 cc_test(
     name = "jit_test",
     size = "small",
     srcs = glob(["*/*_test.cc"]),
-    data = glob(["passes/testdata/*.ir"]),
+    copts = ["-O0"],
+    data = glob(["*/testdata/*.ir"]),
     deps = [
         ":code",
+        ":frontend",
         ":ir",
+        ":lowering",
         ":passes",
         ":regalloc",
+        ":runtime",
         ":scalar",
+        ":testing",
+        ":x64",
         "//base",
+        "//heap:layout",
         "//third_party:gtest_main",
     ],
 )

@@ -1,13 +1,9 @@
-// Runs the cases in testdata/. A case is a line `=== PASS: what it shows`, a
-// graph, a line `---`, and the graph that the pass should leave. To rewrite the
-// expectations: ./dev bazel run //jit:jit_test -- update
+// The subject of a case in testdata/ is a pass, its input a graph, and its
+// output the graph that the pass should leave.
 
 #include "jit/passes/passes.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
 #include <string>
 #include <string_view>
 
@@ -16,18 +12,14 @@
 #include "jit/ir/graph.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
+#include "jit/testing/case_files.h"
 
 namespace tenon::jit {
 namespace {
 
 std::string RunPass(std::string_view name, std::string_view text) {
   Graph graph({.has_vectors = true});
-  if (const std::string error = ParseGraph(text, graph); !error.empty()) {
-    ADD_FAILURE() << error;
-    return "";
-  }
-  AnalyzeControlFlow(graph);
-  EXPECT_EQ(VerifyGraph(graph), "");
+  if (!ReadGraph(text, graph)) return "";
   if (name == "layout") {
     LayOutBlocks(graph);
   } else if (const auto pass = std::ranges::find(Pipeline(), name, &Pass::name);
@@ -40,34 +32,8 @@ std::string RunPass(std::string_view name, std::string_view text) {
   return PrintGraph(graph);
 }
 
-// The file as it should be.
-std::string RunCases(std::string_view file) {
-  std::string result;
-  while (!file.empty()) {
-    const std::string_view whole = file.substr(0, file.find("=== ", 1));
-    file.remove_prefix(whole.size());
-    const std::string_view question = whole.substr(0, whole.find("---\n"));
-    const std::string_view heading = question.substr(0, question.find('\n'));
-    SCOPED_TRACE(std::string(heading));
-    result += std::string(question) + "---\n" +
-              RunPass(heading.substr(4, heading.find(':') - 4),
-                      question.substr(heading.size()));
-  }
-  return result;
-}
-
-void CheckFile(const char* name) {
-  const std::string path = std::string("jit/passes/testdata/") + name;
-  std::ifstream in(path);
-  const std::string text(std::istreambuf_iterator<char>(in), {});
-  ASSERT_NE(text, "");
-  const char* workspace = std::getenv("BUILD_WORKSPACE_DIRECTORY");
-  if (workspace != nullptr &&
-      testing::internal::GetArgvs().back() == "update") {
-    std::ofstream(std::string(workspace) + '/' + path) << RunCases(text);
-  } else {
-    EXPECT_EQ(RunCases(text), text);
-  }
+void CheckFile(const std::string& name) {
+  CheckCases("jit/passes/testdata/" + name, RunPass);
 }
 
 TEST(Passes, NumberValues) { CheckFile("values.ir"); }
