@@ -19,3 +19,16 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "code_test",
+    size = "small",
+    srcs = glob(["*_test.cc"]),
+    copts = ["-O0"],
+    deps = [
+        ":code",
+        "//base",
+        "//third_party:gtest_main",
+        "//vm/core",
+    ],
+)

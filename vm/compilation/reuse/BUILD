@@ -23,3 +23,17 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "reuse_test",
+    size = "small",
+    srcs = glob(["*_test.cc"]),
+    copts = ["-O0"],
+    deps = [
+        ":reuse",
+        "//jit:code",
+        "//third_party:gtest_main",
+        "//vm/core",
+        "//vm/memory",
+    ],
+)

@@ -15,3 +15,17 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "routines_test",
+    size = "small",
+    srcs = glob(["*_test.cc"]),
+    copts = ["-O0"],
+    deps = [
+        ":routines",
+        "//heap:layout",
+        "//third_party:gtest_main",
+        "//vm/core",
+        "//vm/memory",
+    ],
+)
