@@ -25,3 +25,17 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "agents_test",
+    size = "small",
+    srcs = ["agents_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":agents",
+        "//base",
+        "//classfile/testing:class_builder",
+        "//third_party:gtest_main",
+        "//third_party:jni",
+    ],
+)

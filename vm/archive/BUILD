@@ -33,3 +33,19 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "archive_test",
+    size = "small",
+    srcs = ["archive_test.cc"] + glob(["*.h"]),
+    copts = ["-O0"],
+    deps = [
+        ":archive",
+        "//base",
+        "//cds",
+        "//classfile:boot_class_path",
+        "//third_party:gtest_main",
+        "//vm/core",
+        "//vm/settings",
+    ],
+)

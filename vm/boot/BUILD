@@ -34,3 +34,17 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "boot_test",
+    size = "small",
+    srcs = ["boot_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":boot",
+        "//third_party:gtest_main",
+        "//third_party:jni",
+        "//vm/settings",
+        "//vm/testing",
+    ],
+)

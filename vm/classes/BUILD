@@ -24,3 +24,16 @@ cc_library(
         "//vm/stacks",
     ],
 )
+
+cc_test(
+    name = "classes_test",
+    size = "small",
+    srcs = ["classes_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":classes",
+        "//third_party:gtest_main",
+        "//vm/core",
+        "//vm/testing",
+    ],
+)

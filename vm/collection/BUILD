@@ -23,3 +23,16 @@ cc_library(
         "//vm/stacks",
     ],
 )
+
+cc_test(
+    name = "collection_test",
+    size = "small",
+    srcs = ["collection_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":collection",
+        "//third_party:gtest_main",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

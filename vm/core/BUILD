@@ -17,3 +17,16 @@ cc_library(
         "//vm/settings",
     ],
 )
+
+cc_test(
+    name = "core_test",
+    size = "small",
+    srcs = ["core_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":core",
+        "//classfile/testing:class_builder",
+        "//third_party:gtest_main",
+        "//vm/memory",
+    ],
+)

@@ -21,3 +21,18 @@ cc_library(
         "//vm/threads",
     ],
 )
+
+cc_test(
+    name = "diagnostics_test",
+    size = "small",
+    srcs = ["diagnostics_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":diagnostics",
+        "//third_party:gtest_main",
+        "//vm/locks",
+        "//vm/objects",
+        "//vm/testing",
+        "//vm/threads",
+    ],
+)

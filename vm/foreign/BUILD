@@ -20,3 +20,17 @@ cc_library(
         "//vm/threads",
     ],
 )
+
+cc_test(
+    name = "foreign_test",
+    size = "small",
+    srcs = ["foreign_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":foreign",
+        "//third_party:gtest_main",
+        "//vm/jni",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

@@ -23,3 +23,18 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "interpreter_test",
+    size = "small",
+    srcs = ["interpreter_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":interpreter",
+        "//third_party:gtest_main",
+        "//vm/classes",
+        "//vm/core",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

@@ -17,3 +17,17 @@ cc_library(
         "//vm/reflection",
     ],
 )
+
+cc_test(
+    name = "invoke_test",
+    size = "small",
+    srcs = ["invoke_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":invoke",
+        "//third_party:gtest_main",
+        "//vm/core",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

@@ -25,3 +25,19 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "jni_test",
+    size = "small",
+    srcs = ["jni_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":jni",
+        "//third_party:gtest_main",
+        "//third_party:jni",
+        "//vm/classes",
+        "//vm/objects",
+        "//vm/settings",
+        "//vm/testing",
+    ],
+)

@@ -10,3 +10,14 @@ cc_library(
         "//vm:__subpackages__",
     ],
 )
+
+cc_test(
+    name = "launch_test",
+    size = "small",
+    srcs = ["launch_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":launch",
+        "//third_party:gtest_main",
+    ],
+)

@@ -14,3 +14,15 @@ cc_library(
         "//vm/objects",
     ],
 )
+
+cc_test(
+    name = "locks_test",
+    size = "small",
+    srcs = ["locks_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":locks",
+        "//third_party:gtest_main",
+        "//vm/testing",
+    ],
+)

@@ -28,3 +28,17 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "management_test",
+    size = "small",
+    srcs = ["management_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":management",
+        "//third_party:gtest_main",
+        "//third_party:zlib",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

@@ -13,3 +13,15 @@ cc_library(
         "//heap:layout",
     ],
 )
+
+cc_test(
+    name = "memory_test",
+    size = "small",
+    srcs = ["memory_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":memory",
+        "//base",
+        "//third_party:gtest_main",
+    ],
+)

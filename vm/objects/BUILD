@@ -18,3 +18,16 @@ cc_library(
         "//vm/stacks",
     ],
 )
+
+cc_test(
+    name = "objects_test",
+    size = "small",
+    srcs = ["objects_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":objects",
+        "//third_party:gtest_main",
+        "//vm/classes",
+        "//vm/testing",
+    ],
+)

@@ -13,3 +13,16 @@ cc_library(
         "//vm/objects",
     ],
 )
+
+cc_test(
+    name = "reflection_test",
+    size = "small",
+    srcs = ["reflection_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":reflection",
+        "//third_party:gtest_main",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

@@ -13,3 +13,14 @@ cc_library(
         "//vm/launch",
     ],
 )
+
+cc_test(
+    name = "settings_test",
+    size = "small",
+    srcs = ["settings_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":settings",
+        "//third_party:gtest_main",
+    ],
+)

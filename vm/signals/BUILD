@@ -21,3 +21,16 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_test(
+    name = "signals_test",
+    size = "small",
+    srcs = ["signals_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":signals",
+        "//third_party:gtest_main",
+        "//vm/settings",
+        "//vm/testing",
+    ],
+)

@@ -15,3 +15,17 @@ cc_library(
         "//vm/memory",
     ],
 )
+
+cc_test(
+    name = "stacks_test",
+    size = "small",
+    srcs = ["stacks_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":stacks",
+        "//third_party:gtest_main",
+        "//vm/classes",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

@@ -17,3 +17,17 @@ cc_library(
         "//vm/settings",
     ],
 )
+
+cc_test(
+    name = "threads_test",
+    size = "small",
+    srcs = ["threads_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":threads",
+        "//third_party:gtest_main",
+        "//vm/locks",
+        "//vm/objects",
+        "//vm/testing",
+    ],
+)

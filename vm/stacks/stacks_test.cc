@@ -1,0 +1,193 @@
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "vm/classes/initialization.h"
+#include "vm/objects/call.h"
+#include "vm/objects/objects.h"
+#include "vm/stacks/frozen_stack.h"
+#include "vm/stacks/java_frames.h"
+#include "vm/stacks/thread_roots.h"
+#include "vm/testing/test_vm.h"
+
+namespace tenon::vm {
+namespace {
+
+using enum classfile::Opcode;
+using classfile::Tag;
+using classfile::U2;
+
+// The smallest frame that has both kinds of data. It begins with its link.
+struct FakeFrame {
+  FakeFrame* caller;
+  uint64_t return_address;
+  Slot reference;
+  uint64_t number;
+};
+
+class Freezing : public testing::Test {
+ protected:
+  static Bytes SizeOfFrames(size_t count) {
+    return Bytes(count * sizeof(FakeFrame));
+  }
+
+  FrozenStack stack() const { return FrozenStack(continuation_); }
+
+  // The newest has the number `first`, and each older one the next. A frame's
+  // own word for its object is left stale, as a collection would leave it.
+  void Push(size_t first, size_t count,
+            std::span<const LockStack::Entry> locks = {}) {
+    std::vector<FakeFrame> frames(count + 1);
+    std::vector<FrozenStack::Batch::Reference> references(count);
+    for (size_t i = 0; i < count; ++i) {
+      frames[i] = {&frames[i + 1], 0, Slot::Of(-1), first + i};
+      references[i] = {objects_[first + i] = NewObject(),
+                       static_cast<uint32_t>(i * sizeof(FakeFrame) +
+                                             offsetof(FakeFrame, reference))};
+    }
+    const FrozenStack::Batch batch = {Address(frames.data()),
+                                      SizeOfFrames(count), references, locks};
+    if (!stack().HasRoomFor(batch)) {
+      const FrozenStack::Room room = stack().RoomFor(batch);
+      FrozenStack::Move(
+          continuation_,
+          NewInstance(thread_, JdkClass("jdk/internal/vm/StackChunk")),
+          NewArray(thread_, BasicType::kLong, room.words),
+          NewArrayOf(thread_, JdkClass("java/lang/Object"), room.references));
+      ASSERT_TRUE(stack().HasRoomFor(batch));
+    }
+    stack().Push(batch, Address());
+  }
+
+  // The numbers of the frames that lie before `end`, each with a "?" unless it
+  // has its object.
+  std::string Describe(const FakeFrame* frame, Address end) const {
+    std::string numbers;
+    for (; Address(frame) < end; frame = frame->caller) {
+      numbers += std::to_string(frame->number);
+      if (frame->reference.As<Ref>() != objects_[frame->number]) numbers += '?';
+    }
+    return numbers;
+  }
+
+  std::string Pop(uint32_t count) {
+    std::vector<FakeFrame> frames(count + 1);
+    const Address top(frames.data());
+    const Bytes size = stack().SizeOfNewest(count);
+    stack().Pop(thawing_, top, size);
+    return Describe(frames.data(), top + size - FrozenStack::kLinkSize);
+  }
+
+  Thread& thread_ = MainThread();
+  Thread thawing_;
+  const Ref continuation_ =
+      NewInstance(thread_, JdkClass("jdk/internal/vm/Continuation"));
+  Ref objects_[10];
+};
+
+TEST_F(Freezing, FramesComeBackInOrderAcrossBatchesAndGrowth) {
+  Push(7, 3);
+  EXPECT_EQ(Pop(2), "78");
+  Push(5, 2);
+  Push(0, 5);
+  EXPECT_EQ(stack().SizeOfLargest(), SizeOfFrames(1) + FrozenStack::kLinkSize);
+  EXPECT_EQ(Pop(1), "0");
+  EXPECT_EQ(Pop(5), "12345");
+  EXPECT_EQ(Pop(9), "69");
+  EXPECT_TRUE(stack().empty());
+  Push(3, 1);
+  EXPECT_EQ(Pop(2), "3");
+}
+
+TEST_F(Freezing, ACopyCanBeWalkedAndTakesNothingAway) {
+  Push(2, 2);
+  Push(0, 2);
+  const std::vector<uint64_t> copy = stack().Copy();
+  const auto* frames = reinterpret_cast<const FakeFrame*>(copy.data());
+  EXPECT_EQ(Describe(frames, Address(frames + 4)), "0123");
+  EXPECT_EQ(frames[4].caller, nullptr);
+  EXPECT_EQ(Pop(4), "0123");
+}
+
+TEST_F(Freezing, AllLocksGoBackWithTheFirstFrame) {
+  const Ref object = NewObject();
+  const LockStack::Entry locks[] = {{object, 0}, {object, 1}};
+  Push(0, 3, locks);
+  EXPECT_EQ(stack().Locks().size(), 2);
+  EXPECT_EQ(Pop(1), "0");
+  EXPECT_TRUE(stack().Locks().empty());
+  ASSERT_EQ(thawing_.locks.top - thawing_.locks.bottom, 2);
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(thawing_.locks.bottom[i].object, object);
+    EXPECT_EQ(thawing_.locks.bottom[i].recursive, i);
+  }
+}
+
+TEST_F(Freezing, TheAppetiteGrowsWithLateThawsToALimitAndFades) {
+  constexpr uint32_t kFewest = FrozenStack::kFewestFramesToThaw;
+  Push(0, 1);
+  EXPECT_EQ(stack().FramesToThawAtMount(), kFewest);
+  stack().NoteLateThaw(3);
+  EXPECT_EQ(stack().FramesToThawAtMount(), kFewest + 3);
+  stack().NoteLateThaw(100'000);
+  for (int mounts = 0; mounts < 1000; ++mounts) stack().FramesToThawAtMount();
+  EXPECT_EQ(stack().FramesToThawAtMount(), kFewest);
+}
+
+// outer(kept, dropped) overwrites its second argument with a number and calls
+// the native `inner`, which runs `look`.
+void LookFromWithin(Ref kept, Ref dropped, FunctionRef<void(Thread&)> look) {
+  constexpr char kTwoObjects[] = "(Ljava/lang/Object;Ljava/lang/Object;)V";
+  classfile::ClassBuilder builder;
+  const uint16_t inner =
+      builder.Member(Tag::kMethodRef, "Test", "inner", "()V");
+  builder.AddMethod({.name = "inner",
+                     .flags = classfile::kAccStatic | classfile::kAccNative});
+  builder.AddMethod(
+      {.name = "outer",
+       .descriptor = kTwoObjects,
+       .flags = classfile::kAccStatic | classfile::kAccSynchronized,
+       .code = {kIconst1, kIstore1, kInvokestatic, U2(inner), kAload0, kPop,
+                kReturn}});
+  Class* klass = Define(builder);
+  ASSERT_TRUE(InitializeClass(MainThread(), klass)) << TakeThrown();
+  static const FunctionRef<void(Thread&)>* to_run;
+  to_run = &look;
+  MethodOf(klass, "inner", "()V")->native_function =
+      [](Thread& thread, Method* /*method*/, Slot* /*arguments*/) {
+        (*to_run)(thread);
+        return Slot();
+      };
+  Call(MainThread(), MethodOf(klass, "outer", kTwoObjects), Handle(&kept),
+       Handle(&dropped));
+  to_run = nullptr;
+}
+
+TEST(JavaFrames, WalksThroughCallsFromCpp) {
+  std::string seen;
+  LookFromWithin(nullptr, nullptr, [&](Thread& /*thread*/) {
+    LookFromWithin(nullptr, nullptr, [&](Thread& thread) {
+      JavaFrames frames(thread);
+      for (JavaFrame frame; frames.Next(frame);) {
+        seen += frame.method->name->view();
+        seen += "@" + std::to_string(frame.bci) +
+                std::string(frame.lock_count, '*') + " ";
+      }
+    });
+  });
+  EXPECT_EQ(seen, "inner@0 outer@2* inner@0 outer@2* ");
+}
+
+TEST(ThreadRoots, AreTheSlotsThatHoldReferencesNow) {
+  const Ref kept = NewObject();
+  std::vector<Ref> roots;
+  LookFromWithin(kept, NewObject(), [&](Thread& thread) {
+    VisitRootsInFrame(thread, Frame::Top(thread).Caller(),
+                      [&](Ref* root) { roots.push_back(*root); });
+  });
+  EXPECT_EQ(roots, std::vector{kept});
+}
+
+}  // namespace
+}  // namespace tenon::vm
