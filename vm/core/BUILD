@@ -21,10 +21,11 @@ cc_library(
 cc_test(
     name = "core_test",
     size = "small",
-    srcs = ["core_test.cc"],
+    srcs = glob(["*_test.cc"]),
     copts = ["-O0"],
     deps = [
         ":core",
+        "//base",
         "//classfile/testing:class_builder",
         "//third_party:gtest_main",
         "//vm/memory",

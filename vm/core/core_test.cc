@@ -22,7 +22,6 @@
 #include "vm/core/string_chars.h"
 #include "vm/core/string_table.h"
 #include "vm/core/stubs.h"
-#include "vm/core/supertype_table.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
 
@@ -281,23 +280,6 @@ TEST(ResolvedEntries, PacksTheSlotsAndKeepsThemWhenItGrows) {
   }
   EXPECT_EQ(grown.SlotOf(pool.size() + 49), 2 + indices.size() + 49);
   EXPECT_EQ(grown[pool.size()], nullptr);
-}
-
-TEST(SupertypeTable, IsExactForAFewAndNeverWrongForMany) {
-  Arena arena;
-  // The powers of 14 modulo 3001 are all the indices below it, well mixed.
-  std::vector<uint32_t> all(3000, 1);
-  for (size_t i = 1; i < all.size(); ++i) all[i] = all[i - 1] * 14 % 3001;
-  for (const size_t count : {0, 1, 2, 7, 20, 100, 600}) {
-    const SupertypeTable table =
-        SupertypeTable::Of(std::span(all).first(count), arena);
-    for (size_t i = 0; i < all.size(); ++i) {
-      const uint32_t found = table.Probe(all[i]);
-      if (count > 20 && found == SupertypeTable::kCrowded) continue;
-      ASSERT_NE(found, SupertypeTable::kCrowded);
-      ASSERT_EQ(found == all[i], i < count);
-    }
-  }
 }
 
 class Interning : public testing::Test {
