@@ -12,6 +12,16 @@ java_classes(
     ]),
 )
 
+# The applications of steady/ need libraries, so `./dev bench` compiles each when it runs.
+java_classes(
+    name = "loop",
+    srcs = glob([
+        "kernels/*.java",
+        "loop/*.java",
+    ]),
+    options = "kernels/options",
+)
+
 cc_binary(
     name = "libcalls.so",
     srcs = ["calls/calls.cc"],
@@ -36,6 +46,7 @@ java_classes(
     cmd = '"$$(cat $(execpath //third_party:jdk_home))/bin/jar" --create --file $@ -C $(execpath %s)/%s .' % (classes, folder),
 ) for jar, classes, folder in [
     ("workloads.jar", ":workloads", ""),
+    ("loop.jar", ":loop", ""),
     ("module_jars/api.jar", ":modules", "greeter.api"),
     ("module_jars/app.jar", ":modules", "greeter.app"),
     ("module_jars/impl.jar", ":modules", "greeter.impl"),

@@ -107,6 +107,45 @@ vm $tenon 'exit 9'
 bench 1 corpus/ --rounds=1
 says 'FAILED corpus/app, Tenon: exit status 9'
 
+# Usage: looping NANOSECONDS RESULT. A VM whose every turn has five iterations.
+looping() { echo 'echo "$*" >"$root/${0##*/}.args"; while read -r; do echo "turn: 5 x '$1' ns, compiled for 0 ms, result '$2'"; done'; }
+mkdir -p benchmarks/{steady/app,kernels}
+touch benchmarks/steady/app/{Main.java,jars}
+printf 'class TypesKernels {\n  static Work casts() {\n' >benchmarks/kernels/TypesKernels.java
+script tools/maven/jars 'echo /one.jar:/two.jar'
+script jdk/bin/javac ''
+vm $java "$(looping 400000000 7)"
+vm $tenon "echo a log; $(looping 200000000 7)"
+bench 0 '^(steady|kernels)/' --flag=-Xint
+[[ $(<runs) == "java tenon java tenon " ]] || fail "$(<runs)"
+says 'app +time +200 ms +400 ms +0.50 \(0.50–0.50\)'
+says 'types/casts +time +200 ms'
+says '^a log$'
+grep -q -- '-Xint .* Loop TypesKernels casts$' tenon.args && ! grep -q -- -Xint java.args || fail "$(cat ./*.args)"
+vm other/tenon "$(looping 100000000 7)"
+bench 0 steady/ --beside=other/tenon --beside=Graal --warm-up=0 --rounds=1
+says 'app +time +200 ms +100 ms +400 ms +2.00 +0.50$'
+says 'still compiling'
+grep -q -- 'UseGraalJIT --upgrade-module-path=/one.jar:/two.jar' java.args || fail "$(<java.args)"
+bench 0 --command steady/app
+bash -c "$(<out)" </dev/null >/dev/null
+[[ $(<tenon.args) == *"a checkout/benchmarks/steady/app:/one.jar:/two.jar Loop Main work 60" ]] || fail "$(<tenon.args)"
+vm $tenon "$(looping 200000000 8)"
+bench 1 steady/
+says "FAILED steady/app, Tenon: its result is wrong: 8; HotSpot's is 7"
+vm $tenon 'read -r; echo out of luck >&2; exit 3'
+bench 1 steady/
+says 'FAILED steady/app, Tenon: exit status 3'
+says 'out of luck'
+vm $tenon "$(looping 200000000 7); exit 4"
+bench 1 steady/
+says 'app +time +failed +400 ms'
+script tools/maven/jars 'echo no such jar >&2; exit 1'
+bench 1 steady/
+says 'no such jar'
+bench 2 steady/ --beside=Falcon
+says "needs HotSpot, Graal or a VM's path, not 'Falcon'"
+
 script bazel-bin/heap/heap_benchmark '
 [[ $1 != --benchmark_list_tests ]] || exec printf "%s\n" "Copy<int(*)>/8" Broken Walk/on:{new,old}/real_time
 case ${1#*=} in

@@ -1,5 +1,5 @@
 // The program behind `./dev bench`, which builds what it needs and adds the
-// options --root, --jdk, --scratch, --valgrind and --component.
+// options --root, --jdk, --scratch, --jars, --valgrind and --component.
 
 #include <algorithm>
 #include <cstdio>
@@ -17,6 +17,7 @@
 #include "tools/bench/files.h"
 #include "tools/bench/report.h"
 #include "tools/bench/session.h"
+#include "tools/bench/steady.h"
 #include "tools/bench/store.h"
 #include "tools/bench/trial.h"
 #include "tools/bench/workload.h"
@@ -33,12 +34,19 @@ constexpr char kUsage[] = R"(usage: ./dev bench [MODE] [OPTIONS]
   --compare [OLD [NEW]]   compare result sets; by default the last two
   --report [RESULTS...]   write the HTML report of result sets, or of folders of them
   --tables [PAGE.md]      print the latest figures as Markdown, or put them into the page
+  --command NAME          print a command that loops in one of steady/ or kernels/
   --gc-log LOG...         draw heap use and pauses from the output of -Xlog:gc
 
   --rounds=N              run each benchmark N times, and not its own number
   --tenon=COMMAND         measure an installed tenon, and not the built one
   --results=FOLDER        where results and reports are kept; bench-results by default
   --output=FILE           where --report or --gc-log writes
+
+For steady/ and kernels/:
+  --beside=PEER           HotSpot (the default), Graal, or the path of another tenon; may be repeated
+  --flag=FLAG             give Tenon this flag; may be repeated
+  --warm-up=SECONDS       time a VM after so long, even if it is still compiling
+  --profile               then record each VM with perf, into the results' folder
 )";
 
 struct Invocation {
@@ -46,14 +54,13 @@ struct Invocation {
     return setting.root + "/benchmarks/baseline.txtpb";
   }
   std::string OutputOr(const char* name) const {
-    return output.empty() ? results + '/' + name : output;
+    return output.empty() ? setting.results + '/' + name : output;
   }
   std::string OperandOr(const char* otherwise) const {
     return operands.empty() ? otherwise : operands[0];
   }
 
   Setting setting;
-  std::string results;
   std::string output;
   Words components;
   Words operands;
@@ -73,6 +80,7 @@ std::vector<Job> SelectJobs(const Invocation& call,
                     },
                     workload.is_long});
   }
+  std::ranges::move(SteadyJobs(setting), std::back_inserter(jobs));
   std::ranges::move(CountingJobs(setting), std::back_inserter(jobs));
   for (const std::string& label : call.components) {
     std::ranges::move(ComponentJobs(label, setting), std::back_inserter(jobs));
@@ -88,9 +96,10 @@ std::vector<Job> SelectJobs(const Invocation& call,
 
 std::vector<ResultSet> StoredResults(const Invocation& call) {
   std::vector<ResultSet> history;
-  if (IsFolder(call.results)) history = LoadHistory({call.results});
+  if (IsFolder(call.setting.results))
+    history = LoadHistory({call.setting.results});
   if (history.empty()) {
-    Fail(call.results + " has no results; run some benchmarks first");
+    Fail(call.setting.results + " has no results; run some benchmarks first");
   }
   return history;
 }
@@ -101,7 +110,7 @@ void WriteReport(const std::string& path, const std::string& html) {
 }
 
 ResultSet RunAndReport(const Invocation& call, const std::vector<Job>& jobs) {
-  ResultSet results = RunSession(jobs, call.setting, call.results);
+  ResultSet results = RunSession(jobs, call.setting, call.setting.results);
   WriteReport(call.OutputOr("report.html"), ResultsReport(StoredResults(call)));
   return results;
 }
@@ -153,7 +162,7 @@ int Compare(const Invocation& call) {
     std::ranges::stable_sort(sets, {}, &ResultSet::started);
   }
   for (const std::string& path : call.operands) sets.push_back(Load(path));
-  if (sets.size() < 2) Fail(call.results + " has only one result set");
+  if (sets.size() < 2) Fail(call.setting.results + " has only one result set");
   // A lone operand is the old set.
   if (call.operands.size() == 1) std::swap(sets.back(), sets[sets.size() - 2]);
   const ResultSet& before = sets[sets.size() - 2];
@@ -228,6 +237,12 @@ int DrawGcLogs(const Invocation& call) {
   return 0;
 }
 
+int PrintCommand(const Invocation& call) {
+  if (call.operands.empty()) Fail("--command needs the name of a benchmark");
+  std::puts(LoopCommand(call.operands[0], call.setting).c_str());
+  return 0;
+}
+
 int Help(const Invocation&) {
   std::fputs(kUsage, stdout);
   return 0;
@@ -247,6 +262,7 @@ constexpr Mode kModes[] = {
     {"--compare", 2, Compare},
     {"--report", SIZE_MAX, Report},
     {"--tables", 1, Tables},
+    {"--command", 1, PrintCommand},
     {"--gc-log", SIZE_MAX, DrawGcLogs},
     {"--help", 0, Help},
     {"-h", 0, Help},
@@ -257,8 +273,8 @@ void SetOption(const std::string& word, Invocation& call) {
   const std::pair<std::string_view, std::string*> paths[] = {
       {"--root=", &setting.root},       {"--jdk=", &setting.jdk},
       {"--scratch=", &setting.scratch}, {"--valgrind=", &setting.valgrind},
-      {"--tenon=", &setting.tenon},     {"--results=", &call.results},
-      {"--output=", &call.output}};
+      {"--tenon=", &setting.tenon},     {"--results=", &setting.results},
+      {"--output=", &call.output},      {"--jars=", &setting.jars}};
   const std::string value = word.substr(word.find('=') + 1);
   for (const auto& [prefix, path] : paths) {
     if (!word.starts_with(prefix)) continue;
@@ -268,6 +284,18 @@ void SetOption(const std::string& word, Invocation& call) {
   }
   if (word.starts_with("--component=")) {
     call.components.push_back(value);
+  } else if (word.starts_with("--beside=")) {
+    setting.peers.push_back(CheckedPeer(value));
+  } else if (word.starts_with("--flag=")) {
+    if (!value.starts_with('-')) Fail(word + " needs a flag, such as -Xint");
+    setting.tenon_flags.push_back(value);
+  } else if (word == "--profile") {
+    setting.profiles = true;
+  } else if (word.starts_with("--warm-up=")) {
+    int& seconds = setting.longest_warm_up.emplace();
+    if (!absl::SimpleAtoi(value, &seconds) || seconds < 0) {
+      Fail("--warm-up needs a whole number of seconds, not '" + value + "'");
+    }
   } else if (!word.starts_with("--rounds=")) {
     Fail("unknown option " + word + '\n' + kUsage);
   } else if (!absl::SimpleAtoi(value, &setting.rounds) || setting.rounds < 1) {
@@ -297,11 +325,12 @@ int Main(const Words& words) {
     Fail("one argument too many: " + call.operands[mode->most_operands] + '\n' +
          kUsage);
   }
-  const Setting& setting = call.setting;
+  Setting& setting = call.setting;
   if (setting.root.empty() || setting.jdk.empty() || setting.scratch.empty()) {
     Fail("run this program as ./dev bench");
   }
-  if (call.results.empty()) call.results = setting.root + "/bench-results";
+  if (setting.results.empty())
+    setting.results = setting.root + "/bench-results";
   return mode->run(call);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <utility>
 
 #include "tools/bench/files.h"
 
@@ -41,6 +43,8 @@ std::vector<char*> NullTerminated(const Words& words) {
   return pointers;
 }
 
+}  // namespace
+
 // A file with no name, which unlike a pipe needs no reader while it is written.
 class Capture {
  public:
@@ -62,6 +66,15 @@ class Capture {
   const int descriptor_;
 };
 
+namespace {
+
+// Runs in the child.
+[[noreturn]] void GiveUp(const Command& command) {
+  std::fprintf(stderr, "cannot run %s: %s\n", command.words[0].c_str(),
+               std::strerror(errno));
+  _exit(127);
+}
+
 // Runs in the child. The clock starts here, so that forking is not timed.
 [[noreturn]] void Become(const Command& command, const Capture& output,
                          const Capture& errors, const Capture& start) {
@@ -80,8 +93,25 @@ class Capture {
     execvpe(words[0], words.data(),
             command.environment.empty() ? environ : variables.data());
   }
-  std::fprintf(stderr, "cannot run %s: %s\n", words[0], std::strerror(errno));
-  _exit(127);
+  GiveUp(command);
+}
+
+// Runs in the child.
+[[noreturn]] void BecomePartner(const Command& command, int channel,
+                                const Capture& errors) {
+  // If it is frozen, nothing else would end it once this program has gone.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(channel, STDIN_FILENO);
+  dup2(channel, STDOUT_FILENO);
+  dup2(errors.descriptor(), STDERR_FILENO);
+  const std::vector<char*> words = NullTerminated(command.words);
+  if (chdir(command.folder.c_str()) == 0) {
+    execvpe(words[0], words.data(),
+            command.environment.empty()
+                ? environ
+                : NullTerminated(command.environment).data());
+  }
+  GiveUp(command);
 }
 
 std::string Tail(const std::string& text) {
@@ -126,6 +156,62 @@ Outcome Execute(const Command& command) {
   }
   outcome.output = output.Read();
   outcome.errors = errors.Read();
+  return outcome;
+}
+
+Child::Child(const Command& command) : errors_(std::make_unique<Capture>()) {
+  // Unlike a pipe, a socket has a time limit, and spares its writer SIGPIPE.
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    Fail(std::string("cannot make a socket: ") + std::strerror(errno));
+  }
+  const timeval limit = {kTimeLimitSeconds, 0};
+  setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+  id_ = fork();
+  if (id_ < 0) Fail(std::string("cannot fork: ") + std::strerror(errno));
+  if (id_ == 0) BecomePartner(command, ends[1], *errors_);
+  close(ends[1]);
+  channel_ = fdopen(ends[0], "r");
+}
+
+Child::~Child() {
+  if (id_ != 0) {
+    kill(id_, SIGKILL);
+    waitpid(id_, nullptr, 0);
+  }
+  std::fclose(channel_);
+}
+
+void Child::Send(const std::string& line) {
+  send(fileno(channel_), (line + '\n').data(), line.size() + 1, MSG_NOSIGNAL);
+}
+
+std::optional<std::string> Child::Receive() {
+  std::string line;
+  for (int letter; (letter = std::getc(channel_)) != '\n';) {
+    if (letter != EOF) {
+      line += static_cast<char>(letter);
+    } else if (std::ferror(channel_) && errno == EINTR) {
+      std::clearerr(channel_);  // This program was suspended.
+    } else {
+      if (std::ferror(channel_) && errno == EAGAIN) kill(id_, SIGALRM);
+      return std::nullopt;
+    }
+  }
+  return line;
+}
+
+void Child::Freeze() { kill(id_, SIGSTOP); }
+
+void Child::Thaw() { kill(id_, SIGCONT); }
+
+Outcome Child::Finish() {
+  Thaw();
+  shutdown(fileno(channel_), SHUT_WR);
+  Outcome outcome;
+  while (const auto line = Receive()) outcome.output += *line + '\n';
+  waitpid(std::exchange(id_, 0), &outcome.wait_status, 0);
+  outcome.errors = errors_->Read();
   return outcome;
 }
 

@@ -1,8 +1,13 @@
-// Runs one command and measures it.
+// Runs one command and measures it, or converses with it.
 
 #ifndef TENON_TOOLS_BENCH_PROCESS_H_
 #define TENON_TOOLS_BENCH_PROCESS_H_
 
+#include <sys/types.h>
+
+#include <cstdio>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +43,33 @@ struct Outcome {
 // Returns once the orphans too have ended, so that they cannot disturb the next
 // measurement. A command is stopped after ten minutes.
 Outcome Execute(const Command& command);
+
+class Capture;
+
+// A command that runs beside this program, and exchanges lines with it. Since
+// Execute waits for every child, it must not be called while there is one.
+class Child {
+ public:
+  explicit Child(const Command& command);
+  Child(const Child&) = delete;
+  ~Child();  // Kills it, unless it has finished.
+
+  pid_t id() const { return id_; }
+  // If it has ended, the next Receive says so.
+  void Send(const std::string& line);
+  // Empty if it has ended, or was stopped after ten minutes of silence.
+  std::optional<std::string> Receive();
+  // Stops and restarts all of its threads.
+  void Freeze();
+  void Thaw();
+  // Ends its input, and waits for it. This must be the last call.
+  Outcome Finish();
+
+ private:
+  const std::unique_ptr<Capture> errors_;
+  std::FILE* channel_;
+  pid_t id_;
+};
 
 Words operator+(Words first, const Words& second);
 

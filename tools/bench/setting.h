@@ -4,6 +4,7 @@
 #define TENON_TOOLS_BENCH_SETTING_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,6 +35,14 @@ struct Setting {
   // runtimes stand beside it.
   std::string tenon;
   int rounds = 0;  // If not 0, overrides each benchmark's own.
+  std::string results;
+  std::string jars;  // Where libraries from Maven Central are installed.
+
+  // These are for the benchmarks of steady.h.
+  Words peers;  // "HotSpot", "Graal" or a command.
+  Words tenon_flags;
+  std::optional<int> longest_warm_up;  // In seconds.
+  bool profiles = false;
 };
 
 // Takes the step that is about to begin.

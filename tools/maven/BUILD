@@ -1,0 +1,6 @@
+sh_test(
+    name = "jars_test",
+    size = "small",
+    srcs = ["jars_test.sh"],
+    data = ["jars"],
+)
