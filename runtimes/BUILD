@@ -1,4 +1,5 @@
 load("//tools/components:facts.bzl", "component_facts")
+load("//tools/components:libraries.bzl", "library_facts")
 load(":runtime.bzl", "tenon_runtime")
 
 exports_files([
@@ -94,6 +95,17 @@ sh_binary(
 
 component_facts(
     name = "component_facts",
+    visibility = ["//tools/components:__pkg__"],
+    deps = SHIPPED_RUNTIMES + ["//vm/interpreter/x64"],
+)
+
+library_facts(
+    name = "library_facts",
+    folders = [
+        "collectors",
+        "jit",
+        "vm",
+    ],
     visibility = ["//tools/components:__pkg__"],
     deps = SHIPPED_RUNTIMES + ["//vm/interpreter/x64"],
 )

@@ -14,6 +14,39 @@ sh_test(
     ],
 )
 
+LIBRARIES = "//runtimes:library_facts"
+
+# What a runtime binds at link time: its collector, compiler and archiver, the machine code that it
+# generates, and the list of its parts.
+VM_PORTS = "|".join([
+    "^//vm/(core|stacks|objects|locks|classes|reflection|invoke|continuations|threads|diagnostics|signals|natives|jni|foreign|interpreter):.* tenon::vm::compiler::",
+])
+
+[sh_test(
+    name = folder + "_layers_test",
+    size = "small",
+    srcs = ["layers"],
+    args = [
+        "$(rootpath %s)" % LIBRARIES,
+        "$(rootpath @env//:bin/llvm-readelf)",
+        folder,
+        "$(rootpath %s)" % page,
+    ] + ports,
+    data = [
+        page,
+        LIBRARIES,
+        "@env//:bin/llvm-readelf",
+    ],
+) for folder, page, ports in [
+    ("collectors", "//collectors:README.md", []),
+    ("jit", "//:docs/architecture.md", []),
+    (
+        "vm",
+        "//:docs/architecture.md",
+        ["'%s'" % VM_PORTS],
+    ),
+]]
+
 sh_test(
     name = "headers_test",
     size = "small",
@@ -49,5 +82,6 @@ sh_test(
     data = [
         "dependencies",
         "headers",
+        "layers",
     ],
 )

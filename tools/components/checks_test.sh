@@ -1,5 +1,5 @@
 #!/bin/bash
-# The two checks, on a made-up tree.
+# The three checks, on a made-up tree.
 set -euo pipefail
 tools=$PWD/tools/components
 cd "$TEST_TMPDIR"
@@ -46,3 +46,28 @@ sed -i /^requires/d facts
 refused 'high uses low, but `requires`' dependencies
 echo 'version third 1.0.0' >>facts
 refused 'no row for third' dependencies
+
+# An "object" here is what readelf would print of it.
+printf '#!/bin/bash\ncat "${@: -1}"\n' >readelf && chmod +x readelf
+layers() { "$tools/layers" facts ./readelf top page "$@"; }
+order() { printf '## Packages of `top/`\r\n\r\n| Package | Job |\r\n|---|---|\r\n' >page && printf '| %s | Uses `:all` |\r\n' "$@" >>page; }
+printf '%s\n' 'library //top/low:low' 'library //top:all' 'object //top/low:low low.o' 'object //top:all all.o' \
+  'uses //top:all //top/low:low' >facts
+echo '  1: 00 8 FUNC GLOBAL HIDDEN 3 top::Low(int, char)' >low.o
+printf '%s\n' '  1: 00 0 NOTYPE GLOBAL DEFAULT UND top::Low(int, char)' '  2: 00 8 FUNC GLOBAL HIDDEN 3 top::High()' >all.o
+order '`low/`' '`:all`'
+layers
+order '`:all`' '`low/`'
+refused '//top:all uses //top/low:low, which page does not put below it' layers
+order '`low/`, `:all`'
+refused 'does not put below it' layers
+order '`low/`'
+refused '//top:all has no row' layers
+order '`low/`' '`gone/`' '`:all`'
+refused 'a row for //top/gone, which no runtime has' layers
+order '`low/`' '`:all`'
+echo '  2: 00 0 NOTYPE GLOBAL DEFAULT UND top::High()' >>low.o
+refused '//top/low:low links to top::High() of //top:all' layers
+layers ' top::High'
+sed -i '1a library //top/low:headers' facts
+refused '//top/low is more than one library' layers ' top::High'
