@@ -83,6 +83,8 @@ class ConcurrentCollector {
 
   // The calling mutator runs a whole cycle, and the others go on meanwhile.
   void Collect(const char* cause) {
+    // Whoever begins that cycle gives it this cause.
+    requested_cause_ = cause;
     client_.WhileSafe([&] {
       // A cycle that is under way may have found alive what has since died.
       for (const uint64_t before = begun_; ended_ <= before;) {
@@ -151,8 +153,8 @@ class ConcurrentCollector {
   void Step(const char* cause) {
     if (IsIdle()) {
       ++begun_;
-      requested_cause_ = nullptr;
-      machinery().cycle.Begin(cause);
+      const char* const requested = requested_cause_.exchange(nullptr);
+      machinery().cycle.Begin(requested != nullptr ? requested : cause);
     } else {
       machinery_->cycle.Step(machinery_->concurrent_workers);
       if (machinery_->cycle.phase() != Phase::kIdle) return;
@@ -279,9 +281,7 @@ class ConcurrentCollector {
     const char* cause = "Allocation Rate";
     if (IsIdle()) {
       is_woken_ = false;
-      if (const char* const requested = requested_cause_) {
-        cause = requested;
-      } else if (!common_.heuristics.WantsCycle()) {
+      if (requested_cause_ == nullptr && !common_.heuristics.WantsCycle()) {
         if (common_.prefaulter.IsDue()) {
           common_.prefaulter.Advance();
           return Deadline::After(0);
