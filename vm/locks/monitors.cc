@@ -17,7 +17,10 @@ namespace {
 
 using heap::Header;
 
-constexpr int kSpinsBeforeQueueing = 100;
+// Each look at a lock takes its cache line from the owner, so a thread looks
+// seldom: after so many pauses, and then twice as many each time.
+constexpr int kShortestSpin = 32;
+constexpr int kLongestSpin = 128;
 constexpr size_t kNewestLocks = 32;  // So many are simply looked at.
 
 // A thread that sleeps while it waits for its `awaited`.
@@ -160,8 +163,9 @@ bool TryLock(Thread& thread, Ref object) {
     thread.locks.Push({object, 1});
     return true;
   }
-  for (int spin = 0; !is_acquired && spin < kSpinsBeforeQueueing; ++spin) {
-    SpinPause();
+  for (int spin = kShortestSpin; !is_acquired && spin <= kLongestSpin;
+       spin *= 2) {
+    for (int i = 0; i < spin; ++i) SpinPause();
     is_acquired = TryAcquire(object);
   }
   if (is_acquired) thread.locks.Push({object, 0});
