@@ -186,4 +186,9 @@ TENON_UNBOUND(IsSameClassPackage)
 TENON_UNBOUND(IsVMGeneratedMethodIx)
 TENON_UNBOUND(ReleaseUTF)
 
+// No library imports this one, but HotSpot exports it.
+extern "C" JNIEXPORT intptr_t JVM_GetCPFieldNameUTF() {
+  return Refuse(__func__);
+}
+
 }  // namespace tenon::vm::jni
