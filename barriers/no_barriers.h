@@ -75,7 +75,21 @@ class NoBarriers {
     // ThreadSanitizer cannot be told that a wide move is atomic.
     const size_t bulk =
         __has_feature(thread_sanitizer) ? 0 : AlignDown(count, kPerMove);
-    if (Address(to) - Address(from) >= Bytes(sizeof(Element)) * count) {
+    const Bytes size = Bytes(sizeof(Element)) * count;
+    const bool may_go_up = Address(to) - Address(from) >= size;
+    // Where the two are apart, moving some elements twice saves a loop.
+    if (may_go_up && Address(from) - Address(to) >= size && count != 0) {
+      if (bulk != 0) {
+        for (size_t i = 0; i + kPerMove < count; i += kPerMove) move_wide(i);
+        return move_wide(count - kPerMove);
+      }
+      if (count <= 3) {
+        move_one(0);
+        move_one(count / 2);
+        return move_one(count - 1);
+      }
+    }
+    if (may_go_up) {
       for (size_t i = 0; i < bulk; i += kPerMove) move_wide(i);
       for (size_t i = bulk; i < count; ++i) move_one(i);
     } else {

@@ -6,11 +6,13 @@ tenon_component(
     requires = {
         "//barriers:version": "0.1.0",
         "//base:version": "0.1.1",
-        "//evacuation:version": "0.1.0",
+        "//evacuation:version": "0.1.1",
         "//heap:version": "0.1.1",
     },
     version = "0.1.1",
 )
+
+exports_files(["README.md"])
 
 cc_library(
     name = "options",

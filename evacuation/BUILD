@@ -6,7 +6,7 @@ tenon_component(
         "//base:version": "0.1.0",
         "//heap:version": "0.1.0",
     },
-    version = "0.1.0",
+    version = "0.1.1",
 )
 
 cc_library(

@@ -13,7 +13,7 @@ constexpr size_t kBuffersPerRegion = 4;
 // this share of a region, the object gets memory of its own instead.
 constexpr size_t kLoneObjectShare = 64;
 // Fits the first-level cache with room to spare.
-constexpr Bytes kZeroingStep = KiB(8);
+constexpr Bytes kZeroingStep = KiB(4);
 
 void Zero(const Heap& heap, Offset begin, Bytes size) {
   std::memset(heap.At(begin).address().As(), 0, size.count());

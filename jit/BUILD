@@ -31,13 +31,16 @@ cc_library(
 
 cc_library(
     name = "runtime",
+    srcs = ["context_profile.cc"],
     hdrs = [
+        "context_profile.h",
         "request.h",
         "runtime.h",
     ],
     visibility = ["//vm:__subpackages__"],
     deps = [
         ":ir",
+        "//base",
         "//classfile",
     ],
 )

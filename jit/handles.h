@@ -50,7 +50,8 @@ inline constexpr int32_t kMaxVirtualSize = 512;   // Of an instance, in bytes.
 
 // Leaves that do the work of a method of the class library, given its
 // arguments. Each returns a long: the result, or `kDeclined` if it has done
-// nothing because the method would throw or would take too long.
+// nothing because the method would throw or would take too long. Those up to
+// `CountAscii` write nothing.
 #define TENON_JIT_ROUTINES(X) \
   X(EqualBytes)               \
   X(CompareBytes)             \
@@ -101,7 +102,13 @@ inline constexpr int64_t kDeclined = INT64_MIN;
   X(Log)                                                                     \
   X(Pow)                                                                     \
   X(NanoTime)                                                                \
-  X(CopyBytes) /* (from, offset, to, offset, count) */                       \
+  X(CountClass) /* (ClassCounts*, object) */                                 \
+  /* These two give null if they cannot do it at once. */                    \
+  X(TryClone)    /* (thread, object) -> object */                            \
+  X(TryNewArray) /* (thread, component class, length) -> object */           \
+  /* (from, offset, to, offset, count): all in bytes, and all checked. */    \
+  X(CopyBytes)                                                               \
+  X(CopyReferences)                                                          \
   TENON_JIT_ROUTINES(X)                                                      \
   /* Stubs that keep every register: see `Op::kCallStub`. */                 \
   X(IsSubtype)       /* (class, class) -> int */                             \

@@ -20,8 +20,7 @@ struct Budget {
   uint32_t compiled_size = 0;
   uint32_t depth = 0;
   uint32_t nodes = 0;
-  // Quick code goes without the costly passes. It counts its calls and
-  // iterations down, and turns to the runtime when the count is spent.
+  // Quick code goes without the costly passes.
   bool is_quick = false;
 };
 
@@ -57,14 +56,24 @@ struct LoopEntry {
   uint16_t lock_count;
 };
 
+class ContextProfile;
+
 struct Request {
+  // Such code counts its calls and iterations down, and turns to the runtime
+  // when the count is spent.
+  bool IsTemporary() const { return budget.is_quick || probes != nullptr; }
+
   MethodHandle method = MethodHandle::kNone;
   std::optional<LoopEntry> loop_entry = std::nullopt;
   Budget budget = kThoroughBudget;
+  // Whether it may inline more, if it has or makes a profile of its own.
+  bool may_exceed_budget = true;
   // Whether to bet that the future will be like the profile.
   bool speculate = true;
   // Whether to plant traps that fire now and then for no reason.
   bool stress = false;
+  // If it is set, the code counts into it, and so must not outlive it.
+  ContextProfile* probes = nullptr;
 };
 
 // A fact that compiled code is wrong without. Only the first two kinds can

@@ -14,6 +14,7 @@
 #include "classfile/class_file.h"
 #include "classfile/constant_pool.h"
 #include "classfile/descriptor.h"
+#include "jit/context_profile.h"
 #include "jit/handles.h"
 #include "jit/ir/opcodes.h"
 
@@ -37,6 +38,8 @@ struct Layout {
     int32_t display;
     int32_t depth;  // A byte.
     int32_t component;
+    int32_t super;  // Of an interface too; null for a primitive type or Object.
+    int32_t flags;  // A char, as in the class file.
     int32_t mirror;         // Points to a root.
     int32_t has_finalizer;  // A boolean.
     int32_t state;          // A byte.
@@ -59,6 +62,11 @@ struct Layout {
   int32_t countdown;       // Of quick code.
   int32_t method_entry;    // Holds an offset from the code base.
   int32_t mirror_class;
+  // From a method handle to its form, that to its member name, and that to its
+  // method.
+  int32_t handle_form;
+  int32_t form_entry;
+  int32_t member_target;
   int32_t referent;
   uint8_t display_size;
   uint8_t initializing_state;
@@ -141,17 +149,30 @@ struct FieldFacts {
   int32_t offset;              // In the instance, or in the holder's mirror.
   Cell cell;
   bool is_volatile;
+  bool is_final;
   bool is_constant;          // Final, beyond even reflection's reach.
   bool is_stable;            // Constant once it is not zero.
   bool is_call_site_target;  // Constant until the runtime says otherwise.
   bool is_referent;
 };
 
-// The classes that the interpreter has seen at a call or a type test.
+// The classes that have been seen at a call or a type test.
 struct ReceiverProfile {
-  std::array<ClassHandle, 2> classes = {};
-  std::array<uint32_t, 2> counts = {};
+  struct Seen {
+    ClassHandle klass = ClassHandle::kNone;
+    uint32_t count = 0;
+  };
+
+  // Of the objects that were not null.
+  uint64_t Total() const {
+    uint64_t total = others;
+    for (const Seen& each : seen) total += each.count;
+    return total;
+  }
+
+  std::array<Seen, ClassCounts::kMostClasses> seen = {};
   uint32_t others = 0;
+  bool saw_null = false;
 };
 
 struct CallFacts {
@@ -211,10 +232,15 @@ class Runtime : public Hierarchy {
                                           uint16_t index) = 0;
 
   virtual InstructionProfile ProfileAt(MethodHandle method, uint32_t bci) = 0;
-  // Of checkcast or instanceof. Null counts among the others.
+  // Of checkcast or instanceof.
   virtual ReceiverProfile OperandsAt(MethodHandle method, uint32_t bci) = 0;
   // How often a switch took the case of the given index; -1 is the default.
   virtual uint32_t CaseCount(MethodHandle method, uint32_t bci, int index) = 0;
+
+  // What the method's own code has counted, or null. It lasts as long as this.
+  virtual const ContextProfile* ContextProfileOf(MethodHandle method) = 0;
+  // Those that are no longer loaded count among the others.
+  virtual ReceiverProfile ClassesIn(const ClassCounts& counts) = 0;
 
   // What a virtual or interface call runs on an instance of exactly `receiver`.
   // Unknown if no such instance could get there.

@@ -107,5 +107,8 @@ library_facts(
         "vm",
     ],
     visibility = ["//tools/components:__pkg__"],
-    deps = SHIPPED_RUNTIMES + ["//vm/interpreter/x64"],
+    deps = SHIPPED_RUNTIMES + [
+        "//vm/archiver/none",
+        "//vm/interpreter/x64",
+    ],
 )

@@ -31,6 +31,10 @@ Datum::Kind KindOf(const Node* constant) {
 
 }  // namespace
 
+Datum DatumOf(const Node* constant) {
+  return {KindOf(constant), constant->As<uint64_t>()};
+}
+
 uint32_t WordOf(std::vector<Datum>& table, Datum datum) {
   const auto word =
       static_cast<uint32_t>(std::ranges::find(table, datum) - table.begin());
@@ -39,7 +43,7 @@ uint32_t WordOf(std::vector<Datum>& table, Datum datum) {
 }
 
 uint32_t WordOf(std::vector<Datum>& table, const Node* constant) {
-  return WordOf(table, {KindOf(constant), constant->As<uint64_t>()});
+  return WordOf(table, DatumOf(constant));
 }
 
 }  // namespace tenon::jit

@@ -11,6 +11,13 @@
 
 namespace tenon::jit {
 
+Datum DatumOf(const Node* constant);
+
+// Whether the constant is to be part of an instruction, and not a word.
+inline bool IsLinkedOperand(const Node* value) {
+  return value->Is(Op::kClassIndex) || value->Is(Op::kHeader);
+}
+
 // Each returns the number of a word, which it adds to the table if need be.
 uint32_t WordOf(std::vector<Datum>& table, Datum datum);
 uint32_t WordOf(std::vector<Datum>& table, const Node* constant);

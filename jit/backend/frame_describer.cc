@@ -40,8 +40,9 @@ Source FrameDescriber::SourceOf(const Node* node, const Node* value,
   if (value->IsConstant() && value->As<uint64_t>() <= Source::kMaxIndex) {
     return {Source::Kind::kSmallConstant, value->As<uint32_t>()};
   }
-  if (value->Has(kFloating))
+  if (value->Has(kFloating)) {
     return {Source::Kind::kDatum, WordOf(plan_.result.data, value)};
+  }
   const Location location = plan_.allocation.During(node, value);
   return {IsWide(value->type) ? Source::Kind::kFrameWord
                               : Source::Kind::kHalfFrameWord,

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,17 +16,47 @@
 #include "jit/runtime.h"
 
 namespace tenon::jit {
+namespace {
+
+// While a graph is built, a block's `tree_index` is its depth among dominators.
+// All the forward edges into a block are there by the time that it is entered.
+void FindDominator(Block* block) {
+  Block* common = block->predecessors.front();
+  for (Block* other : block->predecessors) {
+    while (other != common) {
+      Block*& deeper = other->tree_index > common->tree_index ? other : common;
+      deeper = deeper->dominator;
+    }
+  }
+  block->dominator = common;
+  block->tree_index = common->tree_index + 1;
+}
+
+bool DominatesFromNearby(const Block* earlier, const Block* block) {
+  constexpr uint32_t kFurthest = 200;
+  if (block->tree_index - earlier->tree_index > kFurthest) return false;
+  while (block->tree_index > earlier->tree_index) block = block->dominator;
+  return block == earlier;
+}
+
+}  // namespace
 
 Builder::Builder(Runtime& runtime, Graph& graph,
                  std::vector<Assumption>& assumptions)
     : runtime_(runtime),
       graph_(graph),
       assumptions_(assumptions),
+      is_sharpening_(graph.blocks().empty()),
+      refinements_(&graph.zone()),
       nowhere_(&graph.zone()),
       block_(graph.blocks().empty() ? graph.NewBlock(1) : &nowhere_) {}
 
 void Builder::Enter(Block* block) {
   block_ = block != nullptr ? block : &nowhere_;
+  if (is_sharpening_ && block_->dominator == nullptr &&
+      !block_->predecessors.empty()) {
+    FindDominator(block_);
+  }
 }
 
 Block* Builder::Leave() {
@@ -102,11 +134,27 @@ Node* Builder::Merge(std::span<Node* const> values) {
                 ? value->known_class
                 : ClassHandle::kNone;
   }
+  const ClassHandle known = klass.value_or(ClassHandle::kNone);
+  if (known == ClassHandle::kNone) flags &= ~kExactClass;
+  if (std::ranges::all_of(values, [&](Node* value) {
+        return Unrefined(value) == Unrefined(first);
+      })) {
+    return MergeRefinements(Unrefined(first), flags, known);
+  }
   Node* phi = Append(graph_.NewNode(Op::kPhi, first->type, values));
-  phi->known_class = klass.value_or(ClassHandle::kNone);
-  if (phi->known_class == ClassHandle::kNone) flags &= ~kExactClass;
+  phi->known_class = known;
   phi->flags = flags;
   return phi;
+}
+
+Node* Builder::MergeRefinements(Node* object, uint32_t flags,
+                                ClassHandle klass) {
+  object = Sharpen(object);
+  if (klass == ClassHandle::kNone || object->Has(kExactClass)) {
+    klass = object->known_class;
+  }
+  if (klass == object->known_class) flags |= object->flags & kExactClass;
+  return NewRefinement(object, flags | (object->flags & kNonNull), klass);
 }
 
 Node* Builder::Append(Node* node) {
@@ -198,11 +246,14 @@ std::optional<bool> Builder::DecideClassTest(Test& test) {
   if (test.condition == Condition::kCastable && object->Has(kNonNull)) {
     test.condition = Condition::kInstanceOf;
   }
-  if (test.condition == Condition::kHasClass) {
-    return object->Has(kExactClass) ? std::optional(known == wanted)
-                                    : std::nullopt;
-  }
   const ClassFacts facts = runtime_.Describe(wanted);
+  if (test.condition == Condition::kHasClass) {
+    if (facts.is_interface || facts.is_primitive) return false;
+    if (object->Has(kExactClass)) return known == wanted;
+    return known == ClassHandle::kNone || runtime_.IsSubtype(wanted, known)
+               ? std::nullopt
+               : std::optional(false);
+  }
   const bool is_object = facts.depth == 0 && !facts.is_primitive;
   const bool must_be_null =
       facts.is_primitive ||
@@ -225,12 +276,14 @@ std::optional<bool> Builder::DecideClassTest(Test& test) {
 }
 
 std::optional<bool> Builder::Decide(Test& test) {
+  CompareClassesForMirrors(test);
   if (const std::optional<bool> outcome = SimplifyTest(graph_, test)) {
     return outcome;
   }
   if (!IsClassTest(test.condition) || !test.right->Is(Op::kClass)) {
     return std::nullopt;
   }
+  test.left = Sharpen(test.left);
   if (!IsNegation(test.condition)) return DecideClassTest(test);
   test = test.Negated();
   const std::optional<bool> opposite = DecideClassTest(test);
@@ -247,10 +300,9 @@ Node* Builder::Typed(Node* node, ClassHandle klass) {
 }
 
 Node* Builder::Refine(const Test& test) {
-  Node* object = test.left;
+  Node* object = Sharpen(test.left);
   if (object->type != Type::kRef || object->Has(kFloating)) return object;
-  const uint32_t known_flags = object->flags & (kNonNull | kExactClass);
-  uint32_t flags = known_flags;
+  uint32_t flags = object->flags & (kNonNull | kExactClass);
   ClassHandle klass = object->known_class;
   if (test.condition == Condition::kNotEqual && test.right->IsNull()) {
     flags |= kNonNull;
@@ -266,10 +318,67 @@ Node* Builder::Refine(const Test& test) {
       }
     }
   }
-  if (flags == known_flags && klass == object->known_class) return object;
+  return NewRefinement(object, flags, klass);
+}
+
+Node* Builder::NewRefinement(Node* object, uint32_t flags, ClassHandle klass) {
+  if (flags == (object->flags & (kNonNull | kExactClass)) &&
+      klass == object->known_class) {
+    return object;
+  }
   Node* refined = Append(Op::kRefine, Type::kRef, {Unrefined(object)});
   refined->flags = flags;
+  if (is_reachable()) refinements_[refined->inputs[0]].push_back(refined);
   return Typed(refined, klass);
+}
+
+Node* Builder::Sharpen(Node* value) {
+  constexpr size_t kMostTried = 32;
+  if (!is_sharpening_ || !is_reachable() || value == nullptr ||
+      value->type != Type::kRef) {
+    return value;
+  }
+  const auto found = refinements_.find(Unrefined(value));
+  if (found == refinements_.end()) return value;
+  for (Node* refined :
+       found->second | std::views::reverse | std::views::take(kMostTried)) {
+    if (refined == value || DominatesFromNearby(refined->block, block_)) {
+      return refined;
+    }
+  }
+  return value;
+}
+
+Node* Builder::ClassBehind(Node* mirror) {
+  mirror = Unrefined(mirror);
+  if (mirror->Is(Op::kObject)) {
+    const ClassHandle klass =
+        runtime_.ClassMirroredBy(mirror->As<ObjectHandle>());
+    return klass != ClassHandle::kNone ? graph_.Class(klass) : nullptr;
+  }
+  const auto is_fixed_load = [](const Node* node) {
+    return node->Is(Op::kLoad) && node->Has(kImmutable) &&
+           node->inputs[0]->type == Type::kLong;
+  };
+  if (!is_fixed_load(mirror)) return nullptr;
+  const Node* root = mirror->inputs[0];
+  return is_fixed_load(root) && root->imm == runtime_.layout().klass.mirror
+             ? root->inputs[0]
+             : nullptr;
+}
+
+// For `a.getClass() == B.class`.
+void Builder::CompareClassesForMirrors(Test& test) {
+  if (test.left->type != Type::kRef || test.condition > Condition::kNotEqual) {
+    return;
+  }
+  const bool is_left_constant = test.left->Has(kFloating);
+  Node* variable = is_left_constant ? test.right : test.left;
+  Node* first = variable->Has(kFloating) ? nullptr : ClassBehind(variable);
+  Node* second = first != nullptr
+                     ? ClassBehind(is_left_constant ? test.left : test.right)
+                     : nullptr;
+  if (second != nullptr) test = {test.condition, first, second};
 }
 
 Node* Builder::ClassOf(Node* object) {

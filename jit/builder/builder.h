@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "jit/ir/graph.h"
@@ -98,7 +99,14 @@ class Builder {
   Node* Typed(Node* node, ClassHandle klass);
   // `object`, with what follows from `test` being true of it.
   Node* Refine(const Test& test);
+  // `value`, with all that the tests on every path to here have shown of it, in
+  // whichever inlined method they were.
+  Node* Sharpen(Node* value);
+  // For a graph in which a loop may be entered in its middle.
+  void StopSharpening() { is_sharpening_ = false; }
   Node* ClassOf(Node* object);
+  // The class whose mirror this is, if that is known without a load; or null.
+  Node* ClassBehind(Node* mirror);
   Node* LengthOf(Node* array);
 
   void Assume(Assumption assumption);
@@ -111,10 +119,15 @@ class Builder {
   Node* NewAccess(Op op, Type type, const Access& access,
                   std::span<Node* const> operands);
   std::optional<bool> DecideClassTest(Test& test);
+  void CompareClassesForMirrors(Test& test);
+  Node* NewRefinement(Node* object, uint32_t flags, ClassHandle klass);
+  Node* MergeRefinements(Node* object, uint32_t flags, ClassHandle klass);
 
   Runtime& runtime_;
   Graph& graph_;
   std::vector<Assumption>& assumptions_;
+  bool is_sharpening_;
+  std::pmr::unordered_map<const Node*, ZoneVector<Node*>> refinements_;
   Block nowhere_;
   Block* block_;
 };

@@ -71,6 +71,28 @@ std::pair<Address, Address> MapTwice(Bytes size) {
 
 }  // namespace
 
+Address InstalledCode::CallTarget(uint32_t return_offset) const {
+  int32_t distance = 0;
+  std::memcpy(&distance, OperandBefore(return_offset), sizeof(distance));
+  return Address(entry_.value() + return_offset + distance);
+}
+
+// The displacement lies within one aligned word, so one store changes all of
+// it. A processor may go on using the old one for a while, as with any other
+// data.
+void InstalledCode::SetCallTarget(uint32_t return_offset,
+                                  Address target) const {
+  const auto distance =
+      static_cast<int32_t>(target.value() - entry_.value() - return_offset);
+  const Address operand(OperandBefore(return_offset));
+  const size_t within = operand.value() % sizeof(uint64_t);
+  std::atomic_ref word(*(operand - Bytes(within)).As<uint64_t>());
+  uint64_t bits = word.load();
+  std::memcpy(reinterpret_cast<char*>(&bits) + within, &distance,
+              sizeof(distance));
+  word.store(bits);
+}
+
 std::unique_ptr<CodeCache> CodeCache::Create(Bytes capacity) {
   const size_t size = capacity.count();
   const auto [writable, executable] = MapTwice(capacity);
@@ -183,6 +205,13 @@ InstalledCode* CodeCache::Install(std::unique_ptr<InstalledCode> code,
   for (uint32_t word = 0; const Datum& datum : method.data) {
     code->datum(word++) = link(datum);
   }
+  std::erase_if(method.operands, [&](const Operand& operand) {
+    if (operand.datum.kind == Datum::Kind::kMethod) return false;
+    const auto bits = static_cast<uint32_t>(link(operand.datum));
+    std::memcpy(code->OperandBefore(operand.end_offset), &bits, sizeof(bits));
+    return true;
+  });
+  method.operands.shrink_to_fit();
   method.records.shrink_to_fit();
   method.safepoints.shrink_to_fit();
   method.data.shrink_to_fit();

@@ -26,18 +26,28 @@ class InstalledCode {
   explicit InstalledCode(CompiledMethod method) : method_(std::move(method)) {}
   virtual ~InstalledCode() = default;
 
-  // Without its instructions, which are at the entry.
+  // Without its instructions, which are at the entry, or operands other than
+  // calls.
   const CompiledMethod& method() const { return method_; }
   // A runtime may put another in the place of one that the records name.
   std::span<MethodHandle> recorded_methods() { return method_.methods; }
   Address entry() const { return entry_; }
   Bytes size() const { return size_; }
 
+  // Where the call that returns to `return_offset` leads. It can be changed
+  // while threads run it.
+  Address CallTarget(uint32_t return_offset) const;
+  void SetCallTarget(uint32_t return_offset, Address target) const;
+
   // Through the writable mapping.
   uint64_t& datum(uint32_t word) const { return *(data_end_ - 1 - word); }
 
  private:
   friend class CodeCache;
+
+  uint8_t* OperandBefore(uint32_t end_offset) const {
+    return reinterpret_cast<uint8_t*>(data_end_) + end_offset - sizeof(int32_t);
+  }
 
   CompiledMethod method_;
   Address entry_;
@@ -60,8 +70,8 @@ class CodeCache {
 
   // One thread at a time may call these.
 
-  // Copies the code in, and fills its data table with what `link` gives.
-  // Returns null if there is no room.
+  // Copies the code in, and fills its data table and its operands with what
+  // `link` gives. Returns null if there is no room.
   InstalledCode* Install(std::unique_ptr<InstalledCode> code,
                          FunctionRef<uint64_t(const Datum&)> link);
   // Deletes the code, which no thread is in or about to enter.

@@ -1,6 +1,6 @@
-// What a compilation yields. It holds no address of code, and the instructions
-// hold no address at all: whatever varies between processes is a word in the
-// data table, which lies just below them.
+// What a compilation yields. It holds no address: whatever varies between
+// processes is an operand that is yet to be linked, or a word in the data
+// table, which lies just below the instructions.
 //
 //          ... | word 1 | word 0 | instructions
 //                                ^ entry
@@ -37,7 +37,7 @@ struct Datum {
     kObject,  // A root, in the low half.
     kClass,
     kClassIndex,
-    kHeader,  // Of a new instance of the class.
+    kHeader,  // The upper half of that of a new instance of the class.
     kMethod,
     kSelector,
     kEntry,
@@ -47,6 +47,15 @@ struct Datum {
 
   Kind kind;
   uint64_t value;  // The bits, a handle or an `Entry`.
+};
+
+// The last four bytes of an instruction. A class index or a header is written
+// there before the code runs. With a method, they are the displacement of a
+// call: that leads to a stub which serves whatever code the method has, until
+// the runtime points it straight at some.
+struct Operand {
+  uint32_t end_offset;
+  Datum datum;
 };
 
 // A return address at which the frame can be scanned or deoptimised; or the
@@ -60,6 +69,7 @@ struct Safepoint {
 struct CompiledMethod {
   std::vector<uint8_t> instructions;
   std::vector<Datum> data;
+  std::vector<Operand> operands;
   std::vector<Safepoint> safepoints;  // In the order of their offsets.
   std::vector<uint8_t> records;       // See frame_record.h.
   std::vector<MethodHandle> methods;  // Those that the records name.

@@ -65,7 +65,8 @@ uint32_t WriteFrameRecord(CompiledMethod& method, uint32_t previous,
     write(s->lock_count);
     write(CountElided(virtuals.locks, newer_locks, s->lock_count));
     newer_locks += s->lock_count;
-    write(static_cast<size_t>(s->resume) << 1 |
+    write(static_cast<size_t>(s->resume) << 2 |
+          static_cast<size_t>(s->has_extra_lock) << 1 |
           static_cast<size_t>(s->has_handler));
   }
   for (const FrameState* s = state; s != nullptr; s = s->caller) {

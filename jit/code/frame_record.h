@@ -52,6 +52,7 @@ struct Scope {
   uint32_t elided_locks;  // Those of them that are not on the lock stack.
   Resume resume;
   bool has_handler;
+  bool has_extra_lock;
 };
 
 // Appends a record to `method`, and returns its place. One that is the same as
@@ -95,8 +96,9 @@ class FrameRecord {
             bci,
             lock_count,
             elided_locks,
-            static_cast<Resume>(flags >> 1),
-            (flags & 1) != 0};
+            static_cast<Resume>(flags >> 2),
+            (flags & 1) != 0,
+            (flags & 2) != 0};
   }
 
   // After all the scopes, once for each.

@@ -22,6 +22,9 @@ namespace {
 
 constexpr int64_t kSlotSize = 8;
 
+constexpr float kThriftStep = 4;
+constexpr float kMostThrift = 16;
+
 Cell WholeCellOf(Type type) {
   constexpr Cell kCells[] = {Cell::kInt, Cell::kLong, Cell::kFloat,
                              Cell::kDouble, Cell::kRef};
@@ -39,8 +42,6 @@ Node* LoadSlotFromThread(Builder& builder, Type type, uint32_t slot) {
 const char* BuildGraph(Runtime& runtime, const Request& request,
                        Capabilities machine, Graph& graph,
                        std::vector<Assumption>& assumptions) {
-  Translation translation = {request, machine,
-                             Builder(runtime, graph, assumptions)};
   const MethodFacts facts = runtime.Describe(request.method);
   if (facts.holder_name == "java/lang/Object" && facts.name == "<init>") {
     return "the interpreter registers finalizers";
@@ -49,18 +50,31 @@ const char* BuildGraph(Runtime& runtime, const Request& request,
       kMaxInterpreterSlots) {
     return "the frame is too large";
   }
-  Activation(translation, request.method, facts, nullptr,
-             request.loop_entry ? request.loop_entry->bci : 0)
-      .TranslateRoot();
-  return translation.refusal;
+  // Calls are met in the order of the bytecode, not of their worth. So if the
+  // room runs out, all is done again with a higher price for it.
+  for (float thrift = 1;; thrift *= kThriftStep) {
+    Translation translation = {request, machine,
+                               Builder(runtime, graph, assumptions), thrift};
+    Activation(translation, request.method, facts, nullptr,
+               request.loop_entry ? request.loop_entry->bci : 0)
+        .TranslateRoot();
+    if (!translation.ran_out_of_room || translation.refusal != nullptr ||
+        thrift >= kMostThrift) {
+      return translation.refusal;
+    }
+    graph.Clear();
+    assumptions.clear();
+  }
 }
 
-const Flow& Translation::FlowOf(MethodHandle method,
+const Flow& Translation::FlowOf(MethodHandle method, const Profile& profile,
                                 const classfile::Code& code,
                                 uint32_t entry_bci) {
-  return flows
-      .try_emplace({method, entry_bci}, builder.graph().zone(),
-                   builder.runtime(), method, code, entry_bci)
+  Zone& zone = builder.graph().zone();
+  if (profile.has_context()) {
+    return flows_in_context.emplace_back(zone, profile, code, entry_bci);
+  }
+  return flows.try_emplace({method, entry_bci}, zone, profile, code, entry_bci)
       .first->second;
 }
 
@@ -74,7 +88,10 @@ Activation::Activation(Translation& translation, MethodHandle method,
       method_(method),
       facts_(facts),
       code_(*facts.code),
-      flow_(translation.FlowOf(method, code_, entry_bci)),
+      profile_(caller != nullptr
+                   ? Profile(caller->profile_, caller->at_.bci(), method)
+                   : Profile(runtime_, method, translation.request.probes)),
+      flow_(translation.FlowOf(method, profile_, code_, entry_bci)),
       caller_(caller),
       caller_state_(caller != nullptr ? caller->StateDuringCall() : nullptr),
       targets_(graph_.zone().NewArray<Target>(flow_.blocks().size())),
@@ -82,7 +99,9 @@ Activation::Activation(Translation& translation, MethodHandle method,
       at_(code_.bytecode, entry_bci),
       frame_{
           graph_.zone().NewArray<Node*>(code_.max_locals + code_.max_stack + 1),
-          code_.max_locals} {}
+          code_.max_locals} {
+  if (flow_.has_side_entries()) builder_.StopSharpening();
+}
 
 void Activation::TranslateRoot() {
   if (!flow_.is_regular()) return Refuse("subroutines are not nested");
@@ -288,13 +307,16 @@ void Activation::Push(Node* value) {
 
 Node* Activation::Pop(Type type) {
   frame_.top -= SlotCount(type);
-  return frame_.slots[frame_.top];
+  return builder_.Sharpen(frame_.slots[frame_.top]);
 }
 
 Node* Activation::Learn(const Test& test) {
   Node* refined = builder_.Refine(test);
-  if (refined != test.left) {
-    std::ranges::replace(frame_.slots, test.left, refined);
+  if (refined == test.left) return refined;
+  for (Node*& slot : frame_.slots) {
+    if (slot != nullptr && Unrefined(slot) == Unrefined(refined)) {
+      slot = refined;
+    }
   }
   return refined;
 }
@@ -337,8 +359,9 @@ FrameState* Activation::StateForHandlers(Resume resume) {
     const auto needs_it = [&](classfile::ExceptionHandler handler) {
       return flow_.liveness().IsLive(handler.handler_bci, local);
     };
-    if (std::ranges::none_of(handlers, needs_it))
+    if (std::ranges::none_of(handlers, needs_it)) {
       state->values[local] = nullptr;
+    }
   }
   return state;
 }

@@ -6,6 +6,7 @@
 #define TENON_JIT_FRONTEND_ACTIVATION_H_
 
 #include <cstdint>
+#include <deque>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -17,6 +18,7 @@
 #include "jit/builder/builder.h"
 #include "jit/frontend/flow.h"
 #include "jit/frontend/frontend.h"
+#include "jit/frontend/profile.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
 #include "jit/request.h"
@@ -29,13 +31,23 @@ inline constexpr uint32_t kMaxInterpreterSlots = 2000;
 
 // What all the activations of one compilation share.
 struct Translation {
-  const Flow& FlowOf(MethodHandle method, const classfile::Code& code,
-                     uint32_t entry_bci);
+  const Flow& FlowOf(MethodHandle method, const Profile& profile,
+                     const classfile::Code& code, uint32_t entry_bci);
 
   const Request& request;
   const Capabilities machine;
   Builder builder;
+  // Calls are inlined as if they were so many times rarer than they are.
+  const float thrift;
+  const bool is_generous =
+      request.may_exceed_budget &&
+      (request.probes != nullptr ||
+       builder.runtime().ContextProfileOf(request.method) != nullptr);
+  // Those that rest on the interpreter's profile serve every activation.
   std::map<std::pair<MethodHandle, uint32_t>, Flow> flows = {};
+  std::deque<Flow> flows_in_context = {};
+  // A call was left for want of room, though it was worth inlining.
+  bool ran_out_of_room = false;
   // The references that constructors have stored, by new object and offset.
   // Null if another may be stored as well.
   std::map<std::pair<const Node*, int32_t>, Node*> initial_values = {};
@@ -86,6 +98,14 @@ class Activation {
     int64_t last;
     uint32_t target;
     float weight;
+    bool is_unreached;
+  };
+
+  // The classes of a profile for which a call runs one method.
+  struct Selection {
+    MethodHandle callee;
+    ZoneVector<ReceiverProfile::Seen> classes;
+    uint64_t count = 0;
   };
 
   // activation.cc: frames and the order of work.
@@ -117,14 +137,12 @@ class Activation {
   FrameState* StateForHandlers(Resume resume);
   void Guard(Test test, Trap trap, FrameState* state = nullptr);
   void Deoptimize(Trap trap, FrameState* state = nullptr);
-  InstructionProfile Profile() {
-    return runtime_.ProfileAt(method_, at_.bci());
-  }
+  InstructionProfile Past() { return runtime_.ProfileAt(method_, at_.bci()); }
   int MethodLocks() const {
     return (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
   }
   bool MayBetAgainst(Trap trap) {
-    return translation_.request.speculate && !Profile().HasTrapped(trap);
+    return translation_.request.speculate && !Past().HasTrapped(trap);
   }
 
   // instructions.cc
@@ -141,7 +159,9 @@ class Activation {
   Test PopTest();
   void TranslateBranch();
   void TakeBranch(Block* side, const Test& test, uint32_t bci);
+  bool MayLeaveOut(uint32_t bci);
   void TranslateSwitch();
+  void TakeCase(const CaseRange& range);
   void DecideCase(Node* key, std::span<const CaseRange> ranges);
   void JumpThroughTable(Node* index, std::span<const CaseRange> ranges);
   void TranslateReturn();
@@ -179,7 +199,10 @@ class Activation {
   void TranslateNew();
   void TranslateNewArray();
   void TranslateNewMultiArray();
-  Node* BetOnClass(Node* object, ClassHandle tested);
+  static bool HasOneClass(const ReceiverProfile& seen);
+  bool CanBeOf(const Node* object, ClassHandle klass);
+  Node* BetOnOperand(Node* object, ClassHandle tested);
+  void CheckElementClass(Node* array, Node* value);
   void TranslateTypeTest();
   void Lock(Node* object, uint32_t next_bci);
   void Unlock();
@@ -190,15 +213,25 @@ class Activation {
   Arguments PopArguments(std::string_view descriptor, bool has_receiver,
                          bool has_appendix);
   Node* Invoke(const CallFacts& call, Arguments arguments);
-  Node* InvokeByProfile(const CallFacts& call, Arguments arguments);
-  Node* InvokeDispatched(const CallFacts& call, Arguments arguments);
   Node* InvokeExactly(MethodHandle callee, Arguments arguments);
+  Node* InvokeLinker(MethodHandle linker, const MethodFacts& facts,
+                     Arguments arguments);
   Node* InvokeWithoutInlining(MethodHandle callee, const MethodFacts& facts,
                               Arguments arguments);
   Node* NewCall(Op op, Node* target, const MethodFacts& facts,
                 Arguments arguments);
   Node* FinishCall(Node* call);
-  bool ShouldInline(MethodHandle callee, const MethodFacts& facts);
+
+  // receivers.cc
+  ZoneVector<Selection> SelectionsOf(const CallFacts& call,
+                                     const ReceiverProfile& profile,
+                                     const Node* receiver);
+  Node* InvokeByProfile(const CallFacts& call, Arguments arguments);
+  Node* InvokeDispatched(const CallFacts& call, Arguments arguments);
+
+  // inlining.cc
+  bool ShouldInline(MethodHandle callee, const MethodFacts& facts,
+                    Arguments arguments, float share = 1);
   Node* Inline(MethodHandle callee, const MethodFacts& facts,
                Arguments arguments);
 
@@ -209,6 +242,7 @@ class Activation {
   const MethodHandle method_;
   const MethodFacts facts_;
   const classfile::Code& code_;
+  const Profile profile_;
   const Flow& flow_;
   Activation* const caller_;
   FrameState* const caller_state_;

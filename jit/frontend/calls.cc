@@ -1,20 +1,16 @@
-// Invocations: finding the callee, and deciding whether to inline it.
+// Invocations: finding the callee, and calling it.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <string_view>
-#include <utility>
 
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "jit/builder/builder.h"
 #include "jit/frontend/activation.h"
-#include "jit/frontend/flow.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/intrinsics.h"
 #include "jit/ir/graph.h"
@@ -23,20 +19,6 @@
 
 namespace tenon::jit {
 namespace {
-
-using classfile::VmAnnotation;
-
-// How often a call runs for each invocation of the compiled method.
-constexpr float kRareFrequency = 0.01F;
-constexpr float kCommonFrequency = 0.25F;
-constexpr float kLoopFrequency = 3;
-
-// Limits that even a method that asks to be inlined must respect.
-constexpr uint32_t kMaxDepth = 48;
-constexpr uint32_t kMaxNodes = 12000;
-
-// A receiver class gets a path of its own if it has this share of the calls.
-constexpr float kWorthwhileShare = 0.3F;
 
 constexpr int32_t kStressPeriod = 61;
 
@@ -52,7 +34,7 @@ class Activation::IntrinsicCall final : public intrinsics::Call {
         method_(method) {}
 
   bool MayGuard() override {
-    return !caller_.Profile().HasTrapped(Trap::kIntrinsic);
+    return !caller_.Past().HasTrapped(Trap::kIntrinsic);
   }
   void Guard(const Test& test) override {
     caller_.Guard(test, Trap::kIntrinsic);
@@ -61,7 +43,7 @@ class Activation::IntrinsicCall final : public intrinsics::Call {
     return caller_.InvokeWithoutInlining(method_, callee, arguments);
   }
   intrinsics::Result InlineRealMethod() override {
-    if (!caller_.ShouldInline(method_, callee)) return std::nullopt;
+    if (!caller_.ShouldInline(method_, callee, arguments)) return std::nullopt;
     return caller_.Inline(method_, callee, arguments);
   }
   Node* NewInstance(ClassHandle initialized) override {
@@ -95,7 +77,7 @@ Arguments Activation::PopArguments(std::string_view descriptor,
       graph_.zone().NewArray<Node*>(end - frame_.top + 1);
   size_t count = 0;
   for (Node* slot : frame_.slots.subspan(frame_.top, end - frame_.top)) {
-    if (slot != nullptr) arguments[count++] = slot;
+    if (slot != nullptr) arguments[count++] = builder_.Sharpen(slot);
   }
   return arguments.first(count + (has_appendix ? 1 : 0));
 }
@@ -155,74 +137,6 @@ Node* Activation::Invoke(const CallFacts& call, Arguments arguments) {
   return InvokeExactly(unique, arguments);
 }
 
-// Tests for the likely receiver classes one after another. The last test is a
-// guard if the profile has no other class.
-Node* Activation::InvokeByProfile(const CallFacts& call, Arguments arguments) {
-  ReceiverProfile profile = call.receivers;
-  if (profile.counts[1] > profile.counts[0]) {
-    std::swap(profile.classes[0], profile.classes[1]);
-    std::swap(profile.counts[0], profile.counts[1]);
-  }
-  const uint32_t total = profile.counts[0] + profile.counts[1] + profile.others;
-  const bool may_bet =
-      total >= kConvincingReceivers && MayBetAgainst(Trap::kReceiver);
-  Node* receiver = arguments[0];
-  ZoneVector<Path> paths(&graph_.zone());
-  uint32_t left = total;
-  for (size_t i = 0; i < profile.classes.size() && profile.counts[i] != 0;
-       ++i) {
-    const ClassHandle klass = profile.classes[i];
-    const float share =
-        static_cast<float>(profile.counts[i]) / static_cast<float>(left);
-    if (klass == ClassHandle::kNone || share < kWorthwhileShare) break;
-    if (receiver->known_class != ClassHandle::kNone &&
-        !runtime_.IsSubtype(klass, receiver->known_class)) {
-      break;  // The profile comes from another caller.
-    }
-    const MethodHandle callee = runtime_.Select(call, klass);
-    if (callee == MethodHandle::kNone) break;
-    const MethodFacts facts = runtime_.Describe(callee);
-    if (call.kind == CallFacts::Kind::kVirtual &&
-        !ShouldInline(callee, facts) && !intrinsics::Exists(facts)) {
-      break;
-    }
-    left -= profile.counts[i];
-    const Test test = {Condition::kHasClass, receiver, graph_.Class(klass)};
-    const bool is_last = left == 0 && may_bet;
-    Block* rest = nullptr;
-    if (is_last) {
-      Guard(test, Trap::kReceiver);
-    } else {
-      const Fork fork =
-          builder_.Branch(test, std::min(share, 1 - kRareFrequency));
-      builder_.Enter(fork.if_true);
-      rest = fork.if_false;
-    }
-    const Arguments refined = graph_.zone().Copy<Node*>(arguments);
-    refined[0] = is_last && i == 0 ? Learn(test) : builder_.Refine(test);
-    Node* result = InvokeExactly(callee, refined);
-    paths.push_back({builder_.Leave(), result});
-    builder_.Enter(rest);
-  }
-  if (builder_.is_reachable()) {
-    Node* result = InvokeDispatched(call, arguments);
-    paths.push_back({builder_.Leave(), result});
-  }
-  return builder_.Join(paths);
-}
-
-Node* Activation::InvokeDispatched(const CallFacts& call, Arguments arguments) {
-  const MethodFacts facts = runtime_.Describe(call.method);
-  if (call.kind == CallFacts::Kind::kInterface) {
-    Node* node = NewCall(Op::kCallInterface, nullptr, facts, arguments);
-    node->imm = static_cast<int64_t>(call.selector);
-    return FinishCall(node);
-  }
-  Node* target = builder_.Load({Cell::kLong, builder_.ClassOf(arguments[0]),
-                                call.vtable_offset, kImmutable});
-  return FinishCall(NewCall(Op::kCall, target, facts, arguments));
-}
-
 Node* Activation::InvokeExactly(MethodHandle callee, Arguments arguments) {
   if (!builder_.is_reachable()) return nullptr;
   if (callee == MethodHandle::kNone) {
@@ -231,23 +145,46 @@ Node* Activation::InvokeExactly(MethodHandle callee, Arguments arguments) {
   }
   const MethodFacts facts = runtime_.Describe(callee);
   if (facts.linker != MethodFacts::Linker::kNone) {
-    const bool has_member = facts.linker == MethodFacts::Linker::kLinkToMember;
-    const Node* link = has_member ? arguments.back() : arguments.front();
-    const std::optional<CallFacts> call =
-        link->Is(Op::kObject) ? runtime_.Link(callee, link->As<ObjectHandle>())
-                              : std::nullopt;
-    if (!call) return InvokeWithoutInlining(callee, facts, arguments);
-    if (call->checks_first_argument) arguments[0] = CheckNotNull(arguments[0]);
-    return Invoke(*call,
-                  arguments.first(arguments.size() - (has_member ? 1 : 0)));
+    return InvokeLinker(callee, facts, arguments);
   }
   IntrinsicCall call(*this, callee, facts, arguments);
   if (const intrinsics::Result result = intrinsics::Expand(call)) {
     return *result;
   }
-  return ShouldInline(callee, facts)
+  return ShouldInline(callee, facts, arguments)
              ? Inline(callee, facts, arguments)
              : InvokeWithoutInlining(callee, facts, arguments);
+}
+
+// A linker only passes the call on, to where its handle or member name leads.
+Node* Activation::InvokeLinker(MethodHandle linker, const MethodFacts& facts,
+                               Arguments arguments) {
+  const bool has_member = facts.linker == MethodFacts::Linker::kLinkToMember;
+  Node* link = has_member ? arguments.back() : arguments.front();
+  const Arguments passed =
+      arguments.first(arguments.size() - (has_member ? 1 : 0));
+  if (const std::optional<CallFacts> call =
+          link->Is(Op::kObject)
+              ? runtime_.Link(linker, link->As<ObjectHandle>())
+              : std::nullopt) {
+    if (call->checks_first_argument) arguments[0] = CheckNotNull(arguments[0]);
+    return Invoke(*call, passed);
+  }
+  if (has_member && facts.name != "linkToStatic") {
+    return InvokeWithoutInlining(linker, facts, arguments);
+  }
+  // The processor predicts a call from here far better than the stub's jump.
+  const Layout& layout = runtime_.layout();
+  if (!has_member) {
+    link = builder_.Load({Cell::kRef,
+                          builder_.Load({Cell::kRef, link, layout.handle_form}),
+                          layout.form_entry});
+  }
+  Node* target = builder_.Load({.cell = Cell::kLong,
+                                .base = link,
+                                .offset = layout.member_target,
+                                .ordering = Ordering::kOpaque});
+  return FinishCall(NewCall(Op::kCall, target, facts, passed));
 }
 
 Node* Activation::InvokeWithoutInlining(MethodHandle callee,
@@ -272,55 +209,6 @@ Node* Activation::NewCall(Op op, Node* target, const MethodFacts& facts,
 Node* Activation::FinishCall(Node* call) {
   AppendCall(call, StateDuringCall());
   return call->type != Type::kVoid ? call : nullptr;
-}
-
-bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts) {
-  if (facts.code == nullptr || !facts.has_run || facts.is_excluded ||
-      facts.annotations.Has(VmAnnotation::kDontInline) ||
-      facts.annotations.Has(VmAnnotation::kReservedStackAccess)) {
-    return false;
-  }
-  uint32_t depth = 0;
-  uint32_t unforced_depth = 0;
-  uint32_t recursions = 0;
-  uint32_t slots = facts.code->max_locals + facts.code->max_stack;
-  for (const Activation* outer = this; outer != nullptr;
-       outer = outer->caller_) {
-    ++depth;
-    if (!outer->facts_.annotations.Has(VmAnnotation::kForceInline)) {
-      ++unforced_depth;
-    }
-    if (outer->method_ == callee) ++recursions;
-    slots += outer->frame_.slots.size();
-  }
-  if (depth > kMaxDepth || slots > kMaxInterpreterSlots ||
-      graph_.node_count() > kMaxNodes) {
-    return false;
-  }
-  const Budget& budget = translation_.request.budget;
-  const size_t size = facts.code->bytecode.size();
-  if (!facts.annotations.Has(VmAnnotation::kForceInline)) {
-    const float frequency = builder_.frequency();
-    uint32_t limit = frequency >= kLoopFrequency     ? budget.loop_size
-                     : frequency >= kCommonFrequency ? budget.common_size
-                     : frequency >= kRareFrequency   ? budget.small_size
-                                                     : budget.trivial_size;
-    if (unforced_depth > budget.depth || graph_.node_count() > budget.nodes ||
-        facts.compiled_size > budget.compiled_size) {
-      limit = budget.trivial_size;
-    }
-    if (size > limit || recursions > 1) return false;
-  }
-  return translation_.FlowOf(callee, *facts.code, 0).is_regular();
-}
-
-Node* Activation::Inline(MethodHandle callee, const MethodFacts& facts,
-                         Arguments arguments) {
-  builder_.Assume(Assumption::Kind::kInlined, callee);
-  Activation inlined(translation_, callee, facts, this, 0);
-  inlined.Translate(arguments);
-  if (translation_.refusal != nullptr) inlined.returns_.clear();
-  return builder_.Join(inlined.returns_);
 }
 
 }  // namespace tenon::jit

@@ -20,9 +20,6 @@ namespace {
 using classfile::Distance;
 using classfile::Opcode;
 
-// One side of a branch is left out if the other has this count and it has none.
-constexpr uint8_t kConvincingCount = 100;
-
 constexpr size_t kMinTableRanges = 4;
 constexpr int64_t kMaxTableEntriesPerRange = 6;
 
@@ -56,21 +53,16 @@ void Activation::TranslateBranch() {
   if (const std::optional<bool> outcome = builder_.Decide(test)) {
     return Jump(*outcome ? target : next);
   }
-  const InstructionProfile profile = Profile();
-  const auto is_unreached = [&](uint32_t bci, uint8_t count, uint8_t other) {
-    return count == 0 && other >= kConvincingCount &&
-           translation_.request.speculate &&
-           !runtime_.ProfileAt(method_, bci).HasTrapped(Trap::kUnreached);
-  };
-  if (is_unreached(target, profile.taken, profile.not_taken)) {
+  const EdgeCounts taken = profile_.OfBranch(at_, target);
+  if (taken.is_unreached && MayLeaveOut(target)) {
     Guard(test.Negated(), Trap::kUnreached, StateAt(target));
     return TakeBranch(builder_.Leave(), test.Negated(), next);
   }
-  if (is_unreached(next, profile.not_taken, profile.taken)) {
+  if (profile_.OfBranch(at_, next).is_unreached && MayLeaveOut(next)) {
     Guard(test, Trap::kUnreached, StateAt(next));
     return TakeBranch(builder_.Leave(), test, target);
   }
-  const Fork fork = builder_.Branch(test, TakenProbability(profile));
+  const Fork fork = builder_.Branch(test, taken.Probability());
   const Frame before = CopyOf(frame_);
   TakeBranch(fork.if_true, test, target);
   frame_ = before;
@@ -80,36 +72,51 @@ void Activation::TranslateBranch() {
 void Activation::TakeBranch(Block* side, const Test& test, uint32_t bci) {
   builder_.Enter(side);
   Learn(test);
+  profile_.CountEdge(builder_, at_.bci(), bci);
   Jump(bci);
+}
+
+bool Activation::MayLeaveOut(uint32_t bci) {
+  return translation_.request.speculate &&
+         !runtime_.ProfileAt(method_, bci).HasTrapped(Trap::kUnreached);
 }
 
 void Activation::TranslateSwitch() {
   const classfile::Switch cases = at_.AsSwitch();
   ZoneVector<CaseRange> ranges(&graph_.zone());
-  const auto add = [&](int64_t last, uint32_t target, float weight) {
+  const std::span<const EdgeCounts> counts =
+      profile_.OfSwitch(graph_.zone(), at_);
+  const auto add = [&](int64_t last, uint32_t target, const EdgeCounts& edge,
+                       float share) {
     const int64_t first = ranges.empty() ? INT32_MIN : ranges.back().last + 1;
     if (first > last) return;
     if (ranges.empty() || ranges.back().target != target) {
-      ranges.push_back({first, last, target, 0});
+      ranges.push_back({first, last, target, 0, edge.is_unreached});
     }
     ranges.back().last = last;
-    ranges.back().weight += weight;
+    ranges.back().weight += edge.Probability() * share;
   };
-  const float gap_weight = CaseWeight(runtime_, method_, at_.bci(), -1) / 2;
   for (uint32_t i = 0; i < cases.size(); ++i) {
-    add(int64_t{cases.key(i)} - 1, cases.default_target(),
-        i == 0 ? gap_weight : gap_weight / static_cast<float>(cases.size()));
-    add(cases.key(i), cases.target(i),
-        CaseWeight(runtime_, method_, at_.bci(), static_cast<int>(i)));
+    add(int64_t{cases.key(i)} - 1, cases.default_target(), counts[0],
+        0.5F / static_cast<float>(i == 0 ? 1 : cases.size()));
+    add(cases.key(i), cases.target(i), counts[i + 1], 1);
   }
-  add(INT32_MAX, cases.default_target(), gap_weight);
+  add(INT32_MAX, cases.default_target(), counts[0], 0.5F);
   DecideCase(Pop(Type::kInt), ranges);
+}
+
+void Activation::TakeCase(const CaseRange& range) {
+  if (range.is_unreached && MayLeaveOut(range.target)) {
+    return Deoptimize(Trap::kUnreached, StateAt(range.target));
+  }
+  profile_.CountEdge(builder_, at_.bci(), range.target);
+  Jump(range.target);
 }
 
 // The key is known to be in one of the ranges.
 void Activation::DecideCase(Node* key, std::span<const CaseRange> ranges) {
   if (!builder_.is_reachable()) return;
-  if (ranges.size() == 1) return Jump(ranges[0].target);
+  if (ranges.size() == 1) return TakeCase(ranges[0]);
   const float total = WeightOf(ranges);
   const std::span<const CaseRange> inner = ranges.subspan(1, ranges.size() - 2);
   if (!inner.empty() && ranges.front().target == ranges.back().target &&
@@ -126,9 +133,9 @@ void Activation::DecideCase(Node* key, std::span<const CaseRange> ranges) {
                                            graph_.Constant(Type::kInt, size)},
                           WeightOf(inner) / total);
       builder_.Enter(fork.if_false);
-      Jump(ranges.front().target);
+      TakeCase(ranges.front());
       builder_.Enter(fork.if_true);
-      return is_dense ? JumpThroughTable(index, inner) : Jump(inner[0].target);
+      return is_dense ? JumpThroughTable(index, inner) : TakeCase(inner[0]);
     }
   }
   // Half by weight, but not so lopsided that the tree becomes a list.
@@ -170,7 +177,7 @@ void Activation::JumpThroughTable(Node* index,
   }
   for (size_t i = 0; i < targets.size(); ++i) {
     builder_.Enter(table->successors[i]);
-    Jump(targets[i]);
+    TakeCase(*std::ranges::find(ranges, targets[i], &CaseRange::target));
   }
 }
 
@@ -182,8 +189,9 @@ void Activation::TranslateReturn() {
   }
 
   if (frame_.lock_count != MethodLocks()) return Refuse("locks are not nested");
-  if (facts_.sets_final_fields)
+  if (facts_.sets_final_fields) {
     builder_.Fence(FenceKind::kStoreStore, receiver_);
+  }
   if (MethodLocks() != 0) Unlock();
   if (caller_ != nullptr) {
     returns_.push_back({builder_.Leave(), value});

@@ -32,14 +32,14 @@ bool Activation::AnyHasHandler() const {
 }
 
 bool Activation::ExpectsException() {
-  return (HasHandler(at_.bci()) && Profile().threw) ||
+  return (HasHandler(at_.bci()) && Past().threw) ||
          (caller_ != nullptr && caller_->ExpectsException());
 }
 
 void Activation::Check(const Test& test, Entry thrower,
                        std::initializer_list<Node*> arguments) {
   if (Test simplified = test; builder_.Decide(simplified) == true) return;
-  const InstructionProfile profile = Profile();
+  const InstructionProfile profile = Past();
   // At an invocation, it is far more likely the callee that threw.
   if (!profile.HasTrapped(Trap::kCheck) && (!profile.threw || at_.IsInvoke())) {
     return Guard(test, Trap::kCheck);

@@ -24,8 +24,6 @@ using classfile::Opcode;
 
 constexpr uint32_t kMaxSubroutineDepth = 4;
 constexpr size_t kMaxBlocks = 20000;
-// What is added to each count, so that nothing is deemed impossible.
-constexpr float kPrior = 0.2F;
 constexpr float kMaxIterations = 2000;
 
 bool SameChain(const Subroutine* a, const Subroutine* b) {
@@ -47,27 +45,15 @@ bool ForEachLocalAccess(const classfile::Code& code, const FlowBlock* block,
 
 }  // namespace
 
-float TakenProbability(InstructionProfile profile) {
-  const float taken = static_cast<float>(profile.taken) + kPrior;
-  return taken / (taken + static_cast<float>(profile.not_taken) + kPrior);
-}
-
-float CaseWeight(Runtime& runtime, MethodHandle method, uint32_t bci,
-                 int index) {
-  return static_cast<float>(runtime.CaseCount(method, bci, index)) + kPrior;
-}
-
 FlowBlock* FlowBlock::Successor(uint32_t target_bci) const {
   return std::ranges::find(successors, target_bci,
                            [](const Edge& edge) { return edge.target->bci; })
       ->target;
 }
 
-Flow::Flow(Zone& zone, Runtime& runtime, MethodHandle method,
-           const classfile::Code& code, uint32_t entry_bci)
+Flow::Flow(Zone& zone, const Profile& profile, const classfile::Code& code,
+           uint32_t entry_bci)
     : zone_(zone),
-      runtime_(runtime),
-      method_(method),
       code_(code),
       liveness_(code),
       handlers_(code),
@@ -75,7 +61,7 @@ Flow::Flow(Zone& zone, Runtime& runtime, MethodHandle method,
       by_bci_(zone.NewArray<FlowBlock*>(code.bytecode.size())),
       blocks_(&zone) {
   FindLeaders();
-  Discover(entry_bci);
+  Discover(entry_bci, profile);
   if (!is_regular_) return;
   for (FlowBlock* block : blocks_ | std::views::reverse) {
     block->is_loop_header = std::ranges::any_of(
@@ -120,32 +106,33 @@ void Flow::Link(FlowBlock* from, uint32_t bci, const Subroutine* subroutine,
   to->predecessors.push_back(from);
 }
 
-void Flow::LinkSwitch(FlowBlock* block, Instruction last) {
+void Flow::LinkSwitch(FlowBlock* block, Instruction last,
+                      const Profile& profile) {
   float total = 0;
-  int index = -1;
+  const EdgeCounts* counts = profile.OfSwitch(zone_, last).data();
   last.ForEachTarget([&](uint32_t target) {
-    const float weight = CaseWeight(runtime_, method_, last.bci(), index++);
+    const float weight = counts++->Probability();
     total += weight;
     Link(block, target, block->subroutine, weight);
   });
   for (FlowBlock::Edge& edge : block->successors) edge.probability /= total;
 }
 
-void Flow::LinkSuccessors(FlowBlock* block) {
+void Flow::LinkSuccessors(FlowBlock* block, const Profile& profile) {
   Instruction last(code_.bytecode, block->bci);
   while (!leaders_.Contains(last.next_bci())) last = last.Next();
   block->end_bci = last.next_bci();
   const Subroutine* inside = block->subroutine;
   if (last.IsConditionalBranch()) {
-    const InstructionProfile profile = runtime_.ProfileAt(method_, last.bci());
-    const float taken = TakenProbability(profile);
-    block->branch_count = profile.taken + profile.not_taken;
+    const EdgeCounts counts = profile.OfBranch(last, last.branch_target());
+    const float taken = counts.Probability();
+    block->branch_count = counts.count + counts.others;
     Link(block, last.next_bci(), inside, 1 - taken);
     Link(block, last.branch_target(), inside, taken);
   } else if (last.IsGoto()) {
     Link(block, last.branch_target(), inside, 1);
   } else if (last.IsSwitch()) {
-    LinkSwitch(block, last);
+    LinkSwitch(block, last, profile);
   } else if (last.IsJsr()) {
     const uint32_t depth = inside == nullptr ? 1 : inside->depth + 1;
     is_regular_ &= depth <= kMaxSubroutineDepth;
@@ -168,11 +155,11 @@ void Flow::LinkSuccessors(FlowBlock* block) {
   }
 }
 
-void Flow::Discover(uint32_t entry_bci) {
+void Flow::Discover(uint32_t entry_bci, const Profile& profile) {
   // Each block on the path, and how many of its successors are left to visit.
   ZoneVector<std::pair<FlowBlock*, size_t>> path(&zone_);
   const auto enter = [&](FlowBlock* block) {
-    LinkSuccessors(block);
+    LinkSuccessors(block, profile);
     path.emplace_back(block, block->successors.size());
     is_regular_ &= blocks_.size() < kMaxBlocks;
   };
@@ -213,6 +200,7 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
                 block->predecessors.end());
   }
 
+  has_side_entries_ |= has_side_entry;
   BitSet& changed = header->changed_locals = BitSet(zone_, code_.max_locals);
   for (uint32_t i = 0; has_side_entry && i < code_.max_locals; ++i) {
     changed.Add(i);
@@ -221,7 +209,7 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
   std::ranges::sort(body, {}, &FlowBlock::index);
   header->visits = 1;
   float returning = 0;
-  std::optional<int> branch_count;
+  std::optional<uint64_t> branch_count;
   for (const FlowBlock* block : body) {
     branch_count = std::max(branch_count, block->branch_count);
     ForEachLocalAccess(code_, block, [&](LocalAccess access) {
@@ -233,7 +221,7 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
       (target == header ? returning : target->visits) += share;
     }
   }
-  header->has_run = branch_count != 0;
+  header->has_run = branch_count != 0U;
   header->iterations = 1 / std::max(1 - returning, 1 / kMaxIterations);
 }
 

@@ -11,6 +11,7 @@
 #include "classfile/class_file.h"
 #include "classfile/liveness.h"
 #include "jit/frontend/handler_map.h"
+#include "jit/frontend/profile.h"
 #include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/runtime.h"
@@ -43,7 +44,7 @@ struct FlowBlock {
   uint32_t index = 0;  // In reverse postorder.
   ZoneVector<Edge> successors;
   ZoneVector<FlowBlock*> predecessors;
-  std::optional<int> branch_count;  // If it ends in a conditional branch.
+  std::optional<uint64_t> branch_count;  // If it ends in a conditional branch.
 
   // Whether an edge leads here from no earlier in the order. Then:
   bool is_loop_header = false;
@@ -59,11 +60,14 @@ struct FlowBlock {
 
 class Flow {
  public:
-  Flow(Zone& zone, Runtime& runtime, MethodHandle method,
-       const classfile::Code& code, uint32_t entry_bci);
+  // `profile` is asked only while this is made.
+  Flow(Zone& zone, const Profile& profile, const classfile::Code& code,
+       uint32_t entry_bci);
 
   // False if subroutines are not nested, and then nothing else may be asked.
   bool is_regular() const { return is_regular_; }
+  // Whether some loop can be entered elsewhere than at its header.
+  bool has_side_entries() const { return has_side_entries_; }
   // In reverse postorder, from the entry.
   std::span<FlowBlock* const> blocks() const { return blocks_; }
   const classfile::Liveness& liveness() const { return liveness_; }
@@ -77,14 +81,13 @@ class Flow {
   FlowBlock* BlockAt(uint32_t bci, const Subroutine* subroutine);
   void Link(FlowBlock* from, uint32_t bci, const Subroutine* subroutine,
             float probability);
-  void LinkSuccessors(FlowBlock* block);
-  void LinkSwitch(FlowBlock* block, classfile::Instruction last);
-  void Discover(uint32_t entry_bci);
+  void LinkSuccessors(FlowBlock* block, const Profile& profile);
+  void LinkSwitch(FlowBlock* block, classfile::Instruction last,
+                  const Profile& profile);
+  void Discover(uint32_t entry_bci, const Profile& profile);
   void AnalyzeLoop(FlowBlock* header);
 
   Zone& zone_;
-  Runtime& runtime_;
-  MethodHandle method_;
   const classfile::Code& code_;
   classfile::Liveness liveness_;
   HandlerMap handlers_;
@@ -92,14 +95,8 @@ class Flow {
   std::span<FlowBlock*> by_bci_;
   ZoneVector<FlowBlock*> blocks_;
   bool is_regular_ = true;
+  bool has_side_entries_ = false;
 };
-
-// The probability that a conditional branch is taken.
-float TakenProbability(InstructionProfile profile);
-
-// How a switch's case, or with -1 its default, weighs against the others.
-float CaseWeight(Runtime& runtime, MethodHandle method, uint32_t bci,
-                 int index);
 
 }  // namespace tenon::jit
 

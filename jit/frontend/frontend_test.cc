@@ -5,11 +5,18 @@
 //   saw CLASS N, others N  the receivers of every call and class test
 //   threw, trapped TRAP    what has happened at every instruction
 //   never_run METHOD, unresolved CLASS, initializing CLASS
-//   enter BCI, quick, no_speculation   the request
+//   enter BCI, quick, no_speculation, probes   the request
+//
+// Then may come what probes have counted:
+//
+//   probed METHOD          in whose code; this begins at that method itself
+//   within BCI METHOD      goes on into what that instruction inlined
+//   edge BCI BCI N, class BCI CLASS N, nulls BCI N   the counts there
 
 #include "jit/frontend/frontend.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <istream>
 #include <iterator>
@@ -19,7 +26,9 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "jit/context_profile.h"
 #include "jit/ir/control_flow.h"
+#include "jit/ir/graph.h"
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
 #include "jit/ir/words.h"
@@ -36,6 +45,34 @@ T Next(std::istream& in) {
   return value;
 }
 
+void ReadCounts(std::istream& in, FakeRuntime& runtime) {
+  ContextProfile& profile = runtime.context_profile;
+  auto context = ContextProfile::Context::kRoot;
+  for (std::string word = "probed"; in; in >> word) {
+    if (word == "probed") {
+      runtime.probed_method = runtime.MethodNamed(Next(in));
+      context = ContextProfile::Context::kRoot;
+      continue;
+    }
+    const auto bci = Next<uint32_t>(in);
+    if (word == "within") {
+      context = profile.Enter(context, bci, runtime.MethodNamed(Next(in)));
+    } else if (word == "edge") {
+      uint32_t& counter = profile.EdgeCounter(context, bci, Next<uint32_t>(in));
+      counter = Next<uint32_t>(in);
+    } else if (word == "class") {
+      const auto index = static_cast<uint32_t>(runtime.ClassNamed(Next(in)));
+      for (int left = Next<int>(in); left > 0; --left) {
+        profile.ClassCounter(context, bci).Note(index);
+      }
+    } else if (word == "nulls") {
+      profile.ClassCounter(context, bci).nulls = Next<uint32_t>(in);
+    } else {
+      ADD_FAILURE() << "unknown word " << word;
+    }
+  }
+}
+
 void ReadSetting(std::istream& in, const std::string& word,
                  FakeRuntime& runtime, Request& request) {
   if (word == "taken") {
@@ -43,9 +80,9 @@ void ReadSetting(std::istream& in, const std::string& word,
   } else if (word == "not_taken") {
     runtime.profile.not_taken = Next<int>(in);
   } else if (word == "saw") {
-    const int i = runtime.receivers.counts[0] == 0 ? 0 : 1;
-    runtime.receivers.classes[i] = runtime.ClassNamed(Next(in));
-    runtime.receivers.counts[i] = Next<uint32_t>(in);
+    *std::ranges::find(runtime.receivers.seen, 0U,
+                       &ReceiverProfile::Seen::count) = {
+        runtime.ClassNamed(Next(in)), Next<uint32_t>(in)};
   } else if (word == "others") {
     runtime.receivers.others = Next<uint32_t>(in);
   } else if (word == "threw") {
@@ -66,6 +103,10 @@ void ReadSetting(std::istream& in, const std::string& word,
     request.budget = kQuickBudget;
   } else if (word == "no_speculation") {
     request.speculate = false;
+  } else if (word == "probes") {
+    request.probes = &runtime.context_profile;
+  } else if (word == "probed") {
+    ReadCounts(in, runtime);
   } else {
     ADD_FAILURE() << "unknown word " << word;
   }
@@ -85,6 +126,20 @@ std::string TextOf(const Assumption& assumption, FakeRuntime& runtime) {
   }
 }
 
+// Their addresses differ from run to run, so they are numbered as they come.
+void NameCounters(Graph& graph, std::string& text) {
+  int count = 0;
+  ForEachNode(graph, [&](const Node* node) {
+    if (!node->Is(Op::kLoad) && !node->Is(Op::kCallLeaf)) return;
+    if (!node->inputs[0]->IsConstant()) return;
+    const std::string address = std::to_string(node->inputs[0]->imm) + 'L';
+    const std::string name = "counter#" + std::to_string(count++);
+    for (size_t at = 0; (at = text.find(address, at)) != std::string::npos;) {
+      text.replace(at, address.size(), name);
+    }
+  });
+}
+
 std::string Translate(std::string_view method, std::string_view settings) {
   FakeRuntime runtime;
   Request request = {.method = runtime.MethodNamed(method)};
@@ -98,6 +153,7 @@ std::string Translate(std::string_view method, std::string_view settings) {
   AnalyzeControlFlow(graph);
   EXPECT_EQ(VerifyGraph(graph), "");
   std::string text = PrintGraph(graph, &runtime);
+  if (request.probes != nullptr) NameCounters(graph, text);
   for (const Assumption& assumption : assumptions) {
     text += "; " + TextOf(assumption, runtime) + '\n';
   }
@@ -111,6 +167,7 @@ void CheckFile(const std::string& name) {
 TEST(Frontend, TranslatesValuesAndObjects) { CheckFile("values.ir"); }
 TEST(Frontend, TranslatesControl) { CheckFile("control.ir"); }
 TEST(Frontend, TranslatesCalls) { CheckFile("calls.ir"); }
+TEST(Frontend, ProfilesByContext) { CheckFile("contexts.ir"); }
 
 }  // namespace
 }  // namespace tenon::jit

@@ -1,5 +1,6 @@
 // Fields, arrays, allocation, type tests and locks.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -23,6 +24,7 @@ Access AccessTo(const FieldFacts& field, Node* object) {
       .cell = field.cell,
       .base = object,
       .offset = field.offset,
+      .flags = field.is_final ? kFinal : 0U,
       .ordering = field.is_volatile ? Ordering::kVolatile : Ordering::kPlain};
 }
 
@@ -161,17 +163,48 @@ void Activation::StoreElement(Cell cell) {
   builder_.Store(element, value);
 }
 
+bool Activation::HasOneClass(const ReceiverProfile& seen) {
+  return seen.seen[0].count >= kConvincingReceivers &&
+         seen.seen[0].count == seen.Total();
+}
+
+// A profile may come from another caller.
+bool Activation::CanBeOf(const Node* object, ClassHandle klass) {
+  return object->known_class == ClassHandle::kNone ||
+         runtime_.IsSubtype(klass, object->known_class);
+}
+
 void Activation::CheckArrayStore(Node* array, Node* value) {
   if (value->IsNull()) return;
+  if (array->Has(kExactClass)) return CheckElementClass(array, value);
+  profile_.CountClass(builder_, at_.bci(), array);
+  const std::optional<ReceiverProfile> seen =
+      profile_.ClassesInContext(at_.bci());
   // An array is seldom of a narrower class than it is declared to be.
-  if (!array->Has(kExactClass) && array->known_class != ClassHandle::kNone &&
-      runtime_.Describe(array->known_class).is_array &&
-      MayBetAgainst(Trap::kReceiver)) {
-    const Test exact = {Condition::kHasClass, array,
-                        graph_.Class(array->known_class)};
-    Guard(exact, Trap::kReceiver);
-    array = Learn(exact);
+  const ClassHandle likely = !seen                ? array->known_class
+                             : HasOneClass(*seen) ? seen->seen[0].klass
+                                                  : ClassHandle::kNone;
+  if (likely == ClassHandle::kNone ||
+      runtime_.Describe(likely).component == ClassHandle::kNone ||
+      !CanBeOf(array, likely)) {
+    return CheckElementClass(array, value);
   }
+  const Test exact = {Condition::kHasClass, array, graph_.Class(likely)};
+  if (MayBetAgainst(Trap::kReceiver)) {
+    Guard(exact, Trap::kReceiver);
+    return CheckElementClass(Learn(exact), value);
+  }
+  if (!seen) return CheckElementClass(array, value);
+  const Fork fork = builder_.Branch(exact, 0.99F);
+  builder_.Enter(fork.if_true);
+  CheckElementClass(builder_.Refine(exact), value);
+  const Path usual = {builder_.Leave()};
+  builder_.Enter(fork.if_false);
+  CheckElementClass(array, value);
+  builder_.Join(std::array{usual, Path{builder_.Leave()}});
+}
+
+void Activation::CheckElementClass(Node* array, Node* value) {
   Node* component =
       array->Has(kExactClass)
           ? graph_.Class(runtime_.Describe(array->known_class).component)
@@ -254,23 +287,25 @@ void Activation::TranslateNewMultiArray() {
   Push(array);
 }
 
-// A test against an interface is a search, which one comparison can replace if
-// the instruction has only ever seen one class.
-Node* Activation::BetOnClass(Node* object, ClassHandle tested) {
+// One comparison can replace the test if the instruction has only ever seen one
+// class, and what follows then knows that class too. The interpreter sees too
+// little to risk that for a test that is cheap anyway.
+Node* Activation::BetOnOperand(Node* object, ClassHandle tested) {
   Test test = {Condition::kCastable, object, graph_.Class(tested)};
-  if (!runtime_.Describe(tested).is_interface || builder_.Decide(test) ||
-      object->Has(kExactClass) || !MayBetAgainst(Trap::kReceiver)) {
-    return object;
-  }
-  const ReceiverProfile seen = runtime_.OperandsAt(method_, at_.bci());
-  if (seen.counts[0] < kConvincingReceivers ||
-      seen.counts[1] + seen.others != 0 ||
-      (object->known_class != ClassHandle::kNone &&
-       !runtime_.IsSubtype(seen.classes[0], object->known_class))) {
-    return object;
-  }
+  if (builder_.Decide(test) || object->Has(kExactClass)) return object;
+  profile_.CountClass(builder_, at_.bci(), object);
+  if (!MayBetAgainst(Trap::kReceiver)) return object;
+  const bool is_in_context = profile_.ClassesInContext(at_.bci()).has_value();
+  if (!is_in_context && !runtime_.Describe(tested).is_interface) return object;
+  const ReceiverProfile seen =
+      profile_.Classes(at_.bci(), runtime_.OperandsAt(method_, at_.bci()));
+  const bool is_exact =
+      HasOneClass(seen) && CanBeOf(object, seen.seen[0].klass);
+  if (seen.saw_null || !(is_exact || is_in_context)) return object;
   Guard(builder_.NotNull(object), Trap::kReceiver);
-  test = {Condition::kHasClass, object, graph_.Class(seen.classes[0])};
+  object = Learn(builder_.NotNull(object));
+  if (!is_exact) return object;
+  test = {Condition::kHasClass, object, graph_.Class(seen.seen[0].klass)};
   Guard(test, Trap::kReceiver);
   return Learn(test);
 }
@@ -284,7 +319,7 @@ void Activation::TranslateTypeTest() {
     Guard(builder_.NotNull(object).Negated(), Trap::kUnresolved);
     return Push(is_cast ? graph_.Null() : graph_.Int(0));
   }
-  object = BetOnClass(object, klass);
+  object = BetOnOperand(object, klass);
   Node* wanted = graph_.Class(klass);
   if (!is_cast) {
     return Push(builder_.BitOf({Condition::kInstanceOf, object, wanted}));

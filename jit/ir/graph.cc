@@ -40,6 +40,12 @@ void Block::RemovePredecessor(size_t index) {
   }
 }
 
+void Graph::Clear() {
+  blocks_.clear();
+  constants_.clear();
+  node_count_ = 0;
+}
+
 Block* Graph::NewBlock(float frequency) {
   Block* block = zone_.New<Block>(&zone_);
   block->id = static_cast<uint32_t>(blocks_.size());

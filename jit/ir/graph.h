@@ -110,6 +110,9 @@ struct FrameState {
   Resume resume = Resume::kExecute;
   // Whether an exception handler of this method covers the instruction.
   bool has_handler = false;
+  // Only in an innermost state: the newest lock was due to be released, and
+  // deoptimisation must do that first. `lock_count` is without it.
+  bool has_extra_lock = false;
   uint32_t visit = 0;  // See `Graph::NewVisit`.
 };
 
@@ -128,11 +131,18 @@ enum NodeFlag : uint32_t {
   // Not part of the operation: the front end's hint that the array's elements
   // never change once they are set.
   kStableArray = 1 << 8,
-  kBit = 1 << 9,       // An int that is 0 or 1.
-  kElement = 1 << 10,  // An access to an array, which needs a bounds check.
-  kPeek = 1 << 11,     // With `kWeak`: the value is only compared.
+  kBit = 1 << 9,  // An int that is 0 or 1.
+  // An access to an array, which needs a bounds check; or a leaf that writes
+  // only to arrays of references.
+  kElement = 1 << 10,
+  kPeek = 1 << 11,  // With `kWeak`: the value is only compared.
   // With `kUnsafe`: to a primitive array or outside the heap, and in no order.
+  // A leaf that has it writes nothing else.
   kBulkData = 1 << 12,
+  kFinal = 1 << 13,      // A load of what no other thread writes.
+  kReadsOnly = 1 << 14,  // A leaf that changes nothing that Java can see.
+  kRecursive = 1 << 15,  // The thread holds this lock further out as well.
+  kOfNonNull = 1 << 16,  // A class test of an object that is not null.
 };
 
 struct Node {
@@ -286,6 +296,9 @@ class Graph {
 
   // Every node's id is below this.
   uint32_t node_count() const { return node_count_; }
+
+  // Forgets every block and node.
+  void Clear();
 
   Block* NewBlock(float frequency);
 

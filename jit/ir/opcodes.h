@@ -129,7 +129,7 @@ enum OpTrait : uint8_t {
   X(Class, "class", kFloating)       /* imm: ClassHandle */                    \
   X(Method, "method", kFloating)     /* imm: MethodHandle */                   \
   X(ClassIndex, "index", kFloating)  /* imm: ClassHandle */                    \
-  X(Header, "header", kFloating)     /* Of a new object; imm: ClassHandle */   \
+  X(Header, "header", kFloating)     /* Of a new object; likewise */           \
   X(Selector, "selector", kFloating) /* imm: SelectorHandle */                 \
   X(Thread, "thread", kFloating)                                               \
   X(Virtual, "virtual", kFloating) /* In states only; see `VirtualObject` */   \
@@ -187,6 +187,7 @@ enum OpTrait : uint8_t {
   X(Exchange, "exchange", kClobbers)      /* base, index, value */             \
   X(FetchAdd, "fetch_add", kClobbers)     /* base, index, addend */            \
   X(Fence, "fence", kEffect)              /* imm: FenceKind */                 \
+  X(Prefetch, "prefetch", kEffect)        /* base, index */                    \
   X(KeepAlive, "keep_alive", kEffect)                                          \
   /* Lowering replaces these seven, and every test of an object's class. */    \
   X(ClassOf, "class_of", kValue)                                               \

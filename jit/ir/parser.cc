@@ -131,6 +131,7 @@ class Parser {
     state->resume = ParseWord<Resume>(words::kResumes);
     if (Accept("locks")) state->lock_count = ParseNumber<uint16_t>();
     state->has_handler = Accept("handler");
+    state->has_extra_lock = Accept("extra_lock");
     std::vector<Node*> values;
     bool in_stack = false;
     while (!Accept("]") && error_.empty()) {

@@ -97,6 +97,7 @@ class Printer {
     Word(words::kResumes, state->resume);
     if (state->lock_count != 0) Word("locks " + Digits(state->lock_count));
     if (state->has_handler) Word("handler");
+    if (state->has_extra_lock) Word("extra_lock");
     for (size_t i = 0; i < state->values.size(); ++i) {
       if (i == state->local_count) Word("|");
       Word(ValueText(state->values[i]));

@@ -276,7 +276,9 @@ Node* SimplifyUnary(Graph& graph, Node* node) {
     case Op::kArrayLength:
       return x->Is(Op::kNewArray) ? x->inputs[1] : node;
     case Op::kClassOf:
-      return x->Is(Op::kNew) || x->Is(Op::kNewArray) ? x->inputs[0] : node;
+      return ExactClassOf(x) != ClassHandle::kNone
+                 ? graph.Class(ExactClassOf(x))
+                 : node;
     default:
       return node;
   }

@@ -14,6 +14,10 @@
 namespace tenon::jit::lowering {
 namespace {
 
+// The runtime zeroes the buffer a piece at a time, and should find the next
+// piece in the cache.
+constexpr int64_t kPrefetchDistance = 4096 + 256;
+
 Node* EndOfObject(Rewriter& rewriter, const Node* node, Node* start) {
   constexpr auto kAlignment = static_cast<int64_t>(heap::kWordSize);
   Graph& graph = rewriter.graph();
@@ -49,10 +53,15 @@ Node* LowerAllocation(Rewriter& rewriter, const Node* node) {
   rewriter.Store({Cell::kLong, graph.Thread(), heap::kAllocationTopOffset},
                  end);
   Node* object = rewriter.Append(Op::kObjectAt, Type::kRef, {start});
+  rewriter.Append(Op::kPrefetch, Type::kVoid, {object, graph.Int(0)})->imm =
+      kPrefetchDistance;
+  // The whole word, or a load of it would wait for the store to reach the
+  // cache.
   rewriter.Store({Cell::kLong, object}, graph.Floating(Op::kHeader, Type::kLong,
                                                        node->inputs[0]->imm));
-  if (is_array)
+  if (is_array) {
     rewriter.Store({Cell::kInt, object, kArrayLengthOffset}, node->inputs[1]);
+  }
   // Whoever sees the object must see its header.
   rewriter.Fence(FenceKind::kStoreStore);
   const Path fast = {rewriter.Leave(), object};

@@ -33,8 +33,8 @@ class ClassTest {
   void Lower(std::span<Block* const> successors) {
     const Condition condition =
         is_negated_ ? Negate(node_->condition) : node_->condition;
-    const bool may_be_null =
-        condition != Condition::kHasClass && !object_->Has(kNonNull);
+    const bool may_be_null = condition != Condition::kHasClass &&
+                             !object_->Has(kNonNull) && !node_->Has(kOfNonNull);
     const LoadedClasses before = rewriter_.loaded_classes;
     if (may_be_null) SettleNull(condition == Condition::kCastable);
     const Test last = AsAsked(LastTest(condition == Condition::kHasClass));

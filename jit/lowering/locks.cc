@@ -60,6 +60,14 @@ void LowerMonitorEnter(Rewriter& rewriter, const Node* node) {
   Block* is_full = rewriter.StepAsideIf(
       {Condition::kEqual, top,
        rewriter.LoadFromThread(rewriter.layout.thread.lock_end)});
+  if (node->Has(kRecursive)) {
+    const Path again = Push(rewriter, top, object, /*is_recursive=*/true);
+    rewriter.Enter(is_full);
+    rewriter.CallAside(Entry::kMonitorEnter, Type::kVoid, node->inputs,
+                       node->state);
+    rewriter.Join(std::array{again, Path{rewriter.Leave()}});
+    return;
+  }
   Access header = {
       .cell = Cell::kInt, .base = object, .ordering = Ordering::kOpaque};
   Node* seen = rewriter.Load(header);
@@ -88,13 +96,14 @@ void LowerMonitorEnter(Rewriter& rewriter, const Node* node) {
   rewriter.Join(std::array{first, again, Path{rewriter.Leave()}});
 }
 
-void LowerMonitorExit(Rewriter& rewriter) {
+void LowerMonitorExit(Rewriter& rewriter, const Node* node) {
   Graph& graph = rewriter.graph();
   Node* top =
       rewriter.Append(Op::kAdd, Type::kLong,
                       {rewriter.LoadFromThread(rewriter.layout.thread.lock_top),
                        graph.Long(-kEntrySize)});
   SetTop(rewriter, top);
+  if (node->Has(kRecursive)) return;
   Block* was_recursive = rewriter.StepAsideIf(
       {Condition::kNotEqual, rewriter.Load({Cell::kInt, top, kRecursiveOffset}),
        graph.Int(0)});

@@ -100,7 +100,7 @@ class Lowering {
         lowering::LowerMonitorEnter(rewriter_, node);
         return nullptr;
       case Op::kMonitorExit:
-        lowering::LowerMonitorExit(rewriter_);
+        lowering::LowerMonitorExit(rewriter_, node);
         return nullptr;
       case Op::kCallInterface:
         lowering::LowerInterfaceCall(rewriter_, node);

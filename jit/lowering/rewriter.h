@@ -79,7 +79,7 @@ void LowerInterfaceCall(Rewriter& rewriter, Node* call);
 Node* LowerAllocation(Rewriter& rewriter, const Node* node);
 // locks.cc
 void LowerMonitorEnter(Rewriter& rewriter, const Node* node);
-void LowerMonitorExit(Rewriter& rewriter);
+void LowerMonitorExit(Rewriter& rewriter, const Node* node);
 Node* LoadNewestLock(Rewriter& rewriter);
 
 }  // namespace tenon::jit::lowering

@@ -13,13 +13,12 @@
 #include "jit/ir/text.h"
 #include "jit/ir/verifier.h"
 #include "jit/testing/case_files.h"
+#include "jit/testing/fake_runtime.h"
 
 namespace tenon::jit {
 namespace {
 
-std::string RunPass(std::string_view name, std::string_view text) {
-  Graph graph({.has_vectors = true});
-  if (!ReadGraph(text, graph)) return "";
+void Apply(std::string_view name, Graph& graph) {
   if (name == "layout") {
     LayOutBlocks(graph);
   } else if (const auto pass = std::ranges::find(Pipeline(), name, &Pass::name);
@@ -29,7 +28,22 @@ std::string RunPass(std::string_view name, std::string_view text) {
     ADD_FAILURE() << "no pass is called " << name;
   }
   EXPECT_EQ(VerifyGraph(graph), "");
+}
+
+std::string RunPass(std::string_view name, std::string_view text) {
+  Graph graph({.has_vectors = true});
+  if (!ReadGraph(text, graph)) return "";
+  Apply(name, graph);
   return PrintGraph(graph);
+}
+
+// The text names classes of jit/testing/Cases.java.
+std::string RunPassWithClasses(std::string_view name, std::string_view text) {
+  FakeRuntime runtime;
+  Graph graph({.classes = &runtime});
+  if (!ReadGraph(runtime.WithHandles(text), graph)) return "";
+  Apply(name, graph);
+  return PrintGraph(graph, &runtime);
 }
 
 void CheckFile(const std::string& name) {
@@ -44,7 +58,11 @@ TEST(Passes, VectorizeLoops) { CheckFile("vectors.ir"); }
 TEST(Passes, UnrollLoops) { CheckFile("unrolling.ir"); }
 TEST(Passes, BarrierRules) { CheckFile("barriers.ir"); }
 TEST(Passes, HeedOrderings) { CheckFile("orderings.ir"); }
+TEST(Passes, SaveOnLocks) { CheckFile("locks.ir"); }
 TEST(Passes, SmallPasses) { CheckFile("small_passes.ir"); }
+TEST(Passes, RelateClasses) {
+  CheckCases("jit/passes/testdata/class_facts.ir", RunPassWithClasses);
+}
 
 std::string ProblemIn(std::string_view text) {
   Graph graph;

@@ -140,8 +140,9 @@ void Allocation::FindLiveValues() {
   Zone& zone = graph_.zone();
   ZoneVector<Position> points(&zone);
   ForEachNode(graph_, [&](const Node* node) {
-    if (!node->Has(kCalls) && !lifetimes_.DemandsOf(node).saves_registers)
+    if (!node->Has(kCalls) && !lifetimes_.DemandsOf(node).saves_registers) {
       return;
+    }
     points.push_back(lifetimes_.GapBefore(node) + kDuring);
     live_[points.back() / kStep] = zone.New<LiveValues>(&zone);
   });

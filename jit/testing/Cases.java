@@ -59,4 +59,10 @@ class Cases {
   static int virtualArea(Polygon p) { return p.area(); }
   static int squareArea(Square s) { return ((Polygon) s).area(); }
   static int interfaceArea(Shape s) { return s.area(); }
+
+  static int signs(int a, int b) { return sign(a) + sign(b); }
+  static int radius(Object o) { return ((Circle) o).radius; }
+  static int checkedArea(Shape s) { return radius(s) + s.area(); }
+  static int perhapsCheckedArea(Shape s, boolean checks) { return (checks ? radius(s) : 0) + s.area(); }
+  static int areaIfAlike(Shape s, Circle c) { return s.getClass() == c.getClass() ? s.area() : 0; }
 }

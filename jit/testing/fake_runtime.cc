@@ -235,7 +235,8 @@ std::optional<FieldFacts> FakeRuntime::FieldAt(MethodHandle method,
       .offset = static_cast<int32_t>(Describe(Of(holder).super).instance_size +
                                      kFieldSize * (field - file.fields.data())),
       .cell = CellOf(field->type),
-      .is_volatile = field->Is(classfile::kAccVolatile)};
+      .is_volatile = field->Is(classfile::kAccVolatile),
+      .is_final = field->Is(kAccFinal) && !field->Is(kAccStatic)};
 }
 
 std::optional<CallFacts> FakeRuntime::CallAt(MethodHandle method,
@@ -282,6 +283,15 @@ MethodHandle FakeRuntime::SelectUnique(const CallFacts& call,
     }
   }
   return selected;
+}
+
+ReceiverProfile FakeRuntime::ClassesIn(const ClassCounts& counts) {
+  ReceiverProfile classes = {.others = counts.others,
+                             .saw_null = counts.nulls != 0};
+  for (size_t i = 0; i < counts.indices.size(); ++i) {
+    classes.seen[i] = {ClassHandle{counts.indices[i]}, counts.counts[i]};
+  }
+  return classes;
 }
 
 }  // namespace tenon::jit

@@ -38,6 +38,8 @@ class FakeRuntime final : public Runtime, public Names {
   // One profile serves every instruction, so that no case names a bci.
   InstructionProfile profile;
   ReceiverProfile receivers;
+  MethodHandle probed_method = MethodHandle::kNone;
+  ContextProfile context_profile;  // Of that method.
   std::set<MethodHandle> never_run;
   std::set<ClassHandle> unresolved;
   std::set<ClassHandle> initializing;
@@ -48,6 +50,11 @@ class FakeRuntime final : public Runtime, public Names {
   ReceiverProfile OperandsAt(MethodHandle, uint32_t) override {
     return receivers;
   }
+  const ContextProfile* ContextProfileOf(MethodHandle method) override {
+    return method == probed_method ? &context_profile : nullptr;
+  }
+  // A class's index is its handle.
+  ReceiverProfile ClassesIn(const ClassCounts& counts) override;
   uint32_t CaseCount(MethodHandle, uint32_t, int) override { return 1; }
 
   const Layout& layout() const override { return kFakeLayout; }

@@ -132,7 +132,7 @@ uint64_t TestMachine::Link(const Datum& datum) {
     case Datum::Kind::kClass:
       return AddressOf(ClassHandle{datum.value});
     case Datum::Kind::kHeader:
-      return heap::Header::OfClass(datum.value).bits();
+      return heap::Header::OfClass(datum.value).bits() >> 32;
     case Datum::Kind::kEntry:
       return AddressOfEntry(static_cast<Entry>(datum.value));
     default:

@@ -91,6 +91,10 @@ void Generator::EmitBinary(const Node* node) {
   if (node->Is(Op::kMul) && is_immediate) {
     return imul(out, left, right->As<int32_t>());
   }
+  if (node->Is(Op::kMul) && IsLinkedOperand(right)) {
+    return WithLinkedOperand(right,
+                             [&](int32_t bits) { imul(out, left, bits); });
+  }
   if (node->Is(Op::kAdd) && left != out) {
     if (is_immediate) return lea(out, ptr[left.cvt64() + right->imm]);
     if (!right->Has(kFloating)) {
@@ -370,6 +374,9 @@ Flags Generator::CompareIntegers(const Node* node, Condition condition) {
   } else if (left->Is(Op::kCallStub) || left->Is(Op::kCompareAndSet)) {
     left->Is(Op::kCallStub) ? CallStub(left) : UpdateAtomically(left);
     return Flags::kNotEqual;
+  } else if (IsLinkedOperand(right)) {
+    WithLinkedOperand(right,
+                      [&](int32_t bits) { cmp(dword[AddressOf(left)], bits); });
   } else if (right->IsConstant()) {
     cmp(SizeOf(left->type)[AddressOf(left)], right->As<int32_t>());
   } else {

@@ -36,8 +36,10 @@ int ShortOpcode(Flags flags) {
 
 }  // namespace
 
-Assembler::Assembler(std::span<uint8_t> buffer, std::vector<Datum>& data)
-    : CodeGenerator(buffer.size(), buffer.data()), data_(data) {}
+Assembler::Assembler(std::span<uint8_t> buffer, CompiledMethod& result)
+    : CodeGenerator(buffer.size(), buffer.data()),
+      data_(result.data),
+      operands_(result.operands) {}
 
 void Assembler::Displacement(CodeLabel& label) {
   const uint32_t end = offset() + kDisplacementSize;
@@ -72,6 +74,15 @@ void Assembler::Jump(Flags flags, CodeLabel& label) {
 void Assembler::Call(CodeLabel& label) {
   db(kNearCall);
   Displacement(label);
+}
+
+void Assembler::CallMethod(CodeLabel& stub, const Node* method) {
+  if (const uint32_t within = (offset() + 1) % kWordSize;
+      within + kDisplacementSize > kWordSize) {
+    nop(kWordSize - within);
+  }
+  Call(stub);
+  operands_.push_back({offset(), DatumOf(method)});
 }
 
 void Assembler::LoadAddress(const Xbyak::Reg64& to, CodeLabel& label) {
@@ -134,6 +145,11 @@ void Assembler::MoveConstant(Location to, const Node* constant) {
   } else if (constant->IsConstant()) {
     mov(reg,
         IsWide(type) ? constant->As<uint64_t>() : constant->As<uint32_t>());
+  } else if (constant->Is(Op::kHeader)) {
+    WithLinkedOperand(constant,
+                      [&](uint64_t upper_half) { mov(reg, upper_half << 32); });
+  } else if (IsLinkedOperand(constant)) {
+    WithLinkedOperand(constant, [&](int32_t bits) { mov(reg, bits); });
   } else if (constant->Is(Op::kThread)) {
     mov(reg, r15);
   } else {

@@ -50,7 +50,7 @@ class Assembler : public Xbyak::CodeGenerator {
  public:
   using Type = jit::Type;  // xbyak has a private one.
 
-  Assembler(std::span<uint8_t> buffer, std::vector<Datum>& data);
+  Assembler(std::span<uint8_t> buffer, CompiledMethod& result);
 
   uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
 
@@ -66,6 +66,17 @@ class Assembler : public Xbyak::CodeGenerator {
 
   uint32_t WordOf(const Node* constant) { return jit::WordOf(data_, constant); }
   Xbyak::Address Word(uint32_t index);
+
+  // Calls `emit` with a number that takes four bytes, and has linking replace
+  // it.
+  template <typename Emit>
+  void WithLinkedOperand(const Node* constant, Emit emit) {
+    emit(INT32_MAX);
+    operands_.push_back({offset(), DatumOf(constant)});
+  }
+  // A call of `stub` that the runtime may send straight to the method's code.
+  void CallMethod(CodeLabel& stub, const Node* method);
+
   template <typename Value>
   Xbyak::Address Word(Datum::Kind kind, Value value) {
     return Word(jit::WordOf(data_, {kind, static_cast<uint64_t>(value)}));
@@ -96,6 +107,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void MoveFromFloatRegister(Location to, const Xbyak::Xmm& from, Type type);
 
   std::vector<Datum>& data_;
+  std::vector<jit::Operand>& operands_;
   std::vector<Move> pending_;
 };
 

@@ -21,12 +21,19 @@ namespace {
 
 constexpr int kCStackAlignment = 16;
 
+// Code that is soon to be replaced is not worth the runtime's keeping track.
+bool CallsByName(const Node* call, const Request& request) {
+  return call->Is(Op::kCall) && call->inputs[0]->Is(Op::kMethod) &&
+         !request.IsTemporary();
+}
+
 }  // namespace
 
 void Generator::PassArguments(const Node* call) {
   std::array<Move, abi::kArguments.size() + 1> moves;
   size_t count = 0;
-  for (size_t i = 0; i < call->inputs.size(); ++i) {
+  for (size_t i = CallsByName(call, plan_.request) ? 1 : 0;
+       i < call->inputs.size(); ++i) {
     const int reg = target_.DestinationOf(call, i);
     const Move move = {Location::Register(reg != kNoRegister ? reg : kScratch),
                        allocation_.InputOf(call, i), call->inputs[i]};
@@ -52,13 +59,37 @@ void Generator::EmitCall(const Node* node) {
   }
   if (node->Is(Op::kCallRuntime)) {
     CallThroughExit(node->As<Entry>());
+  } else if (CallsByName(node, plan_.request)) {
+    CallMethod(CallStubOf(node->inputs[0]), node->inputs[0]);
   } else {
-    mov(rax, qword[rbx + layout_.method_entry]);
-    add(rax, qword[r15 + layout_.thread.code_base]);
+    LoadEntryOfCallee();
     call(rax);
   }
   RecordCall(node, offset(), 0);
   if (node->type != Type::kVoid) TakeResult(node, abi::kResult);
+}
+
+// From the method in rbx, to rax.
+void Generator::LoadEntryOfCallee() {
+  mov(rax, qword[rbx + layout_.method_entry]);
+  add(rax, qword[r15 + layout_.thread.code_base]);
+}
+
+CodeLabel& Generator::CallStubOf(const Node* method) {
+  for (const auto& [other, label] : call_stubs_) {
+    if (other == method) return *label;
+  }
+  return *call_stubs_.emplace_back(method, plan_.graph.zone().New<CodeLabel>())
+              .second;
+}
+
+void Generator::EmitCallStubs() {
+  for (const auto& [method, label] : call_stubs_) {
+    Bind(*label);
+    mov(rbx, Word(WordOf(method)));
+    LoadEntryOfCallee();
+    jmp(rax);
+  }
 }
 
 void Generator::CallLeaf(Entry entry, uint32_t pushed_words) {
@@ -82,7 +113,7 @@ void Generator::CountDown(CodeLabel& if_spent) {
 void Generator::EmitPoll(const Node* node) {
   const Block* block = node->block;
   Detour& detour = NewDetour(node);
-  if (plan_.request.budget.is_quick) CountDown(detour.entry);
+  if (plan_.request.IsTemporary()) CountDown(detour.entry);
   cmp(rsp, qword[r15 + layout_.thread.stack_limit]);
   // Where nothing but the back edge follows, one branch serves for both.
   if (block->nodes.end()[-2] == node && block->terminator()->Is(Op::kGoto) &&

@@ -32,7 +32,9 @@ bool IsWholeLoad(const Node* value) {
 }
 
 bool HasImmediate(const Node* node) {
-  return node->inputs[1]->IsConstant() && FitsImmediate(node->inputs[1]->imm);
+  const Node* value = node->inputs[1];
+  return IsLinkedOperand(value) ||
+         (value->IsConstant() && FitsImmediate(value->imm));
 }
 
 }  // namespace
@@ -45,13 +47,15 @@ bool Target::WriteCode(const Plan& plan) const {
 
 Generator::Generator(const Target& target, const Plan& plan,
                      std::span<uint8_t> buffer)
-    : Assembler(buffer, plan.result.data),
+    : Assembler(buffer, plan.result),
       CodeWriter(plan),
       target_(target),
-      layout_(plan.layout) {}
+      layout_(plan.layout),
+      call_stubs_(&plan.graph.zone()) {}
 
 bool Generator::Generate() {
   WriteMethod();
+  EmitCallStubs();
   cold_calls_.Emit(*this);
   if (deoptimize_.last_use != 0) {
     Bind(deoptimize_);
@@ -74,7 +78,7 @@ bool Generator::Generate() {
 // If the thread must stop or is out of stack, or quick code has become hot, the
 // interpreter takes this call and deals with that.
 void Generator::WritePrologue(bool checks_stack) {
-  if (plan_.request.budget.is_quick) CountDown(interpret_);
+  if (plan_.request.IsTemporary()) CountDown(interpret_);
   if (checks_stack) {
     cmp(rsp, qword[r15 + layout_.thread.stack_limit]);
     Jump(Flags::kBelow, interpret_);
@@ -103,10 +107,13 @@ bool Generator::CanFold(const Node* value, const Node* user) const {
   }
   if (value == user->inputs[1]) return IsWholeLoad(value);
   if (value != user->inputs[0]) return false;
-  if (IsWholeLoad(value))
+  if (IsWholeLoad(value)) {
     return HasImmediate(user) || !user->inputs[1]->Has(kFloating);
-  if (user->condition > Condition::kNotEqual || !user->inputs[1]->IsConstant(0))
+  }
+  if (user->condition > Condition::kNotEqual ||
+      !user->inputs[1]->IsConstant(0)) {
     return false;
+  }
   // These leave their answer in the zero flag.
   return (value->Is(Op::kAnd) && !value->IsVector()) ||
          (value->Is(Op::kCallStub) && value->type == Type::kInt) ||
@@ -126,6 +133,8 @@ void Generator::WriteNode(const Node* node) {
       return MoveIfOther(Out(node), In(node, 0));
     case Op::kAddressOf:
       return lea(Out(node), ptr[AddressOf(node)]);
+    case Op::kPrefetch:
+      return prefetchw(ptr[AddressOf(node)]);
     case Op::kFirstLane:
       return IsWide(node->type) ? vmovq(Out(node).cvt64(), FloatIn(node, 0))
                                 : vmovd(Out(node).cvt32(), FloatIn(node, 0));

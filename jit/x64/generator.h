@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "barriers/x64_assembler.h"
 #include "jit/abi.h"
@@ -72,6 +73,8 @@ class Generator final : private Assembler, private CodeWriter {
       emit(In(node, input));
     } else if (value->IsConstant() && FitsImmediate(value->imm)) {
       emit(value->As<int32_t>());
+    } else if (IsLinkedOperand(value)) {
+      WithLinkedOperand(value, emit);
     } else {
       emit(Word(WordOf(value)));
     }
@@ -140,6 +143,9 @@ class Generator final : private Assembler, private CodeWriter {
   // calls.cc
   void PassArguments(const Node* call);
   void EmitCall(const Node* call);
+  void LoadEntryOfCallee();
+  CodeLabel& CallStubOf(const Node* method);
+  void EmitCallStubs();
   void CallLeaf(Entry entry, uint32_t pushed_words);
   void CallThroughExit(Entry entry);
   void CountDown(CodeLabel& if_spent);
@@ -154,6 +160,8 @@ class Generator final : private Assembler, private CodeWriter {
   const Target& target_;
   const Layout& layout_;
   barriers::ColdCalls cold_calls_;
+  // For each method that is called by name: loads its entry, and jumps there.
+  ZoneVector<std::pair<const Node*, CodeLabel*>> call_stubs_;
   CodeLabel interpret_;
   CodeLabel deoptimize_;
 };

@@ -17,8 +17,9 @@ namespace tenon::jit::x64 {
 using barriers::X64Assembler;
 
 Xbyak::RegExp Generator::AddressOf(const Node* access) {
-  if (access->Is(Op::kArrayLength))
+  if (access->Is(Op::kArrayLength)) {
     return Field(In(access, 0), kArrayLengthOffset);
+  }
   const int shift = access->Has(kUnsafe) ? 0 : SizeShift(access->cell);
   const bool has_index = !access->Index()->IsConstant();
   const auto offset = static_cast<int32_t>(

@@ -127,6 +127,7 @@ bool Target::AcceptsConstant(const Node* node, size_t index) const {
       return index == 2 ? IsImmediate(value)
                         : index == 1 && IsFoldableIndex(value);
     case Op::kAddressOf:
+    case Op::kPrefetch:
     case Op::kLoad:
     case Op::kCompareAndSet:
     case Op::kCompareAndExchange:

@@ -96,8 +96,9 @@ std::vector<Job> SelectJobs(const Invocation& call,
 
 std::vector<ResultSet> StoredResults(const Invocation& call) {
   std::vector<ResultSet> history;
-  if (IsFolder(call.setting.results))
+  if (IsFolder(call.setting.results)) {
     history = LoadHistory({call.setting.results});
+  }
   if (history.empty()) {
     Fail(call.setting.results + " has no results; run some benchmarks first");
   }
@@ -329,8 +330,9 @@ int Main(const Words& words) {
   if (setting.root.empty() || setting.jdk.empty() || setting.scratch.empty()) {
     Fail("run this program as ./dev bench");
   }
-  if (setting.results.empty())
+  if (setting.results.empty()) {
     setting.results = setting.root + "/bench-results";
+  }
   return mode->run(call);
 }
 

@@ -16,11 +16,8 @@ sh_test(
 
 LIBRARIES = "//runtimes:library_facts"
 
-# What a runtime binds at link time: its collector, compiler and archiver, the machine code that it
-# generates, and the list of its parts.
-VM_PORTS = "|".join([
-    "^//vm/(core|stacks|objects|locks|classes|reflection|invoke|continuations|threads|diagnostics|signals|natives|jni|foreign|interpreter):.* tenon::vm::compiler::",
-])
+# The packages of vm/ may call these two ports, which are defined above them.
+VM_PORTS = "^//vm/[a-z]+:[a-z]+ tenon::vm::(compiler|memory)::"
 
 [sh_test(
     name = folder + "_layers_test",

@@ -150,8 +150,9 @@ ParsedClass FindParsedClass(Thread& /*thread*/,
                             const ClassDefinition& definition, Arena& /*arena*/,
                             ClassParser /*parse*/) {
   // Archived files were parsed as an application's.
-  if (definition.loader->is_privileged || definition.honor_vm_annotations)
+  if (definition.loader->is_privileged || definition.honor_vm_annotations) {
     return {};
+  }
   const ArchivedClass* archived =
       Find(mapped, definition.name, [&](const auto* file) {
         return std::ranges::equal(file->bytes, definition.bytes);

@@ -1,5 +1,5 @@
-// The dumper's side of core/unseen_classes.h: it works out which classes a run
-// can do without until it asks for them, and hides those.
+// The dumper's side of classes/unseen_classes.h: it works out which classes a
+// run can do without until it asks for them, and hides those.
 
 #ifndef TENON_VM_ARCHIVE_HIDING_H_
 #define TENON_VM_ARCHIVE_HIDING_H_

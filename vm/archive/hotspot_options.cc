@@ -1,21 +1,15 @@
 #include "vm/archive/hotspot_options.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "vm/archive/saving.h"
 #include "vm/archiver/archiver.h"
 #include "vm/settings/flags.h"
+#include "vm/settings/text.h"
 
 namespace tenon::vm::archive {
 namespace {
-
-std::string WithProcessId(const std::string& path) {
-  return absl::StrReplaceAll(path, {{"%p", absl::StrCat(getpid())}});
-}
 
 const char* Record(Options& all) {
   if (all.aot.configuration.empty() && all.aot.output.empty()) {

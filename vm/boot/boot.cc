@@ -25,6 +25,7 @@
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/class_options.h"
@@ -47,8 +48,6 @@ constinit KnownMethod init_phase_1("java/lang/System", "initPhase1", "()V");
 constinit KnownMethod init_phase_2("java/lang/System", "initPhase2", "(ZZ)I");
 constinit KnownMethod init_phase_3("java/lang/System", "initPhase3", "()V");
 
-constinit KnownField<Ref> throwable_message(kThrowable, "detailMessage");
-constinit KnownField<Ref> throwable_cause(kThrowable, "cause");
 constinit KnownMethod throwable_stack_trace(kThrowable, "getStackTrace",
                                             "()[Ljava/lang/StackTraceElement;");
 constinit KnownMethod to_string("java/lang/Object", "toString",
@@ -153,13 +152,13 @@ void ReportException(Thread& thread) {
   constexpr int kMostCauses = 8;
   Local exception(thread, thread.TakeException());
   for (int i = 0; exception && i < kMostCauses; ++i) {
-    const Ref message = throwable_message.Get(*exception);
+    const Ref message = known::throwable_message.Get(*exception);
     Print(stderr, "%s%s%s%s%s\n",
           i == 0 ? kFailure : "Caused by:", i == 0 ? "\n" : " ",
           exception->klass()->ExternalName().c_str(), message ? ": " : "",
           message ? ToUtf8(message).c_str() : "");
     PrintStackTrace(thread, exception);
-    const Ref cause = throwable_cause.Get(*exception);
+    const Ref cause = known::throwable_cause.Get(*exception);
     exception = cause != *exception ? cause : nullptr;
   }
 }

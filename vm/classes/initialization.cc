@@ -12,6 +12,7 @@
 #include "vm/objects/call.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/stack_trace.h"
 #include "vm/objects/strings.h"
@@ -31,9 +32,6 @@ constinit ConditionVariable state_changed;
 constinit KnownMethod new_initializer_error(
     "java/lang/ExceptionInInitializerError", "<init>",
     "(Ljava/lang/Throwable;)V");
-constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
-constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
-constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
 constinit KnownField<Ref> thread_name("java/lang/Thread", "name");
 
 bool CheckAgreement(Thread& thread, Class* klass, const Method& selected,
@@ -163,7 +161,7 @@ bool RunInitializer(Thread& thread, const Class* klass) {
 // the class. The exception itself could hold on to anything.
 void RememberFailure(Thread& thread, Class* klass) {
   const Local original(thread, thread.TakeException());
-  const Ref message = message_field.Get(*original);
+  const Ref message = known::throwable_message.Get(*original);
   const Ref name = thread.current ? thread_name.Get(thread.current) : nullptr;
   Throw(thread, Throwable::kExceptionInInitializerError,
         absl::StrCat("Exception ", original->klass()->ExternalName(),
@@ -171,8 +169,8 @@ void RememberFailure(Thread& thread, Class* klass) {
                      name ? ToUtf8(name) : "", "\"]"));
   if (IsPending(thread, Throwable::kExceptionInInitializerError)) {
     const Local error(thread, thread.TakeException());
-    backtrace.Set(*error, backtrace.Get(*original));
-    backtrace_depth.Set(*error, backtrace_depth.Get(*original));
+    known::backtrace.Set(*error, known::backtrace.Get(*original));
+    known::backtrace_depth.Set(*error, known::backtrace_depth.Get(*original));
     DetachStackTrace(thread, error);
     klass->initialization_error = klass->group->Keep(*error);
   }

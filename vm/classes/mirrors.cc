@@ -7,6 +7,7 @@
 #include "vm/classes/class_loading.h"
 #include "vm/classes/layout.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm {
@@ -14,9 +15,7 @@ namespace {
 
 constexpr const char* kClass = "java/lang/Class";
 constinit KnownField<Ref> loader_field(kClass, "classLoader");
-constinit KnownField<Ref> module_field(kClass, "module");
 constinit KnownField<Ref> component_field(kClass, "componentType");
-constinit KnownField<Ref> domain_field(kClass, "protectionDomain");
 constinit KnownField<Ref> class_data_field(kClass, "classData");
 constinit KnownField<uint16_t> modifiers_field(kClass, "modifiers");
 constinit KnownField<bool> primitive_field(kClass, "primitive");
@@ -62,8 +61,8 @@ Ref NewMirror(Thread& thread, Class* klass, Handle protection_domain,
   mirror.At<uint32_t>(pinned::kMirrorStaticReferences) =
       layout.static_references;
   loader_field.Set(mirror, klass->loader->java_object());
-  module_field.Set(mirror, ModuleObjectOf(klass));
-  domain_field.Set(mirror, *protection_domain);
+  known::class_module.Set(mirror, ModuleObjectOf(klass));
+  known::class_domain.Set(mirror, *protection_domain);
   class_data_field.Set(mirror, *class_data);
   modifiers_field.Set(mirror, ModifiersOf(klass));
   primitive_field.Set(mirror, klass->is_primitive());
@@ -85,7 +84,7 @@ void AttachMirror(Class* klass, Ref mirror) {
 void AdoptJavaBase() {
   for (const Class* klass = BootLoader()->defined; klass != nullptr;
        klass = klass->next_in_loader) {
-    module_field.Set(MirrorOf(klass), ModuleObjectOf(klass));
+    known::class_module.Set(MirrorOf(klass), ModuleObjectOf(klass));
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
-#include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm {
@@ -27,12 +27,9 @@ namespace {
 
 using Summary = ResolutionFailure::Summary;
 
-constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
-constinit KnownField<Ref> cause_field("java/lang/Throwable", "cause");
-
 Summary Summarize(ClassGroup& group, Ref exception) {
   return {group.Keep(MirrorOf(exception.klass())),
-          group.Keep(message_field.Get(exception))};
+          group.Keep(known::throwable_message.Get(exception))};
 }
 
 // Returns false if what it has thrown is a failure to make the exception.
@@ -51,7 +48,7 @@ const ResolutionFailure* FindFailure(const Class* holder, LinkKey key) {
 
 void Remember(Class* holder, LinkKey key, Ref error) {
   ClassGroup& group = *holder->group;
-  const Ref cause = cause_field.Get(error);
+  const Ref cause = known::throwable_cause.Get(error);
   holder->failures = group.arena.New<ResolutionFailure>(ResolutionFailure{
       .key = key,
       .error = Summarize(group, error),
@@ -102,7 +99,7 @@ bool RepeatLinkageError(Thread& thread, const Class* holder, LinkKey key) {
     cause = thread.TakeException();
   }
   if (ThrowAgain(thread, failure->error) && cause) {
-    cause_field.Set(thread.exception, *cause);
+    known::throwable_cause.Set(thread.exception, *cause);
   }
   return true;
 }

@@ -12,6 +12,7 @@
 #include "vm/core/special_accesses.h"
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/method_types.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
@@ -24,8 +25,6 @@ namespace {
 using classfile::Opcode;
 using classfile::Tag;
 
-constinit KnownField<Ref> protection_domain("java/lang/Class",
-                                            "protectionDomain");
 constinit KnownMethod define_package_of(
     "java/lang/ClassLoader", "postDefineClass",
     "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
@@ -70,7 +69,7 @@ class Revelation {
         if (!open_image.Call<Ref>(thread_)) return false;
         const Local loader(thread_, klass->loader->java_object());
         const Local mirror(thread_, MirrorOf(klass));
-        const Local domain(thread_, protection_domain.Get(*mirror));
+        const Local domain(thread_, known::class_domain.Get(*mirror));
         define_package_of.Call(thread_, loader, mirror, domain);
         if (thread_.has_exception()) return false;
       }

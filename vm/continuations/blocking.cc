@@ -64,8 +64,9 @@ void LockObjectForFrame(Thread& thread, Ref object) {
 
 void WaitOn(Thread& thread, Handle object, int64_t milliseconds) {
   if (!MayWait(thread, *object)) return;
-  if (thread.mount != nullptr && UnmountToWait(thread, object, milliseconds))
+  if (thread.mount != nullptr && UnmountToWait(thread, object, milliseconds)) {
     return;
+  }
   SleepUntilNotified(thread, *object, milliseconds);
 }
 

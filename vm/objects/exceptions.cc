@@ -15,6 +15,7 @@
 #include "vm/objects/backtrace.h"
 #include "vm/objects/class_services.h"
 #include "vm/objects/known.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/scoped_values.h"
 #include "vm/objects/stack_trace.h"
@@ -29,10 +30,6 @@ constinit std::array classes = {
     TENON_FOR_EACH_THROWABLE(TENON_KNOWN_CLASS)
 #undef TENON_KNOWN_CLASS
 };
-
-constinit KnownField<Ref> message_field("java/lang/Throwable", "detailMessage");
-constinit KnownField<Ref> cause_field("java/lang/Throwable", "cause");
-constinit KnownField<Ref> backtrace_field("java/lang/Throwable", "backtrace");
 
 // A full heap has no room for an error, so spares are made in advance, chained
 // through their causes. Each but the last has room for a stack trace and is
@@ -53,9 +50,9 @@ bool AreErrorsPrepared() {
 Ref TakeSpare() {
   MutexLock lock(spares_mutex);
   const Ref spare = universe->spare_out_of_memory_error->Get();
-  if (const Ref next = cause_field.Get(spare)) {
+  if (const Ref next = known::throwable_cause.Get(spare)) {
     universe->spare_out_of_memory_error->Set(next);
-    cause_field.Set(spare, nullptr);
+    known::throwable_cause.Set(spare, nullptr);
   }
   return spare;
 }
@@ -70,9 +67,9 @@ Ref MakeSpares(Thread& thread) {
                                                     kSpareTraceDepth)
                                    : nullptr);
     const Ref spare = NewInstance(thread, klass);
-    message_field.Set(spare, *message);
-    backtrace_field.Set(spare, *room);
-    cause_field.Set(spare, *first);
+    known::throwable_message.Set(spare, *message);
+    known::backtrace.Set(spare, *room);
+    known::throwable_cause.Set(spare, *first);
     first = spare;
   }
   return *first;
@@ -120,7 +117,7 @@ Thrown Throw(Thread& thread, Throwable kind, std::string_view message,
   const Local text(thread, NewString(thread, message));
   if (text) Throw(thread, klass, text);
   if (cause && thread.exception.klass() == klass) {
-    cause_field.Set(thread.exception, *cause);
+    known::throwable_cause.Set(thread.exception, *cause);
   }
   return {};
 }
@@ -147,7 +144,7 @@ Thrown ThrowOutOfMemory(Thread& thread) {
   }
   events.out_of_memory.Post(thread, "Java heap space");
   const Local error(thread, TakeSpare());
-  if (backtrace_field.Get(*error)) FillInStackTrace(thread, error);
+  if (known::backtrace.Get(*error)) FillInStackTrace(thread, error);
   thread.exception = *error;
   return {};
 }

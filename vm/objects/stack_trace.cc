@@ -13,6 +13,7 @@
 #include "vm/objects/backtrace.h"
 #include "vm/objects/building.h"
 #include "vm/objects/exceptions.h"
+#include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
 #include "vm/settings/options.h"
 #include "vm/stacks/java_frames.h"
@@ -20,8 +21,6 @@
 namespace tenon::vm {
 namespace {
 
-constinit KnownField<Ref> backtrace("java/lang/Throwable", "backtrace");
-constinit KnownField<int32_t> backtrace_depth("java/lang/Throwable", "depth");
 constinit KnownField<Ref> stack_trace("java/lang/Throwable", "stackTrace");
 
 constexpr char kElement[] = "java/lang/StackTraceElement";
@@ -35,7 +34,6 @@ constinit KnownField<Ref> element_method_name(kElement, "methodName");
 constinit KnownField<Ref> element_file_name(kElement, "fileName");
 constinit KnownField<int32_t> element_line(kElement, "lineNumber");
 
-constinit KnownField<Ref> class_name("java/lang/Class", "name");
 constinit KnownField<Ref> loader_name("java/lang/ClassLoader", "name");
 
 //   63  48 47      2   1        0
@@ -122,8 +120,8 @@ void Attach(Ref throwable, Ref trace, size_t depth) {
   ForEachUnloadable(FramesIn(trace).first(depth), [&](const ClassGroup& group) {
     Backtrace(trace).SetAnchor(anchors++, group.anchor.load()->Get());
   });
-  backtrace.Set(throwable, trace);
-  backtrace_depth.Set(throwable, static_cast<int32_t>(depth));
+  known::backtrace.Set(throwable, trace);
+  known::backtrace_depth.Set(throwable, static_cast<int32_t>(depth));
 }
 
 int32_t LineOf(JavaFrame frame) {
@@ -134,9 +132,9 @@ int32_t LineOf(JavaFrame frame) {
 }
 
 Ref NameOfClass(Thread& thread, const Class* klass) {
-  if (const Ref cached = class_name.Get(MirrorOf(klass))) return cached;
+  if (const Ref cached = known::class_name.Get(MirrorOf(klass))) return cached;
   const Ref name = InternString(thread, klass->ExternalName());
-  if (name) class_name.Set(MirrorOf(klass), name);
+  if (name) known::class_name.Set(MirrorOf(klass), name);
   return name;
 }
 
@@ -144,13 +142,14 @@ Ref NameOfClass(Thread& thread, const Class* klass) {
 
 void FillInStackTrace(Thread& thread, Handle throwable) {
   // A spare OutOfMemoryError comes with an unused array.
-  if (const Ref room = backtrace.Get(*throwable);
-      room && !FramesIn(room).empty() && backtrace_depth.Get(*throwable) == 0) {
+  if (const Ref room = known::backtrace.Get(*throwable);
+      room && !FramesIn(room).empty() &&
+      known::backtrace_depth.Get(*throwable) == 0) {
     return Attach(*throwable, room,
                   Capture(thread, throwable->klass(), FramesIn(room)));
   }
-  backtrace.Set(*throwable, nullptr);
-  backtrace_depth.Set(*throwable, 0);
+  known::backtrace.Set(*throwable, nullptr);
+  known::backtrace_depth.Set(*throwable, 0);
   const size_t limit = DepthLimit();
   std::array<PackedFrame, kMaxStackTraceDepth> usual;
   std::vector<PackedFrame> deeper;
@@ -174,15 +173,15 @@ void FillInStackTrace(Thread& thread, Handle throwable) {
 }
 
 void DetachStackTrace(Thread& thread, Handle throwable) {
-  const Local trace(thread, backtrace.Get(*throwable));
+  const Local trace(thread, known::backtrace.Get(*throwable));
   if (!trace || !Backtrace(*trace).has_anchors()) return;
   std::vector<JavaFrame> frames;
   for (const PackedFrame frame :
-       FramesIn(*trace).first(backtrace_depth.Get(*throwable))) {
+       FramesIn(*trace).first(known::backtrace_depth.Get(*throwable))) {
     frames.push_back(frame.Unpack());
   }
-  backtrace.Set(*throwable, nullptr);
-  backtrace_depth.Set(*throwable, 0);
+  known::backtrace.Set(*throwable, nullptr);
+  known::backtrace_depth.Set(*throwable, 0);
   const Ref elements = NewStackTrace(thread, frames);
   thread.exception = nullptr;
   if (!elements) return;
@@ -193,8 +192,8 @@ void DetachStackTrace(Thread& thread, Handle throwable) {
 }
 
 std::optional<JavaFrame> OriginOf(Ref throwable) {
-  const Ref trace = backtrace.Get(throwable);
-  if (!trace || backtrace_depth.Get(throwable) == 0) return std::nullopt;
+  const Ref trace = known::backtrace.Get(throwable);
+  if (!trace || known::backtrace_depth.Get(throwable) == 0) return std::nullopt;
   const PackedFrame top = FramesIn(trace).front();
   if (top.is_below_hidden()) return std::nullopt;
   return top.Unpack();

@@ -110,7 +110,7 @@ constexpr std::string_view kHintNumbers =
     "AsyncLogBufferSize AutoVectorizationOverrideProfitability "
     "AvgMonitorsPerThreadEstimate BlockLayoutMinDiamondPercentage "
     "C1InlineStackLimit C1MaxInlineLevel C1MaxInlineSize "
-    "C1MaxRecursiveInlineLevel C1MaxTrivialSize CICompilerCount "
+    "C1MaxRecursiveInlineLevel C1MaxTrivialSize "
     "CodeCacheExpansionSize CodeCacheMinBlockLength CodeCacheSegmentSize "
     "CodeEntryAlignment CompileThreshold CompileThresholdScaling "
     "CompilerThreadStackSize ConditionalMoveLimit ContendedPaddingWidth "

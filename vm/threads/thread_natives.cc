@@ -7,6 +7,7 @@
 #include <ctime>
 #include <vector>
 
+#include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/core/special_accesses.h"
 #include "vm/locks/monitors.h"
@@ -19,8 +20,6 @@
 
 namespace tenon::vm {
 namespace {
-
-constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
 
 // Java counts it up through Unsafe. The main thread has the identifier 3.
 constinit std::atomic<int64_t> next_thread_id = 4;

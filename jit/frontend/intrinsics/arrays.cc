@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
@@ -34,25 +35,89 @@ Result LengthOfArray(Call& call) {
   return call.builder.LengthOf(array);
 }
 
-Result CloneArray(Call& call) {
-  Node* array = call.arguments[0];
-  if (!array->Has(kExactClass) ||
-      !call.runtime.Describe(array->known_class).is_array || !call.MayGuard()) {
-    return std::nullopt;
+Node* NewObjectOrElse(Call& call, Entry entry, std::span<Node* const> inputs) {
+  Node* made = call.builder.CallLeaf(entry, Type::kRef, inputs);
+  made->flags |= kReadsOnly;
+  Node* result = call.OrElseRealMethod(call.builder.NotNull(made), made);
+  if (result != nullptr) result->flags |= kNonNull;
+  return result;
+}
+
+// Where a copy begins.
+struct Run {
+  Node* array;
+  Node* index;
+};
+
+// A copy has no poll in it.
+Test IsShortEnough(Call& call, Cell cell, Node* count) {
+  constexpr int32_t kMostBytes = 256 << 10;
+  constexpr int32_t kMostReferences = 8 << 10;
+  return {Condition::kBelowOrEqual, count,
+          call.graph.Int(cell == Cell::kRef ? kMostReferences
+                                            : kMostBytes >> SizeShift(cell))};
+}
+
+void CopyUnchecked(Call& call, Cell cell, Run from, Run to, Node* count) {
+  Builder& builder = call.builder;
+  const auto in_bytes = [&](Node* elements) {
+    return builder.Compute(
+        Op::kShl, Type::kLong,
+        {builder.Compute(Op::kConvert, Type::kLong, {elements}),
+         call.graph.Int(SizeShift(cell))});
+  };
+  const auto offset_of = [&](Node* index) {
+    return builder.Compute(
+        Op::kAdd, Type::kLong,
+        {in_bytes(index), call.graph.Long(FirstElementOffset(cell))});
+  };
+  const bool are_references = cell == Cell::kRef;
+  builder
+      .CallLeaf(are_references ? Entry::kCopyReferences : Entry::kCopyBytes,
+                Type::kVoid,
+                std::array{from.array, offset_of(from.index), to.array,
+                           offset_of(to.index), in_bytes(count)})
+      ->flags |= are_references ? kElement : kBulkData;
+}
+
+// An array of references is bet to have just the class that it is known by.
+Result CloneArray(Call& call, Node* original) {
+  const ClassHandle klass = original->known_class;
+  if (klass == ClassHandle::kNone) return std::nullopt;
+  const ClassFacts facts = call.runtime.Describe(klass);
+  if (!facts.is_array || !call.MayGuard()) return std::nullopt;
+  if (!facts.is_leaf) {
+    call.Guard({Condition::kHasClass, original, call.graph.Class(klass)});
   }
-  Node* length = call.builder.LengthOf(array);
-  Node* copy = call.NewArray(array->known_class, length);
-  Node* start = call.graph.Int(0);
-  Node* done =
-      call.builder.CallLeaf(Entry::kCopyArray, Type::kInt,
-                            std::array{array, start, copy, start, length});
-  call.Guard({Condition::kNotEqual, done, call.graph.Int(0)});
+  Node* length = call.builder.LengthOf(original);
+  call.Guard(IsShortEnough(call, facts.element, length));
+  Node* copy = call.NewArray(klass, length);
+  CopyUnchecked(call, facts.element, {original, call.graph.Int(0)},
+                {copy, call.graph.Int(0)}, length);
+  return copy;
+}
+
+Result Clone(Call& call) {
+  Node* original = call.arguments[0];
+  if (const Result array = CloneArray(call, original)) return array;
+  Node* copy = NewObjectOrElse(call, Entry::kTryClone,
+                               std::array{call.graph.Thread(), original});
+  if (copy == nullptr) return copy;
+  copy->known_class = original->known_class;
+  copy->flags |= original->flags & kExactClass;
   return copy;
 }
 
 Result NewArray(Call& call) {
   const ClassHandle component = ConstantClass(call, call.arguments[0]);
-  if (component == ClassHandle::kNone || !call.MayGuard()) return std::nullopt;
+  if (!call.MayGuard()) return std::nullopt;
+  if (component == ClassHandle::kNone) {
+    call.Guard(call.builder.NotNull(call.arguments[0]));
+    return NewObjectOrElse(call, Entry::kTryNewArray,
+                           std::array{call.graph.Thread(),
+                                      ClassMirroredBy(call, call.arguments[0]),
+                                      call.arguments[1]});
+  }
   const ClassHandle klass = call.runtime.ArrayClassOf(component);
   if (klass == ClassHandle::kNone) return std::nullopt;
   call.Guard(
@@ -60,51 +125,65 @@ Result NewArray(Call& call) {
   return call.NewArray(klass, call.arguments[1]);
 }
 
-// If the arrays' class is known, the checks can be made here, where many fold.
-bool CopyPrimitives(Call& call) {
-  constexpr int32_t kMaxBytes = 256 << 10;  // Between two polls.
-  const ClassHandle klass = call.arguments[0]->known_class;
-  if (klass == ClassHandle::kNone || klass != call.arguments[2]->known_class ||
-      !call.MayGuard()) {
-    return false;
+// Returns the cell of the elements, if both arrays are known to have it.
+std::optional<Cell> CommonElement(Call& call, const Node* from,
+                                  const Node* to) {
+  if (from->known_class == ClassHandle::kNone ||
+      to->known_class == ClassHandle::kNone) {
+    return std::nullopt;
   }
-  const Cell cell = call.runtime.Describe(klass).element;
-  if (cell == Cell::kRef) return false;
-  Node* count = call.arguments[4];
-  Node* shift = call.graph.Int(SizeShift(cell));
-  const auto in_bytes = [&](Node* elements) {
-    return call.builder.Compute(
-        Op::kShl, Type::kLong,
-        {call.builder.Compute(Op::kConvert, Type::kLong, {elements}), shift});
-  };
-  call.Guard({Condition::kBelowOrEqual, count,
-              call.graph.Int(kMaxBytes >> SizeShift(cell))});
-  std::array<Node*, 5> inputs = {};
-  for (const size_t side : {0, 2}) {
-    Node* array = inputs[side] = call.arguments[side];
-    Node* index = call.arguments[side + 1];
-    call.Guard(call.builder.NotNull(array));
-    call.Guard({Condition::kGreaterOrEqual, index, call.graph.Int(0)});
-    // The sum of two ints that are not negative fits in an unsigned one.
-    call.Guard({Condition::kBelowOrEqual,
-                call.builder.Compute(Op::kAdd, Type::kInt, {index, count}),
-                call.builder.LengthOf(array)});
-    inputs[side + 1] = call.builder.Compute(
-        Op::kAdd, Type::kLong,
-        {in_bytes(index), call.graph.Long(FirstElementOffset(cell))});
+  const ClassFacts source = call.runtime.Describe(from->known_class);
+  const ClassFacts target = call.runtime.Describe(to->known_class);
+  if (!source.is_array || !target.is_array ||
+      source.element != target.element) {
+    return std::nullopt;
   }
-  inputs[4] = in_bytes(count);
-  call.builder.CallLeaf(Entry::kCopyBytes, Type::kVoid, inputs);
-  return true;
+  return source.element;
 }
 
 // The leaf leaves what is huge, or may throw, to the real method.
-Result CopyArray(Call& call) {
-  if (CopyPrimitives(call)) return nullptr;
+void CopyAnyArray(Call& call) {
   Node* done =
       call.builder.CallLeaf(Entry::kCopyArray, Type::kInt, call.arguments);
-  return call.OrRealMethod({Condition::kNotEqual, done, call.graph.Int(0)},
-                           nullptr);
+  call.OrRealMethod({Condition::kNotEqual, done, call.graph.Int(0)}, nullptr);
+}
+
+// If the arrays' kind is known, the checks can be made here, where many fold.
+Result CopyArray(Call& call) {
+  Builder& builder = call.builder;
+  const Run from = {call.arguments[0], call.arguments[1]};
+  const Run to = {call.arguments[2], call.arguments[3]};
+  Node* count = call.arguments[4];
+  const std::optional<Cell> cell = CommonElement(call, from.array, to.array);
+  if (!cell || !call.MayGuard()) {
+    CopyAnyArray(call);
+    return nullptr;
+  }
+  call.Guard(IsShortEnough(call, *cell, count));
+  for (const auto& [array, index] : {from, to}) {
+    call.Guard(builder.NotNull(array));
+    call.Guard({Condition::kGreaterOrEqual, index, call.graph.Int(0)});
+    // The sum of two ints that are not negative fits in an unsigned one.
+    call.Guard({Condition::kBelowOrEqual,
+                builder.Compute(Op::kAdd, Type::kInt, {index, count}),
+                builder.LengthOf(array)});
+  }
+  if (*cell != Cell::kRef || (to.array->Has(kExactClass) &&
+                              call.runtime.IsSubtype(from.array->known_class,
+                                                     to.array->known_class))) {
+    CopyUnchecked(call, *cell, from, to, count);
+    return nullptr;
+  }
+  const Fork alike =
+      builder.Branch({Condition::kEqual, builder.ClassOf(from.array),
+                      builder.ClassOf(to.array)},
+                     0.9F);
+  builder.Enter(alike.if_true);
+  CopyUnchecked(call, *cell, from, to, count);
+  const Path copied = {builder.Leave()};
+  builder.Enter(alike.if_false);
+  CopyAnyArray(call);
+  return builder.Join(std::array{copied, Path{builder.Leave()}});
 }
 
 // A char in a byte array, whose bounds the caller has checked.
@@ -121,7 +200,7 @@ Result AccessChar(Call& call) {
 }
 
 constexpr Row kObject[] = {
-    {"clone", "()Ljava/lang/Object;", CloneArray},
+    {"clone", "()Ljava/lang/Object;", Clone},
 };
 constexpr Row kSystem[] = {
     {"arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", CopyArray},

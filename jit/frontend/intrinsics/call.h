@@ -28,6 +28,8 @@ class Call {
   virtual Result InlineRealMethod() = 0;
   // `value` if the test holds, and otherwise what the real method gives.
   Node* OrRealMethod(const Test& done, Node* value);
+  // The same for a test that is expected to fail now and then.
+  Node* OrElseRealMethod(const Test& done, Node* value);
 
   virtual Node* NewInstance(ClassHandle initialized) = 0;
   virtual Node* NewArray(ClassHandle array_class, Node* length) = 0;

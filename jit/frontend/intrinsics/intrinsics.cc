@@ -70,11 +70,13 @@ std::vector<Name> AllNames() {
 }
 
 Node* Call::OrRealMethod(const Test& done, Node* value) {
-  if (MayGuard()) {
-    Guard(done);
-    return value;
-  }
-  const Fork fork = builder.Branch(done, 0.9F);
+  if (!MayGuard()) return OrElseRealMethod(done, value);
+  Guard(done);
+  return value;
+}
+
+Node* Call::OrElseRealMethod(const Test& done, Node* value) {
+  const Fork fork = builder.Branch(done, 0.97F);
   builder.Enter(fork.if_false);
   Node* real = CallRealMethod();
   return builder.Join(

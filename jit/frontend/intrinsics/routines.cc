@@ -1,6 +1,8 @@
 // The methods of the class library whose loops are done by the runtime's
 // leaves, with vector or special instructions.
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -32,6 +34,7 @@ Result CallRoutine(Call& call, Entry entry, Need need) {
     inputs[0] = call.builder.Load({Cell::kRef, inputs[0], call.field_offset});
   }
   Node* answer = call.builder.CallLeaf(entry, Type::kLong, inputs);
+  answer->flags |= entry <= Entry::kCountAscii ? kReadsOnly : kBulkData;
   Node* value = nullptr;
   if (call.ResultType() == Type::kInt) {
     value = call.builder.Compute(Op::kConvert, Type::kInt, {answer});
@@ -50,11 +53,60 @@ Result Routine(Call& call) {
   return CallRoutine(call, kEntry, kNeed);
 }
 
+// An array's length and its first four bytes are one word, and what pads its
+// last word is zero. So short arrays are equal if three of their words are.
+Result EqualBytes(Call& call) {
+  constexpr int32_t kLongestShort = 20;
+  Builder& builder = call.builder;
+  Graph& graph = call.graph;
+  if (call.request.budget.is_quick || !call.MayGuard()) {
+    return Routine<Entry::kEqualBytes>(call);
+  }
+  for (Node* array : call.arguments) call.Guard(builder.NotNull(array));
+  const auto difference = [&](Node* place) {
+    const auto word = [&](Node* array) {
+      return builder.Load(
+          {Cell::kLong, array, kArrayLengthOffset, kUnsafe, place});
+    };
+    return builder.Append(Op::kXor, Type::kLong,
+                          {word(call.arguments[0]), word(call.arguments[1])});
+  };
+  const Fork starts = builder.Branch(
+      {Condition::kEqual, difference(graph.Long(0)), graph.Long(0)}, 0.5F);
+  builder.Enter(starts.if_true);
+  Node* length = builder.LengthOf(
+      call.arguments[call.arguments[1]->Has(kFloating) ? 1 : 0]);
+  const Fork is_short = builder.Branch(
+      {Condition::kLessOrEqual, length, graph.Int(kLongestShort)}, 0.95F);
+
+  builder.Enter(is_short.if_true);
+  const auto with = [&](Op op, Node* value, Node* constant) {
+    return builder.Compute(op, Type::kLong, {value, constant});
+  };
+  Node* last = with(
+      Op::kAnd,
+      with(Op::kAdd, builder.Compute(Op::kZeroExtend, Type::kLong, {length}),
+           graph.Long(3)),
+      graph.Long(-8));
+  Node* middle =
+      with(Op::kAnd, with(Op::kUnsignedShr, last, graph.Int(1)), graph.Long(8));
+  Node* same = builder.BitOf(
+      {Condition::kEqual, with(Op::kOr, difference(middle), difference(last)),
+       graph.Long(0)});
+  const Path compared = {builder.Leave(), same};
+
+  builder.Enter(is_short.if_false);
+  const Result by_leaf = Routine<Entry::kEqualBytes>(call);
+  Node* answer = by_leaf ? *by_leaf : call.CallRealMethod();
+  return builder.Join(std::array{compared, Path{builder.Leave(), answer},
+                                 Path{starts.if_false, graph.Int(0)}});
+}
+
 constexpr Field kState = {"state", "[I"};
 constexpr Field kKey = {"K", "[I"};
 
 constexpr Row kLatin1[] = {
-    {"equals", "([B[B)Z", Routine<Entry::kEqualBytes>},
+    {"equals", "([B[B)Z", EqualBytes},
     {"compareTo", "([B[B)I", Routine<Entry::kCompareBytes>},
     {"indexOfChar", "([BIII)I", Routine<Entry::kFindByte>},
     {"indexOf", "([BI[BII)I", Routine<Entry::kFindBytes>},

@@ -48,6 +48,9 @@ void ListUnsafeAccessors(std::vector<Name>& names);
 // The class that a constant mirror stands for, or `kNone`.
 ClassHandle ConstantClass(Call& call, const Node* mirror);
 
+// The class that any mirror stands for. It is not null.
+Node* ClassMirroredBy(Call& call, Node* mirror);
+
 }  // namespace tenon::jit::intrinsics
 
 #endif  // TENON_JIT_FRONTEND_INTRINSICS_TABLES_H_

@@ -16,11 +16,15 @@ Result Fence(Call& call) {
 }
 
 Result CurrentThread(Call& call) {
-  const auto& offsets = call.runtime.layout().thread;
   return call.builder.Load({Cell::kRef, call.graph.Thread(),
-                            call.callee.name == "currentThread"
-                                ? offsets.current_thread
-                                : offsets.carrier_thread,
+                            call.runtime.layout().thread.current_thread,
+                            kNonNull | kFinal});
+}
+
+// A virtual thread may have another after it has waited for a lock.
+Result CurrentCarrier(Call& call) {
+  return call.builder.Load({Cell::kRef, call.graph.Thread(),
+                            call.runtime.layout().thread.carrier_thread,
                             kNonNull});
 }
 
@@ -43,7 +47,7 @@ Result Nothing(Call& /*call*/) { return nullptr; }
 
 constexpr Row kThread[] = {
     {"currentThread", "()Ljava/lang/Thread;", CurrentThread},
-    {"currentCarrierThread", "()Ljava/lang/Thread;", CurrentThread},
+    {"currentCarrierThread", "()Ljava/lang/Thread;", CurrentCarrier},
     {"setCurrentThread", "(Ljava/lang/Thread;)V", SetCurrentThread},
     {"scopedValueCache", "()[Ljava/lang/Object;", AccessScopedValueCache},
     {"setScopedValueCache", "([Ljava/lang/Object;)V", AccessScopedValueCache},

@@ -15,6 +15,12 @@ void ReplaceObjects(Graph& graph);
 // states refer to for deoptimisation to make.
 void RemoveBoxes(Graph& graph);
 
+// Marks the locks that the thread is known to hold already.
+void FindRecursiveLocks(Graph& graph);
+
+// Keeps a lock that would be released and soon taken again.
+void MergeLocks(Graph& graph);
+
 }  // namespace tenon::jit
 
 #endif  // TENON_JIT_PASSES_OBJECTS_OBJECTS_H_

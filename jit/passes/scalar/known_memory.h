@@ -21,7 +21,7 @@ using AliasSet = uint64_t;
 
 // To a field or an element, as opposed to any bytes.
 inline bool IsTypedAccess(const Node* access) {
-  return access->inputs[0]->type == Type::kRef &&
+  return (access->inputs[0]->type == Type::kRef || access->Has(kFinal)) &&
          (access->flags & (kUnsafe | kWeak)) == 0;
 }
 
@@ -42,17 +42,34 @@ inline AliasSet AliasClassOf(const Node* access) {
 // off, so one that releases is in no pass's way.
 inline AliasSet InvalidatedBy(const Node* node) {
   constexpr AliasSet kAll = ~AliasSet{0};
+  // Those of primitives come before it.
+  constexpr AliasSet kReferenceElements = AliasSet{1}
+                                          << static_cast<int>(Cell::kRef);
+  if (node->Is(Op::kMonitorExit) || node->Has(kRecursive) ||
+      node->Has(kReadsOnly)) {
+    return 0;
+  }
+  if (node->Is(Op::kStore) || node->Is(Op::kCallLeaf)) {
+    if (node->Has(kBulkData)) return kReferenceElements - 1;
+    if (node->Is(Op::kCallLeaf) && node->Has(kElement)) {
+      return kReferenceElements;
+    }
+  }
   if (node->Has(kClobbers) || Acquires(node->ordering)) return kAll;
   if (node->Is(Op::kFence)) {
     return node->As<FenceKind>() >= FenceKind::kAcquire ? kAll : 0;
   }
   if (node->Is(Op::kStore)) {
-    constexpr AliasSet kPrimitiveElements =
-        (AliasSet{1} << static_cast<int>(Cell::kRef)) - 1;
-    if (node->Has(kBulkData)) return kPrimitiveElements;
     return IsTypedAccess(node) ? AliasClassOf(node) : kAll;
   }
   return 0;
+}
+
+// Whether the node only lets this thread see what others have written. They do
+// not write final fields.
+inline bool OnlySynchronizes(const Node* node) {
+  return node->Is(Op::kMonitorEnter) ||
+         (node->Is(Op::kLoad) && Acquires(node->ordering));
 }
 
 // The most recent ordinary loads and stores whose cells are unchanged since.
@@ -80,6 +97,10 @@ class KnownMemory {
 
   void Forget(AliasSet classes) {
     RemoveIf([&](Node* known) { return (AliasClassOf(known) & classes) != 0; });
+  }
+
+  void ForgetAllButFinals() {
+    RemoveIf([](Node* known) { return !known->Has(kFinal); });
   }
 
   void IntersectWith(const KnownMemory& other) {

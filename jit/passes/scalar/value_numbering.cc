@@ -211,7 +211,10 @@ class ValueNumbering {
     }
     if (node->Has(kImmutable)) return Intern(node);
     KnownMemory& memory = memory_at_end_[block_->id];
-    if (const AliasSet changed = InvalidatedBy(node)) memory.Forget(changed);
+    if (const AliasSet changed = InvalidatedBy(node)) {
+      OnlySynchronizes(node) ? memory.ForgetAllButFinals()
+                             : memory.Forget(changed);
+    }
     if (node->Is(Op::kLoad) && IsOrdinaryAccess(node)) {
       if (Node* known = memory.Find(node)) return known;
       memory.Remember(node);
@@ -237,14 +240,17 @@ class ValueNumbering {
     return node;
   }
 
-  // The same for either order of the operands.
+  // The same for either order of the operands, and for all tests of one
+  // object's class.
   static uint64_t Hash(const Test& test) {
+    if (IsClassTest(test.condition)) return Mix(1, test.left->id);
     return Mix(0, test.left->id) + Mix(0, test.right->id);
   }
 
   void Learn(const Test& test, const Block* where) {
     facts_.Add(Hash(test), where, test);
-    if (test.condition == Condition::kInstanceOf) {
+    if (test.condition == Condition::kInstanceOf ||
+        test.condition == Condition::kHasClass) {
       Learn({Condition::kNotEqual, test.left, graph_.Null()}, where);
     } else if (test.condition == Condition::kBelow &&
                RangeOf(test.right).min >= 0) {
@@ -255,16 +261,49 @@ class ValueNumbering {
     }
   }
 
+  std::optional<bool> DecideByOtherClass(const Test& fact, const Test& test) {
+    Hierarchy* classes = graph_.surroundings().classes;
+    if (classes == nullptr || !IsClassTest(fact.condition) ||
+        IsNegation(fact.condition) || !IsClassTest(test.condition) ||
+        !fact.right->Is(Op::kClass) || !test.right->Is(Op::kClass)) {
+      return std::nullopt;
+    }
+    const bool is_negated = IsNegation(test.condition);
+    const Condition asked =
+        is_negated ? Negate(test.condition) : test.condition;
+    const bool is_exact = fact.condition == Condition::kHasClass;
+    if (asked != Condition::kHasClass &&
+        classes->IsSubtype(fact.right->As<ClassHandle>(),
+                           test.right->As<ClassHandle>())) {
+      return Implies(fact.condition, asked) ? std::optional(!is_negated)
+                                            : std::nullopt;
+    }
+    return is_exact ? std::optional(is_negated) : std::nullopt;
+  }
+
   std::optional<bool> Decide(Node* node) {
     Test test = Test::Of(node);
-    std::optional<bool> outcome = SimplifyTest(graph_, test);
+    const std::optional<bool> outcome = SimplifyTest(graph_, test);
     test.StoreIn(node);
     if (outcome) return outcome;
+    node->flags &= ~kOfNonNull;
+    if (IsClassTest(test.condition) && test.condition < Condition::kHasClass &&
+        Recall({Condition::kNotEqual, test.left, graph_.Null()}) == true) {
+      node->flags |= kOfNonNull;
+    }
+    return Recall(test);
+  }
+
+  std::optional<bool> Recall(const Test& test) {
+    std::optional<bool> outcome;
     facts_.Find(Hash(test), block_, [&](Test fact) {
       if (fact.left != test.left && CanSwap(fact.condition)) {
         fact = {Swap(fact.condition), fact.right, fact.left};
       }
-      if (fact.left != test.left || fact.right != test.right) return false;
+      if (fact.left != test.left) return false;
+      if (fact.right != test.right) {
+        return (outcome = DecideByOtherClass(fact, test)).has_value();
+      }
       if (Implies(fact.condition, test.condition)) outcome = true;
       if (Implies(fact.condition, Negate(test.condition))) outcome = false;
       return outcome.has_value();

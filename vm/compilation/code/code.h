@@ -11,12 +11,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "jit/code/code_cache.h"
 #include "jit/code/compiled_method.h"
+#include "jit/context_profile.h"
 #include "jit/request.h"
 #include "vm/core/class_group.h"
 #include "vm/core/method_code.h"
@@ -32,13 +34,21 @@ struct Code final : jit::InstalledCode {
         loop_entry(loop_entry),
         is_quick(is_quick) {}
 
+  // It counts down its method's call budget.
+  bool IsTemporary() const { return is_quick || has_probes; }
+
   MethodCode* const source;
   const std::optional<jit::LoopEntry> loop_entry;
   const bool is_quick;
   bool is_archived = false;
-  // See refolding.h. The second is the compiler's thread's, and says it tried.
+  // See policy/refinement.h. The second says that the compiler has tried.
   bool is_provisional = false;
-  bool was_refolded = false;
+  bool was_refined = false;
+  // What it counts into if it has probes, and otherwise what it was made from.
+  std::shared_ptr<jit::ContextProfile> profile;
+  bool has_probes = false;
+  // When it is due to get probes, or to lose them. By MonotonicNanoseconds.
+  int64_t due = INT64_MAX;
   std::atomic<Code*> older = nullptr;  // In service for the same method.
   // The groups that it was compiled from, if they can be unloaded. They keep
   // all other metadata that it names.

@@ -63,6 +63,7 @@ void Registry::Add(Code& code) {
   }
   if (!code.call_sites.empty()) unless_retargeted.push_back(&code);
 
+  call_links.AddCallsIn(code);
   MethodCode& source = *code.source;
   Code* previous = CurrentCodeOf(source, code.loop_entry);
   History& history = History::Of(source);
@@ -71,6 +72,7 @@ void Registry::Add(Code& code) {
   if (!code.loop_entry) {
     source.method->entry_offset = static_cast<int64_t>(
         (code.entry() - Address(tenon_interpreter_entry)).count());
+    call_links.Point(source.method, &code);
   }
   if (previous != nullptr) Retire(*previous);
 }
@@ -82,6 +84,7 @@ void Registry::FreeIf(FunctionRef<bool(Code&)> is_chosen) {
                 [&](const auto& entry) { return chosen(entry.second); });
   std::erase_if(unless_retargeted, chosen);
   std::erase_if(ever_frozen, chosen);
+  call_links.RemoveCallsIn(chosen);
   constants.clear();
   for (Code* code : std::exchange(codes, {})) {
     if (chosen(code)) {
@@ -103,6 +106,7 @@ void Registry::Retire(Code& code) {
   *link = code.older.load();
   if (!code.loop_entry && CurrentCodeOf(*code.source) == nullptr) {
     code.source->method->entry_offset = 0;
+    call_links.Point(code.source->method, nullptr);
   }
 }
 

@@ -13,6 +13,7 @@
 #include "base/mutex.h"
 #include "base/units.h"
 #include "jit/code/code_cache.h"
+#include "vm/compilation/code/call_links.h"
 #include "vm/compilation/code/code.h"
 #include "vm/memory/root.h"
 
@@ -36,6 +37,7 @@ struct Registry {
   std::unordered_multimap<const Method*, Code*> unless_overridden;
   std::vector<Code*> unless_retargeted;
   std::unordered_set<Code*> ever_frozen;
+  CallLinks call_links;
   Bytes retired_size;  // Since the last sweep.
 };
 

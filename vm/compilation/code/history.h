@@ -38,6 +38,7 @@ struct History {
 
   // Those of a loop count only once their code is lost.
   std::atomic<uint32_t> compilations = 0;
+  std::atomic<uint32_t> probings = 0;
   // Loop budgets that were spent with no call between, and the call budget
   // then.
   std::atomic<uint32_t> loop_periods = 0;

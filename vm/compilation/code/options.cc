@@ -32,6 +32,9 @@ void AddFlags(FlagTable& flags) {
   Options& o = options();
   flags.Add("BackgroundCompilation", &o.background,
             "Compile on a thread of its own, while the program runs on");
+  flags.Add("CICompilerCount", &o.threads,
+            "The most threads that compile; 0 is one for each three "
+            "processors, up to 12");
   flags.Add("CompileThreshold", &o.call_threshold,
             "Calls before a method is compiled");
   flags.Add("ThoroughThreshold", &o.thorough_threshold,
@@ -41,6 +44,9 @@ void AddFlags(FlagTable& flags) {
   flags.Add(
       "TrapThreshold", &o.trap_threshold,
       "Deoptimisations before a method is compiled again; doubles each time");
+  flags.Add("TuningDelay", &o.tuning_delay,
+            "Milliseconds before thorough code is profiled and compiled again; "
+            "-1 is never");
   flags.Add("ReservedCodeCacheSize", &o.code_cache_size,
             "The most memory for compiled code");
   flags.Add(

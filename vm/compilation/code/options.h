@@ -14,10 +14,12 @@ namespace tenon::vm::compiler {
 struct Options {
   bool enabled = true;
   bool background = true;
+  int64_t threads = 0;
   int64_t call_threshold = 500;
   int64_t thorough_threshold = 15000;
   int64_t loop_threshold = 12000;
   int64_t trap_threshold = 8;
+  int64_t tuning_delay = 1500;  // In milliseconds.
   Bytes code_cache_size = MiB(240);
 
   bool use_archived_code = true;

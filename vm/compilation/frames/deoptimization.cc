@@ -280,6 +280,7 @@ const Replacement* tenon_replace_at_trap(Thread& thread, Address exit_frame) {
   FrameBuilder& builder = FrameBuilder::Of(thread);
   builder.Read(stop, frame.fp(), nullptr);
   const Scope& scope = builder.innermost();
+  if (scope.has_extra_lock) UnlockNewest(thread, 1);
   Report(stop.code, scope, jit::NameOf(trap));
   Unwrap(scope.method)->code.load()->profile()[scope.bci] |=
       ProfileFlagOf(trap);
@@ -296,8 +297,9 @@ const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
   builder.Read(stop, frame.fp(), nullptr);
   Report(stop.code, builder.innermost(),
          thread.has_exception() ? "exception" : "invalidated");
-  if (thread.has_exception())
+  if (thread.has_exception()) {
     code_events.trapped.Post(stop.code, Trap::kException);
+  }
   return builder.Replace(result);
 }
 

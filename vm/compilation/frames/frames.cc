@@ -1,5 +1,6 @@
 #include "vm/compilation/frames/frames.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -88,14 +89,27 @@ void ForEachRunningCode(Thread& thread, FunctionRef<void(Code&)> visit) {
   }
 }
 
+// A walk asks for one activation after another, so the thread keeps its place
+// in the record. That frame is still on the stack, so its code is still there.
 bool DescribeFrame(Thread& /*thread*/, const Frame& frame, int depth,
                    JavaFrame& activation) {
-  Stop stop(frame);
-  if (static_cast<uint32_t>(depth) >= stop.record.ReadSummary().scope_count) {
-    return false;
+  static constinit thread_local struct {
+    Address fp;
+    Address pc;
+    int depth;
+    int count;
+    std::optional<jit::FrameRecord> record;
+  } place = {};
+  if (depth == 0 || depth != place.depth || frame.fp() != place.fp ||
+      frame.pc() != place.pc || IsRedirected(frame)) {
+    jit::FrameRecord record = Stop(frame).record;
+    const auto count = static_cast<int>(record.ReadSummary().scope_count);
+    for (int i = 0; i < std::min(depth, count); ++i) record.ReadScope();
+    place = {frame.fp(), frame.pc(), depth, count, record};
   }
-  Scope scope = stop.record.ReadScope();
-  while (depth-- > 0) scope = stop.record.ReadScope();
+  if (depth >= place.count || !place.record) return false;
+  ++place.depth;
+  const Scope scope = place.record->ReadScope();
   activation = {Unwrap(scope.method), scope.bci, scope.real_locks()};
   return true;
 }

@@ -11,6 +11,7 @@
 #include "vm/compilation/code/code.h"
 #include "vm/compilation/code/code_registry.h"
 #include "vm/compilation/code/handles.h"
+#include "vm/compilation/code/restless_sites.h"
 #include "vm/compilation/frames/frames.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/handle.h"
@@ -36,8 +37,9 @@ std::vector<Code*> FindWrongCode(CodeFinder for_each_wrong) {
 // Once code is retired, a thread cannot enter it after its next safepoint. So
 // each looks at its own stack then, and none waits for another. A frame that is
 // frozen meanwhile is looked at as it thaws.
-void Invalidate(Thread& thread, CodeFinder for_each_wrong) {
-  if (FindWrongCode(for_each_wrong).empty()) return;
+// Returns whether there was any.
+bool Invalidate(Thread& thread, CodeFinder for_each_wrong) {
+  if (FindWrongCode(for_each_wrong).empty()) return false;
   // No code is freed within it.
   const NoPauseScope no_pause(thread);
   const std::vector<Code*> wrong = FindWrongCode(for_each_wrong);
@@ -50,6 +52,7 @@ void Invalidate(Thread& thread, CodeFinder for_each_wrong) {
                        [](const Code& code) { return code.is_invalid.load(); });
   });
   for (Code* code : wrong) code->are_frames_redirected = true;
+  return !wrong.empty();
 }
 
 }  // namespace
@@ -71,13 +74,15 @@ void InvalidateOverridden(Thread& thread, Class& klass) {
 
 void OnCallSiteChanged(Thread& thread, Ref call_site) {
   const Local changed(thread, call_site);
-  Invalidate(thread, [&](Registry& all, CodeVisitor visit) {
-    for (Code* code : all.unless_retargeted) {
-      if (std::ranges::count(code->call_sites, *changed, &Root::Get) != 0) {
-        visit(*code);
-      }
-    }
-  });
+  const bool had_dependents =
+      Invalidate(thread, [&](Registry& all, CodeVisitor visit) {
+        for (Code* code : all.unless_retargeted) {
+          if (std::ranges::count(code->call_sites, *changed, &Root::Get) != 0) {
+            visit(*code);
+          }
+        }
+      });
+  if (had_dependents) NoteRetargeting(*changed);
 }
 
 // Invalid code still has frames, some perhaps in continuations, and its records

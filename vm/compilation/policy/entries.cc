@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "base/mutex.h"
 #include "base/units.h"
+#include "jit/context_profile.h"
 #include "jit/handles.h"
 #include "vm/classes/access.h"
 #include "vm/compilation/code/code.h"
@@ -95,6 +96,14 @@ void ThrowNegativeSize(Thread& thread, int32_t length) {
   ThrowFormatted(thread, Throwable::kNegativeArraySizeException, "%d", length);
 }
 
+void CountClass(jit::ClassCounts* counts, Ref object) {
+  if (object) {
+    counts->Note(object.header().class_index());
+  } else {
+    ++counts->nulls;
+  }
+}
+
 void WakeContender(Thread& thread, Ref object) {
   vm::WakeContender(thread, object);
 }
@@ -108,8 +117,11 @@ using math::Log;
 using math::Pow;
 using routines::CopyArray;
 using routines::CopyBytes;
+using routines::CopyReferences;
 using routines::DoubleRemainder;
 using routines::FloatRemainder;
+using routines::TryClone;
+using routines::TryNewArray;
 int64_t NanoTime() { return MonotonicNanoseconds(); }
 
 constexpr const uint8_t& Interpreter = *tenon_interpreter_entry;

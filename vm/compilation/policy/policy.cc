@@ -38,10 +38,12 @@ constexpr int32_t kCallsWhileWaiting = 100;
 constexpr uint32_t kSampledCalls = 150;
 // How often quick code shows its heat while it waits for its replacement.
 constexpr int32_t kCountWhileWaiting = 2000;
+// How often code with probes looks at the clock.
+constexpr int32_t kCountWhileProbing = 3000;
 // Code that traps this many times too often is retired without waiting for its
 // replacement.
 constexpr uint32_t kPatience = 16;
-constexpr uint32_t kMaxDoublings = 20;
+constexpr uint32_t kMaxDoublings = 10;
 
 int32_t Budget(int64_t count) {
   return static_cast<int32_t>(std::clamp<int64_t>(count, 1, INT32_MAX));
@@ -76,6 +78,14 @@ void RequestThoroughCode(Thread& thread, MethodCode& code) {
   History::Of(code).is_hot = true;
   code.call_budget = kCountWhileWaiting;
   Submit(thread, {&code, std::nullopt});
+}
+
+void RequestTunedCode(Thread& thread, const Code& probing) {
+  MethodCode& code = *probing.source;
+  code.call_budget = kCountWhileProbing;
+  if (MonotonicNanoseconds() >= probing.due) {
+    Submit(thread, {&code, std::nullopt, Task::Purpose::kTuning});
+  }
 }
 
 // The locals travel where arguments do, and the operand stack does not.
@@ -162,6 +172,8 @@ bool OnCallBudgetSpent(Thread& thread, MethodCode* code) {
   code->call_budget = kCallsWhileWaiting;
   if (current == nullptr) {
     Submit(thread, {code, std::nullopt});
+  } else if (current->has_probes) {
+    RequestTunedCode(thread, *current);
   } else if (current->is_quick) {
     History& history = History::Of(*code);
     if (!history.is_hot && history.sampled_calls++ < kSampledCalls) {
@@ -209,8 +221,11 @@ void OnCompiledPoll(Thread& thread) {
   const Frame frame = Frame::Top(thread);
   const Code& code = CodeOf(frame);
   MethodCode& source = *code.source;
-  if (!code.is_quick || source.call_budget >= 0 || !MayCompile(source)) return;
+  if (!code.IsTemporary() || source.call_budget >= 0 || !MayCompile(source)) {
+    return;
+  }
   if (!code.is_retired) {
+    if (code.has_probes) return RequestTunedCode(thread, code);
     if (!ReuseForCalls(thread, source)) RequestThoroughCode(thread, source);
     return;
   }

@@ -10,7 +10,7 @@
 #include "base/os_thread.h"
 #include "base/units.h"
 #include "vm/compilation/code/options.h"
-#include "vm/compilation/policy/refolding.h"
+#include "vm/compilation/policy/refinement.h"
 #include "vm/compilation/policy/task.h"
 #include "vm/compilation/reuse/profiles.h"
 #include "vm/compilation/view/runtime_view.h"
@@ -59,23 +59,30 @@ class Gate {
 
 constinit Gate gate;
 
+int64_t MostThreads() {
+  constexpr int kProcessorsForEach = 3;
+  constexpr int kMostByDefault = 12;
+  return options().threads > 0
+             ? options().threads
+             : std::clamp(AvailableProcessors() / kProcessorsForEach, 1,
+                          kMostByDefault);
+}
+
+// The first thread also sweeps and refines. Another is started whenever there
+// is a backlog for each of those that there are.
 class Queue {
  public:
   // Null if the system refuses a thread.
   static Queue* Start() {
     auto* queue = new Queue;
-    OsThread os_thread;
-    if (!os_thread.Start("tenon-compiler", Serve, queue, kStackSize)) {
-      delete queue;
-      return nullptr;
-    }
-    os_thread.Detach();
-    return queue;
+    if (queue->StartThread(ServeAsFirst)) return queue;
+    delete queue;
+    return nullptr;
   }
 
   void Add(const Task& task) {
     MutexLock lock(mutex_);
-    if (task == current_) return;
+    if (std::ranges::count(taken_, task) != 0) return;
     const auto waiting = std::ranges::find(entries_, task, &Entry::task);
     if (waiting != entries_.end()) {
       waiting->heat += 1;
@@ -88,13 +95,13 @@ class Queue {
   void ForEach(FunctionRef<void(const Task&)> visit) {
     MutexLock lock(mutex_);
     for (const Entry& entry : entries_) visit(entry.task);
-    if (current_) visit(*current_);
+    for (const Task& task : taken_) visit(task);
   }
 
   void Wake() {
     MutexLock lock(mutex_);
     is_woken_ = true;
-    has_work_.NotifyOne();
+    has_work_.NotifyAll();
   }
 
  private:
@@ -107,45 +114,76 @@ class Queue {
   // Tasks cool with each compilation, so that what is hot now comes before what
   // was hot once.
   static constexpr double kCooling = 0.98;
+  static constexpr int64_t kBacklog = 16;
 
-  static void Serve(void* self) {
-    Thread& thread = *Thread::Create();
-    thread.AttachToThisStack();
-    while (true) static_cast<Queue*>(self)->ServeOne(thread);
+  bool StartThread(void (*serve)(void*)) {
+    OsThread os_thread;
+    if (!os_thread.Start("tenon-compiler", serve, this, kStackSize)) {
+      return false;
+    }
+    os_thread.Detach();
+    return true;
   }
 
-  void ServeOne(Thread& thread) {
-    SweepCode(thread);
-    if (IsEmpty()) {
-      if (const std::optional<Task> task = NextToRefold(thread)) Add(*task);
+  static Thread& Attach() {
+    Thread& thread = *Thread::Create();
+    thread.AttachToThisStack();
+    return thread;
+  }
+
+  static void ServeAsFirst(void* self) {
+    Queue& queue = *static_cast<Queue*>(self);
+    Thread& thread = Attach();
+    for (int64_t threads = 1, most = MostThreads();;) {
+      SweepCode(thread);
+      const int64_t waiting = queue.Length();
+      if (threads < most && waiting >= kBacklog * threads) {
+        if (!queue.StartThread(ServeAsHelper)) most = threads;
+        ++threads;
+      }
+      if (const std::optional<Task> task =
+              waiting == 0 ? NextToRefine(thread) : std::nullopt) {
+        queue.Add(*task);
+      }
+      queue.ServeOne(thread, /*is_first=*/true);
     }
+  }
+
+  static void ServeAsHelper(void* self) {
+    Thread& thread = Attach();
+    while (true) {
+      static_cast<Queue*>(self)->ServeOne(thread, /*is_first=*/false);
+    }
+  }
+
+  void ServeOne(Thread& thread, bool is_first) {
     RuntimeView view(thread, RestoreProfileIfDue);
     std::optional<Entry> entry;  // Its pin is let go by a running thread.
     const SafeScope safe(thread);
-    entry = Take();
+    entry = Take(is_first);
     if (!entry) return;
     gate.BeginCompilation();
     const int64_t start = MonotonicNanoseconds();
     Perform(entry->task, thread, view);
-    if (entry->task.is_refolding) {
-      OnRefolded(entry->task, MonotonicNanoseconds() - start);
+    if (entry->task.purpose != Task::Purpose::kNeed) {
+      OnRefined(entry->task, MonotonicNanoseconds() - start);
     }
+    Finish(entry->task, is_first);
     gate.EndCompilation();
   }
 
-  // Between two tasks.
-  bool IsEmpty() {
+  int64_t Length() {
     MutexLock lock(mutex_);
-    current_.reset();
-    return entries_.empty();
+    return std::ssize(entries_);
   }
 
-  // Nothing, if it was woken for no task or it is time to refold.
-  std::optional<Entry> Take() {
+  // Nothing, if the first thread was woken for no task or it is time to refine.
+  std::optional<Entry> Take(bool is_first) {
     MutexLock lock(mutex_);
     while (entries_.empty()) {
-      const Deadline deadline = TimeToRefold();
-      if (std::exchange(is_woken_, false) || deadline.HasPassed()) {
+      const Deadline deadline = is_first ? TimeToRefine() : Deadline::Never();
+      if (is_first &&
+          (std::exchange(is_woken_, false) || deadline.HasPassed())) {
         return std::nullopt;
       }
       has_work_.Wait(mutex_, deadline);
@@ -154,14 +192,23 @@ class Queue {
     Entry taken = std::move(*hottest);
     entries_.erase(hottest);
     for (Entry& entry : entries_) entry.heat *= kCooling;
-    current_ = taken.task;
+    taken_.push_back(taken.task);
     return taken;
+  }
+
+  // A helper may have left the first thread something to sweep.
+  void Finish(const Task& task, bool is_first) {
+    MutexLock lock(mutex_);
+    std::erase(taken_, task);
+    if (is_first) return;
+    is_woken_ = true;
+    has_work_.NotifyAll();
   }
 
   Mutex mutex_;
   ConditionVariable has_work_;
   std::vector<Entry> entries_;
-  std::optional<Task> current_;
+  std::vector<Task> taken_;
   bool is_woken_ = false;
 };
 

@@ -1,4 +1,4 @@
-// The compiler's thread, and the work that waits for it.
+// The compiler's threads, and the work that waits for them.
 
 #ifndef TENON_VM_COMPILATION_POLICY_QUEUE_H_
 #define TENON_VM_COMPILATION_POLICY_QUEUE_H_
@@ -18,10 +18,10 @@ bool HasProvedBusy();
 
 // Has the compiler's thread, if there is one, see whether code needs sweeping.
 void WakeCompilerThread();
-// Has it see whether code needs refolding, even with no background compilation.
+// Has it see whether code needs refining, even with no background compilation.
 void StartOrWakeCompilerThread();
 
-// Visits the tasks that are waiting, and the one that has been taken.
+// Visits the tasks that are waiting, and those that have been taken.
 void ForEachTask(FunctionRef<void(const Task&)> visit);
 
 // While one lives, nothing is compiled in the background. Making it waits for

@@ -26,7 +26,7 @@
 #include "vm/compilation/policy/barrier_counts.h"
 #include "vm/compilation/policy/entries.h"
 #include "vm/compilation/policy/queue.h"
-#include "vm/compilation/policy/refolding.h"
+#include "vm/compilation/policy/refinement.h"
 #include "vm/compilation/reuse/recorder.h"
 #include "vm/compilation/reuse/saving.h"
 #include "vm/compilation/view/installation.h"
@@ -36,8 +36,12 @@
 namespace tenon::vm::compiler {
 namespace {
 
-// A method that has been compiled this often gets code that bets on nothing.
-constexpr uint32_t kMaxSpeculations = 10;
+// Each lost bet is remembered where it was made, so compilations come to an end
+// by themselves. Should they not, the code after this many bets on nothing.
+constexpr uint32_t kMaxSpeculations = 60;
+
+// Calls and iterations that code with probes runs for, at the least.
+constexpr int32_t kProbedCount = 3000;
 
 // Code that finds no room after this many evictions stays interpreted.
 constexpr uint8_t kMaxRejections = 3;
@@ -55,7 +59,8 @@ std::string NameOf(const Task& task) {
 
 jit::Budget BudgetFor(const Task& task) {
   if (!options().use_inlining) return kNoInlining;
-  const bool is_hot = task.loop_entry || History::Of(*task.code).is_hot ||
+  const bool is_hot = task.loop_entry || task.purpose != Task::Purpose::kNeed ||
+                      History::Of(*task.code).is_hot ||
                       options().thorough_threshold <= 0;
   return is_hot ? jit::kThoroughBudget : jit::kQuickBudget;
 }
@@ -65,7 +70,11 @@ void AddToPerfMap(const Task& task, const Code& code) {
       ("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "we");
   if (map == nullptr) return;
   std::fprintf(map, "%" PRIxPTR " %zx %s\n", code.entry().value(),
-               code.size().count(), NameOf(task).c_str());
+               code.size().count(),
+               (NameOf(task) + (code.is_quick     ? " (quick)"
+                                : code.has_probes ? " (probing)"
+                                                  : ""))
+                   .c_str());
   std::fflush(map);
 }
 
@@ -76,8 +85,34 @@ struct Result {
 };
 
 bool MayBeKept(const Task& task) {
-  return !task.is_refolding && IsKeepingCode() &&
+  return task.purpose == Task::Purpose::kNeed && IsKeepingCode() &&
          KeyOf(*task.code->method) != kNoKey;
+}
+
+// Code that replaces other code goes on with its profile, and with its probes
+// unless their time is up.
+Grade InheritedGrade(const Task& task, Thread& thread,
+                     const jit::Budget& budget) {
+  if (task.loop_entry || budget.is_quick) return {};
+  const RunningScope running(thread);
+  const Code* current = CurrentCodeOf(*task.code);
+  const bool is_first = current == nullptr || current->profile == nullptr;
+  if (task.purpose == Task::Purpose::kProbing ||
+      (is_first && options().tuning_delay == 0)) {
+    ++History::Of(*task.code).probings;
+    return {.profile = std::make_shared<jit::ContextProfile>(),
+            .has_probes = true};
+  }
+  if (is_first) return {};
+  return {.profile = current->profile,
+          .has_probes =
+              current->has_probes && task.purpose != Task::Purpose::kTuning};
+}
+
+const char* KindOf(const Task& task, const Grade& grade) {
+  if (grade.is_quick) return "quick";
+  if (grade.profile != nullptr) return grade.has_probes ? "probing" : "tuned";
+  return task.purpose == Task::Purpose::kRefolding ? "refolded" : "thorough";
 }
 
 // These two return why there is no code, or null.
@@ -85,11 +120,14 @@ bool MayBeKept(const Task& task) {
 const char* Compile(const Task& task, const jit::Request& request,
                     RuntimeView& view, Result& result, std::string& dump) {
   const Options& o = options();
-  result = {.grade = {.is_quick = request.budget.is_quick}};
+  result.code = {};
+  result.grade.is_quick = request.budget.is_quick;
   jit::BarrierCounts counts;
   const bool is_counted = !o.barrier_counts_file.empty();
   std::optional<Recorder> recorder;
-  if (MayBeKept(task)) recorder.emplace(view, request);
+  if (MayBeKept(task) && result.grade.profile == nullptr) {
+    recorder.emplace(view, request);
+  }
   const char* failure =
       jit::Compile(recorder ? static_cast<jit::Runtime&>(*recorder) : view,
                    barriers::LinkedEmitter(), request,
@@ -108,7 +146,7 @@ const char* Compile(const Task& task, const jit::Request& request,
   return failure;
 }
 
-const char* InstallResult(const Task& task, Grade grade,
+const char* InstallResult(const Task& task, const Grade& grade,
                           jit::CompiledMethod result, Thread& thread,
                           const RuntimeView& view, bool is_archived = false) {
   const RunningScope running(thread);
@@ -117,6 +155,9 @@ const char* InstallResult(const Task& task, Grade grade,
   code->is_archived = is_archived;
   // Quick code gives way anyway if it is hot.
   code->is_provisional = grade.has_withheld && !grade.is_quick;
+  code->profile = grade.profile;
+  code->has_probes = grade.has_probes;
+  PlanRefinement(*code, task.purpose);
   const Code* installed = code.get();
   History& history = History::Of(*task.code);
   switch (Install(std::move(code), view, AddressOf)) {
@@ -137,8 +178,10 @@ const char* InstallResult(const Task& task, Grade grade,
       return "there is no code cache";
     default:
       history.rejections = 0;
-      if (installed->is_provisional && NoteProvisionalCode()) {
-        StartOrWakeCompilerThread();
+      if (NoteInstalled(*installed)) StartOrWakeCompilerThread();
+      if (grade.has_probes) {
+        task.code->call_budget = static_cast<int32_t>(
+            std::min<int64_t>(options().thorough_threshold, kProbedCount));
       }
       if (grade.is_quick) {
         task.code->call_budget = static_cast<int32_t>(
@@ -168,10 +211,17 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
       .budget = BudgetFor(task),
       .speculate = history.compilations < kMaxSpeculations && o.use_speculation,
       .stress = o.deoptimize_a_lot};
-  if (!task.loop_entry && !task.is_refolding) ++history.compilations;
+  if (!task.loop_entry && task.purpose == Task::Purpose::kNeed) {
+    ++history.compilations;
+  }
   std::string dump;
-  Result result;
+  Result result = {.grade = InheritedGrade(task, thread, request.budget)};
+  if (result.grade.has_probes) request.probes = result.grade.profile.get();
   const char* failure = Compile(task, request, view, result, dump);
+  if (failure != nullptr && result.grade.profile != nullptr) {
+    request.may_exceed_budget = false;
+    failure = Compile(task, request, view, result, dump);
+  }
   if (failure != nullptr) {
     // A callee may be to blame.
     request.budget = kNoInlining;
@@ -192,17 +242,15 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,
               (MonotonicNanoseconds() - start) / 1000, size,
-              request.budget.is_quick ? "quick"
-              : task.is_refolding     ? "refolded"
-                                      : "thorough",
-              NameOf(task).c_str(),
+              KindOf(task, result.grade), NameOf(task).c_str(),
               failure != nullptr ? " is not compiled: " : "",
               failure != nullptr ? failure : "", dump.c_str());
   std::fflush(stdout);
 }
 
-bool InstallArchived(const Task& task, Grade grade, jit::CompiledMethod code,
-                     Thread& thread, const RuntimeView& view) {
+bool InstallArchived(const Task& task, const Grade& grade,
+                     jit::CompiledMethod code, Thread& thread,
+                     const RuntimeView& view) {
   const size_t size = code.instructions.size();
   if (InstallResult(task, grade, std::move(code), thread, view,
                     /*is_archived=*/true) != nullptr) {

@@ -23,9 +23,14 @@ bool HoldsHandle(Datum::Kind kind) {
   }
 }
 
-// These two have no padding, which would hold whatever the memory did before.
+// These have no padding, which would hold whatever the memory did before.
 struct StoredDatum {
   uint64_t kind;
+  uint64_t value;
+};
+struct StoredOperand {
+  uint32_t end_offset;
+  uint32_t kind;
   uint64_t value;
 };
 struct StoredAssumption {
@@ -47,6 +52,9 @@ void MapHandles(jit::CompiledMethod& code,
                 FunctionRef<uintptr_t(uintptr_t)> map) {
   for (Datum& datum : code.data) {
     if (HoldsHandle(datum.kind)) datum.value = map(datum.value);
+  }
+  for (jit::Operand& operand : code.operands) {
+    operand.datum.value = map(operand.datum.value);
   }
   for (jit::MethodHandle& method : code.methods) {
     method = jit::MethodHandle{map(static_cast<uintptr_t>(method))};
@@ -70,12 +78,17 @@ std::string Piece::Encode(Header header, std::span<const Step> steps,
   writer.Put(header);
   writer.PutArray(steps);
   writer.PutArray(texts);
-  const auto& [instructions, data, safepoints, records, methods, assumptions] =
-      code;
+  const auto& [instructions, data, operands, safepoints, records, methods,
+               assumptions] = code;
   writer.PutArray(instructions);
   writer.Put(uint64_t{data.size()});
   for (const auto& [kind, value] : data) {
     writer.Put(StoredDatum{static_cast<uint64_t>(kind), value});
+  }
+  writer.Put(uint64_t{operands.size()});
+  for (const auto& [end_offset, datum] : operands) {
+    writer.Put(StoredOperand{end_offset, static_cast<uint32_t>(datum.kind),
+                             datum.value});
   }
   writer.PutArray(safepoints);
   writer.PutArray(records);
@@ -102,6 +115,13 @@ jit::CompiledMethod Piece::Code() const {
   code.data.reserve(data.size());
   for (const auto& [kind, value] : data) {
     code.data.push_back({static_cast<Datum::Kind>(kind), value});
+  }
+  const std::span<const StoredOperand> operands =
+      reader.GetArray<StoredOperand>();
+  code.operands.reserve(operands.size());
+  for (const auto& [end_offset, kind, value] : operands) {
+    code.operands.push_back(
+        {end_offset, {static_cast<Datum::Kind>(kind), value}});
   }
   GetVector(reader, code.safepoints);
   GetVector(reader, code.records);

@@ -38,8 +38,6 @@ constexpr LayoutField kLayoutFields[] = {
     {"java/util/concurrent/atomic/Atomic", "offset"},
     {kUnsafe, "ADDRESS_SIZE"},
     {kUnsafe, "ARRAY_"},
-    {kUnsafe, "BIG_ENDIAN"},
-    {kUnsafe, "UNALIGNED_ACCESS"},
     {"jdk/internal/reflect/DirectMethodHandleAccessor", ""},
     {"jdk/internal/util/ArraysSupport", "LOG2_"},
     {"jdk/internal/vm/ContinuationSupport", "SUPPORTED"},

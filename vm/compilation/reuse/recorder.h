@@ -61,6 +61,13 @@ class Recorder final : public jit::Runtime {
                      int index) override {
     return vm_.CaseCount(method, bci, index);
   }
+  const jit::ContextProfile* ContextProfileOf(
+      jit::MethodHandle method) override {
+    return vm_.ContextProfileOf(method);
+  }
+  jit::ReceiverProfile ClassesIn(const jit::ClassCounts& counts) override {
+    return vm_.ClassesIn(counts);
+  }
   jit::MethodHandle Select(const jit::CallFacts& call,
                            jit::ClassHandle receiver) override;
   jit::MethodHandle SelectUnique(const jit::CallFacts& call,

@@ -49,10 +49,10 @@ Answer Summarize(const Method& method, const jit::MethodFacts& facts) {
 }
 
 Answer Summarize(const jit::FieldFacts& facts) {
-  return {
-      HandlesOf(facts.holder, facts.declared_class),
-      DigestOf(facts.offset, facts.cell, facts.is_volatile, facts.is_constant,
-               facts.is_stable, facts.is_call_site_target, facts.is_referent)};
+  return {HandlesOf(facts.holder, facts.declared_class),
+          DigestOf(facts.offset, facts.cell, facts.is_volatile, facts.is_final,
+                   facts.is_constant, facts.is_stable,
+                   facts.is_call_site_target, facts.is_referent)};
 }
 
 Answer Summarize(const jit::CallFacts& facts) {

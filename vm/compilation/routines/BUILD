@@ -7,7 +7,9 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//vm:__subpackages__"],
     deps = [
+        "//base",
         "//classfile",
+        "//heap:layout",
         "//jit:ir",
         "//vm/core",
         "//vm/memory",

@@ -1,9 +1,14 @@
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
+#include "base/units.h"
+#include "heap/header.h"
 #include "vm/compilation/routines/routines.h"
+#include "vm/core/thread.h"
 #include "vm/memory/memory.h"
+#include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/steps.h"
 
@@ -33,7 +38,47 @@ void MoveTwo(char* to, const char* from, size_t count) {
   std::memcpy(to + count - sizeof(Word), &last, sizeof(Word));
 }
 
+Ref TryAllocate(Thread& thread, const Class& klass, size_t size) {
+  const Ref object(static_cast<uint32_t>(thread.mutator.TryAllocate(size) >>
+                                         heap::kWordShift));
+  if (object) {
+    object.header_word().store(heap::Header::OfClass(klass.index).bits(),
+                               std::memory_order_relaxed);
+  }
+  return object;
+}
+
+size_t SizeOfArray(const Shape& shape, int32_t length) {
+  return AlignUp(
+      shape.size + (static_cast<size_t>(length) << shape.element_shift),
+      heap::kWordSize);
+}
+
 }  // namespace
+
+Ref TryClone(Thread& thread, Ref object) {
+  const Class& klass = *object.klass();
+  if (!klass.is_array() &&
+      (klass.has_finalizer || klass.shape.kind >= Shape::Kind::kMirror ||
+       !known::cloneable.HasInstance(object))) {
+    return nullptr;
+  }
+  const size_t size = klass.is_array()
+                          ? SizeOfArray(klass.shape, object.length())
+                          : klass.shape.size;
+  const Ref copy = TryAllocate(thread, klass, size);
+  if (copy) memory::CloneContents(object, copy, Bytes(size));
+  return copy;
+}
+
+Ref TryNewArray(Thread& thread, const Class* component, int32_t length) {
+  const Class* klass = component->array_class.load(std::memory_order_acquire);
+  if (klass == nullptr || length < 0) return nullptr;
+  const Ref array =
+      TryAllocate(thread, *klass, SizeOfArray(klass->shape, length));
+  if (array) array.At<int32_t>(kArrayLengthOffset) = length;
+  return array;
+}
 
 int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
                   int32_t length) {
@@ -66,6 +111,13 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
   memory::CopyReferences(from.Elements<HeapSlot>().data() + from_index,
                          to.Elements<HeapSlot>().data() + to_index, length);
   return 1;
+}
+
+void CopyReferences(Ref source, size_t from_offset, Ref target,
+                    size_t to_offset, size_t byte_count) {
+  memory::CopyReferences(&source.At<HeapSlot>(from_offset),
+                         &target.At<HeapSlot>(to_offset),
+                         byte_count / sizeof(HeapSlot));
 }
 
 // Most are of a few characters.

@@ -41,6 +41,12 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
                   int32_t length);
 void CopyBytes(Ref source, size_t from_offset, Ref target, size_t to_offset,
                size_t count);
+void CopyReferences(Ref source, size_t from_offset, Ref target,
+                    size_t to_offset, size_t byte_count);
+
+// These take room only from the thread's buffer, and give null for all else.
+Ref TryClone(Thread& thread, Ref object);
+Ref TryNewArray(Thread& thread, const Class* component, int32_t length);
 
 // text_routines.cc
 int64_t EqualBytes(Ref a, Ref b);

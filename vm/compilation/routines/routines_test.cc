@@ -103,6 +103,15 @@ TEST_F(Routines, FindTheFirstDifferenceWhereverItIs) {
   }
 }
 
+TEST_F(Routines, FindNoByteOutsideTheRange) {
+  for (int length = 1; length < 20; ++length) {
+    const Ref text = Text('x' + std::string(length, 'a') + 'x');
+    EXPECT_EQ(FindByte(text, 'x', 1, length + 1), -1);
+    EXPECT_EQ(FindByte(text, 0, 1, length + 1), -1);
+    EXPECT_EQ(FindByte(text, 'a', 0, length + 1), 1);
+  }
+}
+
 TEST_F(Routines, FindAndNarrowCharacters) {
   for (int length = 1; length < 40; ++length) {
     for (int at = 0; at < length; ++at) {

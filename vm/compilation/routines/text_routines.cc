@@ -59,6 +59,21 @@ int64_t CommonPrefixOfTwo(const uint8_t* a, const uint8_t* b, int64_t count) {
   }
 }
 
+// For arrays from their starts, which can be read to the end of a word. The
+// result may be beyond `count`.
+int64_t CommonPrefixOfArrays(const uint8_t* a, const uint8_t* b,
+                             int64_t count) {
+  if (const uint32_t first = Load<uint32_t>(a) ^ Load<uint32_t>(b)) {
+    return std::countr_zero(first) / 8;
+  }
+  if (count > 2 * kBlock) return CommonPrefix(a, b, count);
+  for (int64_t at = sizeof(uint32_t); at < count; at += sizeof(uint64_t)) {
+    const uint64_t difference = Load<uint64_t>(a + at) ^ Load<uint64_t>(b + at);
+    if (difference != 0) return at + std::countr_zero(difference) / 8;
+  }
+  return count;
+}
+
 // Each of the 16 sums takes every 16th element, so they do not wait for one
 // another, and the compiler keeps them in vectors.
 template <typename T>
@@ -85,6 +100,14 @@ int64_t Hash(Ref array, int32_t index, int32_t count, uint32_t hash) {
     hash = 0;
     for (int i = 0; i < kSums; ++i) hash += sums[i] * kPowers[kSums - 1 - i];
   }
+  const auto term = [&](int i, int power) {
+    return static_cast<uint32_t>(int32_t{at[i]}) * kPowers[power];
+  };
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; count >= 4; count -= 4, at += 4) {
+    hash =
+        hash * kPowers[4] + (term(0, 3) + term(1, 2) + term(2, 1) + term(3, 0));
+  }
 #pragma clang loop vectorize(disable) unroll(disable)
   for (; count > 0; --count) {
     hash = hash * kHashFactor + static_cast<uint32_t>(int32_t{*at++});
@@ -106,10 +129,41 @@ int64_t Narrow(Ref from, int32_t from_index, Ref to, int32_t to_index,
     const __m128i packed = _mm_packus_epi16(low, high);
     std::memcpy(bytes + done, &packed, kBlock);
   }
+  // What is left is covered by two pieces that overlap.
+  const auto narrow_rest = [&]<typename Bytes>(Bytes) {
+    constexpr int64_t kEach = sizeof(Bytes);
+    __m128i first = {};
+    __m128i last = {};
+    std::memcpy(&first, chars + done, 2 * kEach);
+    std::memcpy(&last, chars + count - kEach, 2 * kEach);
+    if (_mm_testz_si128(first | last, too_high) == 0) return;
+    first = _mm_packus_epi16(first, first);
+    last = _mm_packus_epi16(last, last);
+    std::memcpy(bytes + done, &first, kEach);
+    std::memcpy(bytes + count - kEach, &last, kEach);
+    done = count;
+  };
+  if (const int64_t rest = count - done; rest >= 4 && rest < kBlock) {
+    rest >= 8 ? narrow_rest(uint64_t{}) : narrow_rest(uint32_t{});
+  }
   for (; done < count && chars[done] <= greatest; ++done) {
     bytes[done] = static_cast<uint8_t>(chars[done]);
   }
   return done;
+}
+
+// For `count` between one and two words. Returns -1 if it is in neither.
+template <typename Word>
+int64_t FindInTwo(const uint8_t* bytes, int64_t count, int32_t wanted) {
+  const int64_t second = count - int64_t{sizeof(Word)};
+  const auto hits_at = [&](int64_t at) {
+    const uint32_t same = SameBytes(
+        _mm_cvtsi64_si128(static_cast<int64_t>(Load<Word>(bytes + at))),
+        _mm_set1_epi8(static_cast<char>(wanted)));
+    return (same & ((1U << sizeof(Word)) - 1)) << at;
+  };
+  const uint32_t hits = hits_at(0) | hits_at(second);
+  return hits == 0 ? -1 : std::countr_zero(hits);
 }
 
 const uint8_t* BytesOf(Ref array) { return array.Elements<uint8_t>().data(); }
@@ -128,8 +182,8 @@ int64_t CompareBytes(Ref a, Ref b) {
   if (!a || !b) return kDeclined;
   const int64_t count = std::min(a.length(), b.length());
   if (count > kMaxBytes) return kDeclined;
-  const int64_t same = CommonPrefix(BytesOf(a), BytesOf(b), count);
-  return same == count ? a.length() - b.length()
+  const int64_t same = CommonPrefixOfArrays(BytesOf(a), BytesOf(b), count);
+  return same >= count ? a.length() - b.length()
                        : BytesOf(a)[same] - BytesOf(b)[same];
 }
 
@@ -171,6 +225,11 @@ int64_t FindByte(Ref text, int32_t wanted, int32_t from, int32_t to) {
   const int64_t searched = std::min(count, kMaxBytes);
   const uint8_t* bytes = Run<uint8_t>(text, from, searched);
   if (bytes == nullptr) return kDeclined;
+  if (count >= 4 && count <= kBlock) {
+    const int64_t at = count >= 8 ? FindInTwo<uint64_t>(bytes, count, wanted)
+                                  : FindInTwo<uint32_t>(bytes, count, wanted);
+    return at < 0 ? -1 : from + at;
+  }
   const void* found = std::memchr(bytes, wanted, searched);
   if (found == nullptr) return searched == count ? -1 : kDeclined;
   return from + (static_cast<const uint8_t*>(found) - bytes);
@@ -245,7 +304,19 @@ int64_t WidenBytes(Ref from, int32_t from_index, Ref to, int32_t to_index,
   const uint8_t* bytes = Run<uint8_t>(from, from_index, count);
   auto* chars = Run<uint16_t>(to, to_index, count);
   if (bytes == nullptr || chars == nullptr) return kDeclined;
-  std::copy_n(bytes, count, chars);
+  // In pieces, of which the last overlaps the one before.
+  const auto widen = [&]<typename Bytes>(Bytes) {
+    constexpr int64_t kEach = sizeof(Bytes);
+    for (int64_t at = 0; at < count; at += kEach) {
+      const int64_t start = std::min(at, count - kEach);
+      const __m128i wide = _mm_cvtepu8_epi16(
+          _mm_cvtsi64_si128(static_cast<int64_t>(Load<Bytes>(bytes + start))));
+      std::memcpy(chars + start, &wide, 2 * kEach);
+    }
+  };
+  count >= 8   ? widen(uint64_t{})
+  : count >= 4 ? widen(uint32_t{})
+               : widen(uint8_t{});
   return 0;
 }
 

@@ -92,6 +92,11 @@ bool IsConstantField(const Field& field) {
          !UpdatesFinalsLate(*field.holder);
 }
 
+bool IsSetOnce(const Field& field) {
+  return !field.is_static() && !IsCallSiteTarget(field) &&
+         !UpdatesFinalsLate(*field.holder);
+}
+
 bool MayUpdate(const Method& method, const Field& field) {
   if (!field.Is(classfile::kAccFinal)) return true;
   return field.holder == method.holder &&

@@ -17,6 +17,10 @@ bool IsCallSiteTarget(const Field& field);
 // Whether `method` may store into the field, as far as `final` goes.
 bool MayUpdate(const Method& method, const Field& field);
 
+// Whether no bytecode but an initialiser, and nothing in the VM, sets the final
+// field. Reflection may.
+bool IsSetOnce(const Field& field);
+
 }  // namespace tenon::vm::compiler
 
 #endif  // TENON_VM_COMPILATION_VIEW_CONSTANT_FIELDS_H_

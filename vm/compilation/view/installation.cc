@@ -47,7 +47,8 @@ uint64_t Link(const Datum& datum, const RuntimeView& view,
       return Unwrap(jit::ClassHandle{datum.value})->index;
     case Datum::Kind::kHeader:
       return heap::Header::OfClass(Unwrap(jit::ClassHandle{datum.value})->index)
-          .bits();
+                 .bits() >>
+             32;
     case Datum::Kind::kEntry:
       return address_of(static_cast<jit::Entry>(datum.value)).value();
     default:

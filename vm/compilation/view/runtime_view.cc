@@ -18,6 +18,7 @@
 #include "vm/compilation/code/handles.h"
 #include "vm/compilation/code/history.h"
 #include "vm/compilation/code/options.h"
+#include "vm/compilation/code/restless_sites.h"
 #include "vm/compilation/view/constant_fields.h"
 #include "vm/compilation/view/layout.h"
 #include "vm/core/class_table.h"
@@ -138,28 +139,6 @@ std::vector<const ClassGroup*> RuntimeView::HeldGroups() const {
   std::vector<const ClassGroup*> groups(pins_.size());
   std::ranges::transform(pins_, groups.begin(), &GroupPin::group);
   return groups;
-}
-
-// A profile keeps no class loaded, so an index may by now be free, or another
-// class's. That can only make it a poor guess.
-jit::ReceiverProfile RuntimeView::ReceiversAt(Site& site) {
-  if (profiles_ == nullptr) return {};
-  const RunningScope running(thread_);
-  jit::ReceiverProfile profile = {.others = site.counts.back()};
-  for (size_t i = 0, found = 0; i < profile.classes.size(); ++i) {
-    const uint32_t index = site.seen_classes[i];
-    if (index == 0) continue;
-    Class* klass = ReviveClassAt(index);
-    if (klass == nullptr || klass->state == ClassState::kLoaded ||
-        klass->is_interface() || klass->is_primitive()) {
-      site.seen_classes[i] = site.counts[i] = 0;
-      continue;
-    }
-    if (IsUnseen(klass)) continue;
-    profile.classes[found] = Wrap(Hold(klass));
-    profile.counts[found++] = site.counts[i];
-  }
-  return profile;
 }
 
 const jit::Layout& RuntimeView::layout() const { return kLayout; }
@@ -283,6 +262,7 @@ std::optional<jit::FieldFacts> RuntimeView::FieldAt(MethodHandle handle,
       .offset = static_cast<int32_t>(field->offset),
       .cell = jit::CellOf(field->type),
       .is_volatile = field->Is(classfile::kAccVolatile),
+      .is_final = field->Is(classfile::kAccFinal) && IsSetOnce(*field),
       .is_constant = !stores && IsConstantField(*field),
       .is_stable = field->info->vm_annotations.Has(VmAnnotation::kStable),
       .is_call_site_target = IsCallSiteTarget(*field),
@@ -361,43 +341,10 @@ std::optional<jit::Value> RuntimeView::ConstantAt(MethodHandle method,
       type == BasicType::kReference ? Slot::Of(object) : Unbox(object), type);
 }
 
-jit::InstructionProfile RuntimeView::ProfileAt(MethodHandle handle,
-                                               uint32_t bci) {
-  const uint8_t* bytes = CodeOf(handle).profile() + bci;
-  jit::InstructionProfile profile = {.threw =
-                                         (bytes[0] & MethodCode::kThrew) != 0};
-  for (const jit::Trap trap : kRememberedTraps) {
-    if ((bytes[0] & ProfileFlagOf(trap)) != 0) {
-      profile.traps |= 1 << static_cast<int>(trap);
-    }
-  }
-  if (InstructionAt(Unwrap(handle), bci).IsConditionalBranch()) {
-    profile.taken = bytes[1];
-    profile.not_taken = bytes[2];
-  }
-  return profile;
-}
-
-jit::ReceiverProfile RuntimeView::OperandsAt(MethodHandle handle,
-                                             uint32_t bci) {
-  MethodCode& code = CodeOf(handle);
-  jit::ReceiverProfile profile = ReceiversAt(code.SiteAt(bci));
-  if ((code.profile()[bci] & MethodCode::kSawNull) != 0) ++profile.others;
-  return profile;
-}
-
-uint32_t RuntimeView::CaseCount(MethodHandle handle, uint32_t bci, int index) {
-  const bool is_table =
-      InstructionAt(Unwrap(handle), bci).opcode() == Opcode::kTableswitch;
-  // The words are the default, two more, and then the cases.
-  const size_t word = index < 0 ? 0 : 3 + index * (is_table ? 1 : 2);
-  return CodeOf(handle)
-      .profile()[AlignUp(bci + 1, sizeof(int32_t)) + word * sizeof(int32_t)];
-}
-
 MethodHandle RuntimeView::Select(const CallFacts& call, ClassHandle receiver) {
   Class* klass = Unwrap(receiver);
-  if (klass->file != nullptr && klass->state == ClassState::kLoaded) {
+  if (klass->is_interface() ||
+      (klass->file != nullptr && klass->state == ClassState::kLoaded)) {
     return MethodHandle::kNone;
   }
   if (call.kind == CallFacts::Kind::kInterface) {
@@ -464,6 +411,17 @@ ClassHandle RuntimeView::ClassMirroredBy(ObjectHandle object) {
   const Ref mirror = ObjectOf(object);
   return known::klass.HasInstance(mirror) ? Wrap(Hold(ClassOfMirror(mirror)))
                                           : ClassHandle::kNone;
+}
+
+std::optional<jit::Value> RuntimeView::ReadField(MethodHandle /*method*/,
+                                                 uint32_t /*bci*/,
+                                                 const jit::FieldFacts& field,
+                                                 ObjectHandle object) {
+  const RunningScope running(thread_);
+  if (field.is_call_site_target && IsRestless(ObjectOf(object))) {
+    return std::nullopt;
+  }
+  return Read(object, field.offset, field.cell);
 }
 
 std::optional<jit::Value> RuntimeView::Read(ObjectHandle handle, int64_t offset,

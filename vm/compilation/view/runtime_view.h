@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "jit/ir/text.h"
@@ -87,6 +89,9 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
                                   uint32_t bci) override;
   uint32_t CaseCount(jit::MethodHandle handle, uint32_t bci,
                      int index) override;
+  const jit::ContextProfile* ContextProfileOf(
+      jit::MethodHandle handle) override;
+  jit::ReceiverProfile ClassesIn(const jit::ClassCounts& counts) override;
   jit::MethodHandle Select(const jit::CallFacts& call,
                            jit::ClassHandle receiver) override;
   jit::MethodHandle SelectUnique(const jit::CallFacts& call,
@@ -96,12 +101,9 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   jit::ClassHandle ClassOf(jit::ObjectHandle object) override;
   jit::ObjectHandle MirrorOf(jit::ClassHandle klass) override;
   jit::ClassHandle ClassMirroredBy(jit::ObjectHandle object) override;
-  std::optional<jit::Value> ReadField(jit::MethodHandle /*method*/,
-                                      uint32_t /*bci*/,
+  std::optional<jit::Value> ReadField(jit::MethodHandle method, uint32_t bci,
                                       const jit::FieldFacts& field,
-                                      jit::ObjectHandle object) override {
-    return Read(object, field.offset, field.cell);
-  }
+                                      jit::ObjectHandle object) override;
   std::optional<jit::Value> ReadArray(jit::ObjectHandle array, int64_t offset,
                                       jit::Cell cell) override {
     return Read(array, offset, cell);
@@ -117,6 +119,8 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   jit::ObjectHandle HandleOf(Ref object);
   jit::Value ValueOf(Slot slot, BasicType type);
   jit::ReceiverProfile ReceiversAt(Site& site);
+  // Null if no object can have that index now. The thread is running.
+  Class* ClassFromProfile(uint32_t index);
 
   Thread& thread_;
   const ProfileSource profiles_;
@@ -125,6 +129,9 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   std::deque<Local> objects_;
   std::vector<GroupPin> pins_;
   std::vector<const Class*> sources_;
+  std::unordered_map<jit::MethodHandle,
+                     std::shared_ptr<const jit::ContextProfile>>
+      context_profiles_;
 };
 
 }  // namespace tenon::vm::compiler

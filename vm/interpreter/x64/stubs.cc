@@ -370,14 +370,16 @@ void Generator::SelectMethodKeepingRegisters() {
   mov(rbp, rsp);
   sub(rsp, kFloatRegisters * kSlot);
   and_(rsp, kAlignStack);
-  for (int i = 0; i < kFloatRegisters; ++i)
+  for (int i = 0; i < kFloatRegisters; ++i) {
     movsd(ptr[rsp + i * kSlot], Xbyak::Xmm(i));
+  }
   mov(rdi, rax);
   mov(rsi, r10);
   LoadAddress(rax, "tenon_select");
   call(rax);
-  for (int i = 0; i < kFloatRegisters; ++i)
+  for (int i = 0; i < kFloatRegisters; ++i) {
     movsd(Xbyak::Xmm(i), ptr[rsp + i * kSlot]);
+  }
   leave();
   for (const Reg64& reg : std::views::reverse(changed_by_c)) pop(reg);
   ret();
