@@ -20,6 +20,7 @@ namespace {
 using classfile::Distance;
 using classfile::Opcode;
 
+constexpr float kUsualCaseShare = 0.7F;
 constexpr size_t kMinTableRanges = 4;
 constexpr int64_t kMaxTableEntriesPerRange = 6;
 
@@ -102,7 +103,22 @@ void Activation::TranslateSwitch() {
     add(cases.key(i), cases.target(i), counts[i + 1], 1);
   }
   add(INT32_MAX, cases.default_target(), counts[0], 0.5F);
-  DecideCase(Pop(Type::kInt), ranges);
+
+  // One comparison costs less than a table, if it usually settles the matter.
+  Node* key = Pop(Type::kInt);
+  CaseRange& usual = *std::ranges::max_element(ranges, {}, &CaseRange::weight);
+  const float share = usual.weight / WeightOf<CaseRange>(ranges);
+  if (cases.size() > 1 && usual.first == usual.last &&
+      share >= kUsualCaseShare) {
+    const Fork fork = builder_.Branch(
+        {Condition::kEqual, key, graph_.Constant(Type::kInt, usual.first)},
+        share);
+    builder_.Enter(fork.if_true);
+    if (builder_.is_reachable()) TakeCase(usual);
+    builder_.Enter(fork.if_false);
+    usual.weight = 0;
+  }
+  DecideCase(key, ranges);
 }
 
 void Activation::TakeCase(const CaseRange& range) {
