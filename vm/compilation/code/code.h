@@ -36,14 +36,15 @@ struct Code final : jit::InstalledCode {
 
   // It counts down its method's call budget.
   bool IsTemporary() const { return is_quick || has_probes; }
+  bool AwaitsRefinement() const {
+    return !is_retired && !has_probes && (is_provisional || due != INT64_MAX);
+  }
 
   MethodCode* const source;
   const std::optional<jit::LoopEntry> loop_entry;
   const bool is_quick;
   bool is_archived = false;
-  // See policy/refinement.h. The second says that the compiler has tried.
-  bool is_provisional = false;
-  bool was_refined = false;
+  bool is_provisional = false;  // See policy/refinement.h.
   // What it counts into if it has probes, and otherwise what it was made from.
   std::shared_ptr<jit::ContextProfile> profile;
   bool has_probes = false;

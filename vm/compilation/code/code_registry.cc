@@ -62,6 +62,14 @@ void Registry::Add(Code& code) {
     }
   }
   if (!code.call_sites.empty()) unless_retargeted.push_back(&code);
+  if (code.AwaitsRefinement()) {
+    unrefined.insert(std::ranges::partition_point(unrefined,
+                                                  [&](const Code* other) {
+                                                    return code.loop_entry ||
+                                                           !other->loop_entry;
+                                                  }),
+                     &code);
+  }
 
   call_links.AddCallsIn(code);
   MethodCode& source = *code.source;
@@ -84,6 +92,7 @@ void Registry::FreeIf(FunctionRef<bool(Code&)> is_chosen) {
                 [&](const auto& entry) { return chosen(entry.second); });
   std::erase_if(unless_retargeted, chosen);
   std::erase_if(ever_frozen, chosen);
+  std::erase_if(unrefined, chosen);
   call_links.RemoveCallsIn(chosen);
   constants.clear();
   for (Code* code : std::exchange(codes, {})) {

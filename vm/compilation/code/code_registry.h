@@ -37,6 +37,8 @@ struct Registry {
   std::unordered_multimap<const Method*, Code*> unless_overridden;
   std::vector<Code*> unless_retargeted;
   std::unordered_set<Code*> ever_frozen;
+  // What may yet be refined: methods and then loops, each oldest first.
+  std::vector<Code*> unrefined;
   CallLinks call_links;
   Bytes retired_size;  // Since the last sweep.
 };

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "vm/compilation/code/code.h"
 #include "vm/compilation/code/code_registry.h"
@@ -57,7 +58,6 @@ bool LookAgainBy(int64_t time) {
 }
 
 int64_t TimeToRefineCode(const Code& code) {
-  if (code.is_retired || code.was_refined || code.has_probes) return kNever;
   return code.is_provisional ? first_installed + kNanosecondsBeforeRefolding
                              : code.due;
 }
@@ -68,21 +68,22 @@ std::optional<Task> Choose() {
   const int64_t now = MonotonicNanoseconds();
   const MutexLock lock(registry_mutex);
   earliest_due = kNever;
-  Code* chosen = nullptr;
-  for (Code* code : registry.load()->codes) {
-    const int64_t time = TimeToRefineCode(*code);
-    if (time <= now && !Revive(*code->source->method->holder->group)) continue;
-    LookAgainBy(time);
-    if (time <= now &&
-        (chosen == nullptr || code->loop_entry || !chosen->loop_entry)) {
-      chosen = code;
+  std::vector<Code*>& unrefined = registry.load()->unrefined;
+  for (auto place = unrefined.end(); place != unrefined.begin();) {
+    const Code& code = **--place;
+    const bool is_wanted = code.AwaitsRefinement();
+    if (is_wanted && TimeToRefineCode(code) > now) {
+      LookAgainBy(TimeToRefineCode(code));
+      continue;
     }
+    place = unrefined.erase(place);
+    if (!is_wanted || !Revive(*code.source->method->holder->group)) continue;
+    LookAgainBy(now);
+    return Task{
+        code.source, code.loop_entry,
+        code.due <= now ? Task::Purpose::kProbing : Task::Purpose::kRefolding};
   }
-  if (chosen == nullptr) return std::nullopt;
-  chosen->was_refined = true;
-  return Task{
-      chosen->source, chosen->loop_entry,
-      chosen->due <= now ? Task::Purpose::kProbing : Task::Purpose::kRefolding};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ void PlanRefinement(Code& code, Task::Purpose purpose) {
 }
 
 bool NoteInstalled(const Code& code) {
-  if (!code.is_provisional && code.due == kNever) return false;
+  if (!code.AwaitsRefinement()) return false;
   if (first_installed == 0) first_installed = MonotonicNanoseconds();
   return LookAgainBy(TimeToRefineCode(code));
 }
