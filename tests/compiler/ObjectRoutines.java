@@ -136,6 +136,28 @@ public class ObjectRoutines {
         });
     }
 
+    static void shift(byte[] bytes, int from, int to, int count) { System.arraycopy(bytes, from, bytes, to, count); }
+
+    /** Copies of a constant length, up and down over themselves. */
+    static void shortCopies() throws Exception {
+        survey("constant lengths", List.of(2, 0, 1, 3, 9, 14, 15, -1), to -> {
+            byte[] bytes = "abcdefghijklmnopqrstuvwxyz\u00e0\u00e1\u00e2\u00e3".getBytes("ISO-8859-1");
+            long[] longs = {1, -2, 3, -4};
+            long seen = 0;
+            shift(bytes, 26, to, 1);
+            shift(bytes, 1, to, 2);
+            shift(bytes, 1, to, 3);
+            seen = mix(seen, Arrays.hashCode(bytes));
+            shift(bytes, 4, to, 7);
+            shift(bytes, 22, to, 8);
+            seen = mix(seen, Arrays.hashCode(bytes));
+            shift(bytes, 2, to, 11);
+            shift(bytes, 8, to, 16);
+            System.arraycopy(longs, 1, longs, to % 3, 2);
+            return new Object[] {seen, bytes, longs};
+        });
+    }
+
     static class NeverInAnArray {}
 
     static void arrays() throws Exception {
@@ -231,6 +253,7 @@ public class ObjectRoutines {
     public static void main(String[] args) throws Exception {
         copies();
         referenceCopies();
+        shortCopies();
         arrays();
         classes();
         strings();

@@ -1,6 +1,8 @@
 // Making, copying and indexing arrays.
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -58,6 +60,23 @@ Test IsShortEnough(Call& call, Cell cell, Node* count) {
                                             : kMostBytes >> SizeShift(cell))};
 }
 
+// In one piece, or in two that may overlap. Both are read before any is
+// written.
+void CopyFewBytes(Call& call, Run from, Run to, uint64_t count) {
+  const uint64_t size = std::min<uint64_t>(std::bit_floor(count), 8);
+  constexpr Cell kCells[] = {Cell::kByte, Cell::kChar, Cell::kInt, Cell::kLong};
+  const auto piece = [&](Run run, uint64_t offset) {
+    return Access{kCells[std::countr_zero(size)], run.array,
+                  static_cast<int64_t>(offset), kUnsafe | kBulkData, run.index};
+  };
+  Node* first = call.builder.Load(piece(from, 0));
+  if (count > size) {
+    call.builder.Store(piece(to, count - size),
+                       call.builder.Load(piece(from, count - size)));
+  }
+  call.builder.Store(piece(to, 0), first);
+}
+
 void CopyUnchecked(Call& call, Cell cell, Run from, Run to, Node* count) {
   Builder& builder = call.builder;
   const auto in_bytes = [&](Node* elements) {
@@ -72,11 +91,18 @@ void CopyUnchecked(Call& call, Cell cell, Run from, Run to, Node* count) {
         {in_bytes(index), call.graph.Long(FirstElementOffset(cell))});
   };
   const bool are_references = cell == Cell::kRef;
+  from.index = offset_of(from.index);
+  to.index = offset_of(to.index);
+  count = in_bytes(count);
+  constexpr int64_t kFew = 16;
+  if (!are_references && count->IsConstant() && count->imm > 0 &&
+      count->imm <= kFew) {
+    return CopyFewBytes(call, from, to, count->imm);
+  }
   builder
       .CallLeaf(are_references ? Entry::kCopyReferences : Entry::kCopyBytes,
                 Type::kVoid,
-                std::array{from.array, offset_of(from.index), to.array,
-                           offset_of(to.index), in_bytes(count)})
+                std::array{from.array, from.index, to.array, to.index, count})
       ->flags |= are_references ? kElement : kBulkData;
 }
 

@@ -2,6 +2,7 @@
 // leaves, with vector or special instructions.
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -102,12 +103,58 @@ Result EqualBytes(Call& call) {
                                  Path{starts.if_false, graph.Int(0)}});
 }
 
+// Most texts differ in their first four bytes, which even an empty array has
+// room for.
+Result CompareBytes(Call& call) {
+  Builder& builder = call.builder;
+  Graph& graph = call.graph;
+  if (call.request.budget.is_quick || !call.MayGuard()) {
+    return Routine<Entry::kCompareBytes>(call);
+  }
+  const auto with = [&](Op op, Node* a, Node* b) {
+    return builder.Compute(op, Type::kInt, {a, b});
+  };
+  std::array<Node*, 2> words = {};
+  std::array<Node*, 2> lengths = {};
+  for (const size_t side : {0, 1}) {
+    Node* array = call.arguments[side];
+    call.Guard(builder.NotNull(array));
+    lengths[side] = builder.LengthOf(array);
+    words[side] =
+        builder.Load({Cell::kInt, array, FirstElementOffset(Cell::kByte),
+                      kUnsafe, graph.Long(0)});
+  }
+  const Fork differ =
+      builder.Branch({Condition::kNotEqual, words[0], words[1]}, 0.7F);
+  builder.Enter(differ.if_true);
+  Node* shift = with(Op::kAnd,
+                     builder.Compute(Op::kTrailingZeros, Type::kInt,
+                                     {with(Op::kXor, words[0], words[1])}),
+                     graph.Int(-8));
+  const auto byte_of = [&](Node* word) {
+    return with(Op::kAnd, with(Op::kUnsignedShr, word, shift), graph.Int(0xff));
+  };
+  Node* shorter = builder.Select({Condition::kLess, lengths[0], lengths[1]},
+                                 lengths[0], lengths[1]);
+  Node* by_byte = with(Op::kSub, byte_of(words[0]), byte_of(words[1]));
+  Node* by_length = with(Op::kSub, lengths[0], lengths[1]);
+  Node* order = builder.Select(
+      {Condition::kLess, with(Op::kUnsignedShr, shift, graph.Int(3)), shorter},
+      by_byte, by_length);
+  const Path compared = {builder.Leave(), order};
+
+  builder.Enter(differ.if_false);
+  const Result by_leaf = Routine<Entry::kCompareBytes>(call);
+  Node* answer = by_leaf ? *by_leaf : call.CallRealMethod();
+  return builder.Join(std::array{compared, Path{builder.Leave(), answer}});
+}
+
 constexpr Field kState = {"state", "[I"};
 constexpr Field kKey = {"K", "[I"};
 
 constexpr Row kLatin1[] = {
     {"equals", "([B[B)Z", EqualBytes},
-    {"compareTo", "([B[B)I", Routine<Entry::kCompareBytes>},
+    {"compareTo", "([B[B)I", CompareBytes},
     {"indexOfChar", "([BIII)I", Routine<Entry::kFindByte>},
     {"indexOf", "([BI[BII)I", Routine<Entry::kFindBytes>},
     {"inflate", "([BI[CII)V", Routine<Entry::kWidenBytes>},
