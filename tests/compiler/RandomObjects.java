@@ -9,17 +9,22 @@ import harness.Loader;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.SwitchCase;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Random methods that make, link, compare and lock objects give the same results as on HotSpot. The objects escape
  * seldom, or only after the method has been compiled, and their contents, identities and locks are then looked at.
+ * Boxes and optionals meet constants and null where paths merge, and switches follow the branches that chose their key.
  * Arguments, for a longer search: the first seed, and the number of programs.
  */
 public class RandomObjects {
@@ -64,21 +69,33 @@ public class RandomObjects {
         return new Item(x);
     }
 
+    public static final Integer SMALL = 7, LARGE = 70_000;
+    public static final Predicate<Integer> ODD = x -> x % 2 != 0;
+    public static final Function<Integer, Integer> TRIPLE = x -> 3 * x, SOMETIMES = x -> x % 3 == 0 ? null : x >> 20;
+    public static final Function<Integer, Optional<Integer>> POSITIVE = x -> x > 0 ? Optional.of(x - 1) : Optional.empty();
+
+    public static void escapeValue(Object value) { seen = mix(seen, value == null ? -1 : value == Optional.empty() ? -2 : value.hashCode()); }
+
     /** Writes the body of `static int run(int x, int rare, Item given)`. */
     static class Generator {
         static final ClassDesc TEST = RandomObjects.class.describeConstable().get();
         static final ClassDesc ITEM = Item.class.describeConstable().get(), BIG = BigItem.class.describeConstable().get();
         static final MethodTypeDesc TYPE = MethodTypeDesc.of(CD_int, CD_int, CD_int, ITEM);
+        static final ClassDesc OPTIONAL = ClassDesc.of("java.util.Optional");
+        static final ClassDesc FUNCTION = ClassDesc.of("java.util.function.Function"), PREDICATE = ClassDesc.of("java.util.function.Predicate");
         static final int X = 0, RARE = 1, GIVEN = 2;
 
         final Random random;
         final CodeBuilder code;
         final int[] items = new int[3];
-        int locks;
+        /** Whether this program has boxes, optionals and switches. */
+        final boolean merging;
+        int box, locks;
 
         Generator(long seed, CodeBuilder code) {
             this.random = new Random(seed * 0x9E3779B97F4A7C15L >>> 7);
             this.code = code;
+            merging = seed % 4 >= 2;
         }
 
         int local() { return items[random.nextInt(items.length)]; }
@@ -144,7 +161,105 @@ public class RandomObjects {
             code.labelBinding(done);
         }
 
+        /** Pushes what one of two paths makes. The second is sometimes left for compiled code to meet. */
+        void either(Runnable first, Runnable second) {
+            Label other = code.newLabel(), end = code.newLabel();
+            if (random.nextInt(4) == 0) code.iload(RARE).loadConstant(1 << random.nextInt(8)).iand().ifne(other);
+            else maybeJump(other);
+            first.run();
+            code.goto_(end).labelBinding(other);
+            second.run();
+            code.labelBinding(end);
+        }
+
+        /** Pushes an Integer or null. */
+        void box(int depth) {
+            switch (random.nextInt(depth == 0 ? 6 : 13)) {
+                case 0 -> code.aconst_null();
+                case 1 -> code.getstatic(TEST, random.nextBoolean() ? "SMALL" : "LARGE", CD_Integer);
+                case 2 -> code.aload(box);
+                case 3, 4, 5 -> {
+                    number(1);
+                    if (random.nextBoolean()) code.i2b().iconst_1().ishl(); // Half of these are in the cache of boxes.
+                    code.invokestatic(CD_Integer, "valueOf", MethodTypeDesc.of(CD_Integer, CD_int));
+                }
+                case 6, 7, 8 -> {
+                    optional(depth);
+                    box(0);
+                    code.invokevirtual(OPTIONAL, "orElse", MethodTypeDesc.of(CD_Object, CD_Object)).checkcast(CD_Integer);
+                }
+                default -> either(() -> box(depth - 1), () -> box(depth - 1));
+            }
+        }
+
+        void optional(int depth) {
+            Runnable wrapped = () -> {
+                box(depth - 1);
+                code.invokestatic(OPTIONAL, "ofNullable", MethodTypeDesc.of(OPTIONAL, CD_Object));
+            };
+            if (random.nextInt(3) > 0) wrapped.run();
+            else either(wrapped, () -> code.invokestatic(OPTIONAL, "empty", MethodTypeDesc.of(OPTIONAL)));
+            for (int links = random.nextInt(4); links > 0; links--) {
+                switch (random.nextInt(5)) {
+                    case 0 -> code.getstatic(TEST, "ODD", PREDICATE).invokevirtual(OPTIONAL, "filter", MethodTypeDesc.of(OPTIONAL, PREDICATE));
+                    case 1 -> code.getstatic(TEST, "POSITIVE", FUNCTION).invokevirtual(OPTIONAL, "flatMap", MethodTypeDesc.of(OPTIONAL, FUNCTION));
+                    case 2 -> maybeEscapeValue();
+                    default -> code.getstatic(TEST, random.nextBoolean() ? "TRIPLE" : "SOMETIMES", FUNCTION).invokevirtual(OPTIONAL, "map", MethodTypeDesc.of(OPTIONAL, FUNCTION));
+                }
+            }
+        }
+
+        void maybeEscapeValue() {
+            Label kept = code.newLabel();
+            code.iload(RARE).loadConstant(1 << random.nextInt(8)).iand().ifeq(kept);
+            code.dup().invokestatic(TEST, "escapeValue", MethodTypeDesc.of(CD_void, CD_Object)).labelBinding(kept);
+        }
+
+        void key(int depth) {
+            if (depth > 0 && random.nextInt(4) > 0) {
+                either(() -> key(depth - 1), () -> key(depth - 1));
+            } else if (random.nextInt(5) > 0) {
+                code.loadConstant(random.nextInt(-1, 4));
+            } else {
+                number(1);
+                code.iconst_3().iand();
+            }
+        }
+
+        void merge(int depth) {
+            Label other = code.newLabel(), end = code.newLabel();
+            switch (random.nextInt(depth == 0 ? 3 : 5)) {
+                case 0, 1 -> {
+                    box(2);
+                    if (random.nextInt(3) == 0) maybeEscapeValue();
+                    code.dup().astore(box).ifnull(other);
+                    code.aload(box).invokevirtual(CD_Integer, "intValue", MethodTypeDesc.of(CD_int)).iload(X).ixor().istore(X).goto_(end);
+                }
+                case 2 -> {
+                    either(() -> newItem(1), random.nextBoolean() ? code::aconst_null : this::item);
+                    int chosen = code.allocateLocal(TypeKind.REFERENCE);
+                    code.dup().astore(chosen).ifnull(other).aload(chosen).getfield(ITEM, "i", CD_int).iload(X).iadd().istore(X).goto_(end);
+                }
+                default -> {
+                    key(2);
+                    List<SwitchCase> cases = List.of(SwitchCase.of(0, code.newLabel()), SwitchCase.of(1, code.newLabel()), SwitchCase.of(3, code.newLabel()));
+                    if (random.nextBoolean()) code.tableswitch(other, cases);
+                    else code.lookupswitch(other, cases);
+                    for (SwitchCase each : cases) {
+                        code.labelBinding(each.target()).iinc(X, each.caseValue() + 2);
+                        statement(depth - 1);
+                        if (random.nextInt(4) > 0) code.goto_(end);
+                    }
+                }
+            }
+            code.labelBinding(other).iinc(X, 11).labelBinding(end);
+        }
+
         void statement(int depth) {
+            if (merging && random.nextInt(3) == 0) {
+                merge(depth);
+                return;
+            }
             Label other = code.newLabel(), end = code.newLabel();
             switch (random.nextInt(depth == 0 ? 12 : 19)) {
                 case 0, 1 -> {
@@ -219,6 +334,7 @@ public class RandomObjects {
                 newItem(0);
                 code.astore(items[i] = code.allocateLocal(TypeKind.REFERENCE));
             }
+            code.aconst_null().astore(box = code.allocateLocal(TypeKind.REFERENCE));
             block(random.nextInt(1, 4));
             number(1);
             code.iload(X).iadd().ireturn();
