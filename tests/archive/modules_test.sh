@@ -22,6 +22,16 @@ done
 
 twice 'Using ' --add-modules java.se "${state[@]}"
 
+# Each run warns of an incubator module, once, and before it warns of an edit.
+incubating=(--add-modules jdk.incubator.vector --add-opens absent/name=ALL-UNNAMED "${state[@]}")
+twice "$from_classes" "${incubating[@]}"
+[[ $(<"$log") == *'the booted heap'* ]] || fail "the graph was not archived: $(<"$log")"
+[[ $expected == *'WARNING: Using incubator modules: jdk.incubator.vector'* ]] || fail "no warning: $expected"
+diff <("$jdk/bin/java" "${incubating[@]}" 2>&1 >/dev/null) <("$tenon" "${incubating[@]}" 2>&1 >/dev/null) ||
+  fail "standard error differs from HotSpot's (<)"
+logs 'Using ' -XX:ArchiveClassesAtExit=incubating.tsa "${incubating[@]}"
+logs 'Using incubating.tsa' -Xshare:on -XX:SharedArchiveFile=incubating.tsa "${incubating[@]}"
+
 mkdir mods
 for name in api app impl; do
   make_jar "mods/$name.jar" --module-version 1.0 -C "$root/benchmarks/modules/greeter.$name" .

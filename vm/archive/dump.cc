@@ -1,5 +1,7 @@
 // -Xshare:dump.
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "cds/archive_writer.h"
 #include "vm/archive/archived_classes.h"
@@ -68,10 +70,19 @@ void ObjectToFailedClasses(std::string& objections) {
   }
 }
 
+std::span<std::string_view> CopyBootWarnings(Arena& arena) {
+  const auto copies = arena.NewArray<std::string_view>(BootWarnings().size());
+  std::ranges::transform(
+      BootWarnings(), copies.begin(),
+      [&arena](std::string_view text) { return arena.Copy(text); });
+  return copies;
+}
+
 bool Write(const std::string& path, const Profile& profile,
            std::string& error) {
   snapshot->universe = universe;
   CollectApplicationClasses(*snapshot, universe->boot_loader->arena);
+  snapshot->boot_warnings = CopyBootWarnings(universe->boot_loader->arena);
   const std::string code = compiler::PackCode(profile.code);
   const std::string listing = MakeListing(*snapshot, profile, code);
   const std::string conditions = GuardConditions().Encode(UserCache());

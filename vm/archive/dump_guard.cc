@@ -66,6 +66,7 @@ struct Guard {
   bool is_after_boot = false;
   bool has_stopped = false;
   std::set<std::string> read_after_boot;
+  std::vector<std::string> boot_warnings;
 };
 
 Guard& guard() {
@@ -182,6 +183,11 @@ Slot FixedSeed(Thread& /*thread*/, Method* /*method*/, Slot* /*arguments*/) {
   return Slot::Of(int64_t{1});
 }
 
+Slot KeepWarning(Thread& /*thread*/, Method* /*method*/, Slot* arguments) {
+  guard().boot_warnings.push_back(ToUtf8(arguments[0].As<Ref>()));
+  return {};
+}
+
 Slot ReadCachedProperty(Thread& thread, Method* method, Slot* arguments) {
   const auto* accessor =
       std::ranges::find(kAccessors, method->name->view(), &Accessor::method);
@@ -248,6 +254,9 @@ NativeFunction HookFor(const Method& method) {
       !method.info->IsConstructor()) {
     return UseProperties;
   }
+  if (holder == "jdk/internal/module/ModuleBootstrap" && name == "warn") {
+    return KeepWarning;
+  }
   if (holder == "jdk/internal/misc/VM" && name == "getSavedProperty") {
     return ReadSavedProperty;
   }
@@ -290,6 +299,7 @@ Conditions& GuardConditions() { return guard().conditions; }
 const std::set<std::string>& PropertiesReadAfterBoot() {
   return guard().read_after_boot;
 }
+const std::vector<std::string>& BootWarnings() { return guard().boot_warnings; }
 const std::string& GuardObjections() { return guard().objections; }
 
 }  // namespace tenon::vm::archive

@@ -9,6 +9,7 @@
 //   command line. It becomes a condition of the archive.
 // - A property that is read after boot is one that `main` could have set. The
 //   class whose initialiser read it is left for each run to initialise.
+// - A warning of the module system is kept, for each run to print.
 // - Anything else that depends on the process stops the dump.
 
 #ifndef TENON_VM_ARCHIVE_DUMP_GUARD_H_
@@ -16,6 +17,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "vm/archive/conditions.h"
 #include "vm/core/metadata.h"
@@ -30,6 +32,7 @@ void StopGuard();
 
 Conditions& GuardConditions();
 const std::set<std::string>& PropertiesReadAfterBoot();
+const std::vector<std::string>& BootWarnings();
 // One line for each reason why the heap must not be archived.
 const std::string& GuardObjections();
 

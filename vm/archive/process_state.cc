@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/mutex.h"
+#include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
 #include "vm/core/class_table.h"
 #include "vm/core/loader.h"
@@ -132,6 +133,16 @@ bool HasProperty(std::string_view prefix) {
   });
 }
 
+// In a cold boot these come before any warning about the edits.
+void RepeatWarnings(Thread& thread) {
+  for (const std::string_view warning : restored->boot_warnings) {
+    const Local text(thread, NewString(thread, warning));
+    if (!text) return;
+    KnownMethod(kBootstrap, "warn", "(Ljava/lang/String;)V").Call(thread, text);
+    if (thread.has_exception()) return;
+  }
+}
+
 // Each step of the library's takes its properties away as it reads them.
 void EditModules(Thread& thread) {
   constexpr const char* kOfLayer = "(Ljava/lang/ModuleLayer;)V";
@@ -250,7 +261,8 @@ bool ResumeModuleSystem(Thread& thread) {
        !SetClassPath(thread, boot_loader, kAppended, /*is_boot=*/true))) {
     return false;
   }
-  EditModules(thread);
+  RepeatWarnings(thread);
+  if (!thread.has_exception()) EditModules(thread);
   if (!thread.has_exception()) {
     init_level.SetStatic(kModuleSystemStarted);
     return true;

@@ -41,6 +41,8 @@ struct Snapshot {
   // The code that the profiled run executed, and that the next will write to.
   std::span<uint8_t> busy_code;
   std::string_view compiled_code;  // See compiler/archiving.h.
+  // What the module system warned of while it made the archived graph.
+  std::span<std::string_view> boot_warnings;
   // How many archives came before it, for one program.
   uint32_t generation = 0;
   // How many of the run's classes named a file as their source, and could not
