@@ -111,6 +111,7 @@ says 'FAILED corpus/app, Tenon: exit status 9'
 looping() { echo 'echo "$*" >"$root/${0##*/}.args"; while read -r; do echo "turn: 5 x '$1' ns, compiled for 0 ms, result '$2'"; done'; }
 mkdir -p benchmarks/{steady/app,kernels}
 touch benchmarks/steady/app/{Main.java,jars}
+echo -Done -Dtwo >benchmarks/steady/app/flags
 printf 'class TypesKernels {\n  static Work casts() {\n' >benchmarks/kernels/TypesKernels.java
 script tools/maven/jars 'echo /one.jar:/two.jar'
 script jdk/bin/javac ''
@@ -126,6 +127,7 @@ vm other/tenon "$(looping 100000000 7)"
 bench 0 steady/ --beside=other/tenon --beside=Graal --warm-up=0 --rounds=1
 says 'app +time +200 ms +100 ms +400 ms +2.00 +0.50$'
 says 'still compiling'
+(($(grep -l -- ' -Done -Dtwo -cp ' java.args tenon.args | wc -l) == 2)) || fail "$(cat ./*.args)"
 grep -q -- 'UseGraalJIT --upgrade-module-path=/one.jar:/two.jar' java.args || fail "$(<java.args)"
 bench 0 --command steady/app
 bash -c "$(<out)" </dev/null >/dev/null

@@ -37,18 +37,25 @@ struct Program {
   Schedule schedule;
   Words entry;  // The class and the method that make its work.
   Words flags = {};
-  // An application's, with Main.java and perhaps a list `jars`.
+  // An application's, with Main.java and perhaps `jars` and `flags`.
   std::string folder = {};
 };
+
+Words WordsIn(const std::string& file) {
+  return absl::StrSplit(ReadFile(file), absl::ByAnyChar(" \n"),
+                        absl::SkipEmpty());
+}
 
 void AddApplications(const std::string& folder, std::vector<Program>& all) {
   for (const std::string& name : NamesIn(folder)) {
     if (!Exists(folder + name + "/Main.java")) continue;
+    const std::string flags = folder + name + "/flags";
     all.push_back({.name = "steady/" + name,
                    .description = "Real applications: the time of an iteration "
                                   "once the VM has stopped compiling.",
                    .schedule = kApplicationSchedule,
                    .entry = {"Main", "work"},
+                   .flags = Exists(flags) ? WordsIn(flags) : Words{},
                    .folder = folder + name});
   }
 }
