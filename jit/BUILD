@@ -57,7 +57,10 @@ cc_library(
 
 cc_library(
     name = "intrinsics",
-    srcs = glob(["frontend/intrinsics/*.cc"]) + ["frontend/intrinsics/tables.h"],
+    srcs = glob(["frontend/intrinsics/*.cc"]) + [
+        "frontend/intrinsics/routines.h",
+        "frontend/intrinsics/tables.h",
+    ],
     hdrs = [
         "frontend/intrinsics/call.h",
         "frontend/intrinsics/intrinsics.h",

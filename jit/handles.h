@@ -55,28 +55,60 @@ inline constexpr int32_t kMaxVirtualSize = 512;   // Of an instance, in bytes.
 #define TENON_JIT_ROUTINES(X) \
   X(EqualBytes)               \
   X(CompareBytes)             \
+  X(CompareChars)             \
+  X(CompareBytesToChars)      \
   X(Mismatch)                 \
   X(HashElements)             \
   X(FindByte)                 \
   X(FindChar)                 \
   X(FindBytes)                \
+  X(FindChars)                \
+  X(FindBytesInChars)         \
+  X(MeasureUtf8)              \
+  X(Crc32OfByte)              \
+  X(Crc32)                    \
+  X(Crc32OfMemory)            \
+  X(Crc32c)                   \
+  X(Crc32cOfMemory)           \
+  X(Adler32)                  \
+  X(Adler32OfMemory)          \
   X(CountAscii)               \
   X(WidenBytes)               \
   X(NarrowLatin1)             \
   X(NarrowAscii)              \
+  X(CopyChars)                \
+  X(EncodeUtf8)               \
+  X(DecodeUtf8)               \
+  X(EncodeBase64)             \
+  X(DecodeBase64)             \
   X(MultiplyNumbers)          \
   X(SquareNumber)             \
   X(MultiplyModulo)           \
   X(SquareModulo)             \
-  X(Crc32)                    \
-  X(Crc32c)                   \
+  X(Sort)                     \
+  X(SortUnlessRuns)           \
+  X(Partition)                \
+  X(Md5)                      \
   X(Sha1)                     \
   X(Sha256)                   \
+  X(Sha512)                   \
+  X(Keccak)                   \
   X(EncryptAes)               \
   X(DecryptAes)               \
-  X(Ghash)
+  X(EncryptEcb)               \
+  X(DecryptEcb)               \
+  X(EncryptCbc)               \
+  X(DecryptCbc)               \
+  X(CryptCtr)                 \
+  X(Ghash)                    \
+  X(ChaCha20)                 \
+  X(Poly1305)
 
 inline constexpr int64_t kDeclined = INT64_MIN;
+
+// The kind of array that a routine is given UTF-16 characters in. The value
+// shifts that array's length to their number.
+enum class CharsIn : uint8_t { kChars, kBytes };
 
 // The functions and stubs that compiled code calls. `X(name)`.
 #define TENON_JIT_ENTRIES(X)                                                 \
@@ -101,6 +133,14 @@ inline constexpr int64_t kDeclined = INT64_MIN;
   X(Exp)                                                                     \
   X(Log)                                                                     \
   X(Pow)                                                                     \
+  X(Log10)                                                                   \
+  X(Tanh)                                                                    \
+  X(Cbrt)                                                                    \
+  X(Sin)                                                                     \
+  X(Cos)                                                                     \
+  X(Tan)                                                                     \
+  X(CompressBits)                                                            \
+  X(ExpandBits)                                                              \
   X(NanoTime)                                                                \
   X(CountClass) /* (ClassCounts*, object) */                                 \
   /* These two give null if they cannot do it at once. */                    \

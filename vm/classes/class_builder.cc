@@ -104,11 +104,14 @@ bool IsSquareRoot(const classfile::ClassFile& file,
 }
 
 // The VM has faster ones, and a result must not change when code is compiled.
-bool IsExponential(const classfile::ClassFile& file,
-                   const classfile::MethodInfo& method) {
+bool IsElementaryFunction(const classfile::ClassFile& file,
+                          const classfile::MethodInfo& method) {
   return method.vm_annotations.Has(VmAnnotation::kIntrinsicCandidate) &&
          file.name == "java/lang/Math" &&
-         (method.name == "exp" || method.name == "log" || method.name == "pow");
+         (method.name == "exp" || method.name == "log" ||
+          method.name == "pow" || method.name == "log10" ||
+          method.name == "tanh" || method.name == "cbrt" ||
+          method.name == "sin" || method.name == "cos" || method.name == "tan");
 }
 
 void MakeMethods(ClassDraft& draft, Class* klass) {
@@ -234,7 +237,7 @@ void SetBody(Method& method, const classfile::ClassFile& file,
   method.flags = info.access_flags;
   method.kind = Method::Kind::kBytecode;
   const uint8_t* entry = tenon_interpreter_entry;
-  if (info.code == nullptr || IsExponential(file, info)) {
+  if (info.code == nullptr || IsElementaryFunction(file, info)) {
     method.kind =
         info.Is(kAccAbstract) ? Method::Kind::kThrowing : Method::Kind::kNative;
     entry = tenon_native_entry;

@@ -1,4 +1,5 @@
-// Math.exp, Math.log and Math.pow, for the interpreter and compiled code alike.
+// Math's powers, roots and logarithms, for the interpreter and compiled code
+// alike.
 //
 // The library's own versions are those of StrictMath, which are several times
 // slower. The C library's would have to be loaded, and differ among systems.
@@ -11,7 +12,11 @@ namespace tenon::vm::math {
 
 double Exp(double x);
 double Log(double x);
+double Log10(double x);
 double Pow(double x, double y);
+double Cbrt(double x);
+// It errs by under one ulp, where Java allows 2.5.
+double Tanh(double x);
 
 }  // namespace tenon::vm::math
 

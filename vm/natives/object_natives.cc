@@ -7,6 +7,7 @@
 #include "vm/continuations/blocking.h"
 #include "vm/locks/monitors.h"
 #include "vm/math/exponentials.h"
+#include "vm/math/trigonometry.h"
 #include "vm/natives/tables.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
@@ -55,13 +56,21 @@ constexpr NativeEntry kDouble[] = {
     {"longBitsToDouble", SameBits},
 };
 
-double Exp(Thread& /*thread*/, double x) { return math::Exp(x); }
-double Logarithm(Thread& /*thread*/, double x) { return math::Log(x); }
+template <double (*kFunction)(double)>
+double Apply(Thread& /*thread*/, double x) {
+  return kFunction(x);
+}
 double Pow(Thread& /*thread*/, double x, double y) { return math::Pow(x, y); }
 
 constexpr NativeEntry kMath[] = {
-    {"exp", kNative<Exp>},
-    {"log", kNative<Logarithm>},
+    {"exp", kNative<Apply<math::Exp>>},
+    {"log", kNative<Apply<math::Log>>},
+    {"log10", kNative<Apply<math::Log10>>},
+    {"tanh", kNative<Apply<math::Tanh>>},
+    {"cbrt", kNative<Apply<math::Cbrt>>},
+    {"sin", kNative<Apply<math::Sin>>},
+    {"cos", kNative<Apply<math::Cos>>},
+    {"tan", kNative<Apply<math::Tan>>},
     {"pow", kNative<Pow>},
 };
 

@@ -17,9 +17,9 @@
 namespace tenon::jit::intrinsics {
 namespace {
 
-std::array<Table, 6> AllTables() {
-  return {ObjectTable(), ClassTable(),  ArrayTable(),
-          NumberTable(), ThreadTable(), RoutineTable()};
+std::array<Table, 8> AllTables() {
+  return {ObjectTable(), ClassTable(),   ArrayTable(), NumberTable(),
+          ThreadTable(), RoutineTable(), TextTable(),  CryptoTable()};
 }
 
 const Row* Find(const MethodFacts& method) {

@@ -1,6 +1,9 @@
 // Arithmetic, bits and boxes.
 
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "jit/builder/builder.h"
@@ -43,22 +46,64 @@ Result Abs(Call& call) {
       call.builder.Compute(Op::kNeg, x->type, {x}), x);
 }
 
-template <Entry kEntry>
-Result Leaf(Call& call) {
-  return call.builder.CallLeaf(kEntry, call.ResultType(), call.arguments);
+Result NanoTime(Call& call) {
+  return call.builder.CallLeaf(Entry::kNanoTime, Type::kLong, {});
 }
 
-// The library's own code divides to find an overflow.
-Result MultiplyExactly(Call& call) {
-  if (!call.MayGuard()) return std::nullopt;
-  Node* product = call.builder.Compute(Op::kMul, Type::kLong,
-                                       {call.arguments[0], call.arguments[1]});
-  call.Guard({Condition::kEqual,
-              call.builder.Compute(Op::kMulHigh, Type::kLong,
-                                   {call.arguments[0], call.arguments[1]}),
-              call.builder.Compute(Op::kShr, Type::kLong,
-                                   {product, call.graph.Int(63)})});
-  return product;
+template <Entry kEntry>
+Result Leaf(Call& call) {
+  Node* value =
+      call.builder.CallLeaf(kEntry, call.ResultType(), call.arguments);
+  value->flags |= kReadsOnly;
+  return value;
+}
+
+// Without BMI2, which comes with AVX2, the library's own code beats the leaf.
+template <Entry kEntry>
+Result MoveBits(Call& call) {
+  if (!call.machine.has_vectors) return std::nullopt;
+  if (call.ResultType() == Type::kLong) return Leaf<kEntry>(call);
+  const auto widened = [&](Node* bits) {
+    return call.builder.Compute(Op::kZeroExtend, Type::kLong, {bits});
+  };
+  Node* moved = call.builder.CallLeaf(
+      kEntry, Type::kInt,
+      std::array{widened(call.arguments[0]), widened(call.arguments[1])});
+  moved->flags |= kReadsOnly;
+  return moved;
+}
+
+// Without the library's branches, which values of both signs defeat.
+Result Signum(Call& call) {
+  Builder& builder = call.builder;
+  const bool is_wide = call.ResultType() == Type::kDouble;
+  const Type type = is_wide ? Type::kLong : Type::kInt;
+  const auto bits_of = [&](double value) {
+    return call.graph.Constant(
+        type, is_wide ? std::bit_cast<int64_t>(value)
+                      : std::bit_cast<int32_t>(static_cast<float>(value)));
+  };
+  const auto with = [&](Op op, Node* left, Node* right) {
+    return builder.Compute(op, type, {left, right});
+  };
+  Node* bits = builder.Compute(Op::kBitcast, type, {call.arguments[0]});
+  Node* sign = with(Op::kAnd, bits, bits_of(-0.0));
+  // Zero comes out above infinity, where NaN is.
+  Node* size =
+      with(Op::kSub, with(Op::kXor, bits, sign), call.graph.Constant(type, 1));
+  return builder.Compute(
+      Op::kBitcast, call.ResultType(),
+      {builder.Select({Condition::kBelow, size,
+                       bits_of(std::numeric_limits<double>::infinity())},
+                      with(Op::kOr, sign, bits_of(1)), bits)});
+}
+
+template <Op kShift>
+Result SwapTwoBytes(Call& call) {
+  return call.builder.Compute(
+      kShift, Type::kInt,
+      {call.builder.Compute(Op::kByteSwap, Type::kInt, {call.arguments[0]}),
+       call.graph.Int(16)});
 }
 
 Result Power(Call& call) {
@@ -119,9 +164,16 @@ constexpr Row kMath[] = {
     {"exp", "(D)D", Leaf<Entry::kExp>},
     {"log", "(D)D", Leaf<Entry::kLog>},
     {"pow", "(DD)D", Power},
+    {"log10", "(D)D", Leaf<Entry::kLog10>},
+    {"tanh", "(D)D", Leaf<Entry::kTanh>},
+    {"cbrt", "(D)D", Leaf<Entry::kCbrt>},
+    {"sin", "(D)D", Leaf<Entry::kSin>},
+    {"cos", "(D)D", Leaf<Entry::kCos>},
+    {"tan", "(D)D", Leaf<Entry::kTan>},
+    {"signum", "(F)F", Signum},
+    {"signum", "(D)D", Signum},
     {"fma", "(FFF)F", Fma},
     {"fma", "(DDD)D", Fma},
-    {"multiplyExact", "(JJ)J", MultiplyExactly},
     {"multiplyHigh", "(JJ)J", Operation<Op::kMulHigh>},
     {"unsignedMultiplyHigh", "(JJ)J", Operation<Op::kUnsignedMulHigh>},
 };
@@ -136,6 +188,8 @@ constexpr Row kInteger[] = {
     {"reverseBytes", "(I)I", Operation<Op::kByteSwap>},
     {"rotateLeft", "(II)I", Operation<Op::kRotateLeft>},
     {"rotateRight", "(II)I", RotateRight},
+    {"compress", "(II)I", MoveBits<Entry::kCompressBits>},
+    {"expand", "(II)I", MoveBits<Entry::kExpandBits>},
 };
 constexpr Row kLong[] = {
     {"valueOf", "(J)Ljava/lang/Long;", Box, &kLongValue},
@@ -145,6 +199,14 @@ constexpr Row kLong[] = {
     {"reverseBytes", "(J)J", Operation<Op::kByteSwap>},
     {"rotateLeft", "(JI)J", Operation<Op::kRotateLeft>},
     {"rotateRight", "(JI)J", RotateRight},
+    {"compress", "(JJ)J", MoveBits<Entry::kCompressBits>},
+    {"expand", "(JJ)J", MoveBits<Entry::kExpandBits>},
+};
+constexpr Row kShort[] = {
+    {"reverseBytes", "(S)S", SwapTwoBytes<Op::kShr>},
+};
+constexpr Row kCharacter[] = {
+    {"reverseBytes", "(C)C", SwapTwoBytes<Op::kUnsignedShr>},
 };
 constexpr Row kFloat[] = {
     {"floatToRawIntBits", "(F)I", Operation<Op::kBitcast>},
@@ -155,13 +217,14 @@ constexpr Row kDouble[] = {
     {"longBitsToDouble", "(J)D", Operation<Op::kBitcast>},
 };
 constexpr Row kSystem[] = {
-    {"nanoTime", "()J", Leaf<Entry::kNanoTime>},
+    {"nanoTime", "()J", NanoTime},
 };
 
 constexpr Holder kTable[] = {
     {"java/lang/Math", kMath},       {"java/lang/StrictMath", kStrictMath},
     {"java/lang/Integer", kInteger}, {"java/lang/Long", kLong},
     {"java/lang/Float", kFloat},     {"java/lang/Double", kDouble},
+    {"java/lang/Short", kShort},     {"java/lang/Character", kCharacter},
     {"java/lang/System", kSystem},
 };
 

@@ -1,5 +1,7 @@
-// The methods of the class library whose loops are done by the runtime's
+// The methods whose loops over numbers and bytes are done by the runtime's
 // leaves, with vector or special instructions.
+
+#include "jit/frontend/intrinsics/routines.h"
 
 #include <array>
 #include <cstddef>
@@ -13,166 +15,59 @@
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/handles.h"
 #include "jit/ir/graph.h"
-#include "jit/request.h"
 #include "jit/runtime.h"
 
 namespace tenon::jit::intrinsics {
 namespace {
 
-using Need = bool Capabilities::*;
-constexpr Need kHasAes = &Capabilities::has_aes;
-constexpr Need kHasSha = &Capabilities::has_sha;
+constexpr size_t kIntegerRegisters = 6;
 
-// If the row names a field, the leaf takes that in place of the receiver.
-Result CallRoutine(Call& call, Entry entry, Need need) {
-  if ((need != nullptr && !(call.machine.*need)) ||
-      !call.callee.annotations.Has(
-          classfile::VmAnnotation::kIntrinsicCandidate)) {
-    return std::nullopt;
-  }
-  const std::span<Node*> inputs = call.graph.zone().Copy<Node*>(call.arguments);
-  if (call.field_offset != 0) {
-    inputs[0] = call.builder.Load({Cell::kRef, inputs[0], call.field_offset});
-  }
-  Node* answer = call.builder.CallLeaf(entry, Type::kLong, inputs);
-  answer->flags |= entry <= Entry::kCountAscii ? kReadsOnly : kBulkData;
-  Node* value = nullptr;
-  if (call.ResultType() == Type::kInt) {
-    value = call.builder.Compute(Op::kConvert, Type::kInt, {answer});
-  } else if (call.ResultType() == Type::kRef) {
-    // Such a method returns the last array that it is given.
-    for (Node* argument : call.arguments) {
-      if (argument->type == Type::kRef) value = argument;
-    }
-  }
-  return call.OrRealMethod(
-      {Condition::kNotEqual, answer, call.graph.Long(kDeclined)}, value);
+// The cell of an array's elements as an int, or null if that is not known.
+Node* ElementOf(Call& call, const Node* array) {
+  if (array->known_class == ClassHandle::kNone) return nullptr;
+  const ClassFacts facts = call.runtime.Describe(array->known_class);
+  return facts.is_array ? call.graph.Int(static_cast<int>(facts.element))
+                        : nullptr;
 }
 
-template <Entry kEntry, Need kNeed = nullptr>
-Result Routine(Call& call) {
-  return CallRoutine(call, kEntry, kNeed);
+// The library goes on dividing a range until the leaf takes all of a part.
+Result SortRange(Call& call) {
+  const std::span arguments = call.arguments;
+  Node* element = ElementOf(call, arguments[1]);
+  if (!Has<kHasVectors>(call) || element == nullptr) return std::nullopt;
+  Node* answer =
+      Ask(call, Entry::kSortUnlessRuns,
+          std::array{arguments[1], arguments[3], arguments[4], element});
+  return call.OrElseRealMethod(IsAccepted(call, answer), nullptr);
 }
 
-// An array's length and its first four bytes are one word, and what pads its
-// last word is zero. So short arrays are equal if three of their words are.
-Result EqualBytes(Call& call) {
-  constexpr int32_t kLongestShort = 20;
-  Builder& builder = call.builder;
-  Graph& graph = call.graph;
-  if (call.request.budget.is_quick || !call.MayGuard()) {
-    return Routine<Entry::kEqualBytes>(call);
-  }
-  for (Node* array : call.arguments) call.Guard(builder.NotNull(array));
-  const auto difference = [&](Node* place) {
-    const auto word = [&](Node* array) {
-      return builder.Load(
-          {Cell::kLong, array, kArrayLengthOffset, kUnsafe, place});
-    };
-    return builder.Append(Op::kXor, Type::kLong,
-                          {word(call.arguments[0]), word(call.arguments[1])});
-  };
-  const Fork starts = builder.Branch(
-      {Condition::kEqual, difference(graph.Long(0)), graph.Long(0)}, 0.5F);
-  builder.Enter(starts.if_true);
-  Node* length = builder.LengthOf(
-      call.arguments[call.arguments[1]->Has(kFloating) ? 1 : 0]);
-  const Fork is_short = builder.Branch(
-      {Condition::kLessOrEqual, length, graph.Int(kLongestShort)}, 0.95F);
-
-  builder.Enter(is_short.if_true);
-  const auto with = [&](Op op, Node* value, Node* constant) {
-    return builder.Compute(op, Type::kLong, {value, constant});
-  };
-  Node* last = with(
-      Op::kAnd,
-      with(Op::kAdd, builder.Compute(Op::kZeroExtend, Type::kLong, {length}),
-           graph.Long(3)),
-      graph.Long(-8));
-  Node* middle =
-      with(Op::kAnd, with(Op::kUnsignedShr, last, graph.Int(1)), graph.Long(8));
-  Node* same = builder.BitOf(
-      {Condition::kEqual, with(Op::kOr, difference(middle), difference(last)),
-       graph.Long(0)});
-  const Path compared = {builder.Leave(), same};
-
-  builder.Enter(is_short.if_false);
-  const Result by_leaf = Routine<Entry::kEqualBytes>(call);
-  Node* answer = by_leaf ? *by_leaf : call.CallRealMethod();
-  return builder.Join(std::array{compared, Path{builder.Leave(), answer},
-                                 Path{starts.if_false, graph.Int(0)}});
+Result SortFew(Call& call) {
+  const std::span arguments = call.arguments;
+  Node* element = ElementOf(call, arguments[1]);
+  if (!Has<kHasVectors>(call) || element == nullptr) return std::nullopt;
+  return CallRoutine(
+      call, Entry::kSort,
+      std::array{arguments[1], arguments[3], arguments[4], element});
 }
 
-// Most texts differ in their first four bytes, which even an empty array has
-// room for.
-Result CompareBytes(Call& call) {
-  Builder& builder = call.builder;
-  Graph& graph = call.graph;
-  if (call.request.budget.is_quick || !call.MayGuard()) {
-    return Routine<Entry::kCompareBytes>(call);
-  }
-  const auto with = [&](Op op, Node* a, Node* b) {
-    return builder.Compute(op, Type::kInt, {a, b});
-  };
-  std::array<Node*, 2> words = {};
-  std::array<Node*, 2> lengths = {};
-  for (const size_t side : {0, 1}) {
-    Node* array = call.arguments[side];
-    call.Guard(builder.NotNull(array));
-    lengths[side] = builder.LengthOf(array);
-    words[side] =
-        builder.Load({Cell::kInt, array, FirstElementOffset(Cell::kByte),
-                      kUnsafe, graph.Long(0)});
-  }
-  const Fork differ =
-      builder.Branch({Condition::kNotEqual, words[0], words[1]}, 0.7F);
-  builder.Enter(differ.if_true);
-  Node* shift = with(Op::kAnd,
-                     builder.Compute(Op::kTrailingZeros, Type::kInt,
-                                     {with(Op::kXor, words[0], words[1])}),
-                     graph.Int(-8));
-  const auto byte_of = [&](Node* word) {
-    return with(Op::kAnd, with(Op::kUnsignedShr, word, shift), graph.Int(0xff));
-  };
-  Node* shorter = builder.Select({Condition::kLess, lengths[0], lengths[1]},
-                                 lengths[0], lengths[1]);
-  Node* by_byte = with(Op::kSub, byte_of(words[0]), byte_of(words[1]));
-  Node* by_length = with(Op::kSub, lengths[0], lengths[1]);
-  Node* order = builder.Select(
-      {Condition::kLess, with(Op::kUnsignedShr, shift, graph.Int(3)), shorter},
-      by_byte, by_length);
-  const Path compared = {builder.Leave(), order};
-
-  builder.Enter(differ.if_false);
-  const Result by_leaf = Routine<Entry::kCompareBytes>(call);
-  Node* answer = by_leaf ? *by_leaf : call.CallRealMethod();
-  return builder.Join(std::array{compared, Path{builder.Leave(), answer}});
+Result Partition(Call& call) {
+  const std::span arguments = call.arguments;
+  Node* element = ElementOf(call, arguments[1]);
+  if (!Has<kHasVectors>(call) || element == nullptr) return std::nullopt;
+  Node* bounds = call.NewArray(call.runtime.PrimitiveArrayClass(Cell::kInt),
+                               call.graph.Int(2));
+  Node* answer = Ask(call, Entry::kPartition,
+                     std::array{arguments[1], arguments[3], arguments[4],
+                                arguments[5], arguments[6], bounds, element});
+  return call.OrRealMethod(IsAccepted(call, answer), bounds);
 }
 
-constexpr Field kState = {"state", "[I"};
-constexpr Field kKey = {"K", "[I"};
+// Whether the text is in lines makes no difference to a block.
+Result DecodeBase64(Call& call) {
+  if (!Has<kHasVectors>(call)) return std::nullopt;
+  return CallRoutine(call, Entry::kDecodeBase64, call.arguments.subspan(1, 6));
+}
 
-constexpr Row kLatin1[] = {
-    {"equals", "([B[B)Z", EqualBytes},
-    {"compareTo", "([B[B)I", CompareBytes},
-    {"indexOfChar", "([BIII)I", Routine<Entry::kFindByte>},
-    {"indexOf", "([BI[BII)I", Routine<Entry::kFindBytes>},
-    {"inflate", "([BI[CII)V", Routine<Entry::kWidenBytes>},
-    {"inflate", "([BI[BII)V", Routine<Entry::kWidenBytes>},
-};
-constexpr Row kUtf16[] = {
-    {"indexOfChar", "([BIII)I", Routine<Entry::kFindChar>},
-    {"compress", "([CI[BII)I", Routine<Entry::kNarrowLatin1>},
-    {"compress", "([BI[BII)I", Routine<Entry::kNarrowLatin1>},
-};
-constexpr Row kCoding[] = {
-    {"countPositives", "([BII)I", Routine<Entry::kCountAscii>},
-    {"implEncodeISOArray", "([BI[BII)I", Routine<Entry::kNarrowLatin1>},
-    {"implEncodeAsciiArray", "([CI[BII)I", Routine<Entry::kNarrowAscii>},
-};
-constexpr Row kEncoder[] = {
-    {"implEncodeISOArray", "([CI[BII)I", Routine<Entry::kNarrowLatin1>},
-};
 constexpr Row kArrays[] = {
     {"vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I",
      Routine<Entry::kMismatch>},
@@ -186,44 +81,90 @@ constexpr Row kBigInteger[] = {
      Routine<Entry::kMultiplyModulo>},
     {"implMontgomerySquare", "([I[IIJ[I)[I", Routine<Entry::kSquareModulo>},
 };
+constexpr Row kQuicksort[] = {
+    {"sort", "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", SortRange},
+    {"sort", "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", SortRange},
+    {"sort", "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", SortRange},
+    {"sort", "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", SortRange},
+    {"sort",
+     "(Ljava/lang/Class;Ljava/lang/Object;JII"
+     "Ljava/util/DualPivotQuicksort$SortOperation;)V",
+     SortFew},
+    {"partition",
+     "(Ljava/lang/Class;Ljava/lang/Object;JIIII"
+     "Ljava/util/DualPivotQuicksort$PartitionOperation;)[I",
+     Partition},
+};
+constexpr Row kEncoder[] = {
+    {"encodeBlock", "([BII[BIZ)V", Routine<Entry::kEncodeBase64, kHasVectors>},
+};
+constexpr Row kDecoder[] = {
+    {"decodeBlock", "([BII[BIZZ)I", DecodeBase64},
+};
 constexpr Row kCrc32[] = {
+    {"update", "(II)I", Routine<Entry::kCrc32OfByte>},
     {"updateBytes0", "(I[BII)I", Routine<Entry::kCrc32, kHasAes>},
+    {"updateByteBuffer0", "(IJII)I", Routine<Entry::kCrc32OfMemory, kHasAes>},
 };
 constexpr Row kCrc32c[] = {
     {"updateBytes", "(I[BII)I", Routine<Entry::kCrc32c>},
+    {"updateDirectByteBuffer", "(IJII)I", Routine<Entry::kCrc32cOfMemory>},
 };
-constexpr Row kSha1[] = {
-    {"implCompress0", "([BI)V", Routine<Entry::kSha1, kHasSha>, &kState},
-};
-constexpr Row kSha2[] = {
-    {"implCompress0", "([BI)V", Routine<Entry::kSha256, kHasSha>, &kState},
-};
-constexpr Row kAes[] = {
-    {"implEncryptBlock", "([BI[BI)V", Routine<Entry::kEncryptAes, kHasAes>,
-     &kKey},
-    {"implDecryptBlock", "([BI[BI)V", Routine<Entry::kDecryptAes, kHasAes>,
-     &kKey},
-};
-constexpr Row kGhash[] = {
-    {"processBlocks", "([BII[J[J)V", Routine<Entry::kGhash, kHasAes>},
+constexpr Row kAdler32[] = {
+    {"updateBytes", "(I[BII)I", Routine<Entry::kAdler32, kHasVectors>},
+    {"updateByteBuffer", "(IJII)I",
+     Routine<Entry::kAdler32OfMemory, kHasVectors>},
 };
 
 constexpr Holder kTable[] = {
-    {"java/lang/StringLatin1", kLatin1},
-    {"java/lang/StringUTF16", kUtf16},
-    {"java/lang/StringCoding", kCoding},
-    {"sun/nio/cs/ISO_8859_1$Encoder", kEncoder},
     {"jdk/internal/util/ArraysSupport", kArrays},
     {"java/math/BigInteger", kBigInteger},
+    {"java/util/DualPivotQuicksort", kQuicksort},
+    {"java/util/Base64$Encoder", kEncoder},
+    {"java/util/Base64$Decoder", kDecoder},
     {"java/util/zip/CRC32", kCrc32},
     {"java/util/zip/CRC32C", kCrc32c},
-    {"sun/security/provider/SHA", kSha1},
-    {"sun/security/provider/SHA2", kSha2},
-    {"com/sun/crypto/provider/AESCrypt", kAes},
-    {"com/sun/crypto/provider/GHASH", kGhash},
+    {"java/util/zip/Adler32", kAdler32},
 };
 
 }  // namespace
+
+Node* Ask(Call& call, Entry entry, std::span<Node* const> inputs) {
+  const std::span<Node*> passed = call.graph.zone().Copy<Node*>(inputs);
+  for (size_t i = kIntegerRegisters; i < passed.size(); ++i) {
+    passed[i] = call.builder.Compute(Op::kBitcast, Type::kFloat, {passed[i]});
+  }
+  Node* answer = call.builder.CallLeaf(entry, Type::kLong, passed);
+  answer->flags |= entry <= Entry::kCountAscii ? kReadsOnly : kBulkData;
+  return answer;
+}
+
+Test IsAccepted(Call& call, Node* answer) {
+  return {Condition::kNotEqual, answer, call.graph.Long(kDeclined)};
+}
+
+Node* CallRoutine(Call& call, Entry entry, std::span<Node* const> inputs) {
+  Node* answer = Ask(call, entry, inputs);
+  Node* value = nullptr;
+  if (call.ResultType() == Type::kInt) {
+    value = call.builder.Compute(Op::kConvert, Type::kInt, {answer});
+  } else if (call.ResultType() == Type::kRef) {
+    for (Node* input : inputs) {
+      if (input->type == Type::kRef) value = input;
+    }
+  }
+  return call.OrRealMethod(IsAccepted(call, answer), value);
+}
+
+Node* CallRoutine(Call& call, Entry entry) {
+  std::span<Node*> inputs = call.graph.zone().Copy<Node*>(call.arguments);
+  if (call.field_offset != 0) {
+    inputs[0] = call.builder.Load({Cell::kRef, inputs[0], call.field_offset});
+  } else if ((call.callee.flags & classfile::kAccStatic) == 0) {
+    inputs = inputs.subspan(1);
+  }
+  return CallRoutine(call, entry, inputs);
+}
 
 Table RoutineTable() { return kTable; }
 

@@ -35,9 +35,11 @@ using Table = std::span<const Holder>;
 
 Table ArrayTable();
 Table ClassTable();
+Table CryptoTable();
 Table NumberTable();
 Table ObjectTable();
 Table RoutineTable();
+Table TextTable();
 Table ThreadTable();
 
 // Unsafe's accessors are too many for a table, and their names say what they

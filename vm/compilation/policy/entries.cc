@@ -22,6 +22,7 @@
 #include "vm/core/thread.h"
 #include "vm/locks/monitors.h"
 #include "vm/math/exponentials.h"
+#include "vm/math/trigonometry.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/objects.h"
 
@@ -112,13 +113,21 @@ void WakeContender(Thread& thread, Ref object) {
 TENON_JIT_ROUTINES(TENON_JIT_ROUTINE)
 #undef TENON_JIT_ROUTINE
 
+using math::Cbrt;
+using math::Cos;
 using math::Exp;
 using math::Log;
+using math::Log10;
 using math::Pow;
+using math::Sin;
+using math::Tan;
+using math::Tanh;
+using routines::CompressBits;
 using routines::CopyArray;
 using routines::CopyBytes;
 using routines::CopyReferences;
 using routines::DoubleRemainder;
+using routines::ExpandBits;
 using routines::FloatRemainder;
 using routines::TryClone;
 using routines::TryNewArray;

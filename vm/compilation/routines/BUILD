@@ -5,12 +5,15 @@ cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    # Tuned for x86-64-v2, clang splits 32-byte loads and rotates with `shld`.
+    copts = ["-mtune=generic"],
     visibility = ["//vm:__subpackages__"],
     deps = [
         "//base",
         "//classfile",
         "//heap:layout",
         "//jit:ir",
+        "//vm/compilation/code",
         "//vm/core",
         "//vm/memory",
         "//vm/objects",
@@ -26,6 +29,7 @@ cc_test(
     deps = [
         ":routines",
         "//heap:layout",
+        "//jit:ir",
         "//third_party:gtest_main",
         "//vm/core",
         "//vm/memory",

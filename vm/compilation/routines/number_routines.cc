@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <span>
 
+#include "vm/compilation/routines/access.h"
+#include "vm/compilation/routines/extensions.h"
 #include "vm/compilation/routines/routines.h"
 #include "vm/memory/ref.h"
 
@@ -44,14 +46,44 @@ void ToInts(const Limb* limbs, std::span<uint32_t> ints) {
   if (at == 1) ints[0] = static_cast<uint32_t>(*limbs);
 }
 
+// The same as below for four limbs. The carries from the products' high halves
+// and those from the sum run in flags of their own.
+Limb AddProductOfFour(Limb* sum, const Limb* x, Limb factor, Limb carry) {
+  using Four = Limb[4];
+  Limb low, high, zero;
+  asm("xor %k[zero], %k[zero]\n"
+      ".irp at, 0, 16\n"
+      "mulx \\at(%[x]), %[low], %[high]\n"
+      "adcx %[carry], %[low]\n"
+      "adox \\at(%[sum]), %[low]\n"
+      "mov %[low], \\at(%[sum])\n"
+      "mulx \\at+8(%[x]), %[low], %[carry]\n"
+      "adcx %[high], %[low]\n"
+      "adox \\at+8(%[sum]), %[low]\n"
+      "mov %[low], \\at+8(%[sum])\n"
+      ".endr\n"
+      "adcx %[zero], %[carry]\n"
+      "adox %[zero], %[carry]"
+      : [carry] "+&r"(carry), [low] "=&r"(low), [high] "=&r"(high),
+        [zero] "=&r"(zero), "+m"(*reinterpret_cast<Four*>(sum))
+      : [sum] "r"(sum), [x] "r"(x), "d"(factor),
+        "m"(*reinterpret_cast<const Four*>(x))
+      : "cc");
+  return carry;
+}
+
 // Adds `x * factor` to as many limbs of `sum` as `x` has, and returns the
 // carry.
-Limb AddProduct(Limb* sum, Limbs x, Limb factor) {
+[[gnu::always_inline]] inline Limb AddProduct(Limb* sum, Limbs x, Limb factor,
+                                              bool has_two_carries) {
   Limb carry = 0;
-#pragma clang loop unroll_count(4)
-  for (const Limb limb : x) {
-    const DoubleLimb term = DoubleLimb{limb} * factor + *sum + carry;
-    *sum++ = static_cast<Limb>(term);
+  size_t at = 0;
+  for (; has_two_carries && at + 4 <= x.size(); at += 4) {
+    carry = AddProductOfFour(sum + at, &x[at], factor, carry);
+  }
+  for (; at < x.size(); ++at) {
+    const DoubleLimb term = DoubleLimb{x[at]} * factor + sum[at] + carry;
+    sum[at] = static_cast<Limb>(term);
     carry = static_cast<Limb>(term >> 64);
   }
   return carry;
@@ -59,8 +91,9 @@ Limb AddProduct(Limb* sum, Limbs x, Limb factor) {
 
 // Adds `x * y` to `sum`, of which only as many limbs as `y` has are set.
 void AddProduct(Limb* sum, Limbs x, Limbs y) {
+  const bool has_two_carries = extensions().has_two_carries;
   for (const Limb factor : x) {
-    sum[y.size()] = AddProduct(sum, y, factor);
+    sum[y.size()] = AddProduct(sum, y, factor, has_two_carries);
     ++sum;
   }
 }
@@ -128,9 +161,11 @@ int64_t MultiplyModulo(Ref x, Ref y, Ref modulus, int32_t length,
   std::array<Limb, 2 * kMaxLimbs> sum;
   std::fill_n(sum.begin(), size, 0);
   AddProduct(sum.data(), a, b);
+  const bool has_two_carries = extensions().has_two_carries;
   Limb overflow = 0;
   for (size_t i = 0; i < size; ++i) {
-    const Limb carry = AddProduct(&sum[i], n, sum[i] * inverse);
+    const Limb carry =
+        AddProduct(&sum[i], n, sum[i] * inverse, has_two_carries);
     const DoubleLimb top = DoubleLimb{sum[i + size]} + carry + overflow;
     sum[i + size] = static_cast<Limb>(top);
     overflow = static_cast<Limb>(top >> 64);
@@ -154,19 +189,6 @@ int64_t MultiplyModulo(Ref x, Ref y, Ref modulus, int32_t length,
 int64_t SquareModulo(Ref x, Ref modulus, int32_t length, uint64_t inverse,
                      Ref product) {
   return MultiplyModulo(x, x, modulus, length, inverse, product);
-}
-
-// Not std::fmod: loading libm for it would cost every start 0.3 ms.
-double DoubleRemainder(double a, double b) {
-  asm("1: fprem; fnstsw %%ax; test $0x400, %%eax; jnz 1b"
-      : "+t"(a)
-      : "u"(b)
-      : "ax", "cc");
-  return a;
-}
-
-float FloatRemainder(float a, float b) {
-  return static_cast<float>(DoubleRemainder(a, b));
 }
 
 }  // namespace tenon::vm::compiler::routines

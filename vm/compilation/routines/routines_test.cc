@@ -1,38 +1,56 @@
 // Compares the routines with plain loops, at each length around their blocks.
-// The arrays are in a heap of the test's own, and no VM is started.
+// The arrays are in a heap of the test's own, and no VM is started. The
+// programs in tests/compiler hold the digests and ciphers against their
+// published vectors.
 
 #include "vm/compilation/routines/routines.h"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <random>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gtest/gtest.h"
 #include "heap/header.h"
+#include "jit/ir/opcodes.h"
+#include "vm/compilation/routines/extensions.h"
 #include "vm/core/metadata.h"
 #include "vm/memory/ref.h"
 
 namespace tenon::vm::compiler::routines {
 namespace {
 
+using Bytes = std::vector<uint8_t>;
 using Ints = std::vector<uint32_t>;
 
-class Routines : public testing::Test {
+// Each test runs with the processor's extensions, without the newest, and
+// without any.
+enum class Processor : uint8_t { kThis, kOlder, kOldest };
+
+class Routines : public testing::TestWithParam<Processor> {
  protected:
   explicit Routines(uint32_t seed = 1) : random_(seed) {
-    for (uint8_t shift = 0; shift < 3; ++shift) {
+    for (uint8_t shift = 0; shift < 4; ++shift) {
       classes_[shift].shape = {.kind = Shape::Kind::kPrimitiveArray,
                                .element_shift = shift,
-                               .size = ArrayBaseOffset(1)};
+                               .size = ArrayBaseOffset(1 << shift)};
       table_[1 << shift] = &classes_[shift];
     }
     heap_base = Address(reinterpret_cast<uintptr_t>(heap_.data()));
     class_table = table_.data();
+    extensions() = DetectExtensions();
+    if (GetParam() != Processor::kThis) {
+      extensions().has_wide_crypto = extensions().has_two_carries = false;
+    }
+    if (GetParam() == Processor::kOldest) extensions() = {};
   }
 
   // The size of an element is its class's index.
@@ -47,6 +65,11 @@ class Routines : public testing::Test {
         static_cast<int32_t>(elements.size());
     std::ranges::copy(elements, array.Elements<T>().begin());
     return array;
+  }
+  // As a UTF-16 string has them.
+  Ref Utf16(std::u16string_view text) {
+    return Array(std::string_view(reinterpret_cast<const char*>(text.data()),
+                                  2 * text.size()));
   }
   Ref Text(const std::string& text) { return Array(text); }
 
@@ -74,21 +97,72 @@ class Routines : public testing::Test {
     }
   }
 
+  template <typename T>
+  void CheckSorting(jit::Cell cell) {
+    const auto element = static_cast<int32_t>(cell);
+    for (int count = 0; count < 700; count += 1 + count / 70) {
+      // The more there are, the more are equal, but for every other length.
+      std::vector<T> values;
+      for (const int32_t value : Random<int32_t>(count + 2)) {
+        values.push_back(static_cast<T>(count % 2 == 0 ? value : value % 9));
+      }
+      if (count % 5 == 0) values[count / 2] = std::numeric_limits<T>::max();
+      const Ref array = Array(values);
+      if (count > 8) CheckPartition<T>(array, count / 3, count / 2, element);
+      ASSERT_EQ(Sort(array, 1, count + 1, element), 0);
+      std::sort(values.begin() + 1, values.end() - 1);
+      ASSERT_EQ(ContentOf<T>(array), values) << count;
+    }
+  }
+
+  template <typename T>
+  void CheckPartition(Ref array, int first, int second, int32_t element) {
+    const std::span<T> values = array.Elements<T>();
+    if (values[first] >= values[second]) second = first;
+    const T lesser = values[first];
+    const T greater = values[second];
+    const Ref bounds = Array(Ints(2));
+    const int end = array.length() - 1;
+    ASSERT_EQ(Partition(array, 1, end, first, second, bounds, Extra(element)),
+              0);
+    const int lower = bounds.Elements<int32_t>()[0];
+    const int last = bounds.Elements<int32_t>()[1] - (first == second ? 1 : 0);
+    EXPECT_EQ(values[lower], lesser);
+    EXPECT_EQ(values[last], greater);
+    for (int i = 1; i < end; ++i) {
+      ASSERT_EQ(values[i] < lesser, i < lower);
+      ASSERT_EQ(values[i] > greater, i > last);
+    }
+  }
+
  private:
-  std::vector<uint64_t> heap_ = std::vector<uint64_t>(1 << 18);
+  std::vector<uint64_t> heap_ = std::vector<uint64_t>(1 << 19);
   uint32_t top_ = 1;
-  std::array<Class, 3> classes_;
-  std::array<Class*, 5> table_ = {};
-  std::mt19937 random_;
+  std::array<Class, 4> classes_;
+  std::array<Class*, 9> table_ = {};
+  std::mt19937_64 random_;
 };
 
-TEST_F(Routines, FindTheFirstDifferenceWhereverItIs) {
-  for (int length = 0; length < 50; ++length) {
+INSTANTIATE_TEST_SUITE_P(On, Routines,
+                         testing::Values(Processor::kThis, Processor::kOlder,
+                                         Processor::kOldest));
+
+// For the routines that the compiler calls only where there are these.
+bool HasAvx2AndAes() {
+  return DetectExtensions().has_avx2 && __builtin_cpu_supports("aes");
+}
+
+TEST_P(Routines, FindTheFirstDifferenceWhereverItIs) {
+  for (int length = 0; length < 140; length += 1 + length / 70) {
     const std::string text(length, 'a');
     const Ref plain = Text(text);
     EXPECT_EQ(EqualBytes(plain, Text(text)), 1);
     EXPECT_EQ(EqualBytes(plain, Text(text + 'a')), 0);
     EXPECT_EQ(CompareBytes(plain, Text(text + "bc")), -2);
+    const std::u16string chars(length, 'a');
+    const Ref plain_wide = Utf16(chars);
+    EXPECT_EQ(CompareChars(plain_wide, Utf16(chars + u"bc")), -2);
+    EXPECT_EQ(CompareBytesToChars(Text(text + 'b'), plain_wide), 1);
     EXPECT_EQ(CountAscii(plain, 0, length), length);
     EXPECT_EQ(FindByte(plain, 0, 0, length), -1);
     for (int at = 0; at < length; ++at) {
@@ -98,12 +172,15 @@ TEST_F(Routines, FindTheFirstDifferenceWhereverItIs) {
       EXPECT_EQ(Mismatch(plain, 12, other, 12, length / 2, 1),
                 at / 2 < length / 2 ? at / 2 : -1);
       EXPECT_EQ(CountAscii(other, 0, length), at);
+      const Ref wide = Utf16(std::u16string(chars).replace(at, 1, u"\u0161"));
+      EXPECT_EQ(CompareChars(wide, plain_wide), 0x100);
+      EXPECT_EQ(CompareBytesToChars(plain, wide), -0x100);
       EXPECT_EQ(FindByte(other, 0xe1, at / 2, length), at);
     }
   }
 }
 
-TEST_F(Routines, FindNoByteOutsideTheRange) {
+TEST_P(Routines, FindNoByteOutsideTheRange) {
   for (int length = 1; length < 20; ++length) {
     const Ref text = Text('x' + std::string(length, 'a') + 'x');
     EXPECT_EQ(FindByte(text, 'x', 1, length + 1), -1);
@@ -112,8 +189,8 @@ TEST_F(Routines, FindNoByteOutsideTheRange) {
   }
 }
 
-TEST_F(Routines, FindAndNarrowCharacters) {
-  for (int length = 1; length < 40; ++length) {
+TEST_P(Routines, FindAndNarrowCharacters) {
+  for (int length = 1; length < 170; length += 1 + length / 35 * 9) {
     for (int at = 0; at < length; ++at) {
       std::vector<uint16_t> chars(length, 0xe1);
       chars[at] = 0x100;
@@ -122,30 +199,41 @@ TEST_F(Routines, FindAndNarrowCharacters) {
       EXPECT_EQ(FindChar(wide, 0x10100, 0, length), -1);
       const Ref narrow = Text(std::string(length, '.'));
       EXPECT_EQ(NarrowAscii(wide, 0, narrow, 0, length), 0);
-      EXPECT_EQ(NarrowLatin1(wide, 0, narrow, 0, length), at);
-      EXPECT_EQ(WidenBytes(narrow, 0, wide, 0, length), 0);
+      EXPECT_EQ(NarrowLatin1(wide, 0, narrow, 0, length, CharsIn::kChars), at);
+      EXPECT_EQ(WidenBytes(narrow, 0, wide, 0, length, CharsIn::kChars), 0);
       std::fill(chars.begin() + at, chars.end(), '.');
       EXPECT_EQ(ContentOf<uint16_t>(wide), chars);
+      const Ref copy = Text(std::string(length + 1, '-'));
+      EXPECT_EQ(NarrowLatin1(wide, 0, copy, 0, length, CharsIn::kChars),
+                length);
+      chars.push_back('-');
+      EXPECT_EQ(ContentOf<uint8_t>(copy), Bytes(chars.begin(), chars.end()));
     }
   }
 }
 
-TEST_F(Routines, FindWordsAsStdStringDoes) {
+TEST_P(Routines, FindWordsAsStdStringDoes) {
   std::string text;
   for (const uint8_t byte : Random<uint8_t>(80)) text += "ab"[byte % 2];
   const Ref array = Text(text);
+  const Ref wide = Utf16(std::u16string(text.begin(), text.end()));
   for (int length = 1; length <= 20; ++length) {
     for (int start = 0; start + length <= 80; start += 3) {
       const std::string word = text.substr(start, length);
       for (const int from : {0, start, start + 1}) {
-        EXPECT_EQ(FindBytes(array, 80, Text(word), length, from),
-                  static_cast<int64_t>(text.find(word, from)));
+        const auto place = static_cast<int64_t>(text.find(word, from));
+        EXPECT_EQ(FindBytes(array, 80, Text(word), length, from), place);
+        EXPECT_EQ(FindBytesInChars(wide, 80, Text(word), length, from), place);
+        EXPECT_EQ(
+            FindChars(wide, 80, Utf16(std::u16string(word.begin(), word.end())),
+                      length, from),
+            place);
       }
     }
   }
 }
 
-TEST_F(Routines, HashEachTypeOfElement) {
+TEST_P(Routines, HashEachTypeOfElement) {
   CheckHash<uint8_t>(BasicType::kBoolean);
   CheckHash<int8_t>(BasicType::kByte);
   CheckHash<uint16_t>(BasicType::kChar);
@@ -153,22 +241,26 @@ TEST_F(Routines, HashEachTypeOfElement) {
   CheckHash<int32_t>(BasicType::kInt);
 }
 
-TEST_F(Routines, DeclineWhatWouldThrowOrTakeLong) {
+TEST_P(Routines, DeclineWhatWouldThrowOrTakeLong) {
   const Ref text = Text("abcd");
   EXPECT_EQ(EqualBytes(text, nullptr), kDeclined);
   EXPECT_EQ(CountAscii(text, 1, 4), kDeclined);
   EXPECT_EQ(CountAscii(text, -1, 1), kDeclined);
   EXPECT_EQ(CountAscii(text, INT32_MAX, 1), kDeclined);
-  EXPECT_EQ(WidenBytes(text, 0, Text("1234567"), 0, 4), kDeclined);
+  EXPECT_EQ(WidenBytes(text, 0, Text("1234567"), 0, 4, CharsIn::kBytes),
+            kDeclined);
   const Ref huge = Text('x' + std::string(kMaxBytes, 'a'));
   EXPECT_EQ(FindByte(huge, 'x', 0, huge.length()), 0);
   EXPECT_EQ(FindByte(huge, 'y', 0, huge.length()), kDeclined);
+  EXPECT_EQ(FindBytes(text, 5, text, 1, 0), kDeclined);
+  const Ref word = Text(std::string(999, 'a') + "ba");
+  EXPECT_EQ(FindBytes(huge, 9999, word, word.length(), 0), kDeclined);
   const Ref number = Array(Ints{1, 2});
   EXPECT_EQ(MultiplyNumbers(number, 1, number, 1, number), kDeclined);
   EXPECT_EQ(MultiplyNumbers(number, 2, number, 2, Array(Ints(3))), kDeclined);
 }
 
-TEST_F(Routines, CopyBytesThatOverlap) {
+TEST_P(Routines, CopyBytesThatOverlap) {
   const std::vector<uint8_t> bytes = Random<uint8_t>(24);
   for (size_t count = 0; count <= 20; ++count) {
     const Ref array = Array(bytes);
@@ -193,7 +285,7 @@ Ints Product(const Ints& x, const Ints& y) {
 }
 
 // A number of more than 512 ints is taken in pieces.
-TEST_F(Routines, MultiplyNumbersOfOddAndEvenLengths) {
+TEST_P(Routines, MultiplyNumbersOfOddAndEvenLengths) {
   for (const int m : {1, 2, 3, 8, 512, 513, 1025}) {
     for (const int n : {1, 2, 5, 512}) {
       for (const bool is_greatest : {false, true}) {
@@ -209,7 +301,7 @@ TEST_F(Routines, MultiplyNumbersOfOddAndEvenLengths) {
 
 // With the modulus 2^(32 * length) - 1, Montgomery's factor is 1, and the
 // answer is the sum of the product's halves with its carry brought around.
-TEST_F(Routines, MultiplyModulo) {
+TEST_P(Routines, MultiplyModulo) {
   for (const int length : {2, 4, 6, 64, 512}) {
     const Ints x = Random<uint32_t>(length);
     const Ints y = Random<uint32_t>(length);
@@ -232,13 +324,29 @@ TEST_F(Routines, MultiplyModulo) {
   }
 }
 
-TEST_F(Routines, TakeRemaindersAsFmodDoes) {
-  for (const double a : {5.5, -5.5, -0.0, 1e308, 5e-324}) {
-    for (const double b : {2.0, -0.3, 1e-310, HUGE_VAL}) {
+TEST_P(Routines, TakeRemaindersAsFmodDoes) {
+  for (const double a :
+       {5.5, -5.5, -6.0, -0.0, 4e18, 7e19, 1e-292, 1e308, 5e-324}) {
+    for (const double b : {2.0, -0.3, 3e-293, 3e307, 1e-310, HUGE_VAL}) {
       EXPECT_EQ(DoubleRemainder(a, b), std::fmod(a, b));
       EXPECT_EQ(std::signbit(DoubleRemainder(a, b)), std::signbit(a));
     }
     EXPECT_TRUE(std::isnan(DoubleRemainder(a, 0)));
+    EXPECT_TRUE(std::isnan(DoubleRemainder(HUGE_VAL, a)));
+    EXPECT_TRUE(std::isnan(DoubleRemainder(a, NAN)));
+  }
+}
+
+// Next to a multiple, the quotient's rounding can mislead.
+TEST_P(Routines, TakeRemaindersNextToMultiples) {
+  for (const uint64_t bits : Random<uint64_t>(20'000)) {
+    const auto b = std::bit_cast<double>(bits >> 2);
+    const double multiple =
+        b * static_cast<double>((bits * bits >> 32 >> bits % 32) + 1);
+    for (const double a :
+         {multiple, std::nextafter(multiple, 0), -1.3 * multiple}) {
+      ASSERT_EQ(DoubleRemainder(a, b), std::fmod(a, b)) << a << ' ' << b;
+    }
   }
 }
 
@@ -248,18 +356,117 @@ uint32_t CrcByBits(uint32_t crc, uint8_t byte, uint32_t polynomial) {
   return crc;
 }
 
-TEST_F(Routines, ChecksumAtEveryLength) {
-  const std::vector<uint8_t> bytes = Random<uint8_t>(300);
+TEST_P(Routines, ChecksumAtEveryLength) {
+  const std::vector<uint8_t> bytes = Random<uint8_t>(3300);
   const Ref array = Array(bytes);
   uint32_t zip = ~5U;
   uint32_t castagnoli = 5;
-  for (int count = 0; count < 299; ++count) {
+  uint32_t first = 65520, second = 65519;
+  for (int count = 0; count < 3299; ++count) {
     if (__builtin_cpu_supports("pclmul")) {
       EXPECT_EQ(Crc32(5, array, 1, count), ~zip);
     }
     EXPECT_EQ(Crc32c(5, array, 1, count + 1), castagnoli);
+    if (HasAvx2AndAes()) {
+      EXPECT_EQ(Adler32(65519U << 16 | 65520, array, 1, count),
+                second << 16 | first);
+    }
+    EXPECT_EQ(Crc32OfByte(~zip, bytes[count + 1]),
+              ~CrcByBits(zip, bytes[count + 1], 0xedb88320));
+    first = (first + bytes[count + 1]) % 65521;
+    second = (second + first) % 65521;
     zip = CrcByBits(zip, bytes[count + 1], 0xedb88320);
     castagnoli = CrcByBits(castagnoli, bytes[count + 1], 0x82f63b78);
+  }
+}
+
+TEST_P(Routines, MoveBits) {
+  for (const uint64_t mask : Random<uint64_t>(100)) {
+    const uint64_t bits = mask * 0x9e3779b97f4a7c15;
+    EXPECT_EQ(ExpandBits(CompressBits(bits, mask), mask), bits & mask);
+  }
+  EXPECT_EQ(CompressBits(0xcafebabe, 0xff00fff0), 0xcabab);
+}
+
+TEST_P(Routines, SortEachTypeOfElement) {
+  if (!extensions().has_avx2) GTEST_SKIP();
+  CheckSorting<int32_t>(jit::Cell::kInt);
+  CheckSorting<int64_t>(jit::Cell::kLong);
+  CheckSorting<float>(jit::Cell::kFloat);
+  CheckSorting<double>(jit::Cell::kDouble);
+}
+
+TEST_P(Routines, DigestAlikeOnEveryProcessor) {
+  const Ref message = Array(Random<uint8_t>(385));
+  const std::vector<uint64_t> start = Random<uint64_t>(25);
+  const auto digest = [&] {
+    const Ref state = Array(start);
+    EXPECT_EQ(Sha512(state, message, 1, 257), 385);
+    EXPECT_EQ(Keccak(state), 0);
+    return ContentOf<uint64_t>(state);
+  };
+  const std::vector<uint64_t> here = digest();
+  extensions() =
+      GetParam() == Processor::kOldest ? DetectExtensions() : Extensions{};
+  EXPECT_EQ(digest(), here);
+}
+
+// Any round keys will do. The counter's low half overflows on the way.
+TEST_P(Routines, CryptInBulkAsByBlocks) {
+  if (!HasAvx2AndAes()) GTEST_SKIP();
+  for (int size = 0; size < 40 * 16; size += 16) {
+    const Ref keys = Array(Random<uint32_t>(44 + size % 3 * 8));
+    const Bytes text = Random<uint8_t>(size);
+    const Ref in = Array(text);
+    const Ref out = Array(text);
+    const Ref expected = Array(text);
+    for (int at = 0; at < size; at += 16) {
+      DecryptAes(keys, in, at, expected, at);
+    }
+    EXPECT_EQ(DecryptEcb(keys, in, 0, size, out, 0), size);
+    EXPECT_EQ(ContentOf<uint8_t>(out), ContentOf<uint8_t>(expected));
+
+    Bytes counter(16, 0xff);
+    counter[3] = 7;
+    counter[15] = 0xec;
+    Bytes wanted = ContentOf<uint8_t>(expected);
+    for (int at = 0; at < size; ++at) {
+      wanted[at] ^= at < 16 ? counter[at] : text[at - 16];
+    }
+    DecryptCbc(keys, Array(counter), in, 0, size, out, Extra(0));
+    EXPECT_EQ(ContentOf<uint8_t>(out), wanted);
+
+    const Ref next = Array(counter);
+    const Ref pad = Array(counter);
+    const int first = size / 7;
+    const auto used = static_cast<int32_t>(CryptCtr(
+        keys, next, pad, in, 0, out, Extra(0), Extra(first), Extra(16)));
+    CryptCtr(keys, next, pad, in, first, out, Extra(first), Extra(size - first),
+             Extra(used));
+    for (int at = 0; at < size; at += 16) {
+      EncryptAes(keys, Array(counter), 0, expected, at);
+      for (int i = 15; ++counter[i] == 0;) --i;
+    }
+    wanted = ContentOf<uint8_t>(expected);
+    for (int at = 0; at < size; ++at) wanted[at] ^= text[at];
+    EXPECT_EQ(ContentOf<uint8_t>(out), wanted);
+    EXPECT_EQ(ContentOf<uint8_t>(next), counter);
+  }
+}
+
+TEST_P(Routines, HashInBulkAsByBlocks) {
+  if (!__builtin_cpu_supports("pclmul")) GTEST_SKIP();
+  const Ref text = Array(Random<uint8_t>(640));
+  std::vector<uint64_t> key = Random<uint64_t>(2);
+  key.resize(18);
+  const Ref table = Array(key);
+  const std::vector<uint64_t> start = Random<uint64_t>(2);
+  const Ref by_blocks = Array(start);
+  for (int blocks = 1; blocks <= 40; ++blocks) {
+    ASSERT_EQ(Ghash(text, 16 * (blocks - 1), 1, by_blocks, table), 0);
+    const Ref in_bulk = Array(start);
+    Ghash(text, 0, blocks, in_bulk, table);
+    EXPECT_EQ(ContentOf<uint64_t>(in_bulk), ContentOf<uint64_t>(by_blocks));
   }
 }
 

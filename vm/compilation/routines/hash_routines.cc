@@ -1,0 +1,144 @@
+// The hash code of strings and arrays: the elements are the digits of a number
+// in base 31.
+
+#include <immintrin.h>
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+#include "classfile/descriptor.h"
+#include "vm/compilation/routines/access.h"
+#include "vm/compilation/routines/extensions.h"
+#include "vm/compilation/routines/routines.h"
+#include "vm/memory/ref.h"
+
+namespace tenon::vm::compiler::routines {
+namespace {
+
+constexpr int kSums = 32;
+constexpr auto kPowers = [] {
+  std::array<uint32_t, kSums + 1> powers = {1};
+  for (int i = 1; i <= kSums; ++i) powers[i] = powers[i - 1] * 31;
+  return powers;
+}();
+
+using FourSums = uint32_t __attribute__((vector_size(16)));
+
+// The hash of each four bytes.
+template <typename Byte>
+FourSums HashFours(__m128i bytes) {
+  const __m128i for_bytes = _mm_set1_epi16(1 << 8 | 31);
+  const __m128i pairs = Byte(-1) < 0 ? _mm_maddubs_epi16(for_bytes, bytes)
+                                     : _mm_maddubs_epi16(bytes, for_bytes);
+  return _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 31 * 31));
+}
+
+template <typename Byte>
+uint32_t HashEight(uint64_t bytes) {
+  const FourSums fours =
+      HashFours<Byte>(_mm_cvtsi64_si128(static_cast<int64_t>(bytes)));
+  return fours[0] * kPowers[4] + fours[1];
+}
+
+// What does not make eight comes first, as the end of a word whose beginning is
+// in the array's header at the worst, and is cleared.
+template <typename Byte>
+int64_t HashBytes(Ref array, int32_t index, int32_t count, uint32_t hash) {
+  if (count <= 0 || count > kMaxBytes) return count == 0 ? hash : kDeclined;
+  const Byte* at = ElementsOf<Byte>(array) + index;
+  const Byte* end = at + count;
+  const int cleared = -count & 7;
+  at += 8 - cleared;
+  hash = hash * kPowers[8 - cleared] +
+         HashEight<Byte>(Load<uint64_t>(at - 8) & ~uint64_t{0} << 8 * cleared);
+#pragma clang loop unroll(disable)
+  for (; (end - at) % 32 != 0; at += 8) {
+    hash = hash * kPowers[8] + HashEight<Byte>(Load<uint64_t>(at));
+  }
+  if (at == end) return hash;
+  FourSums first = {};
+  FourSums second = {0, 0, 0, hash};
+  for (; at != end; at += 32) {
+    first = first * kPowers[32] + HashFours<Byte>(Load(at));
+    second = second * kPowers[32] + HashFours<Byte>(Load(at + 16));
+  }
+  const FourSums sums = (first * kPowers[16] + second) *
+                        FourSums{kPowers[12], kPowers[8], kPowers[4], 1};
+  return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+// Each sum takes every 32nd element, so they do not wait for one another, and
+// the compiler keeps them in vectors.
+template <typename T>
+[[gnu::always_inline]] inline uint32_t HashRows(const T* at, int32_t rows,
+                                                uint32_t hash) {
+  using Sums = uint32_t __attribute__((vector_size(kSums * sizeof(uint32_t))));
+  using Row = T __attribute__((vector_size(kSums * sizeof(T))));
+  Sums sums = {};
+  sums[kSums - 1] = hash;
+  for (; rows > 0; --rows, at += kSums) {
+    Row row;
+    std::memcpy(&row, at, sizeof(row));
+    sums = sums * kPowers[kSums] + __builtin_convertvector(row, Sums);
+  }
+  Sums weights;
+#pragma clang loop unroll(full)
+  for (int i = 0; i < kSums; ++i) weights[i] = kPowers[kSums - 1 - i];
+  return __builtin_reduce_add(sums * weights);
+}
+
+template <typename T>
+[[gnu::target("avx2")]] uint32_t HashRowsWithAvx2(const T* at, int32_t rows,
+                                                  uint32_t hash) {
+  return HashRows(at, rows, hash);
+}
+
+template <typename T>
+[[gnu::noinline]] int64_t Hash(Ref array, int32_t index, int32_t count,
+                               uint32_t hash) {
+  if (static_cast<uint32_t>(count) > kMaxBytes / sizeof(T)) return kDeclined;
+  const T* at = ElementsOf<T>(array) + index;
+  if (const int32_t rows = count / kSums; rows > 0) {
+    hash = extensions().has_avx2 ? HashRowsWithAvx2(at, rows, hash)
+                                 : HashRows(at, rows, hash);
+    at += int64_t{rows} * kSums;
+    count %= kSums;
+  }
+  const auto term = [&](int i, int power) {
+    return static_cast<uint32_t>(int32_t{at[i]}) * kPowers[power];
+  };
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; count >= 4; count -= 4, at += 4) {
+    hash =
+        hash * kPowers[4] + (term(0, 3) + term(1, 2) + term(2, 1) + term(3, 0));
+  }
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; count > 0; --count, ++at) hash = hash * kPowers[1] + term(0, 0);
+  return hash;
+}
+
+}  // namespace
+
+int64_t HashElements(Ref array, int32_t index, int32_t count, int32_t hash,
+                     int32_t type) {
+  using classfile::BasicType;
+  // This one stands for unsigned bytes, which is what most strings are.
+  if (type == static_cast<int32_t>(BasicType::kBoolean)) [[likely]] {
+    return HashBytes<uint8_t>(array, index, count, hash);
+  }
+  switch (static_cast<BasicType>(type)) {
+    case BasicType::kByte:
+      return HashBytes<int8_t>(array, index, count, hash);
+    case BasicType::kChar:
+      return Hash<uint16_t>(array, index, count, hash);
+    case BasicType::kShort:
+      return Hash<int16_t>(array, index, count, hash);
+    case BasicType::kInt:
+      return Hash<int32_t>(array, index, count, hash);
+    default:
+      return kDeclined;
+  }
+}
+
+}  // namespace tenon::vm::compiler::routines
