@@ -12,6 +12,7 @@ cc_binary(
     name = "libjnitest.so",
     testonly = True,
     srcs = [
+        "hot_calls.cc",
         "leniencies.cc",
         "moving_handles.cc",
         "native_methods.cc",

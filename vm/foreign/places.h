@@ -31,8 +31,6 @@ Place PlaceOfArgument(Ref storage);
 // Whether each register of a result is a vector register, from a VMStorage[].
 // Of each kind, the result takes the first and then the second.
 std::vector<bool> KindsOfResult(Ref storages);
-// What such a register takes in a result buffer.
-inline size_t SizeInBuffer(bool is_vector) { return is_vector ? 16 : 8; }
 
 // Of a MethodType. Empty if it throws.
 std::string DescriptorOf(Thread& thread, Handle method_type);

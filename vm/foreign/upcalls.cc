@@ -13,6 +13,7 @@
 #include "vm/foreign/places.h"
 #include "vm/foreign/trampolines.h"
 #include "vm/jni/c_call.h"
+#include "vm/jni/call_stubs.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/java_vm.h"
 #include "vm/objects/known.h"
@@ -99,7 +100,7 @@ void Run(const Upcall& upcall, Registers& registers, const uint64_t* stack) {
               sizeof(uint64_t));
   std::memcpy(&registers.results[is_vector[1] ? 1 : 0]
                                 [is_vector[0] == is_vector[1] ? 1 : 0],
-              &buffer[SizeInBuffer(is_vector[0])], sizeof(uint64_t));
+              &buffer[jni::SizeInBuffer(is_vector[0])], sizeof(uint64_t));
 }
 
 void Destroy(const Upcall* upcall) {

@@ -11,7 +11,10 @@ cc_library(
     deps = [
         "//base",
         "//classfile",
+        "//heap:layout",
+        "//jit:abi",
         "//third_party:jni",
+        "//third_party:xbyak",
         "//vm/classes",
         "//vm/core",
         "//vm/locks",
@@ -36,6 +39,7 @@ cc_test(
         "//third_party:gtest_main",
         "//third_party:jni",
         "//vm/classes",
+        "//vm/core",
         "//vm/objects",
         "//vm/settings",
         "//vm/testing",

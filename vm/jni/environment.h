@@ -9,6 +9,7 @@
 
 #include "base/float_mode.h"
 #include "vm/core/handle.h"
+#include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
 #include "vm/jni/references.h"
 #include "vm/objects/objects.h"
@@ -48,7 +49,7 @@ struct Environment final : ThreadExtension, JNIEnv {
 class RunningScope {
  public:
   explicit RunningScope(Thread& thread) : thread_(thread) {
-    thread_.BecomeRunning();
+    ReturnFromC(thread_);
   }
   explicit RunningScope(JNIEnv* env)
       : RunningScope(Environment::Of(env).thread) {}

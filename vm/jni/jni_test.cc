@@ -6,7 +6,11 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "vm/classes/class_builder.h"
 #include "vm/classes/initialization.h"
+#include "vm/core/safepoints.h"
+#include "vm/core/stubs.h"
+#include "vm/jni/call_stubs.h"
 #include "vm/jni/native_call.h"
 #include "vm/jni/native_prefixes.h"
 #include "vm/jni/references.h"
@@ -121,6 +125,63 @@ TEST(NativeCall, ANarrowResultIgnoresTheRestOfItsRegister) {
   EXPECT_EQ(result_as("()B"), -0x7e);
   EXPECT_EQ(result_as("()C"), 0x8082);
   EXPECT_EQ(result_as("()S"), -0x7f7e);
+}
+
+bool HasStub(const Method* method) {
+  return method->entry_offset != EntryOffsetOf(tenon_native_entry);
+}
+
+// Returns the last result.
+int32_t CallUntilItHasStub(Method* method, int32_t argument) {
+  for (uint32_t i = 0; i <= Heat::kCallsBeforeFencedStub && !HasStub(method);
+       ++i) {
+    Call<int32_t>(MainThread(), method, argument);
+  }
+  EXPECT_TRUE(HasStub(method));
+  return Call<int32_t>(MainThread(), method, argument);
+}
+
+jint Negate(JNIEnv* /*env*/, jclass /*holder*/, jint value) { return -value; }
+
+TEST(CallStubs, HotMethodsOfOneShapeShareAStub) {
+  Method* first = Bind("(I)I", Negate);
+  Method* second =
+      Bind("(S)I", +[](JNIEnv*, jclass, jshort value) { return value + 1; });
+  EXPECT_EQ(CallUntilItHasStub(first, 3), -3);
+  EXPECT_EQ(Call<int32_t>(MainThread(), second, 3), 4);
+  EXPECT_FALSE(HasStub(second));
+  EXPECT_EQ(CallUntilItHasStub(second, 3), 4);
+  EXPECT_EQ(first->entry_offset, second->entry_offset);
+}
+
+TEST(CallStubs, OneIsLostByUnbindingOrRedefiningAndComesBack) {
+  Method* method = Bind("(I)I", Negate);
+  CallUntilItHasStub(method, 0);
+  SetJniFunction(method, nullptr);
+  Call<int32_t>(MainThread(), method, 0);
+  EXPECT_TRUE(TakeThrown().starts_with("UnsatisfiedLinkError"));
+  SetJniFunction(method, reinterpret_cast<void*>(Negate));
+  EXPECT_EQ(CallUntilItHasStub(method, 5), -5);
+  SetBody(*method, *method->holder->file, *method->info);
+  EXPECT_FALSE(HasStub(method));
+  EXPECT_EQ(CallUntilItHasStub(method, 6), -6);
+}
+
+TEST(CallStubs, ArgumentsMayChangePlacesAndTheReturnMayFence) {
+  Method* method = Bind(
+      "(IIII)I", +[](JNIEnv*, jclass, jint a, jint b, jint c, jint d) {
+        return a * 1000 + b * 100 + c * 10 + d;
+      });
+  const CallShape shape = {4,
+                           BasicType::kInt,
+                           {{2, {3}}, {3, {2}}, {4, {0}}, {5, {1}}},
+                           CallShape::Jni{true, false}};
+  EXPECT_EQ(Call<int32_t>(MainThread(), method, 1, 2, 3, 4), 1234);
+  const bool was_fence_free = internal::alerters_fence_all.exchange(false);
+  const Address stub = StubFor(shape);
+  if (was_fence_free) internal::alerters_fence_all = true;
+  OfferEntry(*method, stub);
+  EXPECT_EQ(Call<int32_t>(MainThread(), method, 1, 2, 3, 4), 4312);
 }
 
 TEST(NativePrefixes, LeadFromAWrapperToItsNativeAndBack) {

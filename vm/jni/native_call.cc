@@ -3,11 +3,16 @@
 #include <array>
 #include <atomic>
 #include <span>
+#include <vector>
 
 #include "base/float_mode.h"
+#include "base/mutex.h"
+#include "vm/classes/class_builder.h"
 #include "vm/core/class_group.h"
 #include "vm/core/safepoints.h"
+#include "vm/core/stubs.h"
 #include "vm/jni/c_call.h"
+#include "vm/jni/call_stubs.h"
 #include "vm/jni/environment.h"
 #include "vm/locks/monitors.h"
 #include "vm/settings/host.h"
@@ -15,45 +20,64 @@
 namespace tenon::vm::jni {
 namespace {
 
-constexpr size_t kEnvironmentWord = 0;
-constexpr size_t kReceiverWord = 1;
-
-// A word that the function does not take is filled from slot 0, which is in the
-// frame whether or not the method has arguments.
-struct Source {
-  uint8_t slot = 0;
-  bool is_reference = false;
-};
+constexpr uint16_t kEnvironmentWord = 0;
+constexpr uint16_t kReceiverWord = 1;
 
 // A method has one, however often it is bound.
-struct Plan {
-  std::atomic<void*> function;
-  jobject receiver;  // The class of a static method, or null.
+struct Plan : JniTarget {
   BasicType result_type;
-  const Source* sources;  // By word.
+  // By word. One that the function does not take is filled from slot 0, which
+  // is in the frame whether or not the method has arguments.
+  const Source* sources;
+  Heat heat = {};
 };
 
-// Returns the number of words.
-size_t AssignWords(const Method* method, std::span<Source> sources) {
+// Keeps a stub from being installed in a method that is being unbound.
+constinit Mutex entry_mutex;
+
+// Those of the parameters.
+std::vector<CallShape::Move> MovesOf(const Method* method) {
+  std::vector<CallShape::Move> moves;
   uint8_t slot = method->is_static() ? 0 : 1;
-  size_t next_integer = kReceiverWord + 1;
-  size_t next_vector = kFirstVectorWord;
-  size_t next_on_stack = kFirstStackWord;
-  size_t count = 0;
+  uint16_t next_integer = kReceiverWord + 1;
+  uint16_t next_vector = kFirstVectorWord;
+  uint16_t next_on_stack = kFirstStackWord;
   for (const std::string_view parameter :
        classfile::Parameters(method->descriptor->view())) {
     const BasicType type = classfile::TypeOf(parameter);
-    size_t* next = &next_on_stack;
+    uint16_t* next = &next_on_stack;
     if (type == BasicType::kFloat || type == BasicType::kDouble) {
       if (next_vector < kFirstStackWord) next = &next_vector;
     } else if (next_integer < kFirstVectorWord) {
       next = &next_integer;
     }
-    sources[(*next)++] = {slot, type == BasicType::kReference};
-    count = std::max(count, *next);
+    moves.push_back(
+        {(*next)++,
+         {slot, type == BasicType::kReference ? Source::Kind::kHandle
+                                              : Source::Kind::kBits}});
     slot += classfile::SlotCount(type);
   }
-  return count;
+  return moves;
+}
+
+// That class runs JNI_OnLoad and JNI_OnUnload.
+bool MustResetFloatMode(const Method* method) {
+  return host_options().restore_float_mode ||
+         method->holder->name->view() == "jdk/internal/loader/NativeLibraries";
+}
+
+TENON_RARELY_CALLED void GiveStub(Method* method, Plan& plan) {
+  if (MustResetFloatMode(method)) return;
+  const CallShape shape = {
+      method->argument_slots, plan.result_type, MovesOf(method),
+      CallShape::Jni{method->is_static(),
+                     method->Is(classfile::kAccSynchronized)}};
+  const Address stub = StubFor(shape);
+  if (stub.is_null()) return;
+  const MutexLock lock(entry_mutex);
+  if (method->native_function != nullptr) OfferEntry(*method, stub);
+  // Redefining the class takes the stub away.
+  plan.heat.Restart();
 }
 
 // C leaves the bits above a narrow result unspecified.
@@ -81,8 +105,9 @@ size_t AssignWords(const Method* method, std::span<Source> sources) {
 // A reference argument needs no copy: its slot serves as the local reference.
 template <size_t size, bool has_references>
 Slot CallUnlocked(Thread& thread, Method* method, Slot* arguments) {
-  const Plan& plan =
+  Plan& plan =
       *static_cast<Plan*>(method->native_data.load(std::memory_order_acquire));
+  if (plan.heat.Rise(/*may_fence=*/true)) GiveStub(method, plan);
   Environment& environment = Environment::Of(thread);
   const LocalReferences::Mark mark = environment.locals.Enter();
 
@@ -95,7 +120,8 @@ Slot CallUnlocked(Thread& thread, Method* method, Slot* arguments) {
   for (size_t i = kReceiverWord + 1; i < size; ++i) {
     Slot& slot = arguments[plan.sources[i].slot];
     words[i] = slot.As<uint64_t>();
-    if (has_references && plan.sources[i].is_reference && slot.As<Ref>()) {
+    if (has_references && plan.sources[i].kind == Source::Kind::kHandle &&
+        slot.As<Ref>()) {
       words[i] = reinterpret_cast<uintptr_t>(slot.reference());
     }
   }
@@ -127,36 +153,38 @@ Slot CallAndResetFloatMode(Thread& thread, Method* method, Slot* arguments) {
   return result;
 }
 
-// That class runs JNI_OnLoad and JNI_OnUnload.
-bool MustResetFloatMode(const Method* method) {
-  return host_options().restore_float_mode ||
-         method->holder->name->view() == "jdk/internal/loader/NativeLibraries";
-}
-
 }  // namespace
 
 // A call that has read the old caller still finds a plan that suits it.
 void SetJniFunction(Method* method, void* function) {
   if (function == nullptr) {
+    const MutexLock lock(entry_mutex);
     method->native_function.store(nullptr, std::memory_order_release);
+    if (method->native_data != nullptr) {
+      method->entry_offset = EntryOffsetOf(tenon_native_entry);
+    }
     return;
   }
   std::array<Source, kMostWords> sources;
-  const size_t words = AssignWords(method, sources);
-  const bool has_references =
-      std::ranges::any_of(sources, &Source::is_reference);
+  size_t words = 0;
+  bool has_references = false;
+  for (const auto [word, source] : MovesOf(method)) {
+    sources[word] = source;
+    words = std::max<size_t>(words, word + 1);
+    has_references |= source.kind == Source::Kind::kHandle;
+  }
   const NativeFunction caller = WithCallSize(words, [&](auto size) {
     if (void* plan = method->native_data.load(std::memory_order_acquire)) {
       static_cast<Plan*>(plan)->function = function;
     } else {
       Arena& arena = method->holder->group->arena;
       method->native_data.store(
-          arena.New<Plan>(function,
-                          method->is_static()
-                              ? BorrowRoot(method->holder->mirror)
-                              : nullptr,
-                          method->info->result_type,
-                          arena.Copy(std::span(sources.data(), size)).data()),
+          new (arena.Allocate(Bytes(sizeof(Plan))))
+              Plan{{function, method->is_static()
+                                  ? BorrowRoot(method->holder->mirror)
+                                  : nullptr},
+                   method->info->result_type,
+                   arena.Copy(std::span(sources.data(), size)).data()},
           std::memory_order_release);
     }
     const bool is_locked = method->Is(classfile::kAccSynchronized);

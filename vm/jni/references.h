@@ -75,10 +75,10 @@ class LocalReferences {
   // with which it began.
   struct Mark {
     uint32_t references = 0;
-    uint32_t first_reference = 0;  // The newest frame's.
-    uint32_t holes = 0;
-    uint32_t pushed_frames : 31 = 0;
+    uint32_t first_reference : 31 = 0;  // The newest frame's.
     bool is_pushed : 1 = false;  // The newest frame is not a native method's.
+    uint32_t holes = 0;
+    uint32_t pushed_frames = 0;
   };
 
   jobject Add(Ref object) {
@@ -103,6 +103,8 @@ class LocalReferences {
     return mark;
   }
   void Leave(Mark mark) { now_ = mark; }
+  // A stub does both in place.
+  const Mark& now() const { return now_; }
 
   // PushLocalFrame and PopLocalFrame.
   void PushFrame();
