@@ -4,6 +4,7 @@
 #ifndef TENON_VM_COMPILER_COMPILER_H_
 #define TENON_VM_COMPILER_COMPILER_H_
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -87,13 +88,20 @@ int64_t Decline();
 std::optional<Continuation> Unwind(Thread& thread, const Frame& frame);
 
 // A frame that is frozen in the heap must hold its code's *token*, an object
-// that keeps the code and its classes. This is VisitFrameRoots, and returns the
-// token, or null if the code has none just now.
-Ref VisitFrameToFreeze(const Frame& frame, RootVisitor visit);
-// Makes one if need be. Returns null if it throws.
+// that keeps the code and its classes.
+struct CodeOfFrame {
+  const Root* token;  // Weak, and null if the code has none just now.
+  // If it is set as the frame thaws, OnFrameThawed must be called.
+  const std::atomic<bool>* is_suspect;
+  // Whether this, and the places of its roots, are those of every frame with
+  // the same pc. If there is a token, they stay so until `lost_tokens` changes.
+  bool goes_with_pc;
+};
+CodeOfFrame DescribeCode(const Frame& frame);
+inline constinit std::atomic<uint32_t> lost_tokens = 0;
+// Makes a token if need be. Returns null if it throws.
 Ref EnsureToken(Thread& thread, const Frame& frame);
-// The frames above the newest entry frame have been frozen until now.
-void OnFramesThawed(Thread& thread);
+void OnFrameThawed(const Frame& frame);
 
 // The objects that code loads from its data table, with no barrier. It skips
 // the `first` ones, and returns how many there are; new code's come last.

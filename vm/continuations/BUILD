@@ -8,7 +8,7 @@ cc_library(
     visibility = ["//vm:__subpackages__"],
     deps = [
         "//base",
-        "//third_party:abseil",
+        "//vm/classes",
         "//vm/compiler",
         "//vm/core",
         "//vm/locks",
@@ -18,4 +18,20 @@ cc_library(
         "//vm/stacks",
     ],
     alwayslink = True,
+)
+
+cc_test(
+    name = "continuations_test",
+    size = "small",
+    srcs = ["continuations_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":continuations",
+        "//third_party:gtest_main",
+        "//vm/classes",
+        "//vm/locks",
+        "//vm/objects",
+        "//vm/stacks",
+        "//vm/testing",
+    ],
 )

@@ -1,12 +1,14 @@
 #include "vm/continuations/freezer.h"
 
-#include <cstring>
+#include <cstddef>
 #include <span>
 #include <vector>
 
 #include "vm/compiler/compiler.h"
+#include "vm/continuations/carrier.h"
 #include "vm/core/class_group.h"
 #include "vm/core/method_code.h"
+#include "vm/core/stubs.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 #include "vm/stacks/thread_roots.h"
@@ -29,6 +31,41 @@ Pinning PinningWithoutFrames(const Thread& thread, const Mount& mount) {
   return Pinning::kNone;
 }
 
+// Frames are walked from the newest, so the lists are filled backwards.
+struct Listing {
+  void Add(const Ref* root) { Put(*root, OffsetOf(Address(root))); }
+  void Keep(Ref object, Address fp) {
+    Put(object, FrozenStack::Batch::KeptFor(OffsetOf(fp)));
+  }
+
+  uint32_t OffsetOf(Address place) const {
+    return static_cast<uint32_t>((place - top).count());
+  }
+  void Put(Ref object, uint32_t offset) {
+    if (!object) return;
+    --first;
+    room.objects[first] = object;
+    room.offsets[first] = offset;
+  }
+
+  Address top;
+  Carrier::Room room;
+  ptrdiff_t first = 0;
+};
+
+// Returns the new `first`. A copy leaves the caller's listing in registers.
+[[gnu::noinline]] ptrdiff_t ListWithoutMap(Thread& thread, Frame frame,
+                                           Listing listing) {
+  VisitRootsInFrame(thread, frame, [&](Ref* root) { listing.Add(root); });
+  if (frame.kind() == Frame::Kind::kInterpreted) {
+    const ClassGroup& group = *frame.code()->method->holder->group;
+    if (group.is_unloadable) {
+      listing.Keep(group.anchor.load()->Get(), frame.fp());
+    }
+  }
+  return listing.first;
+}
+
 // The tokens of the compiled frames, in an array. Returns null if it throws.
 Ref EnsureTokens(Thread& thread) {
   std::vector<Frame> compiled;
@@ -46,15 +83,27 @@ Ref EnsureTokens(Thread& thread) {
   return thread.has_exception() ? nullptr : *tokens;
 }
 
+// Whether MakeRoom will find all in the thread's buffer, and so reach no
+// safepoint.
+bool IsAtHand(const Thread& thread, FrozenStack::Room room) {
+  constexpr size_t kLargest = 4096;
+  const size_t size = chunk_class.IfLoaded()->shape.size +
+                      (size_t{2} * ArrayBaseOffset(sizeof(uint64_t))) +
+                      room.words * sizeof(uint64_t) +
+                      room.references * sizeof(HeapSlot);
+  return size <= kLargest && thread.mutator.top + size <= thread.mutator.end;
+}
+
 // It may throw.
-void MakeRoom(Thread& thread, Handle continuation, FrozenStack::Room room) {
+void MakeRoom(Thread& thread, Handle continuation, FrozenStack& stack,
+              FrozenStack::Room room) {
   const Local words(thread, NewArray(thread, BasicType::kLong, room.words));
   if (!words) return;
   const Local references(
       thread, NewArrayOf(thread, known::object.IfLoaded(), room.references));
   if (!references) return;
   const Ref chunk = NewInstance(thread, chunk_class.IfLoaded());
-  if (chunk) FrozenStack::Move(*continuation, chunk, *words, *references);
+  if (chunk) stack.Move(*continuation, chunk, *words, *references);
 }
 
 }  // namespace
@@ -73,72 +122,93 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
 }
 
 Frame Freezer::ListReferences() {
-  const auto offset_of = [this](Address address) {
-    return static_cast<uint32_t>((address - thread_.exit_frame).count());
-  };
-  // A Reference is built in place: copying one that was just written stalls.
-  const auto add = [&](Ref* root) {
-    if (*root) references_.emplace_back(*root, offset_of(Address(root)));
-  };
-  const auto keep = [&](Ref object, const Frame& frame) {
-    references_.emplace_back(
-        object, FrozenStack::Batch::Reference::KeptFor(offset_of(frame.fp())));
-  };
-  references_.clear();
+  Carrier& carrier = Carrier::Current();
+  const Address top = thread_.exit_frame;
+  // A frame's link takes more words than the frame needs objects kept.
+  Listing listing = {
+      top, carrier.RoomToList((mount_.fp - top) / Bytes(sizeof(Slot)))};
+  // Of adjacent frames with the same code, the oldest is the last to thaw, so
+  // it holds the token for all.
+  const Root* due_token = nullptr;
   has_all_tokens_ = true;
-  for (Frame frame = Frame::Top(thread_);;
-       frame = Frame::CallerOf(frame.fp())) {
-    const Frame::Kind kind = frame.kind();
-    if (kind == Frame::Kind::kEntry) return frame;
-    if (kind == Frame::Kind::kCompiled) {
-      const Ref token = compiler::VisitFrameToFreeze(frame, add);
-      has_all_tokens_ &= static_cast<bool>(token);
-      keep(token, frame);
-      continue;
+  uint32_t* link = listing.room.links;
+  Frame frame = Frame::CallerOf(top);
+  for (;; frame = Frame::CallerOf(frame.fp())) {
+    const StackMap* map = carrier.MapOf(thread_, frame);
+    const Root* token = map != nullptr ? map->token : nullptr;
+    if (token != due_token) {
+      if (due_token != nullptr) {
+        const Ref object = due_token->GetWeak();
+        if (!object) has_all_tokens_ = false;
+        listing.Keep(object, frame.sp() - FrozenStack::kLinkSize);
+      }
+      due_token = token;
     }
-    VisitRootsInFrame(thread_, frame, add);
-    if (kind == Frame::Kind::kInterpreted) {
-      const ClassGroup& group = *frame.code()->method->holder->group;
-      if (group.is_unloadable) keep(group.anchor.load()->Get(), frame);
+    if (map != nullptr) [[likely]] {
+#pragma clang loop unroll(disable)
+      for (const int32_t offset : carrier.RootsOf(*map)) {
+        listing.Add(&frame.At<Ref>(offset));
+      }
+    } else if (frame.kind() == Frame::Kind::kEntry) {
+      break;
+    } else {
+      listing.first = ListWithoutMap(thread_, frame, listing);
     }
+    *link++ = listing.OffsetOf(frame.fp());
   }
-}
-
-FrozenStack::Batch Freezer::batch() const {
-  return {thread_.exit_frame, size_, references_, LocksOf(thread_, mount_)};
+  batch_.top = top;
+  batch_.size = frame.sp() - FrozenStack::kLinkSize - top;
+  batch_.objects = {listing.room.objects + listing.first, listing.room.objects};
+  batch_.offsets = listing.room.offsets + listing.first;
+  batch_.links = {listing.room.links, link};
+  batch_.locks = LocksOf(thread_, mount_);
+  return frame;
 }
 
 Pinning Freezer::Prepare() {
   const Pinning pinning = PinningWithoutFrames(thread_, mount_);
   if (pinning != Pinning::kNone) return pinning;
+  const std::optional<Pinning> verdict = Examine();
+  return verdict ? *verdict : PrepareHeap();
+}
+
+[[gnu::always_inline]] inline std::optional<Pinning> Freezer::Examine() {
+  stack_.View(*mount_.continuation);
+  const Frame entry = ListReferences();
+  // Endless recursion must overflow the stack, and not fill the heap.
+  if (Frame::CallerOf(entry.At<Address>(Frame::kOuterExitOffset)).fp() !=
+          mount_.fp ||
+      stack_.size() > thread_.stack_high - thread_.overflow_limit) {
+    return Pinning::kNative;
+  }
+  if (has_all_tokens_ && stack_.HasRoomFor(batch_)) return Pinning::kNone;
+  return std::nullopt;
+}
+
+Pinning Freezer::PrepareHeap() {
   // A collection may clear a token that nothing holds yet.
   for (Local tokens(thread_);;) {
-    const Frame entry = ListReferences();
-    size_ = entry.sp() - FrozenStack::kLinkSize - thread_.exit_frame;
-    stack_ = FrozenStack(*mount_.continuation);
-    // Endless recursion must overflow the stack, and not fill the heap.
-    if (entry.Caller().fp() != mount_.fp ||
-        stack_.size() > thread_.stack_high - thread_.overflow_limit) {
-      return Pinning::kNative;
-    }
-    if (!has_all_tokens_) {
-      tokens = EnsureTokens(thread_);
-    } else if (stack_.HasRoomFor(batch())) {
-      return Pinning::kNone;
+    if (has_all_tokens_) {
+      const FrozenStack::Room room = stack_.RoomFor(batch_);
+      const bool will_lists_last = IsAtHand(thread_, room);
+      MakeRoom(thread_, mount_.continuation, stack_, room);
+      if (will_lists_last) return Pinning::kNone;
     } else {
-      MakeRoom(thread_, mount_.continuation, stack_.RoomFor(batch()));
+      tokens = EnsureTokens(thread_);
     }
     if (thread_.has_exception()) return Pinning::kException;
+    if (const std::optional<Pinning> verdict = Examine()) return *verdict;
   }
 }
 
 void Freezer::Unmount(UnmountedWaiter* waiter) {
-  stack_.Push(batch(), Address(waiter));
-  thread_.locks.top = LocksOf(thread_, mount_).data();
+  stack_.Push(batch_, Address(waiter));
+  thread_.locks.top -= batch_.locks.size();
   mount_.has_left = true;
   // The exit frame takes the oldest frame's place, as the entry frame's callee.
-  std::memcpy(thread_.exit_frame.As(), (thread_.exit_frame + size_).As(),
-              FrozenStack::kLinkSize.count());
+  auto* link = batch_.top.As<Address>();
+  link[0] = *(batch_.top + batch_.size).As<Address>();
+  link[1] = Address(tenon_entry_return);
 }
 
 }  // namespace tenon::vm::continuations

@@ -4,8 +4,8 @@
 #define TENON_VM_CONTINUATIONS_FREEZER_H_
 
 #include <cstdint>
+#include <optional>
 
-#include "absl/container/inlined_vector.h"
 #include "base/units.h"
 #include "vm/core/frame.h"
 #include "vm/core/mount.h"
@@ -41,15 +41,16 @@ class Freezer {
   void Unmount(UnmountedWaiter* waiter);
 
  private:
+  // Nothing, if a token or the room for the frames has yet to be made.
+  std::optional<Pinning> Examine();
+  [[gnu::noinline]] Pinning PrepareHeap();
   // Returns the entry frame.
   Frame ListReferences();
-  FrozenStack::Batch batch() const;
 
   Thread& thread_;
   Mount& mount_;
-  absl::InlinedVector<FrozenStack::Batch::Reference, 64> references_;
+  FrozenStack::Batch batch_;
   bool has_all_tokens_ = false;
-  Bytes size_;
   FrozenStack stack_;  // As Prepare last saw it.
 };
 

@@ -39,18 +39,25 @@ class Freezing : public testing::Test {
   void Push(size_t first, size_t count,
             std::span<const LockStack::Entry> locks = {}) {
     std::vector<FakeFrame> frames(count + 1);
-    std::vector<FrozenStack::Batch::Reference> references(count);
+    std::vector<Ref> objects(count);
+    std::vector<uint32_t> offsets(count);
+    std::vector<uint32_t> links(count);
     for (size_t i = 0; i < count; ++i) {
       frames[i] = {&frames[i + 1], 0, Slot::Of(-1), first + i};
-      references[i] = {objects_[first + i] = NewObject(),
-                       static_cast<uint32_t>(i * sizeof(FakeFrame) +
-                                             offsetof(FakeFrame, reference))};
+      links[i] = static_cast<uint32_t>(SizeOfFrames(i + 1).count());
+      objects[count - 1 - i] = objects_[first + i] = NewObject();
+      offsets[count - 1 - i] = static_cast<uint32_t>(
+          i * sizeof(FakeFrame) + offsetof(FakeFrame, reference));
     }
     const FrozenStack::Batch batch = {Address(frames.data()),
-                                      SizeOfFrames(count), references, locks};
+                                      SizeOfFrames(count),
+                                      objects,
+                                      offsets.data(),
+                                      links,
+                                      locks};
     if (!stack().HasRoomFor(batch)) {
       const FrozenStack::Room room = stack().RoomFor(batch);
-      FrozenStack::Move(
+      FrozenStack().Move(
           continuation_,
           NewInstance(thread_, JdkClass("jdk/internal/vm/StackChunk")),
           NewArray(thread_, BasicType::kLong, room.words),
@@ -75,7 +82,7 @@ class Freezing : public testing::Test {
     std::vector<FakeFrame> frames(count + 1);
     const Address top(frames.data());
     const Bytes size = stack().SizeOfNewest(count);
-    stack().Pop(thawing_, top, size);
+    stack().Pop(thawing_, top, size, [](const Frame& /*frame*/) {});
     return Describe(frames.data(), top + size - FrozenStack::kLinkSize);
   }
 
@@ -125,14 +132,18 @@ TEST_F(Freezing, AllLocksGoBackWithTheFirstFrame) {
 }
 
 TEST_F(Freezing, TheAppetiteGrowsWithLateThawsToALimitAndFades) {
-  constexpr uint32_t kFewest = FrozenStack::kFewestFramesToThaw;
+  const auto fade = [this] {
+    for (int mounts = 0; mounts < 1000; ++mounts) stack().FramesToThawAtMount();
+  };
   Push(0, 1);
-  EXPECT_EQ(stack().FramesToThawAtMount(), kFewest);
+  EXPECT_GT(stack().FramesToThawAtMount(), 4);
+  fade();
+  EXPECT_EQ(stack().FramesToThawAtMount(), 1);
   stack().NoteLateThaw(3);
-  EXPECT_EQ(stack().FramesToThawAtMount(), kFewest + 3);
+  EXPECT_EQ(stack().FramesToThawAtMount(), 4);
   stack().NoteLateThaw(100'000);
-  for (int mounts = 0; mounts < 1000; ++mounts) stack().FramesToThawAtMount();
-  EXPECT_EQ(stack().FramesToThawAtMount(), kFewest);
+  fade();
+  EXPECT_EQ(stack().FramesToThawAtMount(), 1);
 }
 
 // outer(kept, dropped) overwrites its second argument with a number and calls

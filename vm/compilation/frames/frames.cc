@@ -10,7 +10,6 @@
 #include "vm/compilation/code/code.h"
 #include "vm/compilation/code/code_registry.h"
 #include "vm/compilation/code/handles.h"
-#include "vm/compilation/code/options.h"
 #include "vm/compilation/frames/stop.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
@@ -61,24 +60,6 @@ void DeoptimizeOnReturn(const Frame& frame) {
   if (IsRedirected(frame)) return;
   OriginalReturn(frame.fp()) =
       std::exchange(frame.pc(), Address(tenon_deoptimize_on_return));
-}
-
-void OnFramesThawed(Thread& thread) {
-  Frame frame = Frame::Top(thread);
-  for (Frame::Kind kind; (kind = frame.kind()) != Frame::Kind::kEntry;
-       frame = Frame::CallerOf(frame.fp())) {
-    if (kind == Frame::Kind::kCompiled &&
-        (Stop(frame).code.is_invalid || options().deoptimize_a_lot)) {
-      DeoptimizeOnReturn(frame);
-    }
-  }
-}
-
-Ref VisitFrameToFreeze(const Frame& frame, RootVisitor visit) {
-  Stop stop(frame);
-  stop.record.ForEachReferenceWord(
-      [&](uint32_t word) { visit(&WordOf<Ref>(frame.fp(), word)); });
-  return stop.code.token.GetWeak();
 }
 
 Code& CodeOf(const Frame& frame) { return Stop(frame).code; }

@@ -8,11 +8,13 @@
 // The token is an array of all that the code refers to. So a frame that only a
 // finalizer revives, after its code has been reviewed, still finds it all.
 
+#include <atomic>
 #include <cstdint>
 
 #include "base/mutex.h"
 #include "vm/compilation/code/code.h"
 #include "vm/compilation/code/code_registry.h"
+#include "vm/compilation/code/options.h"
 #include "vm/compilation/frames/frames.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/roots.h"
@@ -24,13 +26,30 @@ namespace {
 
 void VisitTokens(RootVisitor visit) {
   const MutexLock lock(registry_mutex);
-  for (Code* code : registry.load()->ever_frozen) code->token.Visit(visit);
+  for (Code* code : registry.load()->ever_frozen) {
+    code->token.Visit([visit](Ref* token) {
+      if (!*token) return;
+      visit(token);
+      // From now on the code may be freed, and other code take its addresses.
+      if (!*token) ++lost_tokens;
+    });
+  }
 }
 
 constinit RootProvider tokens = {.visit_weak = VisitTokens};
 constinit bool are_tokens_listed TENON_GUARDED_BY(registry_mutex) = false;
 
 }  // namespace
+
+CodeOfFrame DescribeCode(const Frame& frame) {
+  static constinit const std::atomic<bool> always = true;
+  const Code& code = CodeOf(frame);
+  return {.token = &code.token,
+          .is_suspect = options().deoptimize_a_lot ? &always : &code.is_invalid,
+          .goes_with_pc = frame.pc() != Address(tenon_deoptimize_on_return)};
+}
+
+void OnFrameThawed(const Frame& frame) { DeoptimizeOnReturn(frame); }
 
 Ref EnsureToken(Thread& thread, const Frame& frame) {
   Code& code = CodeOf(frame);

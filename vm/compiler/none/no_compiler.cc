@@ -45,7 +45,6 @@ bool ReviewCode(bool /*is_in_one_pause*/, int /*round*/,
 void FreeUnreviewedCode() {}
 void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
-void OnFramesThawed(Thread& /*thread*/) {}
 
 void OfferArchivedCode(std::string_view /*packed*/, bool /*has_classes*/) {}
 void StartKeepingCode() {}
@@ -67,9 +66,9 @@ Ref ReferenceInLocal(const Frame& /*frame*/, int /*depth*/,
   TENON_UNREACHABLE();
 }
 
-Ref VisitFrameToFreeze(const Frame& /*frame*/, RootVisitor /*visit*/) {
-  TENON_UNREACHABLE();
-}
+CodeOfFrame DescribeCode(const Frame& /*frame*/) { TENON_UNREACHABLE(); }
+
+void OnFrameThawed(const Frame& /*frame*/) { TENON_UNREACHABLE(); }
 
 Ref EnsureToken(Thread& /*thread*/, const Frame& /*frame*/) {
   TENON_UNREACHABLE();

@@ -61,6 +61,7 @@ Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
   FindRecentLock();
   RuntimeCalls();
   CallFromNative();
+  ContinuationEntries();
   FrameEntries();
 
   Define("tenon_rare_cases");

@@ -138,6 +138,9 @@ class Generator : private Xbyak::CodeGenerator {
   void CallFromNative();
   void FrameEntries();
 
+  // continuation_stubs.cc
+  void ContinuationEntries();
+
   std::multimap<size_t, std::string> definitions_;  // By offset.
   std::map<size_t, std::string> references_;  // By offset of the displacement.
   std::array<std::string, 256> handlers_;
@@ -146,10 +149,14 @@ class Generator : private Xbyak::CodeGenerator {
   barriers::ColdCalls cold_calls_;
 
   Label back_edge_;
+  Label call_from_entry_frame_;
   Label call_runtime_;
   Label execute_slowly_;
   Label is_subtype_;
+  Label leave_continuation_;
   Label null_pointer_;
+  // From an entry frame, with the arguments of tenon_resume_java.
+  Label resume_frames_;
   Label throw_pending_;
 };
 

@@ -461,12 +461,15 @@ void Generator::CallFromNative() {
   enter_entry_frame();
   mov(rbx, rsi);
   LoadArguments();
+  L(call_from_entry_frame_);
   mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
   add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
   call(rax);
   Define("tenon_entry_return");
   lea(rsp, ptr[rbp + Frame::kOuterExitOffset]);
   pop(qword[exit_frame]);
+  cmp(qword[rbp + sizeof(Address)], 0);
+  je(leave_continuation_);
   for (const Reg64& reg : std::views::reverse(preserved)) pop(reg);
   pop(rbp);
   ret();
@@ -475,6 +478,7 @@ void Generator::CallFromNative() {
   // tenon_call_runtime would have.
   Define("tenon_resume_java");
   enter_entry_frame();
+  L(resume_frames_);
   sub(rsp, rsi);
   mov(rbp, rsp);
   mov(rbx, rdx);
