@@ -3,6 +3,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.security.MessageDigest;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
@@ -15,6 +16,7 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import javax.crypto.Cipher;
+import javax.crypto.spec.ChaCha20ParameterSpec;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -50,6 +52,11 @@ final class LibraryKernels {
 
   static Work shortHash() {
     byte[][] keys = Arrays.stream(words("key", "")).map(String::getBytes).toArray(byte[][]::new);
+    return each(N, i -> Arrays.hashCode(keys[i]) + (Arrays.equals(keys[i], keys[i + 1]) ? 1 : 0));
+  }
+
+  static Work equalChars() {
+    char[][] keys = Arrays.stream(words("key", "")).map(String::toCharArray).toArray(char[][]::new);
     return each(N, i -> Arrays.hashCode(keys[i]) + (Arrays.equals(keys[i], keys[i + 1]) ? 1 : 0));
   }
 
@@ -105,6 +112,19 @@ final class LibraryKernels {
     Inputs.sentence(1, 500).chars().forEach(c -> letters.append((char) (c == ' ' ? c : c - 'a' + 0x430)));
     String text = letters.toString();
     return () -> new String(text.getBytes(UTF_8), UTF_8).length();
+  }
+
+  /** As readers and writers do. */
+  static Work charsetCoders() {
+    var chars = CharBuffer.wrap(Inputs.sentence(1, 500).toCharArray());
+    var bytes = ByteBuffer.allocate(chars.length());
+    var encoder = UTF_8.newEncoder();
+    var decoder = UTF_8.newDecoder();
+    return each(8, i -> {
+      encoder.reset().encode(chars.clear().limit(10 << i), bytes.clear(), true);
+      decoder.reset().decode(bytes.flip(), chars.clear(), true);
+      return chars.position();
+    });
   }
 
   static Work shortBase64() {
@@ -219,6 +239,19 @@ final class LibraryKernels {
     return seal("ChaCha20-Poly1305", "ChaCha20", 4096, false);
   }
 
+  static Work chaCha20() throws Exception {
+    var key = new SecretKeySpec(Inputs.bytes(32), "ChaCha20");
+    var nonce = new ChaCha20ParameterSpec(Inputs.bytes(12), 1);
+    var cipher = Cipher.getInstance("ChaCha20");
+    byte[] secret = Inputs.bytes(8192);
+    byte[] plain = new byte[secret.length];
+    return () -> {
+      cipher.init(Cipher.DECRYPT_MODE, key, nonce);
+      cipher.doFinal(secret, 0, secret.length, plain);
+      return plain[8000];
+    };
+  }
+
   static Work sortLongs() {
     long[] values = new Random(1).longs(4000).toArray();
     return () -> {
@@ -257,6 +290,16 @@ final class LibraryKernels {
     });
   }
 
+  static Work sortNearlySorted() {
+    int[] values = Inputs.ints(4000, 1 << 30);
+    Arrays.sort(values, 0, 3800);
+    return () -> {
+      int[] copy = values.clone();
+      Arrays.sort(copy);
+      return copy[1234];
+    };
+  }
+
   private static Work function(double least, double most, DoubleUnaryOperator function) {
     double[] values = new Random(1).doubles(N, least, most).toArray();
     return () -> {
@@ -280,6 +323,14 @@ final class LibraryKernels {
 
   static Work pow() {
     return function(0, 1000, x -> Math.pow(x, 1.7));
+  }
+
+  static Work highPower() {
+    return function(1, 1.02, x -> Math.pow(x, 360));
+  }
+
+  static Work sineOfLarge() {
+    return function(0, 1e9, Math::sin);
   }
 
   static Work tan() {
