@@ -54,6 +54,7 @@ inline constexpr int32_t kMaxVirtualSize = 512;   // Of an instance, in bytes.
 // `CountAscii` write nothing.
 #define TENON_JIT_ROUTINES(X) \
   X(EqualBytes)               \
+  X(EqualChars)               \
   X(CompareBytes)             \
   X(CompareChars)             \
   X(CompareBytesToChars)      \

@@ -57,6 +57,12 @@ public class TextRoutines {
             String a = common.concat(text(random.nextInt(4), "\0aé\u0161\uffff")), b = common.concat(text(random.nextInt(4), "\0aé\u0161"));
             return mix(mix(a.compareTo(b), b.compareTo(common)), Arrays.equals(a.getBytes(ISO_8859_1), b.getBytes(ISO_8859_1)) ? 1 : 0);
         });
+        sizes("equal chars", 40, 20, size -> {
+            char[] chars = text(size, "a\u0161").toCharArray(), others = Arrays.copyOf(chars, size + random.nextInt(9) / 8);
+            int place = random.nextInt(size + 2);
+            if (place < size) others[place] ^= 0x100;
+            return Arrays.equals(chars, others) ? 1 : 0;
+        });
         sizes("no arrays", 3, 9, size -> Arrays.equals(size % 2 == 0 ? null : new byte[0], size < 2 ? null : new byte[0]) ? 1 : 0);
         sizes("constants", 300, 3, size -> inConstants(size - 2));
         // The two bytes of these characters also occur across the boundaries between them.

@@ -142,11 +142,8 @@ struct Reduction {
               r2 * r2 * rest};
 }
 
-// `x` is positive and finite.
-Pair FineLog(double x) {
-  const auto [known, r] =
-      IsPositiveAndNormal(x) ? Reduce(x, 0)
-                             : Reduce(x * TwoTo(kFractionBits), -kFractionBits);
+[[gnu::always_inline]] inline Pair FineLog(double x, int64_t exponent = 0) {
+  const auto [known, r] = Reduce(x, exponent);
   const double upper = UpperHalf(r);
   const Pair linear = ExactSum(known.high, r);
   const Pair square = ExactSum(linear.high, -0.5 * upper * upper);
@@ -192,7 +189,9 @@ double PowerOfMagnitude(double x, double y) {
     if (x == 1) return kNan;
     return (x > 1) == (y > 0) ? kInfinity : 0;
   }
-  return ExpOfPair(Product(FineLog(x), Halves(y)));
+  const int64_t doublings = IsPositiveAndNormal(x) ? 0 : kFractionBits;
+  return ExpOfPair(
+      Product(FineLog(x * TwoTo(doublings), -doublings), Halves(y)));
 }
 
 [[gnu::noinline]] double AnyPower(double x, double y) {
@@ -249,6 +248,9 @@ double Pow(double x, double y) {
   // A small exponent magnifies neither the logarithm's error nor its low part.
   if (IsPositiveAndNormal(x) && std::fabs(y) <= 32) [[likely]] {
     return ExpOfPair(Product(RoughLog(x), Halves(y)));
+  }
+  if (IsPositiveAndNormal(x) && std::isfinite(y)) {
+    return ExpOfPair(Product(FineLog(x), Halves(y)));
   }
   return AnyPower(x, y);
 }

@@ -23,12 +23,13 @@ constexpr int32_t kFirstByte = FirstElementOffset(Cell::kByte);
 
 // An array's length and its first four bytes are one word, and what pads its
 // last word is zero. So short arrays are equal if three of their words are.
-Result EqualBytes(Call& call) {
-  constexpr int32_t kLongestShort = 20;
+template <Cell kCell, Entry kEntry>
+Result Equal(Call& call) {
+  constexpr int32_t kLongestShort = 20 >> SizeShift(kCell);
   Builder& builder = call.builder;
   Graph& graph = call.graph;
   if (call.request.budget.is_quick || !call.MayGuard()) {
-    return CallRoutine(call, Entry::kEqualBytes);
+    return CallRoutine(call, kEntry);
   }
   for (Node* array : call.arguments) call.Guard(builder.NotNull(array));
   const auto difference = [&](Node* place) {
@@ -51,11 +52,11 @@ Result EqualBytes(Call& call) {
   const auto with = [&](Op op, Node* value, Node* constant) {
     return builder.Compute(op, Type::kLong, {value, constant});
   };
-  Node* last = with(
-      Op::kAnd,
-      with(Op::kAdd, builder.Compute(Op::kZeroExtend, Type::kLong, {length}),
-           graph.Long(3)),
-      graph.Long(-8));
+  Node* size =
+      with(Op::kShl, builder.Compute(Op::kZeroExtend, Type::kLong, {length}),
+           graph.Int(SizeShift(kCell)));
+  Node* last =
+      with(Op::kAnd, with(Op::kAdd, size, graph.Long(3)), graph.Long(-8));
   Node* middle =
       with(Op::kAnd, with(Op::kUnsignedShr, last, graph.Int(1)), graph.Long(8));
   Node* same = builder.BitOf(
@@ -64,7 +65,7 @@ Result EqualBytes(Call& call) {
   const Path compared = {builder.Leave(), same};
 
   builder.Enter(is_short.if_false);
-  Node* answer = CallRoutine(call, Entry::kEqualBytes);
+  Node* answer = CallRoutine(call, kEntry);
   return builder.Join(std::array{compared, Path{builder.Leave(), answer},
                                  Path{starts.if_false, graph.Int(0)}});
 }
@@ -252,7 +253,7 @@ constexpr Row kString[] = {
     {"decodeUTF8_UTF16", "([BII[BIZ)I", DecodeUtf8},
 };
 constexpr Row kLatin1[] = {
-    {"equals", "([B[B)Z", EqualBytes},
+    {"equals", "([B[B)Z", Equal<Cell::kByte, Entry::kEqualBytes>},
     {"compareTo", "([B[B)I", Compare<Cell::kByte, Entry::kCompareBytes>},
     {"compareToUTF16", "([B[B)I", Routine<Entry::kCompareBytesToChars>},
     {"indexOfChar", "([BIII)I", FindByte},
@@ -281,7 +282,8 @@ constexpr Row kEncoder[] = {
      Recode<Entry::kNarrowLatin1, CharsIn::kChars>},
 };
 constexpr Row kArrays[] = {
-    {"equals", "([B[B)Z", EqualBytes},
+    {"equals", "([B[B)Z", Equal<Cell::kByte, Entry::kEqualBytes>},
+    {"equals", "([C[C)Z", Equal<Cell::kChar, Entry::kEqualChars>},
 };
 
 constexpr Holder kTable[] = {

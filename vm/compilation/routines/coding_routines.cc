@@ -58,21 +58,27 @@ std::array<int64_t, 4> PlacesOfFour(int64_t count) {
 [[gnu::target("avx2")]] int64_t NarrowWithAvx2(const uint16_t* chars,
                                                uint8_t* bytes, int64_t count,
                                                int16_t too_high) {
-  int64_t at = 0;
-  for (; at + kWide <= count; at += kWide) {
+  const auto narrow = [=](int64_t at) __attribute__((target("avx2"))) {
     const auto low = LoadVector<__m256i>(chars + at);
     const auto high = LoadVector<__m256i>(chars + at + kWide / 2);
-    if (_mm256_testz_si256(low | high, _mm256_set1_epi16(too_high)) == 0) break;
+    if (_mm256_testz_si256(low | high, _mm256_set1_epi16(too_high)) == 0) {
+      return false;
+    }
     Store(bytes + at, _mm256_permute4x64_epi64(_mm256_packus_epi16(low, high),
                                                _MM_SHUFFLE(3, 1, 2, 0)));
+    return true;
+  };
+  const int64_t last = count - kWide;
+  for (int64_t at = 0; at < last; at += kWide) {
+    if (!narrow(at)) return at;
   }
-  return at;
+  return narrow(last) ? count : last;
 }
 
 [[gnu::noinline]] int64_t NarrowAny(const uint16_t* chars, uint8_t* bytes,
                                     int64_t count, int16_t too_high) {
   int64_t done = 0;
-  if (count >= 4 * kWide && extensions().has_avx2) {
+  if (count >= 2 * kWide && extensions().has_avx2) {
     done = NarrowWithAvx2(chars, bytes, count, too_high);
   }
   while (count >= kFew && done < count) {

@@ -95,27 +95,42 @@ template <typename T>
 }
 
 template <typename T>
+[[gnu::noinline]] int64_t HashRowsOnAny(const T* at, int32_t rows,
+                                        uint32_t hash) {
+  return extensions().has_avx2 ? HashRowsWithAvx2(at, rows, hash)
+                               : HashRows(at, rows, hash);
+}
+
+// As with bytes, what does not make a word comes first.
+template <typename T>
 [[gnu::noinline]] int64_t Hash(Ref array, int32_t index, int32_t count,
                                uint32_t hash) {
-  if (static_cast<uint32_t>(count) > kMaxBytes / sizeof(T)) return kDeclined;
-  const T* at = ElementsOf<T>(array) + index;
-  if (const int32_t rows = count / kSums; rows > 0) {
-    hash = extensions().has_avx2 ? HashRowsWithAvx2(at, rows, hash)
-                                 : HashRows(at, rows, hash);
-    at += int64_t{rows} * kSums;
-    count %= kSums;
+  constexpr int kInWord = sizeof(uint64_t) / sizeof(T);
+  constexpr int kBits = 8 * sizeof(T);
+  if (count <= 0 || count > kMaxBytes / int64_t{sizeof(T)}) {
+    return count == 0 ? hash : kDeclined;
   }
-  const auto term = [&](int i, int power) {
-    return static_cast<uint32_t>(int32_t{at[i]}) * kPowers[power];
+  const auto hash_of = [](uint64_t word) {
+    uint32_t sum = 0;
+    for (int i = 0; i < kInWord; ++i) {
+      sum += static_cast<T>(word >> kBits * i) * kPowers[kInWord - 1 - i];
+    }
+    return sum;
   };
+  const T* at = ElementsOf<T>(array) + index;
+  const T* end = at + count;
+  const int cleared = -count & (kInWord - 1);
+  at += kInWord - cleared;
+  hash =
+      hash * kPowers[kInWord - cleared] +
+      hash_of(Load<uint64_t>(at - kInWord) & ~uint64_t{0} << kBits * cleared);
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (; count >= 4; count -= 4, at += 4) {
-    hash =
-        hash * kPowers[4] + (term(0, 3) + term(1, 2) + term(2, 1) + term(3, 0));
+  for (; (end - at) % kSums != 0; at += kInWord) {
+    hash = hash * kPowers[kInWord] + hash_of(Load<uint64_t>(at));
   }
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (; count > 0; --count, ++at) hash = hash * kPowers[1] + term(0, 0);
-  return hash;
+  return at == end ? hash
+                   : HashRowsOnAny(at, static_cast<int32_t>((end - at) / kSums),
+                                   hash);
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ Ref TryNewArray(Thread& thread, const Class* component, int32_t length);
 // search_routines.cc. `Mismatch`, `FindByte` and `FindChar` rely on the
 // library's caller for the bounds.
 int64_t EqualBytes(Ref a, Ref b);
+int64_t EqualChars(Ref a, Ref b);  // Of arrays of chars.
 int64_t CompareBytes(Ref a, Ref b);
 int64_t CompareChars(Ref a, Ref b);
 int64_t CompareBytesToChars(Ref a, Ref b);

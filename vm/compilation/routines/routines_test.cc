@@ -347,6 +347,11 @@ TEST_P(Routines, TakeRemaindersNextToMultiples) {
          {multiple, std::nextafter(multiple, 0), -1.3 * multiple}) {
       ASSERT_EQ(DoubleRemainder(a, b), std::fmod(a, b)) << a << ' ' << b;
     }
+    const auto y = std::bit_cast<float>(static_cast<uint32_t>(bits) >> 2);
+    const float near = y * static_cast<float>((bits >> 32 >> bits % 32) + 1);
+    for (const float x : {near, std::nextafter(near, 0.0F), -1.3F * near}) {
+      ASSERT_EQ(FloatRemainder(x, y), std::fmod(x, y)) << x << ' ' << y;
+    }
   }
 }
 

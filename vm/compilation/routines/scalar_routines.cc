@@ -67,11 +67,19 @@ double DoubleRemainder(double a, double b) {
       std::bit_cast<double>(std::bit_cast<uint64_t>(divisor) >> 27 << 27);
   const double rest =
       (dividend - quotient * upper) - quotient * (divisor - upper);
-  return std::copysign(rest < 0 ? rest + divisor : rest, a);
+  if (rest < 0) [[unlikely]] {
+    return RemainderByIntegers(a, b);
+  }
+  return std::copysign(rest, a);
 }
 
+// In doubles a short quotient is never too great, and its product is exact.
 float FloatRemainder(float a, float b) {
-  return static_cast<float>(DoubleRemainder(a, b));
+  const double quotient = __builtin_elementwise_trunc(double{a} / b);
+  if (!(std::fabs(quotient) < 0x1p24 && std::isfinite(b))) [[unlikely]] {
+    return static_cast<float>(RemainderByIntegers(a, b));
+  }
+  return std::copysign(static_cast<float>(a - quotient * b), a);
 }
 
 uint64_t CompressBits(uint64_t bits, uint64_t mask) {

@@ -153,6 +153,15 @@ template <typename Accept = decltype(kAnyPlace)>
 
 const uint8_t* BytesOf(Ref array) { return ElementsOf<uint8_t>(array); }
 
+template <typename Element>
+int64_t Equal(Ref a, Ref b) {
+  if (!a || !b) return kDeclined;
+  if (a.length() != b.length()) return 0;
+  const int64_t count = a.length() * int64_t{sizeof(Element)};
+  if (count > kMaxBytes) return kDeclined;
+  return CommonPrefix(BytesOf(a), BytesOf(b), count) == count ? 1 : 0;
+}
+
 template <typename Char>
 int64_t Compare(Ref a, Ref b) {
   constexpr int kShift = sizeof(Char) / 2;
@@ -232,13 +241,9 @@ int64_t FindWord(Ref text, int32_t text_length, Ref word, int32_t word_length,
 
 }  // namespace
 
-int64_t EqualBytes(Ref a, Ref b) {
-  if (!a || !b) return kDeclined;
-  const int64_t count = a.length();
-  if (count != b.length()) return 0;
-  if (count > kMaxBytes) return kDeclined;
-  return CommonPrefix(BytesOf(a), BytesOf(b), count) == count ? 1 : 0;
-}
+int64_t EqualBytes(Ref a, Ref b) { return Equal<uint8_t>(a, b); }
+
+int64_t EqualChars(Ref a, Ref b) { return Equal<uint16_t>(a, b); }
 
 int64_t CompareBytes(Ref a, Ref b) { return Compare<uint8_t>(a, b); }
 
