@@ -44,7 +44,8 @@ uint32_t HashEight(uint64_t bytes) {
 // What does not make eight comes first, as the end of a word whose beginning is
 // in the array's header at the worst, and is cleared.
 template <typename Byte>
-int64_t HashBytes(Ref array, int32_t index, int32_t count, uint32_t hash) {
+[[gnu::always_inline]] inline int64_t HashBytes(Ref array, int32_t index,
+                                                int32_t count, uint32_t hash) {
   if (count <= 0 || count > kMaxBytes) return count == 0 ? hash : kDeclined;
   const Byte* at = ElementsOf<Byte>(array) + index;
   const Byte* end = at + count;
@@ -101,36 +102,54 @@ template <typename T>
                                : HashRows(at, rows, hash);
 }
 
-// As with bytes, what does not make a word comes first.
-template <typename T>
-[[gnu::noinline]] int64_t Hash(Ref array, int32_t index, int32_t count,
-                               uint32_t hash) {
-  constexpr int kInWord = sizeof(uint64_t) / sizeof(T);
-  constexpr int kBits = 8 * sizeof(T);
-  if (count <= 0 || count > kMaxBytes / int64_t{sizeof(T)}) {
-    return count == 0 ? hash : kDeclined;
+// The hash of each two. The instruction takes them as signed.
+template <typename Short>
+FourSums HashPairs(__m128i shorts) {
+  constexpr uint16_t kBias = Short(-1) < 0 ? 0 : 0x8000;
+  return FourSums(_mm_madd_epi16(
+             shorts ^ _mm_set1_epi16(static_cast<int16_t>(kBias)),
+             _mm_set1_epi32(1 << 16 | 31))) +
+         kBias * (31U + 1);
+}
+
+// As with bytes, but the first eight are two words. If all of the first word is
+// to be cleared, it is loaded from where the second is.
+template <typename Short>
+[[gnu::noinline]] int64_t HashShorts(Ref array, int32_t index, int32_t count,
+                                     uint32_t hash) {
+  if (count <= 0 || count > kMaxBytes / 2) return count == 0 ? hash : kDeclined;
+  const Short* at = ElementsOf<Short>(array) + index;
+  const Short* end = at + count;
+  const int cleared = -count & 7;
+  at += 8 - cleared;
+  const __m128i is_cleared =
+      _mm_cmpgt_epi16(_mm_set1_epi16(static_cast<int16_t>(cleared)),
+                      _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7));
+  FourSums sums = HashPairs<Short>(
+      ~is_cleared & _mm_set_epi64x(Load<int64_t>(at - 4),
+                                   Load<int64_t>(at - 8 + (cleared & 4))));
+  sums += FourSums{0, 0, 0, hash * kPowers[8 - cleared]};
+#pragma clang loop unroll(disable)
+  for (; (end - at) % kSums != 0; at += 8) {
+    sums = sums * kPowers[8] + HashPairs<Short>(Load(at));
   }
-  const auto hash_of = [](uint64_t word) {
-    uint32_t sum = 0;
-    for (int i = 0; i < kInWord; ++i) {
-      sum += static_cast<T>(word >> kBits * i) * kPowers[kInWord - 1 - i];
-    }
-    return sum;
-  };
-  const T* at = ElementsOf<T>(array) + index;
-  const T* end = at + count;
-  const int cleared = -count & (kInWord - 1);
-  at += kInWord - cleared;
-  hash =
-      hash * kPowers[kInWord - cleared] +
-      hash_of(Load<uint64_t>(at - kInWord) & ~uint64_t{0} << kBits * cleared);
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (; (end - at) % kSums != 0; at += kInWord) {
-    hash = hash * kPowers[kInWord] + hash_of(Load<uint64_t>(at));
-  }
+  hash = __builtin_reduce_add(sums *
+                              FourSums{kPowers[6], kPowers[4], kPowers[2], 1});
   return at == end ? hash
                    : HashRowsOnAny(at, static_cast<int32_t>((end - at) / kSums),
                                    hash);
+}
+
+[[gnu::noinline]] int64_t HashInts(Ref array, int32_t index, int32_t count,
+                                   uint32_t hash) {
+  if (count < 0 || count > kMaxBytes / 4) return kDeclined;
+  const uint32_t* at = ElementsOf<uint32_t>(array) + index;
+  if (count % 2 != 0) hash = hash * kPowers[1] + *at++;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (int32_t pairs = count % kSums / 2; pairs > 0; --pairs, at += 2) {
+    hash = hash * kPowers[2] + (at[0] * kPowers[1] + at[1]);
+  }
+  return count < kSums ? hash : HashRowsOnAny(at, count / kSums, hash);
 }
 
 }  // namespace
@@ -138,22 +157,21 @@ template <typename T>
 int64_t HashElements(Ref array, int32_t index, int32_t count, int32_t hash,
                      int32_t type) {
   using classfile::BasicType;
-  // This one stands for unsigned bytes, which is what most strings are.
-  if (type == static_cast<int32_t>(BasicType::kBoolean)) [[likely]] {
+  // The most usual come first, and the first stands for unsigned bytes.
+  const auto kind = static_cast<BasicType>(type);
+  if (kind == BasicType::kBoolean) [[likely]] {
     return HashBytes<uint8_t>(array, index, count, hash);
   }
-  switch (static_cast<BasicType>(type)) {
-    case BasicType::kByte:
-      return HashBytes<int8_t>(array, index, count, hash);
-    case BasicType::kChar:
-      return Hash<uint16_t>(array, index, count, hash);
-    case BasicType::kShort:
-      return Hash<int16_t>(array, index, count, hash);
-    case BasicType::kInt:
-      return Hash<int32_t>(array, index, count, hash);
-    default:
-      return kDeclined;
+  if (kind == BasicType::kByte) [[likely]] {
+    return HashBytes<int8_t>(array, index, count, hash);
   }
+  if (kind == BasicType::kChar) {
+    return HashShorts<uint16_t>(array, index, count, hash);
+  }
+  if (kind == BasicType::kInt) return HashInts(array, index, count, hash);
+  return kind == BasicType::kShort
+             ? HashShorts<int16_t>(array, index, count, hash)
+             : kDeclined;
 }
 
 }  // namespace tenon::vm::compiler::routines

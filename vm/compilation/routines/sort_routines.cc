@@ -219,8 +219,9 @@ class Sorter {
   }
 
   static void SortFew(T* first, int64_t count) {
-    if (count > int64_t{4} * kLanes)
+    if (count > int64_t{4} * kLanes) {
       return SortByNetwork<kMostVectors>(first, count);
+    }
     if (count > int64_t{2} * kLanes) return SortByNetwork<4>(first, count);
     if (count >= kLanes) return SortByNetwork<2>(first, count);
     for (int64_t end = 1; end < count; ++end) {
