@@ -45,7 +45,8 @@ class NoBarriers {
   }
 
   // Copies between arrays, which may overlap.
-  void Copy(Slot* to, const Slot* from, size_t count) const {
+  [[gnu::always_inline]] void Copy(Slot* to, const Slot* from,
+                                   size_t count) const {
     MoveWithoutTearing(to, from, count);
   }
   // Copies all but the header into an object that has just been allocated.
@@ -59,8 +60,9 @@ class NoBarriers {
   // memmove may copy by bytes, and another thread must never see half of a
   // reference. On x86-64 a wide move keeps each aligned element whole.
   template <typename Element>
-  static void MoveWithoutTearing(Element* to, const Element* from,
-                                 size_t count) {
+  [[gnu::always_inline]] static void MoveWithoutTearing(Element* to,
+                                                        const Element* from,
+                                                        size_t count) {
     using Wide [[gnu::vector_size(16), gnu::aligned(1)]] = char;
     constexpr size_t kPerMove = sizeof(Wide) / sizeof(Element);
     const auto move_wide = [&](size_t i) {

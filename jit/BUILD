@@ -59,6 +59,7 @@ cc_library(
     name = "intrinsics",
     srcs = glob(["frontend/intrinsics/*.cc"]) + [
         "frontend/intrinsics/routines.h",
+        "frontend/intrinsics/species.h",
         "frontend/intrinsics/tables.h",
     ],
     hdrs = [
@@ -76,6 +77,7 @@ cc_library(
         ":builder",
         ":ir",
         ":runtime",
+        "//base",
         "//classfile",
         "//heap:layout",
     ],
@@ -110,7 +112,10 @@ cc_library(
     name = "scalar",
     srcs = glob(["passes/scalar/*.cc"]),
     hdrs = glob(["passes/scalar/*.h"]),
-    deps = [":ir"],
+    deps = [
+        ":ir",
+        "//base",
+    ],
 )
 
 cc_library(
@@ -120,6 +125,7 @@ cc_library(
     deps = [
         ":ir",
         ":scalar",
+        "//base",
     ],
 )
 

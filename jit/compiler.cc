@@ -51,6 +51,10 @@ uint32_t CpuFeatures(bool use_cpu_extensions) {
   return use_cpu_extensions ? detected : 0;
 }
 
+Capabilities CapabilitiesOf(bool use_cpu_extensions) {
+  return x64::CapabilitiesWith(CpuFeatures(use_cpu_extensions));
+}
+
 const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
                     const Request& request, const Options& options,
                     CompiledMethod& result) {

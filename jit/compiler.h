@@ -40,6 +40,8 @@ const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
 // Those that code would be compiled for, as Assumption::Kind::kCpuFeatures.
 uint32_t CpuFeatures(bool use_cpu_extensions);
 
+Capabilities CapabilitiesOf(bool use_cpu_extensions);
+
 // Whether a list separated by commas has `word` in it.
 bool ListContains(std::string_view list, std::string_view word);
 

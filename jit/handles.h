@@ -37,11 +37,12 @@ enum class Trap : uint8_t {
   kReceiver,    // The receiver's class is not one that the profile named.
   kIntrinsic,   // An intrinsic met a case that it leaves to the real method.
   kLoop,        // A check that was moved in front of a loop failed.
-  kException,   // An exception needs a handler that was not compiled.
-  kIrregular,   // Locks or subroutines were not used in a nested way.
-  kStress,      // No reason: deoptimisation is being tested.
-  kOuterLoop,   // Code that was entered at a loop has come to one around that.
-  kFault,       // A raw access has touched a lost page of a mapped file.
+  kBoldLoop,  // One that the loop might not have made, or a bet on its counter.
+  kException,  // An exception needs a handler that was not compiled.
+  kIrregular,  // Locks or subroutines were not used in a nested way.
+  kStress,     // No reason: deoptimisation is being tested.
+  kOuterLoop,  // Code that was entered at a loop has come to one around that.
+  kFault,      // A raw access has touched a lost page of a mapped file.
 };
 
 // No larger object is ever done without, or allocated late.

@@ -76,15 +76,18 @@ struct Request {
   ContextProfile* probes = nullptr;
 };
 
-// A fact that compiled code is wrong without. Only the first two kinds can
+// A fact that compiled code is wrong without. Only the first three kinds can
 // cease to hold in the process that made the code.
 struct Assumption {
   enum class Kind : uint8_t {
     kNotOverridden,   // The method `subject`.
     kCallSiteTarget,  // The object `subject` holds the object `value`.
-    kInlined,         // The method `subject` has the bytecode that it had.
-    kInitialized,     // The class `subject`.
-    kCpuFeatures,     // The processor has all of `value`.
+    // No other thread closes a memory session, but while the code is in a call.
+    // That concerns a frame, and not the code.
+    kSessionsStayOpen,
+    kInlined,      // The method `subject` has the bytecode that it had.
+    kInitialized,  // The class `subject`.
+    kCpuFeatures,  // The processor has all of `value`.
   };
 
   friend bool operator==(const Assumption&, const Assumption&) = default;

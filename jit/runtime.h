@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "classfile/class_file.h"
 #include "classfile/constant_pool.h"
@@ -76,11 +77,6 @@ struct Layout {
 // unless that is marked as crowded.
 inline constexpr int kSupertypeHashShift = 16;
 inline constexpr int32_t kCrowdedSupertypeSlot = -1;
-
-inline constexpr int32_t kArrayLengthOffset = 8;
-constexpr int32_t FirstElementOffset(Cell cell) {
-  return SizeShift(cell) == 3 ? 16 : 12;
-}
 
 constexpr classfile::BasicType BasicTypeOf(Cell cell) {
   return classfile::TypeOf("ZBCSIJFDL"[static_cast<int>(cell)]);
@@ -154,6 +150,21 @@ struct FieldFacts {
   bool is_stable;            // Constant once it is not zero.
   bool is_call_site_target;  // Constant until the runtime says otherwise.
   bool is_referent;
+  uint8_t tag = 0;  // See `Node::field_tag`.
+};
+
+// What an instance holds, with what it inherits.
+struct InstanceFacts {
+  struct Field {
+    int32_t offset;
+    Cell cell;
+    uint8_t tag;
+  };
+
+  // `Object.clone` would copy these fields, and do nothing else.
+  bool is_cloneable = false;
+  // Those of a reference object are left out.
+  std::vector<Field> fields = {};
 };
 
 // The classes that have been seen at a call or a type test.
@@ -218,6 +229,8 @@ class Runtime : public Hierarchy {
   virtual std::optional<int32_t> FieldOffset(ClassHandle holder,
                                              std::string_view name,
                                              std::string_view descriptor) = 0;
+
+  virtual InstanceFacts DescribeInstance(ClassHandle klass) = 0;
 
   virtual MethodFacts Describe(MethodHandle method) = 0;
 

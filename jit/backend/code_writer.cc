@@ -12,6 +12,10 @@ namespace {
 
 constexpr float kHotLoopFrequency = 4;
 
+constexpr float kMinRepeatingFrequency = 0.2F;
+constexpr size_t kMostRepeatedNodes = 5;
+constexpr int kMostRepeats = 2;
+
 // The interpreter may go on from a trap to calls that the code has left out,
 // and leaves it to their callees to check the stack.
 bool MayLeadToCall(const Node* node) {
@@ -75,9 +79,35 @@ const Block* CodeWriter::DestinationOf(const Block* block) const {
 void CodeWriter::WriteBlock(const Block* block) {
   BeginBlock(labels_[block->id],
              block->IsLoopHeader() && block->frequency >= kHotLoopFrequency);
+  WriteBody(block, kMostRepeats);
+}
+
+// A taken jump costs more than a few instructions. Every value is in the same
+// place on each way into a block, so its code can simply be written again.
+bool CodeWriter::IsWorthRepeating(const Block* from) const {
+  const Block* to = DestinationOf(from->successors[0]);
+  const bool jumps_after_poll = from->nodes.size() > 1 &&
+                                from->nodes.end()[-2]->Is(Op::kPoll) &&
+                                allocation_.ExitMoves(from).empty();
+  return !plan_.request.IsTemporary() && to != next_block_ && !from->is_aside &&
+         !to->is_aside && !jumps_after_poll &&
+         from->frequency >= kMinRepeatingFrequency &&
+         to->nodes.size() <= kMostRepeatedNodes &&
+         std::ranges::all_of(to->nodes, [](const Node* node) {
+           return node->Has(kPure) || node->Is(Op::kPoll) ||
+                  node->Is(Op::kGoto) || node->Is(Op::kIf) ||
+                  node->Is(Op::kReturn) || node->Is(Op::kCopy);
+         });
+}
+
+void CodeWriter::WriteBody(const Block* block, int repeats) {
   WriteMoves(allocation_.EntryMoves(block));
   for (size_t i = 0; const Node* node : block->nodes) {
     WriteMoves(allocation_.MovesBefore(node));
+    if (node->Is(Op::kGoto) && repeats > 0 && IsWorthRepeating(block)) {
+      WriteMoves(allocation_.ExitMoves(block));
+      return WriteBody(DestinationOf(block->successors[0]), repeats - 1);
+    }
     const Node* next = ++i < block->nodes.size() ? block->nodes[i] : nullptr;
     if (next != nullptr && folded_ == nullptr &&
         std::ranges::count(next->inputs, node) == 1 &&
@@ -97,7 +127,9 @@ Detour& CodeWriter::NewDetour(const Node* node) {
 
 Detour& CodeWriter::DetourOfTrap(const Node* node) {
   const uint32_t record = frames_.DescribeTrap(node);
-  if (last_trap_ == nullptr || last_trap_->record != record) {
+  // A record does not say which registers the vectors are saved from.
+  if (last_trap_ == nullptr || last_trap_->record != record ||
+      plan_.graph.has_lasting_vectors()) {
     last_trap_ = &NewDetour(node);
     last_trap_->record = record;
   }

@@ -74,6 +74,8 @@ class CodeWriter {
   bool IsEmpty(const Block* block) const;
   const Block* DestinationOf(const Block* block) const;
   void WriteBlock(const Block* block);
+  bool IsWorthRepeating(const Block* from) const;
+  void WriteBody(const Block* block, int repeats);
 
   std::span<CodeLabel> labels_;  // By block.
   const Block* next_block_ = nullptr;

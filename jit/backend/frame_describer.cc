@@ -43,6 +43,12 @@ Source FrameDescriber::SourceOf(const Node* node, const Node* value,
   if (value->Has(kFloating)) {
     return {Source::Kind::kDatum, WordOf(plan_.result.data, value)};
   }
+  // The code has put it there by the time that anyone looks.
+  if (value->IsVector()) {
+    const int32_t offset =
+        OffsetOfWord(WordOfSlot(plan_.allocation.SlotOf(value).slot()));
+    return {Source::Kind::kLane, static_cast<uint32_t>(-offset)};
+  }
   const Location location = plan_.allocation.During(node, value);
   return {IsWide(value->type) ? Source::Kind::kFrameWord
                               : Source::Kind::kHalfFrameWord,

@@ -214,6 +214,7 @@ Node* Builder::NewAccess(Op op, Type type, const Access& access,
   node->imm = access.offset;
   node->flags = access.flags;
   node->ordering = access.ordering;
+  node->field_tag = access.field_tag;
   // Collectors visit a thread's own references along with its stack.
   if (access.cell == Cell::kRef && !access.base->Is(Op::kThread)) {
     node->flags |= kBarrier;

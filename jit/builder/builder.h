@@ -26,6 +26,7 @@ struct Access {
   uint32_t flags = 0;
   Node* index = nullptr;
   Ordering ordering = Ordering::kPlain;
+  uint8_t field_tag = 0;
 };
 
 // A block that is not ended yet, and the value that it has come up with.

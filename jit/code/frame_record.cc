@@ -43,10 +43,12 @@ uint32_t WriteFrameRecord(CompiledMethod& method, uint32_t previous,
     for (; number >= 0x80; number >>= 7) bytes.push_back(number | 0x80);
     bytes.push_back(number);
   };
-  const auto write_source = [&](const Node* value) {
-    const Source source = value != nullptr ? source_of(value) : Source{};
+  const auto write_place = [&](Source source) {
     write(size_t{source.index} << Source::kKindBits |
           static_cast<size_t>(source.kind));
+  };
+  const auto write_source = [&](const Node* value) {
+    write_place(value != nullptr ? source_of(value) : Source{});
   };
   const Virtuals virtuals =
       state->virtuals != nullptr ? *state->virtuals : Virtuals{};
@@ -77,11 +79,17 @@ uint32_t WriteFrameRecord(CompiledMethod& method, uint32_t previous,
     write_source(object.klass);
     write(object.length);
     write(object.is_box ? 1 : 0);
-    write(object.fields.size());
-    for (const auto& [offset, cell, value] : object.fields) {
-      write(offset);
-      write(static_cast<size_t>(cell));
-      write_source(value);
+    const bool has_lanes =
+        !object.fields.empty() && object.fields[0].lane_size != 0;
+    const uint32_t repeats = has_lanes ? object.length : 1;
+    write(object.fields.size() * repeats);
+    for (const auto& [offset, cell, value, lane_size] : object.fields) {
+      const Source first = source_of(value);
+      for (uint32_t lane = 0; lane < repeats; ++lane) {
+        write(offset + (lane << SizeShift(cell)));
+        write(static_cast<size_t>(cell));
+        write_place({first.kind, first.index - lane * lane_size});
+      }
     }
   }
   for (const ElidedLock& lock : virtuals.locks) {

@@ -34,6 +34,7 @@ struct Source {
     kHalfFrameWord,  // Its low half, with the rest taken as zero.
     kDatum,
     kVirtual,  // One of the record's objects.
+    kLane,     // Of a vector. It begins so many bytes below the frame pointer.
   };
   static constexpr int kKindBits = 3;
   static constexpr uint32_t kMaxIndex = UINT32_MAX >> kKindBits;

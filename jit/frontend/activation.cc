@@ -25,10 +25,11 @@ constexpr int64_t kSlotSize = 8;
 constexpr float kThriftStep = 4;
 constexpr float kMostThrift = 16;
 
-Cell WholeCellOf(Type type) {
-  constexpr Cell kCells[] = {Cell::kInt, Cell::kLong, Cell::kFloat,
-                             Cell::kDouble, Cell::kRef};
-  return kCells[static_cast<int>(type) - static_cast<int>(Type::kInt)];
+bool IsVectorBox(const Node* value) {
+  if (!value->Has(kNonNull) || !value->Has(kExactClass)) return false;
+  while (value->Is(Op::kPhi) || value->Is(Op::kRefine))
+    value = value->inputs[0];
+  return value->Is(Op::kVectorBox);
 }
 
 Node* LoadSlotFromThread(Builder& builder, Type type, uint32_t slot) {
@@ -225,20 +226,46 @@ void Activation::OpenLoop(Target& target) {
   if (speculates && !block_->has_run && !profile.HasTrapped(Trap::kUnreached)) {
     return Deoptimize(Trap::kUnreached, StateAt(block_->bci));
   }
+  const bool is_bold = speculates && !profile.HasTrapped(Trap::kBoldLoop);
   if (speculates && !profile.HasTrapped(Trap::kLoop)) {
-    builder_.Append(Op::kLoopEntry, Type::kVoid)->state = StateAt(block_->bci);
+    Node* entry = builder_.Append(Op::kLoopEntry, Type::kVoid);
+    entry->state = StateAt(block_->bci);
+    entry->imm =
+        static_cast<int64_t>(is_bold ? Daring::kBold : Daring::kCautious);
   }
   target.header = graph_.NewBlock(builder_.frequency() * block_->iterations);
   builder_.Goto(target.header);
   builder_.Enter(target.header);
+  translation_.loop_headers.insert(target.header);
   target.phis = CopyOf(frame_);
   for (uint32_t slot = 0; slot < frame_.top; ++slot) {
     Node*& value = frame_.slots[slot];
     const bool changes =
         value != nullptr &&
         (slot >= code_.max_locals || block_->changed_locals.Contains(slot));
-    if (changes) value = builder_.Append(Op::kPhi, value->type, {value});
-    target.phis.slots[slot] = changes ? value : nullptr;
+    target.phis.slots[slot] = nullptr;
+    if (!changes) continue;
+    Node* phi = builder_.Append(Op::kPhi, value->type, {value});
+    // Its operations are instructions only if its class is known.
+    if (is_bold && IsVectorBox(value)) {
+      phi->flags = kNonNull | kExactClass;
+      phi->known_class = value->known_class;
+    }
+    target.phis.slots[slot] = value = phi;
+  }
+}
+
+void Activation::CheckClassesOfPhis(const Target& target, uint32_t bci) {
+  for (uint32_t slot = 0; slot < target.phis.top; ++slot) {
+    const Node* phi = target.phis.slots[slot];
+    Node* value = frame_.slots[slot];
+    if (phi == nullptr || !phi->Has(kExactClass) || value == nullptr ||
+        value->type != Type::kRef) {
+      continue;
+    }
+    Guard(builder_.NotNull(value), Trap::kBoldLoop, StateAt(bci));
+    Guard({Condition::kHasClass, value, graph_.Class(phi->known_class)},
+          Trap::kBoldLoop, StateAt(bci));
   }
 }
 
@@ -279,6 +306,8 @@ void Activation::Jump(const FlowBlock* to) {
     if (target.header == nullptr) {
       return Deoptimize(Trap::kIrregular, StateAt(to->bci));
     }
+    CheckClassesOfPhis(target, to->bci);
+    if (!builder_.is_reachable()) return;
     builder_.Append(Op::kPoll, Type::kVoid)->state = StateAt(to->bci);
     return CloseLoop(target);
   }
@@ -364,6 +393,11 @@ FrameState* Activation::StateForHandlers(Resume resume) {
     }
   }
   return state;
+}
+
+void Activation::OfferRestart() {
+  if (!graph_.has_lasting_vectors()) return;
+  builder_.Append(Op::kCheckpoint, Type::kVoid)->state = StateBefore();
 }
 
 void Activation::Guard(Test test, Trap trap, FrameState* state) {

@@ -10,6 +10,7 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -48,9 +49,13 @@ struct Translation {
   std::deque<Flow> flows_in_context = {};
   // A call was left for want of room, though it was worth inlining.
   bool ran_out_of_room = false;
-  // The references that constructors have stored, by new object and offset.
+  // The values that constructors have stored, by new object and offset.
   // Null if another may be stored as well.
   std::map<std::pair<const Node*, int32_t>, Node*> initial_values = {};
+  // Constant arrays whose elements never change once they are set, and the
+  // class that each is declared to have, if that is known.
+  std::map<const Node*, ClassHandle> stable_arrays = {};
+  std::set<const Block*> loop_headers = {};
   const char* refusal = nullptr;
 };
 
@@ -116,6 +121,7 @@ class Activation {
   void Declare(Node* value, std::string_view descriptor, ClassHandle holder);
   void MergeArrivals(Target& target);
   void OpenLoop(Target& target);
+  void CheckClassesOfPhis(const Target& target, uint32_t bci);
   void CloseLoop(Target& target);
   void Jump(const FlowBlock* to);
   void Jump(uint32_t bci);
@@ -137,6 +143,8 @@ class Activation {
   FrameState* StateForHandlers(Resume resume);
   void Guard(Test test, Trap trap, FrameState* state = nullptr);
   void Deoptimize(Trap trap, FrameState* state = nullptr);
+  // Lets a vector that is about to escape be boxed here.
+  void OfferRestart();
   InstructionProfile Past() { return runtime_.ProfileAt(method_, at_.bci()); }
   int MethodLocks() const {
     return (facts_.flags & classfile::kAccSynchronized) != 0 ? 1 : 0;
@@ -160,6 +168,7 @@ class Activation {
   void TranslateBranch();
   void TakeBranch(Block* side, const Test& test, uint32_t bci);
   bool MayLeaveOut(uint32_t bci);
+  void LeaveOutUnless(const Test& test, uint32_t bci);
   void TranslateSwitch();
   void TakeCase(const CaseRange& range);
   void DecideCase(Node* key, std::span<const CaseRange> ranges);
@@ -188,25 +197,30 @@ class Activation {
   void AccessField();
   void NoteInitialValue(const FieldFacts& field, const Node* object,
                         Node* value);
+  Node* ContentOf(const FieldFacts& field, Node* object, int merges);
   Node* LoadField(const FieldFacts& field, Node* object);
   Access PopElement(Cell cell);
   void LoadElement(Cell cell);
   void StoreElement(Cell cell);
-  void CheckArrayStore(Node* array, Node* value);
   Node* NarrowForByteArray(Node* array, Node* value);
   Node* NewInstance(ClassHandle klass);
   Node* NewArray(ClassHandle array_class, Node* length);
   void TranslateNew();
   void TranslateNewArray();
   void TranslateNewMultiArray();
-  static bool HasOneClass(const ReceiverProfile& seen);
-  bool CanBeOf(const Node* object, ClassHandle klass);
-  Node* BetOnOperand(Node* object, ClassHandle tested);
-  void CheckElementClass(Node* array, Node* value);
-  void TranslateTypeTest();
   void Lock(Node* object, uint32_t next_bci);
   void Unlock();
   void TranslateMonitorExit();
+
+  // type_tests.cc
+  static bool HasOneClass(const ReceiverProfile& seen);
+  bool CanBeOf(const Node* object, ClassHandle klass);
+  void CheckArrayStore(Node* array, Node* value);
+  void CheckElementClass(Node* array, Node* value);
+  Node* BetOnOperand(Node* object, ClassHandle tested);
+  Node* TestLikelyClasses(Node* object, ClassHandle tested);
+  Node* BetOnExactClass(Node* object);
+  void TranslateTypeTest();
 
   // calls.cc
   void TranslateInvoke();

@@ -53,6 +53,9 @@ class Activation::IntrinsicCall final : public intrinsics::Call {
   Node* NewArray(ClassHandle array_class, Node* length) override {
     return caller_.NewArray(array_class, length);
   }
+  Node* BetOnExactClass(Node* object) override {
+    return caller_.BetOnExactClass(object);
+  }
   FrameState* StateBefore() override { return caller_.StateBefore(); }
   FrameState* StateForHandlers() override {
     return caller_.StateForHandlers(Resume::kExecute);
@@ -207,6 +210,7 @@ Node* Activation::NewCall(Op op, Node* target, const MethodFacts& facts,
 }
 
 Node* Activation::FinishCall(Node* call) {
+  OfferRestart();
   AppendCall(call, StateDuringCall());
   return call->type != Type::kVoid ? call : nullptr;
 }

@@ -56,11 +56,11 @@ void Activation::TranslateBranch() {
   }
   const EdgeCounts taken = profile_.OfBranch(at_, target);
   if (taken.is_unreached && MayLeaveOut(target)) {
-    Guard(test.Negated(), Trap::kUnreached, StateAt(target));
+    LeaveOutUnless(test.Negated(), target);
     return TakeBranch(builder_.Leave(), test.Negated(), next);
   }
   if (profile_.OfBranch(at_, next).is_unreached && MayLeaveOut(next)) {
-    Guard(test, Trap::kUnreached, StateAt(next));
+    LeaveOutUnless(test, next);
     return TakeBranch(builder_.Leave(), test, target);
   }
   const Fork fork = builder_.Branch(test, taken.Probability());
@@ -68,6 +68,20 @@ void Activation::TranslateBranch() {
   TakeBranch(fork.if_true, test, target);
   frame_ = before;
   TakeBranch(fork.if_false, test.Negated(), next);
+}
+
+// The passes know a counted loop by the branch in its header, even if it has
+// never come to its end.
+void Activation::LeaveOutUnless(const Test& test, uint32_t bci) {
+  constexpr float kAlmostSure = 0.9999F;
+  if (!block_->is_loop_header || test.condition < Condition::kLess ||
+      test.condition > Condition::kLessOrEqual) {
+    return Guard(test, Trap::kUnreached, StateAt(bci));
+  }
+  const Fork fork = builder_.Branch(test, kAlmostSure);
+  builder_.Enter(fork.if_false);
+  Deoptimize(Trap::kUnreached, StateAt(bci));
+  builder_.Enter(fork.if_true);
 }
 
 void Activation::TakeBranch(Block* side, const Test& test, uint32_t bci) {
@@ -208,6 +222,8 @@ void Activation::TranslateReturn() {
   if (facts_.sets_final_fields) {
     builder_.Fence(FenceKind::kStoreStore, receiver_);
   }
+  if (caller_ == nullptr && type == classfile::BasicType::kReference)
+    OfferRestart();
   if (MethodLocks() != 0) Unlock();
   if (caller_ != nullptr) {
     returns_.push_back({builder_.Leave(), value});

@@ -73,7 +73,14 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts,
     return false;
   }
   const size_t size = facts.code->bytecode.size();
-  if (!facts.annotations.Has(VmAnnotation::kForceInline)) {
+  // The Vector API looks up constants in methods that do not ask to be inlined.
+  const bool is_lookup = !arguments.empty() && recursions == 0 &&
+                         size <= translation_.request.budget.small_size &&
+                         graph_.has_lasting_vectors() &&
+                         std::ranges::all_of(arguments, [](const Node* value) {
+                           return value->Has(kFloating);
+                         });
+  if (!facts.annotations.Has(VmAnnotation::kForceInline) && !is_lookup) {
     Budget budget = translation_.request.budget;
     float frequency = builder_.frequency() * share / translation_.thrift;
     const bool is_generous = translation_.is_generous;

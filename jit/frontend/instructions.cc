@@ -159,9 +159,11 @@ void Activation::Divide(Op op, Type type) {
   Node* right = Pop(type);
   Node* left = Pop(type);
   if (IsFloating(type)) {
-    return Push(builder_.CallLeaf(
+    Node* rest = builder_.CallLeaf(
         type == Type::kFloat ? Entry::kFloatRemainder : Entry::kDoubleRemainder,
-        type, std::array{left, right}));
+        type, std::array{left, right});
+    rest->flags |= kReadsOnly;
+    return Push(rest);
   }
   Check({Condition::kNotEqual, right, graph_.Constant(type, 0)},
         Entry::kThrowDivisionByZero);

@@ -1,4 +1,4 @@
-// Fields, arrays, allocation, type tests and locks.
+// Fields, arrays, allocation and locks.
 
 #include <array>
 #include <cstdint>
@@ -19,13 +19,18 @@ namespace {
 
 using classfile::Opcode;
 
+// How far a load of a constant field is followed back.
+constexpr int kMostMerges = 4;
+constexpr size_t kMostPaths = 4;
+
 Access AccessTo(const FieldFacts& field, Node* object) {
   return {
       .cell = field.cell,
       .base = object,
       .offset = field.offset,
       .flags = field.is_final ? kFinal : 0U,
-      .ordering = field.is_volatile ? Ordering::kVolatile : Ordering::kPlain};
+      .ordering = field.is_volatile ? Ordering::kVolatile : Ordering::kPlain,
+      .field_tag = field.tag};
 }
 
 }  // namespace
@@ -70,6 +75,7 @@ void Activation::AccessField() {
   if (field->cell == Cell::kBoolean) {
     value = builder_.Narrow(Cell::kBoolean, value);
   }
+  if (field->cell == Cell::kRef) OfferRestart();
   NoteInitialValue(*field, object, value);
   builder_.Store(AccessTo(*field, object), value);
 }
@@ -78,10 +84,47 @@ void Activation::AccessField() {
 // inlined. A store in the allocation's own block comes before every load.
 void Activation::NoteInitialValue(const FieldFacts& field, const Node* object,
                                   Node* value) {
-  if (!object->Is(Op::kNew) || field.cell != Cell::kRef) return;
+  if (!object->Is(Op::kNew) || field.cell < Cell::kInt) return;
   const auto [entry, is_first] =
       translation_.initial_values.try_emplace({object, field.offset}, value);
   if (!is_first || object->block != builder_.block()) entry->second = nullptr;
+}
+
+// What a constant field holds, if that is known on every path by which the
+// object may have come; or null. The object itself may then never be needed.
+Node* Activation::ContentOf(const FieldFacts& field, Node* object, int merges) {
+  object = Unrefined(object);
+  const Type type = TypeOf(field.cell);
+  // On such a path a check has failed before the load.
+  if (object->IsNull() ||
+      (object->Has(kExactClass) &&
+       !runtime_.IsSubtype(object->known_class, field.holder))) {
+    return graph_.Constant(type, 0);
+  }
+  if (object->Is(Op::kBox)) return object->inputs[1];
+  if (object->Is(Op::kObject)) {
+    const std::optional<Value> content = runtime_.ReadField(
+        method_, at_.bci(), field, object->As<ObjectHandle>());
+    return content && !field.is_stable ? builder_.Constant(*content) : nullptr;
+  }
+  if (object->Is(Op::kNew)) {
+    const auto known = translation_.initial_values.find({object, field.offset});
+    return known != translation_.initial_values.end() ? known->second : nullptr;
+  }
+  if (!object->Is(Op::kPhi) || merges == 0 ||
+      object->inputs.size() > kMostPaths ||
+      translation_.loop_headers.contains(object->block)) {
+    return nullptr;
+  }
+  Node* contents[kMostPaths];
+  for (size_t i = 0; Node* input : object->inputs) {
+    if ((contents[i++] = ContentOf(field, input, merges - 1)) == nullptr)
+      return nullptr;
+  }
+  Node* phi = graph_.NewNode(Op::kPhi, type,
+                             std::span(contents, object->inputs.size()));
+  object->block->Append(phi);
+  return builder_.Typed(phi, field.declared_class);
 }
 
 Node* Activation::LoadField(const FieldFacts& field, Node* object) {
@@ -102,26 +145,20 @@ Node* Activation::LoadField(const FieldFacts& field, Node* object) {
         builder_.Assume({Assumption::Kind::kCallSiteTarget, field.offset,
                          object->As<uintptr_t>(), value->imm});
       }
-      if (field.is_stable && value->Is(Op::kObject)) {
-        value->flags |= kStableArray;
-      }
+      if (field.is_stable && value->Is(Op::kObject))
+        translation_.stable_arrays.try_emplace(value, field.declared_class);
       return value;
     }
   }
-  if (field.is_constant && object->Is(Op::kNew) && facts_.name != "<init>") {
-    const auto known = translation_.initial_values.find({object, field.offset});
-    if (known != translation_.initial_values.end() &&
-        known->second != nullptr) {
-      return known->second;
-    }
+  if (field.is_constant && !object->Has(kFloating) && facts_.name != "<init>") {
+    if (Node* known = ContentOf(field, object, kMostMerges)) return known;
   }
   Access access = AccessTo(field, object);
   if (field.is_referent) access.flags = kWeak;
-  // Another thread may close a memory session between two accesses, so its
-  // state is loaded for each.
-  if (field.cell == Cell::kInt && !field.is_volatile &&
+  // Another thread may close a memory session, and then sees to this frame.
+  if (field.cell == Cell::kInt &&
       facts_.holder_name == "jdk/internal/foreign/MemorySessionImpl") {
-    access.ordering = Ordering::kOpaque;
+    builder_.Assume({Assumption::Kind::kSessionsStayOpen});
   }
   return builder_.Typed(builder_.Load(access), field.declared_class);
 }
@@ -139,13 +176,24 @@ void Activation::LoadElement(Cell cell) {
   const Access element = PopElement(cell);
   if (!builder_.is_reachable()) return;
   Node* array = element.base;
-  if (array->Has(kStableArray) && element.index->IsConstant() &&
-      element.index->imm >= 0) {
+  const auto stable = translation_.stable_arrays.find(array);
+  if (stable != translation_.stable_arrays.end() &&
+      element.index->IsConstant() && element.index->imm >= 0) {
     const int64_t offset =
         element.offset + (element.index->imm << SizeShift(cell));
     const std::optional<Value> content =
         runtime_.ReadArray(array->As<ObjectHandle>(), offset, cell);
-    if (content && content->bits != 0) return Push(builder_.Constant(*content));
+    if (content && content->bits != 0) {
+      Node* value = builder_.Constant(*content);
+      // As deep as the field's declaration goes.
+      const ClassHandle inner =
+          stable->second != ClassHandle::kNone
+              ? runtime_.Describe(stable->second).component
+              : ClassHandle::kNone;
+      if (inner != ClassHandle::kNone && runtime_.Describe(inner).is_array)
+        translation_.stable_arrays.try_emplace(value, inner);
+      return Push(value);
+    }
   }
   Node* value = builder_.Load(element);
   if (cell == Cell::kRef && array->known_class != ClassHandle::kNone) {
@@ -158,60 +206,12 @@ void Activation::StoreElement(Cell cell) {
   Node* value = Pop(TypeOf(cell));
   const Access element = PopElement(cell);
   if (!builder_.is_reachable()) return;
-  if (cell == Cell::kRef) CheckArrayStore(element.base, value);
+  if (cell == Cell::kRef) {
+    CheckArrayStore(element.base, value);
+    OfferRestart();
+  }
   if (cell == Cell::kByte) value = NarrowForByteArray(element.base, value);
   builder_.Store(element, value);
-}
-
-bool Activation::HasOneClass(const ReceiverProfile& seen) {
-  return seen.seen[0].count >= kConvincingReceivers &&
-         seen.seen[0].count == seen.Total();
-}
-
-// A profile may come from another caller.
-bool Activation::CanBeOf(const Node* object, ClassHandle klass) {
-  return object->known_class == ClassHandle::kNone ||
-         runtime_.IsSubtype(klass, object->known_class);
-}
-
-void Activation::CheckArrayStore(Node* array, Node* value) {
-  if (value->IsNull()) return;
-  if (array->Has(kExactClass)) return CheckElementClass(array, value);
-  profile_.CountClass(builder_, at_.bci(), array);
-  const std::optional<ReceiverProfile> seen =
-      profile_.ClassesInContext(at_.bci());
-  // An array is seldom of a narrower class than it is declared to be.
-  const ClassHandle likely = !seen                ? array->known_class
-                             : HasOneClass(*seen) ? seen->seen[0].klass
-                                                  : ClassHandle::kNone;
-  if (likely == ClassHandle::kNone ||
-      runtime_.Describe(likely).component == ClassHandle::kNone ||
-      !CanBeOf(array, likely)) {
-    return CheckElementClass(array, value);
-  }
-  const Test exact = {Condition::kHasClass, array, graph_.Class(likely)};
-  if (MayBetAgainst(Trap::kReceiver)) {
-    Guard(exact, Trap::kReceiver);
-    return CheckElementClass(Learn(exact), value);
-  }
-  if (!seen) return CheckElementClass(array, value);
-  const Fork fork = builder_.Branch(exact, 0.99F);
-  builder_.Enter(fork.if_true);
-  CheckElementClass(builder_.Refine(exact), value);
-  const Path usual = {builder_.Leave()};
-  builder_.Enter(fork.if_false);
-  CheckElementClass(array, value);
-  builder_.Join(std::array{usual, Path{builder_.Leave()}});
-}
-
-void Activation::CheckElementClass(Node* array, Node* value) {
-  Node* component =
-      array->Has(kExactClass)
-          ? graph_.Class(runtime_.Describe(array->known_class).component)
-          : builder_.Load({Cell::kLong, builder_.ClassOf(array),
-                           runtime_.layout().klass.component, kImmutable});
-  Check({Condition::kCastable, value, component}, Entry::kThrowArrayStore,
-        {value});
 }
 
 // One instruction serves bytes and booleans, and a boolean keeps only bit 0.
@@ -285,48 +285,6 @@ void Activation::TranslateNewMultiArray() {
   array->flags = kNonNull | kExactClass;
   array->known_class = klass;
   Push(array);
-}
-
-// One comparison can replace the test if the instruction has only ever seen one
-// class, and what follows then knows that class too. The interpreter sees too
-// little to risk that for a test that is cheap anyway.
-Node* Activation::BetOnOperand(Node* object, ClassHandle tested) {
-  Test test = {Condition::kCastable, object, graph_.Class(tested)};
-  if (builder_.Decide(test) || object->Has(kExactClass)) return object;
-  profile_.CountClass(builder_, at_.bci(), object);
-  if (!MayBetAgainst(Trap::kReceiver)) return object;
-  const bool is_in_context = profile_.ClassesInContext(at_.bci()).has_value();
-  if (!is_in_context && !runtime_.Describe(tested).is_interface) return object;
-  const ReceiverProfile seen =
-      profile_.Classes(at_.bci(), runtime_.OperandsAt(method_, at_.bci()));
-  const bool is_exact =
-      HasOneClass(seen) && CanBeOf(object, seen.seen[0].klass);
-  if (seen.saw_null || !(is_exact || is_in_context)) return object;
-  Guard(builder_.NotNull(object), Trap::kReceiver);
-  object = Learn(builder_.NotNull(object));
-  if (!is_exact) return object;
-  test = {Condition::kHasClass, object, graph_.Class(seen.seen[0].klass)};
-  Guard(test, Trap::kReceiver);
-  return Learn(test);
-}
-
-void Activation::TranslateTypeTest() {
-  const bool is_cast = at_.opcode() == Opcode::kCheckcast;
-  Node* object = Pop(Type::kRef);
-  const ClassHandle klass = ClassOperand();
-  if (klass == ClassHandle::kNone) {
-    // Null needs no class, so the instruction may well have run.
-    Guard(builder_.NotNull(object).Negated(), Trap::kUnresolved);
-    return Push(is_cast ? graph_.Null() : graph_.Int(0));
-  }
-  object = BetOnOperand(object, klass);
-  Node* wanted = graph_.Class(klass);
-  if (!is_cast) {
-    return Push(builder_.BitOf({Condition::kInstanceOf, object, wanted}));
-  }
-  const Test test = {Condition::kCastable, object, wanted};
-  Check(test, Entry::kThrowClassCast, {object, wanted});
-  Push(Learn(test));
 }
 
 // A thread can be stopped only while it waits for the lock, and has the lock by

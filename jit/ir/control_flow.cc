@@ -121,6 +121,17 @@ void AnalyzeControlFlow(Graph& graph) {
   FindLoops(graph);
 }
 
+Block* SplitEdge(Graph& graph, Block* block, size_t index) {
+  Block* target = block->successors[index];
+  Block* middle = graph.NewBlock(std::min(block->frequency, target->frequency));
+  middle->Append(graph.NewNode(Op::kGoto, Type::kVoid));
+  middle->predecessors.push_back(block);
+  middle->successors.push_back(target);
+  block->successors[index] = middle;
+  target->predecessors[target->PredecessorIndex(block)] = middle;
+  return middle;
+}
+
 void KeepOnlySuccessor(Graph& graph, Block* block, size_t index) {
   Block* kept = block->successors[index];
   for (Block* successor : block->successors) {

@@ -11,6 +11,10 @@ namespace tenon::jit {
 // dominators and natural loops. A cycle with several entries is no loop.
 void AnalyzeControlFlow(Graph& graph);
 
+// Makes the edge from `block` to its successor `index` pass through a new
+// block, which it returns.
+Block* SplitEdge(Graph& graph, Block* block, size_t index);
+
 // Ends `block` with a jump to the successor of the given index alone.
 void KeepOnlySuccessor(Graph& graph, Block* block, size_t index);
 

@@ -12,18 +12,13 @@ namespace {
 FrameState* CloneWith(Zone& zone, FrameState* state,
                       FunctionRef<Node*(Node*)> map) {
   if (state == nullptr) return nullptr;
-  auto* copy = zone.New<FrameState>(*state);
+  FrameState* copy = CloneWithoutCallers(zone, *state);
   copy->caller = CloneWith(zone, state->caller, map);
-  copy->values = zone.Copy<Node*>(state->values);
   for (Node*& value : copy->values) {
     if (value != nullptr) value = map(value);
   }
-  if (state->virtuals == nullptr) return copy;
-  copy->virtuals = zone.New<Virtuals>(
-      Virtuals{zone.Copy<VirtualObject>(state->virtuals->objects),
-               state->virtuals->locks});
-  for (VirtualObject& object : copy->virtuals->objects) {
-    object.fields = zone.Copy<VirtualObject::Field>(object.fields);
+  if (copy->virtuals == nullptr) return copy;
+  for (const VirtualObject& object : copy->virtuals->objects) {
     for (auto& field : object.fields) field.value = map(field.value);
   }
   return copy;
@@ -44,6 +39,7 @@ void Graph::Clear() {
   blocks_.clear();
   constants_.clear();
   node_count_ = 0;
+  has_lasting_vectors_ = false;
 }
 
 Block* Graph::NewBlock(float frequency) {
@@ -85,7 +81,7 @@ void Graph::AddInput(Node* node, Node* input) {
   Node** room = node->inputs.data();
   if (node->spare_inputs == 0) {
     node->spare_inputs =
-        static_cast<uint16_t>(std::clamp<size_t>(count, 1, UINT16_MAX));
+        static_cast<uint8_t>(std::clamp<size_t>(count, 1, UINT8_MAX));
     room = zone_.NewArray<Node*>(count + node->spare_inputs).data();
     std::ranges::copy(node->inputs, room);
   }
@@ -109,6 +105,19 @@ Node* Graph::Constant(Type type, int64_t bits) {
   if (type == Type::kInt) bits = static_cast<int32_t>(bits);
   if (type == Type::kFloat) bits = static_cast<uint32_t>(bits);
   return Floating(Op::kConstant, type, bits);
+}
+
+FrameState* CloneWithoutCallers(Zone& zone, const FrameState& state) {
+  auto* copy = zone.New<FrameState>(state);
+  copy->values = zone.Copy<Node*>(state.values);
+  if (state.virtuals == nullptr) return copy;
+  copy->virtuals = zone.New<Virtuals>(
+      Virtuals{zone.Copy<VirtualObject>(state.virtuals->objects),
+               state.virtuals->locks});
+  for (VirtualObject& object : copy->virtuals->objects) {
+    object.fields = zone.Copy<VirtualObject::Field>(object.fields);
+  }
+  return copy;
 }
 
 Node* CloneWith(Graph& graph, const Node* node, FunctionRef<Node*(Node*)> map) {

@@ -75,6 +75,8 @@ struct VirtualObject {
     int32_t offset;
     Cell cell;
     Node* value;
+    // If the value is a vector, it fills an array from lanes this far apart.
+    uint8_t lane_size = 0;
   };
 
   const Node* name;  // The `kVirtual` constant that stands for it.
@@ -128,21 +130,18 @@ enum NodeFlag : uint32_t {
   kWeak = 1 << 5,          // A weak reference, or a load of its referent.
   kInitializing = 1 << 6,  // No safepoint since the object was allocated.
   kNullableBase = 1 << 7,  // With a null base, the index is an address.
-  // Not part of the operation: the front end's hint that the array's elements
-  // never change once they are set.
-  kStableArray = 1 << 8,
-  kBit = 1 << 9,  // An int that is 0 or 1.
+  kBit = 1 << 8,           // An int that is 0 or 1.
   // An access to an array, which needs a bounds check; or a leaf that writes
   // only to arrays of references.
-  kElement = 1 << 10,
-  kPeek = 1 << 11,  // With `kWeak`: the value is only compared.
+  kElement = 1 << 9,
+  kPeek = 1 << 10,  // With `kWeak`: the value is only compared.
   // With `kUnsafe`: to a primitive array or outside the heap, and in no order.
   // A leaf that has it writes nothing else.
-  kBulkData = 1 << 12,
-  kFinal = 1 << 13,      // A load of what no other thread writes.
-  kReadsOnly = 1 << 14,  // A leaf that changes nothing that Java can see.
-  kRecursive = 1 << 15,  // The thread holds this lock further out as well.
-  kOfNonNull = 1 << 16,  // A class test of an object that is not null.
+  kBulkData = 1 << 11,
+  kFinal = 1 << 12,      // A load of what no other thread writes.
+  kReadsOnly = 1 << 13,  // A leaf that changes nothing that Java can see.
+  kRecursive = 1 << 14,  // The thread holds this lock further out as well.
+  kOfNonNull = 1 << 15,  // A class test of an object that is not null.
 };
 
 struct Node {
@@ -153,11 +152,6 @@ struct Node {
   bool Has(NodeFlag flag) const { return (flags & flag) != 0; }
 
   bool IsVector() const { return lanes > 1; }
-  // Fewer than 32 bits if more than eight ints have to fit.
-  int LaneSize(Type lane) const {
-    return IsWide(lane) ? 8 : std::min(4, kVectorSize / lanes);
-  }
-
   bool IsConstant() const { return op == Op::kConstant; }
   bool IsConstant(int64_t value) const { return IsConstant() && imm == value; }
   bool IsNull() const { return IsConstant() && type == Type::kRef; }
@@ -170,15 +164,16 @@ struct Node {
 
   // An access that may be to a mapped file has a state, for the case that it
   // faults. That has only what the exception's handlers need.
-  bool MayFault() const { return state != nullptr && Has(kUnsafe); }
+  bool MayFault() const { return state != nullptr && IsAccess(op); }
   // Whether the code may go on after a safepoint here. A guard that stops never
   // comes back, and nor does an access.
   bool MayResume() const {
-    return state != nullptr && !Is(Op::kGuard) && !Has(kUnsafe);
+    return state != nullptr && !Is(Op::kGuard) && !IsAccess(op);
   }
 
   // The index of an access: an int that counts cells, or with `kUnsafe` a long
-  // that counts bytes. The constant 0 stands for none.
+  // that counts bytes. From an address, a long may count cells too. The
+  // constant 0 stands for none.
   Node* Index() const { return inputs[1]; }
 
   Op op = Op::kConstant;
@@ -186,9 +181,11 @@ struct Node {
   Condition condition = Condition::kEqual;
   Cell cell = Cell::kBoolean;
   Ordering ordering = Ordering::kPlain;
-  // How many values of `type` it computes, or stores, side by side.
+  // How many values of `cell` it computes, or stores, side by side.
   uint8_t lanes = 1;
-  uint16_t spare_inputs = 0;  // The room behind `inputs`.
+  uint8_t spare_inputs = 0;  // The room behind `inputs`.
+  // Of an access to a field: a hash of its name, or 0 if that is unknown.
+  uint8_t field_tag = 0;
   uint32_t flags = 0;
   uint32_t id = 0;
   // An int constant is sign-extended, and a float's bits are zero-extended.
@@ -294,6 +291,11 @@ class Graph {
   const ZoneVector<Block*>& blocks() const { return blocks_; }
   Block* entry() const { return blocks_.front(); }
 
+  // Whether vectors may be live anywhere, as those of the Vector API are.
+  // Otherwise each is over by the next `kLeaveVectors`, before any safepoint.
+  bool has_lasting_vectors() const { return has_lasting_vectors_; }
+  void NoteLastingVectors() { has_lasting_vectors_ = true; }
+
   // Every node's id is below this.
   uint32_t node_count() const { return node_count_; }
 
@@ -346,6 +348,7 @@ class Graph {
   std::pmr::unordered_multimap<int64_t, Node*> constants_;
   uint32_t node_count_ = 0;
   uint32_t visit_ = 0;
+  bool has_lasting_vectors_ = false;
 };
 
 // Calls `visit(Node*&)` for each value in the states of `node` that the walk
@@ -380,6 +383,9 @@ void ForEachNode(const Graph& graph, Visit visit) {
     for (Node* node : block->nodes) visit(node);
   }
 }
+
+// A copy that shares only its callers with the state.
+FrameState* CloneWithoutCallers(Zone& zone, const FrameState& state);
 
 // A copy of a node and its states, with each value put through `map`.
 Node* CloneWith(Graph& graph, const Node* node, FunctionRef<Node*(Node*)> map);

@@ -49,10 +49,23 @@ constexpr Type TypeOf(Cell cell) {
   }
 }
 
+constexpr Cell WholeCellOf(Type type) {
+  constexpr Cell kCells[] = {Cell::kInt, Cell::kLong, Cell::kFloat,
+                             Cell::kDouble, Cell::kRef};
+  return kCells[static_cast<int>(type) - static_cast<int>(Type::kInt)];
+}
+
 constexpr int SizeShift(Cell cell) {
   if (cell <= Cell::kByte) return 0;
   if (cell <= Cell::kShort) return 1;
   return IsWide(TypeOf(cell)) ? 3 : 2;
+}
+
+constexpr int SizeOf(Cell cell) { return 1 << SizeShift(cell); }
+
+inline constexpr int32_t kArrayLengthOffset = 8;
+constexpr int32_t FirstElementOffset(Cell cell) {
+  return SizeShift(cell) == 3 ? 16 : 12;
 }
 
 // A test of two values. Each stands next to its negation.
@@ -68,6 +81,11 @@ constexpr int SizeShift(Cell cell) {
   /* Floating point: a NaN fails the first of each pair. */                 \
   X(FloatLess, "flt", NotFloatLess, "not_flt")                              \
   X(FloatLessOrEqual, "fle", NotFloatLessOrEqual, "not_fle")                \
+  /* Signed integers, whose result would not fit. */                        \
+  X(SumOverflows, "sum_overflows", SumFits, "sum_fits")                     \
+  X(DifferenceOverflows, "difference_overflows", DifferenceFits,            \
+    "difference_fits")                                                      \
+  X(ProductOverflows, "product_overflows", ProductFits, "product_fits")     \
   /* An object and a class. Null is castable, but no instance; an object */ \
   /* that is asked for its exact class is not null. */                      \
   X(InstanceOf, "instance", NotInstanceOf, "not_instance")                  \
@@ -89,6 +107,9 @@ constexpr bool IsNegation(Condition condition) {
 }
 constexpr bool IsClassTest(Condition condition) {
   return condition >= Condition::kInstanceOf;
+}
+constexpr bool IsOverflowTest(Condition condition) {
+  return condition >= Condition::kSumOverflows && !IsClassTest(condition);
 }
 constexpr bool CanSwap(Condition condition) {
   return condition <= Condition::kBelowOrEqual;
@@ -171,15 +192,23 @@ enum OpTrait : uint8_t {
   X(Compare, "compare", kValue) /* -1, 0 or 1; imm: the answer for NaN */      \
   X(Select, "select", kValue | kTests) /* a, b, if true, if false */           \
   X(ArrayLength, "array_length", kValue)                                       \
-  /* No address or vector may be live at a safepoint. */                       \
+  X(Unbox, "unbox", kValue) /* An object of the Vector API; imm: Payload */    \
+  /* No address may be live at a safepoint. */                                 \
   X(AddressOf, "address_of", kRemovable) /* base, index: where that is now */  \
   X(ObjectAt, "object_at", kRemovable)   /* So many bytes into the heap */     \
-  X(Broadcast, "broadcast", kRemovable)  /* Its input, in every lane */        \
-  X(LaneNumbers, "lane_numbers", kRemovable) /* 0, 1, 2... */                  \
-  X(SwapLanes, "swap_lanes", kRemovable)     /* Lane n is lane n ^ imm */      \
-  X(FirstLane, "first_lane", kRemovable)                                       \
+  /* Vectors only. ir/lanes.h says which shapes have which operations. */      \
+  X(Bits, "bits", kValue) /* Four constant longs, the lowest first */          \
+  X(Broadcast, "broadcast", kValue)        /* Its input, in every lane */      \
+  X(CompareLanes, "compare_lanes", kValue) /* To a mask; imm: Condition */     \
+  X(Blend, "blend", kValue)                /* mask, if true, if false */       \
+  X(ShuffleBytes, "shuffle_bytes", kValue) /* In each half; negative is 0 */   \
+  X(ShuffleInts, "shuffle_ints", kValue)   /* Across all eight */              \
+  X(SwapLanes, "swap_lanes", kValue) /* Byte n is byte n ^ imm: 4, 8 or 16 */  \
+  X(FirstLane, "first_lane", kValue) /* An int or a long */                    \
+  X(SignBits, "sign_bits", kValue)   /* An int, of lanes of imm bytes */       \
   X(LeaveVectors, "leave_vectors", kEffect) /* Follows a vector's last use */  \
   /* An access is at base + index * size + imm; see `Node::Index`. */          \
+  /* A load or store of a vector may have a mask as its last input. */         \
   X(Load, "load", kRemovable)             /* base, index */                    \
   X(Store, "store", kEffect)              /* base, index, value */             \
   X(CompareAndSet, "cas", kClobbers)      /* base, index, expected, value */   \
@@ -189,10 +218,11 @@ enum OpTrait : uint8_t {
   X(Fence, "fence", kEffect)              /* imm: FenceKind */                 \
   X(Prefetch, "prefetch", kEffect)        /* base, index */                    \
   X(KeepAlive, "keep_alive", kEffect)                                          \
-  /* Lowering replaces these seven, and every test of an object's class. */    \
+  /* Lowering replaces these eight, `kUnbox`, and every class test. */         \
   X(ClassOf, "class_of", kValue)                                               \
-  X(New, "new", kRemovable)         /* class; imm: the size in bytes */        \
-  X(NewArray, "new_array", kEffect) /* class, length; of `cell` */             \
+  X(New, "new", kRemovable)              /* class; imm: the size in bytes */   \
+  X(NewArray, "new_array", kEffect)      /* class, length; of `cell` */        \
+  X(VectorBox, "vector_box", kRemovable) /* imm: Payload, which see */         \
   X(MonitorEnter, "monitor_enter", kClobbers)                                  \
   X(MonitorExit, "monitor_exit", kClobbers) /* Releases the newest lock */     \
   X(NewestLock, "newest_lock", kRemovable)  /* Its object */                   \
@@ -204,7 +234,8 @@ enum OpTrait : uint8_t {
   /* too, and is a safepoint if it has a state. */                             \
   X(CallAside, "call_aside", kClobbers)                                        \
   X(CallStub, "call_stub", kRemovable)                                         \
-  X(LoopEntry, "loop_entry", kRemovable)  /* A state for hoisted guards */     \
+  X(LoopEntry, "loop_entry",                                                   \
+    kRemovable) /* A state for hoisted guards; imm: Daring */                  \
   X(Checkpoint, "checkpoint", kRemovable) /* A state for late allocations */   \
   X(Poll, "poll", kEffect)                                                     \
   X(Guard, "guard", kTests) /* Deoptimises unless true; imm: Trap */           \
@@ -229,7 +260,11 @@ inline constexpr uint8_t kOpTraits[] = {
 };
 
 constexpr bool IsAbstract(Op op) {
-  return op >= Op::kClassOf && op <= Op::kCallInterface;
+  return (op >= Op::kClassOf && op <= Op::kCallInterface) || op == Op::kUnbox;
+}
+
+constexpr bool IsAccess(Op op) {
+  return op >= Op::kLoad && op <= Op::kFetchAdd;
 }
 
 constexpr bool IsAtomicUpdate(Op op) {
@@ -262,6 +297,22 @@ enum class FenceKind : uint8_t {
   // Orders nothing, but memory is read again after it, and the processor rests.
   kPause,
 };
+
+// Which guards may be moved in front of a loop.
+enum class Daring : uint8_t {
+  kBold,  // Also those that it may well do without; they trap as `kBoldLoop`.
+  kCautious,  // Those that each iteration comes to.
+};
+
+// An object of the Vector API has one field, which holds an array of its lanes.
+// The inputs of a box are the vector, the object's class, the array's, and the
+// number of lanes, which are of `cell`.
+enum class Payload : uint8_t {
+  kLanes,
+  kBooleans,  // The vector is a mask.
+};
+inline constexpr int32_t kPayloadOffset = 8;
+inline constexpr int32_t kVectorBoxSize = 16;
 
 enum class Rounding : uint8_t { kNearest, kDown, kUp };
 

@@ -221,7 +221,12 @@ class Parser {
     if (node->Has(kTests)) {
       node->condition = ParseWord<Condition>(words::kConditions);
     }
-    if (words::HasCell(node->op)) node->cell = ParseWord<Cell>(words::kCells);
+    if (words::HasCell(node->op) || node->IsVector()) {
+      node->cell = ParseWord<Cell>(words::kCells);
+    }
+    if (node->Is(Op::kVectorBox) || node->Is(Op::kUnbox)) {
+      graph_.NoteLastingVectors();
+    }
     if (std::ranges::count(words::kOrderings, word_) != 0) {
       node->ordering = ParseWord<Ordering>(words::kOrderings);
     }

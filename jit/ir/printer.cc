@@ -130,7 +130,9 @@ class Printer {
     if (node->IsVector()) Word('x' + Digits(node->lanes));
     Word(words::kOps, node->op);
     if (node->Has(kTests)) Word(words::kConditions, node->condition);
-    if (words::HasCell(node->op)) Word(words::kCells, node->cell);
+    if (words::HasCell(node->op) || node->IsVector()) {
+      Word(words::kCells, node->cell);
+    }
     if (node->ordering != Ordering::kPlain) {
       Word(words::kOrderings, node->ordering);
     }

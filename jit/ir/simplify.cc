@@ -16,6 +16,10 @@ namespace {
 constexpr Range kAnyInt = {std::numeric_limits<int32_t>::min(),
                            std::numeric_limits<int32_t>::max()};
 
+constexpr Range kAnyLong = {INT64_MIN, INT64_MAX};
+// How deep the range of a long is looked for.
+constexpr int kMostTerms = 3;
+
 int BitsOf(Type type) { return IsWide(type) ? 64 : 32; }
 
 uint64_t Unsigned(const Node* constant) {
@@ -175,6 +179,53 @@ bool IsWidenedInt(const Node* node) {
           node->inputs[0]->type == Type::kInt);
 }
 
+// Of the exact result of an addition, subtraction or multiplication. Nothing
+// unless all of that fits in the type.
+std::optional<Range> RangeOfResult(Op op, Type type, Range a, Range b) {
+  const auto apply = [op](__int128_t x, __int128_t y) {
+    return op == Op::kAdd ? x + y : op == Op::kSub ? x - y : x * y;
+  };
+  const auto [least, greatest] =
+      std::minmax({apply(a.min, b.min), apply(a.min, b.max),
+                   apply(a.max, b.min), apply(a.max, b.max)});
+  const Range whole = IsWide(type) ? kAnyLong : kAnyInt;
+  if (least < whole.min || greatest > whole.max) return std::nullopt;
+  return Range{static_cast<int64_t>(least), static_cast<int64_t>(greatest)};
+}
+
+Range RangeOfLong(const Node* node, int terms) {
+  if (node->IsConstant()) return {node->imm, node->imm};
+  if (node->Is(Op::kZeroExtend)) return {0, UINT32_MAX};
+  if (IsWidenedInt(node)) return RangeOf(node->inputs[0]);
+  if (terms == 0 || node->type != Type::kLong || node->inputs.size() != 2)
+    return kAnyLong;
+  const Node* other = node->inputs[1];
+  const bool is_product =
+      node->Is(Op::kShl) && other->IsConstant() && other->As<uint64_t>() < 63;
+  if (!is_product && (node->op < Op::kAdd || node->op > Op::kMul))
+    return kAnyLong;
+  const Range right =
+      is_product ? Range{int64_t{1} << other->imm, int64_t{1} << other->imm}
+                 : RangeOfLong(other, terms - 1);
+  return RangeOfResult(is_product ? Op::kMul : node->op, Type::kLong,
+                       RangeOfLong(node->inputs[0], terms - 1), right)
+      .value_or(kAnyLong);
+}
+
+std::optional<bool> DecideOverflow(Test& test) {
+  const Condition condition =
+      IsNegation(test.condition) ? Negate(test.condition) : test.condition;
+  const Op op = condition == Condition::kSumOverflows       ? Op::kAdd
+                : condition == Condition::kProductOverflows ? Op::kMul
+                                                            : Op::kSub;
+  if (op != Op::kSub && test.left->IsConstant())
+    std::swap(test.left, test.right);
+  if (!RangeOfResult(op, test.left->type, RangeOf(test.left),
+                     RangeOf(test.right)))
+    return std::nullopt;
+  return IsNegation(test.condition);
+}
+
 Node* Become(Node* node, Op op, Node* left, Node* right) {
   node->op = op;
   node->inputs[0] = left;
@@ -330,8 +381,9 @@ std::optional<bool> DecideReferences(const Test& test) {
   const Node* b = Unrefined(test.right);
   const bool wants_equal = test.condition == Condition::kEqual;
   if (a == b) return wants_equal;
-  const bool differ = (a->Has(kFloating) && b->Has(kFloating)) ||
-                      (b->IsNull() && test.left->Has(kNonNull));
+  const bool differ =
+      ((a->Has(kFloating) || a->Is(Op::kNew)) && b->Has(kFloating)) ||
+      (b->IsNull() && test.left->Has(kNonNull));
   return differ ? std::optional(!wants_equal) : std::nullopt;
 }
 
@@ -351,6 +403,75 @@ std::optional<bool> DecideClassTest(Graph& graph, const Test& test) {
                           ? exact == wanted
                           : classes->IsSubtype(exact, wanted);
   return passes != IsNegation(test.condition);
+}
+
+// Whether `known` being true makes `asked` true, of the same two operands.
+bool Implies(Condition known, Condition asked) {
+  using enum Condition;
+  if (known == asked) return true;
+  switch (known) {
+    case kLess:
+      return asked == kLessOrEqual || asked == kNotEqual;
+    case kGreater:
+      return asked == kGreaterOrEqual || asked == kNotEqual;
+    case kBelow:
+      return asked == kBelowOrEqual || asked == kNotEqual;
+    case kHasClass:
+      return asked == kInstanceOf || asked == kCastable;
+    case kInstanceOf:
+      return asked == kCastable;
+    default:
+      return false;
+  }
+}
+
+std::optional<bool> DecideByOtherClass(Graph& graph, const Test& fact,
+                                       const Test& test) {
+  Hierarchy* classes = graph.surroundings().classes;
+  if (classes == nullptr || !IsClassTest(fact.condition) ||
+      IsNegation(fact.condition) || !IsClassTest(test.condition) ||
+      !fact.right->Is(Op::kClass) || !test.right->Is(Op::kClass)) {
+    return std::nullopt;
+  }
+  const bool is_negated = IsNegation(test.condition);
+  const Condition asked = is_negated ? Negate(test.condition) : test.condition;
+  const bool is_exact = fact.condition == Condition::kHasClass;
+  if (asked != Condition::kHasClass &&
+      classes->IsSubtype(fact.right->As<ClassHandle>(),
+                         test.right->As<ClassHandle>())) {
+    return Implies(fact.condition, asked) ? std::optional(!is_negated)
+                                          : std::nullopt;
+  }
+  return is_exact ? std::optional(is_negated) : std::nullopt;
+}
+
+std::optional<bool> DecideByOtherConstant(const Test& fact, const Test& test) {
+  if (fact.left->type != Type::kInt || !fact.right->IsConstant() ||
+      !test.right->IsConstant() || !CanSwap(test.condition)) {
+    return std::nullopt;
+  }
+  Range range = RangeOf(fact.left);
+  const int64_t bound = fact.right->imm;
+  switch (fact.condition) {
+    case Condition::kEqual:
+      range = {bound, bound};
+      break;
+    case Condition::kLess:
+      range.max = bound - 1;
+      break;
+    case Condition::kLessOrEqual:
+      range.max = bound;
+      break;
+    case Condition::kGreater:
+      range.min = bound + 1;
+      break;
+    case Condition::kGreaterOrEqual:
+      range.min = bound;
+      break;
+    default:
+      return std::nullopt;
+  }
+  return Decide(test.condition, range, RangeOf(test.right));
 }
 
 std::optional<bool> SimplifyIntegerTest(Graph& graph, Test& test) {
@@ -395,7 +516,7 @@ ClassHandle ExactClassOf(const Node* object) {
 
 Range RangeOf(const Node* node) {
   if (node->IsConstant()) return {node->imm, node->imm};
-  if (node->type != Type::kInt) return {INT64_MIN, INT64_MAX};
+  if (node->type != Type::kInt) return RangeOfLong(node, kMostTerms);
   if (node->Has(kBit)) return {0, 1};
   const Node* last = node->inputs.empty() ? node : node->inputs.back();
   const bool by_positive = last->IsConstant() && last->imm > 0;
@@ -410,6 +531,10 @@ Range RangeOf(const Node* node) {
     case Op::kUnsignedShr:
       return by_positive && last->imm < 32 ? Range{0, UINT32_MAX >> last->imm}
                                            : kAnyInt;
+    case Op::kShr:
+      return by_positive && last->imm < 32
+                 ? Range{INT32_MIN >> last->imm, INT32_MAX >> last->imm}
+                 : kAnyInt;
     case Op::kCompare:
       return {-1, 1};
     case Op::kCompareAndSet:
@@ -430,6 +555,7 @@ Range RangeOf(const Node* node) {
 
 std::optional<bool> SimplifyTest(Graph& graph, Test& test) {
   if (IsClassTest(test.condition)) return DecideClassTest(graph, test);
+  if (IsOverflowTest(test.condition)) return DecideOverflow(test);
   if (CanSwap(test.condition) && test.left->Has(kFloating) &&
       (!test.right->Has(kFloating) || test.left->IsNull())) {
     test = {Swap(test.condition), test.right, test.left};
@@ -439,7 +565,22 @@ std::optional<bool> SimplifyTest(Graph& graph, Test& test) {
   return SimplifyIntegerTest(graph, test);
 }
 
+std::optional<bool> DecideGiven(Graph& graph, Test fact, const Test& test) {
+  if (fact.left != test.left && CanSwap(fact.condition)) {
+    fact = {Swap(fact.condition), fact.right, fact.left};
+  }
+  if (fact.left != test.left) return std::nullopt;
+  if (fact.right != test.right) {
+    return IsClassTest(fact.condition) ? DecideByOtherClass(graph, fact, test)
+                                       : DecideByOtherConstant(fact, test);
+  }
+  if (Implies(fact.condition, test.condition)) return true;
+  if (Implies(fact.condition, Negate(test.condition))) return false;
+  return std::nullopt;
+}
+
 Node* Simplify(Graph& graph, Node* node) {
+  if (node->IsVector()) return node;
   if (node->Is(Op::kSelect)) {
     Test test = Test::Of(node);
     const std::optional<bool> outcome = SimplifyTest(graph, test);

@@ -31,6 +31,9 @@ struct Test {
 // returns its outcome if that is certain.
 std::optional<bool> SimplifyTest(Graph& graph, Test& test);
 
+// The outcome of `test`, if that follows from `fact` being true.
+std::optional<bool> DecideGiven(Graph& graph, Test fact, const Test& test);
+
 // Returns an existing node or a constant with the value of the pure `node`, or
 // else `node` itself, which it may have changed into something cheaper.
 Node* Simplify(Graph& graph, Node* node);

@@ -16,6 +16,7 @@ bool NeedsState(Op op) {
   switch (op) {
     case Op::kNew:
     case Op::kNewArray:
+    case Op::kVectorBox:
     case Op::kMonitorEnter:
     case Op::kCall:
     case Op::kCallInterface:
@@ -51,6 +52,10 @@ bool HasRightSuccessors(const Block* block) {
 
 bool IsWellTyped(const Node* node) {
   const size_t count = node->inputs.size();
+  // A vector is only bits, which each operation reads in its own shape.
+  if (node->IsVector()) {
+    return !node->Is(Op::kPhi) || count == node->block->predecessors.size();
+  }
   const auto is = [&](size_t i, Type type) {
     return i < count && node->inputs[i]->type == type;
   };
@@ -67,7 +72,9 @@ bool IsWellTyped(const Node* node) {
   if (node->op >= Op::kShl && node->op <= Op::kRotateLeft) {
     return count == 2 && is(0, node->type) && is(1, Type::kInt);
   }
-  const Type index = node->Has(kUnsafe) ? Type::kLong : Type::kInt;
+  const bool is_wide =
+      node->Has(kUnsafe) || (is(0, Type::kLong) && is(1, Type::kLong));
+  const Type index = is_wide ? Type::kLong : Type::kInt;
   switch (node->op) {
     case Op::kPhi:
       return count == node->block->predecessors.size() &&

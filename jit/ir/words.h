@@ -34,28 +34,29 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
                                          "short",   "int",    "long",
                                          "float",   "double", "ref"};
 inline constexpr const char* kFlags[] = {
-    "non_null",  "exact",        "immutable",     "unsafe",       "barrier",
-    "weak",      "initializing", "nullable_base", "stable_array", "bit",
-    "element",   "peek",         "bulk_data",     "final",        "reads_only",
-    "recursive", "of_non_null"};
+    "non_null", "exact",      "immutable",    "unsafe",
+    "barrier",  "weak",       "initializing", "nullable_base",
+    "bit",      "element",    "peek",         "bulk_data",
+    "final",    "reads_only", "recursive",    "of_non_null"};
 inline constexpr const char* kOrderings[] = {"plain", "opaque", "acquire",
                                              "release", "volatile"};
 inline constexpr const char* kFences[] = {"store_store", "release", "acquire",
                                           "full", "pause"};
 inline constexpr const char* kTraps[] = {
-    "unresolved", "unreached", "check",  "receiver",   "intrinsic", "loop",
-    "exception",  "irregular", "stress", "outer_loop", "fault"};
+    "unresolved", "unreached", "check",     "receiver", "intrinsic",  "loop",
+    "bold_loop",  "exception", "irregular", "stress",   "outer_loop", "fault"};
 inline constexpr const char* kResumes[] = {"execute", "after_call", "throw"};
 
 constexpr bool HasCell(Op op) {
   return op == Op::kNarrow || op == Op::kNewArray || op == Op::kBox ||
-         op == Op::kAddressOf || (op >= Op::kLoad && op <= Op::kFetchAdd);
+         op == Op::kVectorBox || op == Op::kAddressOf || IsAccess(op);
 }
 
 // The words for the values of an operation's `imm`, if it is an enumerator.
 constexpr List ForImmediate(Op op) {
   if (op == Op::kGuard || op == Op::kDeoptimize) return kTraps;
   if (op == Op::kFence) return kFences;
+  if (op == Op::kCompareLanes) return kConditions;
   if (op >= Op::kCallRuntime && op <= Op::kCallStub) return kEntries;
   return {};
 }

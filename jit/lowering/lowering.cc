@@ -94,6 +94,10 @@ class Lowering {
       case Op::kNew:
       case Op::kNewArray:
         return lowering::LowerAllocation(rewriter_, node);
+      case Op::kVectorBox:
+        return lowering::LowerVectorBox(rewriter_, node);
+      case Op::kUnbox:
+        return lowering::LowerUnbox(rewriter_, node);
       case Op::kNewestLock:
         return lowering::LoadNewestLock(rewriter_);
       case Op::kMonitorEnter:

@@ -77,6 +77,9 @@ void LowerClassTest(Rewriter& rewriter, Node* node,
 void LowerInterfaceCall(Rewriter& rewriter, Node* call);
 // allocation.cc
 Node* LowerAllocation(Rewriter& rewriter, const Node* node);
+// vector_boxes.cc
+Node* LowerVectorBox(Rewriter& rewriter, const Node* box);
+Node* LowerUnbox(Rewriter& rewriter, const Node* node);
 // locks.cc
 void LowerMonitorEnter(Rewriter& rewriter, const Node* node);
 void LowerMonitorExit(Rewriter& rewriter, const Node* node);

@@ -52,6 +52,9 @@ void CheckFile(const std::string& name) {
 
 TEST(Passes, NumberValues) { CheckFile("values.ir"); }
 TEST(Passes, SimplifyBranches) { CheckFile("branches.ir"); }
+TEST(Passes, ThreadJumps) { CheckFile("threading.ir"); }
+TEST(Passes, ReshapeLoops) { CheckFile("counters.ir"); }
+TEST(Passes, RemoveVectorBoxes) { CheckFile("vector_boxes.ir"); }
 TEST(Passes, OptimizeLoops) { CheckFile("loops.ir"); }
 TEST(Passes, ReplaceObjects) { CheckFile("escapes.ir"); }
 TEST(Passes, VectorizeLoops) { CheckFile("vectors.ir"); }

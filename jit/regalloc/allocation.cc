@@ -33,28 +33,32 @@ Allocation::Allocation(Graph& graph, const Machine& machine)
   FindLiveValues();
 }
 
-// Values share a slot if one is over before the other begins. Vectors, which
-// are seldom spilled, do not.
+// Values of one size share a slot if one is over before the other begins.
 void Allocation::AssignSlots() {
-  ZoneVector<Position> free_from(&graph_.zone());
+  struct Slot {
+    int number;
+    bool holds_vectors;
+    Position free_from;
+  };
+  ZoneVector<Slot> slots(&graph_.zone());
   for (Lifetime* lifetime : lifetimes_.all()) {
-    if (std::ranges::count(lifetime->pieces, kNoRegister, &Piece::reg) == 0) {
+    const bool is_vector = lifetime->value->IsVector();
+    if (std::ranges::count(lifetime->pieces, kNoRegister, &Piece::reg) == 0 &&
+        !(is_vector && graph_.has_lasting_vectors())) {
       continue;
     }
-    if (lifetime->value->IsVector()) {
-      lifetime->slot = static_cast<int>(free_from.size()) + kVectorSlots - 1;
-      free_from.resize(lifetime->slot + 1, kNever);
-    } else {
-      const auto free = std::ranges::find_if(free_from, [&](Position position) {
-        return position <= lifetime->start();
-      });
-      lifetime->slot = static_cast<int>(free - free_from.begin());
-      if (free == free_from.end()) free_from.emplace_back();
-      free_from[lifetime->slot] = lifetime->end();
+    auto slot = std::ranges::find_if(slots, [&](const Slot& each) {
+      return each.holds_vectors == is_vector &&
+             each.free_from <= lifetime->start();
+    });
+    if (slot == slots.end()) {
+      slot_count_ += is_vector ? kVectorSlots : 1;
+      slot = slots.insert(slot, {slot_count_ - 1, is_vector, 0});
     }
+    slot->free_from = lifetime->end();
+    lifetime->slot = slot->number;
     lifetime->stored_at_definition = lifetime->pieces[0]->reg == kNoRegister;
   }
-  slot_count_ = static_cast<int>(free_from.size());
 }
 
 void Allocation::Add(MoveGroup& group, Move move) {
@@ -154,7 +158,12 @@ void Allocation::FindLiveValues() {
       for (; point != points.end() && *point < span.to; ++point) {
         LiveValues& live = *live_[*point / kStep];
         const int reg = lifetime->PieceAt(*point)->reg;
-        if (reg != kNoRegister) live.registers |= SetOf(reg);
+        if (reg != kNoRegister && lifetime->value->IsVector()) {
+          live.vectors.push_back({Location::Slot(lifetime->slot),
+                                  Location::Register(reg), lifetime->value});
+        } else if (reg != kNoRegister) {
+          live.registers |= SetOf(reg);
+        }
         if (!is_reference) continue;
         if (reg != kNoRegister) live.reference_registers |= SetOf(reg);
         if (reg == kNoRegister || lifetime->stored_at_definition) {

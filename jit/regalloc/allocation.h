@@ -14,11 +14,12 @@ namespace tenon::jit {
 
 // What is live while a node calls out.
 struct LiveValues {
-  explicit LiveValues(Zone* zone) : reference_slots(zone) {}
+  explicit LiveValues(Zone* zone) : reference_slots(zone), vectors(zone) {}
 
-  RegisterSet registers = 0;
+  RegisterSet registers = 0;  // But for those of vectors.
   RegisterSet reference_registers = 0;
   ZoneVector<uint32_t> reference_slots;
+  ZoneVector<Move> vectors;  // From each one's register to its slot.
 };
 
 class Allocation {
@@ -37,6 +38,11 @@ class Allocation {
   // Where a value of `node`'s state is while `node` runs.
   Location During(const Node* node, const Node* value) const {
     return At(value, lifetimes_.GapBefore(node) + kDuring);
+  }
+
+  // Every lasting vector has one, to be saved in.
+  Location SlotOf(const Node* vector) const {
+    return Location::Slot(lifetimes_.Of(vector)->slot);
   }
 
   // Whether nothing needs `value` once `user` has read its inputs.

@@ -51,9 +51,13 @@ void Lifetimes::Number(const Machine& machine) {
     advance(block, {});
     for (Node* node : block->nodes) {
       number(node);
-      const Demands demands = machine.DemandsOf(node);
+      Demands demands = machine.DemandsOf(node);
+      if (demands.spoils_vectors && graph_.has_lasting_vectors()) {
+        demands.temporaries |= ~kGeneralRegisters;
+      }
       if (node->Has(kCalls)) {
-        obstacles_.push_back({{gap + kDuring, gap + kWrite}, ~RegisterSet{0}});
+        obstacles_.push_back(
+            {{gap + kDuring, gap + kWrite}, ~demands.preserved});
       } else if (demands.temporaries != 0) {
         obstacles_.push_back({{gap + kRead, gap + kStep}, demands.temporaries});
       }

@@ -14,8 +14,6 @@
 namespace tenon::jit {
 namespace {
 
-constexpr RegisterSet kGeneralRegisters = SetOf(kFirstFloatRegister) - 1;
-
 using PositionByRegister = std::array<Position, kRegisterCount>;
 
 // The first position from `from` on where both pieces are live.
@@ -230,8 +228,9 @@ class LinearScan {
       }
     } else if (value->Has(kPure)) {
       const Position read = GapOf(now_) + kRead;
-      hints[1] =
-          RegisterAt(value->inputs[value->Is(Op::kSelect) ? 3 : 0], read);
+      const bool is_last_kept = value->Is(Op::kSelect) || value->Is(Op::kFma);
+      hints[1] = RegisterAt(
+          is_last_kept ? value->inputs.back() : value->inputs[0], read);
       if (value->Has(kCommutes)) hints[3] = RegisterAt(value->inputs[1], read);
     }
     return hints;
@@ -300,6 +299,29 @@ class LinearScan {
     return true;
   }
 
+  // The end of the loop's most frequent back edge.
+  Position EndOfLoop(const Block* header) const {
+    const auto weight = [&](const Block* from) {
+      return from->IsInLoop(header) ? from->frequency : -1;
+    };
+    return lifetimes_.EndOf(std::ranges::max(header->predecessors, {}, weight));
+  }
+
+  // A use further up in a loop comes again before any that follows the loop.
+  Position NextNeedOf(const Piece* piece) const {
+    const Position use = NextUseIn(piece, now_);
+    const Lifetime* lifetime = piece->lifetime;
+    for (const Block* loop = lifetimes_.BlockAt(now_)->loop; loop != nullptr;
+         loop = loop->outer_loop) {
+      const Position start = lifetimes_.StartOf(loop);
+      const Position end = EndOfLoop(loop);
+      if (use < end || end <= now_) break;
+      if (lifetime->start() < start && lifetime->NextUse(start) < now_)
+        return end;
+    }
+    return use;
+  }
+
   // Evicts whoever needs its register last, which may be `piece` itself.
   void TakeRegister(Piece* piece, const PositionByRegister& obstacles) {
     PositionByRegister needed_at;
@@ -310,8 +332,7 @@ class LinearScan {
       const int reg = holder.piece->reg;
       if ((candidates_ & SetOf(reg)) != 0 &&
           FirstConflict(holder, piece) != kNever) {
-        needed_at[reg] =
-            std::min(needed_at[reg], NextUseIn(holder.piece, now_));
+        needed_at[reg] = std::min(needed_at[reg], NextNeedOf(holder.piece));
       }
     }
     const int reg = Furthest(needed_at);

@@ -21,6 +21,8 @@ using RegisterSet = uint32_t;
 
 constexpr RegisterSet SetOf(int reg) { return RegisterSet{1} << reg; }
 
+inline constexpr RegisterSet kGeneralRegisters = SetOf(kFirstFloatRegister) - 1;
+
 template <typename Visit>
 void ForEachRegister(RegisterSet set, Visit visit) {
   for (; set != 0; set &= set - 1) visit(std::countr_zero(set));
@@ -67,6 +69,10 @@ struct Move {
 struct Demands {
   // Registers that it overwrites. No input, result or live value is in one.
   RegisterSet temporaries = 0;
+  // Of a call: the registers that it leaves as they were.
+  RegisterSet preserved = 0;
+  // It may call something that keeps no more of a register than a double.
+  bool spoils_vectors = false;
   // It reads its inputs after it has begun to write its result.
   bool keeps_inputs = false;
   // It can take its inputs from slots too.

@@ -84,6 +84,7 @@ class FakeRuntime final : public Runtime, public Names {
                                      std::string_view) override {
     return {};
   }
+  InstanceFacts DescribeInstance(ClassHandle) override { return {}; }
   std::optional<Value> ConstantAt(MethodHandle, uint16_t) override {
     return {};
   }

@@ -81,6 +81,11 @@ void Generator::EmitArithmetic(const Node* node) {
 void Generator::EmitBinary(const Node* node) {
   const Xbyak::Reg32e out = Out(node);
   const Node* right = node->inputs[1];
+  // A narrow load, without its sign.
+  if (const Node* load = node->inputs[0]; IsFolded(load)) {
+    return movzx(out,
+                 (jit::SizeOf(load->cell) == 1 ? byte : word)[AddressOf(load)]);
+  }
   // The result's register may be one that a folded address needs.
   const bool overwrites_right =
       IsFolded(right) || (!right->Has(kFloating) && In(node, 1) == out);
@@ -156,7 +161,7 @@ void Generator::EmitFloatUnary(const Node* node) {
   if (out != FloatIn(node, 0)) movaps(out, FloatIn(node, 0));
   if (node->Is(Op::kSqrt)) return wide ? sqrtsd(out, out) : sqrtss(out, out);
   // `Rounding` follows the instruction's own numbering.
-  if (node->Is(Op::kRound)) return roundsd(out, out, node->As<uint8_t>());
+  if (node->Is(Op::kRound)) return RoundDouble(out, node->As<uint8_t>());
   const uint64_t sign = uint64_t{1} << (wide ? 63 : 31);
   const Xbyak::Xmm mask = Float(kFloatScratch);
   movsd(mask, Word(Datum::Kind::kBits, node->Is(Op::kNeg) ? sign : ~sign));
@@ -254,8 +259,7 @@ void Generator::EmitConversion(const Node* node) {
     wide ? cvtsi2sd(FloatOut(node), In(node, 0))
          : cvtsi2ss(FloatOut(node), In(node, 0));
   } else if (IsFloating(from)) {
-    IsWide(from) ? cvttsd2si(Out(node), FloatIn(node, 0))
-                 : cvttss2si(Out(node), FloatIn(node, 0));
+    TruncateFloat(Out(node), FloatIn(node, 0), from);
     // Whatever is out of range gives the most negative number.
     Detour& detour = NewDetour(node);
     cmp(Out(node), 1);
@@ -388,6 +392,20 @@ Flags Generator::CompareIntegers(const Node* node, Condition condition) {
   return kByCondition[static_cast<int>(condition) / 2];
 }
 
+void Generator::TryArithmetic(const Node* node, Condition condition) {
+  const Xbyak::Reg32e work = General(kScratch, node->inputs[0]->type);
+  mov(work, In(node, 0));
+  WithOperand(node, 1, [&]<typename Operand>(const Operand& operand) {
+    if (condition == Condition::kSumOverflows) return add(work, operand);
+    if (condition == Condition::kDifferenceOverflows) return sub(work, operand);
+    if constexpr (std::is_integral_v<Operand>) {
+      imul(work, work, operand);
+    } else {
+      imul(work, operand);
+    }
+  });
+}
+
 Flags Generator::EmitTest(const Node* node) {
   const bool negated = IsNegation(node->condition);
   const Condition condition =
@@ -405,6 +423,9 @@ Flags Generator::EmitTest(const Node* node) {
     CompareFloats(node, 1, 0);
     flags = condition == Condition::kFloatLess ? Flags::kAbove
                                                : Flags::kAboveOrEqual;
+  } else if (IsOverflowTest(condition)) {
+    TryArithmetic(node, condition);
+    flags = Flags::kOverflow;
   } else {
     flags = CompareIntegers(node, condition);
   }

@@ -36,8 +36,10 @@ int ShortOpcode(Flags flags) {
 
 }  // namespace
 
-Assembler::Assembler(std::span<uint8_t> buffer, CompiledMethod& result)
+Assembler::Assembler(std::span<uint8_t> buffer, CompiledMethod& result,
+                     bool has_avx)
     : CodeGenerator(buffer.size(), buffer.data()),
+      has_avx_(has_avx),
       data_(result.data),
       operands_(result.operands) {}
 
@@ -113,6 +115,16 @@ void Assembler::MoveIf(Flags flags, const Xbyak::Reg32e& to,
                        const Xbyak::Reg32e& from) {
   cmovo(to, from);
   rewrite(getSize() - 2, getCurr()[-2] | static_cast<uint8_t>(flags), 1);
+}
+
+void Assembler::TruncateFloat(const Xbyak::Reg32e& to, const Xbyak::Xmm& from,
+                              Type type) {
+  if (!has_avx_)
+    return IsWide(type) ? cvttsd2si(to, from) : cvttss2si(to, from);
+  const auto emit = [&](const auto& reg) {
+    IsWide(type) ? vcvttsd2si(reg, from) : vcvttss2si(reg, from);
+  };
+  to.isREG(64) ? emit(to.cvt64()) : emit(to.cvt32());
 }
 
 Xbyak::Address Assembler::Word(uint32_t index) {

@@ -50,7 +50,46 @@ class Assembler : public Xbyak::CodeGenerator {
  public:
   using Type = jit::Type;  // xbyak has a private one.
 
-  Assembler(std::span<uint8_t> buffer, CompiledMethod& result);
+  Assembler(std::span<uint8_t> buffer, CompiledMethod& result, bool has_avx);
+
+  // The older encodings are slow while a vector is in any register, so these
+  // take the newer ones where there are any.
+#define TENON_JIT_EITHER_ENCODING(name, ...)                         \
+  template <typename To, typename From>                              \
+  void name(const To& to, const From& from) {                        \
+    has_avx_ ? v##name(__VA_ARGS__) : CodeGenerator::name(to, from); \
+  }
+#define TENON_JIT_MOVE(name) TENON_JIT_EITHER_ENCODING(name, to, from)
+#define TENON_JIT_UPDATE(name) TENON_JIT_EITHER_ENCODING(name, to, to, from)
+#define TENON_JIT_BOTH_SIZES(kind, name) kind(name##ss) kind(name##sd)
+  // clang-format off
+  TENON_JIT_MOVE(movaps) TENON_JIT_MOVE(movd) TENON_JIT_MOVE(movq)
+  TENON_JIT_UPDATE(andps) TENON_JIT_UPDATE(orps) TENON_JIT_UPDATE(xorps)
+  TENON_JIT_UPDATE(cvtss2sd) TENON_JIT_UPDATE(cvtsd2ss)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_MOVE, mov)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_MOVE, ucomi)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, add)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, sub)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, mul)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, div)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, min)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, max)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, sqrt)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, cmpeq)
+  TENON_JIT_BOTH_SIZES(TENON_JIT_UPDATE, cvtsi2)
+  // clang-format on
+#undef TENON_JIT_BOTH_SIZES
+#undef TENON_JIT_UPDATE
+#undef TENON_JIT_MOVE
+#undef TENON_JIT_EITHER_ENCODING
+                                              void TruncateFloat(
+                                                  const Xbyak::Reg32e& to,
+                                                  const Xbyak::Xmm& from,
+                                                  Type type);
+  void RoundDouble(const Xbyak::Xmm& value, uint8_t mode) {
+    has_avx_ ? vroundsd(value, value, value, mode)
+             : roundsd(value, value, mode);
+  }
 
   uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
 
@@ -106,6 +145,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void MoveToFloatRegister(const Xbyak::Xmm& to, Location from, Type type);
   void MoveFromFloatRegister(Location to, const Xbyak::Xmm& from, Type type);
 
+  const bool has_avx_;
   std::vector<Datum>& data_;
   std::vector<jit::Operand>& operands_;
   std::vector<Move> pending_;

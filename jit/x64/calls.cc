@@ -51,6 +51,7 @@ void Generator::PassArguments(const Node* call) {
 
 void Generator::EmitCall(const Node* node) {
   PassArguments(node);
+  LeaveLastingVectors();
   if (node->Is(Op::kCallLeaf)) {
     CallLeaf(node->As<Entry>(), 0);
     if (node->type == Type::kVoid) return;
@@ -148,6 +149,7 @@ void Generator::PopRegisters(RegisterSet registers) {
 
 void Generator::CallAside(const Node* node, Entry entry) {
   const RegisterSet live = allocation_.LiveDuring(node).registers;
+  SaveLiveVectors(node);
   PushRegisters(live);
   MoveInputs(node, std::span(abi::kArguments).subspan(1));
   if (node->state != nullptr) {
@@ -159,16 +161,19 @@ void Generator::CallAside(const Node* node, Entry entry) {
   }
   if (node->type != Type::kVoid) TakeResult(node, abi::kResult);
   PopRegisters(live);
+  RestoreLiveVectors(node);
 }
 
 void Generator::CallStub(const Node* node) {
   const RegisterSet saved = allocation_.LiveDuring(node).registers &
                             (SetOf(kStubInputs[0]) | SetOf(kStubInputs[1]));
+  SaveLiveVectors(node);
   PushRegisters(saved);
   MoveInputs(node, kStubInputs);
   call(Word(Datum::Kind::kEntry, node->As<Entry>()));
   if (node->type != Type::kInt) TakeResult(node, kStubInputs[0]);
   PopRegisters(saved);
+  RestoreLiveVectors(node);
 }
 
 void Generator::MoveInputs(const Node* node,
@@ -187,6 +192,7 @@ void Generator::MoveInputs(const Node* node,
 // runtime makes it a call of the trap's stub that is one byte long.
 void Generator::RecordFault(const Node* access) {
   if (!access->MayFault()) return;
+  SaveVectorsOfState(access);
   plan_.result.safepoints.push_back(
       {offset() + 1, frames_.DescribeTrap(access), 0});
 }

@@ -47,7 +47,7 @@ bool Target::WriteCode(const Plan& plan) const {
 
 Generator::Generator(const Target& target, const Plan& plan,
                      std::span<uint8_t> buffer)
-    : Assembler(buffer, plan.result),
+    : Assembler(buffer, plan.result, target.Has(kVectors)),
       CodeWriter(plan),
       target_(target),
       layout_(plan.layout),
@@ -98,7 +98,12 @@ void Generator::BeginBlock(CodeLabel& label, bool is_hot_loop) {
 }
 
 bool Generator::CanFold(const Node* value, const Node* user) const {
-  if (user->IsVector() || user->inputs.size() < 2) return false;
+  if (user->IsVector()) return CanFoldVector(value, user);
+  if (user->inputs.size() < 2 || IsOverflowTest(user->condition)) return false;
+  if (user->Is(Op::kAnd) && value->Is(Op::kLoad) && value->cell < Cell::kInt) {
+    return !value->MayFault() &&
+           user->inputs[1]->IsConstant((1 << 8 * jit::SizeOf(value->cell)) - 1);
+  }
   if (!user->Has(kTests)) {
     // The address may need the scratch register, and so may the operation.
     return user->op >= Op::kAnd && user->op <= Op::kXor &&
@@ -140,7 +145,10 @@ void Generator::WriteNode(const Node* node) {
                                 : vmovd(Out(node).cvt32(), FloatIn(node, 0));
     case Op::kLeaveVectors:
       // Or the older instructions would run slowly.
-      return vzeroupper();
+      if (!plan_.graph.has_lasting_vectors()) vzeroupper();
+      return;
+    case Op::kSignBits:
+      return EmitSignBits(node);
     case Op::kCopy:
       return MoveValue(
           {allocation_.ResultOf(node), Location(), node->inputs[0]});
@@ -221,6 +229,7 @@ void Generator::EmitSwitch(const Node* node) {
 
 void Generator::EmitReturn(const Node* node) {
   PassArguments(node);
+  LeaveLastingVectors();
   leave();
   ret();
 }
@@ -237,8 +246,13 @@ void Generator::WriteDetour(Detour& detour) {
       return;
     case Op::kGuard:
     case Op::kDeoptimize:
+      SaveVectorsOfState(node);
+      LeaveLastingVectors();
       Call(deoptimize_);
       return plan_.result.safepoints.push_back({offset(), detour.record, 0});
+    case Op::kBits:
+      for (const Node* word : node->inputs) dq(word->As<uint64_t>());
+      return;
     case Op::kConvert:
       EmitSaturation(node);
       break;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "barriers/x64_assembler.h"
+#include "base/function_ref.h"
 #include "jit/abi.h"
 #include "jit/backend/code_writer.h"
 #include "jit/backend/plan.h"
@@ -111,25 +112,36 @@ class Generator final : private Assembler, private CodeWriter {
   // Returns the flags that say that the node's condition holds.
   Flags EmitTest(const Node* node);
   Flags CompareIntegers(const Node* node, Condition condition);
+  void TryArithmetic(const Node* node, Condition condition);
 
   // vectors.cc
-  Xbyak::Xmm VectorLike(const Node* value, int reg) const;
+  // The register, as wide as the node's shape.
+  static Xbyak::Xmm VectorLike(const Node* node, int reg);
   Xbyak::Xmm VectorIn(const Node* node, size_t input) const {
-    return VectorLike(node->inputs[input], RegisterOf(node, input));
+    return VectorLike(node, RegisterOf(node, input));
   }
   Xbyak::Xmm VectorOut(const Node* node) const {
     return VectorLike(node, allocation_.ResultOf(node).reg());
   }
+  static bool CanFoldVector(const Node* value, const Node* user);
+  // Calls `emit` with an input of so many bytes, as a register or as memory.
+  void WithVector(const Node* node, size_t input, int size,
+                  FunctionRef<void(const Xbyak::Operand&)> emit);
   void EmitVector(const Node* node);
   void EmitBroadcast(const Node* node);
   void EmitVectorLoad(const Node* node);
   void EmitVectorStore(const Node* node);
-  void EmitVectorBinary(const Node* node);
+  void EmitVectorFma(const Node* node);
   void EmitLongProduct(const Node* node);
   void EmitVectorShift(const Node* node);
   void EmitVectorConversion(const Node* node);
-  void EmitVectorSelect(const Node* node);
-  void NarrowLanes(const Xbyak::Xmm& to, const Xbyak::Xmm& from, Cell cell);
+  void EmitSignBits(const Node* node);
+  // Puts those of the node's state in their slots.
+  void SaveVectorsOfState(const Node* node);
+  void SaveLiveVectors(const Node* node);
+  void RestoreLiveVectors(const Node* node);
+  // Before other code runs, which may use the older encodings.
+  void LeaveLastingVectors();
 
   // memory.cc
   Xbyak::RegExp AddressOf(const Node* access);

@@ -94,16 +94,21 @@ bool Target::SelectsBit(const Node* select) {
          (a->IsConstant(0) && b->IsConstant(1));
 }
 
-Capabilities Target::capabilities() const {
-  return {.has_vectors = Has(kVectors),
-          .has_fma = Has(kFusedMultiplyAdd),
-          .has_aes = Has(kAes),
-          .has_sha = Has(kSha)};
+Capabilities CapabilitiesWith(uint32_t features) {
+  const auto has = [&](CpuFeature feature) {
+    return (features & feature) != 0;
+  };
+  return {.has_vectors = has(kVectors),
+          .has_fma = has(kFusedMultiplyAdd),
+          .has_aes = has(kAes),
+          .has_sha = has(kSha)};
 }
 
 bool Target::AcceptsConstant(const Node* node, size_t index) const {
   const Node* value = node->inputs[index];
-  if (TakesSlots(node) || value->Is(Op::kThread)) return true;
+  if (TakesSlots(node) || value->Is(Op::kThread) || node->Is(Op::kBits)) {
+    return true;
+  }
   if (node->Has(kTests) && index < 2) {
     return index == 1 && !IsFloating(value->type);
   }
@@ -212,17 +217,22 @@ RegisterSet Target::TemporariesOf(const Node* node) const {
 
 Demands Target::DemandsOf(const Node* node) const {
   if (node->IsVector()) {
-    return {.keeps_inputs = node->Is(Op::kMul) && node->type == Type::kLong};
+    return {.keeps_inputs = node->Is(Op::kMul) && node->cell == Cell::kLong};
   }
   Demands demands = {.temporaries = TemporariesOf(node),
                      .takes_slots = TakesSlots(node)};
   if (node->Has(kCalls)) demands.prefers = kRax;
+  demands.spoils_vectors = node->Has(kBarrier);
   switch (node->op) {
     case Op::kParameter:
       demands.arrives_in = abi::kArguments[node->As<size_t>()];
       break;
     case Op::kCaught:
       demands.arrives_in = kRax;
+      break;
+    case Op::kCallLeaf:
+      demands.preserved =
+          SetOf(abi::kRbx) | SetOf(abi::kR13) | SetOf(abi::kR14);
       break;
     case Op::kCallAside:
     case Op::kCallStub:

@@ -36,6 +36,7 @@ enum CpuFeature : uint8_t {
   kSha = 1 << 4,
 };
 uint32_t DetectCpuFeatures();
+Capabilities CapabilitiesWith(uint32_t features);
 
 constexpr bool FitsImmediate(int64_t value) {
   return value == static_cast<int32_t>(value);
@@ -49,7 +50,9 @@ class Target final : public jit::Target {
   const barriers::Emitter& barriers() const { return barriers_; }
   bool Has(CpuFeature feature) const { return (cpu_features_ & feature) != 0; }
 
-  Capabilities capabilities() const override;
+  Capabilities capabilities() const override {
+    return CapabilitiesWith(cpu_features_);
+  }
   uint32_t cpu_features() const override { return cpu_features_; }
   bool AcceptsConstant(const Node* node, size_t index) const override;
   RegisterSet allocatable() const override;

@@ -47,7 +47,10 @@ public class ObjectRoutines {
         Plain copy() throws CloneNotSupportedException { return (Plain) clone(); }
     }
 
-    static class Copyable extends Plain implements Cloneable {}
+    static class Copyable extends Plain implements Cloneable {
+        @Override
+        protected Object clone() throws CloneNotSupportedException { return super.clone(); }
+    }
 
     static class Larger extends Copyable {
         final double more = Math.PI;
@@ -79,6 +82,12 @@ public class ObjectRoutines {
     static void copies() throws Exception {
         List<Object> originals = Arrays.asList(new Copyable(), new Plain(), new Larger(), new Weak(), null, new byte[0], new byte[] {1, 2, 3, 4, 5},
                 new char[] {'a', 'b', 'c'}, new long[] {-1, 2}, new String[] {"a", null, "c"}, new int[][] {{1}, {}});
+        survey("clone of one class", List.of(new Larger(), new Copyable()), original -> {
+            original.wide++;
+            Plain copy = (Plain) original.clone();
+            copy.small++;
+            return List.of(copy.small, original.small, copy.link, copy.wide == original.wide, copy instanceof Larger larger ? larger.more : 0);
+        });
         survey("clone", originals, original -> {
             Object copy;
             synchronized (original) {

@@ -32,6 +32,26 @@ public class SharedArenas {
         user.join();
     }
 
+    static volatile int rounds;
+
+    /** A long loop with no call in it, whose compiled code checks the arena only before it starts. */
+    static void closeUnderCompiledLoop() throws Exception {
+        Arena arena = Arena.ofShared();
+        MemorySegment segment = arena.allocate(SIZE);
+        Thread user = Thread.ofPlatform().start(() -> {
+            try {
+                for (; ; rounds++) {
+                    for (int i = 0; i < SIZE / 4; i++) segment.setAtIndex(ValueLayout.JAVA_INT, i, i);
+                }
+            } catch (IllegalStateException e) {
+                show("loop", e.getMessage());
+            }
+        });
+        for (int waits = 0; waits < 100 && rounds < 5; waits++) Thread.sleep(10);
+        arena.close();
+        user.join();
+    }
+
     public static void main(String[] args) throws Exception {
         MemorySegment other = Arena.ofShared().allocate(1 << 20);
         Thread bystander = Thread.ofPlatform().start(() -> {
@@ -40,6 +60,7 @@ public class SharedArenas {
         closeUnder("get", segment -> segment.get(ValueLayout.JAVA_LONG, 4096));
         closeUnder("fill", segment -> segment.fill((byte) 2));
         closeUnder("copy", segment -> MemorySegment.copy(segment, 0, segment, SIZE / 2, SIZE / 2));
+        closeUnderCompiledLoop();
         done = true;
         bystander.join();
         show(other.get(ValueLayout.JAVA_BYTE, 0));

@@ -66,6 +66,9 @@ public class TruncatedMappings {
         accesses.put("set short", (memory, at) -> memory.set(JAVA_SHORT, at, (short) 0x0b0f));
         accesses.put("set int", (memory, at) -> memory.set(JAVA_INT, at, 0x0b0f0b0f));
         accesses.put("set float", (memory, at) -> memory.set(JAVA_FLOAT, at, at));
+        accesses.put("vectorised loop", (memory, at) -> {
+            for (int i = 0; i < 250; i++) memory.set(JAVA_INT, at + 4L * i, memory.get(JAVA_INT, at + 4L * i) | 1);
+        });
         accesses.put("copy", (memory, at) -> MemorySegment.copy(memory, JAVA_BYTE, at, new byte[512], 0, 512));
         accesses.put("copy swapped", (memory, at) ->
                 MemorySegment.copy(memory, JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN), at, new int[64], 0, 64));

@@ -157,11 +157,12 @@ Ref Exchange(HeapSlot* slot, Ref value) {
                  .bits);
 }
 
-void CopyReferences(const HeapSlot* from, HeapSlot* to, size_t count) {
+[[gnu::flatten]] void CopyReferences(const HeapSlot* from, HeapSlot* to,
+                                     size_t count) {
   assembly::barriers.Copy(assembly::AsSlot(to), assembly::AsSlot(from), count);
 }
 
-void CloneContents(Ref from, Ref to, Bytes size) {
+[[gnu::flatten]] void CloneContents(Ref from, Ref to, Bytes size) {
   assembly::barriers.Clone(heap::Object(to.address()),
                            heap::Object(from.address()), size);
 }

@@ -15,6 +15,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/frame.h"
 #include "vm/core/rarely_called.h"
+#include "vm/stacks/frozen_stack.h"
 
 namespace tenon::vm::continuations {
 
@@ -32,12 +33,10 @@ class Carrier {
  public:
   // That of the current OS thread, until it ends.
   static Carrier& Current() {
-    Carrier* carrier = current_;
-    if (carrier != nullptr && carrier->lost_tokens_ == compiler::lost_tokens)
-        [[likely]] {
-      return *carrier;
+    if (current_ == nullptr || current_->lost_tokens_ != compiler::lost_tokens)
+        [[unlikely]] {
+      Renew();
     }
-    Renew();
     return *current_;
   }
 
@@ -66,6 +65,9 @@ class Carrier {
     return {std::to_address(objects_.end()), std::to_address(offsets_.end()),
             links_.data()};
   }
+
+  // From the choice of what to thaw until tenon_thaw.
+  FrozenStack to_thaw;
 
  private:
   static constexpr int kIndexBits = 10;

@@ -53,12 +53,9 @@ struct Listing {
   ptrdiff_t first = 0;
 };
 
-// Returns the new `first`. It takes a listing in pieces, which leaves the
-// caller's in registers.
+// Returns the new `first`. A copy leaves the caller's listing in registers.
 [[gnu::noinline]] ptrdiff_t ListWithoutMap(Thread& thread, Frame frame,
-                                           Ref* objects, uint32_t* offsets,
-                                           ptrdiff_t first) {
-  Listing listing = {thread.exit_frame, {objects, offsets, nullptr}, first};
+                                           Listing listing) {
   VisitRootsInFrame(thread, frame, [&](Ref* root) { listing.Add(root); });
   if (frame.kind() == Frame::Kind::kInterpreted) {
     const ClassGroup& group = *frame.code()->method->holder->group;
@@ -124,7 +121,7 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
   return Pinning::kNone;
 }
 
-[[gnu::always_inline]] inline Frame Freezer::ListReferences() {
+Frame Freezer::ListReferences() {
   Carrier& carrier = Carrier::Current();
   const Address top = thread_.exit_frame;
   // A frame's link takes more words than the frame needs objects kept.
@@ -155,8 +152,7 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
     } else if (frame.kind() == Frame::Kind::kEntry) {
       break;
     } else {
-      listing.first = ListWithoutMap(thread_, frame, listing.room.objects,
-                                     listing.room.offsets, listing.first);
+      listing.first = ListWithoutMap(thread_, frame, listing);
     }
     *link++ = listing.OffsetOf(frame.fp());
   }
@@ -172,12 +168,12 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
 Pinning Freezer::Prepare() {
   const Pinning pinning = PinningWithoutFrames(thread_, mount_);
   if (pinning != Pinning::kNone) return pinning;
-  stack_.View(*mount_.continuation);
   const std::optional<Pinning> verdict = Examine();
   return verdict ? *verdict : PrepareHeap();
 }
 
 [[gnu::always_inline]] inline std::optional<Pinning> Freezer::Examine() {
+  stack_.View(*mount_.continuation);
   const Frame entry = ListReferences();
   // Endless recursion must overflow the stack, and not fill the heap.
   if (Frame::CallerOf(entry.At<Address>(Frame::kOuterExitOffset)).fp() !=
@@ -201,12 +197,11 @@ Pinning Freezer::PrepareHeap() {
       tokens = EnsureTokens(thread_);
     }
     if (thread_.has_exception()) return Pinning::kException;
-    stack_.View(*mount_.continuation);
     if (const std::optional<Pinning> verdict = Examine()) return *verdict;
   }
 }
 
-[[gnu::always_inline]] void Freezer::Unmount(UnmountedWaiter* waiter) {
+void Freezer::Unmount(UnmountedWaiter* waiter) {
   stack_.Push(batch_, Address(waiter));
   thread_.locks.top -= batch_.locks.size();
   mount_.has_left = true;
@@ -214,27 +209,6 @@ Pinning Freezer::PrepareHeap() {
   auto* link = batch_.top.As<Address>();
   link[0] = *(batch_.top + batch_.size).As<Address>();
   link[1] = Address(tenon_entry_return);
-}
-
-// Most threads have been frozen before, and have the room. That way is one
-// function that allocates nothing, so that all stays in registers.
-Pinning Freezer::Yield(Thread& thread) {
-  Freezer freezer(thread);
-  freezer.stack_.View(*freezer.mount_.continuation);
-  if (!freezer.stack_.exists() ||
-      PinningWithoutFrames(thread, freezer.mount_) != Pinning::kNone ||
-      freezer.Examine() != Pinning::kNone) [[unlikely]] {
-    return YieldSlowly(thread);
-  }
-  freezer.Unmount(/*waiter=*/nullptr);
-  return Pinning::kNone;
-}
-
-Pinning Freezer::YieldSlowly(Thread& thread) {
-  Freezer freezer(thread);
-  const Pinning pinning = freezer.Prepare();
-  if (pinning == Pinning::kNone) freezer.Unmount(/*waiter=*/nullptr);
-  return pinning;
 }
 
 }  // namespace tenon::vm::continuations

@@ -40,11 +40,7 @@ class Freezer {
   // present call of the runtime returns from Continuation.enterSpecial instead.
   void Unmount(UnmountedWaiter* waiter);
 
-  // Prepare and Unmount, for a thread that waits for nothing.
-  static Pinning Yield(Thread& thread);
-
  private:
-  [[gnu::noinline]] static Pinning YieldSlowly(Thread& thread);
   // Nothing, if a token or the room for the frames has yet to be made.
   std::optional<Pinning> Examine();
   [[gnu::noinline]] Pinning PrepareHeap();

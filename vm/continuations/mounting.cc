@@ -29,8 +29,14 @@ bool Fits(const Thread& thread, Bytes frames) {
 
 // Frames that were frozen at different times, or on a roomier stack, need not
 // fit together. The result is the size of at least one.
-Bytes SizeToThaw(const Thread& thread, const FrozenStack& stack,
-                 uint32_t frames) {
+[[gnu::always_inline]] inline Bytes SizeToThaw(const Thread& thread,
+                                               const FrozenStack& stack,
+                                               uint32_t frames) {
+  // Thawing a little more is cheaper than finding where to stop.
+  constexpr Bytes kUsualFrame(64);
+  if (stack.size() <= kUsualFrame * frames && Fits(thread, stack.size())) {
+    return stack.size();
+  }
   for (;; --frames) {
     const Bytes size = stack.SizeOfNewest(frames);
     if (frames == 1 || Fits(thread, size)) return size;
@@ -47,21 +53,6 @@ bool MayResume(Thread& thread, const FrozenStack& stack) {
   return waiter == nullptr || waiter->Retry(thread);
 }
 
-[[gnu::always_inline]] inline void Thaw(Thread& thread, FrozenStack& stack,
-                                        Address exit_frame, Bytes size) {
-  Carrier& carrier = Carrier::Current();
-  UnmountedWaiter* waiter = UnmountedWaiter::Of(stack);
-  stack.Pop(thread, exit_frame, size, [&](Frame frame) {
-    // Its code may have been invalidated while it was frozen.
-    const StackMap* map = carrier.MapOf(thread, frame);
-    if (map != nullptr && *map->is_suspect) [[unlikely]] {
-      compiler::OnFrameThawed(frame);
-    }
-  });
-  thread.exit_frame = exit_frame;
-  if (waiter != nullptr) waiter->Finish(thread);
-}
-
 }  // namespace
 
 Slot EnterThroughStub(Thread& thread, Method* method, Slot* arguments) {
@@ -73,8 +64,7 @@ Slot EnterThroughStub(Thread& thread, Method* method, Slot* arguments) {
   return CallWithArguments(thread, method);
 }
 
-[[gnu::flatten]] Beginning tenon_mount(Thread& thread, Mount* room,
-                                       Address entry_sp, Bytes spare) {
+Beginning tenon_mount(Thread& thread, Mount* room) {
   // The continuation; whether it has begun; whether it is a virtual thread.
   const Frame frame = Frame::Top(thread);
   Slot* arguments = frame.sp().As<Slot>();
@@ -85,21 +75,29 @@ Slot EnterThroughStub(Thread& thread, Method* method, Slot* arguments) {
       .first_lock = static_cast<size_t>(thread.locks.top - thread.locks.bottom),
       .is_virtual_thread = arguments[2].As<bool>()};
   thread.mount = &mount;
-  FrozenStack stack(*mount.continuation);
+  FrozenStack& stack = Carrier::Current().to_thaw;
+  stack.View(*mount.continuation);
   if (stack.empty()) {
     if (Method* first = enter.Resolve(thread)) return {first, Bytes(0)};
   } else if (MayResume(thread, stack)) {
-    const Bytes size = SizeToThaw(thread, stack, stack.FramesToThawAtMount());
-    if (size <= spare) Thaw(thread, stack, entry_sp - size, size);
-    return {nullptr, size};
+    return {nullptr, SizeToThaw(thread, stack, stack.FramesToThawAtMount())};
   }
   mount.has_left = true;
   return {};
 }
 
 void tenon_thaw(Thread& thread, Address exit_frame, Bytes size) {
-  FrozenStack stack(*thread.mount->continuation);
-  Thaw(thread, stack, exit_frame, size);
+  Carrier& carrier = Carrier::Current();
+  UnmountedWaiter* waiter = UnmountedWaiter::Of(carrier.to_thaw);
+  carrier.to_thaw.Pop(thread, exit_frame, size, [&](const Frame& frame) {
+    // Its code may have been invalidated while it was frozen.
+    const StackMap* map = carrier.MapOf(thread, frame);
+    if (map != nullptr && *map->is_suspect) [[unlikely]] {
+      compiler::OnFrameThawed(frame);
+    }
+  });
+  thread.exit_frame = exit_frame;
+  if (waiter != nullptr) waiter->Finish(thread);
 }
 
 // The result may be a reference, and meets no safepoint here.
@@ -108,7 +106,8 @@ void tenon_run_frozen_frames(Thread& thread, Slot result) {
   // Each time that control returns past all that were thawed, it gets one more
   // than the last time.
   for (uint32_t frames = 1; !mount.has_left; ++frames) {
-    FrozenStack stack(*mount.continuation);
+    FrozenStack& stack = Carrier::Current().to_thaw;
+    stack.View(*mount.continuation);
     if (stack.empty()) break;
     stack.NoteLateThaw(frames);
     result = tenon_resume_java(
@@ -123,7 +122,10 @@ void tenon_run_frozen_frames(Thread& thread, Slot result) {
 
 int32_t tenon_yield(Thread& thread) {
   static_assert(static_cast<int32_t>(Pinning::kNone) == 0);
-  return static_cast<int32_t>(Freezer::Yield(thread));
+  Freezer freezer(thread);
+  const Pinning pinning = freezer.Prepare();
+  if (pinning == Pinning::kNone) freezer.Unmount(/*waiter=*/nullptr);
+  return static_cast<int32_t>(pinning);
 }
 
 }  // namespace tenon::vm::continuations

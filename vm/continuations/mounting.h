@@ -29,11 +29,8 @@ struct Beginning {
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 extern "C" {
 
-// The top frame is that of enterSpecial, and `room` lasts as long. Below its
-// entry frame `spare` bytes are free, and what fits there it has thawed
-// already.
-Beginning tenon_mount(Thread& thread, Mount* room, Address entry_sp,
-                      Bytes spare);
+// The top frame is that of enterSpecial, and `room` lasts as long.
+Beginning tenon_mount(Thread& thread, Mount* room);
 // Fills `size` bytes below an entry frame.
 void tenon_thaw(Thread& thread, Address exit_frame, Bytes size);
 // Control has left the frames on the stack, with `result` or an exception. Runs

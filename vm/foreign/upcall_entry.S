@@ -1,5 +1,5 @@
 // Where every trampoline leads, with its cell in r10. It lays the argument
-// registers out as upcalls.cc describes, and returns the results there.
+// registers out as the Registers of upcalls.cc, and returns the results there.
 
   .intel_syntax noprefix
   .text
@@ -25,6 +25,7 @@ tenon_upcall_entry:
 .endr
   mov rdi, [r10 + 8]
   mov rsi, rsp
+  lea rdx, [rbp + 16]
   call tenon_upcall
   mov rax, [rsp + 14 * 8]
   mov rdx, [rsp + 15 * 8]

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstring>
 #include <vector>
 
 #include "base/check.h"
@@ -27,50 +28,24 @@ constinit KnownField<Ref> argument_places(kPlaces, "argRegs");
 constinit KnownField<Ref> result_places(kPlaces, "retRegs");
 constinit KnownField<Ref> handle_type("java/lang/invoke/MethodHandle", "type");
 
-// The frame of tenon_upcall_entry is an array of words: the argument registers,
-// these, its link, and then the arguments on the stack.
-constexpr size_t kFirstResult = jni::kFirstStackWord;  // rax, rdx, xmm0, xmm1
-constexpr size_t kFirstVectorResult = kFirstResult + 2;
-constexpr size_t kFirstOnStack = kFirstVectorResult + 2 + 2;
-// Until the call, this one has the address of the buffer for the result.
-constexpr size_t kBufferWord = kFirstResult;
-
-// Where each register of a result goes in that frame.
-struct Results {
-  explicit Results(const std::vector<bool>& are_vectors)
-      : is_pair(are_vectors.size() == 2) {
-    const bool first_is_vector = !are_vectors.empty() && are_vectors[0];
-    first = first_is_vector ? kFirstVectorResult : kFirstResult;
-    if (!is_pair) return;
-    second = (are_vectors[1] ? kFirstVectorResult : kFirstResult) +
-             (are_vectors[1] == first_is_vector ? 1 : 0);
-    second_in_buffer = jni::SizeInBuffer(first_is_vector) / sizeof(uint64_t);
-  }
-
-  bool is_pair;
-  uint8_t first = 0;
-  uint8_t second = 0;
-  uint8_t second_in_buffer = 0;
+struct Registers {
+  std::array<uint64_t, jni::kFirstStackWord> arguments;
+  // rax and rdx, and then xmm0 and xmm1.
+  std::array<std::array<uint64_t, 2>, 2> results;
 };
+static_assert(sizeof(Registers) == 18 * sizeof(uint64_t));
 
 struct Upcall {
   struct Move {
-    uint16_t word;
-    uint16_t slot;
+    Place from;
+    size_t slot;
   };
 
   jobject handle;
   Method* invoker;
-  Results results;
+  std::vector<bool> result_kinds;
   std::vector<Move> moves = {};
 };
-
-uint16_t WordInFrame(Place place) {
-  if (place.kind == Place::Kind::kResultBuffer) return kBufferWord;
-  return place.word < jni::kFirstStackWord
-             ? place.word
-             : place.word - jni::kFirstStackWord + kFirstOnStack;
-}
 
 // A thread of C's own is attached as a daemon, until it ends.
 Thread& AttachedThread() {
@@ -92,29 +67,40 @@ Thread& AttachedThread() {
   return *Thread::Current();
 }
 
-void Run(const Upcall& upcall, uint64_t* words) {
+void Run(const Upcall& upcall, Registers& registers, const uint64_t* stack) {
   Thread& thread = AttachedThread();
   if (thread.state == Thread::State::kRunning) {
     Fatal("a critical downcall has made an upcall");
   }
   const jni::ThrowingScope vm(thread);
-  alignas(16) std::array<uint64_t, 4> buffer = {};
-  words[kBufferWord] = Address(buffer.data()).value();
+  alignas(16) std::array<char, 32> buffer = {};
   thread.arguments[0] = Slot::Of(jni::Resolve(upcall.handle));
-#pragma clang loop unroll(disable)
-  for (const auto [word, slot] : upcall.moves) {
-    thread.arguments[slot] = Slot::Of(words[word]);
+  for (const auto& [from, slot] : upcall.moves) {
+    thread.arguments[slot] =
+        from.kind == Place::Kind::kResultBuffer ? Slot::Of(buffer.data())
+        : from.word < jni::kFirstStackWord
+            ? Slot::Of(registers.arguments[from.word])
+            : Slot::Of(stack[from.word - jni::kFirstStackWord]);
   }
   // The callee may close the stub's arena, which frees `upcall`.
-  const Results results = upcall.results;
+  const size_t count = upcall.result_kinds.size();
+  std::array<bool, 2> is_vector = {};
+  std::ranges::copy(upcall.result_kinds, is_vector.begin());
   const auto result = CallWithArguments(thread, upcall.invoker).As<uint64_t>();
   // Java ends the VM for what the target throws. This came before or after it.
   if (thread.has_exception()) {
     Fatal("an upcall cannot pass %s on to native code",
           thread.exception.klass()->ExternalName().c_str());
   }
-  words[results.first] = results.is_pair ? buffer[0] : result;
-  if (results.is_pair) words[results.second] = buffer[results.second_in_buffer];
+  if (count < 2) {
+    registers.results[is_vector[0] ? 1 : 0][0] = result;
+    return;
+  }
+  std::memcpy(&registers.results[is_vector[0] ? 1 : 0][0], buffer.data(),
+              sizeof(uint64_t));
+  std::memcpy(&registers.results[is_vector[1] ? 1 : 0]
+                                [is_vector[0] == is_vector[1] ? 1 : 0],
+              &buffer[jni::SizeInBuffer(is_vector[0])], sizeof(uint64_t));
 }
 
 void Destroy(const Upcall* upcall) {
@@ -131,13 +117,13 @@ uint64_t MakeStub(Thread& thread, Handle handle, Ref /*abi*/, Handle places,
   auto* upcall =
       new Upcall{jni::NewGlobalReference(*handle, jni::ReferenceKind::kGlobal),
                  PolymorphicMethod("invokeBasic", descriptor),
-                 Results(KindsOfResult(result_places.Get(*places)))};
+                 KindsOfResult(result_places.Get(*places))};
   int32_t index = 0;
-  uint16_t slot = 1;
+  size_t slot = 1;
   for (const std::string_view parameter : classfile::Parameters(descriptor)) {
-    upcall->moves.push_back({WordInFrame(PlaceOfArgument(ElementAt(
-                                 argument_places.Get(*places), index++))),
-                             slot});
+    upcall->moves.push_back(
+        {PlaceOfArgument(ElementAt(argument_places.Get(*places), index++)),
+         slot});
     slot += classfile::SlotCount(classfile::TypeOf(parameter));
   }
   const Address trampoline = MakeTrampoline(upcall);
@@ -170,8 +156,10 @@ constexpr NativeClass kClasses[] = {
 std::span<const NativeClass> UpcallNatives() { return kClasses; }
 
 // From upcall_entry.S.
-extern "C" void tenon_upcall(const void* upcall, uint64_t* words) {
-  Run(*static_cast<const Upcall*>(upcall), words);
+extern "C" void tenon_upcall(const void* upcall, void* registers,
+                             const uint64_t* stack) {
+  Run(*static_cast<const Upcall*>(upcall), *static_cast<Registers*>(registers),
+      stack);
 }
 
 }  // namespace tenon::vm::foreign

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "vm/compiler/raw_memory.h"
 #include "vm/memory/memory.h"
 #include "vm/memory/statistics.h"
 #include "vm/settings/flags.h"
@@ -68,6 +69,11 @@ std::vector<FlagReport> ReportFlags() {
       {"UseCompactObjectHeaders", true},
       {"UseCompressedClassPointers", true},
       {"UseCompressedOops", true}};
+  const auto [vector_size, has_fma] = compiler::SupportForVectors();
+  reports.push_back(
+      {"MaxVectorSize", static_cast<int64_t>(vector_size.count())});
+  reports.push_back({"UseAVX", int64_t{vector_size.count() != 0 ? 2 : 0}});
+  reports.push_back({"UseFMA", has_fma});
   for (const FlagTable::Flag& flag : AllFlags().flags()) {
     const size_t index =
         std::ranges::find(kWriteable, flag.name) - kWriteable.begin();

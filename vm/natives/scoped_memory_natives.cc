@@ -1,12 +1,14 @@
 // Closing a shared arena. Every access to its memory is made by a @Scoped
 // method, which checks that the session is open and keeps it reachable to the
 // end. Java has marked the session closed, so no new access can begin; what is
-// left is to wait for those that passed the check before.
+// left is to wait for those that passed the check before, and to take threads
+// out of compiled loops that check only once.
 
 #include <atomic>
 
 #include "base/os_thread.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/raw_memory.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
 #include "vm/core/safepoints.h"
@@ -38,6 +40,8 @@ bool IsBeingAccessed(Thread& thread, Handle session) {
     if (&other == &thread || other.attendance.is_stack_examined) return;
     bool is_in_access = false;
     for (Frame frame = Frame::Top(other); frame; frame = frame.Caller()) {
+      if (frame.kind() == Frame::Kind::kCompiled)
+        compiler::OnSessionClosed(frame);
       if (!RunsScopedMethod(other, frame)) continue;
       is_in_access = true;
       VisitRootsInFrame(other, frame, [&](Ref* root) {

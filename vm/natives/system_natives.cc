@@ -8,6 +8,8 @@
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/raw_memory.h"
+#include "vm/core/class_table.h"
 #include "vm/core/frame.h"
 #include "vm/core/loader.h"
 #include "vm/natives/tables.h"
@@ -175,15 +177,30 @@ constexpr NativeEntry kPerf[] = {
     {"highResFrequency", kAlways<kNanosecondsPerSecond>},
 };
 
-// No vector operation is compiled specially, so each runs its Java body. The
-// count -1 is how a VM says that it has no vector registers to offer. Libraries
-// that ask then choose their scalar loops, which are far quicker here.
-constexpr int32_t kNoVectorLanes = -1;
-Ref VectorFeatures(Thread& thread) { return InternString(thread, ""); }
+// -1 is how a VM says that it has no vector registers to offer. Libraries that
+// ask then choose their scalar loops.
+int32_t MaxLaneCount(Thread& /*thread*/, Ref lane_type) {
+  const Class* lane = lane_type ? ClassOfMirror(lane_type) : nullptr;
+  const size_t bytes = compiler::SupportForVectors().size.count();
+  if (lane == nullptr || !lane->is_primitive() ||
+      lane->type == BasicType::kVoid || bytes == 0) {
+    return -1;
+  }
+  return static_cast<int32_t>(
+      bytes >> PrimitiveArrayClass(lane->type)->shape.element_shift);
+}
+
+// The library looks up its transcendental functions by these and the lane
+// count, though only their Java code is ever run.
+Ref VectorFeatures(Thread& thread) {
+  return InternString(thread, compiler::SupportForVectors().size.count() != 0
+                                  ? "avx, avx2"
+                                  : "");
+}
 
 constexpr NativeEntry kVectorSupport[] = {
     {"registerNatives", DoNothing},
-    {"getMaxLaneCount", kAlways<kNoVectorLanes>},
+    {"getMaxLaneCount", kNative<MaxLaneCount>},
     {"getCPUFeatures", kNative<VectorFeatures>},
 };
 

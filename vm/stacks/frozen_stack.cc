@@ -1,29 +1,99 @@
+// The long[] is
+//
+//   Header | a place for each element of the Object[] | room | frames
+//
+// A *depth* is a distance from its end. Saved frame pointers, the only stack
+// addresses in a frame, are kept as depths. So is the *place* of a reference,
+// which says where it goes back; the newest frames' come last.
+
 #include "vm/stacks/frozen_stack.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+#include <ranges>
+
+#include "vm/core/known_field.h"
+#include "vm/core/mount.h"
+#include "vm/core/stubs.h"
 
 namespace tenon::vm {
 namespace {
+
+constexpr char kChunk[] = "jdk/internal/vm/StackChunk";
+// Java takes a chunk to be empty when this is 0. Here it is the size in bytes.
+constinit KnownField<int32_t> chunk_size(kChunk, "sp");
+constinit KnownField<Ref> continuation_chunk("jdk/internal/vm/Continuation",
+                                             "tail");
+
+// Places beyond every frame. Any other odd one is no word's.
+constexpr uint32_t kLock = UINT32_MAX - 2;
+constexpr uint32_t kRecursiveLock = UINT32_MAX;
 
 // In frames. Many a thread runs to its end after it has first been frozen.
 constexpr uint32_t kFirstAppetite = 7;
 constexpr uint32_t kGreatestAppetite = 128;
 
-}  // namespace
+struct Link {
+  uint64_t fp;
+  Address return_address;
+};
 
-constinit KnownField<Ref> FrozenStack::continuation_chunk_(
-    "jdk/internal/vm/Continuation", "tail");
-// Java takes a chunk to be empty when this is 0. Here it is the size in bytes.
-constinit KnownField<int32_t> FrozenStack::chunk_size_(
-    "jdk/internal/vm/StackChunk", "sp");
+HeapSlot* SlotOf(Ref chunk, uint32_t offset) {
+  return &chunk.At<HeapSlot>(offset);
+}
+
+// The barriers of a copy are paid once for all of its elements.
+void CopyObjects(std::span<const Ref> objects, HeapSlot* to) {
+  memory::CopyReferences(reinterpret_cast<const HeapSlot*>(objects.data()), to,
+                         objects.size());
+}
+
+void Clear(std::span<HeapSlot> slots) {
+  static constexpr std::array<Ref, 64> kNulls = {};
+  while (!slots.empty()) {
+    const size_t count = std::min(slots.size(), kNulls.size());
+    CopyObjects(std::span(kNulls).first(count), slots.data());
+    slots = slots.subspan(count);
+  }
+}
+
+}  // namespace
 
 Bytes FrozenStack::Header::With(size_t references, Bytes frames) {
   return Bytes(sizeof(Header) + references * sizeof(uint32_t)) + frames;
+}
+
+void FrozenStack::View(Ref continuation) {
+  if (const Ref chunk = continuation_chunk.Get(continuation)) {
+    ViewArrays(chunk, memory::Load(SlotOf(chunk, pinned::kChunkWords)),
+               memory::Load(SlotOf(chunk, pinned::kChunkReferences)));
+  } else {
+    *this = {};
+  }
+}
+
+[[gnu::always_inline]] inline void FrozenStack::ViewArrays(Ref chunk, Ref words,
+                                                           Ref references) {
+  size_in_chunk_ = &chunk.At<int32_t>(chunk_size.offset());
+  size_ = Bytes(*size_in_chunk_);
+  const std::span<uint64_t> elements = words.Elements<uint64_t>();
+  header_ = reinterpret_cast<Header*>(elements.data());
+  end_ = Address(std::to_address(elements.end()));
+  slots_ = references.Elements<HeapSlot>();
+}
+
+void FrozenStack::set_size(Bytes size) {
+  size_ = size;
+  *size_in_chunk_ = static_cast<int32_t>(size.count());
 }
 
 FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
   size_t references = batch.objects.size() + batch.locks.size();
   Bytes frames = SizeWith(batch);
   // Most threads freeze at one depth. One that has grown is likely to again.
-  if (exists()) {
+  if (header_ != nullptr) {
     references += header_->reference_count;
     references = std::max(references + references / 2, slots_.size());
     frames += frames / 2;
@@ -35,11 +105,11 @@ FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
 
 void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
   const FrozenStack old(continuation);
-  memory::Store(&chunk.At<HeapSlot>(pinned::kChunkWords), words);
-  memory::Store(&chunk.At<HeapSlot>(pinned::kChunkReferences), references);
-  continuation_chunk_.Set(continuation, chunk);
+  memory::Store(SlotOf(chunk, pinned::kChunkWords), words);
+  memory::Store(SlotOf(chunk, pinned::kChunkReferences), references);
+  continuation_chunk.Set(continuation, chunk);
   ViewArrays(chunk, words, references);
-  if (!old.exists()) {
+  if (old.header_ == nullptr) {
     header_->appetite = kFirstAppetite * kPartsOfFrame;
     return;
   }
@@ -48,6 +118,34 @@ void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
   std::memcpy(header_, old.header_, Header::With(count, Bytes(0)).count());
   std::memcpy(At(old.size_).As(), old.At(old.size_).As(), old.size_.count());
   memory::CopyReferences(old.slots_.data(), slots_.data(), count);
+}
+
+void FrozenStack::Push(const Batch& batch, Address waiter) {
+  if (empty()) *At(kLinkSize).As<Link>() = {0, Address(tenon_entry_return)};
+  const Bytes size = SizeWith(batch);
+  set_size(size);
+  const Address top = At(size);
+  std::memcpy(top.As(), batch.top.As(), batch.size.count());
+  for (Address link = top; const uint32_t next : batch.links) {
+    link.As<Link>()->fp = size.count() - next;
+    link = top + Bytes(next);
+  }
+
+  uint32_t count = header_->reference_count;
+  CopyObjects(batch.objects, slots_.data() + count);
+  uint32_t* place = places() + count;
+  // A wide load of what has just been stored in pieces would stall.
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const uint32_t offset : std::span(batch.offsets, batch.objects.size())) {
+    *place++ = static_cast<uint32_t>(size.count()) - offset;
+  }
+  count += batch.objects.size();
+  for (const auto [object, recursive] : std::views::reverse(batch.locks)) {
+    memory::Store(&slots_[count], object);
+    places()[count++] = recursive != 0 ? kRecursiveLock : kLock;
+  }
+  header_->waiter = waiter;
+  header_->reference_count = count;
 }
 
 std::vector<LockStack::Entry> FrozenStack::Locks() const {
@@ -62,8 +160,44 @@ std::vector<LockStack::Entry> FrozenStack::Locks() const {
 
 void FrozenStack::NoteLateThaw(uint32_t frames) {
   uint32_t& appetite = header_->appetite;
-  appetite = std::min(appetite + frames * kPartsOfFrame,
+  appetite = std::min(appetite + appetite / 8 + frames * kPartsOfFrame,
                       kGreatestAppetite * kPartsOfFrame);
+}
+
+Bytes FrozenStack::SizeOfLargest() const {
+  Bytes largest;
+  for (Bytes depth = size_; depth > kLinkSize;) {
+    const Bytes older(At(depth).As<Link>()->fp);
+    largest = std::max(largest, std::exchange(depth, older) - older);
+  }
+  return largest + kLinkSize;
+}
+
+void FrozenStack::FinishPop(Thread& thread, Address exit_frame, Bytes size) {
+  // The last link stays here too, as the first of what is left.
+  const Address entry_sp = exit_frame + size;
+  *(entry_sp - kLinkSize).As<Link>() = {
+      entry_sp.value() - Frame::kOuterExitOffset, Address(tenon_entry_return)};
+  const Bytes left = size_ - size + kLinkSize;
+
+  const uint32_t all = header_->reference_count;
+  uint32_t count = all;
+  HeapSlot* const slots = slots_.data();
+  const uint32_t* const all_places = places();
+  const Address origin = exit_frame + size_;  // Where depth 0 would be.
+  for (; count > 0 && all_places[count - 1] > left.count(); --count) {
+    const uint32_t place = all_places[count - 1];
+    const HeapSlot* slot = &slots[count - 1];
+    if (place % 2 == 0) [[likely]] {
+      *(origin - Bytes(place)).As<Ref>() = memory::Load(slot);
+    } else if (place >= kLock) {
+      thread.locks.Push({memory::Load(slot), place == kRecursiveLock});
+    }
+  }
+  Clear({slots + count, slots + all});
+  header_->waiter = {};
+  header_->reference_count = count;
+  set_size(left > kLinkSize ? left : Bytes(0));
 }
 
 std::vector<uint64_t> FrozenStack::Copy() const {

@@ -106,26 +106,47 @@ void CopyUnchecked(Call& call, Cell cell, Run from, Run to, Node* count) {
       ->flags |= are_references ? kElement : kBulkData;
 }
 
-// An array of references is bet to have just the class that it is known by.
-Result CloneArray(Call& call, Node* original) {
-  const ClassHandle klass = original->known_class;
-  if (klass == ClassHandle::kNone) return std::nullopt;
-  const ClassFacts facts = call.runtime.Describe(klass);
-  if (!facts.is_array || !call.MayGuard()) return std::nullopt;
-  if (!facts.is_leaf) {
-    call.Guard({Condition::kHasClass, original, call.graph.Class(klass)});
-  }
+Result CloneArray(Call& call, Node* original, Cell element) {
+  if (!call.MayGuard()) return std::nullopt;
   Node* length = call.builder.LengthOf(original);
-  call.Guard(IsShortEnough(call, facts.element, length));
-  Node* copy = call.NewArray(klass, length);
-  CopyUnchecked(call, facts.element, {original, call.graph.Int(0)},
+  call.Guard(IsShortEnough(call, element, length));
+  Node* copy = call.NewArray(original->known_class, length);
+  CopyUnchecked(call, element, {original, call.graph.Int(0)},
                 {copy, call.graph.Int(0)}, length);
   return copy;
 }
 
+// Field by field, so that the passes may do without the copy.
+Result CloneInstance(Call& call, Node* original) {
+  constexpr size_t kMostFields = 24;
+  const InstanceFacts facts =
+      call.runtime.DescribeInstance(original->known_class);
+  if (!facts.is_cloneable || facts.fields.size() > kMostFields ||
+      call.runtime.Describe(original->known_class).state !=
+          ClassFacts::State::kInitialized) {
+    return std::nullopt;
+  }
+  Node* copy = call.NewInstance(original->known_class);
+  for (const auto& [offset, cell, tag] : facts.fields) {
+    Access field = {
+        .cell = cell, .base = original, .offset = offset, .field_tag = tag};
+    Node* value = call.builder.Load(field);
+    field.base = copy;
+    call.builder.Store(field, value);
+  }
+  call.builder.Fence(FenceKind::kStoreStore, copy);
+  return copy;
+}
+
 Result Clone(Call& call) {
-  Node* original = call.arguments[0];
-  if (const Result array = CloneArray(call, original)) return array;
+  Node* original = call.BetOnExactClass(call.arguments[0]);
+  if (original->Has(kExactClass)) {
+    const ClassFacts facts = call.runtime.Describe(original->known_class);
+    const Result copy = facts.is_array
+                            ? CloneArray(call, original, facts.element)
+                            : CloneInstance(call, original);
+    if (copy) return copy;
+  }
   Node* copy = NewObjectOrElse(call, Entry::kTryClone,
                                std::array{call.graph.Thread(), original});
   if (copy == nullptr) return copy;

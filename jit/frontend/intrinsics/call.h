@@ -34,6 +34,9 @@ class Call {
   virtual Node* NewInstance(ClassHandle initialized) = 0;
   virtual Node* NewArray(ClassHandle array_class, Node* length) = 0;
 
+  // `object`, which is not null, with its exact class if that can be guessed.
+  virtual Node* BetOnExactClass(Node* object) = 0;
+
   virtual FrameState* StateBefore() = 0;
   // A state that can only be thrown from. Unlike a whole one it keeps hardly
   // any value alive, so it costs the code next to nothing.

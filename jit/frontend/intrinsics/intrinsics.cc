@@ -17,9 +17,13 @@
 namespace tenon::jit::intrinsics {
 namespace {
 
-std::array<Table, 8> AllTables() {
-  return {ObjectTable(), ClassTable(),   ArrayTable(), NumberTable(),
-          ThreadTable(), RoutineTable(), TextTable(),  CryptoTable()};
+auto AllTables() {
+  return std::array{ExactTable(),      VectorArithmeticTable(),
+                    VectorMoveTable(), ObjectTable(),
+                    ClassTable(),      ArrayTable(),
+                    NumberTable(),     ThreadTable(),
+                    RoutineTable(),    TextTable(),
+                    CryptoTable()};
 }
 
 const Row* Find(const MethodFacts& method) {

@@ -36,16 +36,27 @@ using Table = std::span<const Holder>;
 Table ArrayTable();
 Table ClassTable();
 Table CryptoTable();
+Table ExactTable();
 Table NumberTable();
 Table ObjectTable();
 Table RoutineTable();
 Table TextTable();
 Table ThreadTable();
+Table VectorArithmeticTable();
+Table VectorMoveTable();
 
 // Unsafe's accessors are too many for a table, and their names say what they
 // do.
 const Row* FindUnsafeAccessor(const MethodFacts& method);
 void ListUnsafeAccessors(std::vector<Name>& names);
+
+// The place that Unsafe would take an object, which may be null, and an offset
+// for. If it may be in a mapped file, its access needs a state.
+struct RawPlace {
+  Access access;
+  bool may_fault;
+};
+RawPlace RawPlaceOf(Call& call, Cell cell, Node* object, Node* offset);
 
 // The class that a constant mirror stands for, or `kNone`.
 ClassHandle ConstantClass(Call& call, const Node* mirror);

@@ -142,14 +142,46 @@ bool MayBeReferent(Call& call, const Access& access) {
          runtime.IsSubtype(reference, known);
 }
 
+// Buffers and segments reach their memory through this class.
+bool IsOfSegment(Call& call) {
+  int depth = 0;
+  while (call.CallerAt(depth) != nullptr &&
+         call.CallerAt(depth)->holder_name == kHolder)
+    ++depth;
+  const MethodFacts* caller = call.CallerAt(depth);
+  return caller != nullptr &&
+         caller->holder_name == "jdk/internal/misc/ScopedMemoryAccess";
+}
+
+bool IsPrimitiveArray(Call& call, const Node* object) {
+  return object->known_class != ClassHandle::kNone &&
+         call.runtime.Describe(object->known_class).element != Cell::kRef;
+}
+
 bool IsBulkData(Call& call, const Access& access) {
-  if (access.cell == Cell::kRef || access.ordering != Ordering::kPlain) {
-    return false;
+  return access.cell != Cell::kRef && access.ordering == Ordering::kPlain &&
+         (access.base->type != Type::kRef ||
+          IsPrimitiveArray(call, access.base) || IsOfSegment(call));
+}
+
+// As a field's VarHandle or updater makes it. The passes can then tell it from
+// other fields, and the object need not escape.
+std::optional<Access> AsField(Call& call, Cell cell, Node* object,
+                              const Node* offset) {
+  if (!offset->IsConstant() || !object->Has(kNonNull) ||
+      object->known_class == ClassHandle::kNone || cell == Cell::kBoolean) {
+    return std::nullopt;
   }
-  const ClassHandle known = access.base->known_class;
-  return access.base->type != Type::kRef ||
-         (known != ClassHandle::kNone &&
-          call.runtime.Describe(known).element != Cell::kRef);
+  for (const InstanceFacts::Field& field :
+       call.runtime.DescribeInstance(object->known_class).fields) {
+    if (field.offset == offset->imm && field.cell == cell) {
+      return Access{.cell = cell,
+                    .base = object,
+                    .offset = field.offset,
+                    .field_tag = field.tag};
+    }
+  }
+  return std::nullopt;
 }
 
 Result AccessUnsafely(Call& call) {
@@ -158,30 +190,27 @@ Result AccessUnsafely(Call& call) {
   const Op op = accessor->action.op;
   const Cell cell = accessor->cell.meaning;
   Builder& builder = call.builder;
-  Access access = {cell,    call.arguments[1], 0,
-                   kUnsafe, call.arguments[2], accessor->suffix.meaning};
-  if (access.base->IsNull()) {
-    access.base = std::exchange(access.index, call.graph.Long(0));
-  } else if (!access.base->Has(kNonNull) && cell != Cell::kRef) {
-    access.flags |= kNullableBase;
-  }
-  const bool may_fault =
-      cell != Cell::kRef &&
-      (access.base->type != Type::kRef || (access.flags & kNullableBase) != 0);
+  const std::optional<Access> field =
+      AsField(call, cell, call.arguments[1], call.arguments[2]);
+  auto [access, may_fault] =
+      field ? RawPlace{*field, false}
+            : RawPlaceOf(call, cell, call.arguments[1], call.arguments[2]);
+  access.ordering = accessor->suffix.meaning;
+  if (!field && !IsAtomicUpdate(op) && IsBulkData(call, access))
+    access.flags |= kBulkData;
   const auto finish = [&](Node* node) {
     if (may_fault) node->state = call.StateForHandlers();
     return node;
   };
   const std::span<Node*> operands = call.arguments.subspan(3);
   if (op == Op::kStore) {
-    if (IsBulkData(call, access)) access.flags |= kBulkData;
     finish(builder.Update(op, Type::kVoid, access, operands));
     return nullptr;
   }
   if (op != Op::kLoad) {
     return finish(builder.Update(op, call.ResultType(), access, operands));
   }
-  if (MayBeReferent(call, access)) access.flags |= kWeak;
+  if (!field && MayBeReferent(call, access)) access.flags |= kWeak;
   if (cell != Cell::kBoolean) return finish(builder.Load(access));
   access.cell = Cell::kByte;
   return builder.BitOf(
@@ -191,6 +220,20 @@ Result AccessUnsafely(Call& call) {
 constexpr Row kAnyAccessor = {{}, {}, AccessUnsafely};
 
 }  // namespace
+
+RawPlace RawPlaceOf(Call& call, Cell cell, Node* object, Node* offset) {
+  if (object->IsNull())
+    return {{cell, offset, 0, kUnsafe, call.graph.Long(0)}, cell != Cell::kRef};
+  bool may_be_null = !object->Has(kNonNull) && cell != Cell::kRef;
+  // Code that is written for arrays seldom passes null.
+  if (may_be_null && IsPrimitiveArray(call, object) && call.MayGuard()) {
+    call.Guard(call.builder.NotNull(object));
+    may_be_null = false;
+  }
+  return {{cell, object, 0, may_be_null ? kUnsafe | kNullableBase : kUnsafe,
+           offset},
+          may_be_null};
+}
 
 const Row* FindUnsafeAccessor(const MethodFacts& method) {
   const bool is_accessor =

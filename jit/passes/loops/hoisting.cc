@@ -1,22 +1,21 @@
 // Moves what a loop does not change in front of it, and checks an index against
-// its array once for all iterations.
+// its bounds once for all iterations.
 //
 // A guard that moves takes the state of the loop's entry. That is a bet, since
 // the loop might have ended before it came to the guard. If the bet is lost,
 // the next compilation has no `kLoopEntry` there, and the guards stay where
-// they are.
+// they are. The bolder bets have a trap of their own, so that losing one does
+// not cost the rest.
 
 #include <algorithm>
-#include <cstddef>
+#include <bit>
 #include <cstdint>
 #include <optional>
-#include <ranges>
 #include <span>
-#include <vector>
 
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
-#include "jit/passes/loops/counted_loop.h"
+#include "jit/passes/loops/loop.h"
 #include "jit/passes/loops/loops.h"
 #include "jit/passes/scalar/known_memory.h"
 
@@ -25,67 +24,42 @@ namespace {
 
 // Fewer iterations do not repay the registers that hoisted values take up.
 constexpr float kMinIterations = 2;
-
-// Makes each int that keeps step with the counter a function of it, so that its
-// range is known as well. Returns whether it has replaced any.
-bool UnifyCounters(Graph& graph, const Loop& loop) {
-  Block* header = loop.header();
-  const std::optional<Counter> counter = loop.CounterTestedBy(header);
-  if (!counter) return false;
-  bool changed = false;
-  for (Node* phi : header->phis) {
-    if (phi == counter->phi || phi->type != Type::kInt ||
-        loop.StepOf(phi) != counter->step) {
-      continue;
-    }
-    Node* lead = Cursor{graph, loop.before()}.Compute(
-        Op::kSub, loop.FirstValueOf(phi), counter->first);
-    phi->replacement =
-        graph.NewNode(Op::kAdd, Type::kInt, {counter->phi, lead});
-    phi->replacement->block = header;
-    header->nodes.insert(header->nodes.begin(), phi->replacement);
-    changed = true;
-  }
-  return changed;
-}
-
-// The state in which the loop is entered, if nothing has happened since.
-FrameState* EntryStateOf(const Loop& loop) {
-  for (const Node* node :
-       loop.before()->nodes | std::views::reverse | std::views::drop(1)) {
-    if (node->Is(Op::kLoopEntry)) return node->state;
-    if (!node->Has(kPure)) break;
-  }
-  return nullptr;
-}
+// Nor does a block that fewer of them run.
+constexpr float kMinShare = 0.15F;
+constexpr int kMaxTerms = 6;
 
 class LoopOptimizer {
  public:
-  LoopOptimizer(Graph& graph, const Loop& loop, std::span<Block* const> blocks,
+  LoopOptimizer(Graph& graph, const Loop& loop,
                 ZoneVector<const Block*>& tested_in)
       : graph_(graph),
         loop_(loop),
         header_(loop.header()),
         before_{graph, loop.before()},
-        entry_state_(EntryStateOf(loop)),
-        blocks_(blocks),
+        entry_(loop.Entry()),
+        is_bold_(entry_ != nullptr && entry_->As<Daring>() == Daring::kBold &&
+                 !loop.IsSlow()),
         tested_in_(tested_in) {
     tested_in_.resize(graph.node_count());
-    for (const Block* block : blocks_) {
-      for (const Node* node : block->nodes) effects_ |= InvalidatedBy(node);
+    for (const Block* block : loop.blocks()) {
+      for (const Node* node : block->nodes) effects_.Add(node);
     }
   }
 
   void Run() {
-    for (Block* block : blocks_) {
-      const bool always_runs =
-          block->loop == header_ && RunsInEachIteration(block);
+    for (Block* block : loop_.blocks()) {
+      always_runs_ = block->loop == header_ && RunsInEachIteration(block);
+      const bool is_worthwhile =
+          always_runs_ || (is_bold_ && block->loop == header_ &&
+                           block->frequency >= kMinShare * header_->frequency);
       std::erase_if(block->nodes, [&](Node* node) {
-        if (always_runs && (Hoist(node) || CheckInAdvance(node))) return true;
+        if (is_worthwhile &&
+            (Hoist(node) || CheckTable(node) || CheckInAdvance(node)))
+          return true;
         if (node->Has(kTests)) MarkTested(node);
         return false;
       });
-      if (always_runs && !counter_) counter_ = loop_.CounterTestedBy(block);
+      NoteBranch(block);
     }
   }
 
@@ -96,6 +70,21 @@ class LoopOptimizer {
     });
   }
 
+  void NoteBranch(const Block* block) {
+    if (!counter_) {
+      if (always_runs_) counter_ = loop_.CounterTestedBy(block);
+      if (counter_ && counter_->phi->type != Type::kInt) counter_.reset();
+    } else if (block->terminator()->Is(Op::kIf)) {
+      for (const Node* operand : block->terminator()->inputs) {
+        branches_on_counter_ |= FollowsCounter(operand);
+      }
+    }
+  }
+
+  bool FollowsCounter(const Node* value) const {
+    return counter_ && loop_.ScaleOf(value, counter_->phi).value_or(0) != 0;
+  }
+
   // An access may be safe only because of a test of its object or its index.
   void MarkTested(const Node* test) {
     for (const Node* operand : test->inputs.first(2)) {
@@ -103,13 +92,13 @@ class LoopOptimizer {
     }
   }
   bool WasTested(const Node* value) const {
-    return tested_in_[value->id] == header_;
+    return value->id < tested_in_.size() && tested_in_[value->id] == header_;
   }
 
   // A test of a choice between constants is simplified to the choice's own.
-  bool WasIndexTested(const Node* index) const {
-    return WasTested(index) ||
-           (index->Is(Op::kSelect) && WasTested(index->inputs[0]));
+  bool WasNumberTested(const Node* number) const {
+    return WasTested(number) ||
+           (number->Is(Op::kSelect) && WasTested(number->inputs[0]));
   }
   // What is known of both sides is known of a choice, with no test of its own.
   bool ChoosesTestedObject(const Node* select) const {
@@ -128,106 +117,177 @@ class LoopOptimizer {
     if (first->type == Type::kRef && WasTested(first)) return false;
     switch (node->op) {
       case Op::kGuard:
-        return entry_state_ != nullptr && node->As<Trap>() != Trap::kStress;
+        return entry_ != nullptr && node->As<Trap>() != Trap::kStress;
       case Op::kLoad:
-        return IsOrdinaryAccess(node) && (AliasClassOf(node) & effects_) == 0 &&
-               !(node->Has(kElement) && WasIndexTested(node->Index()));
+        return IsOrdinaryAccess(node) && !effects_.Overlaps(AliasesOf(node)) &&
+               !(node->Has(kElement) && WasNumberTested(node->Index()));
       case Op::kSelect:
         return !ChoosesTestedObject(node);
       case Op::kDiv:
-      case Op::kRem:
-        return IsFloating(node->type);
+      case Op::kRem: {
+        const Node* divisor = node->inputs[1];
+        return IsFloating(node->type) ||
+               (divisor->IsConstant() ? divisor->imm != 0
+                                      : !WasNumberTested(divisor));
+      }
       default:
         return node->Has(kPure);
     }
   }
 
-  void Place(Node* node) {
-    if (node->Is(Op::kGuard)) {
-      node->imm = static_cast<int64_t>(Trap::kLoop);
-      node->state = entry_state_;
-    }
-    before_.Add(node);
+  Trap TrapFor(const Node* guard) const {
+    const bool was_bold = guard->As<Trap>() == Trap::kBoldLoop;
+    return always_runs_ && !(was_bold && is_bold_) ? Trap::kLoop
+                                                   : Trap::kBoldLoop;
   }
 
   bool Hoist(Node* node) {
     if (!CanHoist(node)) return false;
-    Place(node);
+    if (node->Is(Op::kGuard)) {
+      node->imm = static_cast<int64_t>(TrapFor(node));
+      node->state = entry_->state;
+    }
+    before_.Add(node);
     return true;
   }
 
-  void Require(Test test) {
-    if (SimplifyTest(graph_, test) == true) return;
-    Node* guard =
-        graph_.NewNode(Op::kGuard, Type::kVoid, {test.left, test.right});
-    guard->condition = test.condition;
-    Place(guard);
+  // A table that is reached by some bits of a number is bet to be long enough
+  // for all of them.
+  bool CheckTable(const Node* node) {
+    if (!is_bold_ || !node->Is(Op::kGuard) ||
+        node->condition != Condition::kBelow ||
+        node->As<Trap>() != Trap::kCheck) {
+      return false;
+    }
+    const Node* index = node->inputs[0];
+    Node* length = node->inputs[1];
+    const Range range = RangeOf(index);
+    if ((!index->Is(Op::kAnd) && !index->Is(Op::kUnsignedShr)) ||
+        range.min < 0 || range.max > UINT8_MAX || !loop_.IsInvariant(length) ||
+        !always_runs_) {
+      return false;
+    }
+    GuardEntry(
+        before_, entry_,
+        {Condition::kGreater, length, graph_.Constant(Type::kInt, range.max)},
+        Trap::kBoldLoop);
+    return true;
   }
 
   bool CheckInAdvance(const Node* node) {
-    if (!node->Is(Op::kGuard) || node->condition != Condition::kBelow ||
-        !counter_ || entry_state_ == nullptr) {
+    if (!node->Is(Op::kGuard) || !counter_ || entry_ == nullptr ||
+        !CanSwap(node->condition) || node->As<Trap>() == Trap::kStress ||
+        !counter_->body->Dominates(node->block) ||
+        (branches_on_counter_ && !always_runs_)) {
       return false;
     }
-    const auto& [phi, first, step, limit, bias, body] = *counter_;
-    Node* index = node->inputs[0];
-    Node* length = node->inputs[1];
-    if (!loop_.Follows(index, phi) || !loop_.IsInvariant(length) ||
-        !body->Dominates(node->block)) {
+    Test test = Test::Of(node);
+    if (loop_.IsInvariant(test.left)) {
+      test = {Swap(test.condition), test.right, test.left};
+    }
+    if (!loop_.IsInvariant(test.right)) return false;
+    if (test.condition == Condition::kEqual) {
+      return CheckAlignment(test, *counter_, TrapFor(node));
+    }
+    const bool is_index = test.condition == Condition::kBelow;
+    if (!FollowsCounter(test.left) || test.condition == Condition::kNotEqual ||
+        test.condition == Condition::kAbove ||
+        test.condition == Condition::kAboveOrEqual || !(is_index || is_bold_)) {
       return false;
     }
-    Node* offset = before_.Convert(
-        Type::kLong, loop_.ValueAt(before_, index, graph_.Int(0)));
-    Node* start = before_.Compute(Op::kAdd, before_.Sum(first, 0), offset);
-    Node* end = before_.Compute(Op::kAdd, before_.Sum(limit, bias), offset);
-    Require(
-        {Condition::kGreaterOrEqual, step > 0 ? start : end, graph_.Long(0)});
-    Require({Condition::kLess, step > 0 ? end : start, before_.Sum(length, 0)});
-    // The last step must not wrap around.
-    if (const int64_t overshoot = bias + step; overshoot != 0) {
-      Require({step > 0 ? Condition::kLessOrEqual : Condition::kGreaterOrEqual,
-               limit,
-               graph_.Constant(Type::kInt, (step > 0 ? INT32_MAX : INT32_MIN) -
-                                               overshoot)});
-    }
+    CheckBounds(test, *counter_, is_index ? TrapFor(node) : Trap::kBoldLoop);
     return true;
+  }
+
+  // A value that moves evenly passes an ordered test if both of its ends do,
+  // and it does not wrap around between them.
+  void CheckBounds(const Test& test, const Counter& counter, Trap trap) {
+    const auto require = [&](Test needed) {
+      GuardEntry(before_, entry_, needed, trap);
+    };
+    const auto [least, greatest] =
+        loop_.BoundsOf(before_, counter, test.left, require);
+    Node* bound = before_.Sum(test.right, 0);
+    const bool is_int = test.left->type == Type::kInt;
+    switch (test.condition) {
+      case Condition::kBelow:
+      case Condition::kBelowOrEqual:
+        require({Condition::kGreaterOrEqual, least, graph_.Long(0)});
+        require({test.condition == Condition::kBelow ? Condition::kLess
+                                                     : Condition::kLessOrEqual,
+                 greatest, bound});
+        break;
+      case Condition::kLess:
+      case Condition::kLessOrEqual:
+        if (is_int)
+          require({Condition::kGreaterOrEqual, least, graph_.Long(INT32_MIN)});
+        require({test.condition, greatest, bound});
+        break;
+      default:
+        if (is_int)
+          require({Condition::kLessOrEqual, greatest, graph_.Long(INT32_MAX)});
+        require({test.condition, least, bound});
+    }
+    // Nor must the counter's last step.
+    if (counter.StopsAtLimit()) return;
+    const int64_t end = (counter.step > 0 ? INT32_MAX : INT32_MIN) -
+                        counter.bias - counter.step;
+    require({counter.step > 0 ? Condition::kLessOrEqual
+                              : Condition::kGreaterOrEqual,
+             counter.limit, graph_.Constant(Type::kInt, end)});
+  }
+
+  // For `(value & mask) == constant`, if no step changes those bits.
+  bool CheckAlignment(const Test& test, const Counter& counter, Trap trap) {
+    if (!test.left->Is(Op::kAnd) || !test.left->inputs[1]->IsConstant())
+      return false;
+    const int bits = std::bit_width(test.left->inputs[1]->As<uint64_t>());
+    if (bits > 16 || !KeepsLowBits(test.left, counter, bits, kMaxTerms))
+      return false;
+    GuardEntry(before_, entry_,
+               {test.condition,
+                loop_.ValueAt(before_, test.left, counter.first), test.right},
+               trap);
+    return true;
+  }
+
+  bool KeepsLowBits(const Node* value, const Counter& counter, int bits,
+                    int terms) const {
+    if (const std::optional<int64_t> scale =
+            loop_.ScaleOf(value, counter.phi)) {
+      return *scale * counter.step % (int64_t{1} << bits) == 0;
+    }
+    const bool carries_only_upwards =
+        value->Is(Op::kAdd) || (value->op >= Op::kAnd && value->op <= Op::kXor);
+    return terms > 0 && carries_only_upwards &&
+           std::ranges::all_of(value->inputs, [&](const Node* input) {
+             return KeepsLowBits(input, counter, bits, terms - 1);
+           });
   }
 
   Graph& graph_;
   const Loop& loop_;
   const Block* header_;
   const Cursor before_;
-  FrameState* const entry_state_;
-  const std::span<Block* const> blocks_;
-  AliasSet effects_ = 0;
+  const Node* const entry_;
+  const bool is_bold_;
+  Effects effects_;
   // By node: the header of the last loop that was seen to test it.
   ZoneVector<const Block*>& tested_in_;
   std::optional<Counter> counter_;
+  // As in `if (i > 0) a[i - 1]`, where a check in advance would fail.
+  bool branches_on_counter_ = false;
+  bool always_runs_ = true;  // Of the block at hand.
 };
 
 }  // namespace
 
 // Inner loops come first, so that what leaves one may leave the next as well.
 void OptimizeLoops(Graph& graph) {
-  ZoneVector<ZoneVector<Block*>> bodies(graph.blocks().size(), &graph.zone());
-  for (Block* block : graph.blocks()) {
-    for (const Block* loop = block->loop; loop != nullptr;
-         loop = loop->outer_loop) {
-      bodies[loop->id].push_back(block);
-    }
-  }
-  ZoneVector<Loop> loops(&graph.zone());
-  bool has_replacements = false;
-  for (Block* block : graph.blocks() | std::views::reverse) {
-    const std::optional<Loop> loop = Loop::At(block);
-    if (!loop || loop->iterations() < kMinIterations) continue;
-    loops.push_back(*loop);
-    has_replacements |= UnifyCounters(graph, *loop);
-  }
-  if (has_replacements) ApplyReplacements(graph);
   ZoneVector<const Block*> tested_in(&graph.zone());
-  for (const Loop& loop : loops) {
-    LoopOptimizer(graph, loop, bodies[loop.header()->id], tested_in).Run();
+  for (const Loop& loop : Loop::AllOf(graph)) {
+    if (loop.iterations() >= kMinIterations)
+      LoopOptimizer(graph, loop, tested_in).Run();
   }
 }
 

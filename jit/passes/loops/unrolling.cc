@@ -1,112 +1,210 @@
-// Runs several iterations of a simple loop for each test and poll. The copies
-// are one block, so value numbering carries what one has loaded or stored over
-// to the next.
+// Runs several iterations of a counted loop for each test, and a strip of many
+// for each poll. Within a strip nothing moves, so arrays can be reached by
+// their addresses. The loop itself stays behind, for the iterations that are
+// left over.
+//
+//   while (there is room for all the copies) {
+//     do { copy; copy; ... } while (there is, and the strip has not ended)
+//     poll
+//   }
 
 #include <algorithm>
-#include <cstddef>
+#include <array>
 #include <cstdint>
+#include <cstdlib>
+#include <optional>
 #include <span>
-#include <unordered_map>
 
+#include "jit/ir/control_flow.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/simplify.h"
-#include "jit/passes/loops/counted_loop.h"
+#include "jit/passes/loops/loop.h"
 #include "jit/passes/loops/loops.h"
+#include "jit/passes/scalar/duplicator.h"
 #include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
 namespace {
 
 constexpr size_t kMaxCopies = 4;
-constexpr size_t kMaxUnrolledNodes = 80;
+constexpr size_t kMaxUnrolledCost = 120;
 constexpr float kMinIterations = 16;
+constexpr int64_t kStripIterations = 1024;
+constexpr float kStripsExpected = 1.1F;
+// Too few for the loop to be unrolled again.
+constexpr float kLastIterations = 3;
 
 // Beside the cost of these, that of the test and the poll is nothing.
-bool IsCostly(const Node* node) {
-  return node->Has(kClobbers) || node->ordering == Ordering::kVolatile ||
-         node->Is(Op::kNew) || node->Is(Op::kNewArray);
+bool Allocates(const Loop& loop) {
+  return std::ranges::any_of(loop.blocks(), [&](const Block* block) {
+    return block->frequency * 2 >= loop.header()->frequency &&
+           std::ranges::any_of(block->nodes, [](const Node* node) {
+             return node->Is(Op::kNew) || node->Is(Op::kNewArray);
+           });
+  });
+}
+
+// An int that the counter must stay short of, for so many steps to follow.
+Node* BoundFor(Cursor cursor, const Counter& counter, int64_t steps) {
+  const bool goes_up = counter.step > 0;
+  Node* bound = cursor.Sum(
+      counter.limit, counter.bias - steps * counter.step + (goes_up ? 1 : -1));
+  Node* end = cursor.graph.Long(goes_up ? INT32_MIN : INT32_MAX);
+  return cursor.Convert(
+      Type::kInt,
+      cursor.Select(
+          {goes_up ? Condition::kLess : Condition::kGreater, bound, end}, end,
+          bound));
 }
 
 class Unroller {
  public:
-  Unroller(Graph& graph, const SimpleLoop& loop, int64_t copies)
+  Unroller(Graph& graph, Duplicator& duplicator, const Loop& loop,
+           const Counter& counter, size_t copies)
       : graph_(graph),
+        duplicator_(duplicator),
         loop_(loop),
+        counter_(counter),
         copies_(copies),
-        phis_(loop.header()->phis),
-        front_(graph, loop),
-        latest_(&graph.zone()),
-        values_(graph.zone().NewArray<Node*>(phis_.size())) {}
+        header_(loop.header()),
+        entry_(header_->PredecessorIndex(loop.before())),
+        entries_(loop.before()->frequency) {}
 
   void Run() {
-    const Counter& counter = loop_.counter;
-    Node* last_start = front_.cursor().Sum(
-        counter.limit, counter.bias - (copies_ - 1) * counter.step);
-    const auto has_room = [&](Node* start) {
-      return Test{counter.step > 0 ? Condition::kLessOrEqual
-                                   : Condition::kGreaterOrEqual,
-                  front_.cursor().Convert(Type::kLong, start), last_start};
-    };
-    front_.Require(has_room(counter.first));
-    Block* head = front_.Open(loop_.iterations() / static_cast<float>(copies_));
-    for (size_t i = 0; i < phis_.size(); ++i) {
-      values_[i] = front_.Phi(loop_.FirstValueOf(phis_[i]));
-    }
-    for (int64_t copy = 0; copy < copies_; ++copy) CopyIteration();
-    Copy(loop_.poll);
-    for (size_t i = 0; i < phis_.size(); ++i) {
-      graph_.AddInput(head->phis[i], values_[i]);
-    }
-    front_.RepeatIf(has_room(Latest(loop_.NextValueOf(counter.phi))), head);
-    front_.Finish(values_);
+    const float left_over = kLastIterations / loop_.iterations();
+    Block* before = loop_.before();
+    Node* bound =
+        BoundFor({graph_, before}, counter_, static_cast<int64_t>(copies_) - 1);
+    Block* gate =
+        duplicator_.CopyPhis(header_, entries_ * (1 + kStripsExpected));
+    before->successors.clear();
+    duplicator_.Link(before, gate, 0, header_, entry_);
+    // From here on, an edge of that number brings each phi's newest value.
+    for (Node* phi : header_->phis) phi->inputs[entry_] = phi;
+    const auto [strip, rest] =
+        BranchOnRoom(gate, bound, entries_ * kStripsExpected, entries_);
+    header_->predecessors[entry_] = rest;
+    rest->successors.push_back(header_);
+    Node* end = EndOfStrip({graph_, strip}, bound);
+
+    Block* last = AddCopies(strip);
+    const auto [again, done] = BranchOnRoom(
+        last, end, last->frequency - strip->frequency, strip->frequency);
+    duplicator_.Link(again, first_, 0, header_, entry_);
+    if (const Node* poll = OnlyPoll())
+      done->InsertBeforeTerminator(graph_.Clone(poll));
+    duplicator_.Link(done, gate, 0, header_, entry_);
+    for (Block* block : loop_.blocks()) block->frequency *= left_over;
   }
 
  private:
-  Node* Latest(Node* value) const {
-    return loop_.IsInvariant(value) ? value : latest_.find(value->id)->second;
+  // With several back edges, none has a state that would serve after the
+  // others.
+  // And a leaf may take as long as a whole strip.
+  const Node* OnlyPoll() const {
+    const auto calls_leaf = [](const Block* block) {
+      return std::ranges::count(block->nodes, Op::kCallLeaf, &Node::op) != 0;
+    };
+    if (header_->predecessors.size() != 2 ||
+        std::ranges::any_of(loop_.blocks(), calls_leaf)) {
+      return nullptr;
+    }
+    const ZoneVector<Node*>& nodes = header_->predecessors[1 - entry_]->nodes;
+    return nodes.size() > 1 && nodes.end()[-2]->Is(Op::kPoll) ? nodes.end()[-2]
+                                                              : nullptr;
   }
 
-  Node* Copy(const Node* node) {
-    return front_.cursor().Add(
-        CloneWith(graph_, node, [&](Node* value) { return Latest(value); }));
+  // Returns a jump for each outcome, which leads nowhere yet.
+  std::array<Block*, 2> BranchOnRoom(Block* block, Node* bound, float if_any,
+                                     float if_none) {
+    Node* test = graph_.NewNode(Op::kIf, Type::kVoid, {counter_.phi, bound});
+    test->condition =
+        counter_.step > 0 ? Condition::kLess : Condition::kGreater;
+    block->Append(test);
+    const std::array sides = {graph_.NewBlock(if_any),
+                              graph_.NewBlock(if_none)};
+    for (Block* side : sides) {
+      side->Append(graph_.NewNode(Op::kGoto, Type::kVoid));
+      block->LinkTo(side);
+    }
+    return sides;
   }
 
-  void CopyIteration() {
-    for (size_t i = 0; i < phis_.size(); ++i) {
-      latest_[phis_[i]->id] = values_[i];
+  // The counter is short of `bound`, so their distance fits in an unsigned int.
+  Node* EndOfStrip(Cursor cursor, Node* bound) const {
+    const bool goes_up = counter_.step > 0;
+    Node* most =
+        graph_.Constant(Type::kInt, kStripIterations * std::abs(counter_.step));
+    Node* distance = goes_up ? cursor.Compute(Op::kSub, bound, counter_.phi)
+                             : cursor.Compute(Op::kSub, counter_.phi, bound);
+    Node* full =
+        cursor.Compute(goes_up ? Op::kAdd : Op::kSub, counter_.phi, most);
+    return cursor.Select({Condition::kAbove, distance, most}, full, bound);
+  }
+
+  // Returns the block, with only phis, where the last copy's back edges meet.
+  Block* AddCopies(Block* start) {
+    const size_t staying = header_->successors[0] == counter_.body ? 0 : 1;
+    const float share = 1 / static_cast<float>(copies_);
+    std::span<Block*> ends =
+        graph_.zone().NewArray<Block*>(header_->predecessors.size());
+    ends[entry_] = start;
+    const auto lead_on = [&](Block* to) {
+      for (size_t edge = 0; edge < ends.size(); ++edge) {
+        if (ends[edge] != nullptr)
+          duplicator_.Link(ends[edge], to, 0, header_, edge);
+      }
+    };
+    for (size_t copy = 1; copy <= copies_; ++copy) {
+      const auto [twin, latches] =
+          duplicator_.CopyIteration(loop_.blocks(), share);
+      if (copy == 1) first_ = twin;
+      KeepOnlySuccessor(graph_, twin, staying);
+      lead_on(twin);
+      ends = latches;
+      for (Block* latch : latches) {
+        if (latch == nullptr || (copy == copies_ && OnlyPoll() == nullptr))
+          continue;
+        std::erase_if(latch->nodes,
+                      [](const Node* node) { return node->Is(Op::kPoll); });
+      }
     }
-    for (const Node* node : loop_.nodes) {
-      latest_.insert_or_assign(node->id, Copy(node));
-    }
-    for (size_t i = 0; i < phis_.size(); ++i) {
-      values_[i] = Latest(loop_.NextValueOf(phis_[i]));
-    }
+    Block* last = duplicator_.CopyPhis(header_, header_->frequency * share);
+    lead_on(last);
+    return last;
   }
 
   Graph& graph_;
-  const SimpleLoop& loop_;
-  const int64_t copies_;
-  const std::span<Node* const> phis_;
-  Forerunner front_;
-  std::pmr::unordered_map<uint32_t, Node*>
-      latest_;               // By node: its newest copy.
-  std::span<Node*> values_;  // Of the phis, as the next iteration begins.
+  Duplicator& duplicator_;
+  const Loop& loop_;
+  const Counter& counter_;
+  const size_t copies_;
+  Block* const header_;
+  const size_t entry_;  // Among the header's edges.
+  const float entries_;
+  Block* first_ = nullptr;  // The first copy of the header.
 };
 
 }  // namespace
 
 void UnrollLoops(Graph& graph) {
-  const bool changed = ChangeSimpleLoops(graph, [&](const SimpleLoop& loop) {
-    const size_t copies =
-        std::min(kMaxCopies, kMaxUnrolledNodes / loop.nodes.size());
-    if (copies < 2 || !(loop.iterations() >= kMinIterations) ||
-        std::ranges::any_of(loop.nodes, IsCostly)) {
-      return false;
+  Duplicator duplicator(graph);
+  for (const Loop& loop : Loop::AllOf(graph)) {
+    if (!(loop.iterations() >= kMinIterations) || !loop.IsInnermost() ||
+        loop.IsSlow() || Allocates(loop)) {
+      continue;
     }
-    Unroller(graph, loop, static_cast<int64_t>(copies)).Run();
-    return true;
-  });
-  if (changed) NumberValues(graph);
+    const std::optional<Counter> counter = loop.CounterTestedBy(loop.header());
+    const size_t copies = std::min(
+        kMaxCopies, kMaxUnrolledCost / loop.CostOfCopy().value_or(SIZE_MAX));
+    if (counter && counter->phi->type == Type::kInt && copies > 1) {
+      Unroller(graph, duplicator, loop, *counter, copies).Run();
+    }
+  }
+  if (!duplicator.Finish()) return;
+  // What one copy has loaded or stored is known in the next.
+  SimplifyBranches(graph);
+  NumberValues(graph);
 }
 
 }  // namespace tenon::jit

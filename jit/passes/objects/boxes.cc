@@ -8,6 +8,7 @@
 #include "jit/ir/graph.h"
 #include "jit/ir/opcodes.h"
 #include "jit/passes/objects/objects.h"
+#include "jit/passes/objects/states.h"
 #include "jit/passes/scalar/known_memory.h"
 #include "jit/passes/scalar/scalar.h"
 
@@ -39,35 +40,22 @@ void KeepNeededBoxes(Graph& graph) {
   ApplyReplacements(graph);
 }
 
-// Escape analysis counts its names up from zero.
-Node* NameOf(Graph& graph, const Node* box) {
-  return graph.Floating(Op::kVirtual, Type::kRef, -1 - int64_t{box->id});
-}
-
 void DescribeBoxes(Graph& graph, Node* node) {
-  Zone& zone = graph.zone();
-  ZoneVector<VirtualObject> objects(&zone);
-  ForEachStateValue(node, graph.NewVisit(), [&](const Node* value) {
-    if (!value->Is(Op::kBox)) return;
-    const Node* name = NameOf(graph, value);
-    if (std::ranges::count(objects, name, &VirtualObject::name) != 0) return;
-    auto* field = zone.New<VirtualObject::Field>(value->As<int32_t>(),
-                                                 value->cell, value->inputs[1]);
-    objects.push_back({.name = name,
-                       .klass = value->inputs[2],
-                       .length = 0,
-                       .fields = {field, 1},
-                       .is_box = true});
-  });
-  if (objects.empty()) return;
-  node->state = CloneWith(graph, node, [&](Node* value) {
-                  return value->Is(Op::kBox) ? NameOf(graph, value) : value;
-                })->state;
-  Virtuals*& virtuals = node->state->virtuals;
-  if (virtuals == nullptr) virtuals = zone.New<Virtuals>();
-  objects.insert(objects.begin(), virtuals->objects.begin(),
-                 virtuals->objects.end());
-  virtuals->objects = zone.Copy<VirtualObject>(objects);
+  AddVirtualObjects(
+      graph, node, [&](Node* value, ZoneVector<VirtualObject>& objects) {
+        if (!value->Is(Op::kBox)) return value;
+        Node* name = NameFor(graph, value);
+        if (std::ranges::count(objects, name, &VirtualObject::name) != 0)
+          return name;
+        auto* field = graph.zone().New<VirtualObject::Field>(
+            value->As<int32_t>(), value->cell, value->inputs[1]);
+        objects.push_back({.name = name,
+                           .klass = value->inputs[2],
+                           .length = 0,
+                           .fields = {field, 1},
+                           .is_box = true});
+        return name;
+      });
 }
 
 }  // namespace

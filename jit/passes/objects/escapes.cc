@@ -10,6 +10,7 @@
 #include "jit/ir/simplify.h"
 #include "jit/passes/objects/object_flow.h"
 #include "jit/passes/objects/objects.h"
+#include "jit/passes/objects/states.h"
 #include "jit/passes/scalar/scalar.h"
 
 namespace tenon::jit {
@@ -31,17 +32,6 @@ bool CanBeVirtual(const Node* allocation) {
   }
   const Node* length = allocation->inputs[1];
   return length->IsConstant() && length->As<uint64_t>() <= kMaxVirtualLength;
-}
-
-// Whether the node's state is that of the place where the node stands. Some
-// guards have that of the other side of a branch, or of an unfinished call.
-bool CanRestartAt(const Node* node) {
-  if (node->Is(Op::kGuard)) {
-    return node->As<Trap>() == Trap::kCheck ||
-           node->As<Trap>() == Trap::kReceiver;
-  }
-  return IsAllocation(node) || node->Is(Op::kCheckpoint) ||
-         node->Is(Op::kLoopEntry) || node->Is(Op::kPoll);
 }
 
 bool IsReducible(const Graph& graph) {
@@ -294,7 +284,7 @@ void ObjectFlow::Keep(Node* node, Point& point) {
   if (IsAllocation(node)) ++passed_.allocations;
   if (CanRestartAt(node)) {
     point.restart = node;
-  } else if (node->Has(kClobbers) || node->Is(Op::kStore)) {
+  } else if (ForbidsRestart(node)) {
     point.restart = nullptr;
   }
 }

@@ -15,6 +15,9 @@ void ReplaceObjects(Graph& graph);
 // states refer to for deoptimisation to make.
 void RemoveBoxes(Graph& graph);
 
+// Keeps the objects of the Vector API in registers, also through phis.
+void RemoveVectorBoxes(Graph& graph);
+
 // Marks the locks that the thread is known to hold already.
 void FindRecursiveLocks(Graph& graph);
 

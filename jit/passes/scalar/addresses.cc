@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
 #include "jit/ir/opcodes.h"
 #include "jit/passes/scalar/known_memory.h"
@@ -51,8 +52,9 @@ struct Anchor {
 
 // A barrier needs to know the object.
 bool IsPrimitiveElement(const Node* node) {
-  return node->Has(kElement) && node->cell != Cell::kRef &&
-         IsOrdinaryAccess(node) && !node->Index()->IsConstant();
+  return IsAccess(node->op) && node->Has(kElement) &&
+         node->cell != Cell::kRef && IsOrdinaryAccess(node) &&
+         !node->Index()->IsConstant();
 }
 
 void Redirect(Graph& graph, Node* access, const Anchor& anchor) {
@@ -62,10 +64,124 @@ void Redirect(Graph& graph, Node* access, const Anchor& anchor) {
   access->inputs[1] = graph.Int(0);
 }
 
+// The machine adds a base, an index and a displacement for nothing.
+void AbsorbSums(Node* access) {
+  const auto take_constant = [&](Node*& part) {
+    if (!part->Is(Op::kAdd) || !part->inputs[1]->IsConstant() ||
+        std::abs(part->inputs[1]->imm / 2) >= kMaxDistance) {
+      return;
+    }
+    access->imm += part->inputs[1]->imm;
+    part = part->inputs[0];
+  };
+  Node*& base = access->inputs[0];
+  Node*& index = access->inputs[1];
+  if (base->type == Type::kLong) take_constant(base);
+  if (base->Is(Op::kAdd) && index->IsConstant(0)) {
+    index = base->inputs[1];
+    base = base->inputs[0];
+  }
+  take_constant(index);
+}
+
+// Nothing moves while such a loop runs, so it can take the address of each
+// array once, before it starts.
+class LoopAddresses {
+ public:
+  LoopAddresses(Graph& graph, Block* header)
+      : graph_(graph),
+        header_(header),
+        addresses_(&graph.zone()),
+        wide_(&graph.zone()) {}
+
+  void Rewrite(Node* access) {
+    Node* array = access->inputs[0];
+    if (array->type != Type::kRef || access->Index()->IsConstant() ||
+        !IsOutside(array))
+      return;
+    Node* address = AddressOf(access);
+    if (address == nullptr) return;
+    access->inputs[0] = address;
+    access->flags &= ~kNullableBase;
+    // A sum that had wrapped around upwards would be negative, and no index.
+    Node* index = access->Index();
+    if (index->type != Type::kInt || !index->Is(Op::kAdd) ||
+        IsOutside(index->inputs[0]))
+      return;
+    const int64_t added = Sum(index).constant;
+    if (added <= 0 || added >= kMaxDistance) return;
+    access->inputs[1] = Widened(index->inputs[0]);
+    access->imm += added * SizeOf(access->cell);
+  }
+
+ private:
+  bool IsOutside(const Node* value) const {
+    return value->Has(kFloating) || value->block->loop != header_;
+  }
+
+  Node* AddressOf(const Node* access) {
+    const uint32_t flags = access->flags & kNullableBase;
+    for (Node* address : addresses_) {
+      if (address->inputs[0] == access->inputs[0] && address->flags == flags)
+        return address;
+    }
+    if (addresses_.size() == kMaxAnchors) return nullptr;
+    Node* address = graph_.NewNode(Op::kAddressOf, Type::kLong,
+                                   {access->inputs[0], graph_.Int(0)});
+    address->flags = flags;
+    header_->dominator->InsertBeforeTerminator(address);
+    return addresses_.emplace_back(address);
+  }
+
+  Node* Widened(Node* value) {
+    for (Node* wide : wide_) {
+      if (wide->inputs[0] == value) return wide;
+    }
+    Node* wide = graph_.NewNode(Op::kConvert, Type::kLong, {value});
+    wide->block = value->block;
+    ZoneVector<Node*>& nodes = value->block->nodes;
+    nodes.insert(value->Is(Op::kPhi) ? nodes.begin()
+                                     : std::ranges::find(nodes, value) + 1,
+                 wide);
+    return wide_.emplace_back(wide);
+  }
+
+  Graph& graph_;
+  Block* const header_;
+  ZoneVector<Node*> addresses_;
+  ZoneVector<Node*> wide_;
+};
+
+void HoistAddresses(Graph& graph) {
+  // By header.
+  ZoneVector<ZoneVector<Node*>> accesses(graph.blocks().size(), &graph.zone());
+  BitSet may_stop(graph.zone(), graph.blocks().size());
+  for (const Block* block : graph.blocks()) {
+    if (block->loop == nullptr) continue;
+    if (block->loop->outer_loop != nullptr)
+      may_stop.Add(block->loop->outer_loop->id);
+    for (Node* node : block->nodes) {
+      if (node->MayResume() || node->Has(kClobbers))
+        may_stop.Add(block->loop->id);
+      if (IsPrimitiveElement(node) || IsRawAccess(node))
+        accesses[block->loop->id].push_back(node);
+    }
+  }
+  for (Block* header : graph.blocks()) {
+    if (!header->IsLoopHeader() || may_stop.Contains(header->id) ||
+        !header->dominator->terminator()->Is(Op::kGoto)) {
+      continue;
+    }
+    LoopAddresses addresses(graph, header);
+    for (Node* access : accesses[header->id]) addresses.Rewrite(access);
+  }
+}
+
 void ShareAddressesIn(Graph& graph, Block* block, ZoneVector<Anchor>& anchors) {
   for (size_t i = 0; i < block->nodes.size(); ++i) {
     Node* node = block->nodes[i];
     if (node->MayResume() || node->Has(kClobbers)) anchors.clear();
+    if (IsRawAccess(node)) AbsorbSums(node);
     if (!IsPrimitiveElement(node)) continue;
     const auto anchor = std::ranges::find_if(
         anchors, [&](const Anchor& each) { return each.Serves(node); });
@@ -92,6 +208,7 @@ void ShareAddressesIn(Graph& graph, Block* block, ZoneVector<Anchor>& anchors) {
 }  // namespace
 
 void ShareAddresses(Graph& graph) {
+  HoistAddresses(graph);
   ZoneVector<Anchor> anchors(&graph.zone());
   for (Block* block : graph.blocks()) {
     anchors.clear();

@@ -21,7 +21,7 @@ constexpr size_t kMaxSelects = 2;
 
 // And safe wherever its inputs are known.
 bool IsCheap(const Node* node) {
-  if (IsFloating(node->type)) return false;
+  if (IsFloating(node->type) || node->IsVector()) return false;
   return node->Is(Op::kAdd) || node->Is(Op::kSub) ||
          (node->op >= Op::kNeg && node->op <= Op::kNarrow &&
           !IsFloating(node->inputs[0]->type));
@@ -35,6 +35,16 @@ bool IsShortJump(const Block* side) {
   return side->phis.empty() && side->terminator()->Is(Op::kGoto) &&
          WorkOf(side).size() <= kMaxNodesOnSide &&
          std::ranges::all_of(WorkOf(side), IsCheap);
+}
+
+// A select would make it escape.
+bool MayBeNew(const Node* value) {
+  const auto is_new = [](const Node* node) {
+    return node->Is(Op::kNew) || node->Is(Op::kNewArray) ||
+           node->Is(Op::kVectorBox);
+  };
+  return is_new(value) ||
+         (value->Is(Op::kPhi) && std::ranges::any_of(value->inputs, is_new));
 }
 
 bool ConvertDiamond(Graph& graph, Block* top) {
@@ -55,7 +65,8 @@ bool ConvertDiamond(Graph& graph, Block* top) {
     const Node* b = phi->inputs[if_false];
     if (a == b) continue;
     const bool constants = a->IsConstant() && b->IsConstant();
-    if (IsFloating(phi->type) || !(constants || unpredictable) ||
+    if (IsFloating(phi->type) || phi->IsVector() || MayBeNew(a) ||
+        MayBeNew(b) || !(constants || unpredictable) ||
         ++selects > kMaxSelects) {
       return false;
     }
@@ -79,44 +90,31 @@ bool ConvertDiamond(Graph& graph, Block* top) {
   return true;
 }
 
-// Makes the edge from `block` to its successor `index` pass through a new
-// block, so that the successor can take more predecessors.
-void SplitEdge(Graph& graph, Block* block, size_t index) {
-  Block* target = block->successors[index];
-  Block* middle = graph.NewBlock(target->frequency);
-  middle->Append(graph.NewNode(Op::kGoto, Type::kVoid));
-  middle->predecessors.push_back(block);
-  middle->successors.push_back(target);
-  block->successors[index] = middle;
-  target->predecessors[0] = middle;
-}
-
-// A block that only merges a value and branches on it defines nothing that
-// later code needs, so a predecessor that knows the outcome can go around it.
-bool ThreadJumps(Graph& graph, Block* block, std::span<const uint32_t> uses) {
-  if (block->phis.size() != 1 || block->nodes.size() != 1 ||
-      !block->terminator()->Is(Op::kIf) || block->IsLoopHeader()) {
+// The phis of a block that does not dominate its successor can be used only by
+// that one's. So if it does nothing else, the two merges can be one.
+bool FlattenMerge(Graph& graph, Block* block) {
+  if (block->nodes.size() != 1 || block->predecessors.size() < 2 ||
+      block->successors.size() != 1) {
     return false;
   }
-  const Node* phi = block->phis[0];
-  const Test test = Test::Of(block->terminator());
-  if (test.left != phi || uses[phi->id] != 1) return false;
-  Block* targets[2] = {};
-  for (size_t i = block->predecessors.size(); i-- > 0;) {
-    Test known = {test.condition, phi->inputs[i], test.right};
-    const std::optional<bool> outcome = SimplifyTest(graph, known);
-    if (!outcome) continue;
-    const size_t side = *outcome ? 0 : 1;
-    if (targets[side] == nullptr) {
-      targets[side] = block->successors[side];
-      SplitEdge(graph, block, side);
-    }
-    Block* from = block->predecessors[i];
-    block->RemovePredecessor(i);
-    from->successors.clear();
-    from->LinkTo(targets[side]);
+  Block* next = block->successors[0];
+  if (next->predecessors.size() < 2 || next->id <= block->id ||
+      next->IsLoopHeader() || block->IsLoopHeader()) {
+    return false;
   }
-  return targets[0] != nullptr || targets[1] != nullptr;
+  const size_t edge = next->PredecessorIndex(block);
+  for (size_t i = 0; Block* from : block->predecessors) {
+    for (Node* phi : next->phis) {
+      Node* value = Resolve(phi->inputs[edge]);
+      graph.AddInput(phi, value->block == block ? value->inputs[i] : value);
+    }
+    from->successors.clear();
+    from->LinkTo(next);
+    ++i;
+  }
+  next->RemovePredecessor(edge);
+  block->successors.clear();
+  return true;
 }
 
 // Absorbs the blocks that follow `block` unconditionally and exclusively.
@@ -155,9 +153,7 @@ void SimplifyBranches(Graph& graph) {
   ChangeBlocks(graph, JoinSuccessors);
   ChangeBlocks(graph,
                [&](Block* block) { return ConvertDiamond(graph, block); });
-  const std::span<const uint32_t> uses = CountUses(graph);
-  ChangeBlocks(graph,
-               [&](Block* block) { return ThreadJumps(graph, block, uses); });
+  ChangeBlocks(graph, [&](Block* block) { return FlattenMerge(graph, block); });
   ChangeBlocks(graph, JoinSuccessors);
   ApplyReplacements(graph);
 }

@@ -10,9 +10,12 @@ namespace tenon::jit {
 // Removes refinements, and phis that have only one value.
 void RemoveCopies(Graph& graph);
 
-// Turns small diamonds into selects, sends a path whose next branch is certain
-// straight to its target, and joins blocks that always run in sequence.
+// Turns small diamonds into selects, and joins blocks that always run in
+// sequence.
 void SimplifyBranches(Graph& graph);
+
+// Sends a path whose next branch is certain straight to its target.
+void ThreadJumps(Graph& graph);
 
 // Folds constants, and removes computations, loads, guards and branches whose
 // result is known from what dominates them.
@@ -25,6 +28,9 @@ void ShareAddresses(Graph& graph);
 void ReduceDivisions(Graph& graph);
 
 void RemoveDeadCode(Graph& graph);
+
+// Computes what a loop needs only for deoptimising when it does that.
+void SinkIntoTraps(Graph& graph);
 
 // Marks the stores to an object that no collection can have seen yet.
 void MarkInitializingStores(Graph& graph);

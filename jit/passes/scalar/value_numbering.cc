@@ -62,26 +62,6 @@ class DominatorTable {
   std::span<Link*> buckets_;
 };
 
-// Whether `known` being true makes `asked` true, of the same two operands.
-bool Implies(Condition known, Condition asked) {
-  using enum Condition;
-  if (known == asked) return true;
-  switch (known) {
-    case kLess:
-      return asked == kLessOrEqual || asked == kNotEqual;
-    case kGreater:
-      return asked == kGreaterOrEqual || asked == kNotEqual;
-    case kBelow:
-      return asked == kBelowOrEqual || asked == kNotEqual;
-    case kHasClass:
-      return asked == kInstanceOf || asked == kCastable;
-    case kInstanceOf:
-      return asked == kCastable;
-    default:
-      return false;
-  }
-}
-
 class ValueNumbering {
  public:
   explicit ValueNumbering(Graph& graph)
@@ -91,7 +71,7 @@ class ValueNumbering {
         dead_(graph.zone(), graph.blocks().size()),
         memory_at_end_(
             graph.zone().NewArray<KnownMemory>(graph.blocks().size())),
-        loop_effects_(graph.zone().NewArray<AliasSet>(graph.blocks().size())) {}
+        loop_effects_(graph.zone().NewArray<Effects>(graph.blocks().size())) {}
 
   // Returns whether any edge was removed.
   bool Run() {
@@ -111,11 +91,11 @@ class ValueNumbering {
   void FindLoopEffects() {
     for (const Block* block : graph_.blocks()) {
       if (block->loop == nullptr) continue;
-      AliasSet effects = 0;
-      for (const Node* node : block->nodes) effects |= InvalidatedBy(node);
+      Effects effects;
+      for (const Node* node : block->nodes) effects.Add(node);
       for (const Block* loop = block->loop; loop != nullptr;
            loop = loop->outer_loop) {
-        loop_effects_[loop->id] |= effects;
+        loop_effects_[loop->id].Add(effects);
       }
     }
   }
@@ -138,12 +118,11 @@ class ValueNumbering {
 
   void MergeMemory() {
     KnownMemory& memory = memory_at_end_[block_->id];
-    AliasSet changed_on_the_way = 0;
+    bool is_irreducible = false;
     bool first = true;
     for (const Block* from : block_->predecessors) {
       if (from->id >= block_->id) {
-        changed_on_the_way |=
-            block_->Dominates(from) ? loop_effects_[block_->id] : ~AliasSet{0};
+        is_irreducible |= !block_->Dominates(from);
       } else if (first) {
         memory = memory_at_end_[from->id];
         first = false;
@@ -151,7 +130,11 @@ class ValueNumbering {
         memory.IntersectWith(memory_at_end_[from->id]);
       }
     }
-    memory.Forget(changed_on_the_way);
+    if (is_irreducible) memory.Forget(kAllMemory);
+    if (!block_->IsLoopHeader()) return;
+    memory.Forget(loop_effects_[block_->id]);
+    // Programs wait for other processes with plain reads of a mapped file.
+    memory.ForgetRawMemory();
   }
 
   Node* EarlierTwinOf(const Node* phi) const {
@@ -199,27 +182,30 @@ class ValueNumbering {
   }
 
   Node* FindSameValue(Node* node) {
-    if (node->Is(Op::kSelect) && !node->IsVector()) {
+    if (node->Is(Op::kSelect)) {
       if (const std::optional<bool> outcome = Decide(node)) {
         return node->inputs[*outcome ? 2 : 3];
       }
     }
     if (node->Has(kPure)) {
-      if (node->IsVector()) return node;
+      if (node->IsVector() && !graph_.has_lasting_vectors()) return node;
       Node* simpler = Simplify(graph_, node);
       return simpler == node ? Intern(node) : simpler;
     }
     if (node->Has(kImmutable)) return Intern(node);
     KnownMemory& memory = memory_at_end_[block_->id];
-    if (const AliasSet changed = InvalidatedBy(node)) {
+    if (const Aliases changed = InvalidatedBy(node); changed.classes != 0) {
       OnlySynchronizes(node) ? memory.ForgetAllButFinals()
                              : memory.Forget(changed);
     }
-    if (node->Is(Op::kLoad) && IsOrdinaryAccess(node)) {
+    if ((!node->Is(Op::kLoad) && !node->Is(Op::kStore)) || node->IsVector() ||
+        !(IsOrdinaryAccess(node) || IsRawAccess(node))) {
+      return node;
+    }
+    if (node->Is(Op::kLoad)) {
       if (Node* known = memory.Find(node)) return known;
       memory.Remember(node);
-    } else if (node->Is(Op::kStore) && IsOrdinaryAccess(node) &&
-               node->cell >= Cell::kInt) {
+    } else if (node->cell >= Cell::kInt) {
       memory.Remember(node);  // A narrower store would change the value.
     }
     return node;
@@ -232,6 +218,7 @@ class ValueNumbering {
     Node* const* twin = values_.Find(hash, block_, [&](const Node* other) {
       return other->op == node->op && other->type == node->type &&
              other->imm == node->imm && other->cell == node->cell &&
+             other->lanes == node->lanes &&
              other->condition == node->condition &&
              std::ranges::equal(other->inputs, node->inputs);
     });
@@ -241,9 +228,12 @@ class ValueNumbering {
   }
 
   // The same for either order of the operands, and for all tests of one
-  // object's class.
+  // object's class, or of one int against constants.
   static uint64_t Hash(const Test& test) {
-    if (IsClassTest(test.condition)) return Mix(1, test.left->id);
+    if (IsClassTest(test.condition) ||
+        (test.right->IsConstant() && test.right->type == Type::kInt)) {
+      return Mix(1, test.left->id);
+    }
     return Mix(0, test.left->id) + Mix(0, test.right->id);
   }
 
@@ -261,26 +251,6 @@ class ValueNumbering {
     }
   }
 
-  std::optional<bool> DecideByOtherClass(const Test& fact, const Test& test) {
-    Hierarchy* classes = graph_.surroundings().classes;
-    if (classes == nullptr || !IsClassTest(fact.condition) ||
-        IsNegation(fact.condition) || !IsClassTest(test.condition) ||
-        !fact.right->Is(Op::kClass) || !test.right->Is(Op::kClass)) {
-      return std::nullopt;
-    }
-    const bool is_negated = IsNegation(test.condition);
-    const Condition asked =
-        is_negated ? Negate(test.condition) : test.condition;
-    const bool is_exact = fact.condition == Condition::kHasClass;
-    if (asked != Condition::kHasClass &&
-        classes->IsSubtype(fact.right->As<ClassHandle>(),
-                           test.right->As<ClassHandle>())) {
-      return Implies(fact.condition, asked) ? std::optional(!is_negated)
-                                            : std::nullopt;
-    }
-    return is_exact ? std::optional(is_negated) : std::nullopt;
-  }
-
   std::optional<bool> Decide(Node* node) {
     Test test = Test::Of(node);
     const std::optional<bool> outcome = SimplifyTest(graph_, test);
@@ -296,25 +266,28 @@ class ValueNumbering {
 
   std::optional<bool> Recall(const Test& test) {
     std::optional<bool> outcome;
-    facts_.Find(Hash(test), block_, [&](Test fact) {
-      if (fact.left != test.left && CanSwap(fact.condition)) {
-        fact = {Swap(fact.condition), fact.right, fact.left};
-      }
-      if (fact.left != test.left) return false;
-      if (fact.right != test.right) {
-        return (outcome = DecideByOtherClass(fact, test)).has_value();
-      }
-      if (Implies(fact.condition, test.condition)) outcome = true;
-      if (Implies(fact.condition, Negate(test.condition))) outcome = false;
-      return outcome.has_value();
+    facts_.Find(Hash(test), block_, [&](const Test& fact) {
+      return (outcome = DecideGiven(graph_, fact, test)).has_value();
     });
     return outcome;
   }
 
+  const Node* ConstantEqualTo(Node* value) {
+    if (value->IsConstant()) return value;
+    const Test* fact =
+        facts_.Find(Hash({Condition::kEqual, value, graph_.Int(0)}), block_,
+                    [&](const Test& each) {
+                      return each.condition == Condition::kEqual &&
+                             each.left == value && each.right->IsConstant();
+                    });
+    return fact != nullptr ? fact->right : nullptr;
+  }
+
   void VisitTerminator(Node* node) {
-    if (node->Is(Op::kSwitch) && node->inputs[0]->IsConstant() &&
-        node->inputs[0]->As<size_t>() < block_->cases.size()) {
-      TakeOnly(block_->cases[node->inputs[0]->As<size_t>()]);
+    if (node->Is(Op::kSwitch)) {
+      const Node* index = ConstantEqualTo(node->inputs[0]);
+      if (index != nullptr && index->As<size_t>() < block_->cases.size())
+        TakeOnly(block_->cases[index->As<size_t>()]);
     }
     if (!node->Is(Op::kIf)) return;
     if (const std::optional<bool> outcome = Decide(node)) {
@@ -335,7 +308,7 @@ class ValueNumbering {
   DominatorTable<Test> facts_;
   BitSet dead_;
   std::span<KnownMemory> memory_at_end_;
-  std::span<AliasSet> loop_effects_;
+  std::span<Effects> loop_effects_;
   Block* block_ = nullptr;
   bool removed_edges_ = false;
 };

@@ -34,7 +34,7 @@ inline Selector* Unwrap(jit::SelectorHandle handle) {
 // The traps that an instruction's profile flags remember.
 inline constexpr jit::Trap kRememberedTraps[] = {
     jit::Trap::kUnreached, jit::Trap::kCheck, jit::Trap::kReceiver,
-    jit::Trap::kIntrinsic, jit::Trap::kLoop};
+    jit::Trap::kIntrinsic, jit::Trap::kLoop,  jit::Trap::kBoldLoop};
 
 // 0 for any other trap.
 constexpr uint8_t ProfileFlagOf(jit::Trap trap) {

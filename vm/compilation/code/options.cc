@@ -45,8 +45,7 @@ void AddFlags(FlagTable& flags) {
       "TrapThreshold", &o.trap_threshold,
       "Deoptimisations before a method is compiled again; doubles each time");
   flags.Add("TuningDelay", &o.tuning_delay,
-            "Milliseconds before thorough code is profiled and compiled again; "
-            "-1 is never");
+            "Milliseconds before thorough code is profiled and compiled again");
   flags.Add("ReservedCodeCacheSize", &o.code_cache_size,
             "The most memory for compiled code");
   flags.Add(

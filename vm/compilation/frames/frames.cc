@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -28,6 +29,11 @@ uint64_t ValueOf(Source source, const Code& code, Address fp, Ref objects) {
       return WordOf<uint64_t>(fp, source.index);
     case Source::Kind::kHalfFrameWord:
       return WordOf<uint32_t>(fp, source.index);
+    case Source::Kind::kLane: {
+      uint64_t bits = 0;
+      std::memcpy(&bits, (fp - Bytes(source.index)).As<char>(), sizeof(bits));
+      return bits;
+    }
     case Source::Kind::kDatum:
       return code.datum(source.index);
     case Source::Kind::kVirtual:

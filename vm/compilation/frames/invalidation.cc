@@ -13,7 +13,9 @@
 #include "vm/compilation/code/handles.h"
 #include "vm/compilation/code/restless_sites.h"
 #include "vm/compilation/frames/frames.h"
+#include "vm/compilation/frames/stop.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/raw_memory.h"
 #include "vm/core/handle.h"
 #include "vm/core/safepoints.h"
 
@@ -83,6 +85,19 @@ void OnCallSiteChanged(Thread& thread, Ref call_site) {
         }
       });
   if (had_dependents) NoteRetargeting(*changed);
+}
+
+// Compiled code loads all again after a call.
+void OnSessionClosed(const Frame& frame) {
+  Stop stop(frame);
+  if (std::ranges::count(stop.code.method().assumptions,
+                         jit::Assumption::Kind::kSessionsStayOpen,
+                         &jit::Assumption::kind) == 0) {
+    return;
+  }
+  stop.record.ReadSummary();
+  if (stop.record.ReadScope().resume != jit::Resume::kAfterCall)
+    DeoptimizeOnReturn(frame);
 }
 
 // Invalid code still has frames, some perhaps in continuations, and its records

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "jit/compiler.h"
 #include "jit/handles.h"
 #include "jit/request.h"
 #include "vm/compilation/code/code.h"
@@ -21,6 +22,7 @@
 #include "vm/compilation/policy/archived_code.h"
 #include "vm/compilation/policy/queue.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/raw_memory.h"
 #include "vm/core/frame.h"
 #include "vm/core/method_code.h"
 #include "vm/core/thread.h"
@@ -150,6 +152,12 @@ Mode Initialize(Mode mode) {
     o.trap_threshold = 2;
   }
   return mode;
+}
+
+VectorSupport SupportForVectors() {
+  const jit::Capabilities machine =
+      jit::CapabilitiesOf(options().enabled && options().use_cpu_extensions);
+  return {Bytes(machine.has_vectors ? jit::kVectorSize : 0), machine.has_fma};
 }
 
 void OnMethodPrepared(MethodCode* code) {

@@ -62,7 +62,8 @@ void MapHandles(jit::CompiledMethod& code,
   // The transcript stands for those that cannot fail once the code is in.
   std::erase_if(code.assumptions, [](const Assumption& assumption) {
     return assumption.kind != Assumption::Kind::kNotOverridden &&
-           assumption.kind != Assumption::Kind::kCallSiteTarget;
+           assumption.kind != Assumption::Kind::kCallSiteTarget &&
+           assumption.kind != Assumption::Kind::kSessionsStayOpen;
   });
   for (Assumption& assumption : code.assumptions) {
     assumption.subject = map(assumption.subject);

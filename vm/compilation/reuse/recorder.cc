@@ -195,6 +195,12 @@ std::optional<int32_t> Recorder::FieldOffset(ClassHandle holder,
   return offset;
 }
 
+jit::InstanceFacts Recorder::DescribeInstance(ClassHandle klass) {
+  jit::InstanceFacts facts = vm_.DescribeInstance(klass);
+  Note({Question::kDescribeInstance}, {klass}, Summarize(facts));
+  return facts;
+}
+
 jit::MethodFacts Recorder::Describe(MethodHandle method) {
   const jit::MethodFacts facts = vm_.Describe(method);
   RestOn(*Unwrap(facts.holder));

@@ -41,6 +41,7 @@ class Recorder final : public jit::Runtime {
   std::optional<int32_t> FieldOffset(jit::ClassHandle holder,
                                      std::string_view name,
                                      std::string_view descriptor) override;
+  jit::InstanceFacts DescribeInstance(jit::ClassHandle klass) override;
   jit::MethodFacts Describe(jit::MethodHandle method) override;
   std::optional<jit::FieldFacts> FieldAt(jit::MethodHandle method,
                                          uint32_t bci) override;

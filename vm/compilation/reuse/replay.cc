@@ -88,6 +88,8 @@ std::optional<Answer> Replay::Ask(const Step& step) {
     }
     case Question::kDescribeClass:
       return Summarize(view_.Describe(klass()));
+    case Question::kDescribeInstance:
+      return Summarize(view_.DescribeInstance(klass()));
     case Question::kIsInitialized:
       if (!Unwrap(klass())->is_initialized()) return std::nullopt;
       return Answer();

@@ -39,6 +39,14 @@ Answer Summarize(const jit::ClassFacts& facts) {
                    facts.instance_size)};
 }
 
+Answer Summarize(const jit::InstanceFacts& facts) {
+  uint64_t digest = DigestOf(facts.is_cloneable);
+  for (const auto& [offset, cell, tag] : facts.fields) {
+    digest = DigestOf(digest, offset, cell, tag);
+  }
+  return {.digest = digest};
+}
+
 // The key covers the names, the bytecode and the constant pool.
 Answer Summarize(const Method& method, const jit::MethodFacts& facts) {
   return {HandlesOf(facts.holder),
@@ -52,7 +60,7 @@ Answer Summarize(const jit::FieldFacts& facts) {
   return {HandlesOf(facts.holder, facts.declared_class),
           DigestOf(facts.offset, facts.cell, facts.is_volatile, facts.is_final,
                    facts.is_constant, facts.is_stable,
-                   facts.is_call_site_target, facts.is_referent)};
+                   facts.is_call_site_target, facts.is_referent, facts.tag)};
 }
 
 Answer Summarize(const jit::CallFacts& facts) {

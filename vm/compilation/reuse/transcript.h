@@ -36,6 +36,7 @@ enum class Question : uint8_t {
   kSomeClass,
 
   kDescribeClass,
+  kDescribeInstance,
   kIsInitialized,
   kArrayClassOf,
   kDeclaredClass,   // number: where the descriptor is.
@@ -91,6 +92,7 @@ Answer Summarize(Handle handle) {
   return {.handles = {static_cast<uintptr_t>(handle)}};
 }
 Answer Summarize(const jit::ClassFacts& facts);
+Answer Summarize(const jit::InstanceFacts& facts);
 Answer Summarize(const Method& method, const jit::MethodFacts& facts);
 Answer Summarize(const jit::FieldFacts& facts);
 Answer Summarize(const jit::CallFacts& facts);

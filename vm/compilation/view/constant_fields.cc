@@ -24,6 +24,8 @@ constexpr std::string_view kTrustedPackages[] = {"java/lang",
                                                  "jdk/internal/foreign",
                                                  "jdk/internal/foreign/layout",
                                                  "jdk/internal/reflect",
+                                                 "jdk/internal/vm/vector",
+                                                 "jdk/incubator/vector",
                                                  "sun/invoke/util"};
 
 bool IsTrustedClass(const Class& klass) {
@@ -31,6 +33,7 @@ bool IsTrustedClass(const Class& klass) {
   return klass.loader->is_boot() &&
          (std::ranges::count(kTrustedPackages, classfile::PackageOf(name)) !=
               0 ||
+          name.starts_with("java/util/Optional") ||
           (name.starts_with("java/util/concurrent/atomic/") &&
            name.ends_with("UpdaterImpl")));
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -58,6 +59,10 @@ template <typename T>
 T* Resolved(const Method* method, uint16_t index) {
   return static_cast<T*>(
       method->holder->resolved[index].load(std::memory_order_acquire));
+}
+
+uint8_t TagOf(const Field& field) {
+  return 1 + std::hash<std::string_view>()(field.name->view()) % UINT8_MAX;
 }
 
 MethodCode& CodeOf(MethodHandle method) { return *Unwrap(method)->code.load(); }
@@ -204,6 +209,28 @@ std::optional<int32_t> RuntimeView::FieldOffset(ClassHandle holder,
   return std::nullopt;
 }
 
+jit::InstanceFacts RuntimeView::DescribeInstance(ClassHandle handle) {
+  const Class* klass = Unwrap(handle);
+  if (klass->shape.kind > Shape::Kind::kInstance || klass->file == nullptr)
+    return {};
+  const Class* cloneable = known::cloneable.IfLoaded();
+  jit::InstanceFacts facts = {.is_cloneable = cloneable != nullptr &&
+                                              klass->IsSubtypeOf(cloneable) &&
+                                              !klass->has_finalizer};
+  for (; klass->super != nullptr; klass = klass->super) {
+    // Some of these have room for the VM's own use, which is no field.
+    if (klass->loader->is_boot() &&
+        klass->name->view().starts_with("java/lang/"))
+      facts.is_cloneable = false;
+    for (const Field& field : klass->fields) {
+      if (field.is_static()) continue;
+      facts.fields.push_back({static_cast<int32_t>(field.offset),
+                              jit::CellOf(field.type), TagOf(field)});
+    }
+  }
+  return facts;
+}
+
 jit::MethodFacts RuntimeView::Describe(MethodHandle handle) {
   using Linker = jit::MethodFacts::Linker;
   const Method* method = Unwrap(handle);
@@ -267,7 +294,8 @@ std::optional<jit::FieldFacts> RuntimeView::FieldAt(MethodHandle handle,
       .is_stable = field->info->vm_annotations.Has(VmAnnotation::kStable),
       .is_call_site_target = IsCallSiteTarget(*field),
       .is_referent = field->holder->shape.kind >= Shape::Kind::kSoftReference &&
-                     !field->is_static() && field->offset == pinned::kReferent};
+                     !field->is_static() && field->offset == pinned::kReferent,
+      .tag = TagOf(*field)};
 }
 
 std::optional<CallFacts> RuntimeView::CallAt(MethodHandle method,

@@ -75,6 +75,7 @@ class RuntimeView final : public jit::Runtime, public jit::Names {
   std::optional<int32_t> FieldOffset(jit::ClassHandle holder,
                                      std::string_view name,
                                      std::string_view descriptor) override;
+  jit::InstanceFacts DescribeInstance(jit::ClassHandle handle) override;
   jit::MethodFacts Describe(jit::MethodHandle handle) override;
   std::optional<jit::FieldFacts> FieldAt(jit::MethodHandle handle,
                                          uint32_t bci) override;

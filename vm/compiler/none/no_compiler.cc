@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "vm/compiler/archiving.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/raw_memory.h"
 #include "vm/core/method_code.h"
 #include "vm/core/thread.h"
 
@@ -16,6 +17,10 @@ void OnMethodPrepared(MethodCode* code) {
   code->call_budget = INT32_MAX;
   code->loop_budget = INT32_MAX;
 }
+
+void OnSessionClosed(const Frame& /*frame*/) {}
+
+VectorSupport SupportForVectors() { return {}; }
 
 void OnMethodArchived(MethodCode* code) { OnMethodPrepared(code); }
 

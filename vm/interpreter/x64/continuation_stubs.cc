@@ -14,20 +14,8 @@
 
 namespace tenon::vm {
 
-// They begin with an exit frame, which this leaves as tenon_call_runtime would.
-void Generator::EnterThawedFrames() {
-  leave();
-  Resume();  // Only an interpreted frame cares.
-  cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
-  jne(throw_pending_);
-  // There was no call, so a return would upset the processor's predictions.
-  pop(rcx);
-  jmp(rcx);
-}
-
 void Generator::ContinuationEntries() {
   constexpr int kAlignStack = -16;
-  constexpr int kSpare = 2048;
   const RegExp mount = rbp + 2 * sizeof(Address);
   const RegExp exception = ThreadField(offsetof(Thread, exception));
   Label start;
@@ -60,30 +48,18 @@ void Generator::ContinuationEntries() {
   push(r13);
   static_assert(Frame::kOuterExitOffset % kAlignStack == 0);
   mov(rdi, r15);
-  mov(rdx, rsp);
-  mov(ecx, kSpare);
-  sub(rsp, rcx);
   LoadAddress(rax, "tenon_mount");
   call(rax);
   test(rax, rax);
-  jnz(start);
+  jnz(start, T_SHORT);
   test(rdx, rdx);
-  jz(unmounted);
-  cmp(rdx, kSpare);
-  ja(Rarely([this] {
-    add(rsp, kSpare);
-    mov(rdi, r15);
-    mov(rsi, rdx);
-    xor_(edx, edx);
-    jmp(resume_frames_);
-  }));
-  lea(rbp, ptr[rsp + kSpare]);
-  sub(rbp, rdx);
-  xor_(eax, eax);
-  EnterThawedFrames();
+  jz(unmounted, T_SHORT);
+  mov(rdi, r15);
+  mov(rsi, rdx);
+  xor_(edx, edx);
+  jmp(resume_frames_);
 
   L(start);
-  add(rsp, kSpare);
   mov(rbx, rax);
   mov(edi, ptr[r14]);
   xor_(esi, esi);

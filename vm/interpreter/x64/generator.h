@@ -139,8 +139,6 @@ class Generator : private Xbyak::CodeGenerator {
   void FrameEntries();
 
   // continuation_stubs.cc
-  // From rbp, with the result in rax.
-  void EnterThawedFrames();
   void ContinuationEntries();
 
   std::multimap<size_t, std::string> definitions_;  // By offset.

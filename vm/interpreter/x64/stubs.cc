@@ -474,6 +474,8 @@ void Generator::CallFromNative() {
   pop(rbp);
   ret();
 
+  // The thawed frames begin with an exit frame, which this leaves as
+  // tenon_call_runtime would have.
   Define("tenon_resume_java");
   enter_entry_frame();
   L(resume_frames_);
@@ -485,8 +487,14 @@ void Generator::CallFromNative() {
   and_(rsp, kAlignStack);
   LoadAddress(rax, "tenon_thaw");
   call(rax);
+  leave();
   mov(rax, rbx);
-  EnterThawedFrames();
+  Resume();  // Only an interpreted frame cares.
+  cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
+  jne(throw_pending_, T_NEAR);
+  // There was no call, so a return would upset the processor's predictions.
+  pop(rcx);
+  jmp(rcx);
 }
 
 void Generator::FrameEntries() {

@@ -1,0 +1,76 @@
+// The vectors, masks and shuffles that a method of the Vector API is told it
+// has.
+
+#ifndef TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_
+#define TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_
+
+#include <cstddef>
+#include <optional>
+
+#include "jit/frontend/intrinsics/call.h"
+#include "jit/ir/graph.h"
+#include "jit/ir/lanes.h"
+
+namespace tenon::jit::intrinsics {
+
+// For the descriptors of the methods.
+#define TENON_JIT_CLASS "Ljava/lang/Class;"
+#define TENON_JIT_OF_VECTORS(name) \
+  "Ljdk/internal/vm/vector/VectorSupport$" name ";"
+
+// One class of the Vector API, and its lanes.
+class Species {
+ public:
+  // From three of the call's arguments, by their indices. Nothing unless all
+  // are constants, and the machine has such vectors.
+  static std::optional<Species> Of(Call& call, size_t klass, size_t lane_type,
+                                   size_t length);
+  // The mask or shuffle that goes with it, whose class is the argument.
+  std::optional<Species> Companion(size_t klass) const;
+
+  bool is_mask() const { return payload_ == Payload::kBooleans; }
+  Shape shape() const { return shape_; }
+  Lanes lanes() const { return {call_.graph, *this, shape_}; }
+
+  Node* Unbox(size_t argument) const;
+  // Nothing for null.
+  Result Box(Node* vector) const;
+
+  // For `Lanes`.
+  Node* operator()(Node* node) const { return call_.builder.Append(node); }
+
+ private:
+  Species(Call& call, ClassHandle klass, Shape shape, Payload payload)
+      : call_(call), klass_(klass), shape_(shape), payload_(payload) {}
+
+  static std::optional<Species> Of(Call& call, size_t klass, Shape shape);
+
+  Call& call_;
+  ClassHandle klass_;
+  Shape shape_;  // That of a mask is of integers.
+  Payload payload_;
+};
+
+// The mask that an operation may have been given.
+class Masking {
+ public:
+  // From the indices of the arguments. Nothing if the mask's class is unknown.
+  static std::optional<Masking> Of(Call& call, const Species& species,
+                                   size_t klass, size_t mask);
+
+  Node* mask() const { return mask_; }  // Null if there is none.
+
+  // In the lanes that are left out, `result` becomes `otherwise`, or zero. Null
+  // stays null.
+  Node* Apply(const Lanes& lanes, Node* result,
+              Node* otherwise = nullptr) const;
+
+ private:
+  explicit Masking(Node* mask) : mask_(mask) {}
+
+  Node* mask_;
+};
+
+}  // namespace tenon::jit::intrinsics
+
+#endif  // TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_

@@ -1,0 +1,78 @@
+// Options: --add-modules=jdk.incubator.vector -XX:+IgnoreUnrecognizedVMOptions -XX:-BackgroundCompilation
+// Options: -XX:CompileThreshold=20 -XX:ThoroughThreshold=0
+// Override: -XX:GCStressInterval=49999
+import static harness.Show.show;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteOrder;
+import java.util.function.LongSupplier;
+import jdk.incubator.vector.ByteVector;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorShuffle;
+import jdk.incubator.vector.VectorSpecies;
+
+/** Compiled loops of the Vector API allocate nothing. That they compute the right thing is for RandomVectors. */
+public class VectorsInRegisters {
+    static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_256;
+    static final VectorSpecies<Integer> INTS = IntVector.SPECIES_256;
+    static final VectorShuffle<Integer> REVERSED = VectorShuffle.fromOp(INTS, lane -> 7 - lane);
+    static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    /** With Tenon's own policy, on a processor that has such vectors. */
+    static final boolean IS_PROMISED = System.getProperty("java.vm.name").equals("Tenon")
+            && System.getProperty("java.vm.info").startsWith("mixed")
+            && FloatVector.SPECIES_PREFERRED.length() >= FLOATS.length();
+
+    static final float[] floats = new float[67];
+    static final int[] ints = new int[64];
+    static final byte[] bytes = new byte[64];
+    static final MemorySegment segment = MemorySegment.ofArray(ints);
+
+    static long maskedSum() {
+        FloatVector sum = FloatVector.zero(FLOATS);
+        for (int i = 0; i < floats.length; i += FLOATS.length()) {
+            FloatVector some = FloatVector.fromArray(FLOATS, floats, i, FLOATS.indexInRange(i, floats.length));
+            sum = sum.add(some, some.lt(40));
+        }
+        return (long) sum.reduceLanes(VectorOperators.ADD);
+    }
+
+    static long widenAndShuffle() {
+        for (int i = 0; i < bytes.length; i += INTS.length()) {
+            var wide = (IntVector) ByteVector.fromArray(ByteVector.SPECIES_64, bytes, i).castShape(INTS, 0);
+            wide.rearrange(REVERSED).intoMemorySegment(segment, 4L * i, ByteOrder.BIG_ENDIAN);
+        }
+        return ints[9];
+    }
+
+    static long eitherSide() {
+        IntVector kept = IntVector.broadcast(INTS, 1);
+        for (int i = 0; i < ints.length; i += INTS.length()) {
+            IntVector next = IntVector.fromArray(INTS, ints, i);
+            kept = (i & 16) == 0 ? kept.max(next) : kept.lanewise(VectorOperators.XOR, next);
+        }
+        return kept.lane(3);
+    }
+
+    static void check(String label, LongSupplier work) {
+        show(label, work.getAsLong());
+        if (!IS_PROMISED) return;
+        for (int i = 0; i < 200; i++) work.getAsLong();
+        long before = THREADS.getCurrentThreadAllocatedBytes();
+        work.getAsLong();
+        long allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+        if (allocated != 0) show(label, "allocates", allocated);
+    }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < floats.length; i++) floats[i] = i;
+        for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) (i * 7);
+        check("masked sum", VectorsInRegisters::maskedSum);
+        check("widen and shuffle", VectorsInRegisters::widenAndShuffle);
+        check("either side", VectorsInRegisters::eitherSide);
+    }
+}
