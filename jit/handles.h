@@ -78,6 +78,8 @@ inline constexpr int32_t kMaxVirtualSize = 512;   // Of an instance, in bytes.
   X(WidenBytes)               \
   X(NarrowLatin1)             \
   X(NarrowAscii)              \
+  X(CopyMemory)               \
+  X(FillMemory)               \
   X(CopyChars)                \
   X(EncodeUtf8)               \
   X(DecodeUtf8)               \
@@ -141,8 +143,6 @@ enum class CharsIn : uint8_t { kChars, kBytes };
   X(Sin)                                                                     \
   X(Cos)                                                                     \
   X(Tan)                                                                     \
-  X(CompressBits)                                                            \
-  X(ExpandBits)                                                              \
   X(NanoTime)                                                                \
   X(CountClass) /* (ClassCounts*, object) */                                 \
   /* These two give null if they cannot do it at once. */                    \

@@ -42,9 +42,10 @@ inline constexpr Budget kThoroughBudget = {.trivial_size = 12,
 
 // The operations that not every processor has.
 struct Capabilities {
-  bool has_vectors = false;
+  bool has_vectors = false;  // And half floats.
   bool has_fma = false;
-  bool has_aes = false;  // And carry-less multiplication.
+  bool has_bit_fields = false;  // `kExtractBits` and `kDepositBits`.
+  bool has_aes = false;         // And carry-less multiplication.
   bool has_sha = false;
 };
 

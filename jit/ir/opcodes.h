@@ -189,7 +189,11 @@ enum OpTrait : uint8_t {
   X(LeadingZeros, "leading_zeros", kValue)                                     \
   X(TrailingZeros, "trailing_zeros", kValue)                                   \
   X(ByteSwap, "byte_swap", kValue)                                             \
-  X(Compare, "compare", kValue) /* -1, 0 or 1; imm: the answer for NaN */      \
+  X(ExtractBits, "extract_bits", kValue) /* Those of a mask, side by side */   \
+  X(DepositBits, "deposit_bits", kValue) /* The reverse */                     \
+  X(FromHalf, "from_half", kValue) /* A float from the 16 bits of a number */  \
+  X(ToHalf, "to_half", kValue)     /* The reverse, in an int's low bits */     \
+  X(Compare, "compare", kValue)    /* -1, 0 or 1; imm: the answer for NaN */   \
   X(Select, "select", kValue | kTests) /* a, b, if true, if false */           \
   X(ArrayLength, "array_length", kValue)                                       \
   X(Unbox, "unbox", kValue) /* An object of the Vector API; imm: Payload */    \

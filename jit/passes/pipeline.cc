@@ -32,7 +32,7 @@ std::span<const Pass> Pipeline() {
       {"addresses", ShareAddresses, Pass::kThoroughBudget},
       {"divisions", ReduceDivisions},
       {"dead-code", RemoveDeadCode},
-      {"sinking", SinkIntoTraps, kHotLoops},
+      {"sinking", SinkIntoTraps, Pass::kThoroughBudget},
       {"locks", MergeLocks, Pass::kThoroughBudget},
       {"initializing-stores", MarkInitializingStores},
       {kLookingDown, RemoveUnusedBarriers},

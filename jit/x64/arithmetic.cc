@@ -69,6 +69,17 @@ void Generator::EmitArithmetic(const Node* node) {
     case Op::kByteSwap:
       MoveIfOther(Out(node), In(node, 0));
       return bswap(Out(node));
+    case Op::kExtractBits:
+      return pext(Out(node), In(node, 0), In(node, 1));
+    case Op::kDepositBits:
+      return pdep(Out(node), In(node, 0), In(node, 1));
+    case Op::kFromHalf:
+      vmovd(FloatOut(node), In(node, 0).cvt32());
+      return vcvtph2ps(FloatOut(node), FloatOut(node));
+    case Op::kToHalf:
+      vcvtps2ph(Float(kFloatScratch), FloatIn(node, 0),
+                static_cast<uint8_t>(Rounding::kNearest));
+      return vmovd(Out(node).cvt32(), Float(kFloatScratch));
     case Op::kCompare:
       return EmitCompare(node);
     case Op::kSelect:

@@ -76,7 +76,9 @@ uint32_t DetectCpuFeatures() {
     features |= kBitManipulation;
   }
   if (has_avx && has(basic, bit_FMA)) features |= kFusedMultiplyAdd;
-  if (has_avx && has(structured, bit_AVX2)) features |= kVectors;
+  if (has_avx && has(structured, bit_AVX2) && has(basic, bit_F16C)) {
+    features |= kVectors;
+  }
   if (has(basic, bit_AES | bit_PCLMUL)) features |= kAes;
   if (has(structured, bit_SHA)) features |= kSha;
   return features;
@@ -100,6 +102,7 @@ Capabilities CapabilitiesWith(uint32_t features) {
   };
   return {.has_vectors = has(kVectors),
           .has_fma = has(kFusedMultiplyAdd),
+          .has_bit_fields = has(kBitManipulation),
           .has_aes = has(kAes),
           .has_sha = has(kSha)};
 }

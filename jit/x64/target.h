@@ -31,7 +31,7 @@ inline constexpr std::array kStubInputs = {abi::kRax, abi::kR10};
 enum CpuFeature : uint8_t {
   kBitManipulation = 1 << 0,  // BMI1, BMI2 and LZCNT.
   kFusedMultiplyAdd = 1 << 1,
-  kVectors = 1 << 2,  // AVX2.
+  kVectors = 1 << 2,  // AVX2 and F16C.
   kAes = 1 << 3,      // With carry-less multiplication.
   kSha = 1 << 4,
 };

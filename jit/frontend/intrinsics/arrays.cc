@@ -99,9 +99,11 @@ void CopyUnchecked(Call& call, Cell cell, Run from, Run to, Node* count) {
       count->imm <= kFew) {
     return CopyFewBytes(call, from, to, count->imm);
   }
+  const Entry entry = are_references      ? Entry::kCopyReferences
+                      : SizeOf(cell) == 8 ? Entry::kCopyMemory
+                                          : Entry::kCopyBytes;
   builder
-      .CallLeaf(are_references ? Entry::kCopyReferences : Entry::kCopyBytes,
-                Type::kVoid,
+      .CallLeaf(entry, Type::kVoid,
                 std::array{from.array, from.index, to.array, to.index, count})
       ->flags |= are_references ? kElement : kBulkData;
 }

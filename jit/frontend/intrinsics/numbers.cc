@@ -8,6 +8,7 @@
 
 #include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
+#include "jit/frontend/intrinsics/routines.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"
 #include "jit/runtime.h"
@@ -58,19 +59,32 @@ Result Leaf(Call& call) {
   return value;
 }
 
-// Without BMI2, which comes with AVX2, the library's own code beats the leaf.
-template <Entry kEntry>
+template <Op kOp>
 Result MoveBits(Call& call) {
+  return call.machine.has_bit_fields ? Operation<kOp>(call) : std::nullopt;
+}
+
+// The library has its own idea of which NaN comes of which.
+Result FromHalf(Call& call) {
+  constexpr int32_t kInfinity = 0x7c00;
   if (!call.machine.has_vectors) return std::nullopt;
-  if (call.ResultType() == Type::kLong) return Leaf<kEntry>(call);
-  const auto widened = [&](Node* bits) {
-    return call.builder.Compute(Op::kZeroExtend, Type::kLong, {bits});
-  };
-  Node* moved = call.builder.CallLeaf(
-      kEntry, Type::kInt,
-      std::array{widened(call.arguments[0]), widened(call.arguments[1])});
-  moved->flags |= kReadsOnly;
-  return moved;
+  Node* magnitude = call.builder.Compute(
+      Op::kAnd, Type::kInt, {call.arguments[0], call.graph.Int(INT16_MAX)});
+  return ExpandIf(
+      call, {Condition::kLessOrEqual, magnitude, call.graph.Int(kInfinity)},
+      [&] {
+        return call.builder.Compute(Op::kFromHalf, Type::kFloat,
+                                    {call.arguments[0]});
+      });
+}
+
+Result ToHalf(Call& call) {
+  if (!call.machine.has_vectors) return std::nullopt;
+  Node* value = call.arguments[0];
+  return ExpandIf(call, {Condition::kFloatLessOrEqual, value, value}, [&] {
+    return call.builder.Narrow(
+        Cell::kShort, call.builder.Compute(Op::kToHalf, Type::kInt, {value}));
+  });
 }
 
 // Without the library's branches, which values of both signs defeat.
@@ -188,8 +202,8 @@ constexpr Row kInteger[] = {
     {"reverseBytes", "(I)I", Operation<Op::kByteSwap>},
     {"rotateLeft", "(II)I", Operation<Op::kRotateLeft>},
     {"rotateRight", "(II)I", RotateRight},
-    {"compress", "(II)I", MoveBits<Entry::kCompressBits>},
-    {"expand", "(II)I", MoveBits<Entry::kExpandBits>},
+    {"compress", "(II)I", MoveBits<Op::kExtractBits>},
+    {"expand", "(II)I", MoveBits<Op::kDepositBits>},
 };
 constexpr Row kLong[] = {
     {"valueOf", "(J)Ljava/lang/Long;", Box, &kLongValue},
@@ -199,8 +213,8 @@ constexpr Row kLong[] = {
     {"reverseBytes", "(J)J", Operation<Op::kByteSwap>},
     {"rotateLeft", "(JI)J", Operation<Op::kRotateLeft>},
     {"rotateRight", "(JI)J", RotateRight},
-    {"compress", "(JJ)J", MoveBits<Entry::kCompressBits>},
-    {"expand", "(JJ)J", MoveBits<Entry::kExpandBits>},
+    {"compress", "(JJ)J", MoveBits<Op::kExtractBits>},
+    {"expand", "(JJ)J", MoveBits<Op::kDepositBits>},
 };
 constexpr Row kShort[] = {
     {"reverseBytes", "(S)S", SwapTwoBytes<Op::kShr>},
@@ -209,6 +223,8 @@ constexpr Row kCharacter[] = {
     {"reverseBytes", "(C)C", SwapTwoBytes<Op::kUnsignedShr>},
 };
 constexpr Row kFloat[] = {
+    {"float16ToFloat", "(S)F", FromHalf},
+    {"floatToFloat16", "(F)S", ToHalf},
     {"floatToRawIntBits", "(F)I", Operation<Op::kBitcast>},
     {"intBitsToFloat", "(I)F", Operation<Op::kBitcast>},
 };

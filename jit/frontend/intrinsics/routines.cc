@@ -74,6 +74,11 @@ constexpr Row kArrays[] = {
     {"vectorizedHashCode", "(Ljava/lang/Object;IIII)I",
      Routine<Entry::kHashElements>},
 };
+constexpr Row kMemory[] = {
+    {"copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V",
+     Routine<Entry::kCopyMemory>},
+    {"setMemory0", "(Ljava/lang/Object;JJB)V", Routine<Entry::kFillMemory>},
+};
 constexpr Row kBigInteger[] = {
     {"implMultiplyToLen", "([II[II[I)[I", Routine<Entry::kMultiplyNumbers>},
     {"implSquareToLen", "([II[II)[I", Routine<Entry::kSquareNumber>},
@@ -118,6 +123,7 @@ constexpr Row kAdler32[] = {
 
 constexpr Holder kTable[] = {
     {"jdk/internal/util/ArraysSupport", kArrays},
+    {"jdk/internal/misc/Unsafe", kMemory},
     {"java/math/BigInteger", kBigInteger},
     {"java/util/DualPivotQuicksort", kQuicksort},
     {"java/util/Base64$Encoder", kEncoder},

@@ -6,8 +6,10 @@
 // difference of their constants, whether or not a sum has wrapped around.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <initializer_list>
 
 #include "jit/ir/bit_set.h"
 #include "jit/ir/graph.h"
@@ -24,14 +26,14 @@ constexpr size_t kMaxAnchors = 6;
 
 // An index, as a value plus a constant.
 struct Sum {
-  explicit Sum(const Node* index) : value(index) {
+  explicit Sum(Node* index) : value(index) {
     if (index->Is(Op::kAdd) && index->inputs[1]->IsConstant()) {
       value = index->inputs[0];
       constant = index->inputs[1]->imm;
     }
   }
 
-  const Node* value;
+  Node* value;
   int64_t constant = 0;
 };
 
@@ -92,26 +94,27 @@ class LoopAddresses {
       : graph_(graph),
         header_(header),
         addresses_(&graph.zone()),
-        wide_(&graph.zone()) {}
+        derived_(&graph.zone()) {}
 
   void Rewrite(Node* access) {
     Node* array = access->inputs[0];
     if (array->type != Type::kRef || access->Index()->IsConstant() ||
         !IsOutside(array))
       return;
-    Node* address = AddressOf(access);
+    // A buffer adds its own offset to each position.
+    Node* index = access->Index();
+    const bool has_start =
+        access->Has(kUnsafe) && index->Is(Op::kAdd) &&
+        !index->inputs[1]->IsConstant() &&
+        IsOutside(index->inputs[0]) != IsOutside(index->inputs[1]);
+    const size_t start = has_start && IsOutside(index->inputs[1]) ? 1 : 0;
+    Node* address =
+        AddressOf(access, has_start ? index->inputs[start] : graph_.Long(0));
     if (address == nullptr) return;
     access->inputs[0] = address;
     access->flags &= ~kNullableBase;
-    // A sum that had wrapped around upwards would be negative, and no index.
-    Node* index = access->Index();
-    if (index->type != Type::kInt || !index->Is(Op::kAdd) ||
-        IsOutside(index->inputs[0]))
-      return;
-    const int64_t added = Sum(index).constant;
-    if (added <= 0 || added >= kMaxDistance) return;
-    access->inputs[1] = Widened(index->inputs[0]);
-    access->imm += added * SizeOf(access->cell);
+    if (has_start) access->inputs[1] = index->inputs[1 - start];
+    if (index->type == Type::kInt) ShareIndex(access);
   }
 
  private:
@@ -119,37 +122,59 @@ class LoopAddresses {
     return value->Has(kFloating) || value->block->loop != header_;
   }
 
-  Node* AddressOf(const Node* access) {
-    const uint32_t flags = access->flags & kNullableBase;
+  // For an index `((x + a) << shift) + b`, as the copies of a loop have. A sum
+  // that had wrapped around upwards would be negative, and no index.
+  void ShareIndex(Node* access) {
+    const Sum outer(access->Index());
+    const bool is_scaled = outer.value->Is(Op::kShl) &&
+                           outer.value->inputs[1]->IsConstant() &&
+                           outer.value->inputs[1]->imm < 8;
+    const int64_t shift = is_scaled ? outer.value->inputs[1]->imm : 0;
+    const Sum inner(is_scaled ? outer.value->inputs[0] : outer.value);
+    const int64_t added = inner.constant * (1 << shift) + outer.constant;
+    if (added <= 0 || added >= kMaxDistance || IsOutside(inner.value)) return;
+    Node* value = inner.value;
+    if (is_scaled)
+      value = Derived(Op::kShl, Type::kInt,
+                      {value, graph_.Constant(Type::kInt, shift)});
+    access->inputs[1] = Derived(Op::kConvert, Type::kLong, {value});
+    access->imm += added * SizeOf(access->cell);
+  }
+
+  Node* AddressOf(const Node* access, Node* start) {
+    const uint32_t flags = kUnsafe | (access->flags & kNullableBase);
+    const std::array inputs = {access->inputs[0], start};
     for (Node* address : addresses_) {
-      if (address->inputs[0] == access->inputs[0] && address->flags == flags)
+      if (std::ranges::equal(address->inputs, inputs) &&
+          address->flags == flags)
         return address;
     }
     if (addresses_.size() == kMaxAnchors) return nullptr;
-    Node* address = graph_.NewNode(Op::kAddressOf, Type::kLong,
-                                   {access->inputs[0], graph_.Int(0)});
+    Node* address = graph_.NewNode(Op::kAddressOf, Type::kLong, inputs);
     address->flags = flags;
     header_->dominator->InsertBeforeTerminator(address);
     return addresses_.emplace_back(address);
   }
 
-  Node* Widened(Node* value) {
-    for (Node* wide : wide_) {
-      if (wide->inputs[0] == value) return wide;
+  // It comes right after its first input, and so serves wherever that does.
+  Node* Derived(Op op, Type type, std::initializer_list<Node*> inputs) {
+    for (Node* node : derived_) {
+      if (node->Is(op) && std::ranges::equal(node->inputs, inputs)) return node;
     }
-    Node* wide = graph_.NewNode(Op::kConvert, Type::kLong, {value});
-    wide->block = value->block;
+    const Node* value = *inputs.begin();
+    Node* node = graph_.NewNode(op, type, inputs);
+    node->block = value->block;
     ZoneVector<Node*>& nodes = value->block->nodes;
     nodes.insert(value->Is(Op::kPhi) ? nodes.begin()
                                      : std::ranges::find(nodes, value) + 1,
-                 wide);
-    return wide_.emplace_back(wide);
+                 node);
+    return derived_.emplace_back(node);
   }
 
   Graph& graph_;
   Block* const header_;
   ZoneVector<Node*> addresses_;
-  ZoneVector<Node*> wide_;
+  ZoneVector<Node*> derived_;
 };
 
 void HoistAddresses(Graph& graph) {

@@ -29,7 +29,8 @@ void ReduceDivisions(Graph& graph);
 
 void RemoveDeadCode(Graph& graph);
 
-// Computes what a loop needs only for deoptimising when it does that.
+// Removes dead stores, and does what a loop needs only for deoptimising when it
+// does that.
 void SinkIntoTraps(Graph& graph);
 
 // Marks the stores to an object that no collection can have seen yet.

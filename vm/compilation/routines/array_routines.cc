@@ -1,3 +1,4 @@
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -27,15 +28,36 @@ bool CopyIfInstances(Ref from, int32_t from_index, Ref to, int32_t to_index,
   return true;
 }
 
-// For between one word and two, which then overlap.
-template <typename Word>
-void MoveTwo(char* to, const char* from, size_t count) {
-  Word first;
-  Word last;
-  std::memcpy(&first, from, sizeof(Word));
-  std::memcpy(&last, from + count - sizeof(Word), sizeof(Word));
-  std::memcpy(to, &first, sizeof(Word));
-  std::memcpy(to + count - sizeof(Word), &last, sizeof(Word));
+// Most are of a few characters, and of no usual length. Four pieces that may
+// overlap serve all from 4 to 16 with no branch. All is read before any is
+// written. A piece has whole chars and ints; Java lets a long be written by
+// halves.
+[[gnu::always_inline]] inline void Move(char* to, const char* from,
+                                        size_t count) {
+  const auto in_pieces = [&]<typename Piece, size_t kCount>(
+                             Piece, const std::array<size_t, kCount>& offsets) {
+    std::array<Piece, kCount> pieces;
+    for (size_t i = 0; i < kCount; ++i)
+      std::memcpy(&pieces[i], from + offsets[i], sizeof(Piece));
+    for (size_t i = 0; i < kCount; ++i)
+      std::memcpy(to + offsets[i], &pieces[i], sizeof(Piece));
+  };
+  if (count - 4 <= 12) {
+    const size_t second = count / 8 * 4;
+    in_pieces(uint32_t{},
+              std::array{size_t{0}, second, count - 4 - second, count - 4});
+  } else if (count > 16) {
+    std::memmove(to, from, count);
+  } else if (count >= 2) {
+    in_pieces(uint16_t{}, std::array{size_t{0}, count - 2});
+  } else if (count == 1) {
+    *to = *from;
+  }
+}
+
+char* PlaceOf(Ref object, int64_t offset) {
+  return object ? &object.At<char>(offset)
+                : Address(static_cast<uintptr_t>(offset)).As<char>();
 }
 
 Ref TryAllocate(Thread& thread, const Class& klass, size_t size) {
@@ -120,22 +142,22 @@ void CopyReferences(Ref source, size_t from_offset, Ref target,
                          byte_count / sizeof(HeapSlot));
 }
 
-// Most are of a few characters.
 void CopyBytes(Ref source, size_t from_offset, Ref target, size_t to_offset,
                size_t count) {
-  const char* from = &source.At<char>(from_offset);
-  char* to = &target.At<char>(to_offset);
-  if (count > 2 * sizeof(uint64_t)) {
-    std::memmove(to, from, count);
-  } else if (count >= sizeof(uint64_t)) {
-    MoveTwo<uint64_t>(to, from, count);
-  } else if (count >= sizeof(uint32_t)) {
-    MoveTwo<uint32_t>(to, from, count);
-  } else if (count >= sizeof(uint16_t)) {
-    MoveTwo<uint16_t>(to, from, count);
-  } else if (count == 1) {
-    *to = *from;
-  }
+  Move(&target.At<char>(to_offset), &source.At<char>(from_offset), count);
+}
+
+int64_t CopyMemory(Ref from, int64_t from_offset, Ref to, int64_t to_offset,
+                   int64_t size) {
+  if (static_cast<size_t>(size) > kBytesPerStep) return kDeclined;
+  std::memmove(PlaceOf(to, to_offset), PlaceOf(from, from_offset), size);
+  return 0;
+}
+
+int64_t FillMemory(Ref object, int64_t offset, int64_t size, uint8_t value) {
+  if (static_cast<size_t>(size) > kBytesPerStep) return kDeclined;
+  std::memset(PlaceOf(object, offset), value, size);
+  return 0;
 }
 
 }  // namespace tenon::vm::compiler::routines

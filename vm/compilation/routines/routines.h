@@ -36,10 +36,16 @@ class Extra {
 // it would throw, or would take too long without a poll.
 int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
                   int32_t length);
+// Not for longs or doubles.
 void CopyBytes(Ref source, size_t from_offset, Ref target, size_t to_offset,
                size_t count);
 void CopyReferences(Ref source, size_t from_offset, Ref target,
                     size_t to_offset, size_t byte_count);
+
+// Unsafe's. With a null object, the offset is an address.
+int64_t CopyMemory(Ref from, int64_t from_offset, Ref to, int64_t to_offset,
+                   int64_t size);
+int64_t FillMemory(Ref object, int64_t offset, int64_t size, uint8_t value);
 
 // These take room only from the thread's buffer, and give null for all else.
 Ref TryClone(Thread& thread, Ref object);
@@ -110,8 +116,6 @@ int64_t SquareModulo(Ref x, Ref modulus, int32_t length, uint64_t inverse,
 // scalar_routines.cc. These never decline.
 double DoubleRemainder(double a, double b);
 float FloatRemainder(float a, float b);
-uint64_t CompressBits(uint64_t bits, uint64_t mask);
-uint64_t ExpandBits(uint64_t bits, uint64_t mask);
 
 // sort_routines.cc. All need AVX2, and a range without NaN or -0. `element` is
 // a `jit::Cell`.

@@ -385,14 +385,6 @@ TEST_P(Routines, ChecksumAtEveryLength) {
   }
 }
 
-TEST_P(Routines, MoveBits) {
-  for (const uint64_t mask : Random<uint64_t>(100)) {
-    const uint64_t bits = mask * 0x9e3779b97f4a7c15;
-    EXPECT_EQ(ExpandBits(CompressBits(bits, mask), mask), bits & mask);
-  }
-  EXPECT_EQ(CompressBits(0xcafebabe, 0xff00fff0), 0xcabab);
-}
-
 TEST_P(Routines, SortEachTypeOfElement) {
   if (!extensions().has_avx2) GTEST_SKIP();
   CheckSorting<int32_t>(jit::Cell::kInt);

@@ -44,14 +44,6 @@ double AnyRemainder(double a, double b) {
                                                       << kFractionBits);
 }
 
-[[gnu::target("bmi2")]] uint64_t Extract(uint64_t bits, uint64_t mask) {
-  return _pext_u64(bits, mask);
-}
-
-[[gnu::target("bmi2")]] uint64_t Deposit(uint64_t bits, uint64_t mask) {
-  return _pdep_u64(bits, mask);
-}
-
 }  // namespace
 
 // A short quotient has exact products with the divisor's halves, and taking
@@ -80,24 +72,6 @@ float FloatRemainder(float a, float b) {
     return static_cast<float>(RemainderByIntegers(a, b));
   }
   return std::copysign(static_cast<float>(a - quotient * b), a);
-}
-
-uint64_t CompressBits(uint64_t bits, uint64_t mask) {
-  if (extensions().has_avx2) return Extract(bits, mask);
-  uint64_t result = 0;
-  for (int place = 0; mask != 0; mask &= mask - 1, ++place) {
-    result |= (bits >> std::countr_zero(mask) & 1) << place;
-  }
-  return result;
-}
-
-uint64_t ExpandBits(uint64_t bits, uint64_t mask) {
-  if (extensions().has_avx2) return Deposit(bits, mask);
-  uint64_t result = 0;
-  for (; mask != 0; mask &= mask - 1, bits >>= 1) {
-    result |= (bits & 1) << std::countr_zero(mask);
-  }
-  return result;
 }
 
 }  // namespace tenon::vm::compiler::routines
