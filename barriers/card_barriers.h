@@ -48,9 +48,11 @@ class CardBarriers : public NoBarriers<Slot> {
     return Bare::Exchange(access, slot, value);
   }
   void Copy(Slot* to, const Slot* from, size_t count) const {
-    Keep({to, count});
-    cards_->MarkRange(to, Bytes(sizeof(Slot)) * count);
-    Bare::Copy(to, from, count);
+    // With no call in the usual case, that has no registers to save.
+    if (IsMarking()) [[unlikely]] {
+      return KeepAndCopy(to, from, count);
+    }
+    MarkAndCopy(to, from, count);
   }
 
  private:
@@ -61,8 +63,24 @@ class CardBarriers : public NoBarriers<Slot> {
     if (WriteMarksCard(access)) cards_->Mark(slot);
   }
 
+  bool IsMarking() const {
+    return snapshot_->state() == heap::Snapshot::State::kMarking;
+  }
+
+  [[gnu::always_inline]] void MarkAndCopy(Slot* to, const Slot* from,
+                                          size_t count) const {
+    cards_->MarkRange(to, Bytes(sizeof(Slot)) * count);
+    Bare::Copy(to, from, count);
+  }
+
+  [[gnu::noinline]] void KeepAndCopy(Slot* to, const Slot* from,
+                                     size_t count) const {
+    Keep({to, count});
+    MarkAndCopy(to, from, count);
+  }
+
   void Keep(std::span<const Slot> slots) const {
-    if (snapshot_->state() != heap::Snapshot::State::kMarking) [[likely]] {
+    if (!IsMarking()) [[likely]] {
       return;
     }
     for (const Slot& slot : slots) {

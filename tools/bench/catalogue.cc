@@ -106,10 +106,13 @@ void AddKernels(Workloads& all) {
 }
 
 void AddCalls(Workloads& all) {
-  for (const std::string name : {"jni", "downcall", "virtualThread"}) {
+  for (const std::string name :
+       {"jni", "jniMixed", "jniObjects", "jniSynchronized", "jniCallback",
+        "downcall", "downcallMixed", "downcallCritical", "upcall",
+        "virtualThread", "virtualThreadDeep"}) {
     all.push_back(
         {"calls/" + name,
-         "One call of a C function, or one switch between virtual threads.", 3,
+         "One crossing between Java and C, or between virtual threads.", 3,
          Program({"--enable-native-access=ALL-UNNAMED",
                   "-Djdk.virtualThreadScheduler.parallelism=1", "Calls", "700",
                   name, "libcalls.so"}),

@@ -392,8 +392,7 @@ constexpr Row kSupport[] = {
      Convert},
 };
 
-constexpr Holder kTable[] = {
-    {"jdk/internal/vm/vector/VectorSupport", kSupport}};
+constexpr Holder kTable[] = {{TENON_JIT_VECTOR_SUPPORT, kSupport}};
 
 }  // namespace
 

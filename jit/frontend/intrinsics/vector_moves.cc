@@ -393,8 +393,7 @@ constexpr Row kSupport[] = {
      Same},
 };
 
-constexpr Holder kTable[] = {
-    {"jdk/internal/vm/vector/VectorSupport", kSupport}};
+constexpr Holder kTable[] = {{TENON_JIT_VECTOR_SUPPORT, kSupport}};
 
 }  // namespace
 

@@ -30,8 +30,7 @@ bool CopyIfInstances(Ref from, int32_t from_index, Ref to, int32_t to_index,
 
 // Most are of a few characters, and of no usual length. Four pieces that may
 // overlap serve all from 4 to 16 with no branch. All is read before any is
-// written. A piece has whole chars and ints; Java lets a long be written by
-// halves.
+// written. A piece has whole chars and ints, but would tear a long.
 [[gnu::always_inline]] inline void Move(char* to, const char* from,
                                         size_t count) {
   const auto in_pieces = [&]<typename Piece, size_t kCount>(

@@ -1,12 +1,9 @@
 // Operations on single numbers that compiled code does not have in line.
 
-#include <immintrin.h>
-
 #include <bit>
 #include <cmath>
 #include <cstdint>
 
-#include "vm/compilation/routines/extensions.h"
 #include "vm/compilation/routines/routines.h"
 
 namespace tenon::vm::compiler::routines {
