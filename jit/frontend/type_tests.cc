@@ -96,13 +96,14 @@ Node* Activation::TestLikelyClasses(Node* object, ClassHandle tested) {
       !MayBetAgainst(Trap::kReceiver)) {
     return nullptr;
   }
-  const std::optional<ReceiverProfile> profile =
-      profile_.ClassesInContext(at_.bci());
-  if (!profile || profile->saw_null) return nullptr;
-  const ReceiverProfile::Seen first = profile->seen[0];
-  const ReceiverProfile::Seen second = profile->seen[1];
-  if (second.count == 0 || first.count + second.count != profile->Total())
+  const ReceiverProfile profile =
+      profile_.Classes(at_.bci(), runtime_.OperandsAt(method_, at_.bci()));
+  const ReceiverProfile::Seen first = profile.seen[0];
+  const ReceiverProfile::Seen second = profile.seen[1];
+  if (profile.saw_null || profile.Total() < kConvincingReceivers ||
+      second.count == 0 || first.count + second.count != profile.Total()) {
     return nullptr;
+  }
   const auto answer_for = [&](ClassHandle klass) {
     return graph_.Int(runtime_.IsSubtype(klass, tested) ? 1 : 0);
   };
@@ -114,7 +115,7 @@ Node* Activation::TestLikelyClasses(Node* object, ClassHandle tested) {
   object = Learn(builder_.NotNull(object));
   const Fork fork = builder_.Branch(
       {Condition::kHasClass, object, graph_.Class(first.klass)},
-      static_cast<float>(first.count) / static_cast<float>(profile->Total()));
+      static_cast<float>(first.count) / static_cast<float>(profile.Total()));
   builder_.Enter(fork.if_false);
   Guard({Condition::kHasClass, object, graph_.Class(second.klass)},
         Trap::kReceiver);

@@ -32,6 +32,8 @@ struct Test {
 std::optional<bool> SimplifyTest(Graph& graph, Test& test);
 
 // The outcome of `test`, if that follows from `fact` being true.
+// `fact` then stands in for a check, so OptimizeLoops must see from its
+// operands which accesses depend on it.
 std::optional<bool> DecideGiven(Graph& graph, Test fact, const Test& test);
 
 // Returns an existing node or a constant with the value of the pure `node`, or

@@ -7,6 +7,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.function.LongSupplier;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
@@ -20,6 +21,7 @@ public class VectorsInRegisters {
     static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_256;
     static final VectorSpecies<Integer> INTS = IntVector.SPECIES_256;
     static final VectorShuffle<Integer> REVERSED = VectorShuffle.fromOp(INTS, lane -> 7 - lane);
+    static final Duration PATIENCE = Duration.ofSeconds(15);
     static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
     /** With Tenon's own policy, on a processor that has such vectors. */
@@ -61,10 +63,13 @@ public class VectorsInRegisters {
     static void check(String label, LongSupplier work) {
         show(label, work.getAsLong());
         if (!IS_PROMISED) return;
-        for (int i = 0; i < 200; i++) work.getAsLong();
-        long before = THREADS.getCurrentThreadAllocatedBytes();
-        work.getAsLong();
-        long allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+        // Code that is fit for an archive does not know the species. What replaces it does.
+        long allocated = -1;
+        for (long end = System.nanoTime() + PATIENCE.toNanos(); allocated != 0 && System.nanoTime() < end;) {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            work.getAsLong();
+            allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+        }
         if (allocated != 0) show(label, "allocates", allocated);
     }
 

@@ -12,7 +12,6 @@ cc_library(
         "//base",
         "//classfile",
         "//heap:layout",
-        "//jit:abi",
         "//third_party:jni",
         "//third_party:xbyak",
         "//vm/classes",

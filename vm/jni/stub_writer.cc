@@ -23,7 +23,6 @@
 
 #include "base/check.h"
 #include "heap/header.h"
-#include "jit/abi.h"
 #include "vm/core/frame.h"
 #include "vm/core/stubs.h"
 #include "vm/jni/c_call.h"
@@ -45,8 +44,9 @@ constexpr int kAlignStack = -16;
 
 // Java's first slots travel in the registers of C's first words.
 Reg64 ArgumentRegister(size_t index) {
-  static_assert(jit::abi::kArguments.size() == kFirstVectorWord);
-  return Reg64(jit::abi::kArguments[index]);
+  constexpr std::array<int, kFirstVectorWord> kWords = {
+      Reg64::RDI, Reg64::RSI, Reg64::RDX, Reg64::RCX, Reg64::R8, Reg64::R9};
+  return Reg64(kWords[index]);
 }
 
 RegExp ThreadField(size_t offset) { return Xbyak::util::r15 + offset; }

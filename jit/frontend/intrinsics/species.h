@@ -16,7 +16,7 @@ namespace tenon::jit::intrinsics {
 // For the descriptors of the methods.
 #define TENON_JIT_VECTOR_SUPPORT "jdk/internal/vm/vector/VectorSupport"
 #define TENON_JIT_CLASS "Ljava/lang/Class;"
-#define TENON_JIT_OF_VECTORS(name) "L" TENON_JIT_VECTOR_SUPPORT "$" name ";"
+#define TENON_JIT_OF_VECTORS(name) "L" TENON_JIT_VECTOR_SUPPORT "$" #name ";"
 
 // One class of the Vector API, and its lanes.
 class Species {

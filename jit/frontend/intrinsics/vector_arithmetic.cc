@@ -341,54 +341,52 @@ Result Convert(Call& call) {
 constexpr Row kSupport[] = {
     {"unaryOp",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("VectorMask")
-         TENON_JIT_OF_VECTORS("UnaryOperation") ")" TENON_JIT_OF_VECTORS(
-             "Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(VectorMask)
+         TENON_JIT_OF_VECTORS(UnaryOperation) ")" TENON_JIT_OF_VECTORS(Vector),
      Unary},
     {"binaryOp",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("VectorPayload")
-         TENON_JIT_OF_VECTORS("VectorPayload")
-             TENON_JIT_OF_VECTORS("VectorMask") TENON_JIT_OF_VECTORS(
-                 "BinaryOperation") ")" TENON_JIT_OF_VECTORS("VectorPayload"),
+     "I" TENON_JIT_OF_VECTORS(VectorPayload) TENON_JIT_OF_VECTORS(VectorPayload)
+         TENON_JIT_OF_VECTORS(VectorMask) TENON_JIT_OF_VECTORS(
+             BinaryOperation) ")" TENON_JIT_OF_VECTORS(VectorPayload),
      Binary},
     {"ternaryOp",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("Vector")
-         TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("VectorMask")
-             TENON_JIT_OF_VECTORS("TernaryOperation") ")" TENON_JIT_OF_VECTORS(
-                 "Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(VectorMask)
+             TENON_JIT_OF_VECTORS(TernaryOperation) ")" TENON_JIT_OF_VECTORS(
+                 Vector),
      Ternary},
     {"broadcastInt",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") "I" TENON_JIT_OF_VECTORS("VectorMask")
-         TENON_JIT_OF_VECTORS("VectorBroadcastIntOp") ")" TENON_JIT_OF_VECTORS(
-             "Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) "I" TENON_JIT_OF_VECTORS(VectorMask)
+         TENON_JIT_OF_VECTORS(VectorBroadcastIntOp) ")" TENON_JIT_OF_VECTORS(
+             Vector),
      ShiftAll},
     {"reductionCoerced",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("VectorMask")
-         TENON_JIT_OF_VECTORS("ReductionOperation") ")J",
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(VectorMask)
+         TENON_JIT_OF_VECTORS(ReductionOperation) ")J",
      Reduce},
     {"compare",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("Vector")
-         TENON_JIT_OF_VECTORS("VectorMask") TENON_JIT_OF_VECTORS(
-             "VectorCompareOp") ")" TENON_JIT_OF_VECTORS("VectorMask"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(VectorMask) TENON_JIT_OF_VECTORS(
+             VectorCompareOp) ")" TENON_JIT_OF_VECTORS(VectorMask),
      Compare},
     {"test",
-     "(I" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS("VectorMask")
-         TENON_JIT_OF_VECTORS("VectorMask") "Ljava/util/function/BiFunction;)Z",
+     "(I" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS(VectorMask)
+         TENON_JIT_OF_VECTORS(VectorMask) "Ljava/util/function/BiFunction;)Z",
      TestMask},
     {"maskReductionCoerced",
-     "(I" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS("VectorMask")
-         TENON_JIT_OF_VECTORS("VectorMaskOp") ")J",
+     "(I" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS(VectorMask)
+         TENON_JIT_OF_VECTORS(VectorMaskOp) ")J",
      ReduceMask},
     {"convert",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("VectorPayload")
-         TENON_JIT_OF_VECTORS("VectorSpecies") TENON_JIT_OF_VECTORS(
-             "VectorConvertOp") ")" TENON_JIT_OF_VECTORS("VectorPayload"),
+     "I" TENON_JIT_OF_VECTORS(VectorPayload) TENON_JIT_OF_VECTORS(VectorSpecies)
+         TENON_JIT_OF_VECTORS(VectorConvertOp) ")" TENON_JIT_OF_VECTORS(
+             VectorPayload),
      Convert},
 };
 

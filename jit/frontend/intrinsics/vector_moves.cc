@@ -300,96 +300,87 @@ Result Same(Call& call) { return call.arguments[0]; }
 constexpr Row kSupport[] = {
     {"fromBitsCoerced",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS
-     "IJI" TENON_JIT_OF_VECTORS("VectorSpecies") TENON_JIT_OF_VECTORS(
-         "FromBitsCoercedOperation") ")" TENON_JIT_OF_VECTORS("VectorPayload"),
+     "IJI" TENON_JIT_OF_VECTORS(VectorSpecies) TENON_JIT_OF_VECTORS(
+         FromBitsCoercedOperation) ")" TENON_JIT_OF_VECTORS(VectorPayload),
      FromBits},
     {"indexPartiallyInUpperRange",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS "IJJ" TENON_JIT_OF_VECTORS(
-         "IndexPartiallyInUpperRangeOperation") ")" TENON_JIT_OF_VECTORS("Vecto"
-                                                                         "rMas"
-                                                                         "k"),
+         IndexPartiallyInUpperRangeOperation) ")" TENON_JIT_OF_VECTORS(VectorMask),
      LanesBelow},
     {"indexVector",
-     "(" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS(
-         "Vector") "I" TENON_JIT_OF_VECTORS("VectorSpecies")
-         TENON_JIT_OF_VECTORS("IndexOperation") ")" TENON_JIT_OF_VECTORS(
-             "Vector"),
+     "(" TENON_JIT_CLASS TENON_JIT_CLASS
+     "I" TENON_JIT_OF_VECTORS(Vector) "I" TENON_JIT_OF_VECTORS(VectorSpecies)
+         TENON_JIT_OF_VECTORS(IndexOperation) ")" TENON_JIT_OF_VECTORS(Vector),
      AddIndex},
     {"extract",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS(
-         "VectorPayload") "I" TENON_JIT_OF_VECTORS("VecExtractOp") ")J",
+         VectorPayload) "I" TENON_JIT_OF_VECTORS(VecExtractOp) ")J",
      Extract},
     {"insert",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") "IJ" TENON_JIT_OF_VECTORS(
-         "VecInsertOp") ")" TENON_JIT_OF_VECTORS("Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) "IJ" TENON_JIT_OF_VECTORS(
+         VecInsertOp) ")" TENON_JIT_OF_VECTORS(Vector),
      Insert},
     {"load",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS
      "ILjava/lang/Object;JZLjava/lang/Object;J" TENON_JIT_OF_VECTORS(
-         "VectorSpecies")
-         TENON_JIT_OF_VECTORS("LoadOperation") ")" TENON_JIT_OF_VECTORS(
-             "VectorPayload"),
+         VectorSpecies)
+         TENON_JIT_OF_VECTORS(LoadOperation) ")" TENON_JIT_OF_VECTORS(
+             VectorPayload),
      Load},
     {"loadMasked",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
      "ILjava/lang/Object;JZ" TENON_JIT_OF_VECTORS(
-         "VectorMask") "ILjava/lang/Object;J" TENON_JIT_OF_VECTORS("VectorSpeci"
-                                                                   "es")
+         VectorMask) "ILjava/lang/Object;J" TENON_JIT_OF_VECTORS(VectorSpecies)
          TENON_JIT_OF_VECTORS(
-             "LoadVectorMaskedOperation") ")" TENON_JIT_OF_VECTORS("Vector"),
+             LoadVectorMaskedOperation) ")" TENON_JIT_OF_VECTORS(Vector),
      LoadMasked},
     {"store",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS
      "ILjava/lang/Object;JZ" TENON_JIT_OF_VECTORS(
-         "VectorPayload") "Ljava/lang/Object;J" TENON_JIT_OF_VECTORS("StoreVect"
-                                                                     "orOperati"
-                                                                     "on") ")V",
+         VectorPayload) "Ljava/lang/Object;J" TENON_JIT_OF_VECTORS(StoreVectorOperation) ")V",
      Store},
     {"storeMasked",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "ILjava/lang/Object;JZ" TENON_JIT_OF_VECTORS("Vector")
-         TENON_JIT_OF_VECTORS(
-             "VectorMask") "Ljava/lang/Object;J" TENON_JIT_OF_VECTORS("StoreVec"
-                                                                      "torMaske"
-                                                                      "dOperati"
-                                                                      "on") ")"
-                                                                            "V",
+     "ILjava/lang/Object;JZ" TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(VectorMask) "Ljava/lang/"
+                                          "Object;J" TENON_JIT_OF_VECTORS(
+                                              StoreVectorMaskedOperation) ")"
+                                                                          "V",
      StoreMasked},
     {"rearrangeOp",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("VectorShuffle")
-         TENON_JIT_OF_VECTORS("VectorMask") TENON_JIT_OF_VECTORS(
-             "VectorRearrangeOp") ")" TENON_JIT_OF_VECTORS("Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(VectorShuffle)
+         TENON_JIT_OF_VECTORS(VectorMask) TENON_JIT_OF_VECTORS(
+             VectorRearrangeOp) ")" TENON_JIT_OF_VECTORS(Vector),
      Rearrange},
     {"selectFromOp",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("Vector")
-         TENON_JIT_OF_VECTORS("VectorMask") TENON_JIT_OF_VECTORS(
-             "VectorSelectFromOp") ")" TENON_JIT_OF_VECTORS("Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(VectorMask) TENON_JIT_OF_VECTORS(
+             VectorSelectFromOp) ")" TENON_JIT_OF_VECTORS(Vector),
      SelectFrom},
     {"selectFromTwoVectorOp",
-     "(" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS("Vector")
-         TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("Vector")
-             TENON_JIT_OF_VECTORS(
-                 "SelectFromTwoVector") ")" TENON_JIT_OF_VECTORS("Vector"),
+     "(" TENON_JIT_CLASS TENON_JIT_CLASS "I" TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(Vector)
+             TENON_JIT_OF_VECTORS(SelectFromTwoVector) ")" TENON_JIT_OF_VECTORS(
+                 Vector),
      SelectFromTwo},
     {"blend",
      "(" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("Vector")
-         TENON_JIT_OF_VECTORS("VectorMask") TENON_JIT_OF_VECTORS(
-             "VectorBlendOp") ")" TENON_JIT_OF_VECTORS("Vector"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(VectorMask) TENON_JIT_OF_VECTORS(
+             VectorBlendOp) ")" TENON_JIT_OF_VECTORS(Vector),
      Blend},
     {"compressExpandOp",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
-     "I" TENON_JIT_OF_VECTORS("Vector") TENON_JIT_OF_VECTORS("VectorMask")
-         TENON_JIT_OF_VECTORS(
-             "CompressExpandOperation") ")" TENON_JIT_OF_VECTORS("VectorPayloa"
-                                                                 "d"),
+     "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(VectorMask)
+         TENON_JIT_OF_VECTORS(CompressExpandOperation) ")" TENON_JIT_OF_VECTORS(
+             VectorPayload),
      CompressOrExpand},
     {"maybeRebox",
-     "(" TENON_JIT_OF_VECTORS("VectorPayload") ")" TENON_JIT_OF_VECTORS(
-         "VectorPayload"),
+     "(" TENON_JIT_OF_VECTORS(VectorPayload) ")" TENON_JIT_OF_VECTORS(
+         VectorPayload),
      Same},
 };
 

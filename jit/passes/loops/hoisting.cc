@@ -90,6 +90,10 @@ class LoopOptimizer {
     for (const Node* operand : test->inputs.first(2)) {
       tested_in_[operand->id] = header_;
     }
+    const Node* left = test->inputs[0];
+    may_test_length_ |= left->type == Type::kInt &&
+                        test->inputs[1]->IsConstant() &&
+                        (left->Is(Op::kArrayLength) || loop_.IsInvariant(left));
   }
   bool WasTested(const Node* value) const {
     return value->id < tested_in_.size() && tested_in_[value->id] == header_;
@@ -99,6 +103,10 @@ class LoopOptimizer {
   bool WasNumberTested(const Node* number) const {
     return WasTested(number) ||
            (number->Is(Op::kSelect) && WasTested(number->inputs[0]));
+  }
+  // After `a.length > 5`, `a[4]` has no check, and nothing has tested its 4.
+  bool WasIndexTested(const Node* index) const {
+    return WasNumberTested(index) || (index->IsConstant() && may_test_length_);
   }
   // What is known of both sides is known of a choice, with no test of its own.
   bool ChoosesTestedObject(const Node* select) const {
@@ -120,7 +128,7 @@ class LoopOptimizer {
         return entry_ != nullptr && node->As<Trap>() != Trap::kStress;
       case Op::kLoad:
         return IsOrdinaryAccess(node) && !effects_.Overlaps(AliasesOf(node)) &&
-               !(node->Has(kElement) && WasNumberTested(node->Index()));
+               !(node->Has(kElement) && WasIndexTested(node->Index()));
       case Op::kSelect:
         return !ChoosesTestedObject(node);
       case Op::kDiv:
@@ -135,6 +143,9 @@ class LoopOptimizer {
     }
   }
 
+  // A failed `kBoldLoop` ends the bold bets, and a failed `kLoop` all of them.
+  // A guard that came out of an inner loop as a bold bet stays one, as long as
+  // that can still be withdrawn here.
   Trap TrapFor(const Node* guard) const {
     const bool was_bold = guard->As<Trap>() == Trap::kBoldLoop;
     return always_runs_ && !(was_bold && is_bold_) ? Trap::kLoop
@@ -277,7 +288,8 @@ class LoopOptimizer {
   std::optional<Counter> counter_;
   // As in `if (i > 0) a[i - 1]`, where a check in advance would fail.
   bool branches_on_counter_ = false;
-  bool always_runs_ = true;  // Of the block at hand.
+  bool may_test_length_ = false;  // Against a constant, in what has stayed.
+  bool always_runs_ = true;       // Of the block at hand.
 };
 
 }  // namespace

@@ -91,16 +91,28 @@ class Unroller {
     const auto [again, done] = BranchOnRoom(
         last, end, last->frequency - strip->frequency, strip->frequency);
     duplicator_.Link(again, first_, 0, header_, entry_);
-    if (const Node* poll = OnlyPoll())
-      done->InsertBeforeTerminator(graph_.Clone(poll));
+    if (const Node* poll = OnlyPoll()) {
+      done->InsertBeforeTerminator(CloneWith(
+          graph_, poll, [&](Node* value) { return AfterBackEdge(value); }));
+    }
     duplicator_.Link(done, gate, 0, header_, entry_);
     for (Block* block : loop_.blocks()) block->frequency *= left_over;
   }
 
  private:
-  // With several back edges, none has a state that would serve after the
-  // others.
-  // And a leaf may take as long as a whole strip.
+  // What has the value once the header's phis have taken their next ones, or
+  // null if it is lost.
+  Node* AfterBackEdge(Node* value) const {
+    if (!value->Is(Op::kPhi) || value->block != header_) return value;
+    const auto heir = std::ranges::find_if(header_->phis, [&](const Node* phi) {
+      return phi->inputs[1 - entry_] == value;
+    });
+    return heir != header_->phis.end() ? *heir : nullptr;
+  }
+
+  // The poll that can wait for the end of a strip. With several back edges,
+  // none has a state that would serve after the others. And a leaf may take as
+  // long as a whole strip.
   const Node* OnlyPoll() const {
     const auto calls_leaf = [](const Block* block) {
       return std::ranges::count(block->nodes, Op::kCallLeaf, &Node::op) != 0;
@@ -110,8 +122,12 @@ class Unroller {
       return nullptr;
     }
     const ZoneVector<Node*>& nodes = header_->predecessors[1 - entry_]->nodes;
-    return nodes.size() > 1 && nodes.end()[-2]->Is(Op::kPoll) ? nodes.end()[-2]
-                                                              : nullptr;
+    if (nodes.size() < 2 || !nodes.end()[-2]->Is(Op::kPoll)) return nullptr;
+    const Node* poll = nodes.end()[-2];
+    ForEachStateValue(nodes.end()[-2], graph_.NewVisit(), [&](Node* value) {
+      if (AfterBackEdge(value) == nullptr) poll = nullptr;
+    });
+    return poll;
   }
 
   // Returns a jump for each outcome, which leads nowhere yet.

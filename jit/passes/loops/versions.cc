@@ -76,6 +76,7 @@ void Peel(Graph& graph, Duplicator& duplicator, const Loop& loop) {
   for (size_t i = 0; i < latches.size(); ++i) {
     if (i != entry) duplicator.Link(latches[i], again, 0, header, i);
   }
+  // The loop begins with what each phi was last assigned, which is in `again`.
   for (Node* phi : header->phis) phi->inputs[entry] = phi;
 }
 

@@ -25,7 +25,8 @@ class Duplicator {
 
   // The copy has no edges, and its phis have no inputs.
   Block* Copy(const Block* original, float frequency);
-  // The same without any node but the phis.
+  // The same without any node but the phis. They are assigned there, so what
+  // comes after the copy no longer finds their earlier values.
   Block* CopyPhis(const Block* original, float frequency);
 
   // Adds an edge, through blocks that keep it and the others from being

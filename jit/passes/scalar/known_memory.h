@@ -64,8 +64,8 @@ inline Aliases AliasesOf(const Node* access) {
   return field;
 }
 
-// What must be loaded again after `node`. No pass moves a store, or puts a load
-// off, so one that releases is in no pass's way.
+// What must be loaded again after `node`. No pass moves a store past one that
+// releases, or puts a load off, so that is in no pass's way.
 inline Aliases InvalidatedBy(const Node* node) {
   if (node->Is(Op::kMonitorExit) || node->Has(kRecursive) ||
       node->Has(kReadsOnly)) {

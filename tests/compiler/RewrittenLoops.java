@@ -1,0 +1,79 @@
+// Options: -XX:+IgnoreUnrecognizedVMOptions -XX:-BackgroundCompilation
+import static harness.Show.show;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+
+/** What a loop relies on still holds after its code has been moved and copied. */
+public class RewrittenLoops {
+    record Item(int weight) {}
+
+    interface Guarded {
+        int sum(Item[] items, int turns);
+    }
+
+    static Object kept;
+    static volatile boolean isDone;
+
+    /** The test of the length is all that keeps the load within the array. What follows a short one is no reference. */
+    static void shortArrays(String label, Guarded loop) {
+        Item[] enough = new Item[8];
+        Arrays.fill(enough, new Item(3));
+        int sum = 0;
+        for (int i = 0; i < 3000; i++) {
+            Item[] few = new Item[1];
+            kept = new int[] {0x7ffffff1, 0x7ffffff1, 0x7ffffff1, 0x7ffffff1};
+            sum += loop.sum(i % 2 == 0 ? enough : few, 20);
+        }
+        show(label, sum);
+    }
+
+    /** At the end of an iteration, `older` is what `newer` was at its start. */
+    static long fibonacci(MemorySegment zero, int turns) {
+        long older = 0;
+        long newer = 1;
+        for (int i = 0; i < turns; i++) {
+            long sum = older + newer + zero.get(ValueLayout.JAVA_BYTE, 0);
+            older = newer;
+            newer = sum;
+        }
+        return newer;
+    }
+
+    /** Closing any shared arena sends a loop over shared memory to the interpreter, at its next poll. */
+    static void interruptedAtPoll() throws InterruptedException {
+        MemorySegment zero = Arena.ofShared().allocate(8);
+        for (int i = 0; i < 2000; i++) fibonacci(zero, 200);
+        Thread closer = new Thread(() -> {
+            while (!isDone) Arena.ofShared().close();
+        });
+        closer.start();
+        long hash = 0;
+        for (int i = 0; i < 20; i++) hash = hash * 31 + fibonacci(zero, 50_000);
+        isDone = true;
+        closer.join();
+        show("interrupted", hash);
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        shortArrays("longer", (items, turns) -> {
+            int sum = 0;
+            for (int i = 0; i < turns; i++) {
+                if (items.length > 5) sum += items[4].weight;
+                sum ^= i;
+            }
+            return sum;
+        });
+        shortArrays("exact", (items, turns) -> {
+            int sum = 0;
+            for (int i = 0; i < turns; i++) {
+                if (items.length == 8) sum += items[4].weight;
+                sum ^= i;
+            }
+            return sum;
+        });
+        interruptedAtPoll();
+    }
+}
