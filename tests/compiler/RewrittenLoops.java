@@ -5,6 +5,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 
 /** What a loop relies on still holds after its code has been moved and copied. */
 public class RewrittenLoops {
@@ -15,7 +18,6 @@ public class RewrittenLoops {
     }
 
     static Object kept;
-    static volatile boolean isDone;
 
     /** The test of the length is all that keeps the load within the array. What follows a short one is no reference. */
     static void shortArrays(String label, Guarded loop) {
@@ -43,21 +45,22 @@ public class RewrittenLoops {
     }
 
     /** Closing any shared arena sends a loop over shared memory to the interpreter, at its next poll. */
-    static void interruptedAtPoll() throws InterruptedException {
+    static void interruptedAtPoll() {
         MemorySegment zero = Arena.ofShared().allocate(8);
         for (int i = 0; i < 2000; i++) fibonacci(zero, 200);
         Thread closer = new Thread(() -> {
-            while (!isDone) Arena.ofShared().close();
+            for (int i = 0; i < 30; i++) {
+                LockSupport.parkNanos(1_000_000);
+                Arena.ofShared().close();
+            }
         });
         closer.start();
-        long hash = 0;
-        for (int i = 0; i < 20; i++) hash = hash * 31 + fibonacci(zero, 50_000);
-        isDone = true;
-        closer.join();
-        show("interrupted", hash);
+        Set<Long> results = new TreeSet<>();
+        do results.add(fibonacci(zero, 50_000)); while (closer.isAlive());
+        show("interrupted", results);
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) {
         shortArrays("longer", (items, turns) -> {
             int sum = 0;
             for (int i = 0; i < turns; i++) {
