@@ -27,8 +27,9 @@ constexpr float kMostThrift = 16;
 
 bool IsVectorBox(const Node* value) {
   if (!value->Has(kNonNull) || !value->Has(kExactClass)) return false;
-  while (value->Is(Op::kPhi) || value->Is(Op::kRefine))
+  while (value->Is(Op::kPhi) || value->Is(Op::kRefine)) {
     value = value->inputs[0];
+  }
   return value->Is(Op::kVectorBox);
 }
 

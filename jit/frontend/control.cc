@@ -222,8 +222,9 @@ void Activation::TranslateReturn() {
   if (facts_.sets_final_fields) {
     builder_.Fence(FenceKind::kStoreStore, receiver_);
   }
-  if (caller_ == nullptr && type == classfile::BasicType::kReference)
+  if (caller_ == nullptr && type == classfile::BasicType::kReference) {
     OfferRestart();
+  }
   if (MethodLocks() != 0) Unlock();
   if (caller_ != nullptr) {
     returns_.push_back({builder_.Leave(), value});

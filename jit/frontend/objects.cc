@@ -118,8 +118,9 @@ Node* Activation::ContentOf(const FieldFacts& field, Node* object, int merges) {
   }
   Node* contents[kMostPaths];
   for (size_t i = 0; Node* input : object->inputs) {
-    if ((contents[i++] = ContentOf(field, input, merges - 1)) == nullptr)
-      return nullptr;
+    Node* content = ContentOf(field, input, merges - 1);
+    if (content == nullptr) return nullptr;
+    contents[i++] = content;
   }
   Node* phi = graph_.NewNode(Op::kPhi, type,
                              std::span(contents, object->inputs.size()));
@@ -145,8 +146,9 @@ Node* Activation::LoadField(const FieldFacts& field, Node* object) {
         builder_.Assume({Assumption::Kind::kCallSiteTarget, field.offset,
                          object->As<uintptr_t>(), value->imm});
       }
-      if (field.is_stable && value->Is(Op::kObject))
+      if (field.is_stable && value->Is(Op::kObject)) {
         translation_.stable_arrays.try_emplace(value, field.declared_class);
+      }
       return value;
     }
   }
@@ -190,8 +192,9 @@ void Activation::LoadElement(Cell cell) {
           stable->second != ClassHandle::kNone
               ? runtime_.Describe(stable->second).component
               : ClassHandle::kNone;
-      if (inner != ClassHandle::kNone && runtime_.Describe(inner).is_array)
+      if (inner != ClassHandle::kNone && runtime_.Describe(inner).is_array) {
         translation_.stable_arrays.try_emplace(value, inner);
+      }
       return Push(value);
     }
   }

@@ -136,11 +136,13 @@ Node* Activation::BetOnExactClass(Node* object) {
                              : HasOneClass(*seen) ? seen->seen[0].klass
                                                   : ClassHandle::kNone;
   if (likely == ClassHandle::kNone || !CanBeOf(object, likely) ||
-      !MayBetAgainst(Trap::kReceiver))
+      !MayBetAgainst(Trap::kReceiver)) {
     return object;
+  }
   const ClassFacts facts = runtime_.Describe(likely);
-  if (!facts.is_array && (!facts.is_concrete || facts.depth == 0))
+  if (!facts.is_array && (!facts.is_concrete || facts.depth == 0)) {
     return object;
+  }
   const Test exact = {Condition::kHasClass, object, graph_.Class(likely)};
   Guard(exact, Trap::kReceiver);
   return Learn(exact);

@@ -88,8 +88,9 @@ Node* Lanes::Unary(Op op, Node* x) const {
       return shape_.is_floating() ? Make(Op::kXor, {x, SignBit()})
                                   : Make(Op::kSub, {Constant(0), x});
     case Op::kAbs:
-      if (!shape_.is_floating())
+      if (!shape_.is_floating()) {
         return Extremum(Op::kMax, x, Unary(Op::kNeg, x));
+      }
       return Make(Op::kAnd, {x, Constant(INT64_MAX >> (64 - shape_.bits()))});
     case Op::kPopCount:
       return PopCount(x);
@@ -209,8 +210,9 @@ Node* Lanes::Shift(Op op, Node* x, Node* count) const {
     return Make(Op::kOr,
                 {Shift(Op::kShl, x, count), Shift(Op::kUnsignedShr, x, rest)});
   }
-  if (count->IsVector() && shape_.bits() < 32)
+  if (count->IsVector() && shape_.bits() < 32) {
     return ShiftInSteps(op, x, count);
+  }
   if (op == Op::kShr &&
       (shape_.cell == Cell::kByte || shape_.cell == Cell::kLong)) {
     // Taking away the sign's bit borrows from all above it.
@@ -296,8 +298,9 @@ Node* Lanes::Convert(Node* x, Cell from, bool is_signed) const {
     return direct(is_signed ? Op::kConvert : Op::kZeroExtend);
   }
   if (to == Cell::kLong) return nullptr;
-  if (from == Cell::kLong)
+  if (from == Cell::kLong) {
     return to == Cell::kDouble ? LongsToDoubles(x) : nullptr;
+  }
   const Lanes ints = In(shape_.Of(Cell::kInt));
   if (from < Cell::kInt) return Convert(ints.Convert(x, from), Cell::kInt);
   return shape_.is_floating() ? direct(Op::kConvert)
@@ -396,8 +399,9 @@ Node* Lanes::Rearrange(Node* x, Node* indices) const {
 Node* Lanes::Lane(Node* x, Node* index) const {
   const Shape integers = shape_.AsIntegers();
   if (!index->IsConstant(0)) {
-    if (integers.cell == Cell::kLong)
+    if (integers.cell == Cell::kLong) {
       index = Scalar(Op::kConvert, Type::kLong, {index});
+    }
     x = Rearrange(x, In(integers).Broadcast(index));
   }
   Node* bits = add_(graph_.NewNode(Op::kFirstLane, TypeOf(integers.cell), {x}));

@@ -197,13 +197,15 @@ Range RangeOfLong(const Node* node, int terms) {
   if (node->IsConstant()) return {node->imm, node->imm};
   if (node->Is(Op::kZeroExtend)) return {0, UINT32_MAX};
   if (IsWidenedInt(node)) return RangeOf(node->inputs[0]);
-  if (terms == 0 || node->type != Type::kLong || node->inputs.size() != 2)
+  if (terms == 0 || node->type != Type::kLong || node->inputs.size() != 2) {
     return kAnyLong;
+  }
   const Node* other = node->inputs[1];
   const bool is_product =
       node->Is(Op::kShl) && other->IsConstant() && other->As<uint64_t>() < 63;
-  if (!is_product && (node->op < Op::kAdd || node->op > Op::kMul))
+  if (!is_product && (node->op < Op::kAdd || node->op > Op::kMul)) {
     return kAnyLong;
+  }
   const Range right =
       is_product ? Range{int64_t{1} << other->imm, int64_t{1} << other->imm}
                  : RangeOfLong(other, terms - 1);
@@ -218,11 +220,13 @@ std::optional<bool> DecideOverflow(Test& test) {
   const Op op = condition == Condition::kSumOverflows       ? Op::kAdd
                 : condition == Condition::kProductOverflows ? Op::kMul
                                                             : Op::kSub;
-  if (op != Op::kSub && test.left->IsConstant())
+  if (op != Op::kSub && test.left->IsConstant()) {
     std::swap(test.left, test.right);
+  }
   if (!RangeOfResult(op, test.left->type, RangeOf(test.left),
-                     RangeOf(test.right)))
+                     RangeOf(test.right))) {
     return std::nullopt;
+  }
   return IsNegation(test.condition);
 }
 

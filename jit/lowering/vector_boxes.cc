@@ -28,8 +28,9 @@ Node* LowerVectorBox(Rewriter& rewriter, const Node* box) {
   Node* array = Allocate(rewriter, box, Op::kNewArray,
                          {box->inputs[2], box->inputs[3]}, element);
   Node* vector = box->inputs[0];
-  if (is_mask)
+  if (is_mask) {
     vector = stored.Unary(Op::kNeg, stored.Convert(vector, shape.cell));
+  }
   stored.Make(Op::kStore, {array, rewriter.graph().Int(0), vector},
               FirstElementOffset(element));
 

@@ -316,8 +316,9 @@ class LinearScan {
       const Position start = lifetimes_.StartOf(loop);
       const Position end = EndOfLoop(loop);
       if (use < end || end <= now_) break;
-      if (lifetime->start() < start && lifetime->NextUse(start) < now_)
+      if (lifetime->start() < start && lifetime->NextUse(start) < now_) {
         return end;
+      }
     }
     return use;
   }

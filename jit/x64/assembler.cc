@@ -119,8 +119,9 @@ void Assembler::MoveIf(Flags flags, const Xbyak::Reg32e& to,
 
 void Assembler::TruncateFloat(const Xbyak::Reg32e& to, const Xbyak::Xmm& from,
                               Type type) {
-  if (!has_avx_)
+  if (!has_avx_) {
     return IsWide(type) ? cvttsd2si(to, from) : cvttss2si(to, from);
+  }
   const auto emit = [&](const auto& reg) {
     IsWide(type) ? vcvttsd2si(reg, from) : vcvttss2si(reg, from);
   };

@@ -162,17 +162,19 @@ bool Generator::CanFoldVector(const Node* value, const Node* user) {
       value->inputs.size() != 2 || value->MayFault() || BytesOf(user) < kHalf) {
     return false;
   }
-  if (IsConversion(user))
+  if (IsConversion(user)) {
     return !IsFloating(user->type) && !IsFloating(TypeOf(user->As<Cell>())) &&
            BytesOf(value) == SourceBytesOf(user);
+  }
   return (user->Is(Op::kFma) || InstructionFor(user) != nullptr) &&
          value == user->inputs[1] && BytesOf(value) == BytesOf(user);
 }
 
 void Generator::WithVector(const Node* node, size_t input, int size,
                            FunctionRef<void(const Xbyak::Operand&)> emit) {
-  if (IsFolded(node->inputs[input]))
+  if (IsFolded(node->inputs[input])) {
     return emit(ptr[AddressOf(node->inputs[input])]);
+  }
   size <= kHalf ? emit(FloatIn(node, input))
                 : emit(Whole(FloatIn(node, input)));
 }
@@ -199,8 +201,9 @@ void Generator::EmitVector(const Node* node) {
     case Op::kBroadcast:
       return EmitBroadcast(node);
     case Op::kSwapLanes:
-      if (node->imm == kHalf)
+      if (node->imm == kHalf) {
         return vpermq(Whole(out), Whole(FloatIn(node, 0)), Parts(2, 3, 0, 1));
+      }
       return vpshufd(out, VectorIn(node, 0),
                      node->imm == 8 ? Parts(2, 3, 0, 1) : Parts(1, 0, 3, 2));
     case Op::kShuffleInts:
@@ -277,8 +280,9 @@ void Generator::EmitVectorStore(const Node* node) {
   const Xmm value = VectorIn(node, 2);
   const Xbyak::Address cells = ptr[AddressOf(node)];
   RecordFault(node);
-  if (node->inputs.size() > 3)
+  if (node->inputs.size() > 3) {
     return vpmaskmovd(cells, VectorIn(node, 3), value);
+  }
   switch (BytesOf(node)) {
     case 2:
       return vpextrw(cells, value, 0);
@@ -323,8 +327,9 @@ void Generator::EmitVectorShift(const Node* node) {
   const Xmm out = VectorOut(node);
   const Xmm in = VectorIn(node, 0);
   const Node* count = node->inputs[1];
-  if (count->IsVector())
+  if (count->IsVector()) {
     return ShiftFor(node, /*by_each=*/true)(*this, out, in, VectorIn(node, 1));
+  }
   if (!count->IsConstant()) {
     vmovd(Float(kFloatScratch), In(node, 1).cvt32());
     return ShiftFor(node, /*by_each=*/false)(*this, out, in,
@@ -332,13 +337,16 @@ void Generator::EmitVectorShift(const Node* node) {
   }
   const auto bits = count->As<uint8_t>();
   const bool is_left = node->Is(Op::kShl);
-  if (node->Is(Op::kShr))
+  if (node->Is(Op::kShr)) {
     return node->cell == Cell::kShort ? vpsraw(out, in, bits)
                                       : vpsrad(out, in, bits);
-  if (node->cell == Cell::kShort)
+  }
+  if (node->cell == Cell::kShort) {
     return is_left ? vpsllw(out, in, bits) : vpsrlw(out, in, bits);
-  if (node->cell == Cell::kInt)
+  }
+  if (node->cell == Cell::kInt) {
     return is_left ? vpslld(out, in, bits) : vpsrld(out, in, bits);
+  }
   is_left ? vpsllq(out, in, bits) : vpsrlq(out, in, bits);
 }
 
@@ -353,14 +361,17 @@ void Generator::EmitVectorConversion(const Node* node) {
       case Cell::kInt:
         if (from == Cell::kFloat) return vcvttps2dq(out, in);
         if (from == Cell::kDouble) return vcvttpd2dq(out, in);
-        if (from == Cell::kByte)
+        if (from == Cell::kByte) {
           return is_signed ? vpmovsxbd(out, in) : vpmovzxbd(out, in);
+        }
         return is_signed ? vpmovsxwd(out, in) : vpmovzxwd(out, in);
       case Cell::kLong:
-        if (from == Cell::kByte)
+        if (from == Cell::kByte) {
           return is_signed ? vpmovsxbq(out, in) : vpmovzxbq(out, in);
-        if (from == Cell::kShort)
+        }
+        if (from == Cell::kShort) {
           return is_signed ? vpmovsxwq(out, in) : vpmovzxwq(out, in);
+        }
         return is_signed ? vpmovsxdq(out, in) : vpmovzxdq(out, in);
       case Cell::kFloat:
         return from == Cell::kInt ? vcvtdq2ps(out, in) : vcvtpd2ps(out, in);
@@ -381,8 +392,9 @@ void Generator::SaveVectorsOfState(const Node* node) {
   ForEachStateValue(node, plan_.graph.NewVisit(), [&](const Node* value) {
     if (!value->IsVector()) return;
     const Location place = allocation_.During(node, value);
-    if (place.is_register())
+    if (place.is_register()) {
       MoveValue({allocation_.SlotOf(value), place, value});
+    }
   });
 }
 
@@ -393,8 +405,9 @@ void Generator::SaveLiveVectors(const Node* node) {
 }
 
 void Generator::RestoreLiveVectors(const Node* node) {
-  for (const auto& [slot, reg, value] : allocation_.LiveDuring(node).vectors)
+  for (const auto& [slot, reg, value] : allocation_.LiveDuring(node).vectors) {
     MoveValue({reg, slot, value});
+  }
 }
 
 void Generator::LeaveLastingVectors() {

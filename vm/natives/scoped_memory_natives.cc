@@ -40,8 +40,9 @@ bool IsBeingAccessed(Thread& thread, Handle session) {
     if (&other == &thread || other.attendance.is_stack_examined) return;
     bool is_in_access = false;
     for (Frame frame = Frame::Top(other); frame; frame = frame.Caller()) {
-      if (frame.kind() == Frame::Kind::kCompiled)
+      if (frame.kind() == Frame::Kind::kCompiled) {
         compiler::OnSessionClosed(frame);
+      }
       if (!RunsScopedMethod(other, frame)) continue;
       is_in_access = true;
       VisitRootsInFrame(other, frame, [&](Ref* root) {

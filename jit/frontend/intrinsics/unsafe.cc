@@ -146,8 +146,9 @@ bool MayBeReferent(Call& call, const Access& access) {
 bool IsOfSegment(Call& call) {
   int depth = 0;
   while (call.CallerAt(depth) != nullptr &&
-         call.CallerAt(depth)->holder_name == kHolder)
+         call.CallerAt(depth)->holder_name == kHolder) {
     ++depth;
+  }
   const MethodFacts* caller = call.CallerAt(depth);
   return caller != nullptr &&
          caller->holder_name == "jdk/internal/misc/ScopedMemoryAccess";
@@ -196,8 +197,9 @@ Result AccessUnsafely(Call& call) {
       field ? RawPlace{*field, false}
             : RawPlaceOf(call, cell, call.arguments[1], call.arguments[2]);
   access.ordering = accessor->suffix.meaning;
-  if (!field && !IsAtomicUpdate(op) && IsBulkData(call, access))
+  if (!field && !IsAtomicUpdate(op) && IsBulkData(call, access)) {
     access.flags |= kBulkData;
+  }
   const auto finish = [&](Node* node) {
     if (may_fault) node->state = call.StateForHandlers();
     return node;
@@ -222,8 +224,9 @@ constexpr Row kAnyAccessor = {{}, {}, AccessUnsafely};
 }  // namespace
 
 RawPlace RawPlaceOf(Call& call, Cell cell, Node* object, Node* offset) {
-  if (object->IsNull())
+  if (object->IsNull()) {
     return {{cell, offset, 0, kUnsafe, call.graph.Long(0)}, cell != Cell::kRef};
+  }
   bool may_be_null = !object->Has(kNonNull) && cell != Cell::kRef;
   // Code that is written for arrays seldom passes null.
   if (may_be_null && IsPrimitiveArray(call, object) && call.MayGuard()) {

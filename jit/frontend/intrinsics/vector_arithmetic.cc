@@ -129,8 +129,9 @@ Node* ComputeShift(Call& call, const Lanes& lanes, Operation operation, Node* x,
 
 Node* ComputeBinary(Call& call, const Lanes& lanes, Operation operation,
                     Node* a, Node* b) {
-  if (const std::optional<Op> op = BinaryOp(operation, lanes.shape()))
+  if (const std::optional<Op> op = BinaryOp(operation, lanes.shape())) {
     return lanes.Binary(*op, a, b);
+  }
   switch (operation) {
     case Operation::kSaturatingAdd:
     case Operation::kSaturatingUnsignedAdd:
@@ -177,8 +178,9 @@ Result Binary(Call& call) {
 }
 
 Result Ternary(Call& call) {
-  if (OperationOf(call) != Operation::kFma || !call.machine.has_fma)
+  if (OperationOf(call) != Operation::kFma || !call.machine.has_fma) {
     return std::nullopt;
+  }
   return Lanewise(call, [](const Species& species, Node* a) {
     return species.lanes().Make(Op::kFma,
                                 {a, species.Unbox(6), species.Unbox(7)});
@@ -230,8 +232,9 @@ Result Reduce(Call& call) {
   Node* identity = IdentityOf(call.graph, lanes, *op);
   Node* vector = masking->Apply(lanes, species->Unbox(5), identity);
   // The library's own sum starts from 0, and so is never -0.
-  if (species->shape().is_floating() && op == Op::kAdd)
+  if (species->shape().is_floating() && op == Op::kAdd) {
     vector = lanes.Binary(Op::kAdd, vector, identity);
+  }
   Node* bits = lanes.Reduce(
       vector, [&](Node* a, Node* b) { return lanes.Binary(*op, a, b); });
   return bits->type == Type::kLong

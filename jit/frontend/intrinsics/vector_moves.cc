@@ -64,8 +64,9 @@ Result AddIndex(Call& call) {
           : lanes.LaneNumbers();
   Node* scale = call.arguments[4];
   if (!scale->IsConstant(1)) {
-    if (shape.cell > Cell::kInt)
+    if (shape.cell > Cell::kInt) {
       scale = call.builder.Compute(Op::kConvert, TypeOf(shape.cell), {scale});
+    }
     numbers = lanes.Binary(Op::kMul, numbers, lanes.Broadcast(scale));
   }
   return species->Box(lanes.Binary(Op::kAdd, vector, numbers));
@@ -123,8 +124,9 @@ Node* Reach(Call& call, Op op, Shape shape, size_t first,
 Result Load(Call& call) {
   const auto species = Species::Of(call, 0, 1, 2);
   if (!species) return std::nullopt;
-  if (!species->is_mask())
+  if (!species->is_mask()) {
     return species->Box(Reach(call, Op::kLoad, species->shape(), 3, {}));
+  }
   const Lanes lanes = species->lanes();
   Node* booleans = lanes.Convert(
       Reach(call, Op::kLoad, species->shape().Of(Cell::kByte), 3, {}),
@@ -141,8 +143,9 @@ Result Store(Call& call) {
   const Lanes stored =
       species->lanes().In(species->is_mask() ? shape.Of(Cell::kByte) : shape);
   Node* vector = species->Unbox(6);
-  if (species->is_mask())
+  if (species->is_mask()) {
     vector = stored.Unary(Op::kNeg, stored.Convert(vector, shape.cell));
+  }
   Reach(call, Op::kStore, stored.shape(), 3, {vector});
   return nullptr;
 }
@@ -177,8 +180,9 @@ Result StoreMasked(Call& call) {
   const auto masking =
       species ? Masking::Of(call, *species, 1, 8) : std::nullopt;
   if (!species || !masking || masking->mask() == nullptr ||
-      species->shape().cell < Cell::kInt)
+      species->shape().cell < Cell::kInt) {
     return std::nullopt;
+  }
   Reach(call, Op::kStore, species->shape(), 4,
         {species->Unbox(7), MaskForMemory(*species, *masking)});
   return nullptr;

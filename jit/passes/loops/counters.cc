@@ -102,8 +102,9 @@ class CounterRewriter {
     }
     const Condition upwards =
         step > 0 ? test->condition : Swap(test->condition);
-    if (upwards != Condition::kLess && upwards != Condition::kLessOrEqual)
+    if (upwards != Condition::kLess && upwards != Condition::kLessOrEqual) {
       return;
+    }
     RequireModerate(loop_.FirstValueOf(phi));
     RequireModerate(test->right);
     StayIf(
@@ -165,8 +166,9 @@ class CounterRewriter {
     }
     const bool is_cheap = phi->type == Type::kInt && scale == 1;
     if (!is_cheap && (loop_.IsSlow() || !loop_.IsInnermost())) return;
-    if (phi->type == Type::kLong && !cannot_wrap_ && !counter.StopsAtLimit())
+    if (phi->type == Type::kLong && !cannot_wrap_ && !counter.StopsAtLimit()) {
       return;
+    }
     const auto scaled = [&](Cursor at, Node* count) {
       return at.Compute(Op::kMul, at.Convert(phi->type, count),
                         graph_.Constant(phi->type, std::abs(scale)));
@@ -206,8 +208,9 @@ class CounterRewriter {
 void SimplifyCounters(Graph& graph) {
   bool has_replaced = false;
   for (const Loop& loop : Loop::AllOf(graph)) {
-    if (loop.iterations() >= kMinIterations)
+    if (loop.iterations() >= kMinIterations) {
       has_replaced |= CounterRewriter(graph, loop).Run();
+    }
   }
   if (has_replaced) ApplyReplacements(graph);
 }

@@ -54,8 +54,9 @@ class LoopOptimizer {
                            block->frequency >= kMinShare * header_->frequency);
       std::erase_if(block->nodes, [&](Node* node) {
         if (is_worthwhile &&
-            (Hoist(node) || CheckTable(node) || CheckInAdvance(node)))
+            (Hoist(node) || CheckTable(node) || CheckInAdvance(node))) {
           return true;
+        }
         if (node->Has(kTests)) MarkTested(node);
         return false;
       });
@@ -230,13 +231,15 @@ class LoopOptimizer {
         break;
       case Condition::kLess:
       case Condition::kLessOrEqual:
-        if (is_int)
+        if (is_int) {
           require({Condition::kGreaterOrEqual, least, graph_.Long(INT32_MIN)});
+        }
         require({test.condition, greatest, bound});
         break;
       default:
-        if (is_int)
+        if (is_int) {
           require({Condition::kLessOrEqual, greatest, graph_.Long(INT32_MAX)});
+        }
         require({test.condition, least, bound});
     }
     // Nor must the counter's last step.
@@ -250,11 +253,13 @@ class LoopOptimizer {
 
   // For `(value & mask) == constant`, if no step changes those bits.
   bool CheckAlignment(const Test& test, const Counter& counter, Trap trap) {
-    if (!test.left->Is(Op::kAnd) || !test.left->inputs[1]->IsConstant())
+    if (!test.left->Is(Op::kAnd) || !test.left->inputs[1]->IsConstant()) {
       return false;
+    }
     const int bits = std::bit_width(test.left->inputs[1]->As<uint64_t>());
-    if (bits > 16 || !KeepsLowBits(test.left, counter, bits, kMaxTerms))
+    if (bits > 16 || !KeepsLowBits(test.left, counter, bits, kMaxTerms)) {
       return false;
+    }
     GuardEntry(before_, entry_,
                {test.condition,
                 loop_.ValueAt(before_, test.left, counter.first), test.right},
@@ -298,8 +303,9 @@ class LoopOptimizer {
 void OptimizeLoops(Graph& graph) {
   ZoneVector<const Block*> tested_in(&graph.zone());
   for (const Loop& loop : Loop::AllOf(graph)) {
-    if (loop.iterations() >= kMinIterations)
+    if (loop.iterations() >= kMinIterations) {
       LoopOptimizer(graph, loop, tested_in).Run();
+    }
   }
 }
 

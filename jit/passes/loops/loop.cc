@@ -255,8 +255,9 @@ void Loop::RequireEvenSteps(Cursor cursor, const Counter& counter, Node* value,
                             Require require) const {
   if (IsInvariant(value) || value == counter.phi) return;
   if (value->type == Type::kLong) {
-    for (Node* input : value->inputs)
+    for (Node* input : value->inputs) {
       RequireEvenSteps(cursor, counter, input, require);
+    }
     return;
   }
   const auto [least, greatest] = BoundsOf(cursor, counter, value, require);

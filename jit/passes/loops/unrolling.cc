@@ -167,8 +167,9 @@ class Unroller {
     ends[entry_] = start;
     const auto lead_on = [&](Block* to) {
       for (size_t edge = 0; edge < ends.size(); ++edge) {
-        if (ends[edge] != nullptr)
+        if (ends[edge] != nullptr) {
           duplicator_.Link(ends[edge], to, 0, header_, edge);
+        }
       }
     };
     for (size_t copy = 1; copy <= copies_; ++copy) {
@@ -179,8 +180,9 @@ class Unroller {
       lead_on(twin);
       ends = latches;
       for (Block* latch : latches) {
-        if (latch == nullptr || (copy == copies_ && OnlyPoll() == nullptr))
+        if (latch == nullptr || (copy == copies_ && OnlyPoll() == nullptr)) {
           continue;
+        }
         std::erase_if(latch->nodes,
                       [](const Node* node) { return node->Is(Op::kPoll); });
       }

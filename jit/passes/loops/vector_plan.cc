@@ -64,8 +64,9 @@ bool IsHarmlessSide(const Block* side) {
 }  // namespace
 
 std::optional<Choice> Choice::Of(const Node* value) {
-  if (value->Is(Op::kSelect))
+  if (value->Is(Op::kSelect)) {
     return Choice{Test::Of(value), value->inputs[2], value->inputs[3]};
+  }
   if (!value->Is(Op::kPhi) || value->block->IsLoopHeader()) return std::nullopt;
   const Block* top = value->block->dominator;
   const auto from = [&](size_t side) {
@@ -140,13 +141,16 @@ bool VectorPlan::Make() {
 bool VectorPlan::ListNodes() {
   const Block* header = loop_.header();
   const auto take = [&](const Block* block) {
-    if (block != header)
+    if (block != header) {
       nodes_.insert(nodes_.end(), block->phis.begin(), block->phis.end());
+    }
     nodes_.insert(nodes_.end(), block->nodes.begin(), block->nodes.end() - 1);
   };
   take(header);
-  if (!std::ranges::all_of(nodes_, [](Node* node) { return node->Has(kPure); }))
+  if (!std::ranges::all_of(nodes_,
+                           [](Node* node) { return node->Has(kPure); })) {
     return false;
+  }
   const Block* block = counter_.body;
   if (!block->phis.empty()) return false;
   for (take(block); block->terminator()->Is(Op::kIf); take(block)) {
@@ -209,8 +213,9 @@ bool VectorPlan::Accept(const Node* value) {
       accepted_.contains(value)) {
     return true;
   }
-  if (value->Is(Op::kPhi) && value->block == loop_.header())
+  if (value->Is(Op::kPhi) && value->block == loop_.header()) {
     return value == counter_.phi;
+  }
   needs_whole_ints_ |= !KeepsToLowBits(value);
   accepted_.insert(value);
   if (const std::optional<Choice> choice = Choice::Of(value)) {
@@ -231,9 +236,10 @@ bool VectorPlan::AcceptTest(const Test& test) {
 bool VectorPlan::KeepsToLowBits(const Node* value) const {
   const int size = SizeOf(accesses_[0]->cell);
   if (value->Is(Op::kNarrow)) return SizeOf(value->cell) >= size;
-  if (value->Is(Op::kShl))
+  if (value->Is(Op::kShl)) {
     return value->inputs[1]->IsConstant() &&
            value->inputs[1]->As<int>() < 8 * size;
+  }
   return value->type == Type::kInt &&
          (value->Is(Op::kAdd) || value->Is(Op::kSub) || value->Is(Op::kMul) ||
           (value->op >= Op::kNeg && value->op <= Op::kXor));
@@ -275,8 +281,9 @@ bool VectorPlan::AcceptLink(const Node* link, Accumulator& accumulator,
            AcceptLink(a, accumulator, chain);
   };
   if (const std::optional<Choice> choice = Choice::Of(link)) {
-    if (const std::optional<Op> op = choice->AsExtremum())
+    if (const std::optional<Op> op = choice->AsExtremum()) {
       return combines(*op, choice->if_true, choice->if_false);
+    }
     return AcceptTest(choice->test) &&
            AcceptLink(choice->if_true, accumulator, chain) &&
            AcceptLink(choice->if_false, accumulator, chain);

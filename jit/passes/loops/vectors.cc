@@ -145,6 +145,8 @@ class Vectorizer {
         vectors_(&graph.zone()),
         addresses_(&graph.zone()),
         constants_(&graph.zone()) {}
+  Vectorizer(const Vectorizer&) = delete;
+  Vectorizer& operator=(const Vectorizer&) = delete;
 
   void Run() {
     Node* total = CountIterations();
@@ -173,10 +175,12 @@ class Vectorizer {
 
     const std::span<Node*> values = graph_.zone().NewArray<Node*>(phis_.size());
     values[IndexOf(counter_.phi)] = CounterAfter(count);
-    for (const auto& accumulator : plan_.accumulators())
+    for (const auto& accumulator : plan_.accumulators()) {
       values[IndexOf(accumulator.phi)] = Fold(accumulator);
-    for (size_t i = 0; i < values.size(); ++i)
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
       graph_.AddInput(strip_->phis[i], values[i]);
+    }
     here().Add(graph_.NewNode(Op::kLeaveVectors, Type::kVoid));
     Poll(values);
     graph_.AddInput(left, here().Compute(Op::kSub, left, taken));
@@ -259,8 +263,9 @@ class Vectorizer {
 
     Block* head = front_.Open(static_cast<float>(lanes_) / 2);
     std::pmr::unordered_map<const Node*, Node*> copies(&graph_.zone());
-    for (size_t i = 0; i < values.size(); ++i)
+    for (size_t i = 0; i < values.size(); ++i) {
       copies[phis_[i]] = values[i] = front_.Phi(values[i]);
+    }
     Node* left = front_.Phi(count);
     const Cursor body =
         front_.While({Condition::kNotEqual, left, graph_.Long(0)}, head);
@@ -271,8 +276,9 @@ class Vectorizer {
       Node* copy = body.Add(CloneWith(graph_, node, copy_of));
       copies[node] = copy;
     }
-    for (size_t i = 0; i < values.size(); ++i)
+    for (size_t i = 0; i < values.size(); ++i) {
       graph_.AddInput(values[i], copy_of(plan_.NextValueOf(phis_[i])));
+    }
     graph_.AddInput(left, body.Sum(left, -1));
     return here().Compute(Op::kSub, total, count);
   }
@@ -288,12 +294,14 @@ class Vectorizer {
     for (size_t later = 0; later < accesses.size(); ++later) {
       Node* access = accesses[later];
       for (Node* part : access->inputs.first(2)) {
-        if (part->type == Type::kLong)
+        if (part->type == Type::kLong) {
           loop_.RequireEvenSteps(here(), counter_, part, require);
+        }
       }
       for (Node* earlier : accesses.first(later)) {
-        if (VectorPlan::MayConflict(earlier, access))
+        if (VectorPlan::MayConflict(earlier, access)) {
           RequireApart(earlier, access, total);
+        }
       }
     }
     for (const Test& test : tests) front_.Require(test);
@@ -337,8 +345,9 @@ class Vectorizer {
 
   Node* AddressInStrip(const Node* access) {
     for (const auto& [other, address] : addresses_) {
-      if (std::ranges::equal(other->inputs.first(2), access->inputs.first(2)))
+      if (std::ranges::equal(other->inputs.first(2), access->inputs.first(2))) {
         return address;
+      }
     }
     return addresses_
         .emplace_back(access, AddressAt(in_strip(), access, lowest_))
@@ -377,15 +386,17 @@ class Vectorizer {
   }
 
   Node* Widen(Node* value) {
-    if (const auto known = vectors_.find(value); known != vectors_.end())
+    if (const auto known = vectors_.find(value); known != vectors_.end()) {
       return known->second;
+    }
     Node* vector = NewVectorOf(value);
     return vectors_[value] = vector;
   }
 
   Node* NewVectorOf(Node* value) {
-    if (IsAccess(value->op) && !loop_.IsInvariant(value))
+    if (IsAccess(value->op) && !loop_.IsInvariant(value)) {
       return NewAccess(value);
+    }
     const Lanes lanes = Of(value->type);
     if (loop_.IsInvariant(value)) return lanes.Broadcast(value);
     if (value == counter_.phi) {
@@ -396,8 +407,9 @@ class Vectorizer {
           here().Compute(Op::kMul, offset_, graph_.Constant(Type::kInt, step)));
       return lanes.Binary(Op::kAdd, lanes.Broadcast(first), steps);
     }
-    if (const std::optional<Choice> choice = Choice::Of(value))
+    if (const std::optional<Choice> choice = Choice::Of(value)) {
       return Choose(lanes, *choice);
+    }
     Node* x = Widen(value->inputs[0]);
     const Lanes source = Of(value->inputs[0]->type);
     switch (value->op) {
@@ -435,8 +447,9 @@ class Vectorizer {
   Node* CountOf(const Node* shift) {
     Node* count = shift->inputs[1];
     const int mask = IsWide(shift->type) ? 63 : 31;
-    if (loop_.IsInvariant(count))
+    if (loop_.IsInvariant(count)) {
       return in_strip().Compute(Op::kAnd, count, graph_.Int(mask));
+    }
     const Lanes ints = Of(Type::kInt);
     Node* counts = Widen(count);
     return Of(shift->type)
@@ -449,8 +462,9 @@ class Vectorizer {
       Node* one = Widen(choice.if_true);
       return lanes.Binary(*op, one, Widen(choice.if_false));
     }
-    if (IsNegation(choice.test.condition))
+    if (IsNegation(choice.test.condition)) {
       choice = {choice.test.Negated(), choice.if_false, choice.if_true};
+    }
     const Lanes tested = Of(choice.test.left->type);
     Node* left = Widen(choice.test.left);
     Node* mask =
@@ -470,9 +484,10 @@ class Vectorizer {
     access->flags = 0;
     access->inputs[0] = AddressInStrip(scalar);
     access->inputs[1] = offset_;
-    if (scalar->Is(Op::kLoad))
+    if (scalar->Is(Op::kLoad)) {
       return values.Convert(here().Add(access), access->cell,
                             scalar->cell != Cell::kChar);
+    }
     access->inputs[2] =
         cells.Convert(Widen(scalar->inputs[2]), values.shape().cell);
     return here().Add(access);
@@ -489,8 +504,9 @@ class Vectorizer {
     Node* folded =
         lanes.Reduce(vectors_[phi]->inputs[1],
                      [&](Node* a, Node* b) { return lanes.Binary(op, a, b); });
-    if (IsFloating(phi->type))
+    if (IsFloating(phi->type)) {
       return here().Add(graph_.NewNode(Op::kBitcast, phi->type, {folded}));
+    }
     return IsIdempotent(op) ? folded
                             : here().Compute(op, AtStripStart(phi), folded);
   }

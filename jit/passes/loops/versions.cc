@@ -167,8 +167,9 @@ bool UnswitchOnce(Graph& graph) {
         loop.CostOfCopy().value_or(SIZE_MAX) > kMaxUnswitchedCost) {
       continue;
     }
-    if (const Node* branch = InvariantBranchOf(loop))
+    if (const Node* branch = InvariantBranchOf(loop)) {
       Unswitch(graph, duplicator, loop, branch);
+    }
   }
   return duplicator.Finish();
 }

@@ -45,8 +45,9 @@ void DescribeBoxes(Graph& graph, Node* node) {
       graph, node, [&](Node* value, ZoneVector<VirtualObject>& objects) {
         if (!value->Is(Op::kBox)) return value;
         Node* name = NameFor(graph, value);
-        if (std::ranges::count(objects, name, &VirtualObject::name) != 0)
+        if (std::ranges::count(objects, name, &VirtualObject::name) != 0) {
           return name;
+        }
         auto* field = graph.zone().New<VirtualObject::Field>(
             value->As<int32_t>(), value->cell, value->inputs[1]);
         objects.push_back({.name = name,

@@ -58,13 +58,15 @@ class VectorBoxes {
     for (Node* phi : phis_) FillTwin(phi);
     for (Block* block : graph_.blocks()) {
       for (const Node* phi : block->phis) {
-        if (BoxedOf(phi) == nullptr)
+        if (BoxedOf(phi) == nullptr) {
           std::ranges::for_each(phi->inputs,
                                 [&](Node* input) { KeepReal(input); });
+        }
       }
       // Boxes are added meanwhile.
-      for (Node* node : graph_.zone().Copy<Node*>(block->nodes))
+      for (Node* node : graph_.zone().Copy<Node*>(block->nodes)) {
         VisitUses(node);
+      }
     }
     ForEachNode(graph_, [&](Node* node) {
       AddVirtualObjects(graph_, node,
@@ -141,8 +143,9 @@ class VectorBoxes {
   bool CanUnbox(const Node* phi, size_t edge) const {
     const ClassHandle klass = ClassOfBox(BoxedOf(phi)->model);
     const Node* input = phi->inputs[edge];
-    if (const Boxed* boxed = BoxedOf(input))
+    if (const Boxed* boxed = BoxedOf(input)) {
       return ClassOfBox(boxed->model) == klass;
+    }
     return IsSurelyOf(input, klass) ||
            (!input->Has(kFloating) && EntryOf(phi, edge) != nullptr);
   }
@@ -192,8 +195,9 @@ class VectorBoxes {
   void KeepReal(const Node* value) {
     Boxed* boxed = BoxedOf(value);
     if (boxed == nullptr || std::exchange(boxed->is_real, true) ||
-        !value->Is(Op::kPhi))
+        !value->Is(Op::kPhi)) {
       return;
+    }
     for (const Node* input : value->inputs) KeepReal(input);
   }
 
@@ -230,8 +234,9 @@ class VectorBoxes {
     const Boxed* boxed = BoxedOf(value);
     if (boxed == nullptr || boxed->is_real) return value;
     Node* name = NameFor(graph_, value);
-    if (std::ranges::count(objects, name, &VirtualObject::name) != 0)
+    if (std::ranges::count(objects, name, &VirtualObject::name) != 0) {
       return name;
+    }
     const Node* model = boxed->model;
     const Cell element = model->As<Payload>() == Payload::kBooleans
                              ? Cell::kBoolean

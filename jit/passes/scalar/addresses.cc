@@ -99,8 +99,9 @@ class LoopAddresses {
   void Rewrite(Node* access) {
     Node* array = access->inputs[0];
     if (array->type != Type::kRef || access->Index()->IsConstant() ||
-        !IsOutside(array))
+        !IsOutside(array)) {
       return;
+    }
     // A buffer adds its own offset to each position.
     Node* index = access->Index();
     const bool has_start =
@@ -134,9 +135,10 @@ class LoopAddresses {
     const int64_t added = inner.constant * (1 << shift) + outer.constant;
     if (added <= 0 || added >= kMaxDistance || IsOutside(inner.value)) return;
     Node* value = inner.value;
-    if (is_scaled)
+    if (is_scaled) {
       value = Derived(Op::kShl, Type::kInt,
                       {value, graph_.Constant(Type::kInt, shift)});
+    }
     access->inputs[1] = Derived(Op::kConvert, Type::kLong, {value});
     access->imm += added * SizeOf(access->cell);
   }
@@ -146,8 +148,9 @@ class LoopAddresses {
     const std::array inputs = {access->inputs[0], start};
     for (Node* address : addresses_) {
       if (std::ranges::equal(address->inputs, inputs) &&
-          address->flags == flags)
+          address->flags == flags) {
         return address;
+      }
     }
     if (addresses_.size() == kMaxAnchors) return nullptr;
     Node* address = graph_.NewNode(Op::kAddressOf, Type::kLong, inputs);
@@ -183,13 +186,16 @@ void HoistAddresses(Graph& graph) {
   BitSet may_stop(graph.zone(), graph.blocks().size());
   for (const Block* block : graph.blocks()) {
     if (block->loop == nullptr) continue;
-    if (block->loop->outer_loop != nullptr)
+    if (block->loop->outer_loop != nullptr) {
       may_stop.Add(block->loop->outer_loop->id);
+    }
     for (Node* node : block->nodes) {
-      if (node->MayResume() || node->Has(kClobbers))
+      if (node->MayResume() || node->Has(kClobbers)) {
         may_stop.Add(block->loop->id);
-      if (IsPrimitiveElement(node) || IsRawAccess(node))
+      }
+      if (IsPrimitiveElement(node) || IsRawAccess(node)) {
         accesses[block->loop->id].push_back(node);
+      }
     }
   }
   for (Block* header : graph.blocks()) {

@@ -32,8 +32,9 @@ class Duplicator::Mender {
       is_variable_.Add(static_cast<const Node*>(key.first)->id);
     }
     FindFrontiers();
-    for (const auto& [original, copies] : copies_)
+    for (const auto& [original, copies] : copies_) {
       FindSources(original, copies);
+    }
     for (Block* block : graph_.blocks()) {
       for (Node* phi : block->phis) MendPhi(phi);
       for (Node* node : block->nodes) {
@@ -216,8 +217,9 @@ Duplicator::Iteration Duplicator::CopyIteration(std::span<Block* const> body,
                                                 float share) {
   const Block* header = body.front();
   std::pmr::unordered_map<const Block*, Block*> twins(&graph_.zone());
-  for (const Block* block : body)
+  for (const Block* block : body) {
     twins[block] = Copy(block, block->frequency * share);
+  }
   const Iteration iteration = {twins[header], graph_.zone().NewArray<Block*>(
                                                   header->predecessors.size())};
   for (const Block* block : body) {

@@ -38,8 +38,9 @@ bool Overwrites(const Node* later, const Node* store) {
 // Whether a store can be put off until after the node.
 bool CanPass(const Node* store, const Node* node) {
   if (node->Has(kPure) || node->Is(Op::kKeepAlive)) return true;
-  if (node->Is(Op::kGuard))
+  if (node->Is(Op::kGuard)) {
     return IsHot(node->block) && store->cell != Cell::kRef;
+  }
   return (node->Is(Op::kLoad) || node->Is(Op::kStore)) && !node->MayFault() &&
          (IsOrdinaryAccess(node) || IsRawAccess(node)) &&
          !AliasesOf(node).Overlaps(AliasesOf(store));
@@ -71,8 +72,9 @@ BitSet FindNeeded(Graph& graph) {
   ForEachNode(graph, [&](const Node* node) {
     if (IsSinkable(node)) return;
     std::ranges::for_each(node->inputs, need);
-    if (!node->Is(Op::kGuard) && !node->Is(Op::kDeoptimize))
+    if (!node->Is(Op::kGuard) && !node->Is(Op::kDeoptimize)) {
       ForEachStateValue(node, stamp, need);
+    }
   });
   return needed;
 }
@@ -82,13 +84,15 @@ BitSet FindNeeded(Graph& graph) {
 Block* TurnIntoBranch(Graph& graph, Block* block, size_t place) {
   Node* guard = block->nodes[place];
   Block* rest = graph.NewBlock(block->frequency);
-  for (Node* node : std::span(block->nodes).subspan(place + 1))
+  for (Node* node : std::span(block->nodes).subspan(place + 1)) {
     rest->Append(node);
+  }
   block->nodes.resize(place + 1);
   rest->successors.swap(block->successors);
   rest->cases = std::exchange(block->cases, {});
-  for (Block* successor : rest->successors)
+  for (Block* successor : rest->successors) {
     std::ranges::replace(successor->predecessors, block, rest);
+  }
 
   Block* failure = graph.NewBlock(block->frequency * kFailingShare);
   failure->Append(graph.NewNode(Op::kDeoptimize, Type::kVoid));
@@ -114,8 +118,9 @@ class Sinker {
     for (Block* block : graph_.blocks()) {
       RemoveDeadStores(block);
       has_any |= std::erase_if(block->nodes, [&](const Node* node) {
-                   if (IsSinkable(node) && !needed.Contains(node->id))
+                   if (IsSinkable(node) && !needed.Contains(node->id)) {
                      is_sunk_.Add(node->id);
+                   }
                    return is_sunk_.Contains(node->id);
                  }) != 0;
     }
@@ -128,8 +133,9 @@ class Sinker {
         const auto [first, last] = stores_.equal_range(node);
         if (first == last && !NeedsSunkValue(node)) continue;
         Block* failure = TurnIntoBranch(graph_, block, place);
-        for (auto each = first; each != last; ++each)
+        for (auto each = first; each != last; ++each) {
           failure->InsertBeforeTerminator(graph_.Clone(each->second));
+        }
         Compute(failure);
       }
     }
@@ -141,8 +147,9 @@ class Sinker {
     ZoneVector<Node*>& nodes = block->nodes;
     size_t kept = 0;
     for (size_t i = 0; i < nodes.size(); ++i) {
-      if (!PutOff(nodes[i], std::span(nodes).subspan(i + 1)))
+      if (!PutOff(nodes[i], std::span(nodes).subspan(i + 1))) {
         nodes[kept++] = nodes[i];
+      }
     }
     nodes.resize(kept);
   }
@@ -180,8 +187,9 @@ class Sinker {
 
   Node* CopyInto(Block* block, Node* value) {
     if (!is_sunk_.Contains(value->id)) return value;
-    if (const auto known = copies_.find(value); known != copies_.end())
+    if (const auto known = copies_.find(value); known != copies_.end()) {
       return known->second;
+    }
     Node* copy = CloneWith(graph_, value,
                            [&](Node* input) { return CopyInto(block, input); });
     block->InsertBeforeTerminator(copy);

@@ -128,8 +128,9 @@ void Thread(Graph& graph, Duplicator& duplicator, Fork& fork, size_t target) {
   Block* block = fork.block;
   float frequency = 0;
   for (size_t i = 0; i < fork.successors.size(); ++i) {
-    if (fork.successors[i] == target)
+    if (fork.successors[i] == target) {
       frequency += block->predecessors[i]->frequency;
+    }
   }
   if (CostOf(block) > 1 && frequency < kMinFrequency) return;
   Block* copy = duplicator.Copy(block, frequency);

@@ -286,8 +286,9 @@ class ValueNumbering {
   void VisitTerminator(Node* node) {
     if (node->Is(Op::kSwitch)) {
       const Node* index = ConstantEqualTo(node->inputs[0]);
-      if (index != nullptr && index->As<size_t>() < block_->cases.size())
+      if (index != nullptr && index->As<size_t>() < block_->cases.size()) {
         TakeOnly(block_->cases[index->As<size_t>()]);
+      }
     }
     if (!node->Is(Op::kIf)) return;
     if (const std::optional<bool> outcome = Decide(node)) {

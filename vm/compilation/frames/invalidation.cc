@@ -96,8 +96,9 @@ void OnSessionClosed(const Frame& frame) {
     return;
   }
   stop.record.ReadSummary();
-  if (stop.record.ReadScope().resume != jit::Resume::kAfterCall)
+  if (stop.record.ReadScope().resume != jit::Resume::kAfterCall) {
     DeoptimizeOnReturn(frame);
+  }
 }
 
 // Invalid code still has frames, some perhaps in continuations, and its records

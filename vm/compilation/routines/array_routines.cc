@@ -36,10 +36,12 @@ bool CopyIfInstances(Ref from, int32_t from_index, Ref to, int32_t to_index,
   const auto in_pieces = [&]<typename Piece, size_t kCount>(
                              Piece, const std::array<size_t, kCount>& offsets) {
     std::array<Piece, kCount> pieces;
-    for (size_t i = 0; i < kCount; ++i)
+    for (size_t i = 0; i < kCount; ++i) {
       std::memcpy(&pieces[i], from + offsets[i], sizeof(Piece));
-    for (size_t i = 0; i < kCount; ++i)
+    }
+    for (size_t i = 0; i < kCount; ++i) {
       std::memcpy(to + offsets[i], &pieces[i], sizeof(Piece));
+    }
   };
   if (count - 4 <= 12) {
     const size_t second = count / 8 * 4;

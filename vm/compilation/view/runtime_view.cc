@@ -211,8 +211,9 @@ std::optional<int32_t> RuntimeView::FieldOffset(ClassHandle holder,
 
 jit::InstanceFacts RuntimeView::DescribeInstance(ClassHandle handle) {
   const Class* klass = Unwrap(handle);
-  if (klass->shape.kind > Shape::Kind::kInstance || klass->file == nullptr)
+  if (klass->shape.kind > Shape::Kind::kInstance || klass->file == nullptr) {
     return {};
+  }
   const Class* cloneable = known::cloneable.IfLoaded();
   jit::InstanceFacts facts = {.is_cloneable = cloneable != nullptr &&
                                               klass->IsSubtypeOf(cloneable) &&
@@ -220,8 +221,9 @@ jit::InstanceFacts RuntimeView::DescribeInstance(ClassHandle handle) {
   for (; klass->super != nullptr; klass = klass->super) {
     // Some of these have room for the VM's own use, which is no field.
     if (klass->loader->is_boot() &&
-        klass->name->view().starts_with("java/lang/"))
+        klass->name->view().starts_with("java/lang/")) {
       facts.is_cloneable = false;
+    }
     for (const Field& field : klass->fields) {
       if (field.is_static()) continue;
       facts.fields.push_back({static_cast<int32_t>(field.offset),
