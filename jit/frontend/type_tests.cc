@@ -126,7 +126,8 @@ Node* Activation::TestLikelyClasses(Node* object, ClassHandle tested) {
 }
 
 // The class that an object which is not null has always had, or else the one
-// that it is known by.
+// that it is known by. The frame does not learn it, since the call that asks
+// may be one branch of a dispatch.
 Node* Activation::BetOnExactClass(Node* object) {
   if (object->Has(kExactClass)) return object;
   profile_.CountClass(builder_, at_.bci(), object);
@@ -145,7 +146,7 @@ Node* Activation::BetOnExactClass(Node* object) {
   }
   const Test exact = {Condition::kHasClass, object, graph_.Class(likely)};
   Guard(exact, Trap::kReceiver);
-  return Learn(exact);
+  return builder_.Refine(exact);
 }
 
 void Activation::TranslateTypeTest() {

@@ -259,8 +259,21 @@ public class ObjectRoutines {
         }
     }
 
+    static String copiedAndNamed(Object[] original) {
+        return original.clone().length + original.getClass().getName();
+    }
+
+    /** What is bet about the likely classes of one call does not hold for the others. */
+    static void copiesOfSeveralClasses() {
+        Object[][] early = {new Object[1], new String[2], new Object[3], new String[4], new Integer[5]};
+        long hash = 0;
+        for (int i = 0; i < 400; i++) hash = mix(hash, copiedAndNamed(i < 15 ? early[i % early.length] : new Long[6]).hashCode());
+        show("several classes", hash);
+    }
+
     public static void main(String[] args) throws Exception {
         copies();
+        copiesOfSeveralClasses();
         referenceCopies();
         shortCopies();
         arrays();
