@@ -467,7 +467,8 @@ public class RandomCalls {
             int result;
             try {
                 result = program.run(random.nextInt(), pick(random, phase.keys), a, b, pick(random, phase.arrays));
-            } catch (ClassCastException | ArrayStoreException | NullPointerException | IncompatibleClassChangeError e) {
+            } catch (ClassCastException | ArrayStoreException | NullPointerException | IllegalArgumentException
+                    | IncompatibleClassChangeError e) {
                 result = codeOf(e);
             }
             seen = mix(seen, result);
