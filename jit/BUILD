@@ -58,6 +58,7 @@ cc_library(
 cc_library(
     name = "intrinsics",
     srcs = glob(["frontend/intrinsics/*.cc"]) + [
+        "frontend/intrinsics/copies.h",
         "frontend/intrinsics/routines.h",
         "frontend/intrinsics/species.h",
         "frontend/intrinsics/tables.h",
@@ -113,6 +114,7 @@ cc_library(
     srcs = glob(["passes/scalar/*.cc"]),
     hdrs = glob(["passes/scalar/*.h"]),
     deps = [
+        ":abi",
         ":ir",
         "//base",
     ],

@@ -1,5 +1,5 @@
-// The registers that the interpreter, the stubs and compiled code agree on.
-// docs/execution.md explains the convention.
+// The registers and addresses that the interpreter, the stubs and compiled code
+// agree on. docs/execution.md explains the convention.
 
 #ifndef TENON_JIT_ABI_H_
 #define TENON_JIT_ABI_H_
@@ -35,6 +35,9 @@ inline constexpr Register kCallee = kRbx;
 inline constexpr Register kResult = kRax;
 inline constexpr std::array<Register, 6> kArguments = {kRdi, kRsi, kRdx,
                                                        kRcx, kR8,  kR9};
+
+// So many bytes at the heap's base, where null leads, must read as zeros.
+inline constexpr int64_t kNullSize = 4096;
 
 }  // namespace tenon::jit::abi
 

@@ -113,6 +113,13 @@ class Activation {
     uint64_t count = 0;
   };
 
+  // The tests of one call's receiver, while they are being written.
+  struct Dispatch {
+    uint64_t left;  // The profile's calls that no test has taken yet.
+    bool may_bet;
+    ZoneVector<Path> matches;  // Of the method that is being tested for.
+  };
+
   // activation.cc: frames and the order of work.
   void Translate(Arguments arguments);
   void TranslateBlocks();
@@ -189,6 +196,15 @@ class Activation {
   void Throw(Node* exception);
   void TryHandlers(Node* exception);
 
+  // unread_exceptions.cc
+  bool IgnoresException(uint32_t handler_bci) const;
+  bool AnyIgnoresException() const;
+  std::optional<classfile::ExceptionHandler> HandlerFor(Entry thrower) const;
+  bool IsCaughtUnread(Entry thrower);
+  void ThrowUnread(Entry thrower);
+  void FillInStackTrace(MethodHandle callee, const MethodFacts& facts,
+                        Arguments arguments);
+
   // objects.cc
   bool RequireInitialized(ClassHandle klass);
   ClassHandle ClassOperand() {
@@ -232,16 +248,17 @@ class Activation {
                      Arguments arguments);
   Node* InvokeWithoutInlining(MethodHandle callee, const MethodFacts& facts,
                               Arguments arguments);
-  Node* NewCall(Op op, Node* target, const MethodFacts& facts,
-                Arguments arguments);
+  Node* NewCall(Node* target, const MethodFacts& facts, Arguments arguments);
   Node* FinishCall(Node* call);
 
   // receivers.cc
   ZoneVector<Selection> SelectionsOf(const CallFacts& call,
                                      const ReceiverProfile& profile,
                                      const Node* receiver);
+  void TestFor(const Test& test, uint64_t count, Dispatch& dispatch);
+  Test TestOfMethod(const CallFacts& call, MethodHandle callee, Node* receiver);
   Node* InvokeByProfile(const CallFacts& call, Arguments arguments);
-  Node* InvokeDispatched(const CallFacts& call, Arguments arguments);
+  Node* SelectedMethod(const CallFacts& call, Node* receiver);
 
   // inlining.cc
   bool ShouldInline(MethodHandle callee, const MethodFacts& facts,

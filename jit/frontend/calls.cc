@@ -56,6 +56,15 @@ class Activation::IntrinsicCall final : public intrinsics::Call {
   Node* BetOnExactClass(Node* object) override {
     return caller_.BetOnExactClass(object);
   }
+  void CallUnlessUnread() override {
+    caller_.FillInStackTrace(method_, callee, arguments);
+  }
+  void CountOutcome(uint32_t outcome) override {
+    caller_.profile_.CountOutcome(builder, caller_.at_.bci(), outcome);
+  }
+  std::optional<float> ShareOfOutcome(uint32_t outcome) override {
+    return caller_.profile_.ShareOfOutcome(caller_.at_.bci(), outcome);
+  }
   FrameState* StateBefore() override { return caller_.StateBefore(); }
   FrameState* StateForHandlers() override {
     return caller_.StateForHandlers(Resume::kExecute);
@@ -187,24 +196,24 @@ Node* Activation::InvokeLinker(MethodHandle linker, const MethodFacts& facts,
                                 .base = link,
                                 .offset = layout.member_target,
                                 .ordering = Ordering::kOpaque});
-  return FinishCall(NewCall(Op::kCall, target, facts, passed));
+  return FinishCall(NewCall(target, facts, passed));
 }
 
 Node* Activation::InvokeWithoutInlining(MethodHandle callee,
                                         const MethodFacts& facts,
                                         Arguments arguments) {
-  return FinishCall(
-      NewCall(Op::kCall, graph_.Method(callee), facts, arguments));
+  return FinishCall(NewCall(graph_.Method(callee), facts, arguments));
 }
 
-Node* Activation::NewCall(Op op, Node* target, const MethodFacts& facts,
+Node* Activation::NewCall(Node* target, const MethodFacts& facts,
                           Arguments arguments) {
   ZoneVector<Node*> inputs(&graph_.zone());
   inputs.reserve(arguments.size() + 1);
-  if (target != nullptr) inputs.push_back(target);
+  inputs.push_back(target);
   inputs.insert(inputs.end(), arguments.begin(), arguments.end());
   const std::string_view result = classfile::ResultDescriptor(facts.descriptor);
-  Node* call = graph_.NewNode(op, TypeOf(classfile::TypeOf(result)), inputs);
+  Node* call =
+      graph_.NewNode(Op::kCall, TypeOf(classfile::TypeOf(result)), inputs);
   Declare(call, result, facts.holder);
   return call;
 }

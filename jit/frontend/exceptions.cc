@@ -46,8 +46,12 @@ void Activation::Check(const Test& test, Entry thrower,
   }
   const Fork fork = builder_.Branch(test, 1 - kThrowProbability);
   builder_.Enter(fork.if_false);
-  CallRuntime(thrower, Type::kVoid, arguments);
-  builder_.End(graph_.NewNode(Op::kUnreachable, Type::kVoid));
+  if (IsCaughtUnread(thrower)) {
+    ThrowUnread(thrower);
+  } else {
+    CallRuntime(thrower, Type::kVoid, arguments);
+    builder_.End(graph_.NewNode(Op::kUnreachable, Type::kVoid));
+  }
   builder_.Enter(fork.if_true);
 }
 
@@ -104,10 +108,16 @@ void Activation::Throw(Node* exception) {
 
 // Control goes on if no handler of this method takes the exception.
 void Activation::TryHandlers(Node* exception) {
+  const auto enter = [&](uint32_t bci) {
+    Node*& on_stack = frame_.slots[code_.max_locals];
+    if (IgnoresException(bci)) on_stack = graph_.Null();
+    Jump(bci);
+    on_stack = exception;
+  };
   for (const classfile::ExceptionHandler handler :
        flow_.handlers().At(at_.bci())) {
     if (!builder_.is_reachable()) return;
-    if (handler.catch_type_index == 0) return Jump(handler.handler_bci);
+    if (handler.catch_type_index == 0) return enter(handler.handler_bci);
     const ClassHandle caught =
         runtime_.ClassAt(method_, handler.catch_type_index);
     if (caught == ClassHandle::kNone) {
@@ -117,7 +127,7 @@ void Activation::TryHandlers(Node* exception) {
     const Fork fork = builder_.Branch(
         {Condition::kInstanceOf, exception, graph_.Class(caught)}, 0.5F);
     builder_.Enter(fork.if_true);
-    Jump(handler.handler_bci);
+    enter(handler.handler_bci);
     builder_.Enter(fork.if_false);
   }
 }

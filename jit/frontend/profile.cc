@@ -28,6 +28,10 @@ constexpr uint32_t kTellingCount = 30;
 constexpr uint32_t kConvincingCount = 100;
 constexpr uint32_t kOverrulingCount = 3000;
 
+// An outcome is counted as an edge to beyond the end of any method.
+constexpr uint32_t kFirstOutcome = 1 << 16;
+constexpr uint32_t kMostOutcomes = 4;
+
 EdgeCounts InContext(uint32_t count, uint64_t total, bool was_interpreted) {
   return {count, total - count,
           count == 0 &&
@@ -147,6 +151,26 @@ ReceiverProfile Profile::Classes(uint32_t bci,
                                  const ReceiverProfile& interpreted) const {
   const std::optional<ReceiverProfile> in_context = ClassesInContext(bci);
   return in_context ? *in_context : Sorted(interpreted);
+}
+
+std::optional<float> Profile::ShareOfOutcome(uint32_t bci,
+                                             uint32_t outcome) const {
+  for (const Source& source : sources()) {
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < kMostOutcomes; ++i) {
+      total += source.EdgeCount(bci, kFirstOutcome + i);
+    }
+    if (total < kTellingCount) continue;
+    const uint32_t count = source.EdgeCount(bci, kFirstOutcome + outcome);
+    return EdgeCounts{count, total - std::min<uint64_t>(count, total)}
+        .Probability();
+  }
+  return std::nullopt;
+}
+
+void Profile::CountOutcome(Builder& builder, uint32_t bci,
+                           uint32_t outcome) const {
+  CountEdge(builder, bci, kFirstOutcome + outcome);
 }
 
 void Profile::CountEdge(Builder& builder, uint32_t from_bci,

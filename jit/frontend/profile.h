@@ -53,8 +53,12 @@ class Profile {
   ReceiverProfile Classes(uint32_t bci,
                           const ReceiverProfile& interpreted) const;
 
+  // Of what an intrinsic at `bci` tells apart. The interpreter has no counts.
+  std::optional<float> ShareOfOutcome(uint32_t bci, uint32_t outcome) const;
+
   // These append nothing unless the code is to have probes.
   void CountEdge(Builder& builder, uint32_t from_bci, uint32_t to_bci) const;
+  void CountOutcome(Builder& builder, uint32_t bci, uint32_t outcome) const;
   void CountClass(Builder& builder, uint32_t bci, Node* object) const;
 
  private:

@@ -142,6 +142,8 @@ enum NodeFlag : uint32_t {
   kReadsOnly = 1 << 13,  // A leaf that changes nothing that Java can see.
   kRecursive = 1 << 14,  // The thread holds this lock further out as well.
   kOfNonNull = 1 << 15,  // A class test of an object that is not null.
+  // A call that only puts a stack trace into its receiver.
+  kTraces = 1 << 16,
 };
 
 struct Node {

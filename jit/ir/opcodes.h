@@ -230,8 +230,8 @@ enum OpTrait : uint8_t {
   X(MonitorEnter, "monitor_enter", kClobbers)                                  \
   X(MonitorExit, "monitor_exit", kClobbers) /* Releases the newest lock */     \
   X(NewestLock, "newest_lock", kRemovable)  /* Its object */                   \
-  X(CallInterface, "call_interface", kCalls | kClobbers) /* imm: selector */   \
-  X(Call, "call", kCalls | kClobbers)                /* method, arguments */   \
+  X(SelectMethod, "select_method", kValue)  /* class; imm: SelectorHandle */   \
+  X(Call, "call", kCalls | kClobbers)       /* method, arguments */            \
   X(CallRuntime, "call_runtime", kCalls | kClobbers) /* imm: Entry */          \
   X(CallLeaf, "call_leaf", kCalls | kClobbers)       /* imm: Entry */          \
   /* These two keep every register. imm: Entry. The first passes the thread */ \
@@ -264,7 +264,7 @@ inline constexpr uint8_t kOpTraits[] = {
 };
 
 constexpr bool IsAbstract(Op op) {
-  return (op >= Op::kClassOf && op <= Op::kCallInterface) || op == Op::kUnbox;
+  return (op >= Op::kClassOf && op <= Op::kSelectMethod) || op == Op::kUnbox;
 }
 
 constexpr bool IsAccess(Op op) {

@@ -19,7 +19,6 @@ bool NeedsState(Op op) {
     case Op::kVectorBox:
     case Op::kMonitorEnter:
     case Op::kCall:
-    case Op::kCallInterface:
     case Op::kCallRuntime:
     case Op::kLoopEntry:
     case Op::kCheckpoint:

@@ -34,10 +34,10 @@ inline constexpr const char* kCells[] = {"boolean", "byte",   "char",
                                          "short",   "int",    "long",
                                          "float",   "double", "ref"};
 inline constexpr const char* kFlags[] = {
-    "non_null", "exact",      "immutable",    "unsafe",
-    "barrier",  "weak",       "initializing", "nullable_base",
-    "bit",      "element",    "peek",         "bulk_data",
-    "final",    "reads_only", "recursive",    "of_non_null"};
+    "non_null",    "exact",        "immutable",     "unsafe",     "barrier",
+    "weak",        "initializing", "nullable_base", "bit",        "element",
+    "peek",        "bulk_data",    "final",         "reads_only", "recursive",
+    "of_non_null", "traces"};
 inline constexpr const char* kOrderings[] = {"plain", "opaque", "acquire",
                                              "release", "volatile"};
 inline constexpr const char* kFences[] = {"store_store", "release", "acquire",

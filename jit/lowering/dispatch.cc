@@ -1,7 +1,6 @@
 // An interface call tries the first place for its selector in the hash table of
 // the receiver's class, and leaves the others to the runtime.
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -12,12 +11,12 @@
 
 namespace tenon::jit::lowering {
 
-void LowerInterfaceCall(Rewriter& rewriter, Node* call) {
+Node* LowerSelection(Rewriter& rewriter, const Node* node) {
   constexpr int64_t kPointerSize = sizeof(uint64_t);
   Graph& graph = rewriter.graph();
   const auto& [selector_hash, mask, entries] = rewriter.layout.selections;
-  Node* selector = graph.Floating(Op::kSelector, Type::kLong, call->imm);
-  Node* klass = rewriter.LoadClassOf(call->inputs[0]);
+  Node* selector = graph.Floating(Op::kSelector, Type::kLong, node->imm);
+  Node* klass = node->inputs[0];
   Node* table = rewriter.Load({.cell = Cell::kLong,
                                .base = klass,
                                .offset = rewriter.layout.klass.selections,
@@ -42,12 +41,7 @@ void LowerInterfaceCall(Rewriter& rewriter, Node* call) {
   rewriter.JoinAside({has_none, has_other});
   Node* selected =
       rewriter.CallStub(Entry::kSelectMethod, Type::kLong, {klass, selector});
-  graph.AddInput(
-      call, rewriter.Join(std::array{hit, Path{rewriter.Leave(), selected}}));
-  std::ranges::rotate(call->inputs, call->inputs.end() - 1);
-  call->op = Op::kCall;
-  call->imm = 0;
-  rewriter.Append(call);
+  return rewriter.Join(std::array{hit, Path{rewriter.Leave(), selected}});
 }
 
 }  // namespace tenon::jit::lowering

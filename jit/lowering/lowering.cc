@@ -106,9 +106,8 @@ class Lowering {
       case Op::kMonitorExit:
         lowering::LowerMonitorExit(rewriter_, node);
         return nullptr;
-      case Op::kCallInterface:
-        lowering::LowerInterfaceCall(rewriter_, node);
-        return nullptr;
+      case Op::kSelectMethod:
+        return lowering::LowerSelection(rewriter_, node);
       default:
         TENON_UNREACHABLE();
     }

@@ -74,7 +74,7 @@ class Rewriter : public Builder {
 void LowerClassTest(Rewriter& rewriter, Node* node,
                     std::span<Block* const> successors);
 // dispatch.cc
-void LowerInterfaceCall(Rewriter& rewriter, Node* call);
+Node* LowerSelection(Rewriter& rewriter, const Node* node);
 // allocation.cc
 Node* LowerAllocation(Rewriter& rewriter, const Node* node);
 // vector_boxes.cc

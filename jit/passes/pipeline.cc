@@ -34,6 +34,7 @@ std::span<const Pass> Pipeline() {
       {"dead-code", RemoveDeadCode},
       {"sinking", SinkIntoTraps, Pass::kThoroughBudget},
       {"locks", MergeLocks, Pass::kThoroughBudget},
+      {"null-checks", MergeNullChecks, Pass::kThoroughBudget},
       {"initializing-stores", MarkInitializingStores},
       {kLookingDown, RemoveUnusedBarriers},
       {kLookingUp, RemoveRepeatedBarriers},

@@ -73,8 +73,26 @@ public class RandomCalls {
         return x -> second.applyAsInt(first.applyAsInt(x));
     }
 
+    public static class Refusal extends IllegalArgumentException {
+        Refusal(String message) { super(message); }
+    }
+
+    public static int refusing(int x, int key) {
+        if ((x & 7) == (key & 7)) throw key < 8 ? new Refusal("low") : new IllegalArgumentException();
+        return x >> 1;
+    }
+
+    /** Copies a few bytes over themselves. */
+    public static int shifting(int x, int key) {
+        byte[] bytes = new byte[48];
+        for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) (i * x);
+        System.arraycopy(bytes, x & 7, bytes, x >> 3 & 7, key * key / 6 + (x >> 6 & 1));
+        return Arrays.hashCode(bytes);
+    }
+
     /** VMs differ in which kind of IncompatibleClassChangeError a conflict of default methods is. */
     public static int codeOf(Throwable thrown) {
+        if (thrown instanceof Refusal) return thrown.getStackTrace()[0].getLineNumber();
         return thrown instanceof IncompatibleClassChangeError ? 3 : thrown.getClass().getName().hashCode();
     }
 
@@ -277,7 +295,7 @@ public class RandomCalls {
         }
 
         void number() {
-            switch (random.nextInt(helpers == 0 ? 10 : 14)) {
+            switch (random.nextInt(helpers == 0 ? 12 : 16)) {
                 case 0, 1, 2 -> member(local());
                 case 3 -> code.aload(local()).instanceOf(describe(type()));
                 case 4 -> {
@@ -303,6 +321,7 @@ public class RandomCalls {
                 }
                 case 8 -> holdsLock(local());
                 case 9 -> code.iload(key);
+                case 10, 11 -> code.iload(x).iload(key).invokestatic(TEST, random.nextBoolean() ? "refusing" : "shifting", MethodTypeDesc.of(CD_int, CD_int, CD_int));
                 default -> callHelper();
             }
         }
@@ -372,7 +391,7 @@ public class RandomCalls {
         void statement(int depth) {
             Label other = code.newLabel(), end = code.newLabel();
             int object = local();
-            switch (random.nextInt(depth == 0 ? 9 : 19)) {
+            switch (random.nextInt(depth == 0 ? 9 : 22)) {
                 case 0, 1, 2, 3 -> {
                     number();
                     fold();
@@ -417,6 +436,16 @@ public class RandomCalls {
                     else statement(0);
                     if (random.nextInt(3) == 0) maybeJump(end);
                     locked(object, depth - 1);
+                }
+                case 17, 18, 19 -> {
+                    Class<?> caught = pick(random, List.of(RuntimeException.class, NullPointerException.class, ClassCastException.class,
+                            ArrayStoreException.class, IllegalArgumentException.class, Refusal.class));
+                    Label start = code.newBoundLabel();
+                    block(depth - 1);
+                    code.goto_(end).labelBinding(other).exceptionCatch(start, other, other, describe(caught));
+                    if (random.nextBoolean()) code.pop();
+                    else code.astore(code.allocateLocal(TypeKind.REFERENCE));
+                    code.iinc(x, 5);
                 }
                 default -> guarded(() -> block(depth - 1), () -> {}, () -> {
                     code.invokestatic(TEST, "codeOf", MethodTypeDesc.of(CD_int, CD_Throwable));

@@ -1,8 +1,6 @@
 // Making, copying and indexing arrays.
 
-#include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +8,7 @@
 
 #include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
+#include "jit/frontend/intrinsics/copies.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"
 #include "jit/runtime.h"
@@ -45,12 +44,6 @@ Node* NewObjectOrElse(Call& call, Entry entry, std::span<Node* const> inputs) {
   return result;
 }
 
-// Where a copy begins.
-struct Run {
-  Node* array;
-  Node* index;
-};
-
 // A copy has no poll in it.
 Test IsShortEnough(Call& call, Cell cell, Node* count) {
   constexpr int32_t kMostBytes = 256 << 10;
@@ -58,54 +51,6 @@ Test IsShortEnough(Call& call, Cell cell, Node* count) {
   return {Condition::kBelowOrEqual, count,
           call.graph.Int(cell == Cell::kRef ? kMostReferences
                                             : kMostBytes >> SizeShift(cell))};
-}
-
-// In one piece, or in two that may overlap. Both are read before any is
-// written.
-void CopyFewBytes(Call& call, Run from, Run to, uint64_t count) {
-  const uint64_t size = std::min<uint64_t>(std::bit_floor(count), 8);
-  constexpr Cell kCells[] = {Cell::kByte, Cell::kChar, Cell::kInt, Cell::kLong};
-  const auto piece = [&](Run run, uint64_t offset) {
-    return Access{kCells[std::countr_zero(size)], run.array,
-                  static_cast<int64_t>(offset), kUnsafe | kBulkData, run.index};
-  };
-  Node* first = call.builder.Load(piece(from, 0));
-  if (count > size) {
-    call.builder.Store(piece(to, count - size),
-                       call.builder.Load(piece(from, count - size)));
-  }
-  call.builder.Store(piece(to, 0), first);
-}
-
-void CopyUnchecked(Call& call, Cell cell, Run from, Run to, Node* count) {
-  Builder& builder = call.builder;
-  const auto in_bytes = [&](Node* elements) {
-    return builder.Compute(
-        Op::kShl, Type::kLong,
-        {builder.Compute(Op::kConvert, Type::kLong, {elements}),
-         call.graph.Int(SizeShift(cell))});
-  };
-  const auto offset_of = [&](Node* index) {
-    return builder.Compute(
-        Op::kAdd, Type::kLong,
-        {in_bytes(index), call.graph.Long(FirstElementOffset(cell))});
-  };
-  const bool are_references = cell == Cell::kRef;
-  from.index = offset_of(from.index);
-  to.index = offset_of(to.index);
-  count = in_bytes(count);
-  constexpr int64_t kFew = 16;
-  if (!are_references && count->IsConstant() && count->imm > 0 &&
-      count->imm <= kFew) {
-    return CopyFewBytes(call, from, to, count->imm);
-  }
-  const Entry entry = are_references      ? Entry::kCopyReferences
-                      : SizeOf(cell) == 8 ? Entry::kCopyMemory
-                                          : Entry::kCopyBytes;
-  builder
-      .CallLeaf(entry, Type::kVoid,
-                std::array{from.array, from.index, to.array, to.index, count})
-      ->flags |= are_references ? kElement : kBulkData;
 }
 
 Result CloneArray(Call& call, Node* original, Cell element) {

@@ -3,6 +3,7 @@
 #ifndef TENON_JIT_FRONTEND_INTRINSICS_CALL_H_
 #define TENON_JIT_FRONTEND_INTRINSICS_CALL_H_
 
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -24,6 +25,9 @@ class Call {
   virtual bool MayGuard() = 0;
   virtual void Guard(const Test& test) = 0;
   virtual Node* CallRealMethod() = 0;
+  // For the method that fills in a stack trace. The call goes if nothing turns
+  // out to use the exception.
+  virtual void CallUnlessUnread() = 0;
   // Nothing if the budget does not allow it.
   virtual Result InlineRealMethod() = 0;
   // `value` if the test holds, and otherwise what the real method gives.
@@ -36,6 +40,11 @@ class Call {
 
   // `object`, which is not null, with its exact class if that can be guessed.
   virtual Node* BetOnExactClass(Node* object) = 0;
+
+  // An intrinsic may number the ways in which a call can go, from 0 to 3, and
+  // have probes count them. A share is unknown until they have.
+  virtual void CountOutcome(uint32_t outcome) = 0;
+  virtual std::optional<float> ShareOfOutcome(uint32_t outcome) = 0;
 
   virtual FrameState* StateBefore() = 0;
   // A state that can only be thrown from. Unlike a whole one it keeps hardly

@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "classfile/descriptor.h"
 #include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/routines.h"
@@ -140,21 +141,25 @@ Result RotateRight(Call& call) {
 // The library's own code makes the box, and the passes learn what is in it.
 Result Box(Call& call) {
   if (call.request.budget.is_quick) return std::nullopt;
-  Node* content = call.arguments[0];
   const Result object = call.InlineRealMethod();
   if (!object || !call.builder.is_reachable() || (*object)->Has(kFloating) ||
       (*object)->Is(Op::kNew)) {
     return object;
   }
   const ClassHandle klass = call.callee.holder;
+  const Cell cell = CellOf(classfile::TypeOf(call.callee.descriptor.substr(1)));
+  Node* content = call.builder.Narrow(cell, call.arguments[0]);
   Node* box = call.builder.Append(Op::kBox, Type::kRef,
                                   {*object, content, call.graph.Class(klass)});
   box->imm = call.field_offset;
-  box->cell = content->type == Type::kLong ? Cell::kLong : Cell::kInt;
+  box->cell = cell;
   box->flags = kNonNull;
   return call.builder.Typed(box, klass);
 }
 
+constexpr Field kByteValue = {"value", "B"};
+constexpr Field kShortValue = {"value", "S"};
+constexpr Field kCharacterValue = {"value", "C"};
 constexpr Field kIntegerValue = {"value", "I"};
 constexpr Field kLongValue = {"value", "J"};
 
@@ -216,10 +221,15 @@ constexpr Row kLong[] = {
     {"compress", "(JJ)J", MoveBits<Op::kExtractBits>},
     {"expand", "(JJ)J", MoveBits<Op::kDepositBits>},
 };
+constexpr Row kByte[] = {
+    {"valueOf", "(B)Ljava/lang/Byte;", Box, &kByteValue},
+};
 constexpr Row kShort[] = {
+    {"valueOf", "(S)Ljava/lang/Short;", Box, &kShortValue},
     {"reverseBytes", "(S)S", SwapTwoBytes<Op::kShr>},
 };
 constexpr Row kCharacter[] = {
+    {"valueOf", "(C)Ljava/lang/Character;", Box, &kCharacterValue},
     {"reverseBytes", "(C)C", SwapTwoBytes<Op::kUnsignedShr>},
 };
 constexpr Row kFloat[] = {
@@ -241,7 +251,7 @@ constexpr Holder kTable[] = {
     {"java/lang/Integer", kInteger}, {"java/lang/Long", kLong},
     {"java/lang/Float", kFloat},     {"java/lang/Double", kDouble},
     {"java/lang/Short", kShort},     {"java/lang/Character", kCharacter},
-    {"java/lang/System", kSystem},
+    {"java/lang/Byte", kByte},       {"java/lang/System", kSystem},
 };
 
 }  // namespace

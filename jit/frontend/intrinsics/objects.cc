@@ -85,6 +85,11 @@ Result KeepAlive(Call& call) {
   return nullptr;
 }
 
+Result FillInStackTrace(Call& call) {
+  call.CallUnlessUnread();
+  return call.arguments[0];
+}
+
 // The method returns its argument, and counts it for a compiler to read. This
 // one goes by the branch's own profile, so nothing would ever see the counts.
 Result ProfileBoolean(Call& call) { return call.arguments[0]; }
@@ -96,6 +101,9 @@ Result IsCompileConstant(Call& call) {
 constexpr Row kObject[] = {
     {"<init>", "()V", ObjectConstructor},
     {"hashCode", "()I", HashCode},
+};
+constexpr Row kThrowable[] = {
+    {"fillInStackTrace", "(I)Ljava/lang/Throwable;", FillInStackTrace},
 };
 constexpr Row kSystem[] = {
     {"identityHashCode", "(Ljava/lang/Object;)I", HashCode},
@@ -118,6 +126,7 @@ constexpr Row kMethodHandles[] = {
 
 constexpr Holder kTable[] = {
     {"java/lang/Object", kObject},
+    {"java/lang/Throwable", kThrowable},
     {"java/lang/System", kSystem},
     {"java/lang/ref/Reference", kReference},
     {"java/lang/Thread", kThread},

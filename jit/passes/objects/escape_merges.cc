@@ -51,6 +51,9 @@ ObjectFlow::Point* ObjectFlow::Enter(Block* block) {
   const Point& first = *edges[0].point;
   point->locks = first.locks;
   point->restart = block->IsLoopHeader() ? nullptr : first.restart;
+  if (edges.size() == 1 && !block->IsLoopHeader()) {
+    point->before_trace = first.before_trace;
+  }
   if (block->predecessors.size() == 1 && block->phis.empty()) {
     std::ranges::copy(first.forms, point->forms.begin());
     return point;
@@ -126,7 +129,7 @@ bool ObjectFlow::CanAbsorb(const Node* phi, std::span<const Edge> edges) {
 bool ObjectFlow::IsOnlyInput(const Object* input, const Object* phi,
                              const Edge& edge) const {
   return SameShape(input->allocation, phi->allocation) &&
-         !IsLocked(input, *edge.point) &&
+         !IsLocked(input, *edge.point) && !input->found.is_untraced &&
          std::ranges::count_if(edge.to->phis, [&](const Node* other) {
            return ObjectOf(other->inputs[edge.index]) == input;
          }) == 1;

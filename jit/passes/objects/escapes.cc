@@ -172,6 +172,8 @@ bool ObjectFlow::Dissolve(Node* node, Point& point) {
     case Op::kMonitorExit:
     case Op::kNewestLock:
       return DissolveLock(node, point);
+    case Op::kCall:
+      return node->Has(kTraces) && DissolveTrace(node, point);
     case Op::kFence:
       return !node->inputs.empty() &&
              VirtualAt(node->inputs[0], point) != nullptr;
@@ -250,17 +252,23 @@ bool ObjectFlow::DissolveLock(Node* node, Point& point) {
   return elided != nullptr;
 }
 
-// No other value can be the same as a virtual object.
+// No other value can be the same as a virtual object. What its fields hold may
+// settle a test too.
 bool ObjectFlow::DissolveTest(Node* node, Point& point) {
-  if (node->inputs[0]->type != Type::kRef) return false;
+  if (node->IsVector()) return false;
   const Object* left = VirtualAt(node->inputs[0], point);
   const Object* right = VirtualAt(node->inputs[1], point);
+  Test known = {node->condition, ValueOf(node->inputs[0]),
+                ValueOf(node->inputs[1])};
   std::optional<bool> outcome;
-  if (!IsClassTest(node->condition) && (left != nullptr || right != nullptr)) {
+  if (known.left->Has(kFloating) && known.right->Has(kFloating)) {
+    outcome = SimplifyTest(graph_, known);
+  } else if (!IsClassTest(node->condition) &&
+             (left != nullptr || right != nullptr)) {
     outcome = (left == right) == (node->condition == Condition::kEqual);
   } else if (left != nullptr) {
-    Test test = {node->condition, left->allocation, ValueOf(node->inputs[1])};
-    outcome = SimplifyTest(graph_, test);
+    known.left = left->allocation;
+    outcome = SimplifyTest(graph_, known);
   }
   if (!outcome) return false;
   if (node->Is(Op::kGuard)) return *outcome;
@@ -270,6 +278,19 @@ bool ObjectFlow::DissolveTest(Node* node, Point& point) {
     only_way_out_[point.block->id] = point.block->successors[*outcome ? 0 : 1];
     Emit(node, point);
   }
+  return true;
+}
+
+// In another loop than its allocation, it could be seen in the next iteration.
+bool ObjectFlow::DissolveTrace(const Node* call, Point& point) {
+  Object* exception = VirtualAt(call->inputs[1], point);
+  if (exception == nullptr || exception->node != exception->allocation ||
+      exception->node->block->loop != point.block->loop ||
+      point.restart == nullptr || !point.restart->Is(Op::kCheckpoint)) {
+    return false;
+  }
+  exception->found.is_untraced = true;
+  point.before_trace = point.restart;
   return true;
 }
 
@@ -285,7 +306,7 @@ void ObjectFlow::Keep(Node* node, Point& point) {
   if (CanRestartAt(node)) {
     point.restart = node;
   } else if (ForbidsRestart(node)) {
-    point.restart = nullptr;
+    point.restart = point.before_trace = nullptr;
   }
 }
 
@@ -361,7 +382,10 @@ Node* ObjectFlow::Escape(Node* value, Point& point) {
   const Form& form = FormOf(object, point);
   if (form.real != nullptr) return form.real;
   if (!form.is_virtual()) return value;
-  if (point.restart == nullptr || IsLocked(object, point)) Pin(object);
+  if (point.restart == nullptr || IsLocked(object, point) ||
+      object->found.is_untraced) {
+    Pin(object);
+  }
   ++allocations_;
   ++object->found.escapes;
   object->found.escape_frequency += point.block->frequency;
@@ -391,79 +415,6 @@ Node* ObjectFlow::Escape(Node* value, Point& point) {
   // In place of the constructor's fence, and of the stores' own orderings.
   if (has_stores) Emit(graph_.NewFence(FenceKind::kStoreStore, real), point);
   return real;
-}
-
-void ObjectFlow::Describe(Node* node, const Point& point) {
-  if (walk_ == Walk::kSketch) return;
-  described_.clear();
-  FrameState* state = Translate(node->state, point);
-  ZoneVector<ElidedLock> locks(&zone_);
-  uint32_t real_locks = 0;
-  for (const Lock* lock = point.locks; lock != nullptr; lock = lock->older) {
-    if (lock->elided == nullptr) {
-      ++real_locks;
-    } else {
-      locks.insert(locks.begin(),
-                   {NameOf(lock->elided->node, point), real_locks});
-    }
-  }
-  ZoneVector<VirtualObject> objects(&zone_);
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
-  for (size_t i = 0; i < described_.size(); ++i) {
-    Object* object = described_[i];
-    const std::span<const Field> known = FormOf(object, point).fields;
-    const auto fields = zone_.NewArray<VirtualObject::Field>(known.size());
-    size_t count = 0;
-    for (const auto& [store, value] : known) {
-      if (value->IsConstant(0)) continue;
-      const int64_t offset =
-          store->imm + (store->Index()->imm << SizeShift(store->cell));
-      fields[count++] = {static_cast<int32_t>(offset), store->cell,
-                         NameOf(value, point)};
-    }
-    const std::span<Node*> shape = object->allocation->inputs;
-    objects.push_back({NameOf(object->node, point), shape[0],
-                       shape.size() > 1 ? shape[1]->As<int32_t>() : 0,
-                       fields.first(count)});
-  }
-  if (walk_ != Walk::kRewrite) return;
-  node->state = state;
-  if (objects.empty()) return;
-  node->state = zone_.New<FrameState>(*state);
-  node->state->virtuals = zone_.New<Virtuals>(Virtuals{
-      zone_.Copy<VirtualObject>(objects), zone_.Copy<ElidedLock>(locks)});
-}
-
-// States are shared, so one that has to change is copied.
-FrameState* ObjectFlow::Translate(FrameState* state, const Point& point) {
-  if (state == nullptr) return nullptr;
-  FrameState* result = state;
-  const auto unshare = [&] {
-    if (result != state) return;
-    result = zone_.New<FrameState>(*state);
-    result->values = zone_.Copy<Node*>(state->values);
-  };
-  for (size_t i = 0; i < state->values.size(); ++i) {
-    Node* value = state->values[i];
-    Node* described = value != nullptr ? NameOf(value, point) : nullptr;
-    if (described == value || walk_ != Walk::kRewrite) continue;
-    unshare();
-    result->values[i] = described;
-  }
-  if (FrameState* caller = Translate(state->caller, point);
-      caller != state->caller) {
-    unshare();
-    result->caller = caller;
-  }
-  return result;
-}
-
-Node* ObjectFlow::NameOf(Node* value, const Point& point) {
-  Object* object = ObjectOf(value);
-  if (object == nullptr) return ValueOf(value);
-  if (Node* real = FormOf(object, point).real) return real;
-  if (std::ranges::count(described_, object) == 0) described_.push_back(object);
-  return graph_.Floating(Op::kVirtual, Type::kRef, object->number);
 }
 
 }  // namespace tenon::jit

@@ -14,6 +14,10 @@
 // A phi of virtual objects becomes a virtual object itself, with a phi for each
 // field. The objects that it absorbs are lost, so that one identity never has
 // two names.
+//
+// An exception whose stack trace has been left out is *untraced*, and nothing
+// may see it. So it is pinned if it escapes, and a trap that would describe it
+// goes back to before the trace instead.
 
 #ifndef TENON_JIT_PASSES_OBJECTS_OBJECT_FLOW_H_
 #define TENON_JIT_PASSES_OBJECTS_OBJECT_FLOW_H_
@@ -37,13 +41,13 @@ class ObjectFlow {
   // States take the longest to look at, so the first walks do not.
   enum class Walk : uint8_t { kSketch, kCheck, kRewrite };
 
-  // An allocation, or a phi that may turn out to be of virtual objects.
   // Counts of the nodes that walks have kept.
   struct Passed {
     uint32_t calls;
     uint32_t allocations;
   };
 
+  // An allocation, or a phi that may turn out to be of virtual objects.
   struct Object {
     Node* node;
     Node* allocation;  // Gives the class and the size.
@@ -53,6 +57,7 @@ class ObjectFlow {
     // What the current walk has found.
     struct {
       bool is_followed;
+      bool is_untraced;
       // Whether a reference is stored into it after another allocation, so that
       // waiting makes that an initialising store. It does not wait for a call,
       // which may build a whole subtree: structures tend to be read in the
@@ -91,6 +96,8 @@ class ObjectFlow {
     // A node with a state that the interpreter could still go on from, because
     // nothing has been done since that it would do again.
     const Node* restart;
+    // Likewise, from before the latest trace that was left out.
+    const Node* before_trace = nullptr;
   };
 
   struct Edge {
@@ -117,6 +124,7 @@ class ObjectFlow {
   bool DissolveAccess(Node* node, Object* object, Point& point);
   bool DissolveLock(Node* node, Point& point);
   bool DissolveTest(Node* node, Point& point);
+  bool DissolveTrace(const Node* call, Point& point);
   void Keep(Node* node, Point& point);
 
   void Pin(Object* object);
@@ -133,7 +141,10 @@ class ObjectFlow {
 
   // Returns the real value.
   Node* Escape(Node* value, Point& point);
+
+  // escape_states.cc
   void Describe(Node* node, const Point& point);
+  bool HideUntraced(Node* node, const Point& point);
   FrameState* Translate(FrameState* state, const Point& point);
   Node* NameOf(Node* value, const Point& point);
 

@@ -33,6 +33,10 @@ void RemoveDeadCode(Graph& graph);
 // does that.
 void SinkIntoTraps(Graph& graph);
 
+// Leaves a check for null to the next check, if null would fail that too.
+// Nothing may be moved or numbered after it.
+void MergeNullChecks(Graph& graph);
+
 // Marks the stores to an object that no collection can have seen yet.
 void MarkInitializingStores(Graph& graph);
 

@@ -9,6 +9,7 @@ cc_library(
     deps = [
         "//base",
         "//classfile",
+        "//jit:abi",
         "//jit:code",
         "//jit:ir",
         "//jit:runtime",

@@ -1,10 +1,15 @@
 #include "vm/compilation/code/code_registry.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <memory>
+#include <utility>
 
 #include "base/os_thread.h"
+#include "jit/abi.h"
 #include "jit/code/compiled_method.h"
 #include "vm/compilation/code/events.h"
 #include "vm/compilation/code/handles.h"
@@ -14,6 +19,7 @@
 #include "vm/compiler/statistics.h"
 #include "vm/core/class_group.h"
 #include "vm/core/stubs.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm::compiler {
 
@@ -42,11 +48,14 @@ Registry& TheRegistry() {
     // The cache takes two and a half times its size in addresses.
     const Bytes most =
         std::min(AddressSpaceLimit().value_or(GiB(64)) / 32, GiB(2));
-    registry =
-        new Registry{.cache = jit::CodeCache::Create(
-                         std::clamp(options().code_cache_size, kPageSize, most)
-                             .AlignUp(kPageSize))};
-    if (const auto& cache = registry.load()->cache) cache->CopyForForks();
+    std::unique_ptr<jit::CodeCache> cache;
+    if (mprotect(heap_base.As(), jit::abi::kNullSize, PROT_READ) == 0) {
+      cache = jit::CodeCache::Create(
+          std::clamp(options().code_cache_size, kPageSize, most)
+              .AlignUp(kPageSize));
+    }
+    if (cache != nullptr) cache->CopyForForks();
+    registry = new Registry{.cache = std::move(cache)};
   }
   return *registry;
 }

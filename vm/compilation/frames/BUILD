@@ -20,6 +20,7 @@ cc_library(
         "//vm/compiler",
         "//vm/core",
         "//vm/locks",
+        "//vm/memory",
         "//vm/objects",
         "//vm/signals",
     ],

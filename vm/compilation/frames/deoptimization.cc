@@ -19,6 +19,7 @@
 #include "vm/compilation/code/events.h"
 #include "vm/compilation/code/handles.h"
 #include "vm/compilation/code/options.h"
+#include "vm/compilation/frames/cached_boxes.h"
 #include "vm/compilation/frames/frames.h"
 #include "vm/compilation/frames/stop.h"
 #include "vm/compiler/compiler.h"
@@ -58,31 +59,6 @@ bool AwaitsObject(const Scope& scope) {
                  ? pool.DynamicAt(call.pool_index()).descriptor
                  : pool.MemberRefAt(call.pool_index()).descriptor) ==
          BasicType::kReference;
-}
-
-struct Content {
-  jit::Cell cell;
-  uint64_t bits;
-};
-
-constinit KnownField<Ref> cached_ints("java/lang/Integer$IntegerCache",
-                                      "cache");
-constinit KnownField<int32_t> highest_cached_int(
-    "java/lang/Integer$IntegerCache", "high");
-constinit KnownField<Ref> cached_longs("java/lang/Long$LongCache", "cache");
-
-// What valueOf would not allocate, or null. The compiled code has made the same
-// tests, so any class that these need is initialised.
-Ref CachedBox(Content content) {
-  const bool is_long = content.cell == jit::Cell::kLong;
-  const int64_t value = is_long ? static_cast<int64_t>(content.bits)
-                                : static_cast<int32_t>(content.bits);
-  if (value < INT8_MIN ||
-      value > (is_long ? INT8_MAX : highest_cached_int.GetStatic())) {
-    return nullptr;
-  }
-  return ElementAt((is_long ? cached_longs : cached_ints).GetStatic(),
-                   static_cast<int32_t>(value - INT8_MIN));
 }
 
 bool IsAtAllocation(const JavaFrame& activation) {
@@ -128,7 +104,7 @@ class FrameBuilder {
       ends_.push_back(values_.size());
     }
     for (uint32_t i = 0; i < summary_.object_count; ++i) {
-      Content last = {};
+      BoxContent last = {};
       const auto [klass, length, is_box] = stop.record.ReadObject(
           [&](uint32_t offset, jit::Cell cell, Source source) {
             last = {cell, value_of(source)};
@@ -165,7 +141,7 @@ class FrameBuilder {
   struct Shape {
     Class* klass;
     int32_t length;
-    std::optional<Content> boxed;
+    std::optional<BoxContent> boxed;
   };
 
   explicit FrameBuilder(Thread& thread) : thread_(thread) {}

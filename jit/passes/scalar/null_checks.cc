@@ -1,0 +1,102 @@
+// The place that null refers to reads as zeros: an object of no class, an array
+// of no length, whose fields are null. So a check for null can go if the very
+// next check would fail on those zeros. That one takes its state, and the
+// interpreter finds out which of the two it was. No fault is involved.
+
+#include <cstddef>
+
+#include "jit/abi.h"
+#include "jit/ir/graph.h"
+#include "jit/passes/scalar/known_memory.h"
+#include "jit/passes/scalar/scalar.h"
+
+namespace tenon::jit {
+namespace {
+
+// The state of any other may be one that only null leads to.
+bool IsNullCheck(const Node* node) {
+  if (!node->Is(Op::kGuard) || node->condition != Condition::kNotEqual ||
+      !node->inputs[1]->IsNull()) {
+    return false;
+  }
+  const auto trap = node->As<Trap>();
+  return trap == Trap::kCheck || trap == Trap::kReceiver ||
+         trap == Trap::kLoop || trap == Trap::kBoldLoop;
+}
+
+// Whether it gives zero if the object is null.
+bool ReadsFrom(const Node* node, const Node* object) {
+  const bool is_field = node->Is(Op::kLoad) && IsOrdinaryAccess(node) &&
+                        !node->Has(kElement) && !node->IsVector() &&
+                        node->Index()->IsConstant(0) &&
+                        node->imm + SizeOf(node->cell) <= abi::kNullSize;
+  return (is_field || node->Is(Op::kArrayLength)) && node->inputs[0] == object;
+}
+
+bool IsHarmless(const Node* node) {
+  return node->op >= Op::kAdd && node->op <= Op::kNarrow &&
+         !node->Is(Op::kDiv) && !node->Is(Op::kRem);
+}
+
+bool FailsOnNull(const Node* guard, const Node* object) {
+  const Node* left = guard->inputs[0];
+  const Node* right = guard->inputs[1];
+  switch (guard->condition) {
+    case Condition::kHasClass:
+      return left == object;
+    case Condition::kNotEqual:
+      return ReadsFrom(left, object) && right->IsConstant(0);
+    case Condition::kBelow:
+      return ReadsFrom(right, object);
+    case Condition::kAbove:
+      return ReadsFrom(left, object);
+    case Condition::kGreater:
+      return ReadsFrom(left, object) && right->IsConstant() && right->imm >= 0;
+    default:
+      return false;
+  }
+}
+
+bool IsSameInstruction(const FrameState* a, const FrameState* b) {
+  for (; a != b; a = a->caller, b = b->caller) {
+    if (a == nullptr || b == nullptr || a->method != b->method ||
+        a->bci != b->bci) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// A trap is remembered at the instruction of its state, and has to keep the
+// next compilation from merging the two again.
+bool CanStandFor(const Node* guard, const Node* null_check) {
+  const auto trap = guard->As<Trap>();
+  const auto first = null_check->As<Trap>();
+  if (first == Trap::kCheck && trap == Trap::kCheck) return true;
+  return (trap == first ||
+          (first == Trap::kCheck && trap == Trap::kReceiver)) &&
+         IsSameInstruction(guard->state, null_check->state);
+}
+
+}  // namespace
+
+void MergeNullChecks(Graph& graph) {
+  for (Block* block : graph.blocks()) {
+    Node** pending = nullptr;
+    for (Node*& node : block->nodes) {
+      if (pending != nullptr) {
+        const Node* object = (*pending)->inputs[0];
+        if (IsHarmless(node) || ReadsFrom(node, object)) continue;
+        if (node->Is(Op::kGuard) && FailsOnNull(node, object) &&
+            CanStandFor(node, *pending)) {
+          node->state = (*pending)->state;
+          *pending = nullptr;
+        }
+      }
+      pending = IsNullCheck(node) ? &node : nullptr;
+    }
+    std::erase(block->nodes, nullptr);
+  }
+}
+
+}  // namespace tenon::jit
