@@ -30,6 +30,7 @@
 #include "base/check.h"
 #include "base/mutex.h"
 #include "base/os_thread.h"
+#include "vm/core/era.h"
 #include "vm/memory/memory.h"
 #include "vm/settings/logs.h"
 
@@ -47,7 +48,7 @@ constinit std::atomic<bool> arrivals_are_awaited = false;
 
 // The newest errand, which is alive until it is done.
 constinit const Errand* errand = nullptr;
-constinit std::atomic<uint32_t> errands_sent = 0;
+using internal::errands_sent;
 
 // Guards these, and changes to `stopping`, the alerts and the stack limits.
 constinit Mutex list_mutex;
@@ -358,6 +359,7 @@ StoppedWorld::StoppedWorld(Length length, const char* reason)
 }
 
 StoppedWorld::~StoppedWorld() {
+  ++internal::stops_ended;
   if (nested_) return;
   stop_timer.Leave();
   world_is_stopped = false;
