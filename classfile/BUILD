@@ -82,10 +82,12 @@ cc_library(
     srcs = [
         "liveness.cc",
         "reference_map.cc",
+        "variables.cc",
     ],
     hdrs = [
         "liveness.h",
         "reference_map.h",
+        "variables.h",
     ],
     visibility = [":users"],
     deps = [

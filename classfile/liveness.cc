@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "classfile/bytecodes.h"
+#include "classfile/variables.h"
 
 namespace tenon::classfile {
 namespace {
@@ -29,7 +30,7 @@ void ApplyBackwards(Instruction instruction, std::span<uint64_t> live) {
 
 }  // namespace
 
-Liveness::Liveness(const Code& code)
+Liveness::Liveness(const Code& code, const Variables* kept)
     : words_((code.max_locals + 63U) / 64), row_of_bci_(code.bytecode.size()) {
   std::vector<uint16_t> starts;
   std::vector<uint32_t> return_points;
@@ -70,6 +71,7 @@ Liveness::Liveness(const Code& code)
         for (const uint32_t bci : return_points) flows_to(bci);
       }
       ApplyBackwards(instruction, live);
+      if (kept != nullptr) kept->AddVisible(instruction.bci(), live);
       for (; next != by_end.end() && next->end_bci > instruction.bci();
            ++next) {
         covering.push_back(*next);

@@ -11,12 +11,15 @@
 
 namespace tenon::classfile {
 
+class Variables;
+
 // Every instruction is taken to be able to throw to each handler that covers
 // it, and a ret to return after any jsr. Both slots of a long or double are
 // live together. The code must be verified or trusted.
 class Liveness {
  public:
-  explicit Liveness(const Code& code);
+  // The visible ones of `kept` count as read by every instruction.
+  explicit Liveness(const Code& code, const Variables* kept = nullptr);
 
   // `bci` is the start of an instruction.
   bool IsLive(uint32_t bci, uint32_t local) const {

@@ -13,6 +13,7 @@
 #include "classfile/bytecodes.h"
 #include "classfile/descriptor.h"
 #include "classfile/liveness.h"
+#include "classfile/variables.h"
 
 namespace tenon::classfile {
 namespace {
@@ -60,11 +61,12 @@ bool PushesReference(Instruction instruction, const ConstantPool& pool) {
 // return addresses. Where paths meet in a node, their references are ANDed.
 class ReferenceMapBuilder {
  public:
-  ReferenceMapBuilder(const ConstantPool& pool, const MethodInfo& method)
+  ReferenceMapBuilder(const ConstantPool& pool, const MethodInfo& method,
+                      const Variables* kept)
       : pool_(pool),
         method_(method),
         code_(*method.code),
-        liveness_(code_),
+        liveness_(code_, kept),
         words_((code_.max_locals + code_.max_stack + 63U) / 64),
         first_node_(code_.bytecode.size(), kNone) {}
 
@@ -321,9 +323,15 @@ class ReferenceMapBuilder {
 };
 
 const ReferenceMap* ReferenceMap::Build(const ConstantPool& pool,
-                                        const MethodInfo& method,
-                                        Arena& arena) {
-  return ReferenceMapBuilder(pool, method).Build(arena);
+                                        const MethodInfo& method, Arena& arena,
+                                        bool keeps_variables) {
+  std::optional<Variables> kept;
+  if (keeps_variables) {
+    kept.emplace(*method.code,
+                 Signature{method.descriptor, method.Is(kAccStatic)});
+  }
+  return ReferenceMapBuilder(pool, method, kept ? &*kept : nullptr)
+      .Build(arena);
 }
 
 }  // namespace tenon::classfile

@@ -26,8 +26,10 @@ namespace tenon::classfile {
 class ReferenceMap {
  public:
   // The method has code, which is verified or trusted. The map lies in `arena`.
+  // It may keep the visible `Variables` too.
   static const ReferenceMap* Build(const ConstantPool& pool,
-                                   const MethodInfo& method, Arena& arena);
+                                   const MethodInfo& method, Arena& arena,
+                                   bool keeps_variables = false);
 
   bool IsReachable(uint32_t bci) const { return !StatesAt(bci).empty(); }
 

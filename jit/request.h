@@ -73,6 +73,10 @@ struct Request {
   bool speculate = true;
   // Whether to plant traps that fire now and then for no reason.
   bool stress = false;
+  // For a debugger: whether frames keep the variables that are visible, and
+  // whether every exception is thrown and caught by the runtime.
+  bool keeps_variables = false;
+  bool reports_exceptions = false;
   // If it is set, the code counts into it, and so must not outlive it.
   ContextProfile* probes = nullptr;
 };

@@ -5,11 +5,13 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
+#include "classfile/variables.h"
 #include "jit/abi.h"
 #include "jit/builder/builder.h"
 #include "jit/frontend/flow.h"
@@ -73,10 +75,20 @@ const Flow& Translation::FlowOf(MethodHandle method, const Profile& profile,
                                 const classfile::Code& code,
                                 uint32_t entry_bci) {
   Zone& zone = builder.graph().zone();
-  if (profile.has_context()) {
-    return flows_in_context.emplace_back(zone, profile, code, entry_bci);
+  std::optional<classfile::Variables> kept;
+  if (request.keeps_variables) {
+    const MethodFacts facts = builder.runtime().Describe(method);
+    kept.emplace(
+        code, classfile::Signature{facts.descriptor,
+                                   (facts.flags & classfile::kAccStatic) != 0});
   }
-  return flows.try_emplace({method, entry_bci}, zone, profile, code, entry_bci)
+  if (profile.has_context()) {
+    return flows_in_context.emplace_back(zone, profile, code, entry_bci,
+                                         std::move(kept));
+  }
+  return flows
+      .try_emplace({method, entry_bci}, zone, profile, code, entry_bci,
+                   std::move(kept))
       .first->second;
 }
 

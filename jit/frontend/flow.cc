@@ -52,10 +52,11 @@ FlowBlock* FlowBlock::Successor(uint32_t target_bci) const {
 }
 
 Flow::Flow(Zone& zone, const Profile& profile, const classfile::Code& code,
-           uint32_t entry_bci)
+           uint32_t entry_bci, std::optional<classfile::Variables> kept)
     : zone_(zone),
       code_(code),
-      liveness_(code),
+      kept_(std::move(kept)),
+      liveness_(code, kept_ ? &*kept_ : nullptr),
       handlers_(code),
       leaders_(zone, code.bytecode.size() + 1),
       by_bci_(zone.NewArray<FlowBlock*>(code.bytecode.size())),
@@ -226,6 +227,11 @@ void Flow::AnalyzeLoop(FlowBlock* header) {
 }
 
 Type Flow::TypeAtEntry(uint32_t local) const {
+  if (kept_) {
+    const classfile::BasicType kept =
+        kept_->TypeAt(blocks_.front()->bci, local);
+    if (kept != classfile::BasicType::kVoid) return TypeOf(kept);
+  }
   BitSet seen(zone_, blocks_.size());
   ZoneVector<const FlowBlock*> work(1, blocks_.front(), &zone_);
   Type type = Type::kVoid;

@@ -10,6 +10,7 @@
 #include "classfile/bytecodes.h"
 #include "classfile/class_file.h"
 #include "classfile/liveness.h"
+#include "classfile/variables.h"
 #include "jit/frontend/handler_map.h"
 #include "jit/frontend/profile.h"
 #include "jit/ir/bit_set.h"
@@ -60,9 +61,10 @@ struct FlowBlock {
 
 class Flow {
  public:
-  // `profile` is asked only while this is made.
+  // `profile` is asked only while this is made. The visible ones of `kept` are
+  // live.
   Flow(Zone& zone, const Profile& profile, const classfile::Code& code,
-       uint32_t entry_bci);
+       uint32_t entry_bci, std::optional<classfile::Variables> kept);
 
   // False if subroutines are not nested, and then nothing else may be asked.
   bool is_regular() const { return is_regular_; }
@@ -89,6 +91,7 @@ class Flow {
 
   Zone& zone_;
   const classfile::Code& code_;
+  std::optional<classfile::Variables> kept_;
   classfile::Liveness liveness_;
   HandlerMap handlers_;
   BitSet leaders_;

@@ -9,6 +9,7 @@
 #include "vm/classes/class_builder.h"
 #include "vm/classes/class_filter.h"
 #include "vm/classes/class_loading.h"
+#include "vm/classes/events.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/metadata_limit.h"
 #include "vm/classes/metadata_size.h"
@@ -296,7 +297,9 @@ Class* DefineIn(Thread& thread, const ClassDefinition& definition,
     const Local mirror(thread, MirrorOf(klass));
     add_class.Call(thread, object, mirror);
   }
-  return thread.has_exception() ? nullptr : klass;
+  if (thread.has_exception()) return nullptr;
+  class_events.loaded.Post(thread, klass);
+  return klass;
 }
 
 }  // namespace

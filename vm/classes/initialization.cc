@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "vm/classes/access.h"
 #include "vm/classes/dispatch.h"
+#include "vm/classes/events.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/resolution.h"
 #include "vm/classes/verification.h"
@@ -88,13 +89,54 @@ bool NeedsVerification(const Class* klass) {
              : class_options().verify_application;
 }
 
+// Makes a class linked, and lasts while listeners are told. A debugger sets its
+// breakpoints then, so no other thread may run the class yet.
+class Announcement {
+ public:
+  Announcement(Thread& thread, Class* klass) : thread_(thread), class_(klass) {
+    const MutexLock lock(state_mutex);
+    ClassState expected = ClassState::kLoaded;
+    is_first_ =
+        klass->state.compare_exchange_strong(expected, ClassState::kLinked);
+    next_ = std::exchange(newest_, this);
+  }
+  Announcement(const Announcement&) = delete;
+  Announcement& operator=(const Announcement&) = delete;
+  ~Announcement() {
+    const MutexLock lock(state_mutex);
+    Announcement** link = &newest_;
+    while (*link != this) link = &(*link)->next_;
+    *link = next_;
+    state_changed.NotifyAll();
+  }
+
+  bool is_first() const { return is_first_; }
+
+  // The caller has the mutex.
+  static bool IsAwaitedBy(const Thread& thread, const Class* klass) {
+    for (const Announcement* at = newest_; at != nullptr; at = at->next_) {
+      if (at->class_ == klass && &at->thread_ != &thread) return true;
+    }
+    return false;
+  }
+
+ private:
+  static constinit inline Announcement* newest_ = nullptr;
+
+  const Thread& thread_;
+  const Class* class_;
+  Announcement* next_ = nullptr;
+  bool is_first_ = false;
+};
+
 // Waits for any other thread that is initialising the class. Returns the state
 // that it then found; if that is kLinked, this thread has the task.
 ClassState Claim(Thread& thread, Class* klass) {
   SafeScope safe(thread);
   MutexLock lock(state_mutex);
-  while (klass->state == ClassState::kInitializing &&
-         klass->initializing_thread != &thread) {
+  while ((klass->state == ClassState::kInitializing &&
+          klass->initializing_thread != &thread) ||
+         Announcement::IsAwaitedBy(thread, klass)) {
     state_changed.Wait(state_mutex);
   }
   const ClassState found = klass->state;
@@ -217,8 +259,8 @@ bool LinkClass(Thread& thread, Class* klass) {
   // Neither step changes the class, so threads may race to take them.
   if (NeedsVerification(klass) && !VerifyClass(thread, klass)) return false;
   if (!ConstrainOverrides(thread, klass)) return false;
-  ClassState expected = ClassState::kLoaded;
-  klass->state.compare_exchange_strong(expected, ClassState::kLinked);
+  const Announcement announcement(thread, klass);
+  if (announcement.is_first()) class_events.linked.Post(thread, klass);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include "vm/continuations/freezer.h"
 #include "vm/continuations/unmounted_waiter.h"
 #include "vm/core/mount.h"
+#include "vm/locks/events.h"
 #include "vm/locks/monitors.h"
 
 namespace tenon::vm::continuations {
@@ -58,12 +59,14 @@ bool UnmountToWait(Thread& thread, Handle object, int64_t milliseconds) {
 void LockObjectForFrame(Thread& thread, Ref object) {
   if (TryLock(thread, object)) return;
   const Local contended(thread, object);
+  lock_events.contended.Post(thread, contended);
   if (thread.mount != nullptr && LockOrUnmount(thread, contended)) return;
   SleepUntilLocked(thread, *contended);
 }
 
 void WaitOn(Thread& thread, Handle object, int64_t milliseconds) {
   if (!MayWait(thread, *object)) return;
+  lock_events.waiting.Post(thread, object, milliseconds);
   if (thread.mount != nullptr && UnmountToWait(thread, object, milliseconds)) {
     return;
   }

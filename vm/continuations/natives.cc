@@ -1,5 +1,6 @@
 #include "vm/continuations/natives.h"
 
+#include "vm/continuations/events.h"
 #include "vm/continuations/freezer.h"
 #include "vm/continuations/mounting.h"
 #include "vm/continuations/virtual_thread.h"
@@ -31,6 +32,14 @@ int32_t IsPinned(Thread& thread, Ref scope) {
   return static_cast<int32_t>(PinningOf(thread, *outermost));
 }
 
+void PostStart(Thread& thread, Ref /*self*/) {
+  virtual_thread_events.started.Post(thread);
+}
+
+void PostEnd(Thread& thread, Ref /*self*/) {
+  virtual_thread_events.ending.Post(thread);
+}
+
 constexpr NativeEntry kContinuationMethods[] = {
     {"doYield", kNative<tenon_yield>}, {"enterSpecial", EnterThroughStub},
     {"isPinned0", kNative<IsPinned>},  {"pin", kNative<Pin>},
@@ -40,12 +49,11 @@ constexpr NativeEntry kContinuationMethods[] = {
 constexpr NativeEntry kVirtualThreadMethods[] = {
     {"takeVirtualThreadListToUnblock", kNative<TakeThreadsToUnblock>},
     {"registerNatives", DoNothing},
-    // Events for native agents and the flight recorder, of which there are
-    // none.
+    {"notifyJvmtiStart", kNative<PostStart>},
+    {"notifyJvmtiEnd", kNative<PostEnd>},
+    // The VM knows by itself when a thread is mounted.
     {"notifyJvmtiDisableSuspend", DoNothing},
-    {"notifyJvmtiEnd", DoNothing},
     {"notifyJvmtiMount", DoNothing},
-    {"notifyJvmtiStart", DoNothing},
     {"notifyJvmtiUnmount", DoNothing},
     {"postPinnedEvent", DoNothing},
 };

@@ -2,7 +2,9 @@
 
 #include "base/mutex.h"
 #include "vm/core/class_group.h"
+#include "vm/locks/events.h"
 #include "vm/locks/monitors.h"
+#include "vm/locks/thread_status.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
 
@@ -72,9 +74,13 @@ bool UnmountedWaiter::Retry(Thread& thread) {
 }
 
 void UnmountedWaiter::Finish(Thread& thread) {
+  const Local awaited(thread, object());
   if (purpose_ == Purpose::kLock) {
-    thread.locks.Push({object(), 0});
+    thread.locks.Push({*awaited, 0});
+    lock_events.entered.Post(thread, awaited);
   } else {
+    lock_events.waited.Post(thread, awaited,
+                            !was_notified() && !IsInterrupted(thread));
     EndWait(thread, was_notified());
   }
   Delete();

@@ -26,6 +26,7 @@
 #include "vm/memory/memory.h"
 
 const uint8_t tenon_interpreter_entry[1] = {};
+const void* const tenon_dispatch_table[256] = {};
 
 namespace tenon::vm {
 

@@ -15,8 +15,9 @@ const classfile::ReferenceMap& MethodCode::References() {
   const classfile::ReferenceMap* map =
       reference_map.load(std::memory_order_acquire);
   if (map == nullptr) {
-    map = classfile::ReferenceMap::Build(method->holder->pool(), *method->info,
-                                         ArenaOf(*method));
+    map =
+        classfile::ReferenceMap::Build(method->holder->pool(), *method->info,
+                                       ArenaOf(*method), frames_keep_variables);
     reference_map.store(map, std::memory_order_release);
   }
   return *map;

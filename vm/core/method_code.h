@@ -51,7 +51,12 @@ static_assert(sizeof(Site) == 32);
 // The code of a method that `is_replaced`.
 struct ReplacementCode : classfile::Code {
   Arena* arena = nullptr;  // Its version's.
+  classfile::Table<classfile::LocalVariable> variable_types;
 };
+
+// Whether frames keep the variables that only a debugger could still read. It
+// is decided before any Java runs.
+inline constinit bool frames_keep_variables = false;
 
 // For what lives as long as the method's present bytecode does.
 Arena& ArenaOf(const Method& method);

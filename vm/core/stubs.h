@@ -22,6 +22,9 @@ extern "C" {
 extern const uint8_t tenon_interpreter_entry[];
 extern const uint8_t tenon_stubs_end[];
 
+// The interpreter's code for each of its opcodes.
+extern const void* const tenon_dispatch_table[256];
+
 // Method entries.
 extern const uint8_t tenon_native_entry[];
 extern const uint8_t tenon_invoke_basic_entry[];

@@ -86,6 +86,7 @@ Thread* Thread::Current() { return current_thread; }
 Thread* Thread::Create() {
   auto* thread = new Thread;
   thread->code_base = Address(tenon_interpreter_entry);
+  thread->dispatch_table = tenon_dispatch_table;
   thread->class_table = vm::class_table;
   thread->heap_base = vm::heap_base;
   Enlist(*thread);

@@ -67,6 +67,9 @@ struct Thread {
   // neither.
   enum class State : uint8_t { kSafe, kRunning };
 
+  // Which of its instructions a debugger sees. See vm/interpreter/watching.h.
+  enum class Watch : uint8_t { kNone, kReturns, kEverything };
+
   // The stack below the limit, for C++, native libraries and signal handlers.
   static constexpr Bytes kStackSlack = KiB(96);
   // 255 argument slots, and an appendix.
@@ -146,6 +149,14 @@ struct Thread {
 
   // Outgoing argument slots. Those that travel in registers are scratch here.
   std::array<Slot, kMaxArgumentSlots> arguments;
+
+  // These three change only at a safepoint of the thread.
+  const void* const* dispatch_table = nullptr;  // The interpreter's.
+  // It calls this once, as soon as it runs on and has no NoPauseScope.
+  std::atomic<void (*)(Thread&)> detour = nullptr;
+  Watch watch = Watch::kNone;
+
+  bool is_agent = false;  // A native agent's, which Java does not list.
 };
 
 // Lets the world stop without this thread, which must keep off the heap. For

@@ -8,6 +8,7 @@
 #include "heap/header.h"
 #include "vm/core/mount.h"
 #include "vm/core/special_accesses.h"
+#include "vm/locks/events.h"
 #include "vm/locks/thread_status.h"
 #include "vm/locks/wait_queues.h"
 #include "vm/objects/exceptions.h"
@@ -175,11 +176,16 @@ bool TryLock(Thread& thread, Ref object) {
 void SleepUntilLocked(Thread& thread, Ref object) {
   Sleeper sleeper(thread);
   thread.awaited = object;
-  thread.locks.Push({AcquireAwaited(thread, sleeper), 0});
+  const Local locked(thread, AcquireAwaited(thread, sleeper));
+  thread.locks.Push({*locked, 0});
+  lock_events.entered.Post(thread, locked);
 }
 
 void LockObject(Thread& thread, Ref object) {
-  if (!TryLock(thread, object)) SleepUntilLocked(thread, object);
+  if (TryLock(thread, object)) return;
+  const Local contended(thread, object);
+  lock_events.contended.Post(thread, contended);
+  SleepUntilLocked(thread, *contended);
 }
 
 bool AcquireOrQueue(Thread& thread, Waiter& waiter) {
@@ -260,7 +266,12 @@ bool MayWait(Thread& thread, Ref object) {
 }
 
 void SleepUntilNotified(Thread& thread, Ref object, int64_t milliseconds) {
-  EndWait(thread, SleepOn(thread, object, DeadlineOfWait(milliseconds)));
+  const Local awaited(thread, object);
+  const bool was_notified =
+      SleepOn(thread, object, DeadlineOfWait(milliseconds));
+  lock_events.waited.Post(thread, awaited,
+                          !was_notified && !IsInterrupted(thread));
+  EndWait(thread, was_notified);
 }
 
 void NotifyOne(Thread& thread, Ref object) { Notify(thread, object, false); }

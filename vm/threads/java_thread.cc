@@ -26,6 +26,7 @@
 #include "vm/objects/strings.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
+#include "vm/threads/events.h"
 
 namespace tenon::vm {
 namespace {
@@ -150,10 +151,17 @@ bool LeavesAddressesForVm(Bytes stack_size) {
   return !is_limited || VirtualMemory::Reserve(stack_size + MiB(48));
 }
 
+constinit std::atomic<void (*)(Thread&)> agent_body = nullptr;
+
 void RunJavaThread(void* argument) {
   Thread& thread = *static_cast<Thread*>(argument);
   thread.AttachToThisStack();
-  run_thread.CallVirtual(thread, Handle(&thread.carrier));
+  thread_events.started.Post(thread);
+  if (thread.is_agent) {
+    agent_body.load()(thread);
+  } else {
+    run_thread.CallVirtual(thread, Handle(&thread.carrier));
+  }
   EndJavaThread(thread);
   ReleaseThread(thread);
 }
@@ -235,6 +243,36 @@ void ReportUncaughtException(Thread& thread) {
   }
 }
 
+void Start(Thread& thread, Handle java_thread, bool is_agent) {
+  if (StatusOfThread(*java_thread) != ThreadStatus::kNew) {
+    Throw(thread, Throwable::kIllegalThreadStateException);
+    return;
+  }
+  Thread* child = Thread::Create();
+  child->is_agent = is_agent;
+  const bool is_daemon = IsDaemon(*java_thread);
+  if (!is_daemon) user_threads.Add();
+  SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
+  Link(*child, *java_thread);
+  if (is_daemon && dormant_threads.Add(*child)) return;
+
+  OsThread os_thread;
+  if (LeavesAddressesForVm(StackSizeFor(*java_thread)) &&
+      os_thread.Start(NameOfThread(*java_thread).c_str(), RunJavaThread, child,
+                      StackSizeFor(*java_thread))) {
+    os_thread.Detach();
+    return;
+  }
+  Unlink(*child, *java_thread);
+  SetThreadStatus(*java_thread, ThreadStatus::kNew);
+  if (!is_daemon) user_threads.Remove();
+  ReleaseThread(*child);
+  thread_events.refused.Post(thread);
+  Throw(thread, Throwable::kOutOfMemoryError,
+        "unable to create native thread: possibly out of memory or "
+        "process/resource limits reached");
+}
+
 }  // namespace
 
 bool CreateThreadGroups(Thread& thread) {
@@ -287,35 +325,19 @@ bool BecomeJavaThread(Thread& thread, const Attachment& how) {
   if (!how.is_daemon) user_threads.Add();
   SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
   Link(thread, *java_thread);
+  thread_events.started.Post(thread);
   return true;
 }
 
 void StartJavaThread(Thread& thread, Handle java_thread) {
-  if (StatusOfThread(*java_thread) != ThreadStatus::kNew) {
-    Throw(thread, Throwable::kIllegalThreadStateException);
-    return;
-  }
-  Thread* child = Thread::Create();
-  const bool is_daemon = IsDaemon(*java_thread);
-  if (!is_daemon) user_threads.Add();
-  SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
-  Link(*child, *java_thread);
-  if (is_daemon && dormant_threads.Add(*child)) return;
+  Start(thread, java_thread, /*is_agent=*/false);
+}
 
-  OsThread os_thread;
-  if (LeavesAddressesForVm(StackSizeFor(*java_thread)) &&
-      os_thread.Start(NameOfThread(*java_thread).c_str(), RunJavaThread, child,
-                      StackSizeFor(*java_thread))) {
-    os_thread.Detach();
-    return;
-  }
-  Unlink(*child, *java_thread);
-  SetThreadStatus(*java_thread, ThreadStatus::kNew);
-  if (!is_daemon) user_threads.Remove();
-  ReleaseThread(*child);
-  Throw(thread, Throwable::kOutOfMemoryError,
-        "unable to create native thread: possibly out of memory or "
-        "process/resource limits reached");
+void StartAgentThread(Thread& thread, Handle java_thread,
+                      void (*body)(Thread& own)) {
+  agent_body = body;
+  holder_daemon.Set(thread_holder.Get(*java_thread), true);
+  Start(thread, java_thread, /*is_agent=*/true);
 }
 
 bool StartServiceThread(const char* name, void (*body)(Thread& own)) {
@@ -350,6 +372,7 @@ void EndJavaThread(Thread& thread) {
   ReportUncaughtException(thread);
   exit_thread.Call(thread, java_thread);
   thread.TakeException();
+  thread_events.ending.Post(thread);
   // Whoever joins the thread must find its locks free.
   UnlockNewest(thread, thread.locks.top - thread.locks.bottom);
   // Once the thread is dead, Java may change this.

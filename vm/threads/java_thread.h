@@ -34,6 +34,10 @@ void ReleaseThread(Thread& thread);
 // Runs `java_thread` on a new OS thread, or throws.
 void StartJavaThread(Thread& thread, Handle java_thread);
 
+// The same for a daemon that runs `body` in place of `run`, and that Java does
+// not list. Every call has the same `body`.
+void StartAgentThread(Thread& thread, Handle java_thread,
+                      void (*body)(Thread& own));
 // Runs `body` on a daemon of the group "system", for ever. Returns false if the
 // system refuses. Reaches no safepoint.
 [[nodiscard]] bool StartServiceThread(const char* name,

@@ -6,6 +6,7 @@
 #include "vm/core/events.h"
 #include "vm/objects/known.h"
 #include "vm/settings/options.h"
+#include "vm/threads/events.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm {
@@ -15,6 +16,12 @@ constinit KnownClass shutdown_class("java/lang/Shutdown");
 constinit KnownMethod run_hooks("java/lang/Shutdown", "shutdown", "()V");
 
 constinit std::atomic<StoppedWorld*> final_stop = nullptr;
+
+void AnnounceEnd(Thread& thread) {
+  const Local pending(thread, thread.TakeException());
+  thread_events.vm_ending.Post(thread);
+  thread.exception = *pending;
+}
 
 // Daemons must not run while the process takes its libraries apart.
 void StopForGood() {
@@ -32,11 +39,13 @@ void ShutDown(Thread& thread) {
     run_hooks.Call(thread);
     thread.exception = *uncaught;
   }
+  AnnounceEnd(thread);
   EndJavaThread(thread);
   StopForGood();
 }
 
-void Halt(Thread& /*thread*/, int status) {
+void Halt(Thread& thread, int status) {
+  AnnounceEnd(thread);
   StopForGood();
   if (options().hooks.exit != nullptr) options().hooks.exit(status);
   std::exit(status);

@@ -88,7 +88,7 @@ std::vector<Ref> LivePlatformThreads() {
   std::vector<Ref> found;
   ForEachThread([&](Thread& each) {
     const Ref java_thread = LoadRoot(each.carrier);
-    if (java_thread &&
+    if (java_thread && !each.is_agent &&
         StatusOfThread(java_thread) != ThreadStatus::kTerminated) {
       found.push_back(java_thread);
     }

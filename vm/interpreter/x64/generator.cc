@@ -104,8 +104,9 @@ std::string Generator::Listing() const {
       absl::StrAppend(&text, ".byte ", int{getCode()[at]}, "\n");
     }
   }
-  absl::StrAppend(&text, ".section .data.rel.ro\n.balign 64\n", kDispatchTable,
-                  ":\n");
+  absl::StrAppend(&text, ".section .data.rel.ro\n.balign 64\n.globl ",
+                  kDispatchTable, "\n.hidden ", kDispatchTable, "\n",
+                  kDispatchTable, ":\n");
   for (const std::string& handler : handlers_) {
     absl::StrAppend(&text, ".quad ", handler.empty() ? kIllegal : handler,
                     "\n");
