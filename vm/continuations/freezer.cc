@@ -1,17 +1,16 @@
 #include "vm/continuations/freezer.h"
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "vm/compiler/compiler.h"
 #include "vm/continuations/carrier.h"
-#include "vm/core/class_group.h"
-#include "vm/core/method_code.h"
 #include "vm/core/stubs.h"
 #include "vm/objects/known.h"
 #include "vm/objects/objects.h"
-#include "vm/stacks/thread_roots.h"
 
 namespace tenon::vm::continuations {
 namespace {
@@ -31,40 +30,42 @@ Pinning PinningWithoutFrames(const Thread& thread, const Mount& mount) {
   return Pinning::kNone;
 }
 
-// Frames are walked from the newest, so the lists are filled backwards.
+// The link between a continuation's oldest frame on the stack and the entry
+// frame, which continuation_stubs.cc builds right below the Mount.
+Address LastLinkOf(const Mount& mount) {
+  return Address(&mount) - FrozenStack::kLinkSize -
+         Bytes(-Frame::kOuterExitOffset) - FrozenStack::kLinkSize;
+}
+
+// Frames are walked from the newest, so the lists are filled backwards. What
+// lies before `first` is of no account.
 struct Listing {
-  void Add(const Ref* root) { Put(*root, OffsetOf(Address(root))); }
-  void Keep(Ref object, Address fp) {
-    Put(object, FrozenStack::Batch::KeptFor(OffsetOf(fp)));
+  void AddUsualRoots(Address fp, uint32_t fp_depth, const StackMap& map) {
+    const std::array offsets = map.usual_roots;
+    for (ptrdiff_t i = 0; i < std::ssize(offsets); ++i) {
+      room.objects[first - 1 - i] = RootAt(fp, offsets[i]);
+      room.places[first - 1 - i] = fp_depth - offsets[i];
+    }
+    first -= std::min(map.root_count, StackMap::kUsualRoots);
   }
-
-  uint32_t OffsetOf(Address place) const {
-    return static_cast<uint32_t>((place - top).count());
-  }
-  void Put(Ref object, uint32_t offset) {
-    if (!object) return;
+  void AddRoot(Address fp, uint32_t fp_depth, int32_t offset) {
     --first;
-    room.objects[first] = object;
-    room.offsets[first] = offset;
+    room.objects[first] = RootAt(fp, offset);
+    room.places[first] = fp_depth - offset;
+  }
+  void Keep(Ref token, uint32_t fp_depth) {
+    room.objects[first - 1] = token;
+    room.places[first - 1] = FrozenStack::Batch::KeptFor(fp_depth);
+    first -= token ? 1 : 0;
   }
 
-  Address top;
+  static Ref RootAt(Address fp, int32_t offset) {
+    return *reinterpret_cast<const Ref*>(fp.As<char>() + offset);
+  }
+
   Carrier::Room room;
   ptrdiff_t first = 0;
 };
-
-// Returns the new `first`. A copy leaves the caller's listing in registers.
-[[gnu::noinline]] ptrdiff_t ListWithoutMap(Thread& thread, Frame frame,
-                                           Listing listing) {
-  VisitRootsInFrame(thread, frame, [&](Ref* root) { listing.Add(root); });
-  if (frame.kind() == Frame::Kind::kInterpreted) {
-    const ClassGroup& group = *frame.code()->method->holder->group;
-    if (group.is_unloadable) {
-      listing.Keep(group.anchor.load()->Get(), frame.fp());
-    }
-  }
-  return listing.first;
-}
 
 // The tokens of the compiled frames, in an array. Returns null if it throws.
 Ref EnsureTokens(Thread& thread) {
@@ -121,48 +122,44 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
   return Pinning::kNone;
 }
 
-Frame Freezer::ListReferences() {
-  Carrier& carrier = Carrier::Current();
+bool Freezer::ListReferences(Carrier& carrier) {
   const Address top = thread_.exit_frame;
+  const Address last = LastLinkOf(mount_);
+  const Address origin = top + stack_->SizeWith(last - top);
   // A frame's link takes more words than the frame needs objects kept.
-  Listing listing = {
-      top, carrier.RoomToList((mount_.fp - top) / Bytes(sizeof(Slot)))};
-  // Of adjacent frames with the same code, the oldest is the last to thaw, so
-  // it holds the token for all.
-  const Root* due_token = nullptr;
+  Listing listing = {carrier.RoomToList((last - top) / Bytes(sizeof(Slot)) +
+                                        StackMap::kUsualRoots)};
   has_all_tokens_ = true;
-  uint32_t* link = listing.room.links;
-  Frame frame = Frame::CallerOf(top);
-  for (;; frame = Frame::CallerOf(frame.fp())) {
-    const StackMap* map = carrier.MapOf(thread_, frame);
-    const Root* token = map != nullptr ? map->token : nullptr;
-    if (token != due_token) {
-      if (due_token != nullptr) {
-        const Ref object = due_token->GetWeak();
-        if (!object) has_all_tokens_ = false;
-        listing.Keep(object, frame.sp() - FrozenStack::kLinkSize);
-      }
-      due_token = token;
+  batch_.era = carrier.era();
+  uint32_t* depth_of_link = listing.room.links;
+  for (Address link = top; link != last;) {
+    const auto [fp, pc] = *link.As<std::array<Address, 2>>();
+    const StackMap* map = &carrier.LikelyMapAt(pc);
+    if (map->key != pc) [[unlikely]] {
+      if (pc == Address(tenon_entry_return)) return false;
+      map = carrier.MapOf(thread_, Frame::CallerOf(link));
+      if (map->lacks_token) has_all_tokens_ = false;
+      if (map->is_suspect) batch_.era = {};
     }
-    if (map != nullptr) [[likely]] {
-#pragma clang loop unroll(disable)
-      for (const int32_t offset : carrier.RootsOf(*map)) {
-        listing.Add(&frame.At<Ref>(offset));
+    const auto depth = static_cast<uint32_t>((origin - fp).count());
+    listing.AddUsualRoots(fp, depth, *map);
+    if (map->root_count > StackMap::kUsualRoots) {
+#pragma clang loop unroll(disable) vectorize(disable)
+      for (const int32_t offset : carrier.OtherRootsOf(*map)) {
+        listing.AddRoot(fp, depth, offset);
       }
-    } else if (frame.kind() == Frame::Kind::kEntry) {
-      break;
-    } else {
-      listing.first = ListWithoutMap(thread_, frame, listing);
     }
-    *link++ = listing.OffsetOf(frame.fp());
+    listing.Keep(map->token, depth);
+    *depth_of_link++ = depth;
+    link = fp;
   }
   batch_.top = top;
-  batch_.size = frame.sp() - FrozenStack::kLinkSize - top;
+  batch_.size = last - top;
   batch_.objects = {listing.room.objects + listing.first, listing.room.objects};
-  batch_.offsets = listing.room.offsets + listing.first;
-  batch_.links = {listing.room.links, link};
+  batch_.places = listing.room.places + listing.first;
+  batch_.links = {listing.room.links, depth_of_link};
   batch_.locks = LocksOf(thread_, mount_);
-  return frame;
+  return true;
 }
 
 Pinning Freezer::Prepare() {
@@ -173,15 +170,14 @@ Pinning Freezer::Prepare() {
 }
 
 [[gnu::always_inline]] inline std::optional<Pinning> Freezer::Examine() {
-  stack_.View(*mount_.continuation);
-  const Frame entry = ListReferences();
+  Carrier& carrier = Carrier::Of(thread_);
+  stack_ = &carrier.StackOf(*mount_.continuation);
   // Endless recursion must overflow the stack, and not fill the heap.
-  if (Frame::CallerOf(entry.At<Address>(Frame::kOuterExitOffset)).fp() !=
-          mount_.fp ||
-      stack_.size() > thread_.stack_high - thread_.overflow_limit) {
+  if (!ListReferences(carrier) ||
+      stack_->size() > thread_.stack_high - thread_.overflow_limit) {
     return Pinning::kNative;
   }
-  if (has_all_tokens_ && stack_.HasRoomFor(batch_)) return Pinning::kNone;
+  if (has_all_tokens_ && stack_->HasRoomFor(batch_)) return Pinning::kNone;
   return std::nullopt;
 }
 
@@ -189,9 +185,9 @@ Pinning Freezer::PrepareHeap() {
   // A collection may clear a token that nothing holds yet.
   for (Local tokens(thread_);;) {
     if (has_all_tokens_) {
-      const FrozenStack::Room room = stack_.RoomFor(batch_);
+      const FrozenStack::Room room = stack_->RoomFor(batch_);
       const bool will_lists_last = IsAtHand(thread_, room);
-      MakeRoom(thread_, mount_.continuation, stack_, room);
+      MakeRoom(thread_, mount_.continuation, *stack_, room);
       if (will_lists_last) return Pinning::kNone;
     } else {
       tokens = EnsureTokens(thread_);
@@ -202,7 +198,7 @@ Pinning Freezer::PrepareHeap() {
 }
 
 void Freezer::Unmount(UnmountedWaiter* waiter) {
-  stack_.Push(batch_, Address(waiter));
+  stack_->Push(batch_, Address(waiter));
   thread_.locks.top -= batch_.locks.size();
   mount_.has_left = true;
   // The exit frame takes the oldest frame's place, as the entry frame's callee.

@@ -14,6 +14,7 @@
 
 namespace tenon::vm::continuations {
 
+class Carrier;
 class UnmountedWaiter;
 
 // Why a continuation cannot leave its thread, as Continuation numbers it.
@@ -44,14 +45,14 @@ class Freezer {
   // Nothing, if a token or the room for the frames has yet to be made.
   std::optional<Pinning> Examine();
   [[gnu::noinline]] Pinning PrepareHeap();
-  // Returns the entry frame.
-  Frame ListReferences();
+  // Returns false if it meets C or C++ before the continuation's oldest frame.
+  bool ListReferences(Carrier& carrier);
 
   Thread& thread_;
   Mount& mount_;
   FrozenStack::Batch batch_;
   bool has_all_tokens_ = false;
-  FrozenStack stack_;  // As Prepare last saw it.
+  FrozenStack* stack_ = nullptr;  // As Prepare last saw it.
 };
 
 }  // namespace tenon::vm::continuations

@@ -29,9 +29,8 @@ bool Fits(const Thread& thread, Bytes frames) {
 
 // Frames that were frozen at different times, or on a roomier stack, need not
 // fit together. The result is the size of at least one.
-[[gnu::always_inline]] inline Bytes SizeToThaw(const Thread& thread,
-                                               const FrozenStack& stack,
-                                               uint32_t frames) {
+Bytes SizeToThaw(const Thread& thread, const FrozenStack& stack,
+                 uint32_t frames) {
   // Thawing a little more is cheaper than finding where to stop.
   constexpr Bytes kUsualFrame(64);
   if (stack.size() <= kUsualFrame * frames && Fits(thread, stack.size())) {
@@ -75,24 +74,28 @@ Beginning tenon_mount(Thread& thread, Mount* room) {
       .first_lock = static_cast<size_t>(thread.locks.top - thread.locks.bottom),
       .is_virtual_thread = arguments[2].As<bool>()};
   thread.mount = &mount;
-  FrozenStack& stack = Carrier::Current().to_thaw;
-  stack.View(*mount.continuation);
+  Carrier& carrier = Carrier::Of(thread);
+  carrier.late_thaws = 0;
+  const FrozenStack& stack = carrier.View(*mount.continuation);
   if (stack.empty()) {
     if (Method* first = enter.Resolve(thread)) return {first, Bytes(0)};
   } else if (MayResume(thread, stack)) {
-    return {nullptr, SizeToThaw(thread, stack, stack.FramesToThawAtMount())};
+    const Bytes usual = stack.SizeToThawAtMount();
+    return {nullptr, Fits(thread, usual) ? usual : stack.SizeOfNewest(1)};
   }
   mount.has_left = true;
   return {};
 }
 
 void tenon_thaw(Thread& thread, Address exit_frame, Bytes size) {
-  Carrier& carrier = Carrier::Current();
-  UnmountedWaiter* waiter = UnmountedWaiter::Of(carrier.to_thaw);
-  carrier.to_thaw.Pop(thread, exit_frame, size, [&](const Frame& frame) {
+  Carrier& carrier = Carrier::Again();
+  FrozenStack& stack = carrier.stack();
+  UnmountedWaiter* waiter = UnmountedWaiter::Of(stack);
+  stack.Pop(thread, carrier.era(), exit_frame, size, [&](const Frame& frame) {
     // Its code may have been invalidated while it was frozen.
-    const StackMap* map = carrier.MapOf(thread, frame);
-    if (map != nullptr && *map->is_suspect) [[unlikely]] {
+    if (frame.kind() == Frame::Kind::kCompiled &&
+        carrier.LikelyMapAt(frame.pc()).key != frame.pc() &&
+        carrier.MapOf(thread, frame)->is_suspect) [[unlikely]] {
       compiler::OnFrameThawed(frame);
     }
   });
@@ -100,24 +103,22 @@ void tenon_thaw(Thread& thread, Address exit_frame, Bytes size) {
   if (waiter != nullptr) waiter->Finish(thread);
 }
 
-// The result may be a reference, and meets no safepoint here.
-void tenon_run_frozen_frames(Thread& thread, Slot result) {
+Bytes tenon_find_older_frames(Thread& thread) {
   const Mount& mount = *thread.mount;
-  // Each time that control returns past all that were thawed, it gets one more
-  // than the last time.
-  for (uint32_t frames = 1; !mount.has_left; ++frames) {
-    FrozenStack& stack = Carrier::Current().to_thaw;
-    stack.View(*mount.continuation);
-    if (stack.empty()) break;
+  Carrier& carrier = Carrier::Of(thread);
+  FrozenStack& stack = carrier.StackOf(*mount.continuation);
+  if (!stack.empty()) {
+    // Each time, it gets one more frame than the last.
+    const uint32_t frames = ++carrier.late_thaws;
     stack.NoteLateThaw(frames);
-    result = tenon_resume_java(
-        &thread, SizeToThaw(thread, stack, frames).count(), result);
+    return SizeToThaw(thread, stack, frames);
   }
   // A thread that ends gives up the locks that it took through JNI.
-  if (mount.is_virtual_thread && !mount.has_left) {
+  if (mount.is_virtual_thread) {
     UnlockNewest(thread,
                  thread.locks.top - thread.locks.bottom - mount.first_lock);
   }
+  return Bytes(0);
 }
 
 int32_t tenon_yield(Thread& thread) {

@@ -33,9 +33,10 @@ extern "C" {
 Beginning tenon_mount(Thread& thread, Mount* room);
 // Fills `size` bytes below an entry frame.
 void tenon_thaw(Thread& thread, Address exit_frame, Bytes size);
-// Control has left the frames on the stack, with `result` or an exception. Runs
-// those that are still frozen, until the continuation ends or leaves.
-void tenon_run_frozen_frames(Thread& thread, Slot result);
+// Control has left the frames on the stack. Returns how much to thaw for their
+// result or exception, or 0 if the continuation has ended. Reaches no
+// safepoint.
+Bytes tenon_find_older_frames(Thread& thread);
 // Continuation.doYield. If it leaves, the next mount gives its caller 0.
 int32_t tenon_yield(Thread& thread);
 

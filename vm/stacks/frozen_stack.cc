@@ -3,8 +3,8 @@
 //   Header | a place for each element of the Object[] | room | frames
 //
 // A *depth* is a distance from its end. Saved frame pointers, the only stack
-// addresses in a frame, are kept as depths. So is the *place* of a reference,
-// which says where it goes back; the newest frames' come last.
+// addresses in a frame, are kept as negated depths. The *place* of a reference
+// is the depth to which it goes back; the newest frames' come last.
 
 #include "vm/stacks/frozen_stack.h"
 
@@ -91,7 +91,7 @@ void FrozenStack::set_size(Bytes size) {
 
 FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
   size_t references = batch.objects.size() + batch.locks.size();
-  Bytes frames = SizeWith(batch);
+  Bytes frames = SizeWith(batch.size);
   // Most threads freeze at one depth. One that has grown is likely to again.
   if (header_ != nullptr) {
     references += header_->reference_count;
@@ -120,25 +120,38 @@ void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
   memory::CopyReferences(old.slots_.data(), slots_.data(), count);
 }
 
+[[gnu::always_inline]] inline void FrozenStack::PlanMount(const Batch& batch) {
+  uint32_t& appetite = header_->appetite;
+  if (appetite > 0) appetite -= 1 + appetite / (8 * kPartsOfFrame);
+  const size_t older_frames = (appetite + kPartsOfFrame - 1) / kPartsOfFrame;
+  const uint32_t depth =
+      batch.links[std::min(older_frames, batch.links.size() - 1)];
+  uint32_t staying = 0;
+  while (staying < batch.objects.size() && batch.places[staying] <= depth) {
+    ++staying;
+  }
+  header_->depth_after_mount = depth;
+  header_->references_after_mount = header_->reference_count + staying;
+  // Locks are not among the words.
+  header_->era = batch.locks.empty() ? batch.era : Era();
+}
+
 void FrozenStack::Push(const Batch& batch, Address waiter) {
   if (empty()) *At(kLinkSize).As<Link>() = {0, Address(tenon_entry_return)};
-  const Bytes size = SizeWith(batch);
-  set_size(size);
-  const Address top = At(size);
-  std::memcpy(top.As(), batch.top.As(), batch.size.count());
-  for (Address link = top; const uint32_t next : batch.links) {
-    link.As<Link>()->fp = size.count() - next;
-    link = top + Bytes(next);
+  set_size(SizeWith(batch.size));
+  const Address end = end_;
+  Address link = At(size_);
+  std::memcpy(link.As(), batch.top.As(), batch.size.count());
+#pragma clang loop unroll(disable)
+  for (const uint64_t next : batch.links) {
+    link.As<Link>()->fp = -next;
+    link = end - Bytes(next);
   }
+  PlanMount(batch);
 
   uint32_t count = header_->reference_count;
   CopyObjects(batch.objects, slots_.data() + count);
-  uint32_t* place = places() + count;
-  // A wide load of what has just been stored in pieces would stall.
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (const uint32_t offset : std::span(batch.offsets, batch.objects.size())) {
-    *place++ = static_cast<uint32_t>(size.count()) - offset;
-  }
+  std::copy_n(batch.places, batch.objects.size(), places() + count);
   count += batch.objects.size();
   for (const auto [object, recursive] : std::views::reverse(batch.locks)) {
     memory::Store(&slots_[count], object);
@@ -167,21 +180,16 @@ void FrozenStack::NoteLateThaw(uint32_t frames) {
 Bytes FrozenStack::SizeOfLargest() const {
   Bytes largest;
   for (Bytes depth = size_; depth > kLinkSize;) {
-    const Bytes older(At(depth).As<Link>()->fp);
+    const Bytes older = OlderThan(depth);
     largest = std::max(largest, std::exchange(depth, older) - older);
   }
   return largest + kLinkSize;
 }
 
-void FrozenStack::FinishPop(Thread& thread, Address exit_frame, Bytes size) {
-  // The last link stays here too, as the first of what is left.
-  const Address entry_sp = exit_frame + size;
-  *(entry_sp - kLinkSize).As<Link>() = {
-      entry_sp.value() - Frame::kOuterExitOffset, Address(tenon_entry_return)};
+uint32_t FrozenStack::RestoreReferences(Thread& thread, Address exit_frame,
+                                        Bytes size) {
   const Bytes left = size_ - size + kLinkSize;
-
-  const uint32_t all = header_->reference_count;
-  uint32_t count = all;
+  uint32_t count = header_->reference_count;
   HeapSlot* const slots = slots_.data();
   const uint32_t* const all_places = places();
   const Address origin = exit_frame + size_;  // Where depth 0 would be.
@@ -194,9 +202,20 @@ void FrozenStack::FinishPop(Thread& thread, Address exit_frame, Bytes size) {
       thread.locks.Push({memory::Load(slot), place == kRecursiveLock});
     }
   }
-  Clear({slots + count, slots + all});
+  return count;
+}
+
+void FrozenStack::Drop(Address exit_frame, Bytes size,
+                       uint32_t references_left) {
+  // The last link stays here too, as the first of what is left.
+  const Address entry_sp = exit_frame + size;
+  *(entry_sp - kLinkSize).As<Link>() = {
+      entry_sp.value() - Frame::kOuterExitOffset, Address(tenon_entry_return)};
+  const Bytes left = size_ - size + kLinkSize;
+  Clear(slots_.first(header_->reference_count).subspan(references_left));
   header_->waiter = {};
-  header_->reference_count = count;
+  header_->reference_count = references_left;
+  header_->era = {};
   set_size(left > kLinkSize ? left : Bytes(0));
 }
 

@@ -4,6 +4,8 @@
 
 #include "gtest/gtest.h"
 #include "vm/classes/initialization.h"
+#include "vm/core/era.h"
+#include "vm/core/safepoints.h"
 #include "vm/objects/call.h"
 #include "vm/objects/objects.h"
 #include "vm/stacks/frozen_stack.h"
@@ -35,26 +37,29 @@ class Freezing : public testing::Test {
   FrozenStack stack() const { return FrozenStack(continuation_); }
 
   // The newest has the number `first`, and each older one the next. A frame's
-  // own word for its object is left stale, as a collection would leave it.
+  // own word for its object is left stale, as a collection would leave it, and
+  // so the batch is of no era unless a test says otherwise.
   void Push(size_t first, size_t count,
             std::span<const LockStack::Entry> locks = {}) {
     std::vector<FakeFrame> frames(count + 1);
     std::vector<Ref> objects(count);
-    std::vector<uint32_t> offsets(count);
+    std::vector<uint32_t> places(count);
     std::vector<uint32_t> links(count);
+    const Bytes top = stack().SizeWith(SizeOfFrames(count));
     for (size_t i = 0; i < count; ++i) {
       frames[i] = {&frames[i + 1], 0, Slot::Of(-1), first + i};
-      links[i] = static_cast<uint32_t>(SizeOfFrames(i + 1).count());
+      links[i] = static_cast<uint32_t>((top - SizeOfFrames(i + 1)).count());
       objects[count - 1 - i] = objects_[first + i] = NewObject();
-      offsets[count - 1 - i] = static_cast<uint32_t>(
-          i * sizeof(FakeFrame) + offsetof(FakeFrame, reference));
+      places[count - 1 - i] = static_cast<uint32_t>(
+          (top - SizeOfFrames(i)).count() - offsetof(FakeFrame, reference));
     }
     const FrozenStack::Batch batch = {Address(frames.data()),
                                       SizeOfFrames(count),
                                       objects,
-                                      offsets.data(),
+                                      places.data(),
                                       links,
-                                      locks};
+                                      locks,
+                                      era_};
     if (!stack().HasRoomFor(batch)) {
       const FrozenStack::Room room = stack().RoomFor(batch);
       FrozenStack().Move(
@@ -82,7 +87,8 @@ class Freezing : public testing::Test {
     std::vector<FakeFrame> frames(count + 1);
     const Address top(frames.data());
     const Bytes size = stack().SizeOfNewest(count);
-    stack().Pop(thawing_, top, size, [](const Frame& /*frame*/) {});
+    stack().Pop(thawing_, Era::Of(thread_), top, size,
+                [&](const Frame& /*frame*/) { ++visits_; });
     return Describe(frames.data(), top + size - FrozenStack::kLinkSize);
   }
 
@@ -91,6 +97,8 @@ class Freezing : public testing::Test {
   const Ref continuation_ =
       NewInstance(thread_, JdkClass("jdk/internal/vm/Continuation"));
   Ref objects_[10];
+  Era era_;
+  int visits_ = 0;
 };
 
 TEST_F(Freezing, FramesComeBackInOrderAcrossBatchesAndGrowth) {
@@ -131,19 +139,51 @@ TEST_F(Freezing, AllLocksGoBackWithTheFirstFrame) {
   }
 }
 
-TEST_F(Freezing, TheAppetiteGrowsWithLateThawsToALimitAndFades) {
-  const auto fade = [this] {
-    for (int mounts = 0; mounts < 1000; ++mounts) stack().FramesToThawAtMount();
+TEST_F(Freezing, FramesAreOnlyCopiedUntilAStopOrAnErrandEndsTheEra) {
+  const auto thaw_after = [this](FunctionRef<void()> event) {
+    era_ = Era::Of(thread_);
+    visits_ = 0;
+    Push(0, 2);
+    event();
+    const std::string frames = Pop(2);
+    return frames + " " + std::to_string(visits_);
   };
-  Push(0, 1);
-  EXPECT_GT(stack().FramesToThawAtMount(), 4);
+  EXPECT_EQ(thaw_after([] {}), "0?1? 0");
+  EXPECT_EQ(thaw_after([this] { const StoppedWorld stop(thread_, "Test"); }),
+            "01 2");
+  EXPECT_EQ(thaw_after([this] {
+              ForEachThreadInTurn(thread_, [](Thread& /*each*/) {});
+            }),
+            "01 2");
+}
+
+TEST_F(Freezing, AThreadIsInNoEraWhileAnErrandWaitsForIt) {
+  const NoPauseScope no_pause(thread_);
+  const auto nothing = [](Thread& /*each*/) {};
+  const Errand errand(nothing);
+  EXPECT_FALSE(Era::Of(thread_).IsSameAs(Era::Of(thread_)));
+  thread_.Poll();
+  EXPECT_TRUE(Era::Of(thread_).IsSameAs(Era::Of(thread_)));
+}
+
+TEST_F(Freezing, TheAppetiteGrowsWithLateThawsToALimitAndFades) {
+  const auto frames_at_mount = [this] {
+    Push(0, 10);
+    const Bytes size = stack().SizeToThawAtMount() - FrozenStack::kLinkSize;
+    EXPECT_EQ(Pop(10), "0123456789");
+    return size / SizeOfFrames(1);
+  };
+  const auto fade = [&] {
+    for (int mounts = 0; mounts < 1000; ++mounts) frames_at_mount();
+  };
+  EXPECT_GT(frames_at_mount(), 4);
   fade();
-  EXPECT_EQ(stack().FramesToThawAtMount(), 1);
+  EXPECT_EQ(frames_at_mount(), 1);
   stack().NoteLateThaw(3);
-  EXPECT_EQ(stack().FramesToThawAtMount(), 4);
+  EXPECT_EQ(frames_at_mount(), 4);
   stack().NoteLateThaw(100'000);
   fade();
-  EXPECT_EQ(stack().FramesToThawAtMount(), 1);
+  EXPECT_EQ(frames_at_mount(), 1);
 }
 
 // outer(kept, dropped) overwrites its second argument with a number and calls

@@ -18,14 +18,47 @@ void Generator::ContinuationEntries() {
   constexpr int kAlignStack = -16;
   const RegExp mount = rbp + 2 * sizeof(Address);
   const RegExp exception = ThreadField(offsetof(Thread, exception));
+  const RegExp exit_frame = ThreadField(offsetof(Thread, exit_frame));
+  const auto call_with_thread = [this](const char* function) {
+    mov(rdi, r15);
+    LoadAddress(rax, function);
+    call(rax);
+  };
+  const auto leave_mount = [&] {
+    mov(rcx, ptr[mount + offsetof(Mount, outer)]);
+    mov(ptr[ThreadField(offsetof(Thread, mount))], rcx);
+    mov(rbp, ptr[rbp]);
+    leave();
+  };
+  const auto return_unless_throwing = [&] {
+    cmp(dword[exception], 0);
+    jne(throw_pending_, T_NEAR);
+    ret();
+  };
+  // After a switch, a jump is predicted and a return is not.
+  const auto jump_back = [this] {
+    pop(rcx);
+    jmp(rcx);
+  };
+  Label stays;
   Label start;
-  Label finish;
   Label unmounted;
 
   align(kCacheLineSize);
   Define("tenon_yield_entry");
-  LoadAddress(rax, "tenon_yield");
-  jmp(call_runtime_);
+  push(rbp);
+  mov(rbp, rsp);
+  mov(ptr[exit_frame], rbp);
+  and_(rsp, kAlignStack);
+  call_with_thread("tenon_yield");
+  test(eax, eax);
+  jnz(stays, T_SHORT);
+  mov(rbp, ptr[rbp]);  // The entry frame is the exit frame's caller now.
+  leave_mount();
+  jump_back();
+  L(stays);
+  leave();
+  return_unless_throwing();
 
   align(kCacheLineSize);
   Define("tenon_enter_special_entry");
@@ -37,7 +70,7 @@ void Generator::ContinuationEntries() {
   push(rax);
   push(rbp);
   mov(r13, rsp);
-  mov(ptr[ThreadField(offsetof(Thread, exit_frame))], rsp);
+  mov(ptr[exit_frame], rsp);
   sub(rsp, sizeof(Mount));
   and_(rsp, kAlignStack);
   mov(rsi, rsp);
@@ -47,17 +80,27 @@ void Generator::ContinuationEntries() {
   add(rsp, Frame::kOuterExitOffset + kSlot);
   push(r13);
   static_assert(Frame::kOuterExitOffset % kAlignStack == 0);
-  mov(rdi, r15);
-  LoadAddress(rax, "tenon_mount");
-  call(rax);
+  call_with_thread("tenon_mount");
   test(rax, rax);
   jnz(start, T_SHORT);
   test(rdx, rdx);
-  jz(unmounted, T_SHORT);
-  mov(rdi, r15);
-  mov(rsi, rdx);
-  xor_(edx, edx);
-  jmp(resume_frames_);
+  jz(unmounted, T_NEAR);
+  xor_(ebx, ebx);
+
+  // Thaws rdx bytes, and gives their newest frame the result in rbx. They begin
+  // with an exit frame, which this leaves as tenon_call_runtime would have.
+  L(resume_frames_);
+  sub(rsp, rdx);
+  mov(rbp, rsp);
+  mov(rsi, rsp);
+  and_(rsp, kAlignStack);
+  call_with_thread("tenon_thaw");
+  leave();
+  mov(rax, rbx);
+  Resume();  // Only an interpreted frame cares.
+  cmp(dword[exception], 0);
+  jne(throw_pending_, T_NEAR);
+  jump_back();
 
   L(start);
   mov(rbx, rax);
@@ -68,23 +111,16 @@ void Generator::ContinuationEntries() {
   // The thread's exit frame is this stub's again.
   L(leave_continuation_);
   cmp(byte[mount + offsetof(Mount, has_left)], 0);
-  je(finish, T_SHORT);
+  jne(unmounted, T_SHORT);
+  push(qword[exit_frame]);
+  mov(rbx, rax);
+  call_with_thread("tenon_find_older_frames");
+  mov(rdx, rax);
+  test(rax, rax);
+  jnz(resume_frames_);
   L(unmounted);
-  mov(rcx, ptr[mount + offsetof(Mount, outer)]);
-  mov(ptr[ThreadField(offsetof(Thread, mount))], rcx);
-  mov(rbp, ptr[rbp]);
-  leave();
-  cmp(dword[exception], 0);
-  jne(throw_pending_);
-  ret();
-
-  L(finish);
-  and_(rsp, kAlignStack);
-  mov(rdi, r15);
-  mov(rsi, rax);
-  LoadAddress(rax, "tenon_run_frozen_frames");
-  call(rax);
-  jmp(unmounted);
+  leave_mount();
+  return_unless_throwing();
 }
 
 }  // namespace tenon::vm

@@ -155,7 +155,7 @@ class Generator : private Xbyak::CodeGenerator {
   Label is_subtype_;
   Label leave_continuation_;
   Label null_pointer_;
-  // From an entry frame, with the arguments of tenon_resume_java.
+  // From an entry frame, with the size to thaw in rdx and the result in rbx.
   Label resume_frames_;
   Label throw_pending_;
 };

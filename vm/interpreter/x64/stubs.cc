@@ -448,17 +448,13 @@ void Generator::CallFromNative() {
   static_assert(Frame::kOuterExitOffset == -6 * kSlot);
   const RegExp exit_frame = ThreadField(offsetof(Thread, exit_frame));
 
-  const auto enter_entry_frame = [&] {
-    push(rbp);
-    mov(rbp, rsp);
-    for (const Reg64& reg : preserved) push(reg);
-    mov(r15, rdi);
-    push(qword[exit_frame]);
-    mov(r12, ptr[ThreadField(offsetof(Thread, heap_base))]);
-  };
-
   Define("tenon_call_java");
-  enter_entry_frame();
+  push(rbp);
+  mov(rbp, rsp);
+  for (const Reg64& reg : preserved) push(reg);
+  mov(r15, rdi);
+  push(qword[exit_frame]);
+  mov(r12, ptr[ThreadField(offsetof(Thread, heap_base))]);
   mov(rbx, rsi);
   LoadArguments();
   L(call_from_entry_frame_);
@@ -473,28 +469,6 @@ void Generator::CallFromNative() {
   for (const Reg64& reg : std::views::reverse(preserved)) pop(reg);
   pop(rbp);
   ret();
-
-  // The thawed frames begin with an exit frame, which this leaves as
-  // tenon_call_runtime would have.
-  Define("tenon_resume_java");
-  enter_entry_frame();
-  L(resume_frames_);
-  sub(rsp, rsi);
-  mov(rbp, rsp);
-  mov(rbx, rdx);
-  mov(rdx, rsi);
-  mov(rsi, rsp);
-  and_(rsp, kAlignStack);
-  LoadAddress(rax, "tenon_thaw");
-  call(rax);
-  leave();
-  mov(rax, rbx);
-  Resume();  // Only an interpreted frame cares.
-  cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
-  jne(throw_pending_, T_NEAR);
-  // There was no call, so a return would upset the processor's predictions.
-  pop(rcx);
-  jmp(rcx);
 }
 
 void Generator::FrameEntries() {
