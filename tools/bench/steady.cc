@@ -24,8 +24,10 @@ constexpr Schedule kApplicationSchedule = {.turn_seconds = 0.3,
                                            .quiet_iterations = 20,
                                            .longest_warm_up = 180,
                                            .rounds = 20};
+// Tenon tunes code that has lasted for a second and a half. A shorter spell
+// would end in the silence before that, and the turns would time the probes.
 constexpr Schedule kKernelSchedule = {.turn_seconds = 0.05,
-                                      .quiet_seconds = 1,
+                                      .quiet_seconds = 2.5,
                                       .quiet_iterations = 20,
                                       .longest_warm_up = 20,
                                       .rounds = 15};

@@ -16,7 +16,9 @@ namespace {
 Node* MirrorOf(Call& call, Node* klass) {
   Node* root = call.builder.Load(
       {Cell::kLong, klass, call.runtime.layout().klass.mirror, kImmutable});
-  return call.builder.Load({Cell::kRef, root, 0, kImmutable | kNonNull});
+  return call.builder.Typed(
+      call.builder.Load({Cell::kRef, root, 0, kImmutable | kNonNull}),
+      call.runtime.DeclaredClass(call.callee.holder, "Ljava/lang/Class;"));
 }
 
 Result GetClass(Call& call) {
