@@ -46,6 +46,7 @@ bool Catches(std::string_view caught, Entry thrower) {
 }  // namespace
 
 bool Activation::IgnoresException(uint32_t handler_bci) const {
+  if (translation_.request.reports_exceptions) return false;
   const classfile::Instruction first(code_.bytecode, handler_bci);
   const std::optional<classfile::LocalAccess> access = first.local_access();
   return first.opcode() == classfile::Opcode::kPop ||
