@@ -34,14 +34,15 @@ template <heap::Client Client>
 class GenerationalCollector {
  public:
   static constexpr const char* kName = "Generational";
+  // Monitoring libraries know only HotSpot's names, and G1 is the nearest kin.
   static constexpr Pool kPools[] = {
-      Pool::Of("Eden Space", heap::RegionKind::kEden,
+      Pool::Of("G1 Eden Space", heap::RegionKind::kEden,
                heap::RegionKind::kYoungHumongous),
-      Pool::Of("Survivor Space", heap::RegionKind::kSurvivor),
-      Pool::Rest("Old Gen")};
+      Pool::Of("G1 Survivor Space", heap::RegionKind::kSurvivor),
+      Pool::Rest("G1 Old Gen")};
   static constexpr Activity kActivities[] = {
-      {"Young", "Young Generation", "end of minor GC"},
-      {"Full", "Old Generation", "end of major GC"}};
+      {"Young", "G1 Young Generation", "end of minor GC"},
+      {"Full", "G1 Old Generation", "end of major GC"}};
   static constexpr Description kDescription = {kPools, kActivities};
 
   GenerationalCollector(heap::Heap& heap, Client& client,

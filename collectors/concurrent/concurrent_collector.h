@@ -38,10 +38,11 @@ class ConcurrentCollector {
   using Phase = concurrent::Phase;
 
   static constexpr const char* kName = "Concurrent";
-  static constexpr Pool kPools[] = {Pool::Rest("Heap")};
+  // Monitoring libraries tell a cycle from a pause only by HotSpot's names.
+  static constexpr Pool kPools[] = {Pool::Rest("Shenandoah")};
   static constexpr Activity kActivities[] = {
-      {"Cycle", "Concurrent Cycles", "end of GC cycle"},
-      {"Pause", "Concurrent Pauses", "end of GC pause"},
+      {"Cycle", "Shenandoah Cycles", "end of GC cycle"},
+      {"Pause", "Shenandoah Pauses", "end of GC pause"},
       {"Full", "Full Collections", "end of major GC"}};
   static constexpr Description kDescription = {kPools, kActivities};
 
