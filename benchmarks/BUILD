@@ -35,6 +35,18 @@ java_classes(
     module_source_path = "modular",
 )
 
+genrule(
+    name = "agent_jar",
+    srcs = [
+        "startup/agent.mf",
+        ":workloads",
+        "//third_party:jdk_home",
+    ],
+    outs = ["agent.jar"],
+    cmd = '"$$(cat $(execpath //third_party:jdk_home))/bin/jar" --create --file $@ ' +
+          "--manifest $(execpath startup/agent.mf) -C $(execpath :workloads) Watcher.class",
+)
+
 # Start-up is timed from jars, which are all that HotSpot's ahead-of-time cache takes.
 [genrule(
     name = jar.removesuffix(".jar") + "_jar",

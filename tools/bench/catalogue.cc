@@ -46,6 +46,10 @@ void AddStartUp(Workloads& all) {
       {"-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "classes",
        "Modern.java"});
   all.back().product = "classes/Modern.class";
+  add("agent", 15, Program({"-javaagent:agent.jar", "Hello"}));
+  // HotSpot trains no cache under an agent.
+  all.back().entrants.pop_back();
+  all.back().entrants.front().beside = {"HotSpot"};
 }
 
 void AddArchives(Workloads& all) {

@@ -5,7 +5,7 @@ tool=$PWD/tools/bench/bench
 root="$TEST_TMPDIR/a checkout"
 mkdir -p "$root"/{benchmarks/startup,bazel-bin/benchmarks/module_jars,jdk}
 cd "$root"
-touch benchmarks/startup/Modern.java bazel-bin/benchmarks/{workloads.jar,libcalls.so}
+touch benchmarks/startup/Modern.java bazel-bin/benchmarks/{workloads.jar,agent.jar,libcalls.so}
 echo 'JAVA_VERSION="25.0.2"' >jdk/release
 tenon=bazel-bin/runtimes/tenon/bin/tenon
 lowpause=bazel-bin/runtimes/tenon-lowpause/bin/tenon-lowpause

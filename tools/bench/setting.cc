@@ -55,7 +55,8 @@ std::string Setting::CommandOf(std::string_view runtime) const {
 }
 
 void Setting::StageWorkloads() const {
-  for (const char* name : {"/workloads.jar", "/module_jars", "/libcalls.so"}) {
+  for (const char* name :
+       {"/workloads.jar", "/agent.jar", "/module_jars", "/libcalls.so"}) {
     Copy(root + "/bazel-bin/benchmarks" + name, scratch + name);
   }
   Copy(root + "/benchmarks/startup/Modern.java", scratch + "/Modern.java");

@@ -166,6 +166,11 @@ jvmtiError SetEventNotificationMode(jvmtiEnv* env, jvmtiEventMode mode,
   if (event == JVMTI_EVENT_VM_INIT) {
     self.wants_start = mode == JVMTI_ENABLE;
   } else if (event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) {
+    // Its transformers must see the first use of every class.
+    if (Thread* current = Thread::Current(); mode == JVMTI_ENABLE && current) {
+      const jni::RunningScope running(*current);
+      UnlinkUnseenClasses(*current);
+    }
     self.wants_class_files = mode == JVMTI_ENABLE;
   } else {
     return RefuseFunction(
@@ -244,11 +249,6 @@ void Upcall::Run(FunctionRef<void(JNIEnv*)> call) {
 
 int32_t NewEnvironment(void** environment, int32_t version) {
   if (version > JVMTI_VERSION) return JNI_EVERSION;
-  // Its transformers must see the first use of every class.
-  if (Thread* thread = Thread::Current(); phase == JVMTI_PHASE_LIVE && thread) {
-    const jni::RunningScope running(*thread);
-    DropUnseenClasses(*thread);
-  }
   static const jvmtiInterface_1_* const table = NewFunctionTable();
   auto* made = new Environment();
   made->functions = table;

@@ -16,6 +16,7 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/metadata_limit.h"
 #include "vm/classes/unloading.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/classes/verification.h"
 #include "vm/core/loader.h"
 #include "vm/objects/exceptions.h"
@@ -196,6 +197,8 @@ jvmtiError Redefine(Thread& thread, std::span<const Redefinition> requests) {
   for (const Redefinition& request : requests) {
     if (!IsModifiable(*request.klass)) return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   }
+  // It could not unlink the old versions that frames go on running.
+  UnlinkUnseenClasses(thread);
   const Claim claim(thread, requests);
   ConsiderSweeping(thread);
   Candidates candidates;

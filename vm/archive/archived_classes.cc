@@ -120,7 +120,7 @@ constexpr NativeClass kClasses[] = {
 }  // namespace
 
 const ArchivedClass* FindArchived(const Class* klass) {
-  return FindByFile(mapped, klass->file);
+  return FindByFile(restored, klass->file);
 }
 
 void CollectApplicationClasses(Snapshot& snapshot, Arena& arena) {
@@ -154,7 +154,7 @@ ParsedClass FindParsedClass(Thread& /*thread*/,
     return {};
   }
   const ArchivedClass* archived =
-      Find(mapped, definition.name, [&](const auto* file) {
+      Find(restored, definition.name, [&](const auto* file) {
         return std::ranges::equal(file->bytes, definition.bytes);
       });
   if (archived == nullptr) return {};

@@ -43,7 +43,7 @@ void WriteProfileAndList(const Options& settings) {
 void AtExit() {
   const Options& settings = archive_options();
   if (settings.share == Options::Share::kDump) return;
-  if (logs.archives.enabled() && mapped != nullptr) {
+  if (logs.archives.enabled() && restored != nullptr) {
     logs.archives.Info("cds", "Of the archived code, %s",
                        compiler::CodeUseSoFar().report.c_str());
   }

@@ -17,6 +17,7 @@
 #include "absl/strings/strip.h"
 #include "base/check.h"
 #include "vm/archive/record_stream.h"
+#include "vm/settings/agent_module.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 
@@ -223,6 +224,8 @@ std::vector<std::string> OptionsForDumper() {
       wanted.push_back(option);
     }
   }
+  if (NeedsModuleForAgents(options()))
+    wanted.emplace_back(kAddInstrumentModule);
   return wanted;
 }
 
@@ -261,14 +264,12 @@ std::string Conditions::Encode(const cds::Cache& cache) const {
 }
 
 std::optional<std::string> BrokenCondition(std::string_view encoded,
-                                           const cds::Cache& cache,
-                                           bool only_files) {
+                                           const cds::Cache& cache) {
   std::optional<std::string> broken;
   while (!encoded.empty()) {
     const std::string_view name = TakeRecord(encoded);
     const std::string_view value = TakeRecord(encoded);
-    if ((!only_files || name == kOptions) &&
-        value != PresentValue(name, cache)) {
+    if (value != PresentValue(name, cache)) {
       if (!broken) broken = name;
       depends_on_private_value |= IsPrivate(name);
     }

@@ -47,11 +47,9 @@ class Conditions {
   std::set<std::string> names_;
 };
 
-// Names a condition that does not hold now, if there is one. Class files alone
-// depend on few of them.
+// Names a condition that does not hold now, if there is one.
 std::optional<std::string> BrokenCondition(std::string_view encoded,
-                                           const cds::Cache& cache,
-                                           bool only_files = false);
+                                           const cds::Cache& cache);
 
 }  // namespace tenon::vm::archive
 

@@ -176,10 +176,16 @@ class Analysis {
     return is_common;
   }
 
-  // Whoever looks it up gets these too.
+  // Whoever looks it up gets these too. To have a hidden class is to have what
+  // goes with it.
   void NeedCachesOf(Ref type) {
     Classes own = ClassesOfMethodType(type);
     std::ranges::transform(own, own.begin(), &Class::bottom);
+    std::vector<Ref> hidden;
+    for (const Class* klass : own) {
+      if (klass->is_hidden) hidden.push_back(MirrorOf(klass));
+    }
+    std::ranges::copy(ShownBy(hidden), std::back_inserter(own));
     for (Class* shown : ShownBy({type})) {
       if (std::ranges::count(own, shown) == 0) Need(shown);
     }

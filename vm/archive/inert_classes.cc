@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/bytecodes.h"
+#include "classfile/names.h"
 #include "vm/archive/process_state.h"
 #include "vm/classes/initialization.h"
 #include "vm/core/loader.h"
@@ -40,6 +41,19 @@ bool IsInertCall(const Class* klass, Instruction instruction, int depth) {
                  depth + 1);
 }
 
+// An object that showed any other class would make that count as loaded from
+// the start (hiding.cc), and so keep it from an agent.
+bool MayShow(const Class* klass, Instruction instruction) {
+  std::string_view name = klass->pool().ClassNameAt(instruction.pool_index());
+  if (name.starts_with('[')) {
+    name.remove_prefix(name.find_first_not_of('['));
+    if (!name.starts_with('L')) return true;
+    name = classfile::ClassNameOf(name);
+  }
+  return name == klass->name->view() || name == "java/lang/Object" ||
+         name == "java/lang/String";
+}
+
 bool IsInert(const Class* klass, Instruction instruction, int depth) {
   const classfile::ConstantPool& pool = klass->pool();
   const Opcode opcode = instruction.opcode();
@@ -59,6 +73,9 @@ bool IsInert(const Class* klass, Instruction instruction, int depth) {
     const std::string_view name = pool.ClassNameAt(instruction.pool_index());
     return name == klass->name->view() || name == "java/lang/Object";
   }
+  if (opcode == Opcode::kAnewarray || opcode == Opcode::kMultianewarray) {
+    return MayShow(klass, instruction);
+  }
   return !instruction.IsInvoke() && opcode != Opcode::kAthrow;
 }
 
@@ -67,9 +84,17 @@ bool IsInert(const Class* klass, const Method* method, int depth) {
       depth > kDeepestCall) {
     return false;
   }
+  // Another class's mirror may only be asked for its assertion status.
+  bool has_mirror = false;
   for (const Instruction instruction :
        classfile::Instructions(method->info->code->bytecode)) {
+    const Opcode opcode = instruction.opcode();
+    if (has_mirror && opcode != Opcode::kInvokevirtual) return false;
     if (!IsInert(klass, instruction, depth)) return false;
+    has_mirror = InRange(opcode, Opcode::kLdc, Opcode::kLdc2W) &&
+                 klass->pool().TagAt(instruction.pool_index()) ==
+                     classfile::Tag::kClass &&
+                 !MayShow(klass, instruction);
   }
   return true;
 }

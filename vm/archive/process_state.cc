@@ -7,6 +7,7 @@
 #include "base/mutex.h"
 #include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
+#include "vm/classes/class_loading.h"
 #include "vm/core/class_table.h"
 #include "vm/core/loader.h"
 #include "vm/objects/known.h"
@@ -60,6 +61,7 @@ constexpr const char* kLoaders = "jdk/internal/loader/ClassLoaders";
 constexpr const char* kBootLoader = "jdk/internal/loader/BootLoader";
 constexpr const char* kBootstrap = "jdk/internal/module/ModuleBootstrap";
 constexpr const char* kCollections = "java/util/ImmutableCollections";
+constexpr const char* kLookup = "java/lang/invoke/MethodHandles$Lookup";
 constexpr const char* kConcurrentMap = "java/util/concurrent/ConcurrentHashMap";
 
 constexpr std::string_view kPatchedClasses[] = {kLoaders, kBootLoader,
@@ -220,6 +222,15 @@ bool ScrubProcessState(Thread& thread) {
                         KnownField<Ref>("java/lang/ClassLoader", "classes")
                             .Get(KnownField<Ref>(kLoaders, name).GetStatic()));
     KnownMethod("java/util/ArrayList", "clear", "()V").Call(thread, classes);
+    if (thread.has_exception()) return false;
+  }
+
+  // Likewise this cache of the methods that call sites have named.
+  if (const Class* lookup = FindLoadedClass(BootLoader(), kLookup);
+      lookup != nullptr && lookup->is_initialized()) {
+    const Local handles(
+        thread, KnownField<Ref>(kLookup, "LOOKASIDE_TABLE").GetStatic());
+    KnownMethod(kConcurrentMap, "clear", "()V").Call(thread, handles);
     if (thread.has_exception()) return false;
   }
 

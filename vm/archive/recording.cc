@@ -39,7 +39,7 @@ class Recorder {
  public:
   Recorder(Arena& arena, bool leans_on_base) : arena_(arena) {
     profile_.leans_on_base = leans_on_base;
-    profile_.generation = mapped != nullptr ? mapped->generation + 1 : 0;
+    profile_.generation = restored != nullptr ? restored->generation + 1 : 0;
   }
 
   void AddClasses(Thread* thread) {

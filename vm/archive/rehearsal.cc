@@ -19,6 +19,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
+#include "vm/reflection/reflection.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -90,6 +91,26 @@ void MoveBytecodeBesideMetadata(Method& method) {
   info->name = method.name->view();
   info->code = code;
   method.info = info;
+}
+
+// An agent's premain is called by reflection, which spins method handle forms
+// for its shape: static, with two references and no result. They are shared by
+// all methods of a shape, so the handle of any such method leaves them
+// behind.
+void PrepareToCallAgents(Thread& thread) {
+  Method* alike = KnownMethod("java/util/Arrays", "sort",
+                              "([Ljava/lang/Object;Ljava/util/Comparator;)V")
+                      .Resolve(thread);
+  const Local method(
+      thread, alike != nullptr ? NewReflectedMethod(thread, alike) : nullptr);
+  if (method) {
+    KnownMethod("jdk/internal/reflect/MethodHandleAccessorFactory",
+                "getDirectMethod",
+                "(Ljava/lang/reflect/Method;Z)"
+                "Ljava/lang/invoke/MethodHandle;")
+        .Call<Ref>(thread, method, /*is_caller_sensitive=*/false);
+  }
+  thread.exception = nullptr;
 }
 
 class Rehearsal {
@@ -235,6 +256,10 @@ void Rehearse(Thread& thread, const Profile& profile, bool has_booted) {
   }
   for (size_t i = 0; i < classes.size(); ++i) {
     if (classes[i] != nullptr) rehearsal.Link(classes[i], profile.classes[i]);
+  }
+  if (has_booted &&
+      FindLoadedClass(BootLoader(), "sun/instrument/InstrumentationImpl")) {
+    PrepareToCallAgents(thread);
   }
 }
 

@@ -22,7 +22,6 @@
 namespace tenon::vm::archive {
 
 constinit const Snapshot* restored = nullptr;
-constinit const Snapshot* mapped = nullptr;
 
 namespace {
 
@@ -74,11 +73,6 @@ class Chooser {
       logs.archives.Info("cds", "Read %s into memory, for want of a lease",
                          path.c_str());
     }
-    if (restored == nullptr) {
-      logs.archives.Info("cds", "Using %s: only class files, for -javaagent",
-                         path.c_str());
-      return true;
-    }
     logs.archives.Info("cds", "Using %s: %zu classes, %s%s", path.c_str(),
                        restored->classes.size() - 1,
                        restored->has_boot_layer
@@ -93,9 +87,7 @@ class Chooser {
     const std::optional<std::string> conditions =
         archive.Read(kConditionsSection);
     if (!conditions) return archive.error();
-    const bool only_files = !options().java_agents.empty();
-    if (const auto broken =
-            BrokenCondition(*conditions, UserCache(), only_files)) {
+    if (const auto broken = BrokenCondition(*conditions, UserCache())) {
       return absl::StrCat("depends on ", *broken,
                           ", which this launch changes");
     }
@@ -103,10 +95,6 @@ class Chooser {
         settings_.relocate ? cds::Archive::Placement::kElsewhere
                            : cds::Archive::Placement::kPreferred);
     if (image.is_null()) return archive.error();
-    if (only_files) {
-      mapped = image.As<Snapshot>();
-      return "";
-    }
     const Address objects =
         memory::ReserveArchive(archive.SizeOf(kHeapSection));
     if (objects.is_null()) {
@@ -116,7 +104,7 @@ class Chooser {
     // The heap now counts on the objects being there.
     failed_for_good_ = !archive.MapAt(kHeapSection, objects);
     if (failed_for_good_) return archive.error();
-    restored = mapped = image.As<Snapshot>();
+    restored = image.As<Snapshot>();
     VirtualMemory::Pretouch(Address(restored->busy_code.data()),
                             Bytes(restored->busy_code.size()));
     return "";
@@ -170,8 +158,7 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
     if (MayUpdateCache()) UpdateCacheWhileRunning();
   }
   if (is_chosen) {
-    compiler::OfferArchivedCode(mapped->compiled_code, restored != nullptr);
-    if (restored == nullptr) return nullptr;
+    compiler::OfferArchivedCode(restored->compiled_code, /*has_classes=*/true);
     if (mode == compiler::Mode::kCompileEverything) RewindBudgets();
     LogClasses();
     return AdoptUniverse(restored->universe, restored->classes, error);

@@ -15,6 +15,7 @@
 #include "vm/archive/recording.h"
 #include "vm/archive/snapshot.h"
 #include "vm/archiver/archiver.h"
+#include "vm/classes/unseen_classes.h"
 #include "vm/compiler/archiving.h"
 #include "vm/core/class_table.h"
 #include "vm/core/loader.h"
@@ -99,7 +100,7 @@ std::string EncodedProfile(Thread* thread) {
 bool MayBeRewritten() {
   const int64_t age =
       std::time(nullptr) - findings.application.modified / 1'000'000'000;
-  return mapped->generation < kEagerGenerations ||
+  return restored->generation < kEagerGenerations ||
          age > kSecondsBetweenRewrites;
 }
 
@@ -107,7 +108,7 @@ bool MayBeRewritten() {
 bool LacksCode() {
   const compiler::CodeUse use = compiler::CodeUseSoFar();
   return use.compiled * kHitsPerMiss > use.reused &&
-         mapped->generation < kEagerGenerations;
+         restored->generation < kEagerGenerations;
 }
 
 bool HasNews() {
@@ -152,8 +153,9 @@ bool MaySave() {
          (MayUpdateCache() && (!findings.used_application || MayBeRewritten()));
 }
 
-// What no archive could hold is no miss: a class that names no file, and as
-// many of the others as the last dumper had to leave out.
+// What no archive could give is no miss: a class that names no file, as many of
+// the others as the last dumper had to leave out, and the JDK's once an agent
+// wants to see them being loaded.
 bool LacksClasses() {
   const Log& log = logs.archives;
   if (!MayBeRewritten() && !log.enabled()) return false;
@@ -168,14 +170,14 @@ bool LacksClasses() {
       continue;
     }
     if (klass->is_jdk) {
-      misses += restored != nullptr ? 1 : 0;
+      misses += restored != nullptr && !AreUnseenClassesGone() ? 1 : 0;
     } else if (FindArchived(klass) != nullptr) {
       ++hits;
     } else if (!klass->loader->is_privileged) {
       misses += origins.FileOf(*klass).empty() ? 0 : 1;
     }
   }
-  misses -= std::min<size_t>(misses, mapped->left_out);
+  misses -= std::min<size_t>(misses, restored->left_out);
   log.Info("cds",
            "Of the classes that this run defined, %zu were archived, %zu not",
            hits, misses);

@@ -53,9 +53,6 @@ struct Snapshot {
 
 // What was restored, or null.
 extern const Snapshot* restored;
-// Where parsed class files come from, or null. It is what was restored; but
-// -javaagent boots cold, so that its transformers see every class being loaded.
-extern const Snapshot* mapped;
 // The entry for a class that was defined from the archive, or null.
 const ArchivedClass* FindArchived(const Class* klass);
 

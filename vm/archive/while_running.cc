@@ -93,7 +93,7 @@ void CountMiss(Class* klass) {
 }  // namespace
 
 void UpdateCacheWhileRunning() {
-  misses_before_watching = findings.used_application ? mapped->left_out : 0;
+  misses_before_watching = findings.used_application ? restored->left_out : 0;
   events.class_defined.Listen(CountMiss);
 }
 

@@ -90,9 +90,10 @@ TEST_F(CommandLine, OfAFlagAndItsShortFormTheLaterCounts) {
 }
 
 TEST_F(CommandLine, EachKindOfModuleOptionIsNumberedByItself) {
-  ASSERT_EQ(Parse({"--add-modules=a", "--add-opens=b", "-javaagent:c.jar=d",
-                   "--module-path=e", "--module-path=f"}),
-            "");
+  ASSERT_EQ(
+      Parse({"--add-modules=a", "--add-opens=b", "-javaagent:c.jar=d",
+             "--module-path=e", "--module-path=f", "-Djdk.module.main=g"}),
+      "");
   EXPECT_EQ(Property("jdk.module.addmods.0"), "a");
   EXPECT_EQ(Property("jdk.module.addmods.1"), "java.instrument");
   EXPECT_EQ(Property("jdk.module.addopens.0"), "b");

@@ -22,6 +22,7 @@
 #include "vm/core/thread.h"
 #include "vm/launch/option_words.h"
 #include "vm/launch/runtime_flags.h"
+#include "vm/settings/agent_module.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/flags.h"
 #include "vm/settings/log_options.h"
@@ -273,6 +274,9 @@ Problem Parser::ActOnFlags() {
     }
     if (Problem problem = ParseOption("-XX:ConcGCThreads=0")) return problem;
   }
+  if (NeedsModuleForAgents(options_)) {
+    ParsePropertyOption(kAddInstrumentModule);
+  }
   if (WasFlagGiven("MaxDirectMemorySize")) {
     options_.SetProperty("sun.nio.MaxDirectMemorySize",
                          absl::StrCat(flags_.direct_memory.count()));
@@ -336,7 +340,7 @@ Problem Parser::ParseOption(std::string_view option) {
   if (absl::ConsumePrefix(&rest, "-javaagent:") ||
       absl::ConsumePrefix(&rest, "-agentlib:instrument=")) {
     options_.java_agents.emplace_back(rest);
-    return ParseOption("--add-modules=java.instrument");
+    return std::nullopt;
   }
   if (option == "-Xlog:help") {
     Print(stdout, "%s", kLogHelp);

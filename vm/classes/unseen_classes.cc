@@ -10,6 +10,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/core/loader.h"
 #include "vm/core/special_accesses.h"
+#include "vm/core/thread.h"
 #include "vm/core/universe.h"
 #include "vm/objects/known.h"
 #include "vm/objects/known_fields.h"
@@ -36,6 +37,7 @@ constinit KnownMethod get_property("java/lang/System", "getProperty",
 
 constinit std::atomic<bool> are_properties_checked = false;
 constinit std::atomic<bool> has_dropped = false;
+constinit std::atomic<bool> has_released = false;
 
 // Makes classes seen with no safepoint between them, so that a drop finds all
 // of them seen or none. Their packages follow, as that may run Java.
@@ -103,15 +105,14 @@ bool CheckProperties(Thread& thread) {
 
 // The class to which the constant has been resolved, or its member's.
 const Class* TargetOf(const Class& holder, uint16_t index) {
+  const void* entry = holder.resolved[index];
+  if (entry == nullptr) return nullptr;
   const Tag tag = holder.pool().TagAt(index);
   if (tag != Tag::kClass &&
       (tag < Tag::kFieldRef || tag > Tag::kInterfaceMethodRef)) {
     return nullptr;
   }
-  const void* entry = holder.resolved[index];
-  if (entry == nullptr || tag == Tag::kClass) {
-    return static_cast<const Class*>(entry);
-  }
+  if (tag == Tag::kClass) return static_cast<const Class*>(entry);
   return tag == Tag::kFieldRef ? static_cast<const Field*>(entry)->holder
                                : static_cast<const Method*>(entry)->holder;
 }
@@ -186,14 +187,25 @@ void Drop(std::span<Class* const> archived) {
     if (!IsUnseen(klass) && klass->file != nullptr) UnlinkFromUnseen(*klass);
   }
   for (Class* klass : archived) {
-    if (klass->visibility != Visibility::kUnseen) continue;
+    if (klass->visibility == Visibility::kUnseen) {
+      klass->visibility = Visibility::kDropped;
+    }
+  }
+  ForgetDroppedClasses();
+}
+
+void ReleaseObjects(std::span<Class* const> archived) {
+  for (const Class* klass : archived) {
+    if (klass->visibility != Visibility::kDropped) continue;
     ForEachRootOf(*klass, [](Root* root) { root->Set(nullptr); });
     ForEachSiteWithAppendix(*klass, [](MethodCode& code, uint32_t bci) {
       code.SiteAt(bci).appendix->Set(nullptr);
     });
-    klass->visibility = Visibility::kDropped;
   }
-  ForgetDroppedClasses();
+}
+
+std::span<Class* const> ArchivedClasses() {
+  return std::span(class_table, universe->unseen->class_count).subspan(1);
 }
 
 }  // namespace
@@ -244,13 +256,21 @@ bool RevealClassesOf(Thread& thread, const Site& site) {
   return revelation.DefinePackages();
 }
 
-void DropUnseenClasses(Thread& thread) {
+void UnlinkUnseenClasses(Thread& thread) {
   if (universe->unseen == nullptr || has_dropped) return;
   // No compiled code knows of them, but a compilation reads sites.
   compiler::RedefineClasses(thread, {}, [] {
-    if (has_dropped.exchange(true)) return;
-    Drop(std::span(class_table, universe->unseen->class_count).subspan(1));
+    if (!has_dropped.exchange(true)) Drop(ArchivedClasses());
   });
 }
+
+void DropUnseenClasses(Thread& thread) {
+  if (universe->unseen == nullptr || has_released) return;
+  UnlinkUnseenClasses(thread);
+  const StoppedWorld stopped(thread, "DropUnseenClasses");
+  if (!has_released.exchange(true)) ReleaseObjects(ArchivedClasses());
+}
+
+bool AreUnseenClassesGone() { return has_dropped; }
 
 }  // namespace tenon::vm

@@ -57,8 +57,13 @@ struct UnseenClasses {
 // Returns false if it throws.
 [[nodiscard]] bool RevealClassesOf(Thread& thread, const Site& site);
 
-// It stops the world, the first time that there is something to drop.
+// Both stop the world, the first time that there is something to do. The first
+// is all that a transformer needs, and takes half the time: the classes are
+// dropped, but a walk from the roots would still come upon their objects.
+void UnlinkUnseenClasses(Thread& thread);
 void DropUnseenClasses(Thread& thread);
+// Whether either has done so.
+bool AreUnseenClassesGone();
 
 // Its mirror's, and those of its constants.
 void ForEachRootOf(const Class& klass, FunctionRef<void(Root*)> visit);

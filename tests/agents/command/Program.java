@@ -23,6 +23,8 @@ public class Program {
         System.out.println(Changed.word());
         switch (args.length > 0 ? args[0] : "") {
             case "jdk" -> System.out.println(new java.util.TreeMap<>().size() + new java.sql.Date(0).getTime());
+            case "library" -> System.out.println(java.util.stream.Stream.of("b a".split("\\s+")).sorted()
+                    .collect(java.util.stream.Collectors.toCollection(java.util.TreeSet::new)) + String.format("%,d", 1000));
             case "boot" -> System.out.println(Class.forName("Tracer").getClassLoader());
             case "attach", "attach-native" -> {
                 Attacher.attach(args[0], args[1]);

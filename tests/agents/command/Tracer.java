@@ -9,9 +9,21 @@ public class Tracer implements ClassFileTransformer {
     /** An archive holds the JDK's among these, and a boot loads none of them. */
     static final Set<String> WATCHED = Set.of("Program", "Program$Changed", "java/util/TreeMap", "java/sql/Date");
 
+    static final String[] MACHINERY = {"java/lang/invoke/", "java/lang/classfile/", "java/lang/constant/", "jdk/internal/",
+            "java/lang/annotation/", "sun/invoke/", "sun/net/www/protocol/jrt/", "java/util/ImmutableCollections$Access"};
+    static boolean reportsAll;
+
+    static boolean isMachinery(String name) {
+        for (String prefix : MACHINERY) {
+            if (name.startsWith(prefix)) return true;
+        }
+        return false;
+    }
+
     public static void premain(String argument, Instrumentation instrumentation) throws Exception {
         System.out.println("premain " + argument + " in " + Thread.currentThread().getName());
         if ("fail".equals(argument)) throw new IllegalStateException("the agent gives up");
+        reportsAll = "all".equals(argument);
         instrumentation.addTransformer(new Tracer(), instrumentation.isRetransformClassesSupported());
     }
 
@@ -25,7 +37,7 @@ public class Tracer implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] classFile) {
-        if (!WATCHED.contains(name)) return null;
+        if (name == null || (reportsAll ? isMachinery(name) : !WATCHED.contains(name))) return null;
         System.out.println("shown ".concat(name));
         if (!name.equals("Program$Changed")) return null;
         return new String(classFile, StandardCharsets.ISO_8859_1).replace("plain", "trace").getBytes(StandardCharsets.ISO_8859_1);

@@ -43,9 +43,23 @@ expect 0 "error 98.*does not support JVMTI's ForceGarbageCollection" \
 
 # An archive that holds a class does not hide it from a transformer.
 expect 0 plain "$tenon" -XX:ArchiveClassesAtExit=plain.tsa Program jdk
-expect 0 'only class files.*shown Program.*trace.*shown java/util/TreeMap.*shown java/sql/Date' \
+expect 0 'booted heap.*shown Program.*trace.*shown java/util/TreeMap.*shown java/sql/Date' \
   "$tenon" -XX:SharedArchiveFile=plain.tsa -Xshare:on -Xlog:cds -javaagent:agent.jar Program jdk
 expect 0 '^plain.*trace' "$tenon" -XX:SharedArchiveFile=plain.tsa -Xshare:on "${attach[@]}"
+
+# A transformer is shown the same classes after any boot, but for the workings of method handles.
+shown() { "$tenon" "$@" -javaagent:agent.jar=all Program library | sort; }
+expect 0 'shown java/util/regex/Pattern'$'\n' shown -Xshare:off
+expect 0 '' "$tenon" -XX:ArchiveClassesAtExit=witness.tsa -javaagent:agent.jar=all Program library
+for archive in "$library/base.tsa" plain.tsa witness.tsa; do
+  diff <(shown -Xshare:off) <(shown -Xshare:on "-XX:SharedArchiveFile=$archive") || fail "$archive shows other classes"
+done
+
+# A main module does not bring the module of agents by itself.
+modular=(-javaagent:agent.jar -m jdk.jartool/sun.tools.jar.Main --version)
+expect 0 'premain.*jar 25' "$tenon" -XX:ArchiveClassesAtExit=modular.tsa "${modular[@]}"
+expect 0 'booted heap.*premain.*jar 25' "$tenon" -Xshare:on -XX:SharedArchiveFile=modular.tsa -Xlog:cds "${modular[@]}"
+expect 0 'premain.*trace' "$tenon" --limit-modules=java.base -javaagent:agent.jar Program
 
 # Nor does an archive take in a class that was changed; it has those that were not.
 expect 0 trace "$tenon" -XX:ArchiveClassesAtExit=traced.tsa -javaagent:agent.jar Program
