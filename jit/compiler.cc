@@ -46,21 +46,24 @@ bool ListContains(std::string_view list, std::string_view word) {
   });
 }
 
-uint32_t CpuFeatures(bool use_cpu_extensions) {
+uint32_t CpuFeatures(bool use_cpu_extensions, int64_t max_vector_size) {
   static const uint32_t detected = x64::DetectCpuFeatures();
-  return use_cpu_extensions ? detected : 0;
+  return use_cpu_extensions ? x64::WithVectorsUpTo(max_vector_size, detected)
+                            : 0;
 }
 
-Capabilities CapabilitiesOf(bool use_cpu_extensions) {
-  return x64::CapabilitiesWith(CpuFeatures(use_cpu_extensions));
+Capabilities CapabilitiesOf(bool use_cpu_extensions, int64_t max_vector_size) {
+  return x64::CapabilitiesWith(
+      CpuFeatures(use_cpu_extensions, max_vector_size));
 }
 
 const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
                     const Request& request, const Options& options,
                     CompiledMethod& result) {
-  const x64::Target target(barriers, CpuFeatures(options.use_cpu_extensions));
+  const x64::Target target(barriers, CpuFeatures(options.use_cpu_extensions,
+                                                 options.max_vector_size));
   const Capabilities machine = target.capabilities();
-  Graph graph({.classes = &runtime, .has_vectors = machine.has_vectors});
+  Graph graph({.classes = &runtime, .vector_size = machine.vector_size});
   if (const char* refusal =
           BuildGraph(runtime, request, machine, graph, result.assumptions)) {
     return refusal;

@@ -9,6 +9,7 @@
 
 #include "barriers/emitter.h"
 #include "jit/code/compiled_method.h"
+#include "jit/ir/opcodes.h"
 #include "jit/ir/text.h"
 #include "jit/request.h"
 #include "jit/runtime.h"
@@ -20,6 +21,8 @@ struct BarrierCounts;
 struct Options {
   // Whether to use what the processor has beyond x86-64-v2.
   bool use_cpu_extensions = true;
+  // In bytes. Under 16, neither loops nor the Vector API get vectors.
+  int64_t max_vector_size = kVectorSize;
   // Whether to run the verifier after each pass, and abort if it objects.
   bool verify = false;
   // The names of passes to leave out, separated by commas.
@@ -38,9 +41,9 @@ const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
                     CompiledMethod& result);
 
 // Those that code would be compiled for, as Assumption::Kind::kCpuFeatures.
-uint32_t CpuFeatures(bool use_cpu_extensions);
+uint32_t CpuFeatures(bool use_cpu_extensions, int64_t max_vector_size);
 
-Capabilities CapabilitiesOf(bool use_cpu_extensions);
+Capabilities CapabilitiesOf(bool use_cpu_extensions, int64_t max_vector_size);
 
 // Whether a list separated by commas has `word` in it.
 bool ListContains(std::string_view list, std::string_view word);

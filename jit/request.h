@@ -47,6 +47,8 @@ struct Capabilities {
   bool has_bit_fields = false;  // `kExtractBits` and `kDepositBits`.
   bool has_aes = false;         // And carry-less multiplication.
   bool has_sha = false;
+  // In bytes, of the widest that loops and the Vector API get; 0 is none.
+  int vector_size = 0;
 };
 
 // A frame that is to be replaced at a loop's head, where its stack is empty.

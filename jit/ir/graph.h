@@ -277,7 +277,7 @@ struct Block {
 // What passes know of the world outside the graph.
 struct Surroundings {
   Hierarchy* classes = nullptr;
-  bool has_vectors = false;
+  int vector_size = 0;  // In bytes, of the widest that a loop may be given.
 };
 
 class Graph {

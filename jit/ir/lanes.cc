@@ -7,10 +7,6 @@
 namespace tenon::jit {
 namespace {
 
-constexpr int kHalf = kVectorSize / 2;
-// In a shuffle of bytes.
-constexpr int kZeroByte = -1;
-
 Cell IntegerOfSize(int size) {
   constexpr Cell kCells[] = {Cell::kByte, Cell::kShort, Cell::kInt,
                              Cell::kLong};
@@ -79,6 +75,16 @@ Node* Lanes::Broadcast(Node* value) const {
   return Make(Op::kBroadcast, {value});
 }
 
+Node* Lanes::Assemble(FunctionRef<Node*(int)> of_lane) const {
+  Node* all = Broadcast(of_lane(0));
+  for (int lane = 1; lane < shape_.lanes; ++lane) {
+    Node* one = Broadcast(of_lane(lane));
+    all = Blend(Constant([lane](int n) { return int64_t{n == lane ? -1 : 0}; }),
+                one, all);
+  }
+  return all;
+}
+
 Node* Lanes::Not(Node* x) const { return Make(Op::kXor, {x, Constant(-1)}); }
 
 Node* Lanes::Unary(Op op, Node* x) const {
@@ -94,6 +100,8 @@ Node* Lanes::Unary(Op op, Node* x) const {
       return Make(Op::kAnd, {x, Constant(INT64_MAX >> (64 - shape_.bits()))});
     case Op::kPopCount:
       return PopCount(x);
+    case Op::kReverseBits:
+      return ReverseBits(x);
     case Op::kTrailingZeros:
       return PopCount(
           Make(Op::kAnd, {Not(x), Make(Op::kAdd, {x, Constant(-1)})}));
@@ -104,7 +112,7 @@ Node* Lanes::Unary(Op op, Node* x) const {
       return PopCount(Not(x));
     case Op::kByteSwap: {
       const auto mirrored = [&](int byte) {
-        return int64_t{byte % kHalf ^ (size - 1)};
+        return int64_t{byte % kHalfVectorSize ^ (size - 1)};
       };
       return size == 1
                  ? x
@@ -120,7 +128,7 @@ Node* Lanes::Unary(Op op, Node* x) const {
 Node* Lanes::PopCount(Node* x) const {
   const Lanes bytes = In(shape_.As(Cell::kByte));
   Node* table = bytes.Constant([](int n) {
-    return int64_t{std::popcount(static_cast<unsigned>(n % kHalf))};
+    return int64_t{std::popcount(static_cast<unsigned>(n % kHalfVectorSize))};
   });
   Node* low = bytes.Make(Op::kAnd, {x, bytes.Constant(0xf)});
   Node* high = bytes.Shift(Op::kUnsignedShr, x, 4);
@@ -150,7 +158,56 @@ Node* Lanes::ReverseBits(Node* x) const {
 Node* Lanes::Binary(Op op, Node* a, Node* b) const {
   if (op == Op::kMin || op == Op::kMax) return Extremum(op, a, b);
   if (op == Op::kMul && shape_.cell == Cell::kByte) return MultiplyBytes(a, b);
+  if (op == Op::kDiv && !shape_.is_floating()) {
+    return shape_.cell == Cell::kInt ? DivideInts(a, b) : DivideNarrow(a, b);
+  }
   return Make(op, {a, b});
+}
+
+// Rounded to a double, a quotient of ints does not reach the next integer. The
+// one that is too large becomes the least int, as it should.
+Node* Lanes::DivideInts(Node* a, Node* b) const {
+  const Lanes ints = In({Cell::kInt, std::min(shape_.lanes, 4)});
+  const Lanes doubles = In(ints.shape_.Of(Cell::kDouble));
+  const auto of_lower = [&](Node* x, Node* y) {
+    Node* exact = doubles.Make(Op::kDiv, {doubles.Convert(x, Cell::kInt),
+                                          doubles.Convert(y, Cell::kInt)});
+    return ints.Make(Op::kConvert, {exact},
+                     static_cast<int64_t>(Cell::kDouble));
+  };
+  Node* lower = of_lower(a, b);
+  if (shape_ == ints.shape_) return lower;
+  const auto swapped = [&](Node* x) {
+    return Make(Op::kSwapLanes, {x}, kHalfVectorSize);
+  };
+  Node* upper_of_a = swapped(a);
+  Node* upper = swapped(of_lower(upper_of_a, swapped(b)));
+  return Blend(Constant([](int lane) { return int64_t{lane < 4 ? -1 : 0}; }),
+               lower, upper);
+}
+
+// Likewise with floats, for one part of each int at a time.
+Node* Lanes::DivideNarrow(Node* a, Node* b) const {
+  const Lanes ints = In(shape_.As(Cell::kInt));
+  const Lanes floats = In(shape_.As(Cell::kFloat));
+  const int rest = 32 - shape_.bits();
+  Node* all = nullptr;
+  for (int above = 0; above <= rest; above += shape_.bits()) {
+    const auto part_of = [&](Node* x) {
+      if (above != 0) x = ints.Shift(Op::kShl, x, above);
+      return floats.Convert(ints.Shift(Op::kShr, x, rest), Cell::kInt);
+    };
+    Node* part =
+        ints.Shift(Op::kShl,
+                   ints.Make(Op::kConvert,
+                             {floats.Make(Op::kDiv, {part_of(a), part_of(b)})},
+                             static_cast<int64_t>(Cell::kFloat)),
+                   rest);
+    all = above == 0
+              ? part
+              : Make(Op::kOr, {all, ints.Shift(Op::kUnsignedShr, part, above)});
+  }
+  return all;
 }
 
 Node* Lanes::Extremum(Op op, Node* a, Node* b) const {
@@ -284,143 +341,6 @@ Node* Lanes::MaskOf(Node* bits) const {
       bytes.Constant([&](int byte) { return int64_t{1} << lane_of(byte) % 8; });
   return bytes.Compare(Condition::kEqual, bytes.Make(Op::kAnd, {spread, own}),
                        own);
-}
-
-Node* Lanes::Convert(Node* x, Cell from, bool is_signed) const {
-  const Cell to = shape_.cell;
-  const bool is_from_floating = IsFloating(TypeOf(from));
-  const auto direct = [&](Op op) {
-    return Make(op, {x}, static_cast<int64_t>(from));
-  };
-  if (from == to) return x;
-  if (!is_from_floating && !shape_.is_floating()) {
-    if (SizeOf(to) < SizeOf(from)) return Truncate(x, from);
-    return direct(is_signed ? Op::kConvert : Op::kZeroExtend);
-  }
-  if (to == Cell::kLong) return nullptr;
-  if (from == Cell::kLong) {
-    return to == Cell::kDouble ? LongsToDoubles(x) : nullptr;
-  }
-  const Lanes ints = In(shape_.Of(Cell::kInt));
-  if (from < Cell::kInt) return Convert(ints.Convert(x, from), Cell::kInt);
-  return shape_.is_floating() ? direct(Op::kConvert)
-                              : Convert(ints.ToInts(x, from), Cell::kInt);
-}
-
-// The least int is right for what is too small. Inverted, it is right for what
-// is too large, and a NaN is made zero first.
-Node* Lanes::ToInts(Node* x, Cell from) const {
-  const Lanes source = In(shape_.Of(from));
-  constexpr double kTooLarge = 0x1p31;
-  Node* limit =
-      source.Broadcast(from == Cell::kFloat ? graph_.Float(kTooLarge)
-                                            : graph_.Double(kTooLarge));
-  Node* too_large =
-      Convert(source.Compare(Condition::kFloatLessOrEqual, limit, x),
-              source.shape_.AsIntegers().cell);
-  Node* numbers =
-      source.Make(Op::kAnd, {x, source.Compare(Condition::kEqual, x, x)});
-  return Make(
-      Op::kXor,
-      {Make(Op::kConvert, {numbers}, static_cast<int64_t>(from)), too_large});
-}
-
-// Each half is exact as a double, so only their sum is rounded. The lower is
-// made one by being the end of 2^52's mantissa.
-Node* Lanes::LongsToDoubles(Node* x) const {
-  const Lanes longs = In(shape_.Of(Cell::kLong));
-  Node* high =
-      Convert(In(shape_.Of(Cell::kInt))
-                  .Convert(longs.Shift(Op::kUnsignedShr, x, 32), Cell::kLong),
-              Cell::kInt);
-  Node* big = Broadcast(graph_.Double(0x1p52));
-  Node* low = Make(
-      Op::kSub,
-      {Make(Op::kOr, {Make(Op::kAnd, {x, longs.Constant(UINT32_MAX)}), big}),
-       big});
-  return Make(Op::kAdd,
-              {Make(Op::kMul, {high, Broadcast(graph_.Double(0x1p32))}), low});
-}
-
-// Each half of the source moves its own bytes to where they belong, and leaves
-// zeros for the other's.
-Node* Lanes::Truncate(Node* x, Cell from) const {
-  const Lanes source = In(shape_.Of(from).As(Cell::kByte));
-  const int size = SizeOf(shape_.cell);
-  Node* placed = source.Make(
-      Op::kShuffleBytes,
-      {x, source.Constant([&](int byte) {
-         const int place = byte % kHalf;
-         const int wanted = place / size * SizeOf(from) + place % size;
-         return int64_t{wanted / kHalf == byte / kHalf ? wanted % kHalf
-                                                       : kZeroByte};
-       })});
-  if (source.shape_.size() <= kHalf) return placed;
-  return Make(Op::kOr, {placed, source.Make(Op::kSwapLanes, {placed}, kHalf)});
-}
-
-Node* Lanes::ClearRest(Node* x) const {
-  if (shape_.size() == kVectorSize) return x;
-  Node* kept =
-      Constant([&](int lane) { return int64_t{lane < shape_.lanes ? -1 : 0}; });
-  return In({Cell::kByte, kVectorSize}).Make(Op::kAnd, {x, kept});
-}
-
-Node* Lanes::Rearrange(Node* x, Node* indices) const {
-  const Lanes integers = In(shape_.AsIntegers());
-  const int size = SizeOf(shape_.cell);
-  const bool is_whole = shape_.size() == kVectorSize;
-  if (is_whole && size == 4) return Make(Op::kShuffleInts, {x, indices});
-  indices =
-      integers.Make(Op::kAnd, {indices, integers.Constant(shape_.lanes - 1)});
-
-  // From the number of a lane to those of its bytes.
-  const Lanes bytes = In(shape_.As(Cell::kByte));
-  if (size > 1) {
-    Node* starts = integers.Shift(Op::kShl, indices, SizeShift(shape_.cell));
-    starts =
-        bytes.Make(Op::kShuffleBytes, {starts, bytes.Constant([size](int byte) {
-                                         return int64_t{byte % kHalf & -size};
-                                       })});
-    indices = bytes.Make(Op::kAdd, {starts, bytes.Constant([size](int byte) {
-                                      return int64_t{byte % size};
-                                    })});
-  }
-  Node* near = Make(Op::kShuffleBytes, {x, indices});
-  if (!is_whole) return near;
-  Node* far =
-      Make(Op::kShuffleBytes, {Make(Op::kSwapLanes, {x}, kHalf), indices});
-  Node* distance = bytes.Make(Op::kXor, {indices, bytes.LaneNumbers()});
-  return Blend(
-      bytes.Compare(Condition::kGreater, distance, bytes.Constant(kHalf - 1)),
-      far, near);
-}
-
-Node* Lanes::Lane(Node* x, Node* index) const {
-  const Shape integers = shape_.AsIntegers();
-  if (!index->IsConstant(0)) {
-    if (integers.cell == Cell::kLong) {
-      index = Scalar(Op::kConvert, Type::kLong, {index});
-    }
-    x = Rearrange(x, In(integers).Broadcast(index));
-  }
-  Node* bits = add_(graph_.NewNode(Op::kFirstLane, TypeOf(integers.cell), {x}));
-  if (integers.cell >= Cell::kInt) return bits;
-  Node* narrow = graph_.NewNode(Op::kNarrow, Type::kInt, {bits});
-  narrow->cell = integers.cell;
-  return add_(narrow);
-}
-
-// Only the first lane of each step has to be right.
-Node* Lanes::Reduce(Node* x, FunctionRef<Node*(Node*, Node*)> combine) const {
-  for (int distance = shape_.size() / 2; distance >= SizeOf(shape_.cell);
-       distance /= 2) {
-    x = combine(x, distance >= 4
-                       ? Make(Op::kSwapLanes, {x}, distance)
-                       : In(shape_.As(Cell::kInt))
-                             .Shift(Op::kUnsignedShr, x, 8 * distance));
-  }
-  return Lane(x, graph_.Int(0));
 }
 
 }  // namespace tenon::jit

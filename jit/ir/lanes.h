@@ -7,18 +7,18 @@
 //
 // A back end with vectors has these, for shapes of 2 to 32 bytes:
 //
-//   add, sub, and, or, xor      all
-//   mul                         all but bytes
-//   div, sqrt, fma, min         floating point
-//   min, max                    integers of up to four bytes; imm: 1 if
-//   unsigned shl, ushr                   all but bytes, by an int; ints and
-//   longs by a vector shr                         shorts and ints, by an int;
-//   ints by a vector compare_lanes               eq; gt of integers; flt and
-//   fle convert, zero_extend        to a wider integer; imm: the `Cell` that it
-//   is from convert                     between int, float and double; what no
-//   int can
-//                               hold becomes the least int
-//   load and store with a mask  four and eight bytes a lane
+//   add, sub, and, or, xor: all
+//   mul: all but bytes
+//   div, sqrt, fma, min: floating point
+//   min, max: integers of up to four bytes; imm: 1 if unsigned
+//   shl, ushr: all but bytes, by an int; ints and longs, by a vector
+//   shr: shorts and ints, by an int; ints, by a vector
+//   compare_lanes: eq; gt of integers; flt and fle
+//   convert, zero_extend: to a wider integer; imm: the `Cell` that it is from
+//   convert: between int, float and double; what no int can hold becomes the
+//       least int
+//   load and store with a mask: all, but bytes and shorts go one by one
+//   gather: four and eight bytes a lane
 
 #ifndef TENON_JIT_IR_LANES_H_
 #define TENON_JIT_IR_LANES_H_
@@ -33,6 +33,9 @@
 #include "jit/ir/simplify.h"
 
 namespace tenon::jit {
+
+// Few instructions move bytes from one half of a vector to the other.
+inline constexpr int kHalfVectorSize = kVectorSize / 2;
 
 struct Shape {
   friend bool operator==(const Shape&, const Shape&) = default;
@@ -74,12 +77,13 @@ class Lanes {
   Node* LaneNumbers() const;
   // A scalar of the lanes' type, or an integer with its bits.
   Node* Broadcast(Node* value) const;
+  // The same with a value for each lane, of four or eight bytes.
+  Node* Assemble(FunctionRef<Node*(int)> of_lane) const;
 
-  // kNeg, kAbs, kSqrt, kPopCount, kLeadingZeros, kTrailingZeros or kByteSwap.
+  // kNeg, kAbs, kSqrt, or kPopCount to kReverseBits.
   Node* Unary(Op op, Node* x) const;
   Node* Not(Node* x) const;
-  Node* ReverseBits(Node* x) const;
-  // kAdd to kXor, kMin or kMax; but no division of integers.
+  // kAdd to kXor, kMin or kMax; but no division of longs.
   Node* Binary(Op op, Node* a, Node* b) const;
   Node* UnsignedExtremum(Op op, Node* a, Node* b) const;
   // kAdd or kSub.
@@ -99,14 +103,21 @@ class Lanes {
   Node* BitsOf(Node* mask) const;
   Node* MaskOf(Node* bits) const;
 
-  // Java's cast to this shape from as many lanes of `from`. Null if there is no
-  // way: from floating point to long, and from long to float.
+  // Java's cast to this shape from as many lanes of `from`.
   Node* Convert(Node* x, Cell from, bool is_signed = true) const;
   // With zeros for all beyond this shape.
   Node* ClearRest(Node* x) const;
+  // A mask with which nothing beyond this shape is loaded or stored.
+  Node* ForMemory(Node* mask) const {
+    return shape_.size() < kHalfVectorSize ? ClearRest(mask) : mask;
+  }
 
   // Lane n is the one that lane n of `indices` names, modulo their number.
   Node* Rearrange(Node* x, Node* indices) const;
+  // For each lane: how many of those below it have their bit in `bits`.
+  Node* CountBelow(Node* bits) const;
+  // The numbers of the lanes that have theirs, in order, and then anything.
+  Node* PlacesOf(Node* bits) const;
   // The bits of a lane, as an int or a long. Those of a narrow one are
   // extended.
   Node* Lane(Node* x, Node* index) const;
@@ -118,12 +129,17 @@ class Lanes {
   Node* Scalar(Op op, Type type, std::initializer_list<Node*> inputs) const;
   Node* Extremum(Op op, Node* a, Node* b) const;
   Node* MultiplyBytes(Node* a, Node* b) const;
+  Node* DivideInts(Node* a, Node* b) const;
+  Node* DivideNarrow(Node* a, Node* b) const;
   Node* PopCount(Node* x) const;
+  Node* ReverseBits(Node* x) const;
   Node* ShiftBytes(Op op, Node* x, Node* count) const;
   Node* ShiftInSteps(Op op, Node* x, Node* counts) const;
   Node* Truncate(Node* x, Cell from) const;
   Node* ToInts(Node* x, Cell from) const;
+  Node* DoublesToLongs(Node* x) const;
   Node* LongsToDoubles(Node* x) const;
+  Node* LongsToFloats(Node* x) const;
 
   Graph& graph_;
   Add add_;

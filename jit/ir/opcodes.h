@@ -189,6 +189,7 @@ enum OpTrait : uint8_t {
   X(LeadingZeros, "leading_zeros", kValue)                                     \
   X(TrailingZeros, "trailing_zeros", kValue)                                   \
   X(ByteSwap, "byte_swap", kValue)                                             \
+  X(ReverseBits, "reverse_bits", kValue)                                       \
   X(ExtractBits, "extract_bits", kValue) /* Those of a mask, side by side */   \
   X(DepositBits, "deposit_bits", kValue) /* The reverse */                     \
   X(FromHalf, "from_half", kValue) /* A float from the 16 bits of a number */  \
@@ -210,6 +211,9 @@ enum OpTrait : uint8_t {
   X(SwapLanes, "swap_lanes", kValue) /* Byte n is byte n ^ imm: 4, 8 or 16 */  \
   X(FirstLane, "first_lane", kValue) /* An int or a long */                    \
   X(SignBits, "sign_bits", kValue)   /* An int, of lanes of imm bytes */       \
+  /* array, indices; imm: its `Cell`. A wider lane ends with the element. */   \
+  X(Gather, "gather", kRemovable)                                              \
+  X(CallLanes, "call_lanes", kCalls | kRemovable) /* address, vectors */       \
   X(LeaveVectors, "leave_vectors", kEffect) /* Follows a vector's last use */  \
   /* An access is at base + index * size + imm; see `Node::Index`. */          \
   /* A load or store of a vector may have a mask as its last input. */         \

@@ -31,7 +31,7 @@ void Apply(std::string_view name, Graph& graph) {
 }
 
 std::string RunPass(std::string_view name, std::string_view text) {
-  Graph graph({.has_vectors = true});
+  Graph graph({.vector_size = kVectorSize});
   if (!ReadGraph(text, graph)) return "";
   Apply(name, graph);
   return PrintGraph(graph);

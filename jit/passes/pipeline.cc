@@ -24,6 +24,7 @@ std::span<const Pass> Pipeline() {
       {"counters", SimplifyCounters, kHotLoops},
       {"loops", OptimizeLoops, Pass::kLoops},
       {"values", NumberValues, kHotLoops},
+      {"rotation", RotateLoops, kHotLoops},
       {"unswitching", UnswitchLoops, kHotLoops},
       {"dead-code", RemoveDeadCode, kHotLoops},
       {"branches", SimplifyBranches, kHotLoops},

@@ -69,6 +69,8 @@ void Generator::EmitArithmetic(const Node* node) {
     case Op::kByteSwap:
       MoveIfOther(Out(node), In(node, 0));
       return bswap(Out(node));
+    case Op::kReverseBits:
+      return EmitBitReversal(node);
     case Op::kExtractBits:
       return pext(Out(node), In(node, 0), In(node, 1));
     case Op::kDepositBits:
@@ -325,6 +327,25 @@ void Generator::EmitZeroCount(const Node* node) {
   leading ? bsr(out, in) : bsf(out, in);
   cmovz(out.cvt32(), r11d);
   if (leading) xor_(out.cvt32(), bits - 1);
+}
+
+// The bytes change places, and then their halves, quarters and eighths.
+void Generator::EmitBitReversal(const Node* node) {
+  const Xbyak::Reg32e out = Out(node);
+  const Xbyak::Reg32e upper = General(kScratch, node->type);
+  MoveIfOther(out, In(node, 0));
+  bswap(out);
+  for (int bits = 4; bits > 0; bits /= 2) {
+    const uint64_t lower = UINT64_MAX / ((1U << bits) + 1);
+    mov(upper, out);
+    shr(upper, bits);
+    for (const Xbyak::Reg32e& part : {upper, out}) {
+      IsWide(node->type) ? and_(part, Word(Datum::Kind::kBits, lower))
+                         : and_(part, static_cast<uint32_t>(lower));
+    }
+    shl(out, bits);
+    or_(out, upper);
+  }
 }
 
 // Sets the flags as for unsigned numbers; a NaN is both below and equal.

@@ -94,8 +94,13 @@ void Generator::EmitCallStubs() {
 }
 
 void Generator::CallLeaf(Entry entry, uint32_t pushed_words) {
+  CallAligned(Word(Datum::Kind::kEntry, entry), pushed_words);
+}
+
+void Generator::CallAligned(const Xbyak::Operand& function,
+                            uint32_t pushed_words) {
   and_(rsp, -kCStackAlignment);
-  call(Word(Datum::Kind::kEntry, entry));
+  call(function);
   lea(rsp, ptr[rbp + OffsetOfWord(frames_.frame_words() + pushed_words - 1)]);
 }
 

@@ -106,6 +106,7 @@ class Generator final : private Assembler, private CodeWriter {
   void EmitSaturation(const Node* node);
   void EmitNarrow(const Node* node);
   void EmitZeroCount(const Node* node);
+  void EmitBitReversal(const Node* node);
   void EmitCompare(const Node* node);
   void EmitSelect(const Node* node);
   void CompareFloats(const Node* node, size_t left, size_t right);
@@ -115,6 +116,7 @@ class Generator final : private Assembler, private CodeWriter {
   void TryArithmetic(const Node* node, Condition condition);
 
   // vectors.cc
+  static int BytesOf(const Node* vector);
   // The register, as wide as the node's shape.
   static Xbyak::Xmm VectorLike(const Node* node, int reg);
   Xbyak::Xmm VectorIn(const Node* node, size_t input) const {
@@ -129,9 +131,8 @@ class Generator final : private Assembler, private CodeWriter {
                   FunctionRef<void(const Xbyak::Operand&)> emit);
   void EmitVector(const Node* node);
   void EmitBroadcast(const Node* node);
-  void EmitVectorLoad(const Node* node);
-  void EmitVectorStore(const Node* node);
   void EmitVectorFma(const Node* node);
+  void EmitCallOnLanes(const Node* node);
   void EmitLongProduct(const Node* node);
   void EmitVectorShift(const Node* node);
   void EmitVectorConversion(const Node* node);
@@ -142,6 +143,12 @@ class Generator final : private Assembler, private CodeWriter {
   void RestoreLiveVectors(const Node* node);
   // Before other code runs, which may use the older encodings.
   void LeaveLastingVectors();
+
+  // vector_memory.cc
+  void EmitVectorLoad(const Node* node);
+  void EmitVectorStore(const Node* node);
+  void EmitLaneByLane(const Node* node);
+  void EmitGather(const Node* node);
 
   // memory.cc
   Xbyak::RegExp AddressOf(const Node* access);
@@ -158,6 +165,7 @@ class Generator final : private Assembler, private CodeWriter {
   void LoadEntryOfCallee();
   CodeLabel& CallStubOf(const Node* method);
   void EmitCallStubs();
+  void CallAligned(const Xbyak::Operand& function, uint32_t pushed_words);
   void CallLeaf(Entry entry, uint32_t pushed_words);
   void CallThroughExit(Entry entry);
   void CountDown(CodeLabel& if_spent);

@@ -77,16 +77,27 @@ uint32_t DetectCpuFeatures() {
   }
   if (has_avx && has(basic, bit_FMA)) features |= kFusedMultiplyAdd;
   if (has_avx && has(structured, bit_AVX2) && has(basic, bit_F16C)) {
-    features |= kVectors;
+    features |= kVectors | kSixteenBytes | kThirtyTwoBytes;
   }
   if (has(basic, bit_AES | bit_PCLMUL)) features |= kAes;
   if (has(structured, bit_SHA)) features |= kSha;
   return features;
 }
 
+uint32_t WithVectorsUpTo(int64_t size, uint32_t features) {
+  if (size < 32) features &= ~kThirtyTwoBytes;
+  if (size < 16) features &= ~kSixteenBytes;
+  return features;
+}
+
 RegisterSet Target::allocatable() const {
   return ~(SetOf(abi::kRsp) | SetOf(abi::kRbp) | SetOf(abi::kThread) |
            SetOf(abi::kHeapBase) | SetOf(kScratch) | SetOf(kFloatScratch));
+}
+
+bool Target::GoesLaneByLane(const Node* node) {
+  return IsAccess(node->op) && node->IsVector() && node->cell < Cell::kInt &&
+         node->inputs.size() == (node->Is(Op::kStore) ? 4 : 3);
 }
 
 bool Target::SelectsBit(const Node* select) {
@@ -100,11 +111,13 @@ Capabilities CapabilitiesWith(uint32_t features) {
   const auto has = [&](CpuFeature feature) {
     return (features & feature) != 0;
   };
-  return {.has_vectors = has(kVectors),
-          .has_fma = has(kFusedMultiplyAdd),
-          .has_bit_fields = has(kBitManipulation),
-          .has_aes = has(kAes),
-          .has_sha = has(kSha)};
+  return {
+      .has_vectors = has(kVectors),
+      .has_fma = has(kFusedMultiplyAdd),
+      .has_bit_fields = has(kBitManipulation),
+      .has_aes = has(kAes),
+      .has_sha = has(kSha),
+      .vector_size = has(kThirtyTwoBytes) ? 32 : (has(kSixteenBytes) ? 16 : 0)};
 }
 
 bool Target::AcceptsConstant(const Node* node, size_t index) const {
@@ -219,8 +232,15 @@ RegisterSet Target::TemporariesOf(const Node* node) const {
 }
 
 Demands Target::DemandsOf(const Node* node) const {
+  if (node->Is(Op::kCallLanes)) {
+    return {.takes_slots = true, .prefers = kFirstFloatRegister};
+  }
+  if (GoesLaneByLane(node)) {
+    return {.temporaries = SetOf(kRax) | SetOf(abi::kRcx) | SetOf(abi::kRdx)};
+  }
   if (node->IsVector()) {
-    return {.keeps_inputs = node->Is(Op::kMul) && node->cell == Cell::kLong};
+    return {.keeps_inputs = node->Is(Op::kGather) ||
+                            (node->Is(Op::kMul) && node->cell == Cell::kLong)};
   }
   Demands demands = {.temporaries = TemporariesOf(node),
                      .takes_slots = TakesSlots(node)};
@@ -262,6 +282,9 @@ int Target::DestinationOf(const Node* node, size_t index) const {
       return abi::kResult;
     case Op::kCallLeaf:
       return CDestinationOf(node, index);
+    case Op::kCallLanes:
+      return index == 0 ? abi::kRdi
+                        : kFirstFloatRegister + static_cast<int>(index) - 1;
     case Op::kCallRuntime:
       return abi::kArguments[index + 1];  // After the thread.
     case Op::kCall: {

@@ -34,8 +34,12 @@ enum CpuFeature : uint8_t {
   kVectors = 1 << 2,  // AVX2 and F16C.
   kAes = 1 << 3,      // With carry-less multiplication.
   kSha = 1 << 4,
+  // The widths of AVX2 that loops and the Vector API may have.
+  kSixteenBytes = 1 << 5,
+  kThirtyTwoBytes = 1 << 6,
 };
 uint32_t DetectCpuFeatures();
+uint32_t WithVectorsUpTo(int64_t size, uint32_t features);
 Capabilities CapabilitiesWith(uint32_t features);
 
 constexpr bool FitsImmediate(int64_t value) {
@@ -68,6 +72,8 @@ class Target final : public jit::Target {
   BarrierTemporariesOf(const Node* access);
   // The argument slot that a call's input fills.
   static uint32_t ArgumentSlotOf(const Node* call, size_t index);
+  // Whether it is an access to bytes or shorts with a mask.
+  static bool GoesLaneByLane(const Node* node);
   // Whether a select gives 1 or 0.
   static bool SelectsBit(const Node* select);
 

@@ -26,8 +26,6 @@ constexpr uint8_t Parts(int a, int b, int c, int d) {
 Xmm Half(const Xmm& reg) { return Xmm(reg.getIdx()); }
 Ymm Whole(const Xmm& reg) { return Ymm(reg.getIdx()); }
 
-int BytesOf(const Node* vector) { return vector->lanes * SizeOf(vector->cell); }
-
 // For lanes of bytes, shorts, ints, longs, floats and doubles.
 template <typename Instruction>
 Instruction ByLane(Cell cell, const std::array<Instruction, 6>& instructions) {
@@ -150,6 +148,10 @@ int SourceBytesOf(const Node* conversion) {
 
 }  // namespace
 
+int Generator::BytesOf(const Node* vector) {
+  return vector->lanes * jit::SizeOf(vector->cell);
+}
+
 Xmm Generator::VectorLike(const Node* node, int reg) {
   return BytesOf(node) <= kHalf
              ? Float(reg)
@@ -191,6 +193,10 @@ void Generator::EmitVector(const Node* node) {
   switch (node->op) {
     case Op::kLoad:
       return EmitVectorLoad(node);
+    case Op::kGather:
+      return EmitGather(node);
+    case Op::kCallLanes:
+      return EmitCallOnLanes(node);
     case Op::kBits:
       if (std::ranges::all_of(
               node->inputs, [](const Node* word) { return word->imm == 0; })) {
@@ -259,42 +265,6 @@ void Generator::EmitBroadcast(const Node* node) {
   }
 }
 
-void Generator::EmitVectorLoad(const Node* node) {
-  const Xmm out = VectorOut(node);
-  const Xbyak::Address cells = ptr[AddressOf(node)];
-  RecordFault(node);
-  if (node->inputs.size() > 2) return vpmaskmovd(out, VectorIn(node, 2), cells);
-  switch (BytesOf(node)) {
-    case 2:
-      return vpbroadcastw(out, cells);
-    case 4:
-      return vmovd(out, cells);
-    case 8:
-      return vmovq(out, cells);
-    default:
-      return vmovdqu(out, cells);
-  }
-}
-
-void Generator::EmitVectorStore(const Node* node) {
-  const Xmm value = VectorIn(node, 2);
-  const Xbyak::Address cells = ptr[AddressOf(node)];
-  RecordFault(node);
-  if (node->inputs.size() > 3) {
-    return vpmaskmovd(cells, VectorIn(node, 3), value);
-  }
-  switch (BytesOf(node)) {
-    case 2:
-      return vpextrw(cells, value, 0);
-    case 4:
-      return vmovd(cells, value);
-    case 8:
-      return vmovq(cells, value);
-    default:
-      return vmovdqu(cells, value);
-  }
-}
-
 void Generator::EmitVectorFma(const Node* node) {
   const Xmm out = VectorOut(node);
   const Xmm sum =
@@ -305,6 +275,13 @@ void Generator::EmitVectorFma(const Node* node) {
                        : vfmadd231ps(sum, VectorIn(node, 0), b);
   });
   if (sum != out) vmovaps(out, sum);
+}
+
+// The function follows the system's convention, which passes vectors whole.
+void Generator::EmitCallOnLanes(const Node* node) {
+  PassArguments(node);
+  CallAligned(rdi, 0);
+  TakeResult(node, kFirstFloatRegister);
 }
 
 // From three products of halves. The result has a register of its own.

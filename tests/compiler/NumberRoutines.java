@@ -42,7 +42,7 @@ public class NumberRoutines {
         return mix(Arrays.hashCode(new double[] {x % y, (float) x % (float) y, Math.signum(x), Math.signum((float) x)}),
             Arrays.hashCode(new long[] {Float.isNaN(any) ? 0 : Float.floatToFloat16(any), Float.floatToFloat16((int) b / 8192f),
                     Float.floatToIntBits(Float.float16ToFloat((short) a)), Long.compress(a, b), Long.expand(a, b), Integer.compress((int) a, (int) b), Integer.expand((int) a, (int) b),
-                Short.reverseBytes((short) a), Character.reverseBytes((char) a)}));
+                Long.reverse(a), Integer.reverse((int) b), Short.reverseBytes((short) a), Character.reverseBytes((char) a)}));
     }
 
     static long sorted(int size, IntUnaryOperator shape) {

@@ -60,6 +60,34 @@ public class RewrittenLoops {
         show("interrupted", results);
     }
 
+    static int cycle(int from, int to) {
+        int hash = 0;
+        for (int i = from; i <= to; i++) hash = hash * 31 + i;
+        return hash;
+    }
+
+    /** A counter that cannot pass its limit goes round for ever, but the collector must still get its turn. */
+    static void endless() {
+        for (int i = 0; i < 2000; i++) cycle(0, 200);
+        Thread.ofPlatform().daemon().start(() -> cycle(Integer.MAX_VALUE - 99, Integer.MAX_VALUE));
+        LockSupport.parkNanos(30_000_000);
+        System.gc();
+        show("collected beside an endless loop", cycle(1, 9));
+    }
+
+    /** The check of the index becomes the test that chose the length, which names neither. */
+    static int chosen(long a, long b, int turns) {
+        int sum = 0;
+        Item[] items = new Item[a < b ? 8 : 1];
+        if (a < b) items[5] = new Item(3);
+        kept = new int[] {0x7ffffff1, 0x7ffffff1, 0x7ffffff1, 0x7ffffff1};
+        for (int i = 0; i < turns; i++) {
+            if (a < b) sum += items[5].weight;
+            sum ^= i;
+        }
+        return sum;
+    }
+
     public static void main(String[] args) {
         shortArrays("longer", (items, turns) -> {
             int sum = 0;
@@ -77,6 +105,10 @@ public class RewrittenLoops {
             }
             return sum;
         });
+        int sum = 0;
+        for (int i = 0; i < 3000; i++) sum += chosen(i % 2, 1, 20);
+        show("chosen", sum);
         interruptedAtPoll();
+        endless();
     }
 }

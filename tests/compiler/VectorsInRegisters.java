@@ -20,6 +20,7 @@ import jdk.incubator.vector.VectorSpecies;
 public class VectorsInRegisters {
     static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_256;
     static final VectorSpecies<Integer> INTS = IntVector.SPECIES_256;
+    static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_256;
     static final VectorShuffle<Integer> REVERSED = VectorShuffle.fromOp(INTS, lane -> 7 - lane);
     static final Duration PATIENCE = Duration.ofSeconds(15);
     static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -32,6 +33,8 @@ public class VectorsInRegisters {
     static final float[] floats = new float[67];
     static final int[] ints = new int[64];
     static final byte[] bytes = new byte[64];
+    static final byte[] packed = new byte[21];
+    static final int[] indices = new int[32];
     static final MemorySegment segment = MemorySegment.ofArray(ints);
 
     static long maskedSum() {
@@ -60,6 +63,22 @@ public class VectorsInRegisters {
         return kept.lane(3);
     }
 
+    static long gatherAndScatter() {
+        IntVector found = IntVector.fromArray(INTS, ints, 3, indices, 0);
+        found.div(7).intoArray(ints, 20, indices, 1, found.lt(0));
+        return found.reduceLanes(VectorOperators.UMAX);
+    }
+
+    static long packBytes() {
+        ByteVector found = ByteVector.fromArray(BYTES, bytes, 1, indices, 0);
+        found.compress(found.lt((byte) 50)).expand(found.lt((byte) 9)).intoArray(packed, 0, BYTES.indexInRange(0, packed.length));
+        return ByteVector.fromArray(BYTES, packed, 0, BYTES.indexInRange(0, packed.length)).reduceLanes(VectorOperators.ADD);
+    }
+
+    static long logarithms() {
+        return FloatVector.fromArray(FLOATS, floats, 30).lanewise(VectorOperators.LOG).convert(VectorOperators.F2L, 1).reduceLanesToLong(VectorOperators.ADD);
+    }
+
     static void check(String label, LongSupplier work) {
         show(label, work.getAsLong());
         if (!IS_PROMISED) return;
@@ -76,8 +95,12 @@ public class VectorsInRegisters {
     public static void main(String[] args) {
         for (int i = 0; i < floats.length; i++) floats[i] = i;
         for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) (i * 7);
+        for (int i = 0; i < indices.length; i++) indices[i] = i * 5 % 16;
         check("masked sum", VectorsInRegisters::maskedSum);
         check("widen and shuffle", VectorsInRegisters::widenAndShuffle);
         check("either side", VectorsInRegisters::eitherSide);
+        check("gather and scatter", VectorsInRegisters::gatherAndScatter);
+        check("pack bytes", VectorsInRegisters::packBytes);
+        check("logarithms", VectorsInRegisters::logarithms);
     }
 }

@@ -69,12 +69,16 @@ std::vector<FlagReport> ReportFlags() {
       {"UseCompactObjectHeaders", true},
       {"UseCompressedClassPointers", true},
       {"UseCompressedOops", true}};
+  // Libraries want to know what the processor has left of it.
+  constexpr std::string_view kVectorFlag = "MaxVectorSize";
   const auto [vector_size, has_fma] = compiler::SupportForVectors();
   reports.push_back(
-      {"MaxVectorSize", static_cast<int64_t>(vector_size.count())});
+      {kVectorFlag, static_cast<int64_t>(vector_size.count()),
+       WasFlagGiven(kVectorFlag) ? Origin::kCommandLine : Origin::kDefault});
   reports.push_back({"UseAVX", int64_t{vector_size.count() != 0 ? 2 : 0}});
   reports.push_back({"UseFMA", has_fma});
   for (const FlagTable::Flag& flag : AllFlags().flags()) {
+    if (flag.name == kVectorFlag) continue;
     const size_t index =
         std::ranges::find(kWriteable, flag.name) - kWriteable.begin();
     const bool is_writeable = index < kWriteable.size();

@@ -19,11 +19,11 @@ namespace {
 
 auto AllTables() {
   return std::array{ExactTable(),      VectorArithmeticTable(),
-                    VectorMoveTable(), ObjectTable(),
-                    ClassTable(),      ArrayTable(),
-                    NumberTable(),     ThreadTable(),
-                    RoutineTable(),    TextTable(),
-                    CryptoTable()};
+                    VectorMoveTable(), VectorMemoryTable(),
+                    ObjectTable(),     ClassTable(),
+                    ArrayTable(),      NumberTable(),
+                    ThreadTable(),     RoutineTable(),
+                    TextTable(),       CryptoTable()};
 }
 
 const Row* Find(const MethodFacts& method) {

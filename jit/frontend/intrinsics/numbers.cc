@@ -66,26 +66,35 @@ Result MoveBits(Call& call) {
 }
 
 // The library has its own idea of which NaN comes of which.
-Result FromHalf(Call& call) {
+Test IsNumber(Call& call, Node* half) {
   constexpr int32_t kInfinity = 0x7c00;
-  if (!call.machine.has_vectors) return std::nullopt;
-  Node* magnitude = call.builder.Compute(
-      Op::kAnd, Type::kInt, {call.arguments[0], call.graph.Int(INT16_MAX)});
-  return ExpandIf(
-      call, {Condition::kLessOrEqual, magnitude, call.graph.Int(kInfinity)},
-      [&] {
-        return call.builder.Compute(Op::kFromHalf, Type::kFloat,
-                                    {call.arguments[0]});
-      });
+  return {Condition::kLessOrEqual,
+          call.builder.Compute(Op::kAnd, Type::kInt,
+                               {half, call.graph.Int(INT16_MAX)}),
+          call.graph.Int(kInfinity)};
 }
 
+Result FromHalf(Call& call) {
+  if (!call.machine.has_vectors) return std::nullopt;
+  Node* half = call.arguments[0];
+  return ExpandIf(call, IsNumber(call, half), [&] {
+    return call.builder.Compute(Op::kFromHalf, Type::kFloat, {half});
+  });
+}
+
+// Testing the result leaves the floating-point units free.
 Result ToHalf(Call& call) {
   if (!call.machine.has_vectors) return std::nullopt;
-  Node* value = call.arguments[0];
-  return ExpandIf(call, {Condition::kFloatLessOrEqual, value, value}, [&] {
-    return call.builder.Narrow(
-        Cell::kShort, call.builder.Compute(Op::kToHalf, Type::kInt, {value}));
-  });
+  Node* half = call.builder.Narrow(
+      Cell::kShort,
+      call.builder.Compute(Op::kToHalf, Type::kInt, {call.arguments[0]}));
+  return call.OrRealMethod(IsNumber(call, half), half);
+}
+
+// The library's own code folds.
+Result ReverseBits(Call& call) {
+  return call.arguments[0]->IsConstant() ? std::nullopt
+                                         : Operation<Op::kReverseBits>(call);
 }
 
 // Without the library's branches, which values of both signs defeat.
@@ -204,6 +213,7 @@ constexpr Row kInteger[] = {
     {"bitCount", "(I)I", Operation<Op::kPopCount>},
     {"numberOfLeadingZeros", "(I)I", Operation<Op::kLeadingZeros>},
     {"numberOfTrailingZeros", "(I)I", Operation<Op::kTrailingZeros>},
+    {"reverse", "(I)I", ReverseBits},
     {"reverseBytes", "(I)I", Operation<Op::kByteSwap>},
     {"rotateLeft", "(II)I", Operation<Op::kRotateLeft>},
     {"rotateRight", "(II)I", RotateRight},
@@ -215,6 +225,7 @@ constexpr Row kLong[] = {
     {"bitCount", "(J)I", Operation<Op::kPopCount>},
     {"numberOfLeadingZeros", "(J)I", Operation<Op::kLeadingZeros>},
     {"numberOfTrailingZeros", "(J)I", Operation<Op::kTrailingZeros>},
+    {"reverse", "(J)J", ReverseBits},
     {"reverseBytes", "(J)J", Operation<Op::kByteSwap>},
     {"rotateLeft", "(JI)J", Operation<Op::kRotateLeft>},
     {"rotateRight", "(JI)J", RotateRight},

@@ -4,24 +4,24 @@
 
 namespace tenon::jit::intrinsics {
 
-std::optional<Species> Species::Of(Call& call, size_t klass, size_t lane_type,
-                                   size_t length) {
-  const ClassHandle lane = ConstantClass(call, call.arguments[lane_type]);
-  const Node* count = call.arguments[length];
-  if (!call.machine.has_vectors || !call.MayGuard() ||
-      lane == ClassHandle::kNone || !count->IsConstant()) {
+std::optional<Species> Species::Of(Call& call, const Node* klass,
+                                   const Node* lane_type, const Node* length) {
+  const ClassHandle lane = ConstantClass(call, lane_type);
+  if (!call.MayGuard() || lane == ClassHandle::kNone || !length->IsConstant()) {
     return std::nullopt;
   }
   const ClassHandle array = call.runtime.ArrayClassOf(lane);
   if (array == ClassHandle::kNone) return std::nullopt;
-  const Shape shape = {call.runtime.Describe(array).element, count->As<int>()};
-  if (shape.lanes < 2 || shape.size() > kVectorSize) return std::nullopt;
+  const Shape shape = {call.runtime.Describe(array).element, length->As<int>()};
+  if (shape.lanes < 2 || shape.size() > call.machine.vector_size) {
+    return std::nullopt;
+  }
   return Of(call, klass, shape);
 }
 
-std::optional<Species> Species::Of(Call& call, size_t klass, Shape shape) {
+std::optional<Species> Species::Of(Call& call, const Node* klass, Shape shape) {
   Runtime& runtime = call.runtime;
-  const ClassHandle given = ConstantClass(call, call.arguments[klass]);
+  const ClassHandle given = ConstantClass(call, klass);
   const ClassHandle masks = runtime.DeclaredClass(
       call.callee.holder, "Ljdk/internal/vm/vector/VectorSupport$VectorMask;");
   if (given == ClassHandle::kNone) return std::nullopt;
@@ -39,12 +39,15 @@ std::optional<Species> Species::Of(Call& call, size_t klass, Shape shape) {
   return Species(call, given, shape, Payload::kLanes);
 }
 
-std::optional<Species> Species::Companion(size_t klass) const {
+std::optional<Species> Species::Companion(const Node* klass) const {
   return Of(call_, klass, shape_.AsIntegers());
 }
 
-Node* Species::Unbox(size_t argument) const {
-  Node* object = call_.arguments[argument];
+std::optional<Species> Species::Indices(const Node* klass) const {
+  return Of(call_, klass, shape_.Of(Cell::kInt));
+}
+
+Node* Species::Unbox(Node* object) const {
   call_.Guard(call_.builder.NotNull(object));
   call_.Guard({Condition::kHasClass, object, call_.graph.Class(klass_)});
   const Node* box = Unrefined(object);
@@ -70,10 +73,11 @@ Result Species::Box(Node* vector) const {
   return box;
 }
 
-std::optional<Masking> Masking::Of(Call& call, const Species& species,
-                                   size_t klass, size_t mask) {
-  if (call.arguments[mask]->IsNull()) return Masking(nullptr);
-  const std::optional<Species> masks = species.Companion(klass);
+std::optional<Masking> Masking::Of(const std::optional<Species>& species,
+                                   const Node* klass, Node* mask) {
+  if (!species) return std::nullopt;
+  if (mask->IsNull()) return Masking(nullptr);
+  const std::optional<Species> masks = species->Companion(klass);
   if (!masks) return std::nullopt;
   return Masking(masks->Unbox(mask));
 }

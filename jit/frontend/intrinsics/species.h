@@ -4,6 +4,8 @@
 #ifndef TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_
 #define TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
 
@@ -18,21 +20,30 @@ namespace tenon::jit::intrinsics {
 #define TENON_JIT_CLASS "Ljava/lang/Class;"
 #define TENON_JIT_OF_VECTORS(name) "L" TENON_JIT_VECTOR_SUPPORT "$" #name ";"
 
+// To be given their names: `const auto [klass, length] = First<2>(call)`.
+template <size_t kCount>
+std::array<Node*, kCount> First(const Call& call) {
+  std::array<Node*, kCount> first;
+  std::ranges::copy(call.arguments.first<kCount>(), first.begin());
+  return first;
+}
+
 // One class of the Vector API, and its lanes.
 class Species {
  public:
-  // From three of the call's arguments, by their indices. Nothing unless all
-  // are constants, and the machine has such vectors.
-  static std::optional<Species> Of(Call& call, size_t klass, size_t lane_type,
-                                   size_t length);
-  // The mask or shuffle that goes with it, whose class is the argument.
-  std::optional<Species> Companion(size_t klass) const;
+  // Nothing unless all three are constants, and the machine has such vectors.
+  static std::optional<Species> Of(Call& call, const Node* klass,
+                                   const Node* lane_type, const Node* length);
+  // The mask or shuffle of that class that goes with it.
+  std::optional<Species> Companion(const Node* klass) const;
+  // The vector of as many ints, of that class.
+  std::optional<Species> Indices(const Node* klass) const;
 
   bool is_mask() const { return payload_ == Payload::kBooleans; }
   Shape shape() const { return shape_; }
   Lanes lanes() const { return {call_.graph, *this, shape_}; }
 
-  Node* Unbox(size_t argument) const;
+  Node* Unbox(Node* object) const;
   // Nothing for null.
   Result Box(Node* vector) const;
 
@@ -43,7 +54,7 @@ class Species {
   Species(Call& call, ClassHandle klass, Shape shape, Payload payload)
       : call_(call), klass_(klass), shape_(shape), payload_(payload) {}
 
-  static std::optional<Species> Of(Call& call, size_t klass, Shape shape);
+  static std::optional<Species> Of(Call& call, const Node* klass, Shape shape);
 
   Call& call_;
   ClassHandle klass_;
@@ -54,9 +65,9 @@ class Species {
 // The mask that an operation may have been given.
 class Masking {
  public:
-  // From the indices of the arguments. Nothing if the mask's class is unknown.
-  static std::optional<Masking> Of(Call& call, const Species& species,
-                                   size_t klass, size_t mask);
+  // Nothing if there is no species, or the mask's class is unknown.
+  static std::optional<Masking> Of(const std::optional<Species>& species,
+                                   const Node* klass, Node* mask);
 
   Node* mask() const { return mask_; }  // Null if there is none.
 

@@ -43,6 +43,7 @@ Table RoutineTable();
 Table TextTable();
 Table ThreadTable();
 Table VectorArithmeticTable();
+Table VectorMemoryTable();
 Table VectorMoveTable();
 
 // Unsafe's accessors are too many for a table, and their names say what they

@@ -206,7 +206,14 @@ Result AccessUnsafely(Call& call) {
   };
   const std::span<Node*> operands = call.arguments.subspan(3);
   if (op == Op::kStore) {
-    finish(builder.Update(op, Type::kVoid, access, operands));
+    // Buffers and segments take floating point through an integer.
+    Node* value = operands[0];
+    if ((access.flags & kBulkData) != 0 && cell >= Cell::kInt &&
+        value->Is(Op::kBitcast)) {
+      value = value->inputs[0];
+      access.cell = WholeCellOf(value->type);
+    }
+    finish(builder.Update(op, Type::kVoid, access, {&value, 1}));
     return nullptr;
   }
   if (op != Op::kLoad) {

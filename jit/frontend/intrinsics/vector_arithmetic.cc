@@ -1,8 +1,7 @@
-// The operations of the Vector API that compute. The first argument of each
-// method says which, and the next ones give the classes, the lanes' type and
-// their number.
+// The operations of the Vector API that compute.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
@@ -49,6 +48,8 @@ enum class Operation : uint8_t {
   kLeadingZeros,
   kReverseBits,
   kReverseBytes,
+  kCompressBits,
+  kExpandBits,
   kSaturatingAdd = 119,
   kSaturatingSub,
   kSaturatingUnsignedAdd,
@@ -58,17 +59,14 @@ enum class Operation : uint8_t {
   kUnknown = 255,
 };
 
-Operation OperationOf(const Call& call) {
-  const Node* number = call.arguments[0];
+Operation OperationOf(const Node* number) {
   return number->IsConstant() ? number->As<Operation>() : Operation::kUnknown;
 }
 
-// Those that `Lanes::Binary` has.
-std::optional<Op> BinaryOp(Operation operation, Shape shape) {
+std::optional<Op> BinaryOp(Operation operation) {
   constexpr Op kOps[] = {Op::kAdd, Op::kSub, Op::kMul, Op::kDiv, Op::kMin,
                          Op::kMax, Op::kAnd, Op::kOr,  Op::kXor};
-  if (operation < Operation::kAdd || operation > Operation::kXor ||
-      (operation == Operation::kDiv && !shape.is_floating())) {
+  if (operation < Operation::kAdd || operation > Operation::kXor) {
     return std::nullopt;
   }
   return kOps[static_cast<int>(operation) - static_cast<int>(Operation::kAdd)];
@@ -92,7 +90,7 @@ Node* ComputeUnary(const Lanes& lanes, Operation operation, Node* x) {
     case Operation::kReverseBytes:
       return lanes.Unary(Op::kByteSwap, x);
     case Operation::kReverseBits:
-      return lanes.ReverseBits(x);
+      return lanes.Unary(Op::kReverseBits, x);
     default:
       return nullptr;
   }
@@ -127,12 +125,38 @@ Node* ComputeShift(Call& call, const Lanes& lanes, Operation operation, Node* x,
   }
 }
 
+// For ints or longs, with the instruction for one.
+Node* ComputeEach(Call& call, const Lanes& lanes, Op op, Node* a, Node* b) {
+  const Type type = TypeOf(lanes.shape().cell);
+  return lanes.Assemble([&](int lane) {
+    Node* left = lanes.Lane(a, call.graph.Int(lane));
+    Node* right = lanes.Lane(b, call.graph.Int(lane));
+    // The library has seen to this, but the passes must know what it protects.
+    if (op == Op::kDiv) {
+      call.Guard({Condition::kNotEqual, right, call.graph.Constant(type, 0)});
+    }
+    return call.builder.Compute(op, type, {left, right});
+  });
+}
+
 Node* ComputeBinary(Call& call, const Lanes& lanes, Operation operation,
                     Node* a, Node* b) {
-  if (const std::optional<Op> op = BinaryOp(operation, lanes.shape())) {
-    return lanes.Binary(*op, a, b);
+  if (const std::optional<Op> op = BinaryOp(operation)) {
+    return op == Op::kDiv && lanes.shape().cell == Cell::kLong
+               ? ComputeEach(call, lanes, *op, a, b)
+               : lanes.Binary(*op, a, b);
   }
   switch (operation) {
+    case Operation::kCompressBits:
+    case Operation::kExpandBits:
+      if (!call.machine.has_bit_fields || lanes.shape().cell < Cell::kInt) {
+        return nullptr;
+      }
+      return ComputeEach(call, lanes,
+                         operation == Operation::kCompressBits
+                             ? Op::kExtractBits
+                             : Op::kDepositBits,
+                         a, b);
     case Operation::kSaturatingAdd:
     case Operation::kSaturatingUnsignedAdd:
       return lanes.Saturate(Op::kAdd, operation == Operation::kSaturatingAdd, a,
@@ -150,48 +174,72 @@ Node* ComputeBinary(Call& call, const Lanes& lanes, Operation operation,
   }
 }
 
-// For a method that takes its operands from argument 5 on, and then a mask. A
-// lane that is left out keeps the first operand.
-template <typename Compute>
+// For a method whose first operand is followed by `kMore`, and then by a mask.
+// A lane that is left out keeps the first operand.
+template <size_t kMore, typename Compute>
 Result Lanewise(Call& call, Compute compute) {
-  const auto species = Species::Of(call, 1, 3, 4);
-  const auto masking =
-      species ? Masking::Of(call, *species, 2, call.arguments.size() - 2)
-              : std::nullopt;
+  const auto [operation, klass, mask_class, lane_type, length, first] =
+      First<6>(call);
+  const auto rest = call.arguments.subspan<6, kMore + 1>();
+  const auto species = Species::Of(call, klass, lane_type, length);
+  const auto masking = Masking::Of(species, mask_class, rest.back());
   if (!species || !masking) return std::nullopt;
-  Node* first = species->Unbox(5);
-  return species->Box(
-      masking->Apply(species->lanes(), compute(*species, first), first));
+  Node* x = species->Unbox(first);
+  return species->Box(masking->Apply(
+      species->lanes(), compute(*species, OperationOf(operation), x, rest), x));
 }
 
 Result Unary(Call& call) {
-  return Lanewise(call, [&](const Species& species, Node* x) {
-    return ComputeUnary(species.lanes(), OperationOf(call), x);
-  });
+  return Lanewise<0>(
+      call, [](const Species& species, Operation operation, Node* x, auto) {
+        return ComputeUnary(species.lanes(), operation, x);
+      });
 }
 
 Result Binary(Call& call) {
-  return Lanewise(call, [&](const Species& species, Node* a) {
-    return ComputeBinary(call, species.lanes(), OperationOf(call), a,
-                         species.Unbox(6));
+  return Lanewise<1>(call, [&](const Species& species, Operation operation,
+                               Node* a, auto more) {
+    return ComputeBinary(call, species.lanes(), operation, a,
+                         species.Unbox(more[0]));
   });
 }
 
 Result Ternary(Call& call) {
-  if (OperationOf(call) != Operation::kFma || !call.machine.has_fma) {
-    return std::nullopt;
-  }
-  return Lanewise(call, [](const Species& species, Node* a) {
-    return species.lanes().Make(Op::kFma,
-                                {a, species.Unbox(6), species.Unbox(7)});
-  });
+  return Lanewise<2>(
+      call,
+      [&](const Species& species, Operation operation, Node* a,
+          auto more) -> Node* {
+        if (operation != Operation::kFma || !call.machine.has_fma) {
+          return nullptr;
+        }
+        return species.lanes().Make(
+            Op::kFma, {a, species.Unbox(more[0]), species.Unbox(more[1])});
+      });
 }
 
 Result ShiftAll(Call& call) {
-  return Lanewise(call, [&](const Species& species, Node* x) {
-    return ComputeShift(call, species.lanes(), OperationOf(call), x,
-                        call.arguments[6]);
+  return Lanewise<1>(call, [&](const Species& species, Operation operation,
+                               Node* x, auto count) {
+    return ComputeShift(call, species.lanes(), operation, x, count[0]);
   });
+}
+
+// The library has looked a transcendental function up in the JDK's own
+// libjsvml.
+Result CallUnary(Call& call) {
+  const auto [address, klass, lane_type, length, name, x] = First<6>(call);
+  const auto species = Species::Of(call, klass, lane_type, length);
+  if (!species) return std::nullopt;
+  return species->Box(
+      species->lanes().Make(Op::kCallLanes, {address, species->Unbox(x)}));
+}
+
+Result CallBinary(Call& call) {
+  const auto [address, klass, lane_type, length, name, a, b] = First<7>(call);
+  const auto species = Species::Of(call, klass, lane_type, length);
+  if (!species) return std::nullopt;
+  return species->Box(species->lanes().Make(
+      Op::kCallLanes, {address, species->Unbox(a), species->Unbox(b)}));
 }
 
 // What leaves any value as it is.
@@ -223,20 +271,31 @@ Node* IdentityOf(Graph& graph, const Lanes& lanes, Op op) {
 }
 
 Result Reduce(Call& call) {
-  const auto species = Species::Of(call, 1, 3, 4);
-  if (!species) return std::nullopt;
-  const auto masking = Masking::Of(call, *species, 2, 6);
-  const std::optional<Op> op = BinaryOp(OperationOf(call), species->shape());
-  if (!masking || !op) return std::nullopt;
+  const auto [number, klass, mask_class, lane_type, length, object, mask] =
+      First<7>(call);
+  const auto species = Species::Of(call, klass, lane_type, length);
+  const auto masking = Masking::Of(species, mask_class, mask);
+  const Operation operation = OperationOf(number);
+  const bool is_unsigned = operation == Operation::kUnsignedMin ||
+                           operation == Operation::kUnsignedMax;
+  const std::optional<Op> op = !is_unsigned ? BinaryOp(operation)
+                               : operation == Operation::kUnsignedMin
+                                   ? Op::kMin
+                                   : Op::kMax;
+  if (!species || !masking || !op) return std::nullopt;
   const Lanes lanes = species->lanes();
+  const auto combine = [&](Node* a, Node* b) {
+    return is_unsigned ? lanes.UnsignedExtremum(*op, a, b)
+                       : lanes.Binary(*op, a, b);
+  };
   Node* identity = IdentityOf(call.graph, lanes, *op);
-  Node* vector = masking->Apply(lanes, species->Unbox(5), identity);
-  // The library's own sum starts from 0, and so is never -0.
-  if (species->shape().is_floating() && op == Op::kAdd) {
-    vector = lanes.Binary(Op::kAdd, vector, identity);
+  Node* vector = masking->Apply(lanes, species->Unbox(object), identity);
+  // The library starts from that even where it is none. So its sum is never -0,
+  // and an unsigned extremum never passes the signed one's start.
+  if (is_unsigned || (species->shape().is_floating() && op == Op::kAdd)) {
+    vector = combine(vector, identity);
   }
-  Node* bits = lanes.Reduce(
-      vector, [&](Node* a, Node* b) { return lanes.Binary(*op, a, b); });
+  Node* bits = lanes.Reduce(vector, combine);
   return bits->type == Type::kLong
              ? bits
              : call.builder.Compute(Op::kConvert, Type::kLong, {bits});
@@ -255,16 +314,18 @@ enum Comparison : uint8_t {
 };
 
 Result Compare(Call& call) {
-  const auto species = Species::Of(call, 1, 3, 4);
-  if (!species || !call.arguments[0]->IsConstant()) return std::nullopt;
-  const auto masks = species->Companion(2);
-  const auto masking = Masking::Of(call, *species, 2, 7);
+  const auto [number, klass, mask_class, lane_type, length, left, right, mask] =
+      First<8>(call);
+  const auto species = Species::Of(call, klass, lane_type, length);
+  if (!species || !number->IsConstant()) return std::nullopt;
+  const auto masks = species->Companion(mask_class);
+  const auto masking = Masking::Of(species, mask_class, mask);
   if (!masks || !masking) return std::nullopt;
-  const int64_t comparison = call.arguments[0]->imm & ~kUnsigned;
-  const bool is_unsigned = comparison != call.arguments[0]->imm;
+  const int64_t comparison = number->imm & ~kUnsigned;
+  const bool is_unsigned = comparison != number->imm;
   const bool is_floating = species->shape().is_floating();
-  Node* a = species->Unbox(5);
-  Node* b = species->Unbox(6);
+  Node* a = species->Unbox(left);
+  Node* b = species->Unbox(right);
   if (comparison == kGt || comparison == kGe) std::swap(a, b);
   Condition condition =
       comparison == kEq ? Condition::kEqual : Condition::kNotEqual;
@@ -283,28 +344,30 @@ Result Compare(Call& call) {
 
 // The library asks only whether any lane is true, or all are.
 Result TestMask(Call& call) {
-  const auto masks = Species::Of(call, 1, 2, 3);
-  if (!masks || !call.arguments[0]->IsConstant()) return std::nullopt;
-  Node* bits = masks->lanes().BitsOf(masks->Unbox(4));
+  const auto [question, klass, lane_type, length, mask] = First<5>(call);
+  const auto masks = Species::Of(call, klass, lane_type, length);
+  if (!masks || !question->IsConstant()) return std::nullopt;
+  Node* bits = masks->lanes().BitsOf(masks->Unbox(mask));
   Node* all =
       call.graph.Constant(Type::kInt, (int64_t{1} << masks->shape().lanes) - 1);
   return call.builder.BitOf(
-      call.arguments[0]->imm == kAllTrue
+      question->imm == kAllTrue
           ? Test{Condition::kEqual, bits, all}
           : Test{Condition::kNotEqual, bits, call.graph.Int(0)});
 }
 
 Result ReduceMask(Call& call) {
-  const auto masks = Species::Of(call, 1, 2, 3);
+  const auto [operation, klass, lane_type, length, mask] = First<5>(call);
+  const auto masks = Species::Of(call, klass, lane_type, length);
   if (!masks) return std::nullopt;
   Builder& builder = call.builder;
   Node* bits = builder.Compute(Op::kZeroExtend, Type::kLong,
-                               {masks->lanes().BitsOf(masks->Unbox(4))});
+                               {masks->lanes().BitsOf(masks->Unbox(mask))});
   const auto as_long = [&](Op op, std::initializer_list<Node*> inputs) {
     return builder.Compute(Op::kConvert, Type::kLong,
                            {builder.Compute(op, Type::kInt, inputs)});
   };
-  switch (OperationOf(call)) {
+  switch (OperationOf(operation)) {
     case Operation::kToLong:
       return bits;
     case Operation::kTrueCount:
@@ -326,18 +389,20 @@ Result ReduceMask(Call& call) {
 
 // The result has what fits of the source, and zeros after that.
 Result Convert(Call& call) {
-  const auto from = Species::Of(call, 1, 2, 3);
-  const auto to = Species::Of(call, 4, 5, 6);
-  const Operation operation = OperationOf(call);
+  const auto [number, from_class, from_type, from_length, to_class, to_type,
+              to_length, object] = First<8>(call);
+  const auto from = Species::Of(call, from_class, from_type, from_length);
+  const auto to = Species::Of(call, to_class, to_type, to_length);
+  const Operation operation = OperationOf(number);
   if (!from || !to || operation == Operation::kUnknown) return std::nullopt;
   Shape filled = from->shape();
-  Node* vector = from->Unbox(7);
+  Node* vector = from->Unbox(object);
   if (operation != Operation::kReinterpret) {
     filled = {to->shape().cell, std::min(filled.lanes, to->shape().lanes)};
     vector = to->lanes().In(filled).Convert(vector, from->shape().cell,
                                             operation == Operation::kCast);
   }
-  const bool has_gap = vector != nullptr && filled.size() < to->shape().size();
+  const bool has_gap = filled.size() < to->shape().size();
   return to->Box(has_gap ? to->lanes().In(filled).ClearRest(vector) : vector);
 }
 
@@ -366,6 +431,17 @@ constexpr Row kSupport[] = {
          TENON_JIT_OF_VECTORS(VectorBroadcastIntOp) ")" TENON_JIT_OF_VECTORS(
              Vector),
      ShiftAll},
+    {"libraryUnaryOp",
+     "(J" TENON_JIT_CLASS TENON_JIT_CLASS
+     "ILjava/lang/String;" TENON_JIT_OF_VECTORS(Vector)
+         TENON_JIT_OF_VECTORS(UnaryOperation) ")" TENON_JIT_OF_VECTORS(Vector),
+     CallUnary},
+    {"libraryBinaryOp",
+     "(J" TENON_JIT_CLASS TENON_JIT_CLASS
+     "ILjava/lang/String;" TENON_JIT_OF_VECTORS(VectorPayload)
+         TENON_JIT_OF_VECTORS(VectorPayload) TENON_JIT_OF_VECTORS(
+             BinaryOperation) ")" TENON_JIT_OF_VECTORS(VectorPayload),
+     CallBinary},
     {"reductionCoerced",
      "(I" TENON_JIT_CLASS TENON_JIT_CLASS TENON_JIT_CLASS
      "I" TENON_JIT_OF_VECTORS(Vector) TENON_JIT_OF_VECTORS(VectorMask)

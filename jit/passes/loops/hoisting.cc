@@ -86,29 +86,26 @@ class LoopOptimizer {
     return counter_ && loop_.ScaleOf(value, counter_->phi).value_or(0) != 0;
   }
 
-  // An access may be safe only because of a test of its object or its index.
+  // An access may be safe only because of a test of its object.
+  //
+  // An element or a quotient may be safe because of a test that names neither
+  // its index nor its divisor: after `a.length > 5`, `a[4]` has no check, and a
+  // test of `c ? 8 : 1` has become one of `c`. If it does not change in the
+  // loop, though, then nor does that test.
   void MarkTested(const Node* test) {
     for (const Node* operand : test->inputs.first(2)) {
       tested_in_[operand->id] = header_;
     }
-    const Node* left = test->inputs[0];
-    may_test_length_ |= left->type == Type::kInt &&
-                        test->inputs[1]->IsConstant() &&
-                        (left->Is(Op::kArrayLength) || loop_.IsInvariant(left));
+    has_fixed_test_ |=
+        std::ranges::all_of(test->inputs.first(2), [&](const Node* operand) {
+          return loop_.IsInvariant(
+              operand->Is(Op::kArrayLength) ? operand->inputs[0] : operand);
+        });
   }
   bool WasTested(const Node* value) const {
     return value->id < tested_in_.size() && tested_in_[value->id] == header_;
   }
 
-  // A test of a choice between constants is simplified to the choice's own.
-  bool WasNumberTested(const Node* number) const {
-    return WasTested(number) ||
-           (number->Is(Op::kSelect) && WasTested(number->inputs[0]));
-  }
-  // After `a.length > 5`, `a[4]` has no check, and nothing has tested its 4.
-  bool WasIndexTested(const Node* index) const {
-    return WasNumberTested(index) || (index->IsConstant() && may_test_length_);
-  }
   // What is known of both sides is known of a choice, with no test of its own.
   bool ChoosesTestedObject(const Node* select) const {
     return select->type == Type::kRef &&
@@ -129,15 +126,14 @@ class LoopOptimizer {
         return entry_ != nullptr && node->As<Trap>() != Trap::kStress;
       case Op::kLoad:
         return IsOrdinaryAccess(node) && !effects_.Overlaps(AliasesOf(node)) &&
-               !(node->Has(kElement) && WasIndexTested(node->Index()));
+               !(node->Has(kElement) && has_fixed_test_);
       case Op::kSelect:
         return !ChoosesTestedObject(node);
       case Op::kDiv:
       case Op::kRem: {
         const Node* divisor = node->inputs[1];
         return IsFloating(node->type) ||
-               (divisor->IsConstant() ? divisor->imm != 0
-                                      : !WasNumberTested(divisor));
+               (divisor->IsConstant() ? divisor->imm != 0 : !has_fixed_test_);
       }
       default:
         return node->Has(kPure);
@@ -293,8 +289,8 @@ class LoopOptimizer {
   std::optional<Counter> counter_;
   // As in `if (i > 0) a[i - 1]`, where a check in advance would fail.
   bool branches_on_counter_ = false;
-  bool may_test_length_ = false;  // Against a constant, in what has stayed.
-  bool always_runs_ = true;       // Of the block at hand.
+  bool has_fixed_test_ = false;  // Of invariants, in what has stayed.
+  bool always_runs_ = true;      // Of the block at hand.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "jit/passes/loops/loop.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 #include <limits>
@@ -263,6 +264,20 @@ void Loop::RequireEvenSteps(Cursor cursor, const Counter& counter, Node* value,
   const auto [least, greatest] = BoundsOf(cursor, counter, value, require);
   require({Condition::kGreaterOrEqual, least, cursor.graph.Long(INT32_MIN)});
   require({Condition::kLessOrEqual, greatest, cursor.graph.Long(INT32_MAX)});
+}
+
+std::array<Block*, 2> BranchToJumps(Graph& graph, Block* block,
+                                    const Test& test, float if_true,
+                                    float if_false) {
+  Node* branch = graph.NewNode(Op::kIf, Type::kVoid, {test.left, test.right});
+  branch->condition = test.condition;
+  block->Append(branch);
+  const std::array sides = {graph.NewBlock(if_true), graph.NewBlock(if_false)};
+  for (Block* side : sides) {
+    side->Append(graph.NewNode(Op::kGoto, Type::kVoid));
+    block->LinkTo(side);
+  }
+  return sides;
 }
 
 void GuardEntry(Cursor cursor, const Node* entry, Test test, Trap trap) {

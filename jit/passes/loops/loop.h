@@ -4,6 +4,7 @@
 #ifndef TENON_JIT_PASSES_LOOPS_LOOP_H_
 #define TENON_JIT_PASSES_LOOPS_LOOP_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -108,6 +109,12 @@ class Loop {
   std::span<Block* const> blocks_;
   Block* before_;
 };
+
+// Ends `block` with a branch. Returns a jump for each outcome, which leads
+// nowhere yet.
+std::array<Block*, 2> BranchToJumps(Graph& graph, Block* block,
+                                    const Test& test, float if_true,
+                                    float if_false);
 
 // Adds a guard that takes the state of the loop's `entry`, unless the test is
 // sure to hold.

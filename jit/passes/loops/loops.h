@@ -22,6 +22,10 @@ void SimplifyCounters(Graph& graph);
 // Hoists invariant computations, loads and guards, and range checks.
 void OptimizeLoops(Graph& graph);
 
+// Puts a loop that tests its counter first in front of one that tests it last,
+// which is left to do the final iteration.
+void RotateLoops(Graph& graph);
+
 // Makes two versions of a loop with a branch that it never changes.
 void UnswitchLoops(Graph& graph);
 

@@ -14,6 +14,8 @@
 #include <cstdlib>
 #include <optional>
 #include <span>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "jit/ir/control_flow.h"
 #include "jit/ir/graph.h"
@@ -44,18 +46,95 @@ bool Allocates(const Loop& loop) {
   });
 }
 
-// An int that the counter must stay short of, for so many steps to follow.
-Node* BoundFor(Cursor cursor, const Counter& counter, int64_t steps) {
+// An int that the counter must stay short of, for so many iterations to follow.
+// Nor may their last step wrap it around, or a strip might never end.
+Node* BoundFor(Cursor cursor, const Counter& counter, int64_t iterations) {
   const bool goes_up = counter.step > 0;
+  const int64_t onwards = goes_up ? 1 : -1;
+  const Condition short_of = goes_up ? Condition::kLess : Condition::kGreater;
   Node* bound = cursor.Sum(
-      counter.limit, counter.bias - steps * counter.step + (goes_up ? 1 : -1));
-  Node* end = cursor.graph.Long(goes_up ? INT32_MIN : INT32_MAX);
-  return cursor.Convert(
-      Type::kInt,
-      cursor.Select(
-          {goes_up ? Condition::kLess : Condition::kGreater, bound, end}, end,
-          bound));
+      counter.limit, counter.bias - (iterations - 1) * counter.step + onwards);
+  if (!counter.StopsAtLimit()) {
+    Node* end = cursor.graph.Long((goes_up ? INT32_MAX : INT32_MIN) -
+                                  iterations * counter.step + onwards);
+    bound = cursor.Select({short_of, bound, end}, bound, end);
+  }
+  Node* start = cursor.graph.Long(goes_up ? INT32_MIN : INT32_MAX);
+  return cursor.Convert(Type::kInt,
+                        cursor.Select({short_of, bound, start}, start, bound));
 }
+
+// For the counter of each unrolled loop: what it gains between two tests.
+using Advances = std::pmr::unordered_map<const Node*, int64_t>;
+
+// Up to its next test such a counter cannot wrap around. So an offset that a
+// later copy widens, scales and adds to is the first copy's plus a constant,
+// which an access takes for nothing.
+class OffsetSharer {
+ public:
+  OffsetSharer(Graph& graph, const Advances& advances)
+      : graph_(graph), advances_(advances), sums_(&graph.zone()) {}
+
+  // Returns whether it has changed anything.
+  bool Run() {
+    for (Block* block : graph_.blocks()) {
+      for (size_t i = 0; i < block->nodes.size(); ++i) {
+        Node* node = block->nodes[i];
+        if (node->type != Type::kLong || node->IsVector()) continue;
+        if (Node* rest = TakeConstantOut(node)) {
+          block->nodes.insert(block->nodes.begin() + static_cast<int>(i++),
+                              rest);
+        }
+      }
+    }
+    return !sums_.empty();
+  }
+
+ private:
+  bool IsLaterCounter(const Node* value) const {
+    if (!value->Is(Op::kAdd) || !value->inputs[1]->IsConstant()) return false;
+    const auto advance = advances_.find(value->inputs[0]);
+    const int64_t added = value->inputs[1]->imm;
+    return advance != advances_.end() &&
+           added >= std::min<int64_t>(advance->second, 0) &&
+           added <= std::max<int64_t>(advance->second, 0);
+  }
+
+  // Makes the node a new one, which it returns, plus a constant.
+  Node* TakeConstantOut(Node* node) {
+    const bool scales = (node->Is(Op::kShl) || node->Is(Op::kMul)) &&
+                        node->inputs[1]->IsConstant();
+    if (!scales && !node->Is(Op::kAdd) && !node->Is(Op::kConvert)) {
+      return nullptr;
+    }
+    const size_t place = sums_.contains(node->inputs.back()) && !scales
+                             ? node->inputs.size() - 1
+                             : 0;
+    const Node* sum = node->inputs[place];
+    if (node->Is(Op::kConvert) ? !IsLaterCounter(sum) : !sums_.contains(sum)) {
+      return nullptr;
+    }
+    Node* constant = graph_.Long(sum->inputs[1]->imm);
+    if (scales) {
+      constant = Simplify(graph_, graph_.NewNode(node->op, Type::kLong,
+                                                 {constant, node->inputs[1]}));
+    }
+    Node* rest = graph_.Clone(node);
+    rest->inputs[place] = sum->inputs[0];
+    rest->block = node->block;
+    node->op = Op::kAdd;
+    node->inputs = node->inputs.first(1);
+    node->spare_inputs = 0;
+    node->inputs[0] = rest;
+    graph_.AddInput(node, constant);
+    sums_.insert(node);
+    return rest;
+  }
+
+  Graph& graph_;
+  const Advances& advances_;
+  std::pmr::unordered_set<const Node*> sums_;  // Those that it has made.
+};
 
 class Unroller {
  public:
@@ -70,11 +149,11 @@ class Unroller {
         entry_(header_->PredecessorIndex(loop.before())),
         entries_(loop.before()->frequency) {}
 
-  void Run() {
+  void Run(Advances& advances) {
     const float left_over = kLastIterations / loop_.iterations();
     Block* before = loop_.before();
     Node* bound =
-        BoundFor({graph_, before}, counter_, static_cast<int64_t>(copies_) - 1);
+        BoundFor({graph_, before}, counter_, static_cast<int64_t>(copies_));
     Block* gate =
         duplicator_.CopyPhis(header_, entries_ * (1 + kStripsExpected));
     before->successors.clear();
@@ -97,6 +176,9 @@ class Unroller {
     }
     duplicator_.Link(done, gate, 0, header_, entry_);
     for (Block* block : loop_.blocks()) block->frequency *= left_over;
+    advances[first_->phis[std::ranges::find(header_->phis, counter_.phi) -
+                          header_->phis.begin()]] =
+        static_cast<int64_t>(copies_) * counter_.step;
   }
 
  private:
@@ -130,20 +212,13 @@ class Unroller {
     return poll;
   }
 
-  // Returns a jump for each outcome, which leads nowhere yet.
   std::array<Block*, 2> BranchOnRoom(Block* block, Node* bound, float if_any,
                                      float if_none) {
-    Node* test = graph_.NewNode(Op::kIf, Type::kVoid, {counter_.phi, bound});
-    test->condition =
-        counter_.step > 0 ? Condition::kLess : Condition::kGreater;
-    block->Append(test);
-    const std::array sides = {graph_.NewBlock(if_any),
-                              graph_.NewBlock(if_none)};
-    for (Block* side : sides) {
-      side->Append(graph_.NewNode(Op::kGoto, Type::kVoid));
-      block->LinkTo(side);
-    }
-    return sides;
+    return BranchToJumps(
+        graph_, block,
+        {counter_.step > 0 ? Condition::kLess : Condition::kGreater,
+         counter_.phi, bound},
+        if_any, if_none);
   }
 
   // The counter is short of `bound`, so their distance fits in an unsigned int.
@@ -207,6 +282,7 @@ class Unroller {
 
 void UnrollLoops(Graph& graph) {
   Duplicator duplicator(graph);
+  Advances advances(&graph.zone());
   for (const Loop& loop : Loop::AllOf(graph)) {
     if (!(loop.iterations() >= kMinIterations) || !loop.IsInnermost() ||
         loop.IsSlow() || Allocates(loop)) {
@@ -216,13 +292,14 @@ void UnrollLoops(Graph& graph) {
     const size_t copies = std::min(
         kMaxCopies, kMaxUnrolledCost / loop.CostOfCopy().value_or(SIZE_MAX));
     if (counter && counter->phi->type == Type::kInt && copies > 1) {
-      Unroller(graph, duplicator, loop, *counter, copies).Run();
+      Unroller(graph, duplicator, loop, *counter, copies).Run(advances);
     }
   }
   if (!duplicator.Finish()) return;
   // What one copy has loaded or stored is known in the next.
   SimplifyBranches(graph);
   NumberValues(graph);
+  if (OffsetSharer(graph, advances).Run()) NumberValues(graph);
 }
 
 }  // namespace tenon::jit

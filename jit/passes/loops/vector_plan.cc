@@ -15,50 +15,17 @@ namespace {
 constexpr float kMinIterations = 8;
 constexpr size_t kMaxNodes = 80;
 constexpr size_t kMaxAccesses = 10;
+constexpr size_t kMaxBlocks = 16;
+// A store with a mask costs the same however few of its lanes are true.
+constexpr float kMinStoringShare = 0.15F;
 
 bool HasVectorForm(const Node* node) {
-  const Type from = node->inputs[0]->type;
-  switch (node->op) {
-    case Op::kAdd:
-    case Op::kSub:
-    case Op::kMul:
-    case Op::kNeg:
-    case Op::kAnd:
-    case Op::kOr:
-    case Op::kXor:
-    case Op::kShl:
-    case Op::kShr:
-    case Op::kUnsignedShr:
-    case Op::kRotateLeft:
-    case Op::kAbs:
-    case Op::kMin:
-    case Op::kMax:
-    case Op::kSqrt:
-    case Op::kFma:
-    case Op::kBitcast:
-    case Op::kZeroExtend:
-    case Op::kByteSwap:
-    case Op::kPopCount:
-      return true;
-    case Op::kNarrow:
-      return node->cell != Cell::kBoolean;
-    case Op::kDiv:
-      return IsFloating(node->type);
-    case Op::kConvert:
-      return node->type == Type::kLong
-                 ? from == Type::kInt
-                 : from != Type::kLong || node->type != Type::kFloat;
-    default:
-      return false;
-  }
-}
-
-// Its values are computed for all lanes, whichever way each goes.
-bool IsHarmlessSide(const Block* side) {
-  return side->terminator()->Is(Op::kGoto) && side->phis.empty() &&
-         std::ranges::all_of(side->nodes, [](const Node* node) {
-           return node->Has(kPure) || node->Is(Op::kGoto);
-         });
+  constexpr Op kOthers[] = {Op::kAdd,      Op::kSub,         Op::kMul,
+                            Op::kPopCount, Op::kReverseBits, Op::kByteSwap};
+  if (node->Is(Op::kNarrow)) return node->cell != Cell::kBoolean;
+  if (node->Is(Op::kDiv)) return IsFloating(node->type);
+  return (node->op >= Op::kNeg && node->op <= Op::kSqrt) ||
+         std::ranges::count(kOthers, node->op) != 0;
 }
 
 }  // namespace
@@ -69,6 +36,10 @@ std::optional<Choice> Choice::Of(const Node* value) {
   }
   if (!value->Is(Op::kPhi) || value->block->IsLoopHeader()) return std::nullopt;
   const Block* top = value->block->dominator;
+  if (!std::ranges::is_permutation(value->block->predecessors,
+                                   top->successors)) {
+    return std::nullopt;
+  }
   const auto from = [&](size_t side) {
     return value->inputs[value->block->PredecessorIndex(top->successors[side])];
   };
@@ -92,7 +63,8 @@ std::optional<VectorPlan> VectorPlan::For(Graph& graph, const Loop& loop) {
   if (!counter || counter->phi->type != Type::kInt ||
       !std::has_single_bit(static_cast<uint64_t>(std::abs(counter->step))) ||
       !(loop.iterations() >= kMinIterations) ||
-      loop.header()->predecessors.size() != 2) {
+      loop.header()->predecessors.size() != 2 || !loop.IsInnermost() ||
+      loop.blocks().size() > kMaxBlocks) {
     return std::nullopt;
   }
   VectorPlan plan(graph, loop, *counter);
@@ -103,11 +75,12 @@ std::optional<VectorPlan> VectorPlan::For(Graph& graph, const Loop& loop) {
 int VectorPlan::lanes() const {
   const int cell_size = SizeOf(accesses_[0]->cell);
   const bool packs = cell_size < 4 && !needs_whole_ints_;
-  return kVectorSize / (has_wide_values_ ? 8 : (packs ? cell_size : 4));
+  return graph_.surroundings().vector_size /
+         (has_wide_values_ ? 8 : (packs ? cell_size : 4));
 }
 
 Shape VectorPlan::ShapeOf(Type type) const {
-  const bool is_packed = lanes() > kVectorSize / 4;
+  const bool is_packed = lanes() > graph_.surroundings().vector_size / 4;
   return {is_packed ? LaneOf(accesses_[0]->cell) : WholeCellOf(type), lanes()};
 }
 
@@ -137,37 +110,23 @@ bool VectorPlan::Make() {
   return CanDescribePoll() && !HasCertainOverlap();
 }
 
-// The blocks must be in a row, but for branches whose two sides meet at once.
 bool VectorPlan::ListNodes() {
   const Block* header = loop_.header();
-  const auto take = [&](const Block* block) {
-    if (block != header) {
-      nodes_.insert(nodes_.end(), block->phis.begin(), block->phis.end());
-    }
-    nodes_.insert(nodes_.end(), block->nodes.begin(), block->nodes.end() - 1);
-  };
-  take(header);
+  nodes_.assign(header->nodes.begin(), header->nodes.end() - 1);
   if (!std::ranges::all_of(nodes_,
                            [](Node* node) { return node->Has(kPure); })) {
     return false;
   }
-  const Block* block = counter_.body;
-  if (!block->phis.empty()) return false;
-  for (take(block); block->terminator()->Is(Op::kIf); take(block)) {
-    const Block* yes = block->successors[0];
-    const Block* no = block->successors[1];
-    if (!IsHarmlessSide(yes) || !IsHarmlessSide(no)) return false;
-    block = yes->successors[0];
-    if (block != no->successors[0] || block == header ||
-        block->predecessors.size() != 2) {
+  for (const Block* block : loop_.blocks().subspan(1)) {
+    if (!block->terminator()->Is(Op::kGoto) &&
+        (!block->terminator()->Is(Op::kIf) || loop_.TestToStay(block))) {
       return false;
     }
-    take(yes);
-    take(no);
+    nodes_.insert(nodes_.end(), block->phis.begin(), block->phis.end());
+    nodes_.insert(nodes_.end(), block->nodes.begin(), block->nodes.end() - 1);
   }
-  if (!block->terminator()->Is(Op::kGoto) || block->successors[0] != header ||
-      nodes_.empty() || !nodes_.back()->Is(Op::kPoll) ||
-      nodes_.back()->block != block) {
+  if (nodes_.empty() || !nodes_.back()->Is(Op::kPoll) ||
+      nodes_.back()->block->successors[0] != header) {
     return false;
   }
   poll_ = nodes_.back();
@@ -200,7 +159,13 @@ bool VectorPlan::AcceptAccess(Node* access) {
   });
   accesses_.push_back(access);
   needs_whole_ints_ |= size != SizeOf(accesses_[0]->cell);
-  return has_fixed_state &&
+  if (NeedsMask(access) &&
+      (size < 4 || access->block->frequency <
+                       kMinStoringShare * loop_.header()->frequency)) {
+    return false;
+  }
+  // No test of a reference is accepted, so an array is there in any case.
+  return has_fixed_state && AcceptWaysTo(access->block) &&
          Accept(access->Is(Op::kStore) ? access->inputs[2] : access);
 }
 
@@ -214,6 +179,7 @@ bool VectorPlan::Accept(const Node* value) {
     return true;
   }
   if (value->Is(Op::kPhi) && value->block == loop_.header()) {
+    needs_counter_in_lanes_ = true;
     return value == counter_.phi;
   }
   needs_whole_ints_ |= !KeepsToLowBits(value);
@@ -222,7 +188,7 @@ bool VectorPlan::Accept(const Node* value) {
     return AcceptTest(choice->test) && Accept(choice->if_true) &&
            Accept(choice->if_false);
   }
-  return HasVectorForm(value) &&
+  return (value->Is(Op::kPhi) ? AcceptWaysInto(value) : HasVectorForm(value)) &&
          std::ranges::all_of(value->inputs,
                              [&](const Node* x) { return Accept(x); });
 }
@@ -230,6 +196,25 @@ bool VectorPlan::Accept(const Node* value) {
 bool VectorPlan::AcceptTest(const Test& test) {
   return test.condition < Condition::kSumOverflows && Accept(test.left) &&
          Accept(test.right);
+}
+
+// Whether there is a mask of the lanes that come to the block.
+bool VectorPlan::AcceptWaysTo(const Block* block) {
+  if (AlwaysRuns(block) || !accepted_.insert(block->terminator()).second) {
+    return true;
+  }
+  needs_whole_ints_ = true;
+  return std::ranges::all_of(block->predecessors, [&](const Block* from) {
+    const Node* last = from->terminator();
+    return AcceptWaysTo(from) &&
+           (last->Is(Op::kGoto) || AcceptTest(Test::Of(last)));
+  });
+}
+
+bool VectorPlan::AcceptWaysInto(const Node* phi) {
+  return std::ranges::all_of(phi->block->predecessors, [&](const Block* from) {
+    return AcceptWaysTo(from);
+  });
 }
 
 // Whether the bits of the result that fit in the cells depend on no others.
@@ -287,6 +272,12 @@ bool VectorPlan::AcceptLink(const Node* link, Accumulator& accumulator,
     return AcceptTest(choice->test) &&
            AcceptLink(choice->if_true, accumulator, chain) &&
            AcceptLink(choice->if_false, accumulator, chain);
+  }
+  if (link->Is(Op::kPhi)) {
+    return AcceptWaysInto(link) &&
+           std::ranges::all_of(link->inputs, [&](const Node* input) {
+             return AcceptLink(input, accumulator, chain);
+           });
   }
   const bool is_associative =
       link->Is(Op::kMin) || link->Is(Op::kMax) ||

@@ -1,10 +1,10 @@
 // Whether the iterations of a loop can run side by side, one in each lane.
 //
-// The loop must have no guards left, so that every access that it would make is
-// safe. Its accesses go through memory one cell after another, all in one
-// direction. Its only branches choose between values, and its phis are the
-// counter, and values that accumulate something in a way that does not depend
-// on the order.
+// The loop must have no guards left, and no way out but its counter's. Its
+// accesses go through memory one cell after another, all in one direction. Its
+// phis are the counter, and values that accumulate something in a way that does
+// not depend on the order. Both sides of each branch are computed for all
+// lanes, and masks say which lanes have taken which.
 
 #ifndef TENON_JIT_PASSES_LOOPS_VECTOR_PLAN_H_
 #define TENON_JIT_PASSES_LOOPS_VECTOR_PLAN_H_
@@ -20,7 +20,7 @@
 
 namespace tenon::jit {
 
-// A select, or a phi where the two sides of one branch meet.
+// A select, or a phi where the two sides of one branch meet at once.
 struct Choice {
   static std::optional<Choice> Of(const Node* value);
 
@@ -53,6 +53,17 @@ class VectorPlan {
     return phi->inputs[loop_.header()->PredecessorIndex(poll_->block)];
   }
 
+  // Whether every iteration comes to it.
+  bool AlwaysRuns(const Block* block) const {
+    return block->Dominates(poll_->block);
+  }
+  // In a branch, only an array's bounds can show that a load is harmless.
+  bool NeedsMask(const Node* access) const {
+    return !AlwaysRuns(access->block) &&
+           (access->Is(Op::kStore) || !access->Has(kElement));
+  }
+  bool needs_counter_in_lanes() const { return needs_counter_in_lanes_; }
+
   int lanes() const;
   // Ints need no more bits than their cells have if nothing looks at the rest.
   Shape ShapeOf(Type type) const;
@@ -76,6 +87,8 @@ class VectorPlan {
   bool AcceptAccess(Node* access);
   bool Accept(const Node* value);
   bool AcceptTest(const Test& test);
+  bool AcceptWaysTo(const Block* block);
+  bool AcceptWaysInto(const Node* phi);
   bool KeepsToLowBits(const Node* value) const;
   bool AcceptAccumulator(Node* phi);
   bool AcceptLink(const Node* link, Accumulator& accumulator,
@@ -92,6 +105,7 @@ class VectorPlan {
   ZoneVector<Accumulator> accumulators_;
   std::pmr::unordered_set<const Node*> accepted_;
   bool goes_down_ = false;
+  bool needs_counter_in_lanes_ = false;
   bool has_wide_values_ = false;
   bool needs_whole_ints_ = false;
 };

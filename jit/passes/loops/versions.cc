@@ -22,7 +22,8 @@ constexpr float kMaxPeeledIterations = 1.6F;
 constexpr float kMinPeeledFrequency = 0.2F;
 
 constexpr size_t kMaxEntryTestCost = 12;
-constexpr float kMinEntryTestIterations = 4;
+// As few as have their guards hoisted.
+constexpr float kMinEntryTestIterations = 2;
 constexpr float kEmptyShare = 0.05F;
 
 constexpr size_t kMaxUnswitchedCost = 120;

@@ -59,6 +59,9 @@ void AddFlags(FlagTable& flags) {
             "Leave out what the profile has not seen");
   flags.Add("UseCpuExtensions", &o.use_cpu_extensions,
             "Use instructions beyond x86-64-v2");
+  flags.Add(
+      "MaxVectorSize", &o.max_vector_size,
+      "The most bytes in a vector of a loop or the Vector API: 32, 16 or 0");
   flags.Add("SkipPasses", &o.skipped_passes,
             "Passes to leave out, separated by commas");
   AddDirectiveFlags(flags);

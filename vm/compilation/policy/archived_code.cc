@@ -69,7 +69,8 @@ auto CandidatesFor(Store& store, const Task& task) {
 
 Verdict Try(Thread& thread, const Task& task, const Label& label,
             const Piece& piece) {
-  const uint32_t features = jit::CpuFeatures(options().use_cpu_extensions);
+  const uint32_t features =
+      jit::CpuFeatures(options().use_cpu_extensions, options().max_vector_size);
   if ((piece.header().cpu_features & ~features) != 0) {
     return Verdict::kOtherProcessor;
   }

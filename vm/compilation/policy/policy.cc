@@ -156,8 +156,9 @@ Mode Initialize(Mode mode) {
 
 VectorSupport SupportForVectors() {
   const jit::Capabilities machine =
-      jit::CapabilitiesOf(options().enabled && options().use_cpu_extensions);
-  return {Bytes(machine.has_vectors ? jit::kVectorSize : 0), machine.has_fma};
+      jit::CapabilitiesOf(options().enabled && options().use_cpu_extensions,
+                          options().max_vector_size);
+  return {Bytes(machine.vector_size), machine.has_fma};
 }
 
 void OnMethodPrepared(MethodCode* code) {

@@ -3,6 +3,7 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -112,23 +113,32 @@ FourSums HashPairs(__m128i shorts) {
          kBias * (31U + 1);
 }
 
-// As with bytes, but the first eight are two words. If all of the first word is
-// to be cleared, it is loaded from where the second is.
+// Zeros, and then the `count` shorts before `end`, of which there are up to
+// eight. If all of the first word is to be cleared, it is loaded from where the
+// second is.
+__m128i LastShorts(const void* end, int32_t count) {
+  const auto* second = static_cast<const uint16_t*>(end) - 4;
+  const __m128i is_kept =
+      _mm_cmpgt_epi16(_mm_set1_epi16(static_cast<int16_t>(count)),
+                      _mm_setr_epi16(7, 6, 5, 4, 3, 2, 1, 0));
+  return is_kept & _mm_set_epi64x(Load<int64_t>(second),
+                                  Load<int64_t>(second - (count > 4 ? 4 : 0)));
+}
+
+// As with bytes, but no branch tells lengths of up to sixteen apart.
 template <typename Short>
 [[gnu::noinline]] int64_t HashShorts(Ref array, int32_t index, int32_t count,
                                      uint32_t hash) {
   if (count <= 0 || count > kMaxBytes / 2) return count == 0 ? hash : kDeclined;
   const Short* at = ElementsOf<Short>(array) + index;
   const Short* end = at + count;
-  const int cleared = -count & 7;
-  at += 8 - cleared;
-  const __m128i is_cleared =
-      _mm_cmpgt_epi16(_mm_set1_epi16(static_cast<int16_t>(cleared)),
-                      _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7));
-  FourSums sums = HashPairs<Short>(
-      ~is_cleared & _mm_set_epi64x(Load<int64_t>(at - 4),
-                                   Load<int64_t>(at - 8 + (cleared & 4))));
-  sums += FourSums{0, 0, 0, hash * kPowers[8 - cleared]};
+  const int32_t second = std::min(count, 8);
+  const int32_t first = std::min(count - second, ((count - 1) & 7) + 1);
+  at += first + second;
+  FourSums sums =
+      HashPairs<Short>(LastShorts(at - second, first)) * kPowers[8] +
+      HashPairs<Short>(LastShorts(at, second));
+  sums += FourSums{0, 0, 0, hash * kPowers[first + second]};
 #pragma clang loop unroll(disable)
   for (; (end - at) % kSums != 0; at += 8) {
     sums = sums * kPowers[8] + HashPairs<Short>(Load(at));
