@@ -42,12 +42,34 @@ struct Description {
   std::span<const Activity> activities;
 };
 
+// A piece of work that has ended, as the log has it.
+struct Work {
+  enum class Style : uint8_t {
+    kPause,  // A collection that stopped the world from start to end.
+    kCycle,  // One that ran beside the mutators.
+    kStep,   // A pause that is no collection by itself.
+  };
+
+  Style style = Style::kPause;
+  uint64_t id = 0;  // A step within a cycle has the cycle's.
+  const char* name = "";
+  const char* cause = "";
+  int64_t nanoseconds = 0;
+  // All zero if it frees nothing by itself.
+  Bytes used_before = Bytes(0);
+  Bytes used_after = Bytes(0);
+  Bytes committed = Bytes(0);
+  uint32_t tenuring_age = 0;  // Of the young collection after this one.
+};
+
 // Is told of the work, from any thread. One activity's work does not overlap
 // itself, but a pause may lie within a cycle. The strings are literals.
 class Observer {
  public:
   virtual void OnBegin(const char* kind) = 0;
   virtual void OnEnd(const char* kind, const char* cause) = 0;
+  // For every piece, whether or not it belongs to an activity.
+  virtual void OnWork(const Work& /*work*/) {}
 
  protected:
   ~Observer() = default;

@@ -63,7 +63,12 @@ void CollectorLog::DescribeHeap() const {
 void CollectorLog::BarePause(uint64_t id, const char* name,
                              int64_t nanoseconds) {
   pause_nanoseconds_ += nanoseconds;
+  Tell({Work::Style::kStep, id, name, "", nanoseconds});
   Line(id, "Pause %s %.3fms", name, Milliseconds(nanoseconds));
+}
+
+void CollectorLog::Tell(const Work& work) const {
+  if (options_.observer != nullptr) options_.observer->OnWork(work);
 }
 
 LogEntry LogEntry::BeginPause(CollectorLog& log, const char* kind,
@@ -110,6 +115,10 @@ void LogEntry::End(Bytes committed, bool evacuation_failed) const {
   TellEnd(kind_);
   const int64_t elapsed = elapsed_nanoseconds();
   if (style_ == Style::kPause) log_.pause_nanoseconds_ += elapsed;
+  log_.Tell(
+      {style_ == Style::kPause ? Work::Style::kPause : Work::Style::kCycle, id_,
+       kind_, cause_, elapsed, used_before_, log_.heap_.used(), committed,
+       tenuring_age_});
   log_.Line(id_, "%s %s (%s)%s %zuM->%zuM(%zuM) %.3fms", title(), kind_, cause_,
             evacuation_failed ? " (Evacuation Failure: Allocation)" : "",
             used_before_ / MiB(1), log_.heap_.used() / MiB(1),
@@ -152,6 +161,7 @@ void LogEntry::Regions(const char* name, Bytes before, Bytes after,
 
 void LogEntry::Ages(const evacuation::Outcome::ByAge& copied,
                     uint32_t threshold) const {
+  tenuring_age_ = threshold;
   if (!is_detailed()) return;
   Detail("gc,age", "Age table with threshold %u (max threshold %" PRId64 ")",
          threshold, log_.options_.max_tenuring_age);
@@ -178,6 +188,7 @@ void LogEntry::Pause(const char* name, FunctionRef<heap::PauseTimes()> pause) {
   const heap::PauseTimes times = pause();
   TellEnd("Pause");
   log_.pause_nanoseconds_ += times.resumed;
+  log_.Tell({Work::Style::kStep, id_, name, cause_, times.resumed});
   log_.Line(id_, "Pause %s (to safepoint %.3fms) %.3fms", name,
             Milliseconds(times.stopped), Milliseconds(times.resumed));
 }

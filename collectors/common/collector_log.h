@@ -14,6 +14,7 @@
 #include "base/function_ref.h"
 #include "base/mutex.h"
 #include "base/units.h"
+#include "collectors/activity.h"
 #include "collectors/options.h"
 #include "evacuation/leaf_table.h"
 #include "evacuation/plan.h"
@@ -45,6 +46,7 @@ class CollectorLog {
   uint64_t TakeId() { return next_id_++; }
   // Counts and logs a pause that is no collection by itself.
   void BarePause(uint64_t id, const char* name, int64_t nanoseconds);
+  void Tell(const Work& work) const;
 
  private:
   friend class LogEntry;
@@ -122,6 +124,7 @@ class LogEntry {
   int64_t phase_start_;
   ProcessorTime processor_time_;
   bool is_degenerated_ = false;
+  mutable uint32_t tenuring_age_ = 0;  // What Ages was told.
 };
 
 }  // namespace tenon::collectors

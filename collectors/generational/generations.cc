@@ -112,8 +112,10 @@ void Generations::AtMarkingStart() {
 
 void Generations::EndConcurrentWork() {
   if (!cycle_) return;
-  log_.Line(cycle_->id, "Concurrent Mark Cycle %.3fms",
-            Milliseconds(MonotonicNanoseconds() - cycle_->start));
+  const int64_t elapsed = MonotonicNanoseconds() - cycle_->start;
+  log_.Tell({Work::Style::kCycle, cycle_->id, "Concurrent Mark Cycle",
+             "Concurrent Start", elapsed});
+  log_.Line(cycle_->id, "Concurrent Mark Cycle %.3fms", Milliseconds(elapsed));
   cycle_.reset();
 }
 

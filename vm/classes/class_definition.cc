@@ -9,6 +9,7 @@
 #include "vm/classes/class_builder.h"
 #include "vm/classes/class_filter.h"
 #include "vm/classes/class_loading.h"
+#include "vm/classes/event_classes.h"
 #include "vm/classes/events.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/metadata_limit.h"
@@ -183,26 +184,51 @@ bool ExtendsItself(const ClassFile& file) {
   return file.super_name() == file.name;
 }
 
-Class* Derive(Thread& thread, const ClassDefinition& definition,
-              ClassDraft& draft, const ClassFile& file) {
+struct Supertypes {
+  Class* super = nullptr;
+  std::span<Class*> interfaces;
+};
+
+// Returns false if it throws.
+bool LoadSupertypes(Thread& thread, const ClassDefinition& definition,
+                    ClassDraft& draft, const ClassFile& file,
+                    Supertypes& loaded) {
   Loader* loader = definition.loader;
+  auto& [super, interfaces] = loaded;
   const InProgress progress(loader, file.name);
   if (!definition.hidden && (progress.IsCircular() || ExtendsItself(file))) {
     return Throw(thread, Throwable::kClassCircularityError, file.name);
   }
-  const std::span<Class*> interfaces =
-      draft.arena().NewArray<Class*>(file.interfaces.size());
+  interfaces = draft.arena().NewArray<Class*>(file.interfaces.size());
   for (size_t i = 0; i < interfaces.size(); ++i) {
     interfaces[i] = LoadSupertype(thread, loader, file, file.interfaces[i],
                                   /*as_interface=*/true);
-    if (interfaces[i] == nullptr) return nullptr;
+    if (interfaces[i] == nullptr) return false;
   }
-  Class* super = nullptr;
   if (file.super_class_index != 0) {
     super = LoadSupertype(thread, loader, file, file.super_class_index,
                           /*as_interface=*/false);
-    if (super == nullptr) return nullptr;
+    if (super == nullptr) return false;
   }
+  return true;
+}
+
+// Returns no file if it throws.
+ParsedClass AmendEventClass(Thread& thread, ClassDefinition definition,
+                            ClassDraft& draft, const ClassFile& file,
+                            ParsedClass unchanged) {
+  const std::string amended = AmendedEventClass(file);
+  if (amended.empty()) return unchanged;
+  definition.bytes = {reinterpret_cast<const uint8_t*>(amended.data()),
+                      amended.size()};
+  definition.permanent = false;
+  return {Parse(thread, definition, draft)};
+}
+
+Class* Derive(Thread& thread, const ClassDefinition& definition,
+              ClassDraft& draft, const ClassFile& file,
+              const Supertypes& supertypes) {
+  const auto [super, interfaces] = supertypes;
   Class* klass =
       BuildClass(thread, draft, &file, definition.hidden, super, interfaces);
   if (klass == nullptr) return nullptr;
@@ -270,12 +296,24 @@ Class* DefineIn(Thread& thread, const ClassDefinition& definition,
                 ClassGroup& group) {
   Loader* loader = definition.loader;
   ClassDraft draft(loader, group);
-  const auto [file, verification] = FilterClass(
+  const ClassFile* with_bytes = nullptr;  // What an agent has changed has none.
+  ParsedClass parsed = FilterClass(
       thread, definition, draft.arena(), [&](const ClassDefinition& given) {
-        return Parse(thread, given, draft);
+        return with_bytes = Parse(thread, given, draft);
       });
+  Supertypes supertypes;
+  if (parsed.file == nullptr ||
+      !LoadSupertypes(thread, definition, draft, *parsed.file, supertypes)) {
+    return nullptr;
+  }
+  if (IsEventClass(supertypes.super) && !definition.hidden) {
+    parsed = AmendEventClass(thread, definition, draft,
+                             with_bytes != nullptr ? *with_bytes : *parsed.file,
+                             parsed);
+  }
+  const auto [file, verification] = parsed;
   if (file == nullptr) return nullptr;
-  Class* klass = Derive(thread, definition, draft, *file);
+  Class* klass = Derive(thread, definition, draft, *file, supertypes);
   if (klass == nullptr) return nullptr;
   if (definition.hidden) {
     klass->nest_host =

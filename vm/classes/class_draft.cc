@@ -48,7 +48,9 @@ ClassDraft::~ClassDraft() {
 classfile::ByteSpan ClassDraft::ShareText(classfile::ByteSpan bytes) {
   const classfile::ByteSpan shared =
       classfile::ShareText(bytes, Symbols(), arena_);
-  shared_text_ = shared.data();
+  if (const uint8_t* earlier = std::exchange(shared_text_, shared.data())) {
+    classfile::ReleaseText(earlier, Symbols());
+  }
   return shared;
 }
 

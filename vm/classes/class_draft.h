@@ -27,7 +27,7 @@ class ClassDraft {
   ClassGroup& group() const { return group_; }
   Arena& arena() { return arena_; }
 
-  // classfile::ShareText, at most once.
+  // classfile::ShareText. Any earlier result is of no more use.
   classfile::ByteSpan ShareText(classfile::ByteSpan bytes);
   // For the name of the class or of a member, or a member's descriptor.
   const Symbol* Name(std::string_view text) const;

@@ -1,5 +1,5 @@
 // The steps of a class, for listeners that may run Java. An archived class that
-// is revealed takes none of them.
+// is revealed is neither loaded nor linked again.
 
 #ifndef TENON_VM_CLASSES_EVENTS_H_
 #define TENON_VM_CLASSES_EVENTS_H_
@@ -14,6 +14,15 @@ struct ClassEvents {
   Event<Thread&, Class*> loaded;
   // No other thread initialises it until the listeners have returned.
   Event<Thread&, Class*> linked;
+  // Its supertypes are initialised, and its own initialiser is about to run.
+  Event<Thread&, Class*> initializing;
+
+  // Listeners to these reach no safepoint.
+
+  // The run has asked for a class that an archive holds.
+  Event<Thread&, Class*> revealed;
+  // It is dead. Its name can still be read, but nothing else that it points to.
+  Event<const Class&> unloading;
 };
 
 constinit inline ClassEvents class_events;

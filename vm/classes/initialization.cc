@@ -194,7 +194,8 @@ bool HasFailedSupertype(const Class* klass) {
                      has_failed);
 }
 
-bool RunInitializer(Thread& thread, const Class* klass) {
+bool RunInitializer(Thread& thread, Class* klass) {
+  class_events.initializing.Post(thread, klass);
   if (klass->initializer != nullptr) Call(thread, klass->initializer);
   return !thread.has_exception();
 }

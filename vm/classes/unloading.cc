@@ -10,6 +10,7 @@
 #include "modules/module_entry.h"
 #include "modules/module_graph.h"
 #include "vm/classes/class_draft.h"
+#include "vm/classes/events.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/metadata_size.h"
 #include "vm/classes/unseen_classes.h"
@@ -92,6 +93,7 @@ void Free(const ClassGroup* group) {
   EraseFromClassTable(*group);
   for (const Class* klass = group->members; klass != nullptr;
        klass = klass->next_in_group) {
+    class_events.unloading.Post(*klass);
     ReleaseSymbolsOf(*klass);
     events.class_freed.Post(*klass);
   }

@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "base/mutex.h"
 #include "collectors/options.h"
+#include "vm/collection/events.h"
 #include "vm/core/events.h"
 #include "vm/memory/statistics.h"
 #include "vm/settings/logs.h"
@@ -39,6 +40,10 @@ class Statistics final : public collectors::Observer {
             .before = before,
             .after = Measure()};
     events.collection_ended.Post(*activity, work);
+  }
+
+  void OnWork(const collectors::Work& work) override {
+    collection_events.work_ended.Post(work);
   }
 
   // Only collections shrink a pool, so measuring before each finds the peaks.

@@ -8,6 +8,7 @@
 #include "base/flag_table.h"
 #include "base/mutex.h"
 #include "base/os_thread.h"
+#include "vm/collection/events.h"
 #include "vm/core/thread.h"
 
 namespace tenon::vm::memory {
@@ -119,8 +120,11 @@ constinit Schedule schedule;
 }  // namespace
 
 void Collect(Thread& thread) {
+  const int64_t start = MonotonicNanoseconds();
+  const bool is_concurrent = flags.explicit_is_concurrent;
   Collect(thread, "System.gc()",
-          flags.explicit_is_concurrent ? Manner::kConcurrent : Manner::kFull);
+          is_concurrent ? Manner::kConcurrent : Manner::kFull);
+  collection_events.request_met.Post(thread, start, is_concurrent);
 }
 
 void AddRequestFlags(FlagTable& table) {

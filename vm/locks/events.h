@@ -25,6 +25,10 @@ struct LockEvents {
 
 constinit inline LockEvents lock_events;
 
+// For a listener to `entered` or `waited` on a thread that has not unmounted:
+// the one that released the lock, or notified it. It may be null, or gone.
+constinit inline thread_local const Thread* last_waker = nullptr;
+
 }  // namespace tenon::vm
 
 #endif  // TENON_VM_LOCKS_EVENTS_H_

@@ -28,7 +28,9 @@ constexpr size_t kNewestLocks = 32;  // So many are simply looked at.
 class Sleeper final : public Waiter {
  public:
   explicit Sleeper(Thread& thread)
-      : Waiter(/*is_unmounted=*/false), thread_(thread) {}
+      : Waiter(/*is_unmounted=*/false), thread_(thread) {
+    waker_ = nullptr;
+  }
 
   Ref object() const override { return LoadRoot(thread_.awaited); }
 
@@ -46,10 +48,17 @@ class Sleeper final : public Waiter {
   }
 
  private:
-  void OnNotified() override { EnterStatus(thread_, ThreadStatus::kBlocked); }
-  void Wake() override { thread_.monitor_parker.Unpark(); }
+  void OnNotified() override {
+    waker_ = Thread::Current();
+    EnterStatus(thread_, ThreadStatus::kBlocked);
+  }
+  void Wake() override {
+    if (!was_notified()) waker_ = Thread::Current();
+    thread_.monitor_parker.Unpark();
+  }
 
   Thread& thread_;
+  const Thread*& waker_ = last_waker;
 };
 
 // A virtual thread does not hold the locks of its carrier.

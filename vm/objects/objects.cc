@@ -8,6 +8,7 @@
 #include "vm/core/class_table.h"
 #include "vm/core/events.h"
 #include "vm/objects/class_services.h"
+#include "vm/objects/events.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/steps.h"
@@ -52,10 +53,12 @@ Thrown RefuseAllocation(Thread& thread, const char* reason) {
 }
 
 // Null if the heap is full.
-Ref FindRoom(Thread& thread, Bytes size) {
+Ref FindRoom(Thread& thread, const Class* klass, Bytes size) {
   const Ref room(static_cast<uint32_t>(
       thread.mutator.TryAllocate(size.count()) >> heap::kWordShift));
-  return room ? room : memory::AllocateSlowly(thread, size);
+  if (room) return room;
+  slow_allocation.Post(thread, klass, size);
+  return memory::AllocateSlowly(thread, size);
 }
 
 // Gives new memory its header, or throws if there is none.
@@ -76,6 +79,7 @@ Ref NewHugeArray(Thread& thread, const Class* klass, int32_t length) {
                            ? PrimitiveArrayClass(BasicType::kInt)
                            : klass;
   const Bytes size = ArraySize(klass->shape, length);
+  slow_allocation.Post(thread, klass, size);
   thread.mutator.leave_dirty = true;
   const Ref room = memory::AllocateSlowly(thread, size);
   const bool is_dirty = std::exchange(thread.mutator.leave_dirty, false);
@@ -102,13 +106,13 @@ Ref CloneHugeArray(Thread& thread, Handle array) {
 }  // namespace
 
 Ref Allocate(Thread& thread, const Class* klass, Bytes size) {
-  return Claim(thread, FindRoom(thread, size), klass, size);
+  return Claim(thread, FindRoom(thread, klass, size), klass, size);
 }
 
 Ref TryNew(Thread& thread, const Class* klass, int32_t length) {
   const Bytes size = klass->is_array() ? ArraySize(klass->shape, length)
                                        : Bytes(klass->shape.size);
-  const Ref object = FindRoom(thread, size);
+  const Ref object = FindRoom(thread, klass, size);
   if (!object) return nullptr;
   if (klass->is_array()) object.At<int32_t>(kArrayLengthOffset) = length;
   return Claim(thread, object, klass, size);

@@ -3,6 +3,8 @@
 #ifndef TENON_VM_THREADS_EVENTS_H_
 #define TENON_VM_THREADS_EVENTS_H_
 
+#include <cstdint>
+
 #include "vm/core/events.h"
 #include "vm/core/thread.h"
 
@@ -18,6 +20,14 @@ struct ThreadEvents {
   Event<Thread&> refused;
   // The shutdown hooks have run, or were passed over. Other threads still run.
   Event<Thread&> vm_ending;
+
+  // Listeners to these reach no safepoint.
+
+  // It is starting the second, which has its java.lang.Thread.
+  Event<Thread&, const Thread&> launched;
+  // Around a park that may sleep. The second has the arguments of Unsafe.park.
+  Event<Thread&> parking;
+  Event<Thread&, bool, int64_t> parked;
 };
 
 constinit inline ThreadEvents thread_events;

@@ -254,6 +254,7 @@ void Start(Thread& thread, Handle java_thread, bool is_agent) {
   if (!is_daemon) user_threads.Add();
   SetThreadStatus(*java_thread, ThreadStatus::kRunnable);
   Link(*child, *java_thread);
+  thread_events.launched.Post(thread, *child);
   if (is_daemon && dormant_threads.Add(*child)) return;
 
   OsThread os_thread;

@@ -16,6 +16,7 @@
 #include "vm/objects/known.h"
 #include "vm/objects/scoped_values.h"
 #include "vm/objects/strings.h"
+#include "vm/threads/events.h"
 #include "vm/threads/java_thread.h"
 
 namespace tenon::vm {
@@ -163,9 +164,13 @@ void Park(Thread& thread, Ref /*unsafe*/, bool is_absolute, int64_t time) {
   }
   const StatusScope status(
       thread, is_timed ? ThreadStatus::kTimedParked : ThreadStatus::kParked);
-  const SafeScope safe(thread);
-  thread.parker.Park(is_timed ? Deadline::After(nanoseconds)
-                              : Deadline::Never());
+  thread_events.parking.Post(thread);
+  {
+    const SafeScope safe(thread);
+    thread.parker.Park(is_timed ? Deadline::After(nanoseconds)
+                                : Deadline::Never());
+  }
+  thread_events.parked.Post(thread, is_absolute, time);
 }
 
 void Unpark(Thread& /*thread*/, Ref /*unsafe*/, Ref java_thread) {
