@@ -74,7 +74,7 @@ void Carrier::Renew(const Thread& current) {
 void Carrier::Forget() {
   for (const uint32_t index : taken_) maps_[index].key = {};
   taken_.clear();
-  other_roots_.clear();
+  later_groups_.clear();
 }
 
 [[clang::preserve_most]] const StackMap* Carrier::MapOf(Thread& thread,
@@ -89,23 +89,18 @@ void Carrier::Forget() {
 }
 
 const StackMap* Carrier::Learn(Thread& thread, Frame frame, Address key) {
-  if (taken_.size() * 2 >= maps_.size() ||
-      other_roots_.size() > kMostPlaces * StackMap::kUsualRoots) {
+  if (taken_.size() * 2 >= maps_.size() || later_groups_.size() > kMostPlaces) {
     Forget();
     if (maps_.size() < kMostPlaces) maps_.resize(maps_.size() * 2);
     mask_ = maps_.size() - 1;
   }
-  StackMap map = {.first_other_root =
-                      static_cast<uint32_t>(other_roots_.size())};
+  StackMap map = {.second_group = static_cast<uint32_t>(later_groups_.size())};
+  StackMap::Group* group = &map.first_group;
   VisitRootsInFrame(thread, frame, [&](Ref* root) {
-    const auto offset =
+    const uint32_t taken = map.count++ % StackMap::kGroupSize;
+    if (taken == 0) group = &later_groups_.emplace_back();
+    group->rbegin()[taken] =
         static_cast<int32_t>(Address(root).value() - frame.fp().value());
-    if (map.root_count < StackMap::kUsualRoots) {
-      map.usual_roots[map.root_count] = offset;
-    } else {
-      other_roots_.push_back(offset);
-    }
-    ++map.root_count;
   });
   if (!Describe(frame, map)) return &(passing_ = map);
   size_t index = IndexOf(key);
@@ -118,7 +113,7 @@ const StackMap* Carrier::Learn(Thread& thread, Frame frame, Address key) {
 void Carrier::Grow(size_t count) {
   objects_.resize(count + count / 2);
   places_.resize(objects_.size());
-  links_.resize(objects_.size());
+  frames_.resize(objects_.size());
 }
 
 }  // namespace tenon::vm::continuations

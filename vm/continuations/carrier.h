@@ -5,10 +5,8 @@
 #define TENON_VM_CONTINUATIONS_CARRIER_H_
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "base/units.h"
@@ -19,16 +17,19 @@
 
 namespace tenon::vm::continuations {
 
-// Where a frame has its references, as offsets from its frame pointer.
+// The places of the objects that a frozen frame holds: its token, and its
+// roots. They are listed a group at a time, which for most frames takes no
+// branch.
 struct StackMap {
-  // Few frames have more, and listing a fixed number takes no branch.
-  static constexpr uint32_t kUsualRoots = 4;
+  // It is filled from its end, and the rest is FrozenStack::kKept.
+  using Group = std::array<int32_t, 4>;
+  static constexpr uint32_t kGroupSize = std::tuple_size_v<Group>;
 
   // The pc of a compiled frame, or what stands for it. Null in a free place.
   Address key;
-  std::array<int32_t, kUsualRoots> usual_roots = {};  // Padded with zeros.
-  uint32_t root_count = 0;
-  uint32_t first_other_root = 0;
+  Group first_group = {};
+  uint32_t count = 1;
+  uint32_t second_group = 0;  // An index.
   // It keeps the frame's code or class. Null if they need no keeping.
   Ref token;
   // These two are never set in a map that has a key.
@@ -56,21 +57,20 @@ class Carrier {
   const StackMap& LikelyMapAt(Address pc) const { return maps_[IndexOf(pc)]; }
   // Of any frame but an entry frame. It lasts until the next call.
   [[clang::preserve_most]] const StackMap* MapOf(Thread& thread, Frame frame);
-  std::span<const int32_t> OtherRootsOf(const StackMap& map) const {
-    return {other_roots_.data() + map.first_other_root,
-            map.root_count - StackMap::kUsualRoots};
+  const StackMap::Group* LaterGroupsOf(const StackMap& map) const {
+    return later_groups_.data() + map.second_group;
   }
 
-  // Three lists that each have room for `count`.
+  // The ends of three lists that each have room for `count`.
   struct Room {
-    Ref* objects;      // Its end,
-    uint32_t* places;  // and likewise.
-    uint32_t* links;
+    Ref* objects;
+    int32_t* places;
+    FrozenStack::Batch::Extent* frames;
   };
   Room RoomToList(size_t count) {
     if (count > objects_.size()) Grow(count);
     return {std::to_address(objects_.end()), std::to_address(places_.end()),
-            links_.data()};
+            std::to_address(frames_.end())};
   }
 
   // The frozen frames of a continuation that is being mounted.
@@ -112,10 +112,10 @@ class Carrier {
   std::vector<StackMap> maps_{kFewestPlaces};
   size_t mask_ = kFewestPlaces - 1;
   std::vector<Ref> objects_;
-  std::vector<uint32_t> places_;
-  std::vector<uint32_t> links_;
+  std::vector<int32_t> places_;
+  std::vector<FrozenStack::Batch::Extent> frames_;
   std::vector<uint32_t> taken_;  // Indices of maps.
-  std::vector<int32_t> other_roots_;
+  std::vector<StackMap::Group> later_groups_;
   StackMap passing_;  // One that holds for a single frame.
 };
 

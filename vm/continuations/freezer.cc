@@ -1,8 +1,8 @@
 #include "vm/continuations/freezer.h"
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -37,35 +37,16 @@ Address LastLinkOf(const Mount& mount) {
          Bytes(-Frame::kOuterExitOffset) - FrozenStack::kLinkSize;
 }
 
-// Frames are walked from the newest, so the lists are filled backwards. What
-// lies before `first` is of no account.
-struct Listing {
-  void AddUsualRoots(Address fp, uint32_t fp_depth, const StackMap& map) {
-    const std::array offsets = map.usual_roots;
-    for (ptrdiff_t i = 0; i < std::ssize(offsets); ++i) {
-      room.objects[first - 1 - i] = RootAt(fp, offsets[i]);
-      room.places[first - 1 - i] = fp_depth - offsets[i];
-    }
-    first -= std::min(map.root_count, StackMap::kUsualRoots);
+// Frames are walked from the newest, so the lists are filled backwards. A whole
+// group is written, whether or not it is full.
+void ListGroup(Address fp, const StackMap::Group group, Ref* objects_end,
+               int32_t* places_end) {
+  std::memcpy(places_end - group.size(), group.data(), sizeof(group));
+  Ref* object = objects_end - group.size();
+  for (const int32_t place : group) {
+    *object++ = *reinterpret_cast<const Ref*>(fp.As<char>() + place);
   }
-  void AddRoot(Address fp, uint32_t fp_depth, int32_t offset) {
-    --first;
-    room.objects[first] = RootAt(fp, offset);
-    room.places[first] = fp_depth - offset;
-  }
-  void Keep(Ref token, uint32_t fp_depth) {
-    room.objects[first - 1] = token;
-    room.places[first - 1] = FrozenStack::Batch::KeptFor(fp_depth);
-    first -= token ? 1 : 0;
-  }
-
-  static Ref RootAt(Address fp, int32_t offset) {
-    return *reinterpret_cast<const Ref*>(fp.As<char>() + offset);
-  }
-
-  Carrier::Room room;
-  ptrdiff_t first = 0;
-};
+}
 
 // The tokens of the compiled frames, in an array. Returns null if it throws.
 Ref EnsureTokens(Thread& thread) {
@@ -125,13 +106,13 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
 bool Freezer::ListReferences(Carrier& carrier) {
   const Address top = thread_.exit_frame;
   const Address last = LastLinkOf(mount_);
-  const Address origin = top + stack_->SizeWith(last - top);
-  // A frame's link takes more words than the frame needs objects kept.
-  Listing listing = {carrier.RoomToList((last - top) / Bytes(sizeof(Slot)) +
-                                        StackMap::kUsualRoots)};
+  // A frame's link takes more words than its token.
+  const Carrier::Room room = carrier.RoomToList(
+      (last - top) / Bytes(sizeof(Slot)) + StackMap::kGroupSize);
   has_all_tokens_ = true;
   batch_.era = carrier.era();
-  uint32_t* depth_of_link = listing.room.links;
+  size_t count = 0;
+  FrozenStack::Batch::Extent* frame = room.frames;
   for (Address link = top; link != last;) {
     const auto [fp, pc] = *link.As<std::array<Address, 2>>();
     const StackMap* map = &carrier.LikelyMapAt(pc);
@@ -141,23 +122,30 @@ bool Freezer::ListReferences(Carrier& carrier) {
       if (map->lacks_token) has_all_tokens_ = false;
       if (map->is_suspect) batch_.era = {};
     }
-    const auto depth = static_cast<uint32_t>((origin - fp).count());
-    listing.AddUsualRoots(fp, depth, *map);
-    if (map->root_count > StackMap::kUsualRoots) {
-#pragma clang loop unroll(disable) vectorize(disable)
-      for (const int32_t offset : carrier.OtherRootsOf(*map)) {
-        listing.AddRoot(fp, depth, offset);
+    Ref* const objects = room.objects - count;
+    int32_t* const places = room.places - count;
+    const Ref token = map->token;
+    const uint32_t in_frame = map->count;
+    ListGroup(fp, map->first_group, objects, places);
+    objects[-1] = token;
+    if (in_frame > StackMap::kGroupSize) {
+      const StackMap::Group* group = carrier.LaterGroupsOf(*map);
+#pragma clang loop unroll(disable)
+      for (size_t done = StackMap::kGroupSize; done < in_frame;
+           done += StackMap::kGroupSize) {
+        ListGroup(fp, *group++, objects - done, places - done);
       }
     }
-    listing.Keep(map->token, depth);
-    *depth_of_link++ = depth;
+    count += in_frame;
+    *--frame = {static_cast<uint32_t>((fp - top).count()),
+                static_cast<uint32_t>(count)};
     link = fp;
   }
   batch_.top = top;
   batch_.size = last - top;
-  batch_.objects = {listing.room.objects + listing.first, listing.room.objects};
-  batch_.places = listing.room.places + listing.first;
-  batch_.links = {listing.room.links, depth_of_link};
+  batch_.objects = {room.objects - count, count};
+  batch_.places = room.places - count;
+  batch_.frames = {frame, room.frames};
   batch_.locks = LocksOf(thread_, mount_);
   return true;
 }

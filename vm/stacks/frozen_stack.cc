@@ -1,10 +1,11 @@
 // The long[] is
 //
-//   Header | a place for each element of the Object[] | room | frames
+//   Header | a place for each element of the Object[] | a Floor for each frame
+//   | room | the frames' words
 //
 // A *depth* is a distance from its end. Saved frame pointers, the only stack
-// addresses in a frame, are kept as negated depths. The *place* of a reference
-// is the depth to which it goes back; the newest frames' come last.
+// addresses in a frame, are written anew from the floors. The oldest frame
+// comes first among the elements and the floors, and locks come last.
 
 #include "vm/stacks/frozen_stack.h"
 
@@ -27,9 +28,9 @@ constinit KnownField<int32_t> chunk_size(kChunk, "sp");
 constinit KnownField<Ref> continuation_chunk("jdk/internal/vm/Continuation",
                                              "tail");
 
-// Places beyond every frame. Any other odd one is no word's.
-constexpr uint32_t kLock = UINT32_MAX - 2;
-constexpr uint32_t kRecursiveLock = UINT32_MAX;
+// Places in no frame.
+constexpr int32_t kLock = FrozenStack::kKept + 1;
+constexpr int32_t kRecursiveLock = FrozenStack::kKept + 2;
 
 // In frames. Many a thread runs to its end after it has first been frozen.
 constexpr uint32_t kFirstAppetite = 7;
@@ -61,8 +62,10 @@ void Clear(std::span<HeapSlot> slots) {
 
 }  // namespace
 
-Bytes FrozenStack::Header::With(size_t references, Bytes frames) {
-  return Bytes(sizeof(Header) + references * sizeof(uint32_t)) + frames;
+Bytes FrozenStack::Header::With(size_t references, size_t frames, Bytes words) {
+  return Bytes(sizeof(Header) + references * sizeof(int32_t) +
+               frames * sizeof(Floor)) +
+         words;
 }
 
 void FrozenStack::View(Ref continuation) {
@@ -91,16 +94,21 @@ void FrozenStack::set_size(Bytes size) {
 
 FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
   size_t references = batch.objects.size() + batch.locks.size();
-  Bytes frames = SizeWith(batch.size);
+  size_t frames = batch.frames.size();
+  Bytes words = SizeWith(batch);
   // Most threads freeze at one depth. One that has grown is likely to again.
   if (header_ != nullptr) {
     references += header_->reference_count;
     references = std::max(references + references / 2, slots_.size());
+    frames += header_->frame_count;
     frames += frames / 2;
+    words += words / 2;
   }
-  return {.words = static_cast<int32_t>(
-              Header::With(references, frames).count() / sizeof(uint64_t) + 1),
-          .references = static_cast<int32_t>(references)};
+  return {
+      .words = static_cast<int32_t>(
+          Header::With(references, frames, words).count() / sizeof(uint64_t) +
+          1),
+      .references = static_cast<int32_t>(references)};
 }
 
 void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
@@ -115,44 +123,35 @@ void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
   }
   const uint32_t count = old.header_->reference_count;
   set_size(old.size_);
-  std::memcpy(header_, old.header_, Header::With(count, Bytes(0)).count());
+  std::memcpy(header_, old.header_, Header::With(count, 0, Bytes(0)).count());
+  std::copy_n(old.floors(), old.header_->frame_count, floors());
   std::memcpy(At(old.size_).As(), old.At(old.size_).As(), old.size_.count());
   memory::CopyReferences(old.slots_.data(), slots_.data(), count);
 }
 
-[[gnu::always_inline]] inline void FrozenStack::PlanMount(const Batch& batch) {
-  uint32_t& appetite = header_->appetite;
-  if (appetite > 0) appetite -= 1 + appetite / (8 * kPartsOfFrame);
-  const size_t older_frames = (appetite + kPartsOfFrame - 1) / kPartsOfFrame;
-  const uint32_t depth =
-      batch.links[std::min(older_frames, batch.links.size() - 1)];
-  uint32_t staying = 0;
-  while (staying < batch.objects.size() && batch.places[staying] <= depth) {
-    ++staying;
-  }
-  header_->depth_after_mount = depth;
-  header_->references_after_mount = header_->reference_count + staying;
-  // Locks are not among the words.
-  header_->era = batch.locks.empty() ? batch.era : Era();
-}
-
 void FrozenStack::Push(const Batch& batch, Address waiter) {
-  if (empty()) *At(kLinkSize).As<Link>() = {0, Address(tenon_entry_return)};
-  set_size(SizeWith(batch.size));
-  const Address end = end_;
-  Address link = At(size_);
-  std::memcpy(link.As(), batch.top.As(), batch.size.count());
-#pragma clang loop unroll(disable)
-  for (const uint64_t next : batch.links) {
-    link.As<Link>()->fp = -next;
-    link = end - Bytes(next);
+  Header& header = *header_;
+  if (!header.era.IsSameAs(batch.era) || header.era_depth > size_.count()) {
+    header.era = batch.era;
+    header.era_depth = static_cast<uint32_t>(size_.count());
   }
-  PlanMount(batch);
+  if (header.appetite > 0) {
+    header.appetite -= 1 + header.appetite / (8 * kPartsOfFrame);
+  }
+  set_size(SizeWith(batch));
+  std::memcpy(At(size_).As(), batch.top.As(), batch.size.count());
 
-  uint32_t count = header_->reference_count;
+  uint32_t count = header.reference_count;
   CopyObjects(batch.objects, slots_.data() + count);
   std::copy_n(batch.places, batch.objects.size(), places() + count);
   count += batch.objects.size();
+  const auto depth = static_cast<uint32_t>(size_.count());
+  Floor* floor = floors() + header.frame_count;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const Batch::Extent extent : batch.frames) {
+    *floor++ = {depth - extent.size, count - extent.objects};
+  }
+  header.frame_count += batch.frames.size();
   for (const auto [object, recursive] : std::views::reverse(batch.locks)) {
     memory::Store(&slots_[count], object);
     places()[count++] = recursive != 0 ? kRecursiveLock : kLock;
@@ -179,58 +178,55 @@ void FrozenStack::NoteLateThaw(uint32_t frames) {
 
 Bytes FrozenStack::SizeOfLargest() const {
   Bytes largest;
-  for (Bytes depth = size_; depth > kLinkSize;) {
-    const Bytes older = OlderThan(depth);
+  Bytes depth = size_;
+  for (const Floor floor :
+       std::views::reverse(std::span(floors(), header_->frame_count))) {
+    const Bytes older(floor.depth);
     largest = std::max(largest, std::exchange(depth, older) - older);
   }
   return largest + kLinkSize;
 }
 
-uint32_t FrozenStack::RestoreReferences(Thread& thread, Address exit_frame,
-                                        Bytes size) {
-  const Bytes left = size_ - size + kLinkSize;
+uint32_t FrozenStack::RestoreLocks(Thread& thread) const {
   uint32_t count = header_->reference_count;
-  HeapSlot* const slots = slots_.data();
-  const uint32_t* const all_places = places();
-  const Address origin = exit_frame + size_;  // Where depth 0 would be.
-  for (; count > 0 && all_places[count - 1] > left.count(); --count) {
-    const uint32_t place = all_places[count - 1];
-    const HeapSlot* slot = &slots[count - 1];
-    if (place % 2 == 0) [[likely]] {
-      *(origin - Bytes(place)).As<Ref>() = memory::Load(slot);
-    } else if (place >= kLock) {
-      thread.locks.Push({memory::Load(slot), place == kRecursiveLock});
-    }
+  for (; count > 0 && places()[count - 1] >= kLock; --count) {
+    thread.locks.Push({memory::Load(&slots_[count - 1]),
+                       places()[count - 1] == kRecursiveLock});
   }
   return count;
 }
 
-void FrozenStack::Drop(Address exit_frame, Bytes size,
-                       uint32_t references_left) {
+void FrozenStack::RestoreReferences(const Frame& frame, uint32_t first,
+                                    uint32_t end) const {
+  for (uint32_t i = first; i < end; ++i) {
+    if (const int32_t place = places()[i]; place < kKept) {
+      frame.At<Ref>(place) = memory::Load(&slots_[i]);
+    }
+  }
+}
+
+void FrozenStack::Drop(Address exit_frame, Bytes size, const Floor* floor) {
   // The last link stays here too, as the first of what is left.
   const Address entry_sp = exit_frame + size;
   *(entry_sp - kLinkSize).As<Link>() = {
       entry_sp.value() - Frame::kOuterExitOffset, Address(tenon_entry_return)};
-  const Bytes left = size_ - size + kLinkSize;
-  Clear(slots_.first(header_->reference_count).subspan(references_left));
+  const Bytes left(floor->depth);
+  Clear(slots_.first(header_->reference_count).subspan(floor->references));
   header_->waiter = {};
-  header_->reference_count = references_left;
-  header_->era = {};
+  header_->frame_count = static_cast<uint32_t>(floor - floors());
+  header_->reference_count = floor->references;
   set_size(left > kLinkSize ? left : Bytes(0));
 }
 
 std::vector<uint64_t> FrozenStack::Copy() const {
   std::vector<uint64_t> words(size_.count() / sizeof(uint64_t));
   if (empty()) return words;
-  const Address top(words.data());
-  CopyNewest(top, size_, [](const Frame& /*frame*/) {});
-  for (uint32_t i = 0;
-       const uint32_t place : std::span(places(), header_->reference_count)) {
-    if (place % 2 == 0) {
-      *(top + (size_ - Bytes(place))).As<Ref>() = memory::Load(&slots_[i]);
-    }
-    ++i;
-  }
+  uint32_t end = header_->reference_count;
+  CopyNewest(Address(words.data()), size_,
+             [&](const Frame& frame, Floor floor) {
+               RestoreReferences(frame, floor.references,
+                                 std::exchange(end, floor.references));
+             });
   return words;
 }
 

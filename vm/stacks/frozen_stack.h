@@ -35,18 +35,25 @@ class FrozenStack {
   // A saved frame pointer and a return address. Frames begin and end with one.
   static constexpr Bytes kLinkSize = Bytes(2 * sizeof(Address));
 
-  // What a thread has on its stack, from its exit frame to an entry frame. Its
-  // words are named by the depth that they will have, which for the top is
-  // SizeWith(size), and is less for each later one.
+  // The *place* of an object is its offset from its frame's frame pointer,
+  // which is negative, or this if it only keeps the frame's code or class
+  // alive.
+  static constexpr int32_t kKept = 0;
+
+  // What a thread has on its stack, from its exit frame to an entry frame. The
+  // lists have the oldest frame first.
   struct Batch {
-    // The place of an object that only keeps a frame's code or class alive.
-    static uint32_t KeptFor(uint32_t fp_depth) { return fp_depth + 1; }
+    // From the top, as far as the frame pointer of one frame.
+    struct Extent {
+      uint32_t size;
+      uint32_t objects;
+    };
 
     Address top;
-    Bytes size;                       // Without the last link.
-    std::span<const Ref> objects;     // The oldest frame's first.
-    const uint32_t* places;           // The depth of each.
-    std::span<const uint32_t> links;  // That of each frame's end.
+    Bytes size;  // Without the last link.
+    std::span<const Ref> objects;
+    const int32_t* places;
+    std::span<const Extent> frames;
     std::span<const LockStack::Entry> locks;
     Era era;  // None, if the frames must be visited as they thaw.
   };
@@ -58,16 +65,15 @@ class FrozenStack {
 
   bool empty() const { return size_ == Bytes(0); }
   Bytes size() const { return size_; }
-  Bytes SizeWith(Bytes batch) const {
-    return std::max(size_, kLinkSize) + batch;
-  }
 
   bool HasRoomFor(const Batch& batch) const {
     return header_ != nullptr &&
            header_->reference_count + batch.objects.size() +
                    batch.locks.size() <=
                slots_.size() &&
-           Address(places() + slots_.size()) + SizeWith(batch.size) <= end_;
+           Address(floors() + header_->frame_count + batch.frames.size()) +
+                   SizeWith(batch) <=
+               end_;
   }
   // The lengths of the arrays to Move to, if it has not.
   struct Room {
@@ -85,37 +91,46 @@ class FrozenStack {
   Address waiter() const { return empty() ? Address() : header_->waiter; }
   std::vector<LockStack::Entry> Locks() const;
 
-  // What to thaw first after a push, with both links. A thread tends to return
+  // With both links. A thread tends to return
   // through as many frames as it did the last times. Thawing them in one go is
   // cheaper, but a frame too many is frozen again for nothing.
   Bytes SizeToThawAtMount() const {
-    return size_ - Bytes(header_->depth_after_mount) + kLinkSize;
+    return SizeOfNewest(1 + (header_->appetite + kPartsOfFrame - 1) /
+                                kPartsOfFrame);
   }
   void NoteLateThaw(uint32_t frames);
 
   // Of as many of the newest frames as there are, with both links.
   Bytes SizeOfNewest(uint32_t frames) const {
-    Bytes depth = size_;
-    for (; frames > 0 && depth > kLinkSize; --frames) {
-      depth = OlderThan(depth);
-    }
-    return size_ - depth + kLinkSize;
+    const uint32_t all = header_->frame_count;
+    return size_ - Bytes(floors()[all - std::min(frames, all)].depth) +
+           kLinkSize;
   }
   // The same of the largest frame, for which it looks at them all.
   Bytes SizeOfLargest() const;
   // Moves that much to just below an entry frame, and any locks to the thread.
-  // `visit` gets each Frame, before it has its references, unless nothing can
+  // `visit` gets each Frame, unless nothing can
   // have happened to the frames. `now` is the thread's era.
   template <typename Visit>
   void Pop(Thread& thread, Era now, Address exit_frame, Bytes size,
            const Visit& visit) {
-    if (header_->era.IsSameAs(now) && size == SizeToThawAtMount()) [[likely]] {
-      CopyNewest(exit_frame, size, [](const Frame& /*frame*/) {});
-      Drop(exit_frame, size, header_->references_after_mount);
-    } else {
-      CopyNewest(exit_frame, size, visit);
-      Drop(exit_frame, size, RestoreReferences(thread, exit_frame, size));
+    uint32_t references = header_->reference_count;
+    if (references > 0 && places()[references - 1] > kKept) [[unlikely]] {
+      references = RestoreLocks(thread);
     }
+    const Bytes left = size_ - size + kLinkSize;
+    if (header_->era.IsSameAs(now) && left.count() >= header_->era_depth) {
+      Drop(exit_frame, size,
+           CopyNewest(exit_frame, size,
+                      [](const Frame& /*frame*/, Floor /*floor*/) {}));
+      return;
+    }
+    Drop(exit_frame, size,
+         CopyNewest(exit_frame, size, [&](const Frame& frame, Floor floor) {
+           RestoreReferences(frame, floor.references, references);
+           references = floor.references;
+           visit(frame);
+         }));
   }
 
   // Frames that can be walked, and whose references last until a safepoint. The
@@ -125,47 +140,57 @@ class FrozenStack {
  private:
   static constexpr uint32_t kPartsOfFrame = 32;
 
+  // What is left without a frame and those that are newer.
+  struct Floor {
+    uint32_t depth;  // That of its frame pointer.
+    uint32_t references;
+  };
+
   struct Header {
     // What a long[] needs for this and the rest.
-    static Bytes With(size_t references, Bytes frames);
+    static Bytes With(size_t references, size_t frames, Bytes words);
 
     Address waiter;
+    // That in which the frames beyond `era_depth` were frozen.
+    Era era;
+    uint32_t era_depth;
+    uint32_t frame_count;
     uint32_t reference_count;
     // In parts of a frame. It grows when the thread has to thaw more later, and
-    // shrinks a little at each mount.
+    // shrinks a little at each push.
     uint32_t appetite;
-    // From a push to the next pop: the batch's era, and what the mount leaves.
-    Era era;
-    uint32_t depth_after_mount;
-    uint32_t references_after_mount;
   };
 
   void ViewArrays(Ref chunk, Ref words, Ref references);
-  uint32_t* places() const { return reinterpret_cast<uint32_t*>(header_ + 1); }
+  int32_t* places() const { return reinterpret_cast<int32_t*>(header_ + 1); }
+  Floor* floors() const {
+    return reinterpret_cast<Floor*>(places() + slots_.size());
+  }
   Address At(Bytes depth) const { return end_ - depth; }
-  void PlanMount(const Batch& batch);
-  // All but the last link.
+  Bytes SizeWith(const Batch& batch) const {
+    return std::max(size_, kLinkSize) + batch.size;
+  }
+  // All but the last link. Returns the floor of the oldest frame that it
+  // copies.
   template <typename Visit>
-  void CopyNewest(Address to, Bytes size, const Visit& visit) const {
-    const Bytes copied = size - kLinkSize;
-    std::memcpy(to.As(), At(size_).As(), copied.count());
-    // A height is a negated depth.
-    const char* const end = end_.As<char>();
-    char* const origin = (to + size_).As<char>();  // Where depth 0 would be.
-    const auto last = -static_cast<ptrdiff_t>((size_ - copied).count());
-    for (auto height = -static_cast<ptrdiff_t>(size_.count()); height < last;) {
-      const Address link(origin + height);
-      height = *reinterpret_cast<const ptrdiff_t*>(end + height);
-      *link.As<char*>() = origin + height;
-      visit(Frame::CallerOf(link));
+  const Floor* CopyNewest(Address to, Bytes size, const Visit& visit) const {
+    const Address last = to + (size - kLinkSize);
+    const Address origin = to + size_;  // Where depth 0 would be.
+    const Floor* floor = floors() + header_->frame_count;
+    std::memcpy(to.As(), At(size_).As(), (last - to).count());
+    for (Address link = to; link != last;) {
+      const Address fp = origin - Bytes((--floor)->depth);
+      *link.As<Address>() = fp;
+      visit(Frame::CallerOf(link), *floor);
+      link = fp;
     }
+    return floor;
   }
   // Returns how many references are left.
-  uint32_t RestoreReferences(Thread& thread, Address exit_frame, Bytes size);
-  void Drop(Address exit_frame, Bytes size, uint32_t references_left);
-  Bytes OlderThan(Bytes depth) const {
-    return Bytes(-*At(depth).As<uint64_t>());
-  }
+  uint32_t RestoreLocks(Thread& thread) const;
+  void RestoreReferences(const Frame& frame, uint32_t first,
+                         uint32_t end) const;
+  void Drop(Address exit_frame, Bytes size, const Floor* floor);
   void set_size(Bytes size);
 
   // All null until the first freeze.

@@ -43,21 +43,22 @@ class Freezing : public testing::Test {
             std::span<const LockStack::Entry> locks = {}) {
     std::vector<FakeFrame> frames(count + 1);
     std::vector<Ref> objects(count);
-    std::vector<uint32_t> places(count);
-    std::vector<uint32_t> links(count);
-    const Bytes top = stack().SizeWith(SizeOfFrames(count));
+    const std::vector<int32_t> places(
+        count,
+        int32_t{offsetof(FakeFrame, reference)} - int32_t{sizeof(FakeFrame)});
+    std::vector<FrozenStack::Batch::Extent> extents(count);
     for (size_t i = 0; i < count; ++i) {
       frames[i] = {&frames[i + 1], 0, Slot::Of(-1), first + i};
-      links[i] = static_cast<uint32_t>((top - SizeOfFrames(i + 1)).count());
+      extents[count - 1 - i] = {
+          static_cast<uint32_t>(SizeOfFrames(i + 1).count()),
+          static_cast<uint32_t>(i + 1)};
       objects[count - 1 - i] = objects_[first + i] = NewObject();
-      places[count - 1 - i] = static_cast<uint32_t>(
-          (top - SizeOfFrames(i)).count() - offsetof(FakeFrame, reference));
     }
     const FrozenStack::Batch batch = {Address(frames.data()),
                                       SizeOfFrames(count),
                                       objects,
                                       places.data(),
-                                      links,
+                                      extents,
                                       locks,
                                       era_};
     if (!stack().HasRoomFor(batch)) {
@@ -155,6 +156,22 @@ TEST_F(Freezing, FramesAreOnlyCopiedUntilAStopOrAnErrandEndsTheEra) {
               ForEachThreadInTurn(thread_, [](Thread& /*each*/) {});
             }),
             "01 2");
+}
+
+TEST_F(Freezing, OnlyTheFramesOfThisEraAreOnlyCopied) {
+  era_ = Era::Of(thread_);
+  Push(4, 3);
+  {
+    const StoppedWorld stop(thread_, "Test");
+  }
+  era_ = Era::Of(thread_);
+  Push(2, 2);
+  Push(0, 2);
+  EXPECT_EQ(Pop(3), "0?1?2?");
+  EXPECT_EQ(Pop(2), "34");
+  Push(1, 1);
+  EXPECT_EQ(Pop(1), "1?");
+  EXPECT_EQ(Pop(2), "56");
 }
 
 TEST_F(Freezing, AThreadIsInNoEraWhileAnErrandWaitsForIt) {
