@@ -12,9 +12,18 @@ namespace tenon {
 // By default it is IEEE 754's standard mode, which all code here assumes.
 class FloatMode {
  public:
+  static constexpr uint32_t kStandardSse = 0x1f80;
+  static constexpr uint32_t kRaisedFlags = 0x3f;
+  static constexpr uint16_t kStandardX87 = 0x37f;
+
   static FloatMode Current() {
+    // Were they neighbours, one load might span both stores, and stall.
+    uint32_t sse;
+    uint16_t x87;
+    asm volatile("stmxcsr %0; fnstcw %1" : "=m"(sse), "=m"(x87));
     FloatMode mode;
-    asm volatile("stmxcsr %0; fnstcw %1" : "=m"(mode.sse_), "=m"(mode.x87_));
+    mode.sse_ = sse;
+    mode.x87_ = x87;
     return mode;
   }
 
@@ -35,10 +44,6 @@ class FloatMode {
   }
 
  private:
-  static constexpr uint32_t kStandardSse = 0x1f80;
-  static constexpr uint32_t kRaisedFlags = 0x3f;
-  static constexpr uint16_t kStandardX87 = 0x37f;
-
   uint32_t sse_ = kStandardSse;
   uint16_t x87_ = kStandardX87;
 };

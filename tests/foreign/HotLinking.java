@@ -8,7 +8,7 @@ import java.lang.foreign.*;
 import java.lang.invoke.*;
 import java.util.*;
 
-/** A downcall that is made often enough to get a stub does what it did before. */
+/** A downcall or an upcall that is made often enough to get a stub does what it did before. */
 public class HotLinking {
     static final Linker.Option CRITICAL = Linker.Option.critical(false), ON_HEAP = Linker.Option.critical(true);
     static final Linker.Option CAPTURE = Linker.Option.captureCallState("errno");
@@ -52,6 +52,49 @@ public class HotLinking {
             var changed = (MemorySegment) change.invokeExact(SegmentAllocator.prefixAllocator(result.fill((byte) 0)), value);
             return Arrays.hashCode(changed.toArray(JAVA_BYTE));
         });
+        FunctionDescriptor changer = FunctionDescriptor.of(layout, layout);
+        MemorySegment callback = Linker.nativeLinker().upcallStub(change.bindTo(SegmentAllocator.prefixAllocator(arena.allocate(layout))), changer, arena);
+        MethodHandle relay = link("Relay" + name, changer.insertArgumentLayouts(0, ADDRESS));
+        outcomes(name + " relayed", () -> {
+            var changed = (MemorySegment) relay.invokeExact(SegmentAllocator.prefixAllocator(result.fill((byte) 0)), callback, value);
+            return Arrays.hashCode(changed.toArray(JAVA_BYTE));
+        });
+    }
+
+    static MemorySegment upcall(FunctionDescriptor type, Arena arena, Call call) throws ReflectiveOperationException {
+        MethodHandle make = MethodHandles.lookup().findVirtual(Call.class, "make", MethodType.methodType(Object.class));
+        return Linker.nativeLinker().upcallStub(make.bindTo(call).asType(type.toMethodType()), type, arena);
+    }
+
+    static double three = 3;
+
+    /** Each caller is first a usual one for long enough, and then one that the stub must leave alone. */
+    static void upcalls(Arena arena) throws Throwable {
+        MemorySegment weigher = Linker.nativeLinker().upcallStub(link("Weigh", WEIGHER), WEIGHER, arena);
+        MethodHandle callWeigher = link("CallWeigher", FunctionDescriptor.of(JAVA_DOUBLE, ADDRESS));
+        outcomes("weighed", () -> (double) callWeigher.invokeExact(weigher));
+
+        FunctionDescriptor ofDouble = FunctionDescriptor.of(JAVA_DOUBLE), ofNothing = FunctionDescriptor.ofVoid();
+        MethodHandle callForDouble = Linker.nativeLinker().downcallHandle(ofDouble);
+        MemorySegment third = upcall(ofDouble, arena, () -> 1 / three);
+        outcomes("third", () -> (double) callForDouble.invokeExact(third));
+        show((double) link("CallRoundingUp", ofDouble.appendArgumentLayouts(ADDRESS)).invokeExact(third));
+
+        Set<Thread> callers = new HashSet<>();
+        MemorySegment note = upcall(ofNothing, arena, () -> callers.add(Thread.currentThread()));
+        MethodHandle callForNothing = Linker.nativeLinker().downcallHandle(ofNothing);
+        for (int i = 0; i < 2100; i++) callForNothing.invokeExact(note);
+        link("CallTwiceOnNewThread", FunctionDescriptor.ofVoid(ADDRESS)).invokeExact(note);
+        show("callers", callers.size());
+
+        int[] calls = {0};
+        MemorySegment[] self = {null};
+        self[0] = upcall(ofDouble, arena, () -> {
+            if (++calls[0] % 5 != 0) return 1 + (double) callForDouble.invokeExact(self[0]);
+            if (calls[0] == 10_000) System.gc();
+            return 0.5;
+        });
+        outcomes("nested", () -> (double) callForDouble.invokeExact(self[0]));
     }
 
     static void variadic(Arena arena) throws Throwable {
@@ -113,6 +156,7 @@ public class HotLinking {
             struct(arena, "LongDouble", JAVA_LONG, JAVA_DOUBLE);
             struct(arena, "DoubleLong", JAVA_DOUBLE, JAVA_LONG);
             struct(arena, "InMemory", JAVA_LONG, JAVA_DOUBLE, MemoryLayout.sequenceLayout(20, JAVA_LONG));
+            upcalls(arena);
             variadic(arena);
             errors(arena);
             amidCollections(arena);

@@ -1,8 +1,9 @@
-// The C side of Linking.java. Each shape of struct has a function that changes
+// The C side of Linking.java and HotLinking.java. Each shape of struct has a function that changes
 // one, and a function that passes one through a callback.
 
 #include <pthread.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -71,6 +72,16 @@ TENON_EXPORT double CallWeigher(Weigher weigher) {
 
 TENON_EXPORT int8_t NarrowByte(int32_t bits) {
   return static_cast<int8_t>(bits);
+}
+
+// The callback's result, or 0 if the caller does not get its own mode back.
+TENON_EXPORT double CallRoundingUp(double (*callback)()) {
+  const uint32_t standard = _mm_getcsr();
+  _mm_setcsr(standard | _MM_ROUND_UP);
+  const double result = callback();
+  const bool is_kept = _MM_GET_ROUNDING_MODE() == _MM_ROUND_UP;
+  _mm_setcsr(standard);
+  return is_kept ? result : 0;
 }
 
 static pthread_t StartCallingTwice(void (*callback)()) {

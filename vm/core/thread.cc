@@ -11,6 +11,7 @@
 
 #include "base/check.h"
 #include "base/os_thread.h"
+#include "vm/core/current_thread.h"
 #include "vm/core/handle.h"
 #include "vm/core/safepoints.h"
 #include "vm/core/stubs.h"
@@ -19,7 +20,7 @@
 namespace tenon::vm {
 namespace {
 
-constinit thread_local Thread* current_thread = nullptr;
+using internal::current_thread;
 
 // The crash report runs there if native code has used up the thread's stack.
 void* InstallSignalStack() {
@@ -80,6 +81,8 @@ void LockStack::Grow() {
   if (grown == nullptr) ExitForLackOfMemory("a lock stack");
   *this = {.top = grown + size, .end = grown + capacity, .bottom = grown};
 }
+
+constinit thread_local Thread* internal::current_thread = nullptr;
 
 Thread* Thread::Current() { return current_thread; }
 

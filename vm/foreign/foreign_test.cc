@@ -15,20 +15,30 @@ namespace {
 TEST(TrampolinesDeathTest, CallingOneThatIsFreedSaysSo) {
   const Address trampoline = MakeTrampoline(nullptr);
   FreeTrampoline(trampoline);
+  RedirectTrampoline(trampoline, Address(reinterpret_cast<uintptr_t>(+[] {})));
   EXPECT_DEATH(reinterpret_cast<void (*)()>(trampoline.value())(),
                "an upcall stub whose arena is closed");
 }
 
+TEST(Trampolines, OneThatIsRedirectedLeadsToItsStub) {
+  const Address trampoline = MakeTrampoline(nullptr);
+  RedirectTrampoline(trampoline, Address(reinterpret_cast<uintptr_t>(
+                                     +[](int value) { return value + 1; })));
+  EXPECT_EQ(reinterpret_cast<int (*)(int)>(trampoline.value())(6), 7);
+  FreeTrampoline(trampoline);
+}
+
 TEST(Trampolines, EachKeepsItsDatumAndNoAddressComesTwice) {
   std::set<Address> seen;
-  std::vector<Address> made(700);  // Some pages of them.
+  std::vector<jni::UpcallTarget> data(700);  // Some pages of them.
   for (int round = 0; round < 2; ++round) {
-    for (Address& trampoline : made) {
-      trampoline = MakeTrampoline(&trampoline);
-      ASSERT_TRUE(seen.insert(trampoline).second);
+    std::vector<Address> made;
+    for (jni::UpcallTarget& datum : data) {
+      ASSERT_TRUE(
+          seen.insert(made.emplace_back(MakeTrampoline(&datum))).second);
     }
-    for (Address& trampoline : made) {
-      ASSERT_EQ(FreeTrampoline(trampoline), &trampoline);
+    for (size_t i = 0; i < data.size(); ++i) {
+      ASSERT_EQ(FreeTrampoline(made[i]), &data[i]);
     }
   }
 }

@@ -12,15 +12,10 @@
 #include "base/mutex.h"
 #include "base/virtual_memory.h"
 
-extern "C" void tenon_upcall_entry();
-
 namespace tenon::vm::foreign {
 namespace {
 
-struct Cell {
-  void (*entry)();
-  void* datum;
-};
+using Cell = jni::UpcallCell;
 
 using Code = std::array<uint8_t, sizeof(Cell)>;
 static_assert(kPageSize == Bytes(0xff9 + 7));
@@ -39,6 +34,14 @@ void ReportFreed() {
   Fatal("native code has called an upcall stub whose arena is closed");
 }
 
+Address AddressOf(void (*function)()) {
+  return Address(reinterpret_cast<uintptr_t>(function));
+}
+
+Cell& CellOf(Address trampoline) {
+  return *(trampoline + kPageSize).As<Cell>();
+}
+
 Cell* NewPages() {
   VirtualMemory pages = VirtualMemory::Allocate(kPageSize * 2);
   if (!pages) return nullptr;
@@ -52,25 +55,32 @@ Cell* NewPages() {
 
 }  // namespace
 
-Address MakeTrampoline(void* datum) {
+Address MakeTrampoline(jni::UpcallTarget* datum) {
   const MutexLock lock(mutex);
   Cell* cell = first_unused != nullptr ? first_unused : NewPages();
   if (cell == nullptr) return {};
-  *cell = {tenon_upcall_entry, datum};
+  cell->target = datum;
+  cell->entry = AddressOf(tenon_upcall_entry);
   const Address next(cell + 1);
   first_unused = next != next.AlignDown(kPageSize) ? cell + 1 : nullptr;
   return Address(cell) - kPageSize;
 }
 
-void* FreeTrampoline(Address trampoline) {
+void RedirectTrampoline(Address trampoline, Address stub) {
+  Address general = AddressOf(tenon_upcall_entry);
+  CellOf(trampoline).entry.compare_exchange_strong(general, stub);
+}
+
+jni::UpcallTarget* FreeTrampoline(Address trampoline) {
   const MutexLock lock(mutex);
-  void* datum = std::exchange(*(trampoline + kPageSize).As<Cell>(),
-                              {ReportFreed, nullptr})
-                    .datum;
+  CellOf(trampoline).entry = AddressOf(ReportFreed);
+  jni::UpcallTarget* datum = std::exchange(CellOf(trampoline).target, nullptr);
   const Address code = trampoline.AlignDown(kPageSize);
   if (std::ranges::all_of(
           std::span((code + kPageSize).As<Cell>(), kCellsInPage),
-          [](const Cell& cell) { return cell.entry == ReportFreed; })) {
+          [](const Cell& cell) {
+            return cell.entry.load() == AddressOf(ReportFreed);
+          })) {
     VirtualMemory::Uncommit(code, kPageSize * 2);
   }
   return datum;

@@ -1,10 +1,13 @@
-// An upcall invokes a method handle that takes and returns only numbers.
+// An upcall invokes a method handle that takes and returns only numbers. One
+// that is much used gets machine code, which does what Run does.
 
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "base/check.h"
@@ -16,6 +19,7 @@
 #include "vm/jni/call_stubs.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/java_vm.h"
+#include "vm/jni/upcall_writer.h"
 #include "vm/objects/known.h"
 #include "vm/threads/shutdown.h"
 
@@ -35,16 +39,10 @@ struct Registers {
 };
 static_assert(sizeof(Registers) == 18 * sizeof(uint64_t));
 
-struct Upcall {
-  struct Move {
-    Place from;
-    size_t slot;
-  };
-
-  jobject handle;
-  Method* invoker;
-  std::vector<bool> result_kinds;
-  std::vector<Move> moves = {};
+struct Plan : jni::UpcallTarget, jni::CallShape::Upcall {
+  std::vector<jni::CallShape::Move> moves;
+  Address trampoline;
+  jni::Heat heat;
 };
 
 // A thread of C's own is attached as a daemon, until it ends.
@@ -67,32 +65,35 @@ Thread& AttachedThread() {
   return *Thread::Current();
 }
 
-void Run(const Upcall& upcall, Registers& registers, const uint64_t* stack) {
+TENON_RARELY_CALLED void GiveStub(const Plan& plan) {
+  const Address stub = jni::StubFor(
+      {plan.invoker->argument_slots, plan.invoker->info->result_type,
+       plan.moves, static_cast<const jni::CallShape::Upcall&>(plan)});
+  if (!stub.is_null()) RedirectTrampoline(plan.trampoline, stub);
+}
+
+void Run(Plan& plan, Registers& registers, const uint64_t* stack) {
   Thread& thread = AttachedThread();
   if (thread.state == Thread::State::kRunning) {
     Fatal("a critical downcall has made an upcall");
   }
   const jni::ThrowingScope vm(thread);
-  alignas(16) std::array<char, 32> buffer = {};
-  thread.arguments[0] = Slot::Of(jni::Resolve(upcall.handle));
-  for (const auto& [from, slot] : upcall.moves) {
-    thread.arguments[slot] =
-        from.kind == Place::Kind::kResultBuffer ? Slot::Of(buffer.data())
-        : from.word < jni::kFirstStackWord
-            ? Slot::Of(registers.arguments[from.word])
-            : Slot::Of(stack[from.word - jni::kFirstStackWord]);
+  if (plan.heat.Rise(/*may_fence=*/true)) GiveStub(plan);
+  alignas(16) std::array<char, jni::kResultBufferSize> buffer = {};
+  thread.arguments[0] =
+      Slot::Of(jni::Resolve(static_cast<jobject>(plan.handle)));
+  for (const auto [word, to] : plan.moves) {
+    thread.arguments[to.slot] = Slot::Of(
+        word < jni::kFirstStackWord ? registers.arguments[word]
+                                    : stack[word - jni::kFirstStackWord]);
   }
-  // The callee may close the stub's arena, which frees `upcall`.
-  const size_t count = upcall.result_kinds.size();
-  std::array<bool, 2> is_vector = {};
-  std::ranges::copy(upcall.result_kinds, is_vector.begin());
-  const auto result = CallWithArguments(thread, upcall.invoker).As<uint64_t>();
-  // Java ends the VM for what the target throws. This came before or after it.
-  if (thread.has_exception()) {
-    Fatal("an upcall cannot pass %s on to native code",
-          thread.exception.klass()->ExternalName().c_str());
-  }
-  if (count < 2) {
+  // The callee may close the stub's arena, which frees the plan.
+  const std::optional<uint8_t> buffer_slot = plan.result_buffer;
+  const std::array<bool, 2> is_vector = plan.is_result_vector;
+  if (buffer_slot) thread.arguments[*buffer_slot] = Slot::Of(buffer.data());
+  const auto result = CallWithArguments(thread, plan.invoker).As<uint64_t>();
+  if (thread.has_exception()) jni::DieOfExceptionInUpcall(thread);
+  if (!buffer_slot) {
     registers.results[is_vector[0] ? 1 : 0][0] = result;
     return;
   }
@@ -103,9 +104,9 @@ void Run(const Upcall& upcall, Registers& registers, const uint64_t* stack) {
               &buffer[jni::SizeInBuffer(is_vector[0])], sizeof(uint64_t));
 }
 
-void Destroy(const Upcall* upcall) {
-  jni::DeleteGlobalReference(upcall->handle);
-  delete upcall;
+void Destroy(const Plan* plan) {
+  jni::DeleteGlobalReference(static_cast<jobject>(plan->handle));
+  delete plan;
 }
 
 // Returns 0 if there is no memory for it.
@@ -114,25 +115,32 @@ uint64_t MakeStub(Thread& thread, Handle handle, Ref /*abi*/, Handle places,
   const Local type(thread, handle_type.Get(*handle));
   const std::string descriptor = DescriptorOf(thread, type);
   if (descriptor.empty()) return 0;
-  auto* upcall =
-      new Upcall{jni::NewGlobalReference(*handle, jni::ReferenceKind::kGlobal),
-                 PolymorphicMethod("invokeBasic", descriptor),
-                 KindsOfResult(result_places.Get(*places))};
+  auto* plan = new Plan;
+  plan->handle = jni::NewGlobalReference(*handle, jni::ReferenceKind::kGlobal);
+  plan->invoker = PolymorphicMethod("invokeBasic", descriptor);
+  plan->general_entry =
+      Address(reinterpret_cast<uintptr_t>(tenon_upcall_entry));
+  std::ranges::copy(KindsOfResult(result_places.Get(*places)),
+                    plan->is_result_vector.begin());
   int32_t index = 0;
-  size_t slot = 1;
+  uint8_t slot = 1;
   for (const std::string_view parameter : classfile::Parameters(descriptor)) {
-    upcall->moves.push_back(
-        {PlaceOfArgument(ElementAt(argument_places.Get(*places), index++)),
-         slot});
+    const Place place =
+        PlaceOfArgument(ElementAt(argument_places.Get(*places), index++));
+    if (place.kind == Place::Kind::kResultBuffer) {
+      plan->result_buffer = slot;
+    } else {
+      plan->moves.push_back({static_cast<uint16_t>(place.word), {slot}});
+    }
     slot += classfile::SlotCount(classfile::TypeOf(parameter));
   }
-  const Address trampoline = MakeTrampoline(upcall);
-  if (trampoline.is_null()) Destroy(upcall);
+  const Address trampoline = plan->trampoline = MakeTrampoline(plan);
+  if (trampoline.is_null()) Destroy(plan);
   return trampoline.value();
 }
 
 bool FreeStub(Thread& /*thread*/, uint64_t stub) {
-  Destroy(static_cast<Upcall*>(FreeTrampoline(Address(stub))));
+  Destroy(static_cast<Plan*>(FreeTrampoline(Address(stub))));
   return true;
 }
 
@@ -156,10 +164,9 @@ constexpr NativeClass kClasses[] = {
 std::span<const NativeClass> UpcallNatives() { return kClasses; }
 
 // From upcall_entry.S.
-extern "C" void tenon_upcall(const void* upcall, void* registers,
+extern "C" void tenon_upcall(jni::UpcallTarget* target, void* registers,
                              const uint64_t* stack) {
-  Run(*static_cast<const Upcall*>(upcall), *static_cast<Registers*>(registers),
-      stack);
+  Run(*static_cast<Plan*>(target), *static_cast<Registers*>(registers), stack);
 }
 
 }  // namespace tenon::vm::foreign

@@ -2,7 +2,8 @@
 // shape of call, which is the entry of the native methods that have that shape.
 //
 // A stub does only the usual case. It goes to tenon_native_entry, which can
-// make any call, whenever it finds anything else before it has begun.
+// make any call, whenever it finds anything else before it has begun. Upcalls
+// have stubs in the same way.
 
 #ifndef TENON_VM_JNI_CALL_STUBS_H_
 #define TENON_VM_JNI_CALL_STUBS_H_
@@ -31,6 +32,17 @@ struct JniTarget {
 // Method, so its stub first checks that it is this plan's too.
 struct DowncallTarget {
   std::atomic<Address> entry;  // A stub, or tenon_native_entry.
+};
+
+// How the plan of an upcall begins. Its stub is entered as the C function, with
+// the address of an UpcallCell in r10.
+struct UpcallTarget {
+  void* handle;     // A global reference to the method handle.
+  Method* invoker;  // MethodHandle.invokeBasic.
+};
+struct UpcallCell {
+  std::atomic<Address> entry;
+  UpcallTarget* target;
 };
 
 struct Source {
@@ -70,12 +82,21 @@ struct CallShape {
     std::array<bool, 2> is_result_vector = {};
     bool is_critical = false;
   };
+  // The moves go from the words to the slots. The stub itself fills the first
+  // slot, and that of the buffer through which a result of two registers comes.
+  struct Upcall {
+    auto operator<=>(const Upcall&) const = default;
+
+    Address general_entry;  // It can make any upcall.
+    std::optional<uint8_t> result_buffer = std::nullopt;
+    std::array<bool, 2> is_result_vector = {};
+  };
   auto operator<=>(const CallShape&) const = default;
 
   uint8_t slot_count;
   BasicType result_type;
   std::vector<Move> moves;
-  std::variant<Jni, Downcall> linkage;
+  std::variant<Jni, Downcall, Upcall> linkage;
 };
 
 // What such a register takes in a result buffer.

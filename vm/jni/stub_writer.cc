@@ -27,6 +27,7 @@
 #include "vm/core/stubs.h"
 #include "vm/jni/c_call.h"
 #include "vm/jni/environment.h"
+#include "vm/jni/upcall_writer.h"
 #include "vm/locks/monitors.h"
 #include "xbyak/xbyak.h"
 
@@ -68,7 +69,11 @@ class StubWriter : public Xbyak::CodeGenerator {
         shape_(shape),
         needs_fence_(needs_fence) {
     setDefaultJmpNEAR(true);
-    std::visit([this](const auto& linkage) { Write(linkage); }, shape.linkage);
+    if (const auto* jni = std::get_if<CallShape::Jni>(&shape.linkage)) {
+      Write(*jni);
+    } else {
+      Write(std::get<CallShape::Downcall>(shape.linkage));
+    }
     // One may add others.
     for (size_t done = 0; done < rare_cases_.size(); ++done) {
       auto& [label, write] = rare_cases_[done];
@@ -483,12 +488,15 @@ class StubWriter : public Xbyak::CodeGenerator {
 Bytes WriteStub(const CallShape& shape, bool needs_fence,
                 std::span<uint8_t> room) {
   Xbyak::ClearError();
-  const StubWriter writer(shape, needs_fence, room);
+  const Bytes size =
+      std::holds_alternative<CallShape::Upcall>(shape.linkage)
+          ? WriteUpcallStub(shape, needs_fence, room)
+          : Bytes(StubWriter(shape, needs_fence, room).getSize());
   if (const int error = Xbyak::GetError(); error != 0) {
-    Fatal("a stub for calling C does not assemble: %s",
+    Fatal("a stub between Java and C does not assemble: %s",
           Xbyak::ConvertErrorToString(error));
   }
-  return Bytes(writer.getSize());
+  return size;
 }
 
 }  // namespace tenon::vm::jni
