@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "base/check.h"
+#include "base/memory_tracking.h"
 
 namespace tenon {
 namespace {
@@ -37,7 +38,10 @@ VirtualMemory VirtualMemory::Reserve(Bytes size, Bytes alignment) {
 }
 
 VirtualMemory VirtualMemory::Allocate(Bytes size, Bytes alignment) {
-  return Map(size, alignment, PROT_READ | PROT_WRITE);
+  VirtualMemory table = Map(size, alignment, PROT_READ | PROT_WRITE);
+  if (MemoryTracking::is_on && table)
+    MemoryTracking::AddTable(table.start_, table.size_);
+  return table;
 }
 
 VirtualMemory VirtualMemory::MapFile(const char* path) {
@@ -54,7 +58,9 @@ VirtualMemory VirtualMemory::MapFile(const char* path) {
 }
 
 VirtualMemory::~VirtualMemory() {
-  if (*this) Unmap(start_, size_);
+  if (!*this) return;
+  if (MemoryTracking::is_on) MemoryTracking::RemoveTable(start_);
+  Unmap(start_, size_);
 }
 
 bool VirtualMemory::Commit(Address start, Bytes size) {

@@ -6,12 +6,12 @@ source tests/command/prelude.sh
 warned() { "$tenon" "$@" Probe 2>&1 | sed -n 's/^Tenon warning: \(.*\) is not supported.*/\1/p' | paste -sd ' '; }
 warns() { [[ $(warned "${@:2}") == "$1" ]] || fail "${*:2}"$'\n'"warns of '$(warned "${@:2}")', not of '$1'"; }
 
-for option in -XX:{-UseCompactObjectHeaders,-UseCompressedOops,-CompactStrings,+UsePerfData,+UseEpsilonGC,+AggressiveHeap} \
-  -Xnoclassgc -Xcheck:jni -verbose:module -Xlog:{exceptions,gc+ergo=trace} -XX:CompileCommand=blackhole; do
+for option in -XX:{-UseCompactObjectHeaders,-UseCompressedOops,-CompactStrings,+PerfDataSaveToFile,+UseEpsilonGC,+AggressiveHeap} \
+  -Xnoclassgc -verbose:module -Xlog:{exceptions,gc+ergo=trace} -XX:CompileCommand=blackhole; do
   warns "$option" "$option"
 done
-warns '-XX:NativeMemoryTracking -XX:hashCode -XX:OnError -XX:AbortVMOnException' \
-  -XX:{NativeMemoryTracking=summary,hashCode=2,OnError=true,AbortVMOnException=java.lang.Error}
+warns '-XX:hashCode -XX:AbortVMOnException' \
+  -XX:{hashCode=2,AbortVMOnException=java.lang.Error}
 warns '' -XX:{+UseCompactObjectHeaders,+PerfDisableSharedMem,NativeMemoryTracking=off,ObjectAlignmentInBytes=0x8,NewRatio=3} \
   -XX:{+,-}PrintCodeCache -Xlog:exceptions=off
 warns '' -XX:+PrintCodeCache -XX:-PrintWarnings

@@ -9,15 +9,20 @@ java_classes(
     srcs = ["attach/Patient.java"],
 )
 
-sh_test(
-    name = "attach_test",
+[sh_test(
+    name = name,
     size = "small",
     timeout = "moderate",
-    srcs = ["attach/attach_test.sh"],
+    srcs = ["attach/%s.sh" % name],
     data = [
+        "attach/prelude.sh",
         ":patient",
         "//runtimes:tenon",
+        "//runtimes:tenon-lowpause",
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",
     ],
-)
+) for name in [
+    "attach_test",
+    "counters_test",
+]]

@@ -17,6 +17,9 @@
 namespace tenon::bench {
 namespace {
 
+// Under callgrind even the shortest run lasts long enough to publish counters.
+constexpr char kNeverPublish[] = "-XX:PerfDataDelay=100000000";
+
 constexpr char kInstructions[] = "instructions";
 constexpr char kPageFaults[] = "page faults";
 
@@ -131,10 +134,14 @@ std::vector<Job> CountingJobs(const Setting& setting) {
   std::vector<Job> jobs;
   for (const Launch& launch : Launches()) {
     const std::string name = absl::StrCat("count/", launch.name);
-    const Words arguments =
-        Words{"-XX:-AutoCreateSharedArchive", "-Xms256m", "-Xmx256m",
-              "-XX:ParallelGCThreads=1",      "-cp",      "workloads.jar"} +
-        launch.arguments;
+    const Words arguments = Words{"-XX:-AutoCreateSharedArchive",
+                                  kNeverPublish,
+                                  "-Xms256m",
+                                  "-Xmx256m",
+                                  "-XX:ParallelGCThreads=1",
+                                  "-cp",
+                                  "workloads.jar"} +
+                            launch.arguments;
     jobs.push_back(
         {name, [=, &setting](const Progress& progress) {
            progress("callgrind");

@@ -21,7 +21,8 @@
 #include "vm/classes/initialization.h"
 #include "vm/jni/environment.h"
 #include "vm/management/attach.h"
-#include "vm/management/commands.h"
+#include "vm/management/jmx_agent.h"
+#include "vm/management/perf_data.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/identity_hash.h"
 #include "vm/objects/known.h"
@@ -240,6 +241,7 @@ Thread* Boot(const BootOptions& boot) {
     management::StartListening();
   }
   StartRequestedThreads();
+  management::PlanPerfData(*thread);
   agents::Start(*thread);
   return thread;
 }

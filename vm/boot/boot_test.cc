@@ -124,9 +124,9 @@ TEST_F(CommandLine, TheLastWordOnUnknownOptionsHoldsForEarlierOnesToo) {
 
 TEST_F(CommandLine, HotSpotsOptionsAreUnsupportedOnlyIfTheyAskForSomething) {
   ASSERT_EQ(
-      Parse({"-Xdebug", "-Xcheck:jni", "-XX:+CompactStrings", "-XX:+CITime"}),
+      Parse({"-Xdebug", "-Xnoclassgc", "-XX:+CompactStrings", "-XX:+CITime"}),
       "");
-  EXPECT_EQ(options().unsupported, (Texts{"-Xcheck:jni", "-XX:+CITime"}));
+  EXPECT_EQ(options().unsupported, (Texts{"-Xnoclassgc", "-XX:+CITime"}));
   EXPECT_EQ(options().ignored.size(), 4);
 }
 

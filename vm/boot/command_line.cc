@@ -20,11 +20,13 @@
 #include "vm/boot/assembly.h"
 #include "vm/boot/flags.h"
 #include "vm/core/thread.h"
+#include "vm/jni/checks.h"
 #include "vm/launch/option_words.h"
 #include "vm/launch/runtime_flags.h"
 #include "vm/settings/agent_module.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/flags.h"
+#include "vm/settings/host.h"
 #include "vm/settings/log_options.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
@@ -67,8 +69,8 @@ constexpr std::string_view kHarmlessOptions[] = {
     "-Xdebug",    "-Xmaxf", "-Xminf",      "-Xnoagent",
     "-Xoptimize", "-Xoss",  "-Xsqnopause", "-Xusealtsigs"};
 constexpr std::string_view kUnsupportedOptions[] = {
-    "--illegal-access=", "-Xprof",      "-verbose:jni",
-    "-verbose:module",   "-Xcheck:jni", "-Xnoclassgc"};
+    "--illegal-access=", "-Xprof", "-verbose:jni", "-verbose:module",
+    "-Xnoclassgc"};
 
 // The options that are short for a flag, or for another option.
 struct Synonym {
@@ -83,6 +85,7 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:-UseInterpreter", "-Xcomp"},
     {"-XX:TieredStopAtLevel=0", "-Xint"},
     {"-XX:ActiveProcessorCount=-1", "-XX:ActiveProcessorCount=0"},
+    {"-Xcheck:jni", "-XX:+CheckJNICalls"},
     {"-Xbatch", "-XX:-BackgroundCompilation"},
     {"-verbose", "-Xlog:class+load,class+unload"},
     {"-verbose:class", "-Xlog:class+load,class+unload"},
@@ -277,6 +280,7 @@ Problem Parser::ActOnFlags() {
   if (NeedsModuleForAgents(options_)) {
     ParsePropertyOption(kAddInstrumentModule);
   }
+  if (jni::checks_calls) host_options().restore_float_mode = true;
   if (WasFlagGiven("MaxDirectMemorySize")) {
     options_.SetProperty("sun.nio.MaxDirectMemorySize",
                          absl::StrCat(flags_.direct_memory.count()));

@@ -8,9 +8,12 @@
 #include "base/os_thread.h"
 #include "vm/archiver/archiver.h"
 #include "vm/compiler/compiler.h"
+#include "vm/jni/checks.h"
 #include "vm/management/commands.h"
 #include "vm/management/flag_reports.h"
 #include "vm/management/native_heap.h"
+#include "vm/management/native_memory.h"
+#include "vm/management/perf_data.h"
 #include "vm/memory/memory.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/flags.h"
@@ -19,6 +22,7 @@
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 #include "vm/settings/text.h"
+#include "vm/signals/crash_handler.h"
 
 namespace tenon::vm {
 namespace {
@@ -86,6 +90,10 @@ void AddDiagnosticFlags(FlagTable& flags) {
             "Aborts with a crash report at the first OutOfMemoryError.");
   flags.Add("ErrorFile", &all.crash_report_path,
             "A file that gets a copy of the crash report.");
+  flags.Add("OnError", &crash_commands(),
+            "A shell command to run after that report.");
+  flags.Add("CheckJNICalls", &jni::checks_calls,
+            "Checks what native code gives JNI's functions (-Xcheck:jni).");
   flags.Add("DisableAttachMechanism", &all.refuse_attach,
             "Keeps jcmd and its kin from attaching.");
   flags.Add("EnableDynamicAgentLoading", &options().allow_attached_agents,
@@ -140,6 +148,8 @@ StartFlags& start_flags() { return start; }
 void DeclareFlags(FlagTable& flags) {
   AddProcessFlags(flags);
   AddDiagnosticFlags(flags);
+  management::AddNativeMemoryFlags(flags);
+  management::AddPerfDataFlags(flags);
   AddHostFlags(flags);
   AddCollectorFlags(flags, start.collector);
   archive::AddFlags(flags);

@@ -10,7 +10,9 @@
 #include "vm/invoke/method_handle_natives.h"
 #include "vm/jni/java_vm.h"
 #include "vm/management/attach.h"
+#include "vm/management/native_memory.h"
 #include "vm/management/out_of_memory.h"
+#include "vm/management/perf_data.h"
 #include "vm/management/tables.h"
 #include "vm/natives/tables.h"
 #include "vm/reflection/native_table.h"
@@ -45,6 +47,7 @@ constexpr NativeTable kNativeTables[] = {
     foreign::UpcallNatives,
     management::DiagnosticNatives,
     management::MemoryNatives,
+    management::PerfDataNatives,
     management::RuntimeNatives,
     management::ThreadNatives,
 };
@@ -59,9 +62,16 @@ void AddListeners() {
   events.out_of_memory.Listen(management::OnOutOfMemory);
   events.references_pending.Listen(StartDormantThreads);
   events.quit_signalled.Listen(management::AnswerQuit);
-  events.exiting.Listen(management::StopListening);
+  events.exiting.Listen([] {
+    management::StopListening();
+    management::EndPerfData();
+    management::PrintNativeMemoryIfAsked();
+  });
   events.exiting.Listen(archive::AtExit);
-  events.crashing.Listen(management::StopListening);
+  events.crashing.Listen([] {
+    management::StopListening();
+    management::RemovePerfDataFile();
+  });
 }
 
 }  // namespace

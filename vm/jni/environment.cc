@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/jni/checks.h"
 #include "vm/jni/function_table.h"
 #include "vm/jni/java_vm.h"
 
@@ -34,6 +35,7 @@ void Initialize() {
   AddFieldFunctions(function_table);
   AddObjectFunctions(function_table);
   AddStringFunctions(function_table);
+  if (checks_calls) AddChecks(function_table);
 }
 
 Environment::Environment(Thread& owner)

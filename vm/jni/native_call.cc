@@ -13,6 +13,7 @@
 #include "vm/core/stubs.h"
 #include "vm/jni/c_call.h"
 #include "vm/jni/call_stubs.h"
+#include "vm/jni/checks.h"
 #include "vm/jni/environment.h"
 #include "vm/locks/monitors.h"
 #include "vm/settings/host.h"
@@ -150,6 +151,8 @@ template <NativeFunction call>
 Slot CallAndResetFloatMode(Thread& thread, Method* method, Slot* arguments) {
   const Slot result = call(thread, method, arguments);
   EnsureStandardFloatMode();
+  // -XX:+CheckJNICalls implies -XX:+RestoreMXCSROnJNICalls, and so comes here.
+  if (checks_calls) NoteReturnFromNativeMethod();
   return result;
 }
 

@@ -110,6 +110,19 @@ void LocalReferences::PopFrame() {
 
 void LocalReferences::Grow() { blocks_.push_back(std::make_unique<Block>()); }
 
+bool LocalReferences::Holds(const Ref* place) const {
+  // The newest blocks are the likeliest.
+  for (size_t block = (now_.references + kBlockLength - 1) / kBlockLength;
+       block-- > 0;) {
+    const size_t index =
+        (Address(place) - Address(blocks_[block]->data())).count() /
+        sizeof(Ref);
+    if (index < kBlockLength)
+      return block * kBlockLength + index < now_.references;
+  }
+  return false;
+}
+
 void LocalReferences::Visit(RootVisitor visit) {
   for (uint32_t i = 0; i < now_.references; ++i) visit(&At(i));
 }

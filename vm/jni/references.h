@@ -110,6 +110,9 @@ class LocalReferences {
   void PushFrame();
   void PopFrame();
 
+  // Whether the place is in a frame that has not ended.
+  bool Holds(const Ref* place) const;
+
   void Visit(RootVisitor visit);
 
  private:

@@ -23,6 +23,7 @@ cc_library(
         "//vm/objects",
         "//vm/reflection",
         "//vm/settings",
+        "//vm/signals",
         "//vm/stacks",
         "//vm/threads",
     ],

@@ -56,6 +56,12 @@ bool IsOurs(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid();
 }
 
+bool IsRequest(const std::string& path) {
+  struct stat status;
+  return lstat(path.c_str(), &status) == 0 &&
+         (status.st_uid == geteuid() || status.st_uid == 0);
+}
+
 // The socket gets its name only once nobody else can connect to it.
 int Listen() {
   const std::string path = SocketPath();
@@ -79,12 +85,12 @@ int Listen() {
   return -1;
 }
 
-// Nothing if the peer is another user, or sends no whole request.
+// Nothing if the peer is not admitted, or sends no whole request.
 std::optional<Request> Receive(int connection) {
   ucred peer;
   socklen_t size = sizeof(peer);
   if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-      peer.uid != geteuid()) {
+      !IsAdmitted({peer.uid, peer.gid}, {geteuid(), getegid()})) {
     return std::nullopt;
   }
   for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO}) {
@@ -135,6 +141,18 @@ std::string Refuse(Thread& thread, const std::string& what) {
   return "";
 }
 
+std::string WriteToFile(Thread& thread, const std::string& path,
+                        const std::string& text) {
+  const SafeScope safe(thread);
+  std::FILE* file = std::fopen(path.c_str(), "we");
+  const bool is_written =
+      file != nullptr && std::fputs(text.c_str(), file) >= 0;
+  if (file != nullptr && std::fclose(file) == 0 && is_written) {
+    return "Heap inspection file created: " + path + "\n";
+  }
+  return "Unable to create " + path + ": " + std::strerror(errno) + "\n";
+}
+
 // The older tools have operations of their own for some of the commands.
 std::string Perform(Thread& thread, const Request& request) {
   const std::string& operation = request.operation;
@@ -158,8 +176,13 @@ std::string Perform(Thread& thread, const Request& request) {
                 flag("-all", second == "-all"), "-gz=" + third});
   }
   if (operation == "inspectheap") {
-    if (!second.empty()) return Refuse(thread, "writing a histogram to a file");
-    return run({"GC.class_histogram", flag("-all", first == "-all")});
+    const std::string histogram =
+        run({"GC.class_histogram", flag("-all", first == "-all")});
+    return second.empty() ? histogram : WriteToFile(thread, second, histogram);
+  }
+  if (operation == "datadump") {
+    Print(stdout, "%s", DescribeOnQuit(thread).c_str());
+    return "";
   }
   if (operation == "properties") return run({"VM.system_properties"});
   if (operation == "agentProperties") return AgentProperties(thread);
@@ -231,14 +254,18 @@ void Serve(void* /*argument*/) {
 
 // Returns false if no tool has asked.
 bool ListenIfAsked() {
-  const bool is_asked = IsOurs(WithProcessId(".attach_pid%p")) ||
-                        IsOurs(WithProcessId("/tmp/.attach_pid%p"));
+  const bool is_asked = IsRequest(WithProcessId(".attach_pid%p")) ||
+                        IsRequest(WithProcessId("/tmp/.attach_pid%p"));
   if (!is_asked || options().diagnostics.refuse_attach) return false;
   if (listener < 0 || !IsOurs(SocketPath())) StartListening();
   return true;
 }
 
 }  // namespace
+
+bool IsAdmitted(Identity peer, Identity own) {
+  return peer.user == 0 || (peer.user == own.user && peer.group == own.group);
+}
 
 // A cleaner of /tmp may have removed the socket. Then the thread moves on to a
 // new one, when its `accept` on the old one fails.

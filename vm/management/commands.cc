@@ -10,7 +10,9 @@
 #include "vm/management/census.h"
 #include "vm/management/flag_reports.h"
 #include "vm/management/heap_dump.h"
+#include "vm/management/jmx_agent.h"
 #include "vm/management/native_heap.h"
+#include "vm/management/native_memory.h"
 #include "vm/management/pools.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
@@ -25,7 +27,6 @@ using Kind = Parameter::Kind;
 
 constexpr char kSupport[] = "jdk/internal/vm/VMSupport";
 constexpr char kDumper[] = "jdk/internal/vm/ThreadDumper";
-constexpr char kAgent[] = "jdk/internal/agent/Agent";
 
 constinit KnownMethod system_properties(kSupport,
                                         "serializePropertiesToByteArray",
@@ -39,11 +40,6 @@ constinit KnownMethod dump_as_json(kDumper, "dumpThreadsToJson",
                                    "(Ljava/lang/String;Z)[B");
 constinit KnownMethod run_finalization("java/lang/System", "runFinalization",
                                        "()V");
-constinit KnownMethod load_module("jdk/internal/module/Modules", "loadModule",
-                                  "(Ljava/lang/String;)Ljava/lang/Module;");
-constinit KnownMethod start_agent(kAgent, "startAgent", "()V");
-constinit KnownMethod start_local_agent(kAgent, "startLocalManagementAgent",
-                                        "()V");
 
 std::string Refuse(Thread& thread, const std::string& message) {
   Throw(thread, Throwable::kIllegalArgumentException, ToModifiedUtf8(message));
@@ -59,13 +55,6 @@ std::string TextOfBytes(Ref array) {
 const char* PropertyOr(std::string_view key, const char* otherwise) {
   const std::string* value = options().Property(key);
   return value != nullptr ? value->c_str() : otherwise;
-}
-
-// The agent's module is not in the boot layer unless the user adds it.
-bool CallAgent(Thread& thread, KnownMethod& method) {
-  const Local name(thread, NewString(thread, "jdk.management.agent"));
-  if (name && load_module.Call<Ref>(thread, name)) method.Call(thread);
-  return !thread.has_exception();
 }
 
 std::string Version(Thread& /*thread*/, const Arguments& /*arguments*/) {
@@ -173,11 +162,6 @@ std::string DumpThreadsToFile(Thread& thread, const Arguments& arguments) {
       dump.Call<Ref>(thread, path, arguments.IsOn("-overwrite")));
 }
 
-std::string StartLocalAgent(Thread& thread, const Arguments& /*arguments*/) {
-  CallAgent(thread, start_local_agent);
-  return "";
-}
-
 std::string Help(Thread& thread, const Arguments& arguments);
 
 constexpr Parameter kFlagsParameters[] = {
@@ -214,9 +198,22 @@ constexpr Command kCommands[] = {
     {"GC.heap_info", HeapInfo, "Shows the sizes of the heap and of its pools."},
     {"GC.run", Collect, "Collects the whole heap."},
     {"GC.run_finalization", Finalize, "Calls System.runFinalization()."},
+    {"ManagementAgent.start", StartRemoteAgent,
+     "Starts the JMX agent on a port.", kRemoteAgentParameters,
+     /*is_local=*/true},
     {"ManagementAgent.start_local",
      StartLocalAgent,
      "Starts the JMX agent for tools on this machine.",
+     {},
+     /*is_local=*/true},
+    {"ManagementAgent.status",
+     DescribeAgent,
+     "Shows where the JMX agent listens.",
+     {},
+     /*is_local=*/true},
+    {"ManagementAgent.stop",
+     StopRemoteAgent,
+     "Closes the JMX agent's port.",
      {},
      /*is_local=*/true},
     {"System.trim_native_heap", Trim,
@@ -229,6 +226,10 @@ constexpr Command kCommands[] = {
      kPrintThreadsParameters},
     {"VM.command_line", CommandLine, "Shows how the VM was started."},
     {"VM.flags", Flags, "Shows the flags that are set.", kFlagsParameters},
+    {"VM.native_memory", ReportNativeMemory,
+     "Shows what memory is used for; it needs "
+     "-XX:NativeMemoryTracking=summary.",
+     kNativeMemoryParameters},
     {"VM.set_flag", SetFlag, "Changes a writeable flag.", kSetFlagParameters},
     {"VM.system_properties", SystemProperties, "Shows the system properties."},
     {"VM.uptime", Uptime, "Shows how long the VM has run."},
@@ -361,15 +362,6 @@ std::string DescribeOnQuit(Thread& thread) {
 
 std::string AgentProperties(Thread& thread) {
   return TextOfBytes(agent_properties.Call<Ref>(thread));
-}
-
-bool StartAgentIfAsked(Thread& thread) {
-  return std::ranges::none_of(
-             options().properties,
-             [](const auto& property) {
-               return property.first.starts_with("com.sun.management");
-             }) ||
-         CallAgent(thread, start_agent);
 }
 
 }  // namespace tenon::vm::management

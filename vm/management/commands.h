@@ -73,10 +73,6 @@ std::string DescribeOnQuit(Thread& thread);
 // What the JDK has for tools to know about this VM, as a properties file.
 std::string AgentProperties(Thread& thread);
 
-// Starts the JMX agent if a -Dcom.sun.management option asks for it. Returns
-// false if it throws.
-[[nodiscard]] bool StartAgentIfAsked(Thread& thread);
-
 }  // namespace tenon::vm::management
 
 #endif  // TENON_VM_MANAGEMENT_COMMANDS_H_

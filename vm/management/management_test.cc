@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cstdint>
@@ -8,7 +11,9 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "vm/management/attach.h"
 #include "vm/management/commands.h"
+#include "vm/management/counter_file.h"
 #include "vm/management/heap_dump.h"
 #include "vm/management/hprof_writer.h"
 #include "vm/objects/objects.h"
@@ -113,6 +118,42 @@ TEST_F(Management, ADumpHoldsWhatIsReachableAndReplacesAFileOnlyIfAsked) {
   }
   EXPECT_NE(heap.find("KEPT---1"), std::string::npos);
   EXPECT_EQ(heap.find("LOST---2"), std::string::npos);
+}
+
+TEST(Attach, AdmitsRootAndWhoeverHasBothTheUserAndTheGroup) {
+  constexpr Identity kOwn = {.user = 1000, .group = 100};
+  EXPECT_TRUE(IsAdmitted(kOwn, kOwn));
+  EXPECT_TRUE(IsAdmitted({.user = 0, .group = 7}, kOwn));
+  EXPECT_FALSE(IsAdmitted({.user = 1000, .group = 0}, kOwn));
+  EXPECT_FALSE(IsAdmitted({.user = 1001, .group = 100}, kOwn));
+  EXPECT_FALSE(IsAdmitted(kOwn, {.user = 0, .group = 100}));
+}
+
+TEST_F(Management, ACounterFileIsMadeOnlyInAFolderThatNobodyElseCanChange) {
+  const std::string link = path_ + ".link";
+  const std::string file = path_ + "/" + std::to_string(getpid());
+  ASSERT_EQ(mkdir(path_.c_str(), 0755), 0);
+  ASSERT_EQ(symlink(path_.c_str(), link.c_str()), 0);
+  EXPECT_TRUE(CreateCounterFile(link, "new").empty());
+  for (const mode_t mode : {0775, 0757}) {
+    chmod(path_.c_str(), mode);
+    EXPECT_TRUE(CreateCounterFile(path_, "new").empty());
+  }
+  chmod(path_.c_str(), 0755);
+  // It follows no link that has the file's name.
+  const std::string target = path_ + ".target";
+  ASSERT_EQ(symlink(target.c_str(), file.c_str()), 0);
+  EXPECT_TRUE(CreateCounterFile(path_, "new").empty());
+  EXPECT_NE(access(target.c_str(), F_OK), 0);
+  unlink(file.c_str());
+
+  const std::span<char> mapping = CreateCounterFile(path_, "new");
+  ASSERT_EQ(mapping.size(), 3);
+  // As for a process of the same number in another container.
+  EXPECT_TRUE(CreateCounterFile(path_, "other").empty());
+  munmap(mapping.data(), mapping.size());
+  // And as if that had been killed.
+  EXPECT_EQ(CreateCounterFile(path_, "other").size(), 5);
 }
 
 TEST_F(Management, ArgumentsAreCheckedAgainstTheCommandsParameters) {

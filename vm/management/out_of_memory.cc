@@ -12,6 +12,7 @@
 #include "vm/management/census.h"
 #include "vm/management/commands.h"
 #include "vm/management/heap_dump.h"
+#include "vm/management/perf_data.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 #include "vm/settings/text.h"
@@ -72,6 +73,7 @@ void OnOutOfMemory(Thread& thread, const char* what) {
   }
   if (!ends) return;
   StopListening();
+  RemovePerfDataFile();
   if (wanted.crash_when_out_of_memory) {
     Fatal("aborting due to %s", error.c_str());
   }

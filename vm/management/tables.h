@@ -11,6 +11,7 @@ namespace tenon::vm::management {
 
 std::span<const NativeClass> DiagnosticNatives();
 std::span<const NativeClass> MemoryNatives();
+std::span<const NativeClass> PerfDataNatives();
 std::span<const NativeClass> RuntimeNatives();
 std::span<const NativeClass> ThreadNatives();
 

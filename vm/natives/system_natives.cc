@@ -132,7 +132,8 @@ constexpr NativeEntry kCds[] = {
     {"initializeFromArchive", DoNothing},
 };
 
-// No other process reads the counters, so they are buffers in the heap.
+// The counters that Java makes are buffers in the heap, which an archive can
+// hold. No other process reads them; vm/management has those that tools do.
 constinit KnownMethod wrap_bytes("java/nio/ByteBuffer", "wrap",
                                  "([B)Ljava/nio/ByteBuffer;");
 
@@ -158,12 +159,6 @@ Ref CreateByteArray(Thread& thread, Ref /*self*/, Ref /*name*/,
   return WrapBytes(thread, *bytes);
 }
 
-// This is the exception by which the JDK knows a VM that shares no counters.
-Ref Attach(Thread& thread, Ref /*self*/, int32_t /*process*/) {
-  return Throw(thread, Throwable::kIllegalArgumentException,
-               "Tenon does not support shared performance counters");
-}
-
 int64_t Ticks(Thread& /*thread*/, Ref /*self*/) {
   return MonotonicNanoseconds();
 }
@@ -172,7 +167,6 @@ constexpr NativeEntry kPerf[] = {
     {"registerNatives", DoNothing},
     {"createLong", kNative<CreateLong>},
     {"createByteArray", kNative<CreateByteArray>},
-    {"attach0", kNative<Attach>},
     {"highResCounter", kNative<Ticks>},
     {"highResFrequency", kAlways<kNanosecondsPerSecond>},
 };

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/memory_tracking.h"
 #include "vm/classes/initialization.h"
 #include "vm/core/special_accesses.h"
 #include "vm/natives/class_loader_natives.h"
@@ -102,15 +103,23 @@ void PutReferenceVolatile(Thread& thread, Ref self, Ref base, int64_t offset,
 constexpr int64_t kSmallestSafeSize = int64_t{64} << 10;
 
 uint64_t AllocateMemory(Thread& /*thread*/, Ref /*self*/, int64_t size) {
-  return Address(std::malloc(size)).value();
+  void* block = std::malloc(size);
+  MemoryTracking::AddBlock(block);
+  return Address(block).value();
 }
 
 uint64_t ReallocateMemory(Thread& /*thread*/, Ref /*self*/, int64_t address,
                           int64_t size) {
-  return Address(std::realloc(Address(address).As(), size)).value();
+  void* old = Address(address).As();
+  MemoryTracking::RemoveBlock(old);
+  void* block = std::realloc(old, size);
+  // Java never asks for no bytes, so null leaves the old block as it was.
+  MemoryTracking::AddBlock(block != nullptr ? block : old);
+  return Address(block).value();
 }
 
 void FreeMemory(Thread& /*thread*/, Ref /*self*/, int64_t address) {
+  MemoryTracking::RemoveBlock(Address(address).As());
   std::free(Address(address).As());
 }
 

@@ -7,6 +7,8 @@
 #include <fcntl.h>
 #include <jni.h>
 #include <pthread.h>
+#include <spawn.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -44,6 +46,7 @@ constexpr unsigned kSecondsForReport = 10;
 constinit std::atomic<pthread_t> reporting_thread = 0;
 
 constinit int error_file = -1;
+[[clang::no_destroy]] constinit std::vector<std::string> commands;
 
 [[gnu::format(printf, 1, 2)]] void Say(const char* format, ...) {
   for (const int output : {STDERR_FILENO, error_file}) {
@@ -120,7 +123,53 @@ void PrintJavaStack(Thread& thread, Address pc, Address fp) {
   }
 }
 
+// The C library's heap may be broken, or locked by this very thread.
+void RunCommand(std::string_view pattern) {
+  static constinit std::array<char, 8192> command = {};
+  size_t size = 0;
+  for (size_t i = 0; i < pattern.size() && size < command.size(); ++i) {
+    const std::string_view rest = pattern.substr(i);
+    char* end = &command[size];
+    if (rest.starts_with("%p")) {
+      size += std::snprintf(end, command.size() - size, "%d", getpid());
+    } else {
+      command[size++] = rest.front();
+    }
+    if (rest.starts_with("%p") || rest.starts_with("%%")) ++i;
+  }
+  if (size >= command.size())
+    return Say("# A command of -XX:OnError is too long\n");
+  command[size] = '\0';
+  Say("# Executing /bin/sh -c \"%s\"...\n", command.data());
+  // Unlike fork, it runs no library's handlers, and copies no page tables.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const sigset_t none = {};
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_USEVFORK);
+  char shell[] = "/bin/sh";
+  char option[] = "-c";
+  char* words[] = {shell, option, command.data(), nullptr};
+  if (pid_t child;
+      posix_spawn(&child, shell, nullptr, &attributes, words, environ) == 0) {
+    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  } else {
+    Say("# The shell could not be started\n");
+  }
+}
+
+// For once, however the report has ended. A command may be a debugger, so it
+// has as long as it likes.
+void RunCommands() {
+  static constinit std::atomic<bool> have_run = false;
+  if (have_run.exchange(true)) return;
+  alarm(0);
+  for (const std::string& command : commands) RunCommand(command);
+}
+
 [[noreturn]] void Die() {
+  RunCommands();
   signal(SIGABRT, SIG_DFL);
   if (const auto hook = std::exchange(options().hooks.abort, nullptr)) hook();
   std::abort();
@@ -191,6 +240,8 @@ void HandleSignal(int number, siginfo_t* info, void* context) {
 }
 
 }  // namespace
+
+std::vector<std::string>& crash_commands() { return commands; }
 
 void InstallCrashHandler() {
   ShareSignals({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPIPE, SIGXFSZ},

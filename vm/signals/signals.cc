@@ -25,6 +25,7 @@
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
 #include "vm/signals/crash_handler.h"
+#include "vm/signals/late_thread.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/shutdown.h"
 
@@ -48,6 +49,7 @@ constexpr int kNeededSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE,
                                   SIGHUP,  SIGINT, SIGTERM};
 constinit thread_local std::bitset<std::size(kNeededSignals)> were_blocked;
 
+constinit bool is_first_thread_idle = false;
 // Set while the dispatcher is left to the first signal to start.
 constinit std::atomic<bool> is_start_deferred = false;
 
@@ -81,6 +83,8 @@ Handler SetHandler(int number, Handler handler) {
   struct sigaction action = {};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
+  // Both handlers may start a thread.
+  sigaddset(&action.sa_mask, kLateThreadSignal);
   struct sigaction old = {};
   if (sigaction(number, &action, &old) != 0) return SIG_ERR;
   return old.sa_handler;
@@ -200,7 +204,7 @@ void StartSignalDispatcher() {
   if (launcher != nullptr && *launcher == "SUN_STANDARD" && !IsFirstThread() &&
       sigisemptyset(&inherited_mask) == 1 &&
       dlsym(RTLD_DEFAULT, "JLI_Launch") != nullptr) {
-    is_start_deferred = true;
+    is_start_deferred = is_first_thread_idle = true;
     // A signal that came during boot has been counted already.
     const bool is_needed = std::ranges::any_of(
         pending_counts, [](const auto& count) { return count != 0; });
@@ -210,6 +214,8 @@ void StartSignalDispatcher() {
     Fatal("cannot start the thread that dispatches signals");
   }
 }
+
+bool IsFirstThreadIdle() { return is_first_thread_idle; }
 
 int32_t SignalNamed(std::string_view name) {
   struct Entry {
@@ -239,6 +245,7 @@ int32_t SignalNamed(std::string_view name) {
 
 int64_t SetSignalHandler(int32_t number, int64_t handler) {
   if (number == SIGQUIT || IsFaultSignal(number)) return kRefused;
+  if (number == kLateThreadSignal) GiveUpLateThreadSignal();
   if (IsShutdownSignal(number)) {
     if (options().reduce_signal_usage) return kRefused;
     if (IsIgnored(number)) return reinterpret_cast<int64_t>(SIG_IGN);

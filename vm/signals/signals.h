@@ -20,6 +20,9 @@ void UnblockSignals();
 void BlockSignalsAgain();
 // Begins to pass signals to Java, those that have come already too.
 void StartSignalDispatcher();
+// Whether that has found the process's first thread to be a launcher's, which
+// only waits. A signal handler that runs there may start a thread.
+bool IsFirstThreadIdle();
 
 // With or without "SIG"; -1 if there is no such signal.
 int32_t SignalNamed(std::string_view name);

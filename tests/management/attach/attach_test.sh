@@ -1,22 +1,6 @@
 #!/bin/bash
-# The JDK's tools attach to a process that this test starts. They run on Tenon too, which is quicker.
-source tests/command/prelude.sh
-export CLASSPATH=$root/tests/management/patient
-
-tool() { "$jdk/bin/$1" "-J-XXaltjvm=$library" "${@:2}"; }
-
-start() {
-  # As a killed process with the same number would, this leaves a socket.
-  coproc PATIENT { : >"/tmp/.java_pid$BASHPID" && exec "$tenon" -Djava.rmi.server.hostname=127.0.0.1 "$@" Patient; }
-  pid=$PATIENT_PID input=${PATIENT[1]} output=${PATIENT[0]}
-  read -ru "$output" line && [[ $line == ready ]] || fail "the process did not start"
-}
-
-stop() {
-  echo >&"$input"
-  wait "$pid" || fail "the process ended with status $?"
-  [[ ! -e /tmp/.java_pid$pid ]] || fail "the socket was left behind"
-}
+# The tools that attach.
+source tests/management/attach/prelude.sh
 
 start -Xmx64m -Dcolour=green
 [[ ! -e /tmp/.java_pid$pid ]] || fail "it listens before it is asked to"
@@ -32,6 +16,12 @@ expect 0 'Heap dump file created' tool jmap "-dump:live,file=$PWD/heap.hprof" "$
 expect 0 'Unable to create.*File exists' tool jcmd "$pid" "GC.heap_dump '$PWD/heap.hprof'"
 expect 0 'Heap dump file created' tool jcmd "$pid" "GC.heap_dump -overwrite '$PWD/heap.hprof'"
 expect 0 '^JAVA PROFILE 1.0.2' head -c 18 heap.hprof
+expect 0 'Heap dump file created' tool jmap "-dump:gz=1,file=$PWD/heap.gz" "$pid"
+expect 0 '^JAVA PROFILE 1.0.2' eval 'zcat heap.gz >unpacked && head -c 18 unpacked'
+expect 0 'file created' tool jmap "-histo:file=$PWD/histogram.txt" "$pid"
+expect 0 ' Patient$' eval 'grep -w Patient histogram.txt | tr -d \\n'
+expect 0 'Unable to create.*No such file' tool jmap "-histo:file=$PWD/absent/histogram.txt" "$pid"
+expect 0 'not enabled' tool jcmd "$pid" VM.native_memory
 expect 0 'GC.heap_info.*Thread.print' tool jcmd "$pid" help
 printf "# What's running\r\nVM.version\r\n" >commands.txt
 expect 0 'Tenon version' tool jcmd "$pid" -f commands.txt
@@ -42,6 +32,33 @@ expect 0 'Tenon 2' "$tenon" Patient "$pid"
 rm "/tmp/.java_pid$pid"
 expect 0 'Metaspace' tool jcmd "$pid" GC.heap_info
 stop
+
+start
+expect 0 'Agent: disabled' tool jcmd "$pid" ManagementAgent.status
+expect 1 'AgentConfigurationError' tool jcmd "$pid" ManagementAgent.start
+expect 1 "Unknown argument 'port=1'" tool jcmd "$pid" ManagementAgent.start port=1
+expect 0 '^started' "$tenon" Patient "$pid" port
+expect 0 'Agent: enabled.*remote.*Host +: 127.0.0.1' tool jcmd "$pid" ManagementAgent.status
+expect 1 'already started' tool jcmd "$pid" ManagementAgent.start jmxremote.{host=127.0.0.1,port=0}
+expect 0 '' tool jcmd "$pid" ManagementAgent.stop
+expect 0 'Agent: disabled' tool jcmd "$pid" ManagementAgent.status
+stop
+
+# The patient takes a block of 32 MB at each byte of input but a line's end.
+start -Xmx128m -XX:NativeMemoryTracking=summary
+memory() { tool jcmd "$pid" VM.native_memory "$@"; }
+expect 0 'Total: reserved=[0-9]+KB, committed=[0-9]+KB.*Java Heap \(reserved=131072KB.*classes #[1-9].*Thread \(reserved=[1-9].*GC \(reserved=[1-9]' memory
+expect 0 'No baseline' memory summary.diff
+expect 0 'Baseline taken' memory baseline
+printf xx >&"$input" && read -ru "$output" && read -ru "$output"
+expect 0 'Other \(reserved=64MB \+64MB, committed=64MB \+64MB\)[[:space:]]+\(blocks #[0-9]+ \+2\)' memory summary.diff scale=mb
+expect 1 'does not support detail' memory detail
+expect 1 'scale takes' memory scale=x
+expect 1 'only one of' memory baseline summary
+stop
+expect 0 'Total: reserved.*Shared class space \(reserved=[1-9]' "$tenon" -XX:NativeMemoryTracking=summary -XX:+PrintNMTStatistics -version
+expect 0 'detail adds to the summary is not supported' "$tenon" -XX:NativeMemoryTracking=detail -version
+expect 1 'must be off, summary or detail' "$tenon" -XX:NativeMemoryTracking=all -version
 
 start -XX:+DisableAttachMechanism
 expect 1 'AttachNotSupported' tool jcmd -J-Dsun.tools.attach.attachTimeout=300 "$pid" VM.version

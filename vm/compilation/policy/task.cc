@@ -231,14 +231,17 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
   const size_t size = result.code.instructions.size();
   if (failure != nullptr) {
     (task.loop_entry ? history.are_loops_refused : history.is_refused) = true;
+    ++statistics.refusals;
   } else {
     failure =
         InstallResult(task, result.grade, std::move(result.code), thread, view);
+    if (failure != nullptr) ++statistics.rejections;
   }
   if (failure == nullptr && result.piece) {
     KeepCode(*task.code->method, task.loop_entry, request.budget.is_quick,
              std::move(*result.piece));
   }
+  ++statistics.compilations;
   statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,
