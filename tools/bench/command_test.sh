@@ -132,6 +132,18 @@ grep -q -- 'UseGraalJIT --upgrade-module-path=/one.jar:/two.jar' java.args || fa
 bench 0 --command steady/app
 bash -c "$(<out)" </dev/null >/dev/null
 [[ $(<tenon.args) == *"a checkout/benchmarks/steady/app:/one.jar:/two.jar Loop Main work 60" ]] || fail "$(<tenon.args)"
+# A tool is timed beside the same Tenon without it.
+vm $java '[[ $* == *Onlooker ]] && echo 127.0.0.1:9 && read -r'
+vm $tenon "case \$* in *jdwp*,address=127.0.0.1:9\ *) $(looping 210000000 7) ;; *Recording*) $(looping 204000000 7) ;;
+  *) $(looping 200000000 7) ;; esac"
+bench 0 '^(debugged|recorded)/'
+says 'app +time +210 ms +200 ms +1.05'
+says 'app +time +204 ms +200 ms +1.02'
+vm $java 'echo no port >&2; exit 1'
+bench 1 debugged/
+says 'FAILED debugged/app, Tenon: the debugger did not start'
+vm $java "$(looping 400000000 7)"
+
 vm $tenon "$(looping 200000000 8)"
 bench 1 steady/
 says "FAILED steady/app, Tenon: its result is wrong: 8; HotSpot's is 7"

@@ -42,7 +42,7 @@ constexpr char kUsage[] = R"(usage: ./dev bench [MODE] [OPTIONS]
   --results=FOLDER        where results and reports are kept; bench-results by default
   --output=FILE           where --report or --gc-log writes
 
-For steady/ and kernels/:
+For steady/ and kernels/, and but for the first, debugged/ and recorded/:
   --beside=PEER           HotSpot (the default), Graal, or the path of another tenon; may be repeated
   --flag=FLAG             give Tenon this flag; may be repeated
   --warm-up=SECONDS       time a VM after so long, even if it is still compiling

@@ -32,6 +32,25 @@ constexpr Schedule kKernelSchedule = {.turn_seconds = 0.05,
                                       .longest_warm_up = 20,
                                       .rounds = 15};
 constexpr int kProfileSeconds = 5;
+constexpr char kLoopJar[] = "/bazel-bin/benchmarks/loop.jar";
+
+// What it costs is timed beside the same Tenon without it.
+struct Tool {
+  const char* group;
+  const char* description;
+  const char* flag;
+  bool needs_debugger = false;  // The flag is then followed by its address.
+};
+constexpr Tool kTools[] = {
+    {"debugged/",
+     "The applications of steady/ with an idle debugger attached, and without.",
+     "-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=",
+     /*needs_debugger=*/true},
+    {"recorded/",
+     "The applications of steady/ with the default flight recording, and "
+     "without.",
+     "-XX:StartFlightRecording"}};
+constexpr char kWithoutTool[] = "no tool";
 
 struct Program {
   std::string name;
@@ -41,6 +60,7 @@ struct Program {
   Words flags = {};
   // An application's, with Main.java and perhaps `jars` and `flags`.
   std::string folder = {};
+  const Tool* tool = nullptr;
 };
 
 Words WordsIn(const std::string& file) {
@@ -88,6 +108,16 @@ void AddKernels(const std::string& folder, std::vector<Program>& all) {
 std::vector<Program> AllPrograms(const Setting& setting) {
   std::vector<Program> all;
   AddApplications(setting.root + "/benchmarks/steady/", all);
+  const std::vector<Program> applications = all;
+  for (const Tool& tool : kTools) {
+    for (Program program : applications) {
+      program.name =
+          tool.group + program.name.substr(program.name.find('/') + 1);
+      program.description = tool.description;
+      program.tool = &tool;
+      all.push_back(std::move(program));
+    }
+  }
   AddKernels(setting.root + "/benchmarks/kernels/", all);
   return all;
 }
@@ -111,7 +141,7 @@ Prepared InstallJars(const std::string& list, const Setting& setting) {
 // Every VM gets these arguments. An application's classes stay with the
 // results, so that LoopCommand's line works after this program has ended.
 Prepared Build(const Program& program, const Setting& setting) {
-  Words path = {setting.root + "/bazel-bin/benchmarks/loop.jar"};
+  Words path = {setting.root + kLoopJar};
   if (!program.folder.empty()) {
     const std::string classes = setting.results + '/' + program.name;
     path = path + Words{classes, program.folder};
@@ -149,6 +179,7 @@ Words TenonLauncher(const Setting& setting) {
 bool IsBuild(const std::string& peer) { return peer.starts_with('/'); }
 
 Prepared PeerLauncher(const std::string& peer, const Setting& setting) {
+  if (peer == kWithoutTool) return {TenonLauncher(setting)};
   const Words launcher =
       Words{IsBuild(peer) ? peer : setting.CommandOf(kHotSpot)} +
       CommonFlags(setting);
@@ -160,6 +191,25 @@ Prepared PeerLauncher(const std::string& peer, const Setting& setting) {
           Words{"-XX:+UnlockExperimentalVMOptions", "-XX:+EnableJVMCI",
                 "-XX:+UseGraalJIT",
                 "--upgrade-module-path=" + absl::StrJoin(jars.words, ":")}};
+}
+
+// The debugger runs on HotSpot, and must outlive the VM.
+Prepared ToolLauncher(const Tool& tool, const Setting& setting,
+                      std::optional<Child>& debugger) {
+  std::string flag = tool.flag;
+  if (tool.needs_debugger) {
+    Child& child = debugger.emplace(setting.Isolated(
+        {setting.CommandOf(kHotSpot), "-XX:TieredStopAtLevel=1", "-cp",
+         setting.root + kLoopJar, "Onlooker"},
+        setting.scratch));
+    const std::optional<std::string> address = child.Receive();
+    if (!address) {
+      return {.failure =
+                  "the debugger did not start: " + child.Finish().Failure()};
+    }
+    absl::StrAppend(&flag, absl::StripAsciiWhitespace(*address));
+  }
+  return {TenonLauncher(setting) + Words{flag}};
 }
 
 // A VM in benchmarks/loop/Loop.java. It is frozen between its turns, so its
@@ -220,7 +270,9 @@ std::vector<Player> NamePlayers(const Words& peers) {
     const std::string name =
         IsBuild(peer) ? absl::StrCat("peer ", players.size()) : peer;
     players[0].contender.beside.push_back(name);
-    players.push_back({{.name = name, .is_reference = !IsBuild(peer)}});
+    players.push_back(
+        {{.name = name,
+          .is_reference = !IsBuild(peer) && peer != kWithoutTool}});
   }
   return players;
 }
@@ -228,14 +280,23 @@ std::vector<Player> NamePlayers(const Words& peers) {
 Benchmark Run(const Program& program, const Setting& setting,
               const Progress& progress) {
   progress("installing and compiling");
-  const Words peers = setting.peers.empty() ? Words{"HotSpot"} : setting.peers;
+  Words peers = setting.peers;
+  if (program.tool != nullptr) {
+    peers = {kWithoutTool};
+  } else if (peers.empty()) {
+    peers = {"HotSpot"};
+  }
   std::vector<Player> players = NamePlayers(peers);
   const Prepared arguments = Build(program, setting);
   const Words temporary = {"-Djava.io.tmpdir=" + setting.scratch};
+  std::optional<Child> debugger;
+  const Prepared own = program.tool != nullptr
+                           ? ToolLauncher(*program.tool, setting, debugger)
+                           : Prepared{TenonLauncher(setting)};
   std::deque<LoopingVm> vms;
   for (size_t i = 0; i < players.size(); ++i) {
-    const Prepared launcher = i == 0 ? Prepared{TenonLauncher(setting)}
-                                     : PeerLauncher(peers[i - 1], setting);
+    const Prepared launcher =
+        i == 0 ? own : PeerLauncher(peers[i - 1], setting);
     LoopingVm& vm = vms.emplace_back(
         setting.Isolated(launcher.words + temporary + arguments.words,
                          absl::StrCat(setting.scratch, "/cache-", i)));
@@ -299,7 +360,7 @@ std::string CheckedPeer(const std::string& value) {
 std::string LoopCommand(const std::string& name, const Setting& setting) {
   const std::vector<Program> all = AllPrograms(setting);
   const auto program = std::ranges::find(all, name, &Program::name);
-  if (program == all.end()) {
+  if (program == all.end() || program->tool != nullptr) {
     Fail("steady/ and kernels/ have no '" + name + "'; --list names them");
   }
   const Prepared arguments = Build(*program, setting);
