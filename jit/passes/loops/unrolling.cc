@@ -31,6 +31,7 @@ namespace {
 constexpr size_t kMaxCopies = 4;
 constexpr size_t kMaxUnrolledCost = 120;
 constexpr float kMinIterations = 16;
+constexpr float kRareShare = 0.1F;
 constexpr int64_t kStripIterations = 1024;
 constexpr float kStripsExpected = 1.1F;
 // Too few for the loop to be unrolled again.
@@ -44,6 +45,33 @@ bool Allocates(const Loop& loop) {
              return node->Is(Op::kNew) || node->Is(Op::kNewArray);
            });
   });
+}
+
+// The cost of a copy of a loop that is slow only because it takes the same
+// locks each time. MergeLocks then keeps them from one copy to the next. Only
+// the header may lead out, so that no two copies' locks reach one place.
+std::optional<size_t> CostOfCopyThatLocks(const Loop& loop) {
+  const auto stays = [&](const Block* to) {
+    return to->IsInLoop(loop.header());
+  };
+  size_t cost = 0;
+  for (const Block* block : loop.blocks()) {
+    const bool is_rare =
+        block->frequency < kRareShare * loop.header()->frequency;
+    const auto suits = [&](const Node* node) {
+      if (node->Is(Op::kMonitorEnter)) return loop.IsInvariant(node->inputs[0]);
+      if (node->Is(Op::kCatch) || node->Is(Op::kCaught)) return false;
+      return is_rare || node->Is(Op::kMonitorExit) ||
+             (!node->Has(kClobbers) && node->ordering != Ordering::kVolatile);
+    };
+    if (!std::ranges::all_of(block->nodes, suits) ||
+        (block != loop.header() &&
+         !std::ranges::all_of(block->successors, stays))) {
+      return std::nullopt;
+    }
+    cost += CostOf(block);
+  }
+  return cost;
 }
 
 // An int that the counter must stay short of, for so many iterations to follow.
@@ -285,12 +313,14 @@ void UnrollLoops(Graph& graph) {
   Advances advances(&graph.zone());
   for (const Loop& loop : Loop::AllOf(graph)) {
     if (!(loop.iterations() >= kMinIterations) || !loop.IsInnermost() ||
-        loop.IsSlow() || Allocates(loop)) {
+        Allocates(loop)) {
       continue;
     }
     const std::optional<Counter> counter = loop.CounterTestedBy(loop.header());
-    const size_t copies = std::min(
-        kMaxCopies, kMaxUnrolledCost / loop.CostOfCopy().value_or(SIZE_MAX));
+    const std::optional<size_t> cost =
+        loop.IsSlow() ? CostOfCopyThatLocks(loop) : loop.CostOfCopy();
+    const size_t copies =
+        std::min(kMaxCopies, kMaxUnrolledCost / cost.value_or(SIZE_MAX));
     if (counter && counter->phi->type == Type::kInt && copies > 1) {
       Unroller(graph, duplicator, loop, *counter, copies).Run(advances);
     }
