@@ -13,6 +13,7 @@
 #include "jit/frontend/activation.h"
 #include "jit/frontend/intrinsics/call.h"
 #include "jit/frontend/intrinsics/intrinsics.h"
+#include "jit/ir/callee.h"
 #include "jit/ir/graph.h"
 #include "jit/request.h"
 #include "jit/runtime.h"
@@ -214,6 +215,9 @@ Node* Activation::NewCall(Node* target, const MethodFacts& facts,
   const std::string_view result = classfile::ResultDescriptor(facts.descriptor);
   Node* call =
       graph_.NewNode(Op::kCall, TypeOf(classfile::TypeOf(result)), inputs);
+  if ((facts.flags & classfile::kAccNative) != 0 && target->Is(Op::kMethod)) {
+    call->imm = static_cast<int64_t>(Callee::kNative);
+  }
   Declare(call, result, facts.holder);
   return call;
 }

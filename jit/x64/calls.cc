@@ -8,6 +8,7 @@
 
 #include "jit/abi.h"
 #include "jit/code/compiled_method.h"
+#include "jit/ir/callee.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/allocation.h"
 #include "jit/regalloc/location.h"
@@ -22,9 +23,10 @@ namespace {
 constexpr int kCStackAlignment = 16;
 
 // Code that is soon to be replaced is not worth the runtime's keeping track.
+// And a call of a native method would go by way of its stub for ever.
 bool CallsByName(const Node* call, const Request& request) {
   return call->Is(Op::kCall) && call->inputs[0]->Is(Op::kMethod) &&
-         !request.IsTemporary();
+         call->As<Callee>() != Callee::kNative && !request.IsTemporary();
 }
 
 }  // namespace
