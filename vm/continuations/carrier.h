@@ -95,7 +95,7 @@ class Carrier {
   static constexpr size_t kMostPlaces = 8192;
 
   size_t IndexOf(Address key) const {
-    return ((key.value() * 0x9e37'79b1U) >> 24) & mask_;
+    return ((key.value() * 0x61c8'8647U) >> 24) & mask_;
   }
 
   TENON_RARELY_CALLED static void Renew(const Thread& current);

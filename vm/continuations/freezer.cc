@@ -37,16 +37,50 @@ Address LastLinkOf(const Mount& mount) {
          Bytes(-Frame::kOuterExitOffset) - FrozenStack::kLinkSize;
 }
 
-// Frames are walked from the newest, so the lists are filled backwards. A whole
-// group is written, whether or not it is full.
-void ListGroup(Address fp, const StackMap::Group group, Ref* objects_end,
-               int32_t* places_end) {
-  std::memcpy(places_end - group.size(), group.data(), sizeof(group));
-  Ref* object = objects_end - group.size();
-  for (const int32_t place : group) {
-    *object++ = *reinterpret_cast<const Ref*>(fp.As<char>() + place);
+// Frames are walked from the newest, so the lists are filled backwards.
+class Listing {
+ public:
+  Listing(Address top, Carrier::Room room) : top_(top), room_(room) {}
+
+  void Add(Address fp, const StackMap& map, const Carrier& carrier) {
+    const Ref token = map.token;
+    const ptrdiff_t count = map.count;
+    AddGroup(fp, map.first_group, first_);
+    room_.objects[first_ - 1] = token;
+    if (count > StackMap::kGroupSize) {
+      const StackMap::Group* group = carrier.LaterGroupsOf(map);
+#pragma clang loop unroll(disable)
+      for (ptrdiff_t done = StackMap::kGroupSize; done < count;
+           done += StackMap::kGroupSize) {
+        AddGroup(fp, *group++, first_ - done);
+      }
+    }
+    first_ -= count;
+    *--room_.frames = {static_cast<uint32_t>((fp - top_).count()),
+                       static_cast<uint32_t>(-first_)};
   }
-}
+
+  std::span<const Ref> objects() const {
+    return {room_.objects + first_, room_.objects};
+  }
+  const int32_t* places() const { return room_.places + first_; }
+  const FrozenStack::Batch::Extent* frames() const { return room_.frames; }
+
+ private:
+  // A whole group is written, whether or not it is full.
+  void AddGroup(Address fp, const StackMap::Group& group, ptrdiff_t end) const {
+    const ptrdiff_t start = end - StackMap::kGroupSize;
+    std::memcpy(room_.places + start, group.data(), sizeof(group));
+    for (ptrdiff_t i = 0; i < StackMap::kGroupSize; ++i) {
+      room_.objects[start + i] =
+          *reinterpret_cast<const Ref*>(fp.As<char>() + group[i]);
+    }
+  }
+
+  const Address top_;
+  Carrier::Room room_;
+  ptrdiff_t first_ = 0;
+};
 
 // The tokens of the compiled frames, in an array. Returns null if it throws.
 Ref EnsureTokens(Thread& thread) {
@@ -111,8 +145,7 @@ bool Freezer::ListReferences(Carrier& carrier) {
       (last - top) / Bytes(sizeof(Slot)) + StackMap::kGroupSize);
   has_all_tokens_ = true;
   batch_.era = carrier.era();
-  size_t count = 0;
-  FrozenStack::Batch::Extent* frame = room.frames;
+  Listing listing(top, room);
   for (Address link = top; link != last;) {
     const auto [fp, pc] = *link.As<std::array<Address, 2>>();
     const StackMap* map = &carrier.LikelyMapAt(pc);
@@ -122,30 +155,14 @@ bool Freezer::ListReferences(Carrier& carrier) {
       if (map->lacks_token) has_all_tokens_ = false;
       if (map->is_suspect) batch_.era = {};
     }
-    Ref* const objects = room.objects - count;
-    int32_t* const places = room.places - count;
-    const Ref token = map->token;
-    const uint32_t in_frame = map->count;
-    ListGroup(fp, map->first_group, objects, places);
-    objects[-1] = token;
-    if (in_frame > StackMap::kGroupSize) {
-      const StackMap::Group* group = carrier.LaterGroupsOf(*map);
-#pragma clang loop unroll(disable)
-      for (size_t done = StackMap::kGroupSize; done < in_frame;
-           done += StackMap::kGroupSize) {
-        ListGroup(fp, *group++, objects - done, places - done);
-      }
-    }
-    count += in_frame;
-    *--frame = {static_cast<uint32_t>((fp - top).count()),
-                static_cast<uint32_t>(count)};
+    listing.Add(fp, *map, carrier);
     link = fp;
   }
   batch_.top = top;
   batch_.size = last - top;
-  batch_.objects = {room.objects - count, count};
-  batch_.places = room.places - count;
-  batch_.frames = {frame, room.frames};
+  batch_.objects = listing.objects();
+  batch_.places = listing.places();
+  batch_.frames = {listing.frames(), room.frames};
   batch_.locks = LocksOf(thread_, mount_);
   return true;
 }

@@ -147,7 +147,7 @@ void FrozenStack::Push(const Batch& batch, Address waiter) {
   count += batch.objects.size();
   const auto depth = static_cast<uint32_t>(size_.count());
   Floor* floor = floors() + header.frame_count;
-#pragma clang loop vectorize(disable) unroll(disable)
+#pragma clang loop unroll(disable)
   for (const Batch::Extent extent : batch.frames) {
     *floor++ = {depth - extent.size, count - extent.objects};
   }
