@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "jit/abi.h"
 #include "jit/code/compiled_method.h"
@@ -42,8 +43,15 @@ void Generator::PassArguments(const Node* call) {
     if (reg == kNoRegister) {
       const auto slot = static_cast<int32_t>(Target::ArgumentSlotOf(call, i));
       const int32_t place = layout_.thread.arguments + slot * kWordSize;
-      MoveValue(move);
-      mov(qword[r15 + place], r11);
+      if (move.from.is_register() && !move.from.is_float_register()) {
+        mov(qword[r15 + place], Xbyak::Reg64(move.from.reg()));
+      } else if (move.value->IsConstant() &&
+                 std::in_range<int32_t>(move.value->imm)) {
+        mov(qword[r15 + place], move.value->imm);
+      } else {
+        MoveValue(move);
+        mov(qword[r15 + place], r11);
+      }
     } else if (move.to != move.from) {
       moves[count++] = move;
     }

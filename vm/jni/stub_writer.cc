@@ -5,9 +5,10 @@
 // exit frame.
 //
 // Java keeps nothing in a register across a call, so those that C preserves are
-// free. A JNI stub has the ThreadExtension in rbx, and the Mark of the caller's
-// local references in r13 and r14. A downcall has its buffers for the result
-// and for errno there.
+// free. A JNI stub has the Mark of the caller's local references in r13 and
+// r14, and a downcall its buffers for the result and for errno. rbx has a copy
+// of the frame pointer: C saves rbp in memory, and a stack pointer that came
+// from there would make each call wait for the last.
 
 #include "vm/jni/stub_writer.h"
 
@@ -90,8 +91,9 @@ class StubWriter : public Xbyak::CodeGenerator {
     const RegExp env =
         rbx +
         (Address(static_cast<const JNIEnv*>(&sample)) - extension).count();
-    const RegExp mark =
-        rbx + (Address(&sample.locals.now()) - extension).count();
+    const size_t mark_offset =
+        (Address(&sample.locals.now()) - extension).count();
+    const RegExp mark = rbx + mark_offset;
 
     Label& general = Rarely([this] { jmp(tenon_native_entry); });
     GiveUpIfAwaited(general);
@@ -121,12 +123,13 @@ class StubWriter : public Xbyak::CodeGenerator {
     mov(r14, ptr[mark + kSlot]);
     mov(ptr[mark + sizeof(Mark::references)], r13d);
     SetState(Thread::State::kSafe);
-    call(r10);
+    CallFunction();
     TakeResult();
-    ReturnToJava([this, mark, jni] {
+    ReturnToJava([this, mark_offset, jni] {
       if (shape_.result_type == BasicType::kReference) ResolveReference();
-      mov(ptr[mark], r13);
-      mov(ptr[mark + kSlot], r14);
+      mov(rcx, ptr[ThreadField(offsetof(Thread, extension))]);
+      mov(ptr[rcx + mark_offset], r13);
+      mov(ptr[rcx + mark_offset + kSlot], r14);
       if (jni.is_synchronized) Unlock();
     });
   }
@@ -151,14 +154,14 @@ class StubWriter : public Xbyak::CodeGenerator {
     // A variadic function is told how many vector registers to save.
     mov(eax, CountWords(kFirstVectorWord, kFirstStackWord));
     if (!downcall.is_critical) SetState(Thread::State::kSafe);
-    call(r10);
+    CallFunction();
     if (downcall.result_buffer) StoreResults(downcall.is_result_vector);
     TakeResult();
     if (downcall.errno_buffer) {
       CallKeepingResult(StoreErrno, [this] { mov(rdi, r14); });
     }
     if (downcall.is_critical) {
-      leave();
+      LeaveFrame();
       ret();
     } else {
       ReturnToJava([] {});
@@ -262,6 +265,16 @@ class StubWriter : public Xbyak::CodeGenerator {
     and_(rsp, kAlignStack);
   }
 
+  void CallFunction() {
+    mov(rbx, rbp);
+    call(r10);
+  }
+
+  void LeaveFrame() {
+    mov(rsp, rbx);
+    pop(rbp);
+  }
+
   void PassArguments() {
     std::vector<CallShape::Move> to_registers;
     for (const auto [word, source] : shape_.moves) {
@@ -338,13 +351,13 @@ class StubWriter : public Xbyak::CodeGenerator {
       cmp(ecx, ptr[exception]);
       cmovne(rax, rcx);
       clean_up();
-      leave();
+      LeaveFrame();
       cmp(dword[exception], 0);
       jne(tenon_throw_pending);
       ret();
     }));
     clean_up();
-    leave();
+    LeaveFrame();
     ret();
   }
 
