@@ -34,6 +34,7 @@ CodeWriter::CodeWriter(const Plan& plan)
     : plan_(plan),
       allocation_(plan.allocation),
       frames_(plan),
+      origins_(plan.result),
       labels_(
           plan.graph.zone().NewArray<CodeLabel>(plan.graph.blocks().size())),
       detours_(&plan.graph.zone()),
@@ -56,7 +57,11 @@ void CodeWriter::WriteMethod() {
     next_block_ = i + 1 < blocks.size() ? blocks[i + 1] : nullptr;
     WriteBlock(blocks[i]);
   }
-  for (Detour* detour : detours_) WriteDetour(*detour);
+  for (Detour* detour : detours_) {
+    origins_.Note(WrittenSize(), detour->node->origin);
+    WriteDetour(*detour);
+  }
+  origins_.Finish();
   for (const auto& [safepoint, block] : landings_) {
     plan_.result.safepoints[safepoint].landing_offset = LabelOf(block).offset;
   }
@@ -101,8 +106,14 @@ bool CodeWriter::IsWorthRepeating(const Block* from) const {
 }
 
 void CodeWriter::WriteBody(const Block* block, int repeats) {
+  // The block before may be from anywhere.
+  const auto known = std::ranges::find_if(
+      block->nodes, [](const Node* node) { return node->origin != nullptr; });
+  if (known != block->nodes.end())
+    origins_.Note(WrittenSize(), (*known)->origin);
   WriteMoves(allocation_.EntryMoves(block));
   for (size_t i = 0; const Node* node : block->nodes) {
+    origins_.Note(WrittenSize(), node->origin);
     WriteMoves(allocation_.MovesBefore(node));
     if (node->Is(Op::kGoto) && repeats > 0 && IsWorthRepeating(block)) {
       WriteMoves(allocation_.ExitMoves(block));

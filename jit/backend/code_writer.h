@@ -12,6 +12,7 @@
 
 #include "jit/backend/frame_describer.h"
 #include "jit/backend/plan.h"
+#include "jit/code/origins.h"
 #include "jit/ir/graph.h"
 #include "jit/regalloc/allocation.h"
 
@@ -40,6 +41,7 @@ class CodeWriter {
   // Writes the prologue, the blocks and the detours.
   void WriteMethod();
 
+  virtual uint32_t WrittenSize() const = 0;
   virtual void WritePrologue(bool checks_stack) = 0;
   virtual void BeginBlock(CodeLabel& label, bool is_hot_loop) = 0;
   virtual void WriteMoves(std::span<const Move> moves) = 0;
@@ -77,6 +79,7 @@ class CodeWriter {
   bool IsWorthRepeating(const Block* from) const;
   void WriteBody(const Block* block, int repeats);
 
+  OriginWriter origins_;
   std::span<CodeLabel> labels_;  // By block.
   const Block* next_block_ = nullptr;
   const Node* folded_ = nullptr;

@@ -229,6 +229,15 @@ void CodeCache::Remove(InstalledCode* code) {
   delete code;
 }
 
+InstalledCode* CodeCache::CodeAt(Address pc) const {
+  if (pc < executable_ || pc >= executable_ + capacity_) return nullptr;
+  InstalledCode* code = OwnersOf({pc - executable_, kGranule}).front();
+  return code != nullptr && pc >= code->entry() &&
+                 pc < code->entry() + code->size()
+             ? code
+             : nullptr;
+}
+
 // A call may be the last instruction, so these look at its last byte.
 
 std::optional<CodeCache::Place> CodeCache::TryFind(

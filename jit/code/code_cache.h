@@ -88,6 +88,8 @@ class CodeCache {
   Place Find(Address return_address);
   // For any address at all, and for a signal handler.
   std::optional<Place> TryFind(Address return_address) const;
+  // The same for whatever has an instruction there; or null.
+  InstalledCode* CodeAt(Address pc) const;
   Address Writable(Address executable) const {
     return writable_ + (executable - executable_);
   }

@@ -72,7 +72,8 @@ struct CompiledMethod {
   std::vector<Operand> operands;
   std::vector<Safepoint> safepoints;  // In the order of their offsets.
   std::vector<uint8_t> records;       // See frame_record.h.
-  std::vector<MethodHandle> methods;  // Those that the records name.
+  std::vector<uint8_t> origins;       // See origins.h.
+  std::vector<MethodHandle> methods;  // Those that these two name.
   std::vector<Assumption> assumptions;
 };
 

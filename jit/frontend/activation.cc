@@ -62,6 +62,7 @@ const char* BuildGraph(Runtime& runtime, const Request& request,
     Activation(translation, request.method, facts, nullptr,
                request.loop_entry ? request.loop_entry->bci : 0)
         .TranslateRoot();
+    graph.set_origin(nullptr);
     if (!translation.ran_out_of_room || translation.refusal != nullptr ||
         thrift >= kMostThrift) {
       return translation.refusal;
@@ -202,6 +203,10 @@ void Activation::TranslateBlocks() {
          at_ = at_.Next()) {
       top_before_ = frame_.top;
       state_before_ = nullptr;
+      origin_ = graph_.zone().New<Origin>(
+          Origin{method_, caller_ != nullptr ? caller_->origin_ : nullptr,
+                 static_cast<uint16_t>(at_.bci())});
+      graph_.set_origin(origin_);
       TranslateInstruction();
     }
     if (builder_.is_reachable()) Jump(block->end_bci);

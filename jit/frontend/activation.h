@@ -283,7 +283,8 @@ class Activation {
 
   const FlowBlock* block_ = nullptr;
   classfile::Instruction at_;
-  Node* receiver_ = nullptr;  // Unless the frame was entered at a loop.
+  const Origin* origin_ = nullptr;  // Of that instruction.
+  Node* receiver_ = nullptr;        // Unless the frame was entered at a loop.
   Frame frame_;
   // Popping leaves values in place and results are pushed last, so the frame as
   // it was before the instruction is the current one with this top.

@@ -54,6 +54,7 @@ Node* Graph::NewNode(Op op, Type type, std::span<Node* const> inputs) {
   Node* node = zone_.New<Node>();
   node->op = op;
   node->type = type;
+  node->origin = origin_;
   node->id = node_count_++;
   node->inputs = zone_.Copy<Node*>(inputs);
   return node;

@@ -97,6 +97,13 @@ struct Virtuals {
   std::span<ElidedLock> locks;  // The oldest first.
 };
 
+// The instruction that a node was made for. See code/origins.h.
+struct Origin {
+  MethodHandle method;
+  const Origin* caller;  // The invocation, if the method was inlined.
+  uint16_t bci;
+};
+
 // The interpreter's view of one activation at one instruction.
 struct FrameState {
   FrameState* caller = nullptr;  // Set if the method was inlined.
@@ -198,6 +205,7 @@ struct Node {
   Node* replacement = nullptr;
   // A class that the reference, unless it is null, is an instance of.
   ClassHandle known_class = ClassHandle::kNone;
+  const Origin* origin = nullptr;  // Null if it is not known.
 };
 
 // The node that stands for `node` now.
@@ -301,6 +309,9 @@ class Graph {
   // Every node's id is below this.
   uint32_t node_count() const { return node_count_; }
 
+  // Of the nodes that are made from now on.
+  void set_origin(const Origin* origin) { origin_ = origin; }
+
   // Forgets every block and node.
   void Clear();
 
@@ -348,6 +359,7 @@ class Graph {
   Zone zone_;
   ZoneVector<Block*> blocks_;
   std::pmr::unordered_multimap<int64_t, Node*> constants_;
+  const Origin* origin_ = nullptr;
   uint32_t node_count_ = 0;
   uint32_t visit_ = 0;
   bool has_lasting_vectors_ = false;

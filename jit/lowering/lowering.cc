@@ -34,6 +34,7 @@ class Lowering {
 
   void Run() {
     for (size_t i = 0; i < arriving_.size(); ++i) Rewrite(graph_.blocks()[i]);
+    graph_.set_origin(nullptr);
     if (graph_.blocks().size() != arriving_.size()) AnalyzeControlFlow(graph_);
     ApplyReplacements(graph_);
   }
@@ -73,6 +74,7 @@ class Lowering {
   }
 
   void Rewrite(Node* node) {
+    graph_.set_origin(node->origin);
     for (Node*& input : node->inputs) input = Resolve(input);
     if (IsTestOfClass(node)) {
       lowering::LowerClassTest(rewriter_, node, successors_);

@@ -82,6 +82,7 @@ class Generator final : private Assembler, private CodeWriter {
   }
 
   // generator.cc: the frame, blocks and control flow.
+  uint32_t WrittenSize() const override { return offset(); }
   void WritePrologue(bool checks_stack) override;
   void BeginBlock(CodeLabel& label, bool is_hot_loop) override;
   void WriteMoves(std::span<const Move> moves) override { MoveAtOnce(moves); }

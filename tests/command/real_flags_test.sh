@@ -33,7 +33,8 @@ tuning=(-XX:+UnlockExperimentalVMOptions -XX:G1HeapRegionSize=16M -XX:TieredStop
   '-XX:CompileCommand=exclude,a/B::c' -XX:+ZGenerational -Xlog:safepoint=warning -Xdebug)
 like_java 0 "${tuning[@]/*CompileCommand*/-Da=1}" Probe property:a
 expect 0 'Ignored: -XX:G1HeapRegionSize=16M.*Ignored: -Xdebug.*Ignored: -Xlog:os' "$tenon" "${tuning[@]}" -Xlog:os -XX:+PrintIgnoredOptions Probe
-expect 0 '^false.*StartFlightRecording is not supported' "$tenon" -XX:StartFlightRecording:filename=a.jfr Probe recorder
+expect 0 '^true' "$tenon" Probe recorder
+expect 0 '^false' "$tenon" -XX:-FlightRecorder Probe recorder
 expect 1 "Did you mean '\(\+/-\)ExitOnOutOfMemoryError'" "$tenon" -XX:+ExitOnOutOfMemoryErorr Probe
 expect 1 "Did you mean 'G1HeapRegionSize=<value>'" "$tenon" -XX:g1heapregionsize=1m Probe
 expect 1 'Improperly specified.*NewRatio=two' "$tenon" -XX:NewRatio=two Probe

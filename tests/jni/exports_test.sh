@@ -15,7 +15,7 @@ symbols '!= "UND"' "$library/libjvm.so" >exported
 [[ -z $(comm -23 wanted exported) ]] || fail "not exported: $(comm -23 wanted exported)"
 # Nothing else can take the place of a host's function.
 others=$("$root/external/env/bin/llvm-readelf" --dyn-syms "$library/libjvm.so" |
-  awk '$1 ~ /^[0-9]+:/ && $7 != "UND" && $8 !~ /^(JNI|JVM|jio)_/ { print $8 }')
+  awk '$1 ~ /^[0-9]+:/ && $7 != "UND" && $8 !~ /^((JNI|JVM|jio)_|AsyncGetCallTrace@)/ { print $8 }')
 [[ -z $others ]] || fail "also exported: $others"
 
 # "Java_java_lang_Runtime_gc GC", for each call from the first to the second, through its relocated word.

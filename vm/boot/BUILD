@@ -27,6 +27,7 @@ cc_library(
         "//vm/memory",
         "//vm/natives",
         "//vm/objects",
+        "//vm/recorder",
         "//vm/reflection",
         "//vm/settings",
         "//vm/signals",

@@ -29,6 +29,7 @@
 #include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/objects/strings.h"
+#include "vm/recorder/recorder.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/installation.h"
 #include "vm/settings/messages.h"
@@ -243,6 +244,7 @@ Thread* Boot(const BootOptions& boot) {
   StartRequestedThreads();
   management::PlanPerfData(*thread);
   agents::Start(*thread);
+  if (recorder::HasOptions()) recorder::ApplyOptions(*thread);
   return thread;
 }
 

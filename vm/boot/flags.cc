@@ -15,6 +15,7 @@
 #include "vm/management/native_memory.h"
 #include "vm/management/perf_data.h"
 #include "vm/memory/memory.h"
+#include "vm/recorder/recorder.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/flags.h"
 #include "vm/settings/foreign_flags.h"
@@ -155,11 +156,18 @@ void DeclareFlags(FlagTable& flags) {
   archive::AddFlags(flags);
   memory::AddFlags(flags);
   compiler::AddFlags(flags);
+  recorder::AddFlags(flags);
 }
 
 // A flag of the runtime's own hides HotSpot's of that name.
 Problem ApplyFlag(std::string_view setting) {
   const std::string_view name = NameIn(setting);
+  // These may have a colon for the equals sign, or no value at all.
+  if ((name == "StartFlightRecording" || name == "FlightRecorderOptions") &&
+      setting.starts_with(name)) {
+    return AllFlags().Set(absl::StrCat(
+        name, "=", setting.substr(std::min(name.size() + 1, setting.size()))));
+  }
   if (AllFlags().Find(name) != nullptr) {
     return AllFlags().Set(setting, options().unsupported);
   }

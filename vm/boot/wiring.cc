@@ -15,6 +15,7 @@
 #include "vm/management/perf_data.h"
 #include "vm/management/tables.h"
 #include "vm/natives/tables.h"
+#include "vm/recorder/recorder.h"
 #include "vm/reflection/native_table.h"
 #include "vm/signals/signals.h"
 #include "vm/threads/java_thread.h"
@@ -50,6 +51,7 @@ constexpr NativeTable kNativeTables[] = {
     management::PerfDataNatives,
     management::RuntimeNatives,
     management::ThreadNatives,
+    recorder::Natives,
 };
 
 // An archived file is of no use once an agent has changed the bytes.

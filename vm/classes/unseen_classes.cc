@@ -6,6 +6,7 @@
 #include "base/check.h"
 #include "classfile/bytecodes.h"
 #include "modules/module_entry.h"
+#include "vm/classes/events.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/loader.h"
@@ -55,6 +56,7 @@ class Revelation {
     }
     const bool was_unseen = IsUnseen(klass);
     if (!AdmitArchivedClass(thread_, klass)) return false;
+    if (was_unseen) class_events.revealed.Post(thread_, klass);
     if (const Log& log = logs.classes; was_unseen && log.enabled()) {
       log.Info("class,load", "%s source: the archive",
                klass->ExternalName().c_str());

@@ -14,6 +14,7 @@
 #include "vm/management/native_heap.h"
 #include "vm/management/native_memory.h"
 #include "vm/management/pools.h"
+#include "vm/management/recording_commands.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/known.h"
 #include "vm/objects/strings.h"
@@ -190,6 +191,11 @@ constexpr Parameter kDumpThreadsParameters[] = {
 constexpr Parameter kHelpParameters[] = {
     {"command", Kind::kOptional, "The command to explain."}};
 
+constexpr Command ReadingOwnWords(Command command) {
+  command.reads_own_words = true;
+  return command;
+}
+
 constexpr Command kCommands[] = {
     {"GC.class_histogram", Histogram,
      "Counts the reachable objects of each class.", kHistogramParameters},
@@ -198,6 +204,17 @@ constexpr Command kCommands[] = {
     {"GC.heap_info", HeapInfo, "Shows the sizes of the heap and of its pools."},
     {"GC.run", Collect, "Collects the whole heap."},
     {"GC.run_finalization", Finalize, "Calls System.runFinalization()."},
+    ReadingOwnWords(
+        {"JFR.check", CheckRecordings, "Lists the flight recordings."}),
+    ReadingOwnWords({"JFR.configure", ConfigureRecordings,
+                     "Shows or changes the flight recorder's options."}),
+    ReadingOwnWords(
+        {"JFR.dump", DumpRecording, "Copies a flight recording to a file."}),
+    ReadingOwnWords(
+        {"JFR.start", StartRecording, "Starts a flight recording."}),
+    ReadingOwnWords({"JFR.stop", StopRecording, "Stops a flight recording."}),
+    ReadingOwnWords({"JFR.view", ViewRecording,
+                     "Shows a table of what has been recorded."}),
     {"ManagementAgent.start", StartRemoteAgent,
      "Starts the JMX agent on a port.", kRemoteAgentParameters,
      /*is_local=*/true},
@@ -261,6 +278,9 @@ std::string Help(Thread& thread, const Arguments& arguments) {
       FindCommand(thread, Caller::kAttachedTool, arguments.Text("command"));
   if (command == nullptr) return "";
   text = Format("%s\n%s\n", command->name, command->help);
+  if (command->reads_own_words) {
+    text += command->run(thread, {.values = {{"", "help"}}});
+  }
   for (const Parameter& parameter : command->parameters) {
     text += Format(parameter.is_positional() ? "  <%s>: %s\n" : "  %s: %s\n",
                    parameter.name, parameter.help);
@@ -273,6 +293,10 @@ std::optional<std::string> Match(const Command& command,
                                  std::span<const std::string> words,
                                  Arguments& arguments) {
   for (const std::string& word : words) {
+    if (command.reads_own_words) {
+      arguments.values.emplace_back("", word);
+      continue;
+    }
     const size_t equals = std::min(word.find('='), word.size());
     const auto parameter =
         std::ranges::find_if(command.parameters, [&](const Parameter& each) {

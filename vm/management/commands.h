@@ -45,6 +45,9 @@ struct Command {
   std::span<const Parameter> parameters = {};
   // The bean, which a remote client may reach, does not offer it.
   bool is_local = false;
+  // It gets every word as a value with no name, and explains itself if the one
+  // word is "help".
+  bool reads_own_words = false;
 };
 
 enum class Caller : uint8_t { kBean, kAttachedTool };

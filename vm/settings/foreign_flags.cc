@@ -47,12 +47,10 @@ ForeignFlags::ForeignFlags() {
 
 std::optional<std::string> ForeignFlags::Take(std::string_view setting) {
   const std::string_view name = NameIn(setting);
-  if (name != "StartFlightRecording" && name != "FlightRecorderOptions") {
-    number_ = "0";
-    if (auto problem = table_.Set(setting)) return problem;
-    if (!NumberIn(number_)) {
-      return absl::StrCat("Improperly specified VM option '", setting, "'");
-    }
+  number_ = "0";
+  if (auto problem = table_.Set(setting)) return problem;
+  if (!NumberIn(number_)) {
+    return absl::StrCat("Improperly specified VM option '", setting, "'");
   }
   std::erase_if(unmet_, [&](auto& earlier) { return NameIn(earlier) == name; });
   if (!IsHarmless(setting)) {

@@ -107,11 +107,9 @@ TEST(ForeignFlags, HintsAndWhatHoldsAnywayAreMet) {
 }
 
 TEST(ForeignFlags, TheLastSettingDecidesWhatIsUnmet) {
-  EXPECT_EQ(
-      UnmetAfter({"-CompactStrings", "+CITime", "BCEATraceLevel=1",
-                  "BCEATraceLevel=2", "-CITime",
-                  "StartFlightRecording:duration=1s"}),
-      (Texts{"-CompactStrings", "BCEATraceLevel", "StartFlightRecording"}));
+  EXPECT_EQ(UnmetAfter({"-CompactStrings", "+CITime", "BCEATraceLevel=1",
+                        "BCEATraceLevel=2", "-CITime", "LogFile=vm.log"}),
+            (Texts{"-CompactStrings", "BCEATraceLevel", "LogFile"}));
 }
 
 TEST(ForeignFlags, RefusesTheWrongForm) {

@@ -25,7 +25,7 @@ expect 0 'not enabled' tool jcmd "$pid" VM.native_memory
 expect 0 'GC.heap_info.*Thread.print' tool jcmd "$pid" help
 printf "# What's running\r\nVM.version\r\n" >commands.txt
 expect 0 'Tenon version' tool jcmd "$pid" -f commands.txt
-expect 1 'does not have JFR.start' tool jcmd "$pid" JFR.start
+expect 1 'does not have VM.metaspace' tool jcmd "$pid" VM.metaspace
 expect 1 "Unknown argument '-x'" tool jcmd "$pid" Thread.print -x
 expect 1 'cannot be changed' tool jcmd "$pid" VM.set_flag MaxHeapSize 1
 expect 0 'Tenon 2' "$tenon" Patient "$pid"

@@ -43,6 +43,7 @@ struct Code final : jit::InstalledCode {
   MethodCode* const source;
   const std::optional<jit::LoopEntry> loop_entry;
   const bool is_quick;
+  uint32_t number = 0;  // Of its compilation, if it is not archived.
   bool is_archived = false;
   bool is_provisional = false;  // See policy/refinement.h.
   // What it counts into if it has probes, and otherwise what it was made from.

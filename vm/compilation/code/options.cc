@@ -80,6 +80,8 @@ void AddFlags(FlagTable& flags) {
   flags.Add("PrintIR", &o.print_ir, "Print the IR after each pass");
   flags.Add("PerfMap", &o.perf_map, "List compiled code in /tmp/perf-PID.map");
   flags.Add("DumpPerfMapAtExit", &o.perf_map, "The same");
+  flags.Add("PerfMapInlining", &o.perf_map_inlining,
+            "The same, with a name for the code of each inlined method");
 }
 
 }  // namespace tenon::vm::compiler

@@ -38,6 +38,7 @@ struct Options {
   bool print_deoptimization = false;
   bool print_ir = false;
   bool perf_map = false;
+  bool perf_map_inlining = false;
 };
 
 Options& options();

@@ -124,7 +124,10 @@ void InvalidateAndRedefine(Thread& thread, std::span<Class* const> classes,
   if (Registry* all = registry) {
     for_each_wrong(*all, [&](Code& code) {
       for (jit::MethodHandle& method : code.recorded_methods()) {
-        records.emplace_back(&method, Unwrap(method)->code);
+        // One that is only an origin may never have been prepared.
+        if (const MethodCode* prepared = Unwrap(method)->code) {
+          records.emplace_back(&method, prepared);
+        }
       }
     });
   }

@@ -1,7 +1,5 @@
 #include "vm/compilation/policy/task.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cinttypes>
@@ -21,6 +19,7 @@
 #include "vm/compilation/code/handles.h"
 #include "vm/compilation/code/history.h"
 #include "vm/compilation/code/options.h"
+#include "vm/compilation/code/perf_map.h"
 #include "vm/compilation/frames/code_sweeper.h"
 #include "vm/compilation/policy/archived_code.h"
 #include "vm/compilation/policy/barrier_counts.h"
@@ -31,6 +30,7 @@
 #include "vm/compilation/reuse/saving.h"
 #include "vm/compilation/view/installation.h"
 #include "vm/compilation/view/runtime_view.h"
+#include "vm/compiler/observation.h"
 #include "vm/compiler/statistics.h"
 
 namespace tenon::vm::compiler {
@@ -45,6 +45,9 @@ constexpr int32_t kProbedCount = 3000;
 
 // Code that finds no room after this many evictions stays interpreted.
 constexpr uint8_t kMaxRejections = 3;
+
+// In place of the number of a compilation.
+constexpr int64_t kArchived = 0;
 
 constexpr jit::Budget kNoInlining = {};
 
@@ -63,19 +66,6 @@ jit::Budget BudgetFor(const Task& task) {
                       History::Of(*task.code).is_hot ||
                       options().thorough_threshold <= 0;
   return is_hot ? jit::kThoroughBudget : jit::kQuickBudget;
-}
-
-void AddToPerfMap(const Task& task, const Code& code) {
-  static std::FILE* const map = std::fopen(
-      ("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "we");
-  if (map == nullptr) return;
-  std::fprintf(map, "%" PRIxPTR " %zx %s\n", code.entry().value(),
-               code.size().count(),
-               (NameOf(task) + (code.is_quick     ? " (quick)"
-                                : code.has_probes ? " (probing)"
-                                                  : ""))
-                   .c_str());
-  std::fflush(map);
 }
 
 struct Result {
@@ -149,11 +139,12 @@ const char* Compile(const Task& task, const jit::Request& request,
 
 const char* InstallResult(const Task& task, const Grade& grade,
                           jit::CompiledMethod result, Thread& thread,
-                          const RuntimeView& view, bool is_archived = false) {
+                          const RuntimeView& view, int64_t number) {
   const RunningScope running(thread);
   auto code = std::make_unique<Code>(std::move(result), task.code,
                                      task.loop_entry, grade.is_quick);
-  code->is_archived = is_archived;
+  code->number = static_cast<uint32_t>(number);
+  code->is_archived = number == kArchived;
   // Quick code gives way anyway if it is hot.
   code->is_provisional = grade.has_withheld && !grade.is_quick;
   code->profile = grade.profile;
@@ -189,7 +180,9 @@ const char* InstallResult(const Task& task, const Grade& grade,
             std::min<int64_t>(options().thorough_threshold, INT32_MAX));
         HastenIfArchived(*task.code);
       }
-      if (options().perf_map) AddToPerfMap(task, *installed);
+      if (options().perf_map || options().perf_map_inlining) {
+        AddToPerfMap(*installed, NameOf(task));
+      }
       return nullptr;
   }
 }
@@ -233,8 +226,8 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
     (task.loop_entry ? history.are_loops_refused : history.is_refused) = true;
     ++statistics.refusals;
   } else {
-    failure =
-        InstallResult(task, result.grade, std::move(result.code), thread, view);
+    failure = InstallResult(task, result.grade, std::move(result.code), thread,
+                            view, number);
     if (failure != nullptr) ++statistics.rejections;
   }
   if (failure == nullptr && result.piece) {
@@ -242,6 +235,13 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
              std::move(*result.piece));
   }
   ++statistics.compilations;
+  {
+    const RunningScope running(thread);
+    compiler_events.compiled.Post(
+        thread,
+        {number, task.code->method, start, size, result.grade.is_quick,
+         result.grade.has_probes, task.loop_entry.has_value(), failure});
+  }
   statistics.nanoseconds += MonotonicNanoseconds() - start;
   if (!o.print_compilation && !o.print_ir) return;
   std::printf("%5" PRId64 " %6" PRId64 " us %6zu bytes %-8s %s%s%s\n%s", number,
@@ -256,8 +256,8 @@ bool InstallArchived(const Task& task, const Grade& grade,
                      jit::CompiledMethod code, Thread& thread,
                      const RuntimeView& view) {
   const size_t size = code.instructions.size();
-  if (InstallResult(task, grade, std::move(code), thread, view,
-                    /*is_archived=*/true) != nullptr) {
+  if (InstallResult(task, grade, std::move(code), thread, view, kArchived) !=
+      nullptr) {
     return false;
   }
   if (options().print_compilation) {

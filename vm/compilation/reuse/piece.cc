@@ -79,8 +79,8 @@ std::string Piece::Encode(Header header, std::span<const Step> steps,
   writer.Put(header);
   writer.PutArray(steps);
   writer.PutArray(texts);
-  const auto& [instructions, data, operands, safepoints, records, methods,
-               assumptions] = code;
+  const auto& [instructions, data, operands, safepoints, records, origins,
+               methods, assumptions] = code;
   writer.PutArray(instructions);
   writer.Put(uint64_t{data.size()});
   for (const auto& [kind, value] : data) {
@@ -93,6 +93,7 @@ std::string Piece::Encode(Header header, std::span<const Step> steps,
   }
   writer.PutArray(safepoints);
   writer.PutArray(records);
+  writer.PutArray(origins);
   writer.PutArray(methods);
   writer.Put(uint64_t{assumptions.size()});
   for (const auto& [kind, offset, subject, value] : assumptions) {
@@ -126,6 +127,7 @@ jit::CompiledMethod Piece::Code() const {
   }
   GetVector(reader, code.safepoints);
   GetVector(reader, code.records);
+  GetVector(reader, code.origins);
   GetVector(reader, code.methods);
   for (const auto& [kind, offset, subject, value] :
        reader.GetArray<StoredAssumption>()) {

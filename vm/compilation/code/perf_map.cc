@@ -1,0 +1,56 @@
+#include "vm/compilation/code/perf_map.h"
+
+#include <unistd.h>
+
+#include <cinttypes>
+#include <cstdint>
+#include <cstdio>
+#include <utility>
+
+#include "jit/code/origins.h"
+#include "vm/compilation/code/handles.h"
+#include "vm/compilation/code/options.h"
+
+namespace tenon::vm::compiler {
+namespace {
+
+// "->callee->its callee", which the tools for flame graphs take apart.
+std::string InlinedAt(const jit::OriginReader& origins, jit::CodeOrigin at) {
+  const std::optional<jit::CodeOrigin> caller = origins.CallerOf(at);
+  if (!caller) return "";
+  return InlinedAt(origins, *caller) + "->" +
+         FilterName(Unwrap(origins.MethodOf(at)));
+}
+
+}  // namespace
+
+void AddToPerfMap(const Code& code, const std::string& name) {
+  static std::FILE* const map = std::fopen(
+      ("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "we");
+  if (map == nullptr) return;
+  const char* grade = code.is_quick     ? " (quick)"
+                      : code.has_probes ? " (probing)"
+                                        : "";
+  size_t begin = 0;
+  std::string inlined;
+  const auto end_at = [&](size_t end) {
+    if (end <= begin) return;
+    std::fprintf(map, "%" PRIxPTR " %zx %s%s%s\n", code.entry().value() + begin,
+                 end - begin, name.c_str(), grade, inlined.c_str());
+    begin = end;
+  };
+  if (options().perf_map_inlining) {
+    const jit::OriginReader origins(code.method());
+    origins.ForEachRun([&](uint32_t offset, jit::CodeOrigin origin) {
+      if (std::string next = InlinedAt(origins, origin); next != inlined) {
+        end_at(offset);
+        inlined = std::move(next);
+      }
+      return true;
+    });
+  }
+  end_at(code.size().count());
+  std::fflush(map);
+}
+
+}  // namespace tenon::vm::compiler

@@ -1,0 +1,101 @@
+#include "vm/recorder/allocations.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "base/mutex.h"
+#include "vm/objects/events.h"
+#include "vm/recorder/record.h"
+
+namespace tenon::vm::recorder {
+namespace {
+
+constexpr double kShortestDistance = 4096;
+constexpr double kLongestDistance = 1e12;
+// The distance is steered after the time in which so many are wanted.
+constexpr uint32_t kSamplesInWindow = 16;
+// The distance doubles with each of the samples that come after so many.
+constexpr uint32_t kBurst = 2 * kSamplesInWindow;
+constexpr int64_t kUnlimited = 0;
+constexpr int64_t kNoSamples = INT64_MAX;
+
+constinit std::atomic<int64_t> window_nanoseconds = kUnlimited;
+constinit std::atomic<double> distance = 65536;
+constinit std::atomic<uint32_t> samples = 0;  // In this window.
+constinit std::atomic<uint32_t> restarts = 0;
+constinit std::atomic<int64_t> window_start = 0;
+
+struct Progress {
+  uint32_t restarts = 0;
+  uint32_t random = 0;
+  uint64_t sampled_bytes = 0;
+};
+constinit thread_local Progress progress;
+
+// From a half to one and a half, so that no loop keeps in step.
+double Scatter(uint32_t random) { return 0.5 + std::ldexp(random, -32); }
+
+void Scale(double factor) {
+  distance = std::clamp(distance * factor, kShortestDistance, kLongestDistance);
+}
+
+void OnSlowAllocation(Thread& thread, const Class* klass, Bytes size) {
+  if (!IsEnabled(Kind::kObjectAllocationSample)) return;
+  const uint64_t before = thread.mutator.allocated_bytes();
+  if (progress.restarts != restarts) {
+    progress = {restarts, static_cast<uint32_t>(MonotonicNanoseconds()),
+                before};
+  }
+  // It is negative after a sampled allocation that failed.
+  const auto weight =
+      static_cast<int64_t>(before + size.count() - progress.sampled_bytes);
+  const int64_t window = window_nanoseconds;
+  if (window == kNoSamples || weight <= 0 ||
+      (window != kUnlimited &&
+       static_cast<double>(weight) < distance * Scatter(progress.random))) {
+    if (weight < 0) progress.sampled_bytes = before;
+    return;
+  }
+  progress.sampled_bytes += weight;
+  progress.random = progress.random * 1'664'525 + 1'013'904'223;
+  if (++samples > kBurst && window != kUnlimited) Scale(2);
+  Record(Kind::kObjectAllocationSample, {.thread = &thread}, {klass, weight});
+}
+
+}  // namespace
+
+void ListenToAllocations() { slow_allocation.Listen(OnSlowAllocation); }
+
+void SetAllocationRate(int64_t count, int64_t milliseconds) {
+  if (count < 0 || milliseconds <= 0) {
+    window_nanoseconds = count == 0 ? kNoSamples : kUnlimited;
+  } else if (count == 0) {
+    window_nanoseconds = kNoSamples;
+  } else {
+    window_nanoseconds = std::max<int64_t>(
+        milliseconds * kNanosecondsPerMillisecond * kSamplesInWindow / count,
+        1);
+  }
+}
+
+void RestartAllocationSampling() {
+  ++restarts;
+  samples = 0;
+  window_start = MonotonicNanoseconds();
+}
+
+void SteerAllocationSampling() {
+  const int64_t window = window_nanoseconds;
+  const int64_t now = MonotonicNanoseconds();
+  const int64_t elapsed = now - window_start;
+  if (window == kUnlimited || elapsed < window) return;
+  window_start = now;
+  const double wanted = kSamplesInWindow * static_cast<double>(elapsed) /
+                        static_cast<double>(window);
+  const uint32_t taken = samples.exchange(0);
+  // Only half the way, as so few samples are a poor measure.
+  if (taken <= kBurst || taken < wanted) Scale(std::sqrt((taken + 1) / wanted));
+}
+
+}  // namespace tenon::vm::recorder
