@@ -51,6 +51,7 @@ jit::CompiledMethod SomeCode() {
                    {kSelector, 8}},
           .safepoints = {{1, 2, 3}},
           .records = {4, 5},
+          .origins = {6, 7, 8},
           .methods = {MethodHandle{9}},
           .assumptions = {{kInlined, 0, 1},
                           {kNotOverridden, 0, 2},
@@ -78,6 +79,7 @@ TEST(Piece, GivesBackWhatWasEncoded) {
   EXPECT_EQ(copy.data, code.data);
   EXPECT_EQ(copy.safepoints.at(0).landing_offset, 3);
   EXPECT_EQ(copy.records, code.records);
+  EXPECT_EQ(copy.origins, code.origins);
   EXPECT_EQ(copy.methods, code.methods);
   EXPECT_EQ(copy.assumptions, code.assumptions);
 }
