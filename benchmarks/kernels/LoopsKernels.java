@@ -111,6 +111,35 @@ final class LoopsKernels {
     };
   }
 
+  /** Keeps the readings that are in range, which follow no pattern. */
+  static Work conditionalStore() {
+    int[] readings = Inputs.ints(4 * N, 1000);
+    var kept = new int[readings.length];
+    return () -> {
+      for (int i = 0; i < readings.length; i++) {
+        if (readings[i] > 200 && readings[i] < 800) kept[i] = readings[i];
+      }
+      return kept[100] + kept[N];
+    };
+  }
+
+  /** Loops that are known to have an iteration, upwards and downwards. */
+  static Work testedLast() {
+    int[] values = Inputs.ints(N, 1000);
+    var scaled = new int[N];
+    return () -> {
+      int i = 0;
+      do {
+        scaled[i] = 3 * values[i];
+      } while (++i < values.length);
+      int sum = 0;
+      do {
+        sum += scaled[--i];
+      } while (i != 0);
+      return sum;
+    };
+  }
+
   /** Brightens an image, and sums its pixels. */
   static Work mixedWidths() {
     byte[] pixels = Inputs.bytes(2 * N);

@@ -141,6 +141,45 @@ final class VectorKernels {
     };
   }
 
+  /** Decodes a column through its dictionary. */
+  static Work gather() {
+    int[] dictionary = Inputs.ints(256, 1 << 20);
+    int[] codes = Inputs.ints(2048, dictionary.length);
+    var values = new int[codes.length];
+    return () -> {
+      for (int i = 0; i < codes.length; i += INTS.length()) IntVector.fromArray(INTS, dictionary, 0, codes, i).intoArray(values, i);
+      return Work.mix(values[3], values[2047]);
+    };
+  }
+
+  /** Filters a column. */
+  static Work compress() {
+    int[] values = Inputs.ints(2048, 1000);
+    var kept = new int[values.length];
+    return () -> {
+      int count = 0;
+      for (int i = 0; i < values.length; i += INTS.length()) {
+        var block = IntVector.fromArray(INTS, values, i);
+        VectorMask<Integer> isSmall = block.lt(400);
+        block.compress(isSmall).intoArray(kept, count);
+        count += isSmall.trueCount();
+      }
+      return Work.mix(count, kept[count - 1]);
+    };
+  }
+
+  /** The denominator of a softmax. */
+  static Work exponentials() {
+    float[] logits = floats(2048);
+    return () -> {
+      var sum = FloatVector.zero(SPECIES);
+      for (int i = 0; i < logits.length; i += SPECIES.length()) {
+        sum = sum.add(FloatVector.fromArray(SPECIES, logits, i).mul(0.01f).lanewise(VectorOperators.EXP));
+      }
+      return (long) sum.reduceLanes(VectorOperators.ADD);
+    };
+  }
+
   private static float[] floats(int count) {
     var floats = new float[count];
     int[] ints = Inputs.ints(count, 200);

@@ -22,7 +22,7 @@ std::span<const Pass> Pipeline() {
       {"recursive-locks", FindRecursiveLocks, Pass::kThoroughBudget},
       {"entry-tests", TestLoopsOnEntry, kHotLoops},
       {"counters", SimplifyCounters, kHotLoops},
-      {"loops", OptimizeLoops, Pass::kLoops},
+      {"loops", OptimizeLoops, kHotLoops},
       {"values", NumberValues, kHotLoops},
       {"rotation", RotateLoops, kHotLoops},
       {"unswitching", UnswitchLoops, kHotLoops},

@@ -281,7 +281,7 @@ void Generator::EmitVectorFma(const Node* node) {
 void Generator::EmitCallOnLanes(const Node* node) {
   PassArguments(node);
   CallAligned(rdi, 0);
-  TakeResult(node, kFirstFloatRegister);
+  if (FloatOut(node) != xmm0) TakeResult(node, kFirstFloatRegister);
 }
 
 // From three products of halves. The result has a register of its own.

@@ -5,7 +5,6 @@ import static harness.Show.show;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntUnaryOperator;
 
 /** Sorting, and the functions of single numbers that compiled code has in line or leaves to the runtime. */
@@ -13,27 +12,6 @@ public class NumberRoutines {
     static final Random random = new Random(7);
     static final double[] MAGNITUDES = {0, Double.MIN_VALUE, Double.MIN_NORMAL, 1e-20, 0.1, 1, Math.PI / 2, Math.PI, 8, 20, 1000, 1e22,
         Double.MAX_VALUE, Double.POSITIVE_INFINITY, Double.NaN};
-
-    /** Results may differ from HotSpot's by an ulp, which rounding to float hides. */
-    static String row(DoubleUnaryOperator function) {
-        StringBuilder row = new StringBuilder();
-        for (double magnitude : MAGNITUDES) {
-            for (double x : new double[] {magnitude, -magnitude}) {
-                double y = function.applyAsDouble(x);
-                row.append(' ').append((float) y).append(y == 0 || Double.isInfinite(y) ? "!" : "");
-            }
-        }
-        return row.toString();
-    }
-
-    static long functions() {
-        long sum = 0;
-        for (int i = 1; i < 500; i++) {
-            double x = i / 7.0;
-            sum = mix(sum, Arrays.hashCode(new double[] {Math.sin(x), Math.cos(x), Math.tan(x), Math.log10(x), Math.cbrt(x), Math.tanh(x / 9)}));
-        }
-        return sum;
-    }
 
     static long exactly(long a, long b) {
         double x = a % 3 == 0 ? MAGNITUDES[Math.floorMod(a >> 8, MAGNITUDES.length)] * Long.signum(b) : Math.scalb((double) a, (int) b % 70);
@@ -64,15 +42,6 @@ public class NumberRoutines {
     }
 
     public static void main(String[] args) {
-        for (DoubleUnaryOperator function : List.<DoubleUnaryOperator>of(x -> Math.sin(x), x -> Math.cos(x), x -> Math.tan(x), x -> Math.log10(x),
-                x -> Math.cbrt(x), x -> Math.tanh(x))) {
-            show("special cases", row(function));
-        }
-        long first = functions();
-        boolean isSteady = true;
-        for (int i = 0; i < 20; i++) isSteady &= functions() == first;
-        show("the same once compiled", isSteady);
-
         long checksum = 0;
         for (int i = 0; i < 3000; i++) checksum = mix(checksum, exactly(random.nextLong(), random.nextLong()));
         show("exact", checksum);

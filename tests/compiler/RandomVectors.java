@@ -115,7 +115,7 @@ public class RandomVectors {
             } else {
                 for (String count : List.of("0", "1", "7", "9", "33", "-1")) each("LSHL ASHR LSHR ROL ROR", "a.lanewise(#, (E) %)".replace("%", count));
                 if (species.lane.size >= 4) each("COMPRESS_BITS EXPAND_BITS", "a.lanewise(#, b)", "a.lanewise(#, b, m)");
-                add("a.and(b).or(c.not())");
+                add("a.and(b).or(c.not())", "v = a; for { if (flag) { v = v.add(c.div(b)) } } v");
             }
             each(floating ? "FMA" : "BITWISE_BLEND", "a.lanewise(#, b, c)", "a.lanewise(#, b, c, m)", "a.lanewise(#, s, c)", "a.lanewise(#, b, s, m)");
             each("ADD MUL MIN MAX FIRST_NONZERO".concat(floating ? "" : " AND OR XOR UMIN UMAX"), "a.reduceLanes(#)", "a.reduceLanes(#, m)");
@@ -178,6 +178,8 @@ public class RandomVectors {
             add("V.fromArray(S, x, p)", "V.fromArray(S, x, p, m)", "V.fromArray(S, x, t, S.indexInRange(t, length))",
                     "a.intoArray(out, p)", "a.intoArray(out, p, m)", "a.intoArray(out, t, S.indexInRange(t, length))",
                     "V.fromArray(S, x, n, indexes, 0)", "V.fromArray(S, x, n, indexes, 0, m)", "a.intoArray(out, n, indexes, 0)", "a.intoArray(out, n, indexes, 0, m)",
+                    "V.fromArray(S, out, 0, indexes, 1).add(a).intoArray(out, 1, indexes, 2); V.fromArray(S, out, 0, indexes, 1)",
+                    "for { V.fromArray(S, out, 0, indexes, 0).intoArray(out, 0, k) }",
                     "v = V.fromArray(S, out, 0); a.intoArray(out, n); v; V.fromArray(S, out, 0)", "a.intoArray(out, 0); b.intoArray(out, p); c.intoArray(out, 1)",
                     "for { V.fromArray(S, out, i).add(b).intoArray(out, n) }");
             for (String order : List.of("LITTLE_ENDIAN", "BIG_ENDIAN")) {
@@ -218,8 +220,10 @@ public class RandomVectors {
     /** The arguments of a case's method, by their names in its text. */
     record Inputs(Object x, Object y, Object z, Object s, boolean[] flags, int[] indexes, int[] wide, int n, int p, int t, int length,
             long o, long u, long w, long bits, boolean flag, boolean rare) {
-        static final long[] EDGES = {0, 1, -1, 2, 7, 8, 15, 16, 31, 32, 63, 64, 127, -128, 255, 32767, -32768, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE};
-        static final double[] FLOATING_EDGES = {Double.NaN, -0.0, 0.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Float.MIN_VALUE, Float.MAX_VALUE, -1e300, 0.5};
+        static final long[] EDGES = {0, 1, -1, 2, 7, 8, 15, 16, 31, 32, 63, 64, 127, -128, 255, 32767, -32768, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE,
+                // By way of a double, these would be rounded to the wrong float.
+                (1L << 62) + (1L << 38) + 1, -(1L << 54) - (3L << 30) + 1};
+        static final double[] FLOATING_EDGES = {Double.NaN, -0.0, 0.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Float.MIN_VALUE, Float.MAX_VALUE, -1e300, 0.5, 0x1p63, -0x1p63, 0x1.fffffffffffffp62, -1};
         /** Any sum or product of these is the same in any order. */
         static final double[] EXACT = {1, 1, -1, 2, -2, 0.5, 4, -0.25};
 

@@ -3,7 +3,9 @@
 #ifndef TENON_JIT_FRONTEND_INTRINSICS_ROUTINES_H_
 #define TENON_JIT_FRONTEND_INTRINSICS_ROUTINES_H_
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <span>
 
@@ -14,6 +16,14 @@
 #include "jit/request.h"
 
 namespace tenon::jit::intrinsics {
+
+// To be given their names: `const auto [klass, length] = First<2>(call)`.
+template <size_t kCount>
+std::array<Node*, kCount> First(const Call& call) {
+  std::array<Node*, kCount> first;
+  std::ranges::copy(call.arguments.first<kCount>(), first.begin());
+  return first;
+}
 
 using Need = bool Capabilities::*;
 inline constexpr Need kHasAes = &Capabilities::has_aes;

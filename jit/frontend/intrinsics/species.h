@@ -4,9 +4,6 @@
 #ifndef TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_
 #define TENON_JIT_FRONTEND_INTRINSICS_SPECIES_H_
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
 #include <optional>
 
 #include "jit/frontend/intrinsics/call.h"
@@ -19,14 +16,6 @@ namespace tenon::jit::intrinsics {
 #define TENON_JIT_VECTOR_SUPPORT "jdk/internal/vm/vector/VectorSupport"
 #define TENON_JIT_CLASS "Ljava/lang/Class;"
 #define TENON_JIT_OF_VECTORS(name) "L" TENON_JIT_VECTOR_SUPPORT "$" #name ";"
-
-// To be given their names: `const auto [klass, length] = First<2>(call)`.
-template <size_t kCount>
-std::array<Node*, kCount> First(const Call& call) {
-  std::array<Node*, kCount> first;
-  std::ranges::copy(call.arguments.first<kCount>(), first.begin());
-  return first;
-}
 
 // One class of the Vector API, and its lanes.
 class Species {

@@ -191,26 +191,62 @@ Result FindByte(Call& call) {
   return found;
 }
 
-Node* Kind(Call& call, CharsIn kind) {
-  return call.graph.Int(static_cast<int32_t>(kind));
+// The characters of an array from an index on.
+struct Run {
+  Node* array;
+  Node* index;
+  CharsIn kind = CharsIn::kChars;  // Which is right for Latin-1 too.
+};
+
+// Most texts are short, and a leaf's checks would cost more than its work. Here
+// most of them fold, or have been made already.
+Node* Transfer(Call& call, Entry entry, Run from, Run to, Node* count) {
+  const auto with = [&](Op op, Node* left, Node* right) {
+    return call.builder.Compute(op, Type::kInt, {left, right});
+  };
+  // Negative unless the array has them all.
+  const auto room_in = [&](const Run& run) {
+    Node* rest = with(Op::kSub,
+                      with(Op::kShr, call.builder.LengthOf(run.array),
+                           call.graph.Int(static_cast<int32_t>(run.kind))),
+                      run.index);
+    Node* room = with(Op::kSub, rest, count);
+    return run.index->IsConstant(0)
+               ? room
+               : with(Op::kOr, with(Op::kOr, run.index, rest), room);
+  };
+  return ExpandIf(call, call.builder.NotNull(from.array), [&] {
+    return ExpandIf(call, call.builder.NotNull(to.array), [&] {
+      Node* signs = with(Op::kOr, count, room_in(from));
+      signs = with(Op::kOr, signs, room_in(to));
+      return ExpandIf(
+          call, {Condition::kGreaterOrEqual, signs, call.graph.Int(0)}, [&] {
+            return CallRoutine(
+                call, entry,
+                std::array{from.array, from.index, to.array, to.index, count});
+          });
+    });
+  });
 }
 
-template <Entry kEntry, CharsIn kKind>
-Result Recode(Call& call) {
-  const std::span arguments = call.arguments;
-  return CallRoutine(call, kEntry,
-                     std::array{arguments[0], arguments[1], arguments[2],
-                                arguments[3], arguments[4], Kind(call, kKind)});
+template <CharsIn kKind>
+Result Widen(Call& call) {
+  const auto [bytes, from, chars, to, count] = First<5>(call);
+  return Transfer(call, Entry::kWidenBytes, {bytes, from}, {chars, to, kKind},
+                  count);
+}
+
+template <CharsIn kKind, Entry kEntry = Entry::kNarrowLatin1>
+Result Narrow(Call& call) {
+  const auto [chars, from, bytes, to, count] = First<5>(call);
+  return Transfer(call, kEntry, {chars, from, kKind}, {bytes, to}, count);
 }
 
 Result GetChars(Call& call) {
-  const std::span arguments = call.arguments;
-  Node* count =
-      call.builder.Compute(Op::kSub, Type::kInt, {arguments[2], arguments[1]});
-  return CallRoutine(
-      call, Entry::kCopyChars,
-      std::array{arguments[0], arguments[1], arguments[3], arguments[4], count,
-                 Kind(call, CharsIn::kChars)});
+  const auto [text, from, end, chars, to] = First<5>(call);
+  return Transfer(call, Entry::kCopyChars, {text, from, CharsIn::kBytes},
+                  {chars, to},
+                  call.builder.Compute(Op::kSub, Type::kInt, {end, from}));
 }
 
 Node* NewBytes(Call& call, Node* length) {
@@ -220,16 +256,13 @@ Node* NewBytes(Call& call, Node* length) {
 Result ToBytes(Call& call) {
   // The leaf would decline more, once their array had been made.
   constexpr int32_t kMostChars = 1 << 19;
-  const std::span arguments = call.arguments;
-  Node* count = arguments[2];
+  const auto [chars, from, count] = First<3>(call);
   return ExpandIf(
       call, {Condition::kBelowOrEqual, count, call.graph.Int(kMostChars)}, [&] {
         Node* bytes = NewBytes(
             call, call.builder.Compute(Op::kAdd, Type::kInt, {count, count}));
-        return CallRoutine(
-            call, Entry::kCopyChars,
-            std::array{arguments[0], arguments[1], bytes, call.graph.Int(0),
-                       count, Kind(call, CharsIn::kBytes)});
+        return Transfer(call, Entry::kCopyChars, {chars, from},
+                        {bytes, call.graph.Int(0), CharsIn::kBytes}, count);
       });
 }
 
@@ -258,28 +291,27 @@ constexpr Row kLatin1[] = {
     {"compareToUTF16", "([B[B)I", Routine<Entry::kCompareBytesToChars>},
     {"indexOfChar", "([BIII)I", FindByte},
     {"indexOf", "([BI[BII)I", Routine<Entry::kFindBytes>},
-    {"inflate", "([BI[CII)V", Recode<Entry::kWidenBytes, CharsIn::kChars>},
-    {"inflate", "([BI[BII)V", Recode<Entry::kWidenBytes, CharsIn::kBytes>},
+    {"inflate", "([BI[CII)V", Widen<CharsIn::kChars>},
+    {"inflate", "([BI[BII)V", Widen<CharsIn::kBytes>},
 };
 constexpr Row kUtf16[] = {
     {"compareTo", "([B[B)I", Compare<Cell::kChar, Entry::kCompareChars>},
     {"indexOfChar", "([BIII)I", Routine<Entry::kFindChar>},
     {"indexOfUnsafe", "([BI[BII)I", Routine<Entry::kFindChars>},
     {"indexOfLatin1Unsafe", "([BI[BII)I", Routine<Entry::kFindBytesInChars>},
-    {"compress", "([CI[BII)I", Recode<Entry::kNarrowLatin1, CharsIn::kChars>},
-    {"compress", "([BI[BII)I", Recode<Entry::kNarrowLatin1, CharsIn::kBytes>},
+    {"compress", "([CI[BII)I", Narrow<CharsIn::kChars>},
+    {"compress", "([BI[BII)I", Narrow<CharsIn::kBytes>},
     {"getChars", "([BII[CI)V", GetChars},
     {"toBytes", "([CII)[B", ToBytes},
 };
 constexpr Row kCoding[] = {
     {"countPositives", "([BII)I", Routine<Entry::kCountAscii>},
-    {"implEncodeISOArray", "([BI[BII)I",
-     Recode<Entry::kNarrowLatin1, CharsIn::kBytes>},
-    {"implEncodeAsciiArray", "([CI[BII)I", Routine<Entry::kNarrowAscii>},
+    {"implEncodeISOArray", "([BI[BII)I", Narrow<CharsIn::kBytes>},
+    {"implEncodeAsciiArray", "([CI[BII)I",
+     Narrow<CharsIn::kChars, Entry::kNarrowAscii>},
 };
 constexpr Row kEncoder[] = {
-    {"implEncodeISOArray", "([CI[BII)I",
-     Recode<Entry::kNarrowLatin1, CharsIn::kChars>},
+    {"implEncodeISOArray", "([CI[BII)I", Narrow<CharsIn::kChars>},
 };
 constexpr Row kArrays[] = {
     {"equals", "([B[B)Z", Equal<Cell::kByte, Entry::kEqualBytes>},

@@ -9,6 +9,7 @@
 
 #include "jit/builder/builder.h"
 #include "jit/frontend/intrinsics/call.h"
+#include "jit/frontend/intrinsics/routines.h"
 #include "jit/frontend/intrinsics/species.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/graph.h"

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "jit/frontend/intrinsics/call.h"
+#include "jit/frontend/intrinsics/routines.h"
 #include "jit/frontend/intrinsics/species.h"
 #include "jit/frontend/intrinsics/tables.h"
 #include "jit/ir/lanes.h"

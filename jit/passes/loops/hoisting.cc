@@ -141,12 +141,18 @@ class LoopOptimizer {
   }
 
   // A failed `kBoldLoop` ends the bold bets, and a failed `kLoop` all of them.
-  // A guard that came out of an inner loop as a bold bet stays one, as long as
-  // that can still be withdrawn here.
+  // So while there is something less to lose, that goes for a guard that came
+  // out of an inner loop as a bold bet. It also goes for one that rests on the
+  // profile, which the interpreter is about to correct; but not if the bold
+  // bets are what keeps vectors in registers.
   Trap TrapFor(const Node* guard) const {
-    const bool was_bold = guard->As<Trap>() == Trap::kBoldLoop;
-    return always_runs_ && !(was_bold && is_bold_) ? Trap::kLoop
-                                                   : Trap::kBoldLoop;
+    const auto trap = guard->As<Trap>();
+    const bool is_doubtful =
+        trap == Trap::kBoldLoop ||
+        ((trap == Trap::kUnreached || trap == Trap::kReceiver) &&
+         !graph_.has_lasting_vectors());
+    return always_runs_ && !(is_doubtful && is_bold_) ? Trap::kLoop
+                                                      : Trap::kBoldLoop;
   }
 
   bool Hoist(Node* node) {

@@ -26,7 +26,9 @@ constexpr size_t kMaxEntryTestCost = 12;
 constexpr float kMinEntryTestIterations = 2;
 constexpr float kEmptyShare = 0.05F;
 
-constexpr size_t kMaxUnswitchedCost = 120;
+// Of what both versions keep, and of the whole loop.
+constexpr size_t kMaxDoubledCost = 120;
+constexpr size_t kMaxUnswitchedCost = 400;
 constexpr float kMinUnswitchedIterations = 8;
 constexpr int kMaxUnswitchings = 2;
 
@@ -120,19 +122,57 @@ void TestOnEntry(Graph& graph, Duplicator& duplicator, const Loop& loop,
   }
 }
 
-// A branch of the loop that goes the same way in each iteration. A test of a
-// class may rest on one for null before it, so it stays.
-const Node* InvariantBranchOf(const Loop& loop) {
+// Whether a test of its class may rest on an earlier one in the loop, for null.
+bool IsTestedBefore(const Loop& loop, const Node* object, const Node* branch) {
   for (const Block* block : loop.blocks()) {
-    const Node* last = block->terminator();
-    if (last->Is(Op::kIf) && !IsClassTest(last->condition) &&
-        block->frequency * 2 >= loop.header()->frequency &&
-        loop.IsInvariant(last->inputs[0]) &&
-        loop.IsInvariant(last->inputs[1])) {
-      return last;
+    for (const Node* node : block->nodes) {
+      if (node == branch) return false;
+      if (node->Has(kTests) &&
+          std::ranges::count(node->inputs.first(2), object) != 0) {
+        return true;
+      }
     }
   }
-  return nullptr;
+  return false;
+}
+
+// The cost of what only one version would have.
+size_t CostOfSides(const Loop& loop, const Block* top) {
+  size_t cost = 0;
+  for (const Block* block : loop.blocks()) {
+    const auto leads_to_it = [&](const Block* side) {
+      return side->Dominates(block);
+    };
+    if (std::ranges::any_of(top->successors, leads_to_it)) {
+      cost += CostOf(block);
+    }
+  }
+  return cost;
+}
+
+// Of the branches that go the same way in each iteration, the one that decides
+// the most.
+const Node* InvariantBranchOf(const Loop& loop) {
+  const size_t cost = loop.CostOfCopy().value_or(SIZE_MAX);
+  if (cost > kMaxUnswitchedCost) return nullptr;
+  const Node* best = nullptr;
+  size_t least_doubled = kMaxDoubledCost + 1;
+  for (const Block* block : loop.blocks()) {
+    const Node* last = block->terminator();
+    if (!last->Is(Op::kIf) || block->frequency * 2 < loop.header()->frequency ||
+        !loop.IsInvariant(last->inputs[0]) ||
+        !loop.IsInvariant(last->inputs[1]) ||
+        (IsClassTest(last->condition) &&
+         IsTestedBefore(loop, last->inputs[0], last))) {
+      continue;
+    }
+    if (const size_t doubled = cost - CostOfSides(loop, block);
+        doubled < least_doubled) {
+      best = last;
+      least_doubled = doubled;
+    }
+  }
+  return best;
 }
 
 // Each version keeps the branch, which value numbering then settles.
@@ -164,8 +204,7 @@ bool UnswitchOnce(Graph& graph) {
   Duplicator duplicator(graph);
   for (const Loop& loop : Loop::AllOf(graph)) {
     if (!(loop.iterations() >= kMinUnswitchedIterations) ||
-        !loop.IsInnermost() || loop.IsSlow() ||
-        loop.CostOfCopy().value_or(SIZE_MAX) > kMaxUnswitchedCost) {
+        !loop.IsInnermost() || loop.IsSlow()) {
       continue;
     }
     if (const Node* branch = InvariantBranchOf(loop)) {

@@ -1,11 +1,16 @@
+#include <immintrin.h>
+
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/units.h"
 #include "heap/header.h"
+#include "vm/compilation/routines/access.h"
+#include "vm/compilation/routines/extensions.h"
 #include "vm/compilation/routines/routines.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
@@ -28,6 +33,48 @@ bool CopyIfInstances(Ref from, int32_t from_index, Ref to, int32_t to_index,
   return true;
 }
 
+// Of four vectors or more, which do not overlap. Its stores are aligned, but
+// for the first and the last. A load waits for an earlier store to the same
+// place of any page, so the loop goes the way on which its loads come first.
+[[gnu::target("avx2")]] void CopyWithAvx2(char* to, const char* from,
+                                          size_t count) {
+  constexpr size_t kVector = sizeof(__m256i);
+  constexpr size_t kStep = 4 * kVector;
+  constexpr size_t kPage = 4096;
+  const auto step = [=](size_t at) __attribute__((target("avx2"))) {
+    __m256i vectors[4];
+    for (size_t i = 0; i < 4; ++i) {
+      vectors[i] = LoadVector<__m256i>(from + at + i * kVector);
+    }
+    for (size_t i = 0; i < 4; ++i) Store(to + at + i * kVector, vectors[i]);
+  };
+  const auto address = reinterpret_cast<uintptr_t>(to);
+  const size_t last = count - kStep;
+  if ((address - reinterpret_cast<uintptr_t>(from)) % kPage < kPage / 8) {
+    step(last);
+    for (size_t end = count - (address + count) % kVector; end > kStep;
+         end -= kStep) {
+      step(end - kStep);
+    }
+    step(0);
+  } else {
+    step(0);
+    for (size_t at = -address % kVector; at < last; at += kStep) step(at);
+    step(last);
+  }
+}
+
+// From 2 KB on, the C library may use `rep movsb`. On Zen 3 that is several
+// times slower unless both ends are aligned alike.
+void MoveMany(char* to, const char* from, size_t count) {
+  constexpr size_t kLeastOwn = 2048;
+  const auto distance = static_cast<size_t>(std::abs(to - from));
+  if (count >= kLeastOwn && distance >= count && extensions().has_avx2) {
+    return CopyWithAvx2(to, from, count);
+  }
+  std::memmove(to, from, count);
+}
+
 // Most are of a few characters, and of no usual length. Four pieces that may
 // overlap serve all from 4 to 16 with no branch. All is read before any is
 // written. A piece has whole chars and ints, but would tear a long.
@@ -48,7 +95,7 @@ bool CopyIfInstances(Ref from, int32_t from_index, Ref to, int32_t to_index,
     in_pieces(uint32_t{},
               std::array{size_t{0}, second, count - 4 - second, count - 4});
   } else if (count > 16) {
-    std::memmove(to, from, count);
+    MoveMany(to, from, count);
   } else if (count >= 2) {
     in_pieces(uint16_t{}, std::array{size_t{0}, count - 2});
   } else if (count == 1) {
@@ -124,8 +171,8 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
     return static_cast<size_t>(count) << shape.element_shift;
   };
   if (primitives) {
-    std::memmove(&to.At<char>(shape.size + bytes(to_index)),
-                 &from.At<char>(shape.size + bytes(from_index)), bytes(length));
+    MoveMany(&to.At<char>(shape.size + bytes(to_index)),
+             &from.At<char>(shape.size + bytes(from_index)), bytes(length));
     return 1;
   }
   if (from_class != to_class && !from_class->IsSubtypeOf(to_class)) {
@@ -151,7 +198,7 @@ void CopyBytes(Ref source, size_t from_offset, Ref target, size_t to_offset,
 int64_t CopyMemory(Ref from, int64_t from_offset, Ref to, int64_t to_offset,
                    int64_t size) {
   if (static_cast<size_t>(size) > kBytesPerStep) return kDeclined;
-  std::memmove(PlaceOf(to, to_offset), PlaceOf(from, from_offset), size);
+  MoveMany(PlaceOf(to, to_offset), PlaceOf(from, from_offset), size);
   return 0;
 }
 

@@ -1,4 +1,8 @@
 // Moving characters between Latin-1, UTF-16 and UTF-8.
+//
+// A short text goes in pieces that overlap, so that few branches depend on its
+// length: under four characters as the first, the middle and the last one, and
+// up to sixteen as four pieces of four.
 
 #include <immintrin.h>
 
@@ -19,43 +23,24 @@ namespace {
 constexpr int64_t kFew = 16;
 constexpr int64_t kWide = sizeof(__m256i);
 
-// Fewer than sixteen characters go in pieces of eight, four, two and one, with
-// no branch: a piece that the count lacks comes from zeros, and goes nowhere.
-// Pieces that overlapped would be fewer, but the next routine's load of one
-// would have to wait until both stores had reached the cache.
-template <int64_t kLength>
-struct Piece {
-  template <typename T>
-  static T* In(T* text, int64_t count, T* otherwise) {
-    T* place = text + (count & -(2 * kLength));
-    return __builtin_unpredictable((count & kLength) != 0) ? place : otherwise;
-  }
+template <typename T>
+T* At(Ref array, uint32_t index) {
+  return ElementsOf<T>(array) + index;
+}
 
-  template <typename T>
-  static __m128i From(const T* text, int64_t count) {
-    static constexpr std::array<T, kLength> kZeros = {};
-    __m128i piece = _mm_setzero_si128();
-    std::memcpy(&piece, In(text, count, kZeros.data()), sizeof(kZeros));
-    return piece;
-  }
+std::array<int64_t, 3> PlacesOfOne(int64_t count) {
+  return {0, count >> 1, count - 1};
+}
 
-  template <typename T>
-  static void To(T* text, int64_t count, __m128i piece) {
-    std::array<T, kLength> nowhere;
-    std::memcpy(In(text, count, nowhere.data()), &piece, sizeof(nowhere));
-  }
-};
-
-[[gnu::always_inline]] inline void ForEachPiece(auto visit) {
-  visit(Piece<8>());
-  visit(Piece<4>());
-  visit(Piece<2>());
-  visit(Piece<1>());
+std::array<int64_t, 4> PlacesOfFour(int64_t count) {
+  const int64_t second = std::min<int64_t>(4, count - 4);
+  return {0, second, count - 4 - second, count - 4};
 }
 
 [[gnu::target("avx2")]] void WidenWithAvx2(const uint8_t* bytes,
                                            uint16_t* chars, int64_t count) {
   const int64_t last = count - kFew;
+#pragma clang loop unroll_count(4)
   for (int64_t at = 0; at < last; at += kFew) {
     Store(chars + at, _mm256_cvtepu8_epi16(Load(bytes + at)));
   }
@@ -64,6 +49,7 @@ struct Piece {
 
 [[gnu::noinline]] int64_t WidenMany(const uint8_t* bytes, uint16_t* chars,
                                     int64_t count) {
+  if (count > kMaxBytes / 2) return kDeclined;
   if (extensions().has_avx2) {
     WidenWithAvx2(bytes, chars, count);
     return 0;
@@ -98,8 +84,9 @@ struct Piece {
 
 [[gnu::noinline]] int64_t NarrowAny(const uint16_t* chars, uint8_t* bytes,
                                     int64_t count, int16_t too_high) {
+  if (count > kMaxBytes / 2) return kDeclined;
   int64_t done = 0;
-  if (count >= 2 * kWide && extensions().has_avx2) {
+  if (count >= kWide && extensions().has_avx2) {
     done = NarrowWithAvx2(chars, bytes, count, too_high);
   }
   while (count >= kFew && done < count) {
@@ -118,23 +105,31 @@ struct Piece {
 
 template <uint8_t kGreatest>
 int64_t Narrow(Ref from, int32_t from_index, Ref to, int32_t to_index,
-               int32_t count, CharsIn kind) {
+               int32_t count) {
   constexpr auto kTooHigh = static_cast<int16_t>(~kGreatest);
-  const uint16_t* chars = RunOfChars(from, kind, from_index, count);
-  auto* bytes = Run<uint8_t>(to, to_index, count);
-  if (chars == nullptr || bytes == nullptr) return kDeclined;
-  if (count < kFew) {
-    __m128i all = _mm_setzero_si128();
-    std::array<__m128i, 4> pieces;
-    __m128i* next = pieces.data();
-    ForEachPiece(
-        [&](auto piece) { all |= * next++ = piece.From(chars, count); });
-    if (_mm_testz_si128(all, _mm_set1_epi16(kTooHigh)) != 0) {
-      next = pieces.data();
-      ForEachPiece([&](auto piece) {
-        piece.To(bytes, count, _mm_packus_epi16(*next, *next));
-        ++next;
-      });
+  const auto* chars = At<uint16_t>(from, from_index);
+  auto* bytes = At<uint8_t>(to, to_index);
+  if (count >= 4 && count <= kFew) {
+    const auto [a, b, c, d] = PlacesOfFour(count);
+    const __m128i low =
+        _mm_set_epi64x(Load<int64_t>(chars + b), Load<int64_t>(chars + a));
+    const __m128i high =
+        _mm_set_epi64x(Load<int64_t>(chars + d), Load<int64_t>(chars + c));
+    if (_mm_testz_si128(low | high, _mm_set1_epi16(kTooHigh)) != 0) {
+      const __m128i packed = _mm_packus_epi16(low, high);
+      Store(bytes + a, _mm_extract_epi32(packed, 0));
+      Store(bytes + b, _mm_extract_epi32(packed, 1));
+      Store(bytes + c, _mm_extract_epi32(packed, 2));
+      Store(bytes + d, _mm_extract_epi32(packed, 3));
+      return count;
+    }
+  } else if (count > 0 && count < 4) {
+    const auto [a, b, c] = PlacesOfOne(count);
+    const std::array found = {chars[a], chars[b], chars[c]};
+    if ((found[0] | found[1] | found[2]) <= kGreatest) {
+      bytes[a] = static_cast<uint8_t>(found[0]);
+      bytes[b] = static_cast<uint8_t>(found[1]);
+      bytes[c] = static_cast<uint8_t>(found[2]);
       return count;
     }
   }
@@ -164,40 +159,44 @@ uint8_t Continuation(uint32_t bits) { return 0x80 | (bits & 0x3f); }
 }  // namespace
 
 int64_t WidenBytes(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                   int32_t count, CharsIn kind) {
-  const uint8_t* bytes = Run<uint8_t>(from, from_index, count);
-  uint16_t* chars = RunOfChars(to, kind, to_index, count);
-  if (bytes == nullptr || chars == nullptr) return kDeclined;
-  if (count >= kFew) return WidenMany(bytes, chars, count);
-  ForEachPiece([&](auto piece) {
-    piece.To(chars, count, _mm_cvtepu8_epi16(piece.From(bytes, count)));
-  });
+                   int32_t count) {
+  const auto* bytes = At<uint8_t>(from, from_index);
+  auto* chars = At<uint16_t>(to, to_index);
+  if (count > kFew) return WidenMany(bytes, chars, count);
+  if (count >= 4) {
+    for (const int64_t at : PlacesOfFour(count)) {
+      _mm_storeu_si64(chars + at,
+                      _mm_cvtepu8_epi16(_mm_loadu_si32(bytes + at)));
+    }
+  } else if (count > 0) {
+    for (const int64_t at : PlacesOfOne(count)) chars[at] = bytes[at];
+  }
   return 0;
 }
 
 int64_t NarrowLatin1(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                     int32_t count, CharsIn kind) {
-  return Narrow<UINT8_MAX>(from, from_index, to, to_index, count, kind);
+                     int32_t count) {
+  return Narrow<UINT8_MAX>(from, from_index, to, to_index, count);
 }
 
 int64_t NarrowAscii(Ref from, int32_t from_index, Ref to, int32_t to_index,
                     int32_t count) {
-  return Narrow<INT8_MAX>(from, from_index, to, to_index, count,
-                          CharsIn::kChars);
+  return Narrow<INT8_MAX>(from, from_index, to, to_index, count);
 }
 
 int64_t CopyChars(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                  int32_t count, CharsIn target) {
-  const uint16_t* source = RunOfChars(
-      from, target == CharsIn::kChars ? CharsIn::kBytes : CharsIn::kChars,
-      from_index, count);
-  uint16_t* chars = RunOfChars(to, target, to_index, count);
-  if (source == nullptr || chars == nullptr) return kDeclined;
-  if (count >= kFew) {
+                  int32_t count) {
+  const auto* source = At<uint16_t>(from, from_index);
+  auto* chars = At<uint16_t>(to, to_index);
+  if (count > kFew) {
+    if (count > kMaxBytes / 2) return kDeclined;
     std::memcpy(chars, source, count * sizeof(uint16_t));
-  } else {
-    ForEachPiece(
-        [&](auto piece) { piece.To(chars, count, piece.From(source, count)); });
+  } else if (count >= 4) {
+    for (const int64_t at : PlacesOfFour(count)) {
+      Store(chars + at, Load<uint64_t>(source + at));
+    }
+  } else if (count > 0) {
+    for (const int64_t at : PlacesOfOne(count)) chars[at] = source[at];
   }
   return 0;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -16,6 +17,8 @@
 
 namespace tenon::vm::compiler::routines {
 namespace {
+
+using classfile::BasicType;
 
 constexpr int kSums = 32;
 constexpr auto kPowers = [] {
@@ -113,41 +116,58 @@ FourSums HashPairs(__m128i shorts) {
          kBias * (31U + 1);
 }
 
-// Zeros, and then the `count` shorts before `end`, of which there are up to
-// eight. If all of the first word is to be cleared, it is loaded from where the
-// second is.
-__m128i LastShorts(const void* end, int32_t count) {
-  const auto* second = static_cast<const uint16_t*>(end) - 4;
-  const __m128i is_kept =
-      _mm_cmpgt_epi16(_mm_set1_epi16(static_cast<int16_t>(count)),
-                      _mm_setr_epi16(7, 6, 5, 4, 3, 2, 1, 0));
-  return is_kept & _mm_set_epi64x(Load<int64_t>(second),
-                                  Load<int64_t>(second - (count > 4 ? 4 : 0)));
+// For up to sixteen shorts, by their number: the weights of the first eight,
+// which count only if more follow.
+constexpr auto kWeightsOfFirst = [] {
+  std::array<std::array<uint32_t, 4>, 17> weights = {};
+  for (size_t count = 9; count < weights.size(); ++count) {
+    for (size_t i = 0; i < 4; ++i)
+      weights[count][i] = kPowers[count - 2 - 2 * i];
+  }
+  return weights;
+}();
+
+// Of one to sixteen, with no branch. The last one to eight are the end of a
+// vector whose beginning is cleared. That is in the array's header at the
+// worst, since they end at least two from its start.
+template <typename Short>
+[[gnu::always_inline]] inline uint32_t HashFewShorts(const Short* at,
+                                                     size_t count,
+                                                     uint32_t hash) {
+  static constexpr std::array<int16_t, 15> kKept = {
+      0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
+  const __m128i first = Load(at + std::min<size_t>(count, 8) - 8);
+  const __m128i last = Load(at + count - 8) & Load(&kKept[(count - 1) % 8]);
+  return hash * kPowers[count] +
+         __builtin_reduce_add(
+             HashPairs<Short>(first) * Load<FourSums>(&kWeightsOfFirst[count]) +
+             HashPairs<Short>(last) *
+                 FourSums{kPowers[6], kPowers[4], kPowers[2], 1});
 }
 
-// As with bytes, but no branch tells lengths of up to sixteen apart.
 template <typename Short>
-[[gnu::noinline]] int64_t HashShorts(Ref array, int32_t index, int32_t count,
-                                     uint32_t hash) {
-  if (count <= 0 || count > kMaxBytes / 2) return count == 0 ? hash : kDeclined;
-  const Short* at = ElementsOf<Short>(array) + index;
+[[gnu::noinline]] int64_t HashManyShorts(const Short* at, int32_t count,
+                                         uint32_t hash) {
+  if (count < 0 || count > kMaxBytes / 2) return kDeclined;
+  if (count == 1) return hash * kPowers[1] + *at;
   const Short* end = at + count;
-  const int32_t second = std::min(count, 8);
-  const int32_t first = std::min(count - second, ((count - 1) & 7) + 1);
-  at += first + second;
-  FourSums sums =
-      HashPairs<Short>(LastShorts(at - second, first)) * kPowers[8] +
-      HashPairs<Short>(LastShorts(at, second));
-  sums += FourSums{0, 0, 0, hash * kPowers[first + second]};
-#pragma clang loop unroll(disable)
-  for (; (end - at) % kSums != 0; at += 8) {
-    sums = sums * kPowers[8] + HashPairs<Short>(Load(at));
+  if (count >= 2 * kSums) {
+    hash = HashRowsOnAny(at, count / kSums, hash);
+    at = end - count % kSums;
   }
-  hash = __builtin_reduce_add(sums *
-                              FourSums{kPowers[6], kPowers[4], kPowers[2], 1});
-  return at == end ? hash
-                   : HashRowsOnAny(at, static_cast<int32_t>((end - at) / kSums),
-                                   hash);
+  while (at != end) {
+    const auto some = std::min<size_t>(end - at, 16);
+    hash = HashFewShorts(at, some, hash);
+    at += some;
+  }
+  return hash;
+}
+
+template <typename Short>
+int64_t HashShorts(Ref array, int32_t index, int32_t count, uint32_t hash) {
+  const Short* at = ElementsOf<Short>(array) + index;
+  return count >= 2 && count <= 16 ? HashFewShorts(at, count, hash)
+                                   : HashManyShorts(at, count, hash);
 }
 
 [[gnu::noinline]] int64_t HashInts(Ref array, int32_t index, int32_t count,
@@ -162,26 +182,30 @@ template <typename Short>
   return count < kSums ? hash : HashRowsOnAny(at, count / kSums, hash);
 }
 
-}  // namespace
-
-int64_t HashElements(Ref array, int32_t index, int32_t count, int32_t hash,
-                     int32_t type) {
-  using classfile::BasicType;
-  // The most usual come first, and the first stands for unsigned bytes.
-  const auto kind = static_cast<BasicType>(type);
-  if (kind == BasicType::kBoolean) [[likely]] {
-    return HashBytes<uint8_t>(array, index, count, hash);
-  }
+[[gnu::noinline]] int64_t HashOthers(Ref array, int32_t index, int32_t count,
+                                     uint32_t hash, BasicType kind) {
   if (kind == BasicType::kByte) [[likely]] {
     return HashBytes<int8_t>(array, index, count, hash);
-  }
-  if (kind == BasicType::kChar) {
-    return HashShorts<uint16_t>(array, index, count, hash);
   }
   if (kind == BasicType::kInt) return HashInts(array, index, count, hash);
   return kind == BasicType::kShort
              ? HashShorts<int16_t>(array, index, count, hash)
              : kDeclined;
+}
+
+}  // namespace
+
+int64_t HashElements(Ref array, int32_t index, int32_t count, int32_t hash,
+                     int32_t type) {
+  const auto kind = static_cast<BasicType>(type);
+  // The most usual come first, and the first stands for unsigned bytes.
+  if (kind == BasicType::kBoolean) [[likely]] {
+    return HashBytes<uint8_t>(array, index, count, hash);
+  }
+  if (kind == BasicType::kChar) [[likely]] {
+    return HashShorts<uint16_t>(array, index, count, hash);
+  }
+  return HashOthers(array, index, count, hash, kind);
 }
 
 }  // namespace tenon::vm::compiler::routines

@@ -74,18 +74,19 @@ int64_t CountAscii(Ref bytes, int32_t index, int32_t count);
 int64_t HashElements(Ref array, int32_t index, int32_t count, int32_t hash,
                      int32_t type);
 
-// coding_routines.cc
+// coding_routines.cc. Compiled code checks the bounds for those that take a
+// count.
 int64_t WidenBytes(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                   int32_t count, CharsIn kind);
+                   int32_t count);
 // These two stop at the first character that does not fit, and return its
 // place.
 int64_t NarrowLatin1(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                     int32_t count, CharsIn kind);
+                     int32_t count);
 int64_t NarrowAscii(Ref from, int32_t from_index, Ref to, int32_t to_index,
                     int32_t count);
 // From the one kind of array to the other.
 int64_t CopyChars(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                  int32_t count, CharsIn target);
+                  int32_t count);
 // Of a UTF-16 string's bytes, which never change. The first declines a lone
 // surrogate, and the second fills an array of the size that the first gives.
 int64_t MeasureUtf8(Ref text);

@@ -199,13 +199,12 @@ TEST_P(Routines, FindAndNarrowCharacters) {
       EXPECT_EQ(FindChar(wide, 0x10100, 0, length), -1);
       const Ref narrow = Text(std::string(length, '.'));
       EXPECT_EQ(NarrowAscii(wide, 0, narrow, 0, length), 0);
-      EXPECT_EQ(NarrowLatin1(wide, 0, narrow, 0, length, CharsIn::kChars), at);
-      EXPECT_EQ(WidenBytes(narrow, 0, wide, 0, length, CharsIn::kChars), 0);
+      EXPECT_EQ(NarrowLatin1(wide, 0, narrow, 0, length), at);
+      EXPECT_EQ(WidenBytes(narrow, 0, wide, 0, length), 0);
       std::fill(chars.begin() + at, chars.end(), '.');
       EXPECT_EQ(ContentOf<uint16_t>(wide), chars);
       const Ref copy = Text(std::string(length + 1, '-'));
-      EXPECT_EQ(NarrowLatin1(wide, 0, copy, 0, length, CharsIn::kChars),
-                length);
+      EXPECT_EQ(NarrowLatin1(wide, 0, copy, 0, length), length);
       chars.push_back('-');
       EXPECT_EQ(ContentOf<uint8_t>(copy), Bytes(chars.begin(), chars.end()));
     }
@@ -247,11 +246,10 @@ TEST_P(Routines, DeclineWhatWouldThrowOrTakeLong) {
   EXPECT_EQ(CountAscii(text, 1, 4), kDeclined);
   EXPECT_EQ(CountAscii(text, -1, 1), kDeclined);
   EXPECT_EQ(CountAscii(text, INT32_MAX, 1), kDeclined);
-  EXPECT_EQ(WidenBytes(text, 0, Text("1234567"), 0, 4, CharsIn::kBytes),
-            kDeclined);
   const Ref huge = Text('x' + std::string(kMaxBytes, 'a'));
   EXPECT_EQ(FindByte(huge, 'x', 0, huge.length()), 0);
   EXPECT_EQ(FindByte(huge, 'y', 0, huge.length()), kDeclined);
+  EXPECT_EQ(NarrowLatin1(huge, 0, huge, 0, kMaxBytes / 2 + 1), kDeclined);
   EXPECT_EQ(FindBytes(text, 5, text, 1, 0), kDeclined);
   const Ref word = Text(std::string(999, 'a') + "ba");
   EXPECT_EQ(FindBytes(huge, 9999, word, word.length(), 0), kDeclined);
@@ -268,6 +266,23 @@ TEST_P(Routines, CopyBytesThatOverlap) {
     std::vector<uint8_t> expected = bytes;
     std::copy_n(bytes.begin(), count, expected.begin() + 1);
     EXPECT_EQ(ContentOf<uint8_t>(array), expected);
+  }
+}
+
+TEST_P(Routines, CopyLongRunsAtAnyDistance) {
+  const std::vector<uint8_t> bytes = Random<uint8_t>(9000);
+  const Ref array = Array(bytes);
+  for (const size_t count : {2048, 2049, 2175, 3000}) {
+    for (const size_t far : {1, 40, 2100, 3001, 4096, 4101, 5000}) {
+      for (const auto [from, to] : {std::array<size_t, 2>{3, 3 + far},
+                                    std::array<size_t, 2>{3 + far, 3}}) {
+        std::ranges::copy(bytes, array.Elements<uint8_t>().begin());
+        CopyBytes(array, 12 + from, array, 12 + to, count);
+        std::vector<uint8_t> expected = bytes;
+        std::copy_n(&bytes[from], count, &expected[to]);
+        EXPECT_EQ(ContentOf<uint8_t>(array), expected);
+      }
+    }
   }
 }
 
