@@ -183,8 +183,9 @@ class Inspection {
     if (!array || !array.klass()->is_array()) Refuse(array, "an array");
     const BasicType type = array.klass()->component->type;
     if (rule_.Has(Rule::kEntersCritical | Rule::kLeavesCritical)) {
-      if (type == BasicType::kReference)
+      if (type == BasicType::kReference) {
         Refuse(array, "an array of primitives");
+      }
     } else if (rule_.type != BasicType::kVoid && type != rule_.type) {
       Refuse(array, "an array of its own type");
     }
@@ -228,8 +229,9 @@ class Inspection {
   void CheckValues(const jvalue* values) const {
     for (const std::string_view parameter :
          classfile::Parameters(method_->descriptor->view())) {
-      if (classfile::TypeOf(parameter) == BasicType::kReference)
+      if (classfile::TypeOf(parameter) == BasicType::kReference) {
         Follow(values->l);
+      }
       ++values;
     }
   }
@@ -314,8 +316,9 @@ void TakeBack(const Rule& rule, std::span<const Argument> arguments) {
 void CheckBefore(JNIEnv* env, const Rule& rule,
                  std::span<const Argument> arguments) {
   Thread* thread = Thread::Current();
-  if (thread == nullptr)
+  if (thread == nullptr) {
     Fail(rule, "is called on a thread that is not attached");
+  }
   if (thread->extension != &Environment::Of(env)) {
     Fail(rule, "is given the JNIEnv of another thread");
   }

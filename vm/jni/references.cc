@@ -117,8 +117,9 @@ bool LocalReferences::Holds(const Ref* place) const {
     const size_t index =
         (Address(place) - Address(blocks_[block]->data())).count() /
         sizeof(Ref);
-    if (index < kBlockLength)
+    if (index < kBlockLength) {
       return block * kBlockLength + index < now_.references;
+    }
   }
   return false;
 }

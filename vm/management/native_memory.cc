@@ -149,7 +149,7 @@ Uses Measure() {
   classes.Add(metadata, metadata);
   Use tables = {"GC"};
   MemoryTracking::ForEachTable([&](Address start, Bytes size) {
-    AddPages(start == Address(class_table) ? classes : tables, start,
+    AddPages(start.As<Class*>() == class_table ? classes : tables, start,
              start + size);
   });
 

@@ -137,8 +137,9 @@ void RunCommand(std::string_view pattern) {
     }
     if (rest.starts_with("%p") || rest.starts_with("%%")) ++i;
   }
-  if (size >= command.size())
+  if (size >= command.size()) {
     return Say("# A command of -XX:OnError is too long\n");
+  }
   command[size] = '\0';
   Say("# Executing /bin/sh -c \"%s\"...\n", command.data());
   // Unlike fork, it runs no library's handlers, and copies no page tables.
