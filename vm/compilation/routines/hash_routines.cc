@@ -121,8 +121,9 @@ FourSums HashPairs(__m128i shorts) {
 constexpr auto kWeightsOfFirst = [] {
   std::array<std::array<uint32_t, 4>, 17> weights = {};
   for (size_t count = 9; count < weights.size(); ++count) {
-    for (size_t i = 0; i < 4; ++i)
+    for (size_t i = 0; i < 4; ++i) {
       weights[count][i] = kPowers[count - 2 - 2 * i];
+    }
   }
   return weights;
 }();
