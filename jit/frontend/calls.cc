@@ -215,7 +215,8 @@ Node* Activation::NewCall(Node* target, const MethodFacts& facts,
   const std::string_view result = classfile::ResultDescriptor(facts.descriptor);
   Node* call =
       graph_.NewNode(Op::kCall, TypeOf(classfile::TypeOf(result)), inputs);
-  if ((facts.flags & classfile::kAccNative) != 0 && target->Is(Op::kMethod)) {
+  if ((facts.flags & classfile::kAccNative) != 0 &&
+      facts.linker == MethodFacts::Linker::kNone && target->Is(Op::kMethod)) {
     call->imm = static_cast<int64_t>(Callee::kNative);
   }
   Declare(call, result, facts.holder);

@@ -9,7 +9,9 @@ namespace tenon::jit {
 
 enum class Callee : uint8_t {
   kAny,
-  kNative,  // Its entry is never compiled code.
+  // Its entry is never compiled code, and leaves a floating-point result in the
+  // first floating-point register too.
+  kNative,
 };
 
 }  // namespace tenon::jit

@@ -77,7 +77,11 @@ void Generator::EmitCall(const Node* node) {
     call(rax);
   }
   RecordCall(node, offset(), 0);
-  if (node->type != Type::kVoid) TakeResult(node, abi::kResult);
+  if (node->type == Type::kVoid) return;
+  const bool is_native =
+      node->Is(Op::kCall) && node->As<Callee>() == Callee::kNative;
+  TakeResult(node, is_native && IsFloating(node->type) ? kFirstFloatRegister
+                                                       : abi::kResult);
 }
 
 // From the method in rbx, to rax.

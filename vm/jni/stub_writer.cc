@@ -370,11 +370,13 @@ class StubWriter : public Xbyak::CodeGenerator {
     call(function);
     pop(rax);
     pop(rax);
+    movq(xmm0, rax);
   }
 
   // Results.
 
-  // C leaves the bits above a narrow result unspecified.
+  // C leaves the bits above a narrow result unspecified. One in xmm0 stays
+  // there too.
   void TakeResult() {
     switch (shape_.result_type) {
       case BasicType::kBoolean:

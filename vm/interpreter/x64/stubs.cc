@@ -214,6 +214,7 @@ void Generator::NativeEntry() {
   L(bound);
   call(call_runtime_);
   Define("tenon_native_return");
+  movq(xmm0, rax);
   leave();
   ret();
 }
