@@ -31,7 +31,6 @@ sh_test(
     srcs = ["command/command_test.sh"],
     data = [
         ":command_classes",
-        ":libagentstest.so",
         "//runtimes:tenon",
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",

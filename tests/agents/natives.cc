@@ -1,7 +1,6 @@
-// The native side of WrappedNatives.java and command/Program.java.
+// The native side of WrappedNatives.java.
 
 #include <jni.h>
-#include <jvmti.h>
 
 namespace {
 
@@ -29,14 +28,6 @@ JNIEXPORT jint Java_WrappedNatives_callGet(JNIEnv* env, jclass /*klass*/,
                                            jclass callee) {
   static jmethodID get = env->GetStaticMethodID(callee, "get", "()I");
   return env->CallStaticIntMethod(callee, get);
-}
-
-JNIEXPORT jint Java_Program_collectThroughJvmti(JNIEnv* env, jclass /*klass*/) {
-  JavaVM* vm = nullptr;
-  env->GetJavaVM(&vm);
-  jvmtiEnv* jvmti = nullptr;
-  vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_11);
-  return jvmti->ForceGarbageCollection();
 }
 
 }  // extern "C"

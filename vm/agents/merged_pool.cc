@@ -23,15 +23,19 @@ std::u16string KeyOf(const BootstrapMethod& method) {
 MergedPool::MergedPool(Lineage& lineage, const classfile::ClassFile& next)
     : next_(next), lineage_(lineage), renumbered_(next.constant_pool.size()) {
   const classfile::ClassFile& old = lineage.file;
-  const auto same = [](uint16_t index) { return index; };
   for (uint16_t i = 0; i < old.constant_pool.size(); ++i) {
-    entries_.push_back(Encode(old.constant_pool, i, same, same));
+    entries_.push_back(Encode(old.constant_pool, i));
     entry_indices_.emplace(entries_.back(), i);
   }
   for (const BootstrapMethod& method : old.bootstrap_methods) {
     bootstrap_indices_.emplace(KeyOf(method), bootstrap_methods_.size());
     bootstrap_methods_.push_back(method);
   }
+}
+
+std::string MergedPool::Encode(const ConstantPool& pool, uint16_t index) {
+  const auto same = [](uint16_t other) { return other; };
+  return Encode(pool, index, same, same);
 }
 
 std::string MergedPool::Encode(const ConstantPool& pool, uint16_t index,

@@ -21,6 +21,12 @@ class MergedPool {
 
   Lineage& lineage() const { return lineage_; }
 
+  const classfile::ClassFile& next() const { return next_; }
+
+  // An entry as a class file has it, from the tag on; empty if there is none.
+  static std::string Encode(const classfile::ConstantPool& pool,
+                            uint16_t index);
+
   // The index here of the next version's constant, which is added if need be.
   // It is 0 for an index that names no constant.
   uint16_t IndexOf(uint16_t next_index);

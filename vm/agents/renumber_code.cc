@@ -7,6 +7,7 @@
 #include "classfile/bytecodes.h"
 #include "vm/agents/byte_writer.h"
 #include "vm/agents/renumbering.h"
+#include "vm/agents/variable_types.h"
 #include "vm/core/method_code.h"
 
 namespace tenon::vm::agents {
@@ -53,6 +54,11 @@ class CodeRenumberer {
                         Rewrite(debug.local_variables, variables),
                         {}},
                        arena_);
+    if (pool_.next().major_version >= classfile::kJava5) {
+      ByteWriter types;
+      Rewrite(FindVariableTypes(code_, pool_.next().constant_pool), types);
+      result->variable_types = VariableTable(arena_.Copy(types.span()).data());
+    }
     return result;
   }
 

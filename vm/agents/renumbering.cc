@@ -68,7 +68,11 @@ std::optional<std::string> Renumber(Lineage& lineage, ClassFile& next,
     *table = pool.IndicesOf(*table);
   }
   next.inner_classes = RenumberInnerClasses(next.inner_classes, pool);
-  next.source_debug_extension = {};  // Nothing reads it.
+  if (const classfile::ByteSpan text = next.source_debug_extension;
+      !text.empty()) {
+    next.source_debug_extension =
+        lineage.Keep({Address(text.data()).As<char>(), text.size()});
+  }
   if (pool.Finish(next)) return std::nullopt;
   return "its versions have more than 65,535 constants between them";
 }

@@ -25,9 +25,10 @@ constinit KnownMethod transformed_by_agent("jdk/internal/module/Modules",
 void Transformation::ShowTo(bool retransformers) {
   for (Environment* env = Environment::First(); env != nullptr;
        env = env->next) {
-    const jvmtiEventClassFileLoadHook hook = env->on_class_file;
-    if (!env->wants_class_files || hook == nullptr ||
-        env->Capabilities().can_retransform_classes != retransformers) {
+    constexpr jvmtiEvent kEvent = JVMTI_EVENT_CLASS_FILE_LOAD_HOOK;
+    const auto hook = env->CallbackFor<jvmtiEventClassFileLoadHook>(kEvent);
+    if (!env->Wants(kEvent) || hook == nullptr ||
+        env->Has(Can::kRetransformClasses) != retransformers) {
       continue;
     }
     Upcall upcall(thread_);

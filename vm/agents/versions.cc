@@ -160,6 +160,16 @@ void AdoptVersion(const Class& klass, std::unique_ptr<Version> version) {
   record.current = std::move(version);
 }
 
+void ForEachOldMethod(const Class& klass, FunctionRef<void(Method&)> visit) {
+  ObsoleteMethod* old = nullptr;
+  {
+    const MutexLock lock(mutex);
+    if (records == nullptr || !records->contains(&klass)) return;
+    old = records->at(&klass).lineage->obsolete_methods;
+  }
+  for (; old != nullptr; old = old->next) visit(old->method);
+}
+
 void ConsiderSweeping(Thread& thread) {
   if (Bytes(unswept_bytes) >=
       std::max({kWorthSweeping, Bytes(surviving_bytes),

@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "base/arena.h"
+#include "base/function_ref.h"
 #include "classfile/class_file.h"
 #include "vm/agents/lineage.h"
 #include "vm/core/metadata.h"
@@ -30,6 +31,10 @@ Lineage& LineageOf(const Class& klass);
 // Makes it the current one. The obsolete methods of the last are listed
 // already. The world is stopped.
 void AdoptVersion(const Class& klass, std::unique_ptr<Version> version);
+
+// The methods as they were before each redefinition of the class, of those that
+// had run and have not been freed. Reaches no safepoint.
+void ForEachOldMethod(const Class& klass, FunctionRef<void(Method&)> visit);
 
 // Sweeps if that is due. It is a safepoint.
 void ConsiderSweeping(Thread& thread);

@@ -22,6 +22,7 @@ cc_library(
         "//vm/foreign",
         "//vm/invoke",
         "//vm/jni",
+        "//vm/jvmti",
         "//vm/launch",
         "//vm/management",
         "//vm/memory",

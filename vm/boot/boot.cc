@@ -11,7 +11,6 @@
 
 #include "base/check.h"
 #include "base/os_thread.h"
-#include "vm/agents/agents.h"
 #include "vm/archiver/archiver.h"
 #include "vm/boot/flags.h"
 #include "vm/boot/properties.h"
@@ -20,6 +19,7 @@
 #include "vm/classes/genesis.h"
 #include "vm/classes/initialization.h"
 #include "vm/jni/environment.h"
+#include "vm/jvmti/jvmti.h"
 #include "vm/management/attach.h"
 #include "vm/management/jmx_agent.h"
 #include "vm/management/perf_data.h"
@@ -195,7 +195,7 @@ Thread* StartMachine(const BootOptions& boot, std::string& error) {
     return nullptr;
   }
   PrintRequestedLists();
-  if (!agents::Load(error)) return nullptr;
+  if (!jvmti::LoadAgents(error)) return nullptr;
   Thread* thread = nullptr;
   if (IsDumping()) {
     if (!archive::PrepareDump(error)) return nullptr;
@@ -243,7 +243,7 @@ Thread* Boot(const BootOptions& boot) {
   }
   StartRequestedThreads();
   management::PlanPerfData(*thread);
-  agents::Start(*thread);
+  jvmti::StartAgents(*thread);
   if (recorder::HasOptions()) recorder::ApplyOptions(*thread);
   return thread;
 }

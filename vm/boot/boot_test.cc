@@ -141,7 +141,7 @@ TEST_F(CommandLine, AMistakeIsNamed) {
       {{"--patch-module=m"}, "Missing '='"},
       {{"--patch-module=m=a", "--patch-module=m=b"}, "m more than once"},
       {{"-XX:+UseZGC", "-XX:+UseG1GC"}, "Multiple garbage collectors"},
-      {{"-agentlib:jdwp"}, "does not support native agents"},
+      {{"-agentlib:jdwp", "-Xshare:dump"}, "with a native agent"},
       {{"-Djava.ext.dirs=x"}, "use the class path"},
       {{"--sun-misc-unsafe-memory-access=no"}, "the choices are"},
       {{"-XX:VMOptionsFile=" + testing::TempDir() + "/absent"},

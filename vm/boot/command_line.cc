@@ -21,6 +21,7 @@
 #include "vm/boot/flags.h"
 #include "vm/core/thread.h"
 #include "vm/jni/checks.h"
+#include "vm/jvmti/jvmti.h"
 #include "vm/launch/option_words.h"
 #include "vm/launch/runtime_flags.h"
 #include "vm/settings/agent_module.h"
@@ -59,9 +60,6 @@ constexpr PropertyOption kPropertyOptions[] = {
     {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access"},
     {"--upgrade-module-path=", "jdk.module.upgrade.path"},
 };
-
-constexpr std::string_view kNativeAgents[] = {
-    "-agentlib:", "-agentpath:", "-Xrun"};
 
 // HotSpot's other options, by how they begin. The first kind only tunes it, or
 // means nothing to it either.
@@ -275,6 +273,9 @@ Problem Parser::ActOnFlags() {
     if (!options_.java_agents.empty()) {
       return "-Xshare:dump cannot be used with -javaagent";
     }
+    if (std::ranges::any_of(options_.arguments, jvmti::IsNativeAgent)) {
+      return "-Xshare:dump cannot be used with a native agent";
+    }
     if (Problem problem = ParseOption("-XX:ConcGCThreads=0")) return problem;
   }
   if (NeedsModuleForAgents(options_)) {
@@ -372,9 +373,7 @@ Problem Parser::ParseOption(std::string_view option) {
       ParseAssertions(option)) {
     return std::nullopt;
   }
-  if (StartsWithAny(option, kNativeAgents)) {
-    return absl::StrCat(option, ": Tenon does not support native agents");
-  }
+  if (jvmti::IsNativeAgent(option)) return std::nullopt;
   if (StartsWithAny(option, kUnsupportedOptions)) {
     options_.unsupported.emplace_back(option);
     return std::nullopt;

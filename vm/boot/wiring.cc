@@ -9,6 +9,7 @@
 #include "vm/foreign/linker.h"
 #include "vm/invoke/method_handle_natives.h"
 #include "vm/jni/java_vm.h"
+#include "vm/jvmti/jvmti.h"
 #include "vm/management/attach.h"
 #include "vm/management/native_memory.h"
 #include "vm/management/out_of_memory.h"
@@ -82,7 +83,7 @@ void WireLayers() {
   AddListeners();
   SetNativeTables(kNativeTables);
   SetClassFilters(kClassFilters);
-  jni::SetJvmtiFactory(agents::NewEnvironment);
+  jni::SetJvmtiFactory(jvmti::NewEnvironment);
 }
 
 }  // namespace tenon::vm

@@ -10,15 +10,19 @@
 #include "collectors/options.h"
 #include "vm/collection/events.h"
 #include "vm/core/events.h"
+#include "vm/core/pause_events.h"
 #include "vm/memory/statistics.h"
 #include "vm/settings/logs.h"
 
 namespace tenon::vm::memory {
 namespace {
 
+bool IsPause(std::string_view kind) { return kind.find("Cycle") == kind.npos; }
+
 class Statistics final : public collectors::Observer {
  public:
   void OnBegin(const char* kind) override {
+    if (IsPause(kind)) pause_events.began.Post();
     const std::optional<size_t> activity = ActivityOf(kind);
     if (!activity) return;
     const MutexLock lock(mutex);
@@ -26,6 +30,7 @@ class Statistics final : public collectors::Observer {
   }
 
   void OnEnd(const char* kind, const char* cause) override {
+    if (IsPause(kind)) pause_events.ended.Post();
     const std::optional<size_t> activity = ActivityOf(kind);
     if (!activity) return;
     const MutexLock lock(mutex);

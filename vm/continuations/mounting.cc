@@ -5,7 +5,9 @@
 
 #include "vm/classes/class_builder.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/debugging.h"
 #include "vm/continuations/carrier.h"
+#include "vm/continuations/debugging.h"
 #include "vm/continuations/freezer.h"
 #include "vm/continuations/unmounted_waiter.h"
 #include "vm/core/stubs.h"
@@ -67,6 +69,10 @@ Beginning tenon_mount(Thread& thread, Mount* room) {
   // The continuation; whether it has begun; whether it is a virtual thread.
   const Frame frame = Frame::Top(thread);
   Slot* arguments = frame.sp().As<Slot>();
+  const auto debugger = before_mount.load(std::memory_order_relaxed);
+  if (debugger != nullptr && arguments[2].As<bool>()) [[unlikely]] {
+    debugger(thread);
+  }
   Mount& mount = *new (room) Mount{
       .outer = thread.mount,
       .continuation = Handle(arguments[0].reference()),
@@ -80,7 +86,8 @@ Beginning tenon_mount(Thread& thread, Mount* room) {
   if (stack.empty()) {
     if (Method* first = enter.Resolve(thread)) return {first, Bytes(0)};
   } else if (MayResume(thread, stack)) {
-    const Bytes usual = stack.SizeToThawAtMount();
+    const Bytes usual =
+        debugger != nullptr ? stack.size() : stack.SizeToThawAtMount();
     return {nullptr, Fits(thread, usual) ? usual : stack.SizeOfNewest(1)};
   }
   mount.has_left = true;
@@ -100,6 +107,9 @@ void tenon_thaw(Thread& thread, Address exit_frame, Bytes size) {
     }
   });
   thread.exit_frame = exit_frame;
+  if (thread.watch != Thread::Watch::kNone) [[unlikely]] {
+    compiler::InterpretFrames(thread);
+  }
   if (waiter != nullptr) waiter->Finish(thread);
 }
 

@@ -232,6 +232,7 @@ void Thread::Answer() {
   }
   Errand::DoFor(*this);
   attendance.is_stack_examined = false;
+  if (detour != nullptr && no_pause_depth == 0) detour.exchange(nullptr)(*this);
 }
 
 void Enlist(Thread& thread) {
@@ -333,12 +334,20 @@ NoPauseScope::NoPauseScope() TENON_NO_LOCK_ANALYSIS {
       safe.emplace(*thread);
     }
     world_mutex.Lock();
+    ++no_pause_depth;  // Before it runs again, and might take a detour.
+    return;
   }
   ++no_pause_depth;
 }
 
 NoPauseScope::~NoPauseScope() TENON_NO_LOCK_ANALYSIS {
-  if (--no_pause_depth == 0) world_mutex.Unlock();
+  if (--no_pause_depth != 0) return;
+  world_mutex.Unlock();
+  if (Thread* thread = Thread::Current();
+      thread != nullptr && thread->detour != nullptr) {
+    thread->attendance.is_alerted = true;
+    thread->stack_limit = Thread::kStopLimit;
+  }
 }
 
 StoppedWorld::StoppedWorld(Length length, const char* reason)

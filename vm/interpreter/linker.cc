@@ -8,6 +8,7 @@
 #include "vm/classes/initialization.h"
 #include "vm/classes/resolution.h"
 #include "vm/classes/unseen_classes.h"
+#include "vm/interpreter/watching.h"
 #include "vm/invoke/constants.h"
 #include "vm/invoke/invocations.h"
 #include "vm/objects/exceptions.h"
@@ -47,6 +48,7 @@ std::optional<Quick> ByWidth(BasicType type, Quick for_int, Quick for_long,
 
 // Accesses that have no opcode of their own are rare, and stay in C++.
 std::optional<Quick> FieldOpcode(const Field& field, bool is_put) {
+  if (watching::IsWatched(field)) return {};
   const BasicType type = field.type;
   const bool is_volatile = field.Is(classfile::kAccVolatile);
   if (field.is_static()) {
@@ -95,6 +97,7 @@ bool IsReferent(const Field& field) {
 }
 
 void Linker::Become(Quick opcode) const {
+  if (watching::HasTrap(*code_, instruction_.bci())) return;
   std::atomic_ref(*bytes()).store(static_cast<uint8_t>(opcode),
                                   std::memory_order_release);
 }

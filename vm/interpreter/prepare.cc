@@ -55,6 +55,24 @@ WideForm WideFormOf(classfile::LocalAccess access) {
   }
 }
 
+bool IsNumber(Tag tag) { return tag >= Tag::kInteger && tag <= Tag::kDouble; }
+
+uint8_t UnlinkedOpcode(const MethodCode& code, Instruction instruction) {
+  const Method& method = *code.method;
+  if (instruction.IsReturn()) {
+    const bool is_checked =
+        code.uses_locks ||
+        (method.holder->super == nullptr && method.info->IsConstructor());
+    return is_checked ? static_cast<uint8_t>(Quick::kReturnChecked)
+                      : code.return_opcode;
+  }
+  if (InRange(instruction.opcode(), Opcode::kLdc, Opcode::kLdc2W) &&
+      !IsNumber(method.holder->pool().TagAt(instruction.pool_index()))) {
+    return static_cast<uint8_t>(Quick::kLoadUnresolved);
+  }
+  return instruction.U1(0);
+}
+
 // Applies the changes that quick_opcodes.h lists to a copy of the bytecode.
 class Rewriter {
  public:
@@ -75,10 +93,6 @@ class Rewriter {
       at[1] = ~at[1];
     } else if (HasSite(instruction)) {
       NumberSite(at, instruction.length());
-    } else if (instruction.IsReturn()) {
-      const bool checked = code_.uses_locks || IsObjectConstructor();
-      at[0] = checked ? static_cast<uint8_t>(Quick::kReturnChecked)
-                      : code_.return_opcode;
     } else if (InRange(opcode, Opcode::kLdc, Opcode::kLdc2W) ||
                InRange(opcode, Opcode::kGetstatic, Opcode::kPutstatic) ||
                opcode == Opcode::kNew) {
@@ -90,20 +104,15 @@ class Rewriter {
     } else if (instruction.length() >= 3 && !instruction.IsSwitch()) {
       std::swap(at[1], at[2]);
     }
-    if (InRange(opcode, Opcode::kLdc, Opcode::kLdc2W) &&
-        !PrepareNumber(instruction.pool_index())) {
-      at[0] = static_cast<uint8_t>(Quick::kLoadUnresolved);
+    if (InRange(opcode, Opcode::kLdc, Opcode::kLdc2W)) {
+      PrepareNumber(instruction.pool_index());
     }
+    at[0] = UnlinkedOpcode(code_, instruction);
   }
 
  private:
   const ResolvedEntries& resolved() const {
     return code_.method->holder->resolved;
-  }
-
-  bool IsObjectConstructor() const {
-    return code_.method->holder->super == nullptr &&
-           code_.method->info->IsConstructor();
   }
 
   void NumberSite(uint8_t* at, uint32_t length) {
@@ -112,16 +121,14 @@ class Rewriter {
     if (length > 3) at[3] = static_cast<uint8_t>(Quick::kSkip);
   }
 
-  // Returns false if the constant is not a number.
-  bool PrepareNumber(uint16_t index) const {
+  void PrepareNumber(uint16_t index) const {
     const classfile::ConstantPool& pool = code_.method->holder->pool();
     const Tag tag = pool.TagAt(index);
-    if (tag < Tag::kInteger || tag > Tag::kDouble) return false;
+    if (!IsNumber(tag)) return;
     const int64_t bits =
         tag >= Tag::kLong ? pool.LongAt(index) : pool.IntegerAt(index);
     resolved()[index].store(reinterpret_cast<void*>(bits),
                             std::memory_order_relaxed);
-    return true;
   }
 
   MethodCode& code_;
@@ -165,6 +172,11 @@ MethodCode* Prepare(Method* method) {
 }
 
 }  // namespace
+
+uint8_t UnlinkedOpcode(const MethodCode& code, uint32_t bci) {
+  return UnlinkedOpcode(code,
+                        Instruction(code.method->info->code->bytecode, bci));
+}
 
 MethodCode* PreparedCodeOf(Method* method) {
   MethodCode* earlier = method->code.load(std::memory_order_acquire);

@@ -8,6 +8,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/continuations/blocking.h"
 #include "vm/interpreter/prepare.h"
+#include "vm/interpreter/watching.h"
 #include "vm/jni/native_binding.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
@@ -66,7 +67,10 @@ void tenon_poll(Thread& thread) { thread.Poll(); }
 
 Method* tenon_call_budget_spent(Thread& thread) {
   const Frame frame = Frame::Top(thread);
-  if (!compiler::OnCallBudgetSpent(thread, frame.code())) return nullptr;
+  if (!compiler::OnCallBudgetSpent(thread, frame.code()) ||
+      !watching::MayCompileFrame(thread)) {
+    return nullptr;
+  }
   Method* method = frame.code()->method;
   for (uint32_t i = 0; i < method->argument_slots; ++i) {
     thread.arguments[i] = frame.slot(i);
@@ -75,7 +79,9 @@ Method* tenon_call_budget_spent(Thread& thread) {
 }
 
 uintptr_t tenon_loop_budget_spent(Thread& thread) {
-  return compiler::OnLoopBudgetSpent(thread, Frame::Top(thread)).value();
+  const Address entry = compiler::OnLoopBudgetSpent(thread, Frame::Top(thread));
+  return !entry.is_null() && watching::MayCompileFrame(thread) ? entry.value()
+                                                               : 0;
 }
 
 Slot tenon_bind_and_call(Thread& thread, Method* method, Slot* arguments) {

@@ -5,6 +5,7 @@
 
 #include "vm/interpreter/linker.h"
 #include "vm/interpreter/runtime.h"
+#include "vm/interpreter/watching.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/objects.h"
 
@@ -51,9 +52,26 @@ class CurrentInstruction {
             linker_.instruction().length()};
   }
 
+  const Field* LinkField() const {
+    const watching::LinkingScope linking(thread_);
+    return linker_.LinkField();
+  }
+
+  void ReportAccess(const Field& field, bool is_put) const {
+    Slot* operands = frame_.sp().As<Slot>();
+    const int stored = is_put ? SlotCount(field.type) : 0;
+    const Handle object = field.is_static()
+                              ? Handle(nullptr)
+                              : Handle(operands[stored].reference());
+    if (!object && !field.is_static()) return;
+    watching::watcher.load()->OnFieldAccess(
+        thread_, field, object, is_put ? &operands[stored - 1] : nullptr);
+  }
+
   Outcome AccessField(bool is_put) const {
-    const Field* field = linker_.LinkField();
+    const Field* field = LinkField();
     if (field == nullptr) return {};
+    if (watching::IsWatched(*field)) ReportAccess(*field, is_put);
     const bool is_static = field->is_static();
     const int slots = SlotCount(field->type);
     const int stored = is_put ? slots : 0;
@@ -114,6 +132,7 @@ Outcome tenon_execute(Thread& thread) {
 }
 
 uint32_t tenon_link_invocation(Thread& thread) {
+  const watching::LinkingScope linking(thread);
   const std::optional<Quick> opcode =
       CurrentInstruction(thread).linker().LinkInvocation();
   return opcode ? static_cast<uint32_t>(*opcode) : 0;

@@ -5,8 +5,10 @@
 #include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/handle.h"
+#include "vm/core/mount.h"
 #include "vm/core/stubs.h"
 #include "vm/interpreter/runtime.h"
+#include "vm/interpreter/watching.h"
 #include "vm/locks/monitors.h"
 #include "vm/objects/exceptions.h"
 
@@ -20,12 +22,16 @@ Continuation RethrowFrom(const Frame& frame) {
           .sp = Address(&frame.pc())};
 }
 
+Address EndOfLocals(const Frame& frame) {
+  return Address(&frame.slot(0) + 1) - Bytes(frame.code()->locals_size);
+}
+
 Continuation EnterHandler(Thread& thread, const Frame& frame, uint32_t bci) {
   const MethodCode* code = frame.code();
   frame.At<uint8_t*>(Frame::kInstructionOffset) = code->bytes + bci;
   return {.pc = Address(tenon_interpreter_catch),
           .fp = frame.fp(),
-          .sp = Address(&frame.slot(0) + 1) - Bytes(code->locals_size),
+          .sp = EndOfLocals(frame),
           .rax = Slot::Of(thread.TakeException())};
 }
 
@@ -42,6 +48,16 @@ bool Catches(Thread& thread, Class* holder, uint16_t type_index) {
   if (type == nullptr) return false;
   thread.exception = *exception;
   return exception->klass()->IsSubtypeOf(type);
+}
+
+bool HasOnlyOwnLock(const Frame& frame) {
+  return frame.lock_count() <= (frame.code()->is_synchronized ? 1 : 0);
+}
+
+void ReleaseLocks(Thread& thread, const Frame& frame) {
+  const bool balanced = HasOnlyOwnLock(frame);
+  UnlockNewest(thread, std::exchange(frame.lock_count(), 0));
+  if (!balanced) Throw(thread, Throwable::kIllegalMonitorStateException);
 }
 
 std::optional<Continuation> UnwindInterpreted(Thread& thread,
@@ -66,10 +82,8 @@ std::optional<Continuation> UnwindInterpreted(Thread& thread,
     }
   }
 
-  const bool balanced = frame.lock_count() <= (code->is_synchronized ? 1 : 0);
-  if (!balanced && !is_top) return RethrowFrom(frame);
-  UnlockNewest(thread, std::exchange(frame.lock_count(), 0));
-  if (!balanced) Throw(thread, Throwable::kIllegalMonitorStateException);
+  if (!is_top && !HasOnlyOwnLock(frame)) return RethrowFrom(frame);
+  ReleaseLocks(thread, frame);
   return std::nullopt;
 }
 
@@ -87,9 +101,64 @@ std::optional<Continuation> UnwindFrame(Thread& thread, const Frame& frame) {
   return std::nullopt;
 }
 
+// With a watcher, frames are popped one at a time, so that it always finds the
+// exception in the top one. This says whether it knows of the exception. Java
+// that it runs may throw too, so it is set after each of its functions.
+constinit thread_local bool is_reported = false;
+
+std::optional<Continuation> UnwindWatched(Thread& thread, const Frame& frame,
+                                          watching::Watcher& watcher) {
+  Class* holder = frame.code()->method->holder;
+  if (!watcher.WillReturnEarly(thread)) {
+    frame.code()->profile()[frame.bci()] |= MethodCode::kThrew;
+    for (const classfile::ExceptionHandler handler :
+         frame.code()->method->info->code->exception_table) {
+      if (handler.Covers(frame.bci()) &&
+          Catches(thread, holder, handler.catch_type_index)) {
+        watcher.OnCatch(thread, handler.handler_bci);
+        return EnterHandler(thread, frame, handler.handler_bci);
+      }
+    }
+    watcher.OnUnwound(thread);
+  }
+  if (watcher.WillReturnEarly(thread)) {
+    thread.TakeException();
+    return Continuation{.pc = Address(tenon_interpreter_resume),
+                        .fp = frame.fp(),
+                        .sp = EndOfLocals(frame)};
+  }
+  ReleaseLocks(thread, frame);
+  return std::nullopt;
+}
+
+Continuation UnwindTopFrame(Thread& thread, watching::Watcher& watcher) {
+  const Frame frame = Frame::Top(thread);
+  const Frame::Kind kind = frame.kind();
+  const bool was_reported = std::exchange(is_reported, false);
+  const bool is_java =
+      kind == Frame::Kind::kInterpreted || kind == Frame::Kind::kCompiled;
+  if (is_java && !was_reported) watcher.OnThrow(thread);
+  const std::optional<Continuation> found =
+      kind == Frame::Kind::kInterpreted ? UnwindWatched(thread, frame, watcher)
+                                        : UnwindFrame(thread, frame);
+  // Past the entry frame of a continuation there may be frozen frames.
+  const bool leaves_java =
+      kind == Frame::Kind::kEntry &&
+      (thread.mount == nullptr || frame.Caller().fp() != thread.mount->fp);
+  is_reported =
+      thread.has_exception() && !leaves_java && (is_java || was_reported);
+  return found ? *found : RethrowFrom(frame.Caller());
+}
+
 }  // namespace
 
 void tenon_unwind(Thread& thread, Continuation& continuation) {
+  if (watching::Watcher* watcher = watching::watcher;
+      watcher != nullptr && (watcher->sees_exceptions || is_reported ||
+                             thread.watch != Thread::Watch::kNone)) {
+    continuation = UnwindTopFrame(thread, *watcher);
+    return;
+  }
   // An entry frame ends the search.
   for (Frame frame = Frame::Top(thread);; frame = frame.Caller()) {
     if (const std::optional<Continuation> found = UnwindFrame(thread, frame)) {

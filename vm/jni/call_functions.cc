@@ -1,4 +1,4 @@
-// JNI's calls of methods and constructors. A jmethodID is a Method*.
+// JNI's calls of methods and constructors.
 
 #include <cstdarg>
 #include <type_traits>
@@ -6,6 +6,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
+#include "vm/jni/method_ids.h"
 #include "vm/objects/call.h"
 #include "vm/objects/exceptions.h"
 #include "vm/reflection/reflection.h"
@@ -71,7 +72,7 @@ enum class Dispatch : uint8_t { kVirtual, kNonvirtual };
 
 Slot Invoke(Thread& thread, Dispatch dispatch, jobject receiver, jmethodID id,
             Arguments& arguments) {
-  auto* method = reinterpret_cast<Method*>(id);
+  Method* method = MethodOf(id);
   Slot* next = thread.arguments.data();
   // Libraries mix up the families of calls, so the method itself decides.
   if (!method->is_static()) {
@@ -98,7 +99,7 @@ Result Invoke(JNIEnv* env, Dispatch dispatch, jobject receiver, jmethodID id,
   [[maybe_unused]] const Slot result =
       Invoke(vm.thread(), dispatch, receiver, id, arguments);
   if constexpr (std::is_same_v<Result, jobject>) {
-    const BasicType type = reinterpret_cast<Method*>(id)->info->result_type;
+    const BasicType type = MethodOf(id)->info->result_type;
     return type == BasicType::kReference ? vm.Give(result.As<Ref>()) : nullptr;
   } else if constexpr (!std::is_void_v<Result>) {
     return result.As<Result>();

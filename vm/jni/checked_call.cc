@@ -13,6 +13,7 @@
 #include "vm/diagnostics/thread_dump.h"
 #include "vm/jni/checks.h"
 #include "vm/jni/environment.h"
+#include "vm/jni/method_ids.h"
 #include "vm/objects/known.h"
 #include "vm/settings/messages.h"
 #include "vm/stacks/java_frames.h"
@@ -88,7 +89,8 @@ class Inspection {
       case Kind::kField:
         return CheckField(reinterpret_cast<const Field*>(argument.bits));
       case Kind::kMethod:
-        return CheckMethod(reinterpret_cast<const Method*>(argument.bits));
+        return CheckMethod(
+            MethodOf(reinterpret_cast<jmethodID>(argument.bits)));
       case Kind::kValues:
         return CheckValues(reinterpret_cast<const jvalue*>(argument.bits));
       case Kind::kList:

@@ -11,6 +11,7 @@
 #include "vm/core/symbols.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/function_table.h"
+#include "vm/jni/method_ids.h"
 #include "vm/jni/native_call.h"
 #include "vm/jni/native_prefixes.h"
 #include "vm/objects/exceptions.h"
@@ -136,7 +137,7 @@ jmethodID GetMethodId(JNIEnv* env, jclass mirror, const char* name,
                           "%s%s.%s%s", is_static ? "static " : "",
                           klass->Descriptor().c_str(), name, descriptor);
   }
-  return reinterpret_cast<jmethodID>(method);
+  return IdOf(method);
 }
 
 template <bool is_static>
@@ -167,14 +168,17 @@ Id FromReflected(JNIEnv* env, jobject reflected) {
   if (member == nullptr || !InitializeClass(vm.thread(), member->holder)) {
     return nullptr;
   }
-  return reinterpret_cast<Id>(member);
+  if constexpr (std::is_same_v<Id, jmethodID>) {
+    return IdOf(member);
+  } else {
+    return reinterpret_cast<Id>(member);
+  }
 }
 
 jobject ToReflectedMethod(JNIEnv* env, jclass /*klass*/, jmethodID id,
                           jboolean /*is_static*/) {
   const ThrowingScope vm(env);
-  return vm.Give(
-      NewReflectedMethod(vm.thread(), reinterpret_cast<Method*>(id)));
+  return vm.Give(NewReflectedMethod(vm.thread(), MethodOf(id)));
 }
 
 jobject ToReflectedField(JNIEnv* env, jclass /*klass*/, jfieldID id,

@@ -4,6 +4,7 @@
 
 #include "base/mutex.h"
 #include "vm/core/roots.h"
+#include "vm/jni/global_roots.h"
 
 namespace tenon::vm::jni {
 namespace {
@@ -62,6 +63,8 @@ void InitializeGlobalReferences() {
   weak_roots = new RootPool;
   AddRootProvider(provider);
 }
+
+void VisitGlobalReferences(RootVisitor visit) { global_roots->Visit(visit); }
 
 jobject NewGlobalReference(Ref object, ReferenceKind kind) {
   if (!object) return nullptr;

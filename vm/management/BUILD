@@ -18,6 +18,7 @@ cc_library(
         "//vm/core",
         "//vm/diagnostics",
         "//vm/jni",
+        "//vm/jvmti",
         "//vm/launch",
         "//vm/memory",
         "//vm/objects",

@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "base/os_thread.h"
-#include "vm/agents/agents.h"
+#include "vm/jvmti/jvmti.h"
 #include "vm/management/commands.h"
 #include "vm/management/flag_reports.h"
 #include "vm/objects/exceptions.h"
@@ -190,7 +190,8 @@ std::string Perform(Thread& thread, const Request& request) {
     return run({"VM.set_flag", "name=" + first, "value=" + second});
   }
   if (operation == "printflag") return PrintFlag(first);
-  if (operation == "load") return agents::Attach(thread, first, third);
+  if (operation == "load")
+    return jvmti::Attach(thread, first, second == "true", third);
   return Refuse(thread, "the operation " + operation);
 }
 
@@ -291,7 +292,9 @@ void StopListening() {
 }
 
 void AnswerQuit(Thread& thread) {
-  if (!ListenIfAsked()) Print(stdout, "%s", DescribeOnQuit(thread).c_str());
+  if (ListenIfAsked()) return;
+  Print(stdout, "%s", DescribeOnQuit(thread).c_str());
+  jvmti::RequestDataDump(thread);
 }
 
 }  // namespace tenon::vm::management

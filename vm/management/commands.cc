@@ -6,6 +6,7 @@
 #include "vm/classes/unloading.h"
 #include "vm/compiler/compiler.h"
 #include "vm/diagnostics/thread_dump.h"
+#include "vm/jvmti/jvmti.h"
 #include "vm/launch/option_words.h"
 #include "vm/management/census.h"
 #include "vm/management/flag_reports.h"
@@ -196,6 +197,25 @@ constexpr Command ReadingOwnWords(Command command) {
   return command;
 }
 
+constexpr Parameter kLoadAgentParameters[] = {
+    {"path", Kind::kRequired,
+     "A native agent's library, or a Java agent's jar."},
+    {"option", Kind::kOptional, "What the agent is given."}};
+
+std::string LoadAgent(Thread& thread, const Arguments& arguments) {
+  const std::string path(arguments.Text("path"));
+  const std::string option(arguments.Text("option"));
+  if (!path.ends_with(".jar"))
+    return jvmti::Attach(thread, path, /*is_path=*/true, option);
+  return jvmti::Attach(thread, "instrument", /*is_path=*/false,
+                       option.empty() ? path : path + "=" + option);
+}
+
+std::string DumpAgentData(Thread& thread, const Arguments& /*arguments*/) {
+  jvmti::RequestDataDump(thread);
+  return "";
+}
+
 constexpr Command kCommands[] = {
     {"GC.class_histogram", Histogram,
      "Counts the reachable objects of each class.", kHistogramParameters},
@@ -215,6 +235,9 @@ constexpr Command kCommands[] = {
     ReadingOwnWords({"JFR.stop", StopRecording, "Stops a flight recording."}),
     ReadingOwnWords({"JFR.view", ViewRecording,
                      "Shows a table of what has been recorded."}),
+    {"JVMTI.agent_load", LoadAgent, "Loads an agent into the running VM.",
+     kLoadAgentParameters, /*is_local=*/true},
+    {"JVMTI.data_dump", DumpAgentData, "Asks agents to write out their data."},
     {"ManagementAgent.start", StartRemoteAgent,
      "Starts the JMX agent on a port.", kRemoteAgentParameters,
      /*is_local=*/true},

@@ -7,6 +7,7 @@
 #include "heap/header.h"
 #include "vm/core/class_table.h"
 #include "vm/core/events.h"
+#include "vm/objects/allocation_watch.h"
 #include "vm/objects/class_services.h"
 #include "vm/objects/events.h"
 #include "vm/objects/exceptions.h"
@@ -50,6 +51,10 @@ Thrown RefuseAllocation(Thread& thread, const char* reason) {
   Throw(thread, Throwable::kOutOfMemoryError, reason);
   is_refusing = false;
   return {};
+}
+
+bool FitsInBuffer(const Thread& thread, Bytes size) {
+  return thread.mutator.top + size.count() <= thread.mutator.end;
 }
 
 // Null if the heap is full.
@@ -119,7 +124,9 @@ Ref TryNew(Thread& thread, const Class* klass, int32_t length) {
 }
 
 Ref NewInstance(Thread& thread, Class* klass) {
-  return Allocate(thread, klass, Bytes(klass->shape.size));
+  const Bytes size(klass->shape.size);
+  if (FitsInBuffer(thread, size)) return Allocate(thread, klass, size);
+  return ReportSlowAllocation(thread, Allocate(thread, klass, size));
 }
 
 Ref NewArray(Thread& thread, Class* array_class, int32_t length) {
@@ -129,11 +136,13 @@ Ref NewArray(Thread& thread, Class* array_class, int32_t length) {
   }
   const Bytes size = ArraySize(array_class->shape, length);
   if (size.count() > kBytesPerStep) {
-    return NewHugeArray(thread, array_class, length);
+    return ReportSlowAllocation(thread,
+                                NewHugeArray(thread, array_class, length));
   }
+  const bool fits = FitsInBuffer(thread, size);
   const Ref array = Allocate(thread, array_class, size);
   if (array) array.At<int32_t>(kArrayLengthOffset) = length;
-  return array;
+  return fits ? array : ReportSlowAllocation(thread, array);
 }
 
 Ref NewArray(Thread& thread, BasicType primitive, int32_t length) {
@@ -182,9 +191,11 @@ Ref Clone(Thread& thread, Handle object) {
     return CloneHugeArray(thread, object);
   }
   const Bytes size = SizeOfObject(*object);
+  const bool fits = FitsInBuffer(thread, size);
   const Local copy(thread, Allocate(thread, klass, size));
   if (!copy) return nullptr;
   memory::CloneContents(*object, *copy, size);
+  if (!fits) ReportSlowAllocation(thread, *copy);
   if (klass->has_finalizer) RegisterFinalizer(thread, *copy);
   return thread.has_exception() ? nullptr : *copy;
 }

@@ -7,17 +7,11 @@ public class Program {
     }
 
     static class Attacher {
-        static void attach(String kind, String agent) throws Exception {
+        static void attach(String agent) throws Exception {
             VirtualMachine machine = VirtualMachine.attach(Long.toString(ProcessHandle.current().pid()));
-            if (kind.equals("attach")) {
-                machine.loadAgent(agent, "attached");
-            } else {
-                machine.loadAgentLibrary(agent);
-            }
+            machine.loadAgent(agent, "attached");
         }
     }
-
-    static native int collectThroughJvmti();
 
     public static void main(String[] args) throws Exception {
         System.out.println(Changed.word());
@@ -26,13 +20,9 @@ public class Program {
             case "library" -> System.out.println(java.util.stream.Stream.of("b a".split("\\s+")).sorted()
                     .collect(java.util.stream.Collectors.toCollection(java.util.TreeSet::new)) + String.format("%,d", 1000));
             case "boot" -> System.out.println(Class.forName("Tracer").getClassLoader());
-            case "attach", "attach-native" -> {
-                Attacher.attach(args[0], args[1]);
+            case "attach" -> {
+                Attacher.attach(args[1]);
                 System.out.println(Changed.word());
-            }
-            case "jvmti" -> {
-                System.load(args[1]);
-                System.out.println("error " + collectThroughJvmti());
             }
             default -> {}
         }

@@ -34,13 +34,6 @@ expect 0 $'trace\n$' "$tenon" -XX:+EnableDynamicAgentLoading "${attach[@]}"
 expect 1 'AgentLoadException.*EnableDynamicAgentLoading' "$tenon" -XX:-EnableDynamicAgentLoading "${attach[@]}"
 expect 1 'AgentLoadException' "$tenon" -Djdk.attach.allowAttachSelf Program attach absent.jar
 
-for option in -agentlib:jdwp=help -agentpath:/absent.so -Xrunjdwp:help; do
-  expect 1 "$option: Tenon does not support native agents" "$tenon" "$option" Program
-done
-expect 1 'jdwp: Tenon does not support native agents' "$tenon" -Djdk.attach.allowAttachSelf Program attach-native jdwp
-expect 0 "error 98.*does not support JVMTI's ForceGarbageCollection" \
-  "$tenon" Program jvmti "$root/tests/agents/libagentstest.so"
-
 # An archive that holds a class does not hide it from a transformer.
 expect 0 plain "$tenon" -XX:ArchiveClassesAtExit=plain.tsa Program jdk
 expect 0 'booted heap.*shown Program.*trace.*shown java/util/TreeMap.*shown java/sql/Date' \

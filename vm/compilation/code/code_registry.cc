@@ -16,6 +16,7 @@
 #include "vm/compilation/code/history.h"
 #include "vm/compilation/code/options.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/debugging.h"
 #include "vm/compiler/statistics.h"
 #include "vm/core/class_group.h"
 #include "vm/core/stubs.h"
@@ -63,6 +64,7 @@ Registry& TheRegistry() {
 void Registry::Add(Code& code) {
   statistics.code_bytes = cache->used().count();
   codes.push_back(&code);
+  code_range_added.Post({code.source->method, code.entry(), code.size()});
   VisitConstantsOf(code, [&](Ref* slot) { constants.push_back(slot); });
   for (const jit::Assumption& assumption : code.method().assumptions) {
     if (assumption.kind == jit::Assumption::Kind::kNotOverridden) {
@@ -106,6 +108,8 @@ void Registry::FreeIf(FunctionRef<bool(Code&)> is_chosen) {
   constants.clear();
   for (Code* code : std::exchange(codes, {})) {
     if (chosen(code)) {
+      code_range_freed.Post(
+          {code->source->method, code->entry(), code->size()});
       cache->Remove(code);
       statistics.code_bytes = cache->used().count();
     } else {

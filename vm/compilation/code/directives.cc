@@ -22,6 +22,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vm/compiler/debugging.h"
 
 namespace tenon::vm::compiler {
 namespace {
@@ -222,6 +223,10 @@ void AddDirectiveFlags(FlagTable& flags) {
 }
 
 bool IsExcluded(const Method* method) {
+  if (const auto by_debugger = must_interpret.load();
+      by_debugger != nullptr && by_debugger(*method)) {
+    return true;
+  }
   return Applies(Command::kExclude, *method) ||
          (has_compile_only && !Applies(Command::kCompileOnly, *method));
 }

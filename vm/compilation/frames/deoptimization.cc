@@ -21,8 +21,10 @@
 #include "vm/compilation/code/options.h"
 #include "vm/compilation/frames/cached_boxes.h"
 #include "vm/compilation/frames/frames.h"
+#include "vm/compilation/frames/inspection.h"
 #include "vm/compilation/frames/stop.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/debugging.h"
 #include "vm/core/method_code.h"
 #include "vm/core/stubs.h"
 #include "vm/locks/monitors.h"
@@ -85,8 +87,8 @@ class FrameBuilder {
   const Scope& innermost() const { return scopes_.front(); }
 
   // `objects` has a blank object for each virtual one, or is null to learn
-  // everything but those.
-  void Read(Stop stop, Address fp, Ref objects) {
+  // everything but those. A debugger's are filled already.
+  void Read(Stop stop, Address fp, Ref objects, bool are_filled = false) {
     summary_ = stop.record.ReadSummary();
     const auto value_of = [&](Source source) {
       return ValueOf(source, stop.code, fp, objects);
@@ -108,7 +110,7 @@ class FrameBuilder {
       const auto [klass, length, is_box] = stop.record.ReadObject(
           [&](uint32_t offset, jit::Cell cell, Source source) {
             last = {cell, value_of(source)};
-            if (!objects) return;
+            if (!objects || are_filled) return;
             StoreValue(ElementAt(objects, static_cast<int32_t>(i)), offset,
                        jit::BasicTypeOf(cell), Slot::Of(last.bits));
           });
@@ -125,7 +127,10 @@ class FrameBuilder {
   // For the thread's top frame, which has been read without its objects.
   const Replacement* Replace(Slot result) {
     const Frame frame = Frame::Top(thread_);
-    if (shapes_.empty()) return Build(frame.fp(), result);
+    if (shapes_.empty()) {
+      Apply(TakeChanges());
+      return Build(frame.fp(), result);
+    }
 
     const bool returns_object =
         !thread_.has_exception() && AwaitsObject(innermost());
@@ -133,7 +138,10 @@ class FrameBuilder {
     const Local exception(thread_, thread_.TakeException());
     const Ref objects = NewObjects();
     thread_.exception = *exception;
-    Read(Stop(frame), frame.fp(), objects);
+    const FrameChanges changes = TakeChanges();
+    Read(Stop(frame), frame.fp(), changes.objects ? changes.objects : objects,
+         static_cast<bool>(changes.objects));
+    Apply(changes);
     return Build(frame.fp(), returns_object ? Slot::Of(*returned) : result);
   }
 
@@ -145,6 +153,17 @@ class FrameBuilder {
   };
 
   explicit FrameBuilder(Thread& thread) : thread_(thread) {}
+
+  FrameChanges TakeChanges() const {
+    if (thread_.watch == Thread::Watch::kNone) return {};
+    return take_frame_changes.load()(thread_);
+  }
+
+  void Apply(const FrameChanges& changes) {
+    for (const auto [depth, local, value] : changes.writes) {
+      values_[ends_[depth] + local] = value.As<uint64_t>();
+    }
+  }
 
   // The program has these objects already, for all it knows, and a handler or a
   // finally block may need them. So there is no error that could be thrown.
@@ -273,7 +292,8 @@ const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
   builder.Read(stop, frame.fp(), nullptr);
   Report(stop.code, builder.innermost(),
          thread.has_exception() ? "exception" : "invalidated");
-  if (thread.has_exception()) {
+  // New code would do no better while a debugger wants to see exceptions.
+  if (thread.has_exception() && !are_exceptions_reported) {
     code_events.trapped.Post(stop.code, Trap::kException);
   }
   return builder.Replace(result);

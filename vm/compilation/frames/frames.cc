@@ -132,7 +132,9 @@ std::optional<Continuation> Unwind(Thread& thread, const Frame& frame) {
         .rax = Slot::Of(thread.TakeException())};
   }
   uint64_t locks = 0;
-  bool needs_interpreter = false;
+  // A debugger may be waiting for this frame.
+  bool needs_interpreter =
+      IsRedirected(frame) && thread.watch != Thread::Watch::kNone;
   for (uint32_t left = stop.record.ReadSummary().scope_count; left > 0;
        --left) {
     const Scope scope = stop.record.ReadScope();

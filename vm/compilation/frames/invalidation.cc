@@ -74,6 +74,22 @@ void InvalidateOverridden(Thread& thread, Class& klass) {
   });
 }
 
+void InvalidateMethods(Thread& thread,
+                       FunctionRef<bool(const Method&)> is_chosen) {
+  const auto inlines_one = [&](const jit::Assumption& assumption) {
+    return assumption.kind == jit::Assumption::Kind::kInlined &&
+           is_chosen(*Unwrap(jit::MethodHandle{assumption.subject}));
+  };
+  Invalidate(thread, [&](Registry& all, CodeVisitor visit) {
+    for (Code* code : all.codes) {
+      if (is_chosen(*code->source->method) ||
+          std::ranges::any_of(code->method().assumptions, inlines_one)) {
+        visit(*code);
+      }
+    }
+  });
+}
+
 void OnCallSiteChanged(Thread& thread, Ref call_site) {
   const Local changed(thread, call_site);
   const bool had_dependents =

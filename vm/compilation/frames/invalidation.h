@@ -16,6 +16,10 @@ namespace tenon::vm::compiler {
 
 // The code that took a method for final which the new class overrides.
 void InvalidateOverridden(Thread& thread, Class& klass);
+// The code that was compiled from a chosen method, or inlines one.
+void InvalidateMethods(Thread& thread,
+                       FunctionRef<bool(const Method&)> is_chosen);
+
 // `redefine` is as for `RedefineClasses`. No compilation is under way.
 void InvalidateAndRedefine(Thread& thread, std::span<Class* const> classes,
                            FunctionRef<void()> redefine);

@@ -23,6 +23,7 @@
 #include "vm/locks/monitors.h"
 #include "vm/math/exponentials.h"
 #include "vm/math/trigonometry.h"
+#include "vm/objects/allocation_watch.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/objects.h"
 
@@ -39,7 +40,7 @@ void StressLazyDeoptimization(Thread& thread) {
 Ref NewSmall(Thread& thread, const Class* klass, int32_t length) {
   const Ref object = TryNew(thread, klass, length);
   if (!object) OnAllocationFailed(thread);
-  return object;
+  return ReportSlowAllocation(thread, object);
 }
 
 // Each has the name of its `jit::Entry`.

@@ -16,11 +16,13 @@
 #include "jit/compiler.h"
 #include "jit/request.h"
 #include "vm/compilation/code/code.h"
+#include "vm/compilation/code/directives.h"
 #include "vm/compilation/code/handles.h"
 #include "vm/compilation/code/history.h"
 #include "vm/compilation/code/options.h"
 #include "vm/compilation/code/perf_map.h"
 #include "vm/compilation/frames/code_sweeper.h"
+#include "vm/compilation/frames/inspection.h"
 #include "vm/compilation/policy/archived_code.h"
 #include "vm/compilation/policy/barrier_counts.h"
 #include "vm/compilation/policy/entries.h"
@@ -190,6 +192,8 @@ const char* InstallResult(const Task& task, const Grade& grade,
 }  // namespace
 
 void Perform(const Task& task, Thread& thread, RuntimeView& view) {
+  // It may have got a breakpoint while it waited.
+  if (IsExcluded(task.code->method)) return;
   const Options& o = options();
   History& history = History::Of(*task.code);
   const int64_t number = ++compilations;
@@ -204,7 +208,9 @@ void Perform(const Task& task, Thread& thread, RuntimeView& view) {
       .loop_entry = task.loop_entry,
       .budget = BudgetFor(task),
       .speculate = history.compilations < kMaxSpeculations && o.use_speculation,
-      .stress = o.deoptimize_a_lot};
+      .stress = o.deoptimize_a_lot,
+      .keeps_variables = frames_keep_variables,
+      .reports_exceptions = are_exceptions_reported};
   if (!task.loop_entry && task.purpose == Task::Purpose::kNeed) {
     ++history.compilations;
   }

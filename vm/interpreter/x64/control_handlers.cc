@@ -1,6 +1,7 @@
 // Branches, switches, returns and invocations.
 
 #include "jit/abi.h"
+#include "vm/interpreter/watching.h"
 #include "vm/interpreter/x64/generator.h"
 
 namespace tenon::vm {
@@ -182,7 +183,6 @@ void Generator::Returns() {
   returns(Opcode::kReturn, 0, [] {});
   returns(Opcode::kIreturn, 1, [] {});
   returns(Opcode::kLreturn, 2, [] {});
-  Alias(Opcode::kFreturn, Opcode::kIreturn);
   Alias(Opcode::kAreturn, Opcode::kIreturn);
   Alias(Opcode::kDreturn, Opcode::kLreturn);
   returns(Quick::kReturnBoolean, 1, [this] { and_(eax, 1); });
@@ -206,10 +206,11 @@ void Generator::Returns() {
   UnlockNewest();
   L(checked);
   movzx(eax, byte[CodeField(offsetof(MethodCode, return_opcode))]);
-  jmp(ptr[rbx + rax * 8]);
+  LoadAddress(rcx, "tenon_dispatch_table");  // A watcher has seen it already.
+  jmp(ptr[rcx + rax * 8]);
 }
 
-void Generator::Invocation(Site::Kind kind, int result_slots) {
+void Generator::Invocation(Site::Kind kind, int result_slots, bool is_watched) {
   constexpr int kInRegisters = jit::abi::kArguments.size();
   const bool has_appendix =
       kind == Site::Kind::kDynamic || kind == Site::Kind::kHandle;
@@ -263,9 +264,13 @@ void Generator::Invocation(Site::Kind kind, int result_slots) {
     mov(Reg64(jit::abi::kArguments[i]), ptr[rsp - offset]);
   }
   if (kind == Site::Kind::kInterface) SelectInterfaceMethod();
-  mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
-  add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
-  call(rax);
+  if (is_watched) {
+    call(watched_call_);
+  } else {
+    mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
+    add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
+    call(rax);
+  }
 
   for (int i = 0; i < result_slots; ++i) push(rax);
   Resume();
@@ -276,6 +281,12 @@ void Generator::Invocations() {
   Handle(Opcode::kInvokevirtual);
   CallRuntime("tenon_link_invocation");
   mov(eax, eax);
+  CompareWatch(Thread::Watch::kNone);
+  jne(Rarely([this] {
+    mov(esi, static_cast<int>(watching::Reason::kLinked));
+    mov(edx, eax);
+    jmp(watch_);
+  }));
   jmp(ptr[rbx + rax * 8]);
   for (const Opcode opcode :
        {Opcode::kInvokespecial, Opcode::kInvokestatic, Opcode::kInvokeinterface,
@@ -292,7 +303,11 @@ void Generator::Invocations() {
         std::pair(Quick::kInvokeHandle, Site::Kind::kHandle)}) {
     for (int slots = 0; slots <= 2; ++slots) {
       Handle(WithResultSlots(opcode, slots));
-      Invocation(kind, slots);
+      Invocation(kind, slots, /*is_watched=*/false);
+      watched_invocations_[WithResultSlots(opcode, slots)] =
+          &Rarely([this, kind, slots] {
+            Invocation(kind, slots, /*is_watched=*/true);
+          });
     }
   }
 }

@@ -31,7 +31,7 @@ uint8_t* Buffer() {
 
 Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
   setDefaultJmpNEAR(true);
-  MethodEntry();
+  MethodEntry(/*is_watched=*/false);
 
   Constants();
   Locals();
@@ -53,7 +53,7 @@ Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
   Returns();
   Invocations();
 
-  NativeEntry();
+  NativeEntry(/*is_watched=*/false);
   MethodHandleEntries();
   IntrinsicEntries();
   SubtypeCheck();
@@ -65,10 +65,15 @@ Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
   FrameEntries();
 
   Define("tenon_rare_cases");
-  for (; !rare_code_.empty(); rare_code_.pop_front()) {
-    L(*rare_code_.front().first);
-    rare_code_.front().second();
-  }
+  const auto write_rare_code = [this] {
+    for (; !rare_code_.empty(); rare_code_.pop_front()) {
+      L(*rare_code_.front().first);
+      rare_code_.front().second();
+    }
+  };
+  write_rare_code();
+  Watching();
+  write_rare_code();
   cold_calls_.Emit(*this);
   Define(kIllegal);
   ud2();
@@ -153,7 +158,11 @@ void Generator::Next(int length) {
 void Generator::Resume() {
   mov(r13, ptr[rbp + Frame::kInstructionOffset]);
   mov(r14, ptr[rbp + Frame::kCodeOffset]);
-  LoadAddress(rbx, kDispatchTable);
+  LoadDispatchTable();
+}
+
+void Generator::LoadDispatchTable() {
+  mov(rbx, ptr[ThreadField(offsetof(Thread, dispatch_table))]);
 }
 
 void Generator::SaveInstruction() {
@@ -161,10 +170,11 @@ void Generator::SaveInstruction() {
 }
 
 void Generator::CallRuntime(const std::string& function) {
-  // C++ preserves r13, r14 and rbx.
+  // C++ preserves r13 and r14.
   SaveInstruction();
   LoadAddress(rax, function);
   call(call_runtime_);
+  LoadDispatchTable();
 }
 
 void Generator::CheckNotNull(const Reg32& reference) {

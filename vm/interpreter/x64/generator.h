@@ -2,7 +2,7 @@
 //
 // While the interpreter runs, beyond docs/execution.md:
 //   r13  the current instruction      r14  the MethodCode
-//   rbx  the dispatch table           rsp  the top of the operand stack
+//   rbx  Thread::dispatch_table       rsp  the top of the operand stack
 // Slots are always read and written whole, so that stores forward to loads.
 // r10 and r11 are the barriers' temporaries.
 
@@ -63,6 +63,7 @@ class Generator : private Xbyak::CodeGenerator {
   void Next(int length);
   // Loads r13, r14 and rbx for the frame at rbp.
   void Resume();
+  void LoadDispatchTable();
   void SaveInstruction();
   // Calls a function of runtime.h from the current instruction.
   void CallRuntime(const std::string& function);
@@ -117,18 +118,20 @@ class Generator : private Xbyak::CodeGenerator {
   void BackEdge();
   void Switches();
   void Returns();
-  void Invocation(Site::Kind kind, int result_slots);
+  void Invocation(Site::Kind kind, int result_slots, bool is_watched);
   void Invocations();
 
   // stubs.cc
-  void MethodEntry();
+  void MethodEntry(bool is_watched);
+  // Of the method in rbx, into rax.
+  void LoadEntry();
   void JumpToMethod();
   // From the selector in rbx and the class in rax, to the method in rbx.
   void SelectInterfaceMethod();
   void CallKeepingArguments(const std::string& function, const Reg64& first,
                             const Reg64& second);
   void LoadArguments();
-  void NativeEntry();
+  void NativeEntry(bool is_watched);
   void MethodHandleEntries();
   void IntrinsicEntries();
   void SubtypeCheck();
@@ -137,6 +140,11 @@ class Generator : private Xbyak::CodeGenerator {
   void RuntimeCalls();
   void CallFromNative();
   void FrameEntries();
+
+  // watching_stubs.cc
+  void CompareWatch(Thread::Watch watch);
+  void Watching();
+  void WatchedCalls();
 
   // continuation_stubs.cc
   void ContinuationEntries();
@@ -158,6 +166,11 @@ class Generator : private Xbyak::CodeGenerator {
   // From an entry frame, with the size to thaw in rdx and the result in rbx.
   Label resume_frames_;
   Label throw_pending_;
+  Label watch_;  // With the arguments of tenon_watch.
+  Label watched_call_;
+  Label native_frame_built_;
+  // By opcode: the variants that a thread runs if it is watched.
+  std::map<Quick, Label*> watched_invocations_;
 };
 
 }  // namespace tenon::vm

@@ -4,6 +4,7 @@
 
 #include "jit/abi.h"
 #include "vm/core/pinned_fields.h"
+#include "vm/interpreter/watching.h"
 #include "vm/interpreter/x64/generator.h"
 
 namespace tenon::vm {
@@ -17,7 +18,7 @@ constexpr int kAlignStack = -16;
 
 }  // namespace
 
-void Generator::MethodEntry() {
+void Generator::MethodEntry(bool is_watched) {
   Label& prepared = NewLabel();
   Label& fits = NewLabel();
   Label& has_arguments = NewLabel();
@@ -26,7 +27,7 @@ void Generator::MethodEntry() {
   const RegExp budget = CodeField(offsetof(MethodCode, call_budget));
   const RegExp stack_limit = ThreadField(offsetof(Thread, stack_limit));
 
-  Define("tenon_interpreter_entry");
+  Define(is_watched ? "tenon_watched_entry" : "tenon_interpreter_entry");
   mov(r14, ptr[rbx + offsetof(Method, code)]);
   test(r14, r14);
   jz(Rarely([this, &prepared] {
@@ -86,7 +87,7 @@ void Generator::MethodEntry() {
     jmp(has_arguments);
   }));
   L(has_arguments);
-  LoadAddress(rbx, "tenon_dispatch_table");
+  LoadDispatchTable();
 
   Label& interrupted = Rarely([=, this, &counted] {
     CallRuntime("tenon_poll");
@@ -105,11 +106,16 @@ void Generator::MethodEntry() {
   cmp(r10, ptr[stack_limit]);
   jbe(interrupted);
   L(counted);
+  const auto begin = [this, is_watched] {
+    if (!is_watched) return Next(0);
+    mov(esi, static_cast<int>(watching::Reason::kEntered));
+    jmp(watch_);
+  };
 
   Label synchronized;
   cmp(byte[CodeField(offsetof(MethodCode, is_synchronized))], 0);
   jne(synchronized, T_SHORT);
-  Next(0);
+  begin();
 
   Label has_object;
   L(synchronized);
@@ -121,12 +127,23 @@ void Generator::MethodEntry() {
   LoadMirror(rsi);
   L(has_object);
   Lock();
-  Next(0);
+  begin();
+}
+
+void Generator::LoadEntry() {
+  Label& loaded = NewLabel();
+  CompareWatch(Thread::Watch::kEverything);
+  je(Rarely([this, &loaded] {
+    LoadAddress(rax, "tenon_watched_call");
+    jmp(loaded);
+  }));
+  mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
+  add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
+  L(loaded);
 }
 
 void Generator::JumpToMethod() {
-  mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
-  add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
+  LoadEntry();
   jmp(rax);
 }
 
@@ -180,11 +197,10 @@ void Generator::SelectInterfaceMethod() {
   L(selected);
 }
 
-void Generator::NativeEntry() {
+void Generator::NativeEntry(bool is_watched) {
   Label& few = NewLabel();
-  Label& bound = NewLabel();
   align(kCacheLineSize);
-  Define("tenon_native_entry");
+  Define(is_watched ? "tenon_watched_native_entry" : "tenon_native_entry");
   push(rbp);
   mov(rbp, rsp);
   push(rbx);
@@ -205,13 +221,18 @@ void Generator::NativeEntry() {
   }
   mov(rsi, rbx);
   mov(rdx, rsp);
+  if (is_watched) {
+    LoadAddress(rax, "tenon_call_watched_native");
+    jmp(native_frame_built_);
+    return;
+  }
   mov(rax, ptr[rbx + offsetof(Method, native_function)]);
   test(rax, rax);
-  jz(Rarely([this, &bound] {
+  jz(Rarely([this] {
     LoadAddress(rax, "tenon_bind_and_call");
-    jmp(bound);
+    jmp(native_frame_built_);
   }));
-  L(bound);
+  L(native_frame_built_);
   call(call_runtime_);
   Define("tenon_native_return");
   movq(xmm0, rax);
@@ -459,8 +480,7 @@ void Generator::CallFromNative() {
   mov(rbx, rsi);
   LoadArguments();
   L(call_from_entry_frame_);
-  mov(rax, ptr[rbx + offsetof(Method, entry_offset)]);
-  add(rax, ptr[ThreadField(offsetof(Thread, code_base))]);
+  LoadEntry();
   call(rax);
   Define("tenon_entry_return");
   lea(rsp, ptr[rbp + Frame::kOuterExitOffset]);

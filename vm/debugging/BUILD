@@ -1,0 +1,23 @@
+cc_library(
+    name = "debugging",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//vm:__subpackages__"],
+    deps = [
+        "//base",
+        "//classfile",
+        "//classfile:analysis",
+        "//third_party:jni",
+        "//vm/agents",
+        "//vm/classes",
+        "//vm/compiler",
+        "//vm/continuations",
+        "//vm/core",
+        "//vm/interpreter",
+        "//vm/jni",
+        "//vm/locks",
+        "//vm/objects",
+        "//vm/stacks",
+        "//vm/threads",
+    ],
+)
