@@ -13,3 +13,4 @@ expect 0 "^$quiet" "$lowpause" -Xshare:off -XX:GCStressInterval=100000 JavaEvent
 for runtime in "$tenon" "$lowpause"; do
   expect 0 "^$quiet" "$runtime" -Xmx64m -XX:-BackgroundCompilation VmEvents
 done
+expect 0 "^$quiet" "$tenon" "-Djava.io.tmpdir=$PWD" RemoteStream

@@ -31,8 +31,8 @@ start Subject serve
 expect 0 'Started recording 1' tool jcmd "$pid" "JFR.start name='two words' disk=false"
 printf w >&"$input" && hear worked
 printf '%s\n' JFR.check 'JFR.configure stackdepth=3' "JFR.dump name=1 filename='$PWD/b.jfr'" \
-  'JFR.stop name="two words"' 'help JFR.stop' >commands
-expect 0 'name=two words.*running.*Stack depth: 3.*Dumped recording.*Stopped recording.*Syntax' tool jcmd "$pid" -f commands
+  'JFR.stop name="two words"' 'JFR.stop --help' 'help JFR.configure' >commands
+expect 0 'name=two words.*running.*Stack depth: 3.*Dumped recording.*Stopped recording.*Syntax.*Keys: repo' tool jcmd "$pid" -f commands
 expect 1 'Could not stop recording "9"' tool jcmd "$pid" JFR.stop name=9
 echo >&"$input"
 wait "$pid" || fail "the process ended with status $?"
@@ -42,3 +42,6 @@ start -XX:StartFlightRecording "-XX:FlightRecorderOptions:repository=$PWD/reposi
 kill -9 "$pid"
 wait "$pid" 2>/dev/null || true
 expect 0 '^reached \[main\]' "$tenon" Subject salvage repository/*
+# The jfr tool reads only a chunk that says that it is finished.
+printf '\0' | dd of="$(echo repository/*/*.jfr)" bs=1 seek=64 conv=notrunc status=none
+expect 0 'word = "reached"' tool jfr print --events test.Milestone repository/*/*.jfr

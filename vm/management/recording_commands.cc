@@ -111,10 +111,12 @@ std::string Join(const Arguments& arguments) {
 
 std::string Run(Thread& thread, KnownMethod& constructor,
                 const Arguments& arguments) {
+  const std::string text = Join(arguments);
+  // Whoever lists the beans asks this, which must not load the module.
+  if (text == "help") return "The argument --help lists its options.\n";
   const Local command(thread, NewCommand(thread, constructor));
   if (!command) return "";
-  const std::string text = Join(arguments);
-  if (text == "help")
+  if (text == "--help")
     return TextOfLines(help.CallVirtual<Ref>(thread, command));
   return Execute(thread, command, "attach", text, ' ');
 }
@@ -167,7 +169,13 @@ std::string ViewRecording(Thread& thread, const Arguments& arguments) {
 }
 
 std::string ConfigureRecordings(Thread& thread, const Arguments& arguments) {
-  if (Join(arguments) == "help") return Run(thread, new_configure, arguments);
+  if (Join(arguments) == "help" || Join(arguments) == "--help") {
+    std::string text = "Syntax: JFR.configure [KEY=VALUE]...\nKeys:";
+    for (const Setting& each : kSettings) {
+      absl::StrAppend(&text, " ", each.in_command);
+    }
+    return text + "\n";
+  }
   std::vector<std::string> words;
   words.reserve(arguments.values.size());
   for (const auto& [name, word] : arguments.values) words.push_back(word);

@@ -13,6 +13,7 @@ cc_library(
         "//modules",
         "//third_party:abseil",
         "//third_party:jni",
+        "//third_party:xxhash",
         "//vm/agents",
         "//vm/classes",
         "//vm/collection",

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 
 #include "base/mutex.h"
 #include "vm/objects/events.h"
@@ -17,6 +16,8 @@ constexpr double kLongestDistance = 1e12;
 constexpr uint32_t kSamplesInWindow = 16;
 // The distance doubles with each of the samples that come after so many.
 constexpr uint32_t kBurst = 2 * kSamplesInWindow;
+// So soon a thread notices that the settings or the distance have changed.
+constexpr int64_t kLongestStride = KiB(256).count();
 constexpr int64_t kUnlimited = 0;
 constexpr int64_t kNoSamples = INT64_MAX;
 
@@ -30,37 +31,50 @@ struct Progress {
   uint32_t restarts = 0;
   uint32_t random = 0;
   uint64_t sampled_bytes = 0;
+  uint64_t next_look = 0;
 };
 constinit thread_local Progress progress;
 
 // From a half to one and a half, so that no loop keeps in step.
-double Scatter(uint32_t random) { return 0.5 + std::ldexp(random, -32); }
+double Scatter(uint32_t random) { return 0.5 + random * 0x1p-32; }
 
 void Scale(double factor) {
   distance = std::clamp(distance * factor, kShortestDistance, kLongestDistance);
 }
 
-void OnSlowAllocation(Thread& thread, const Class* klass, Bytes size) {
-  if (!IsEnabled(Kind::kObjectAllocationSample)) return;
+// Returns how many more bytes may pass before the thread looks again.
+[[gnu::noinline]] int64_t Consider(Thread& thread, const Class* klass,
+                                   Bytes size) {
+  const int64_t window = window_nanoseconds;
+  if (!IsEnabled(Kind::kObjectAllocationSample) || window == kNoSamples) {
+    return kLongestStride;
+  }
   const uint64_t before = thread.mutator.allocated_bytes();
-  if (progress.restarts != restarts) {
+  // The second holds after a sampled allocation that failed.
+  if (progress.restarts != restarts || progress.sampled_bytes > before) {
     progress = {restarts, static_cast<uint32_t>(MonotonicNanoseconds()),
                 before};
   }
-  // It is negative after a sampled allocation that failed.
   const auto weight =
       static_cast<int64_t>(before + size.count() - progress.sampled_bytes);
-  const int64_t window = window_nanoseconds;
-  if (window == kNoSamples || weight <= 0 ||
-      (window != kUnlimited &&
-       static_cast<double>(weight) < distance * Scatter(progress.random))) {
-    if (weight < 0) progress.sampled_bytes = before;
-    return;
-  }
+  const int64_t due =
+      window != kUnlimited
+          ? static_cast<int64_t>(distance * Scatter(progress.random))
+          : 0;
+  if (weight < due) return std::min(due - weight, kLongestStride);
   progress.sampled_bytes += weight;
   progress.random = progress.random * 1'664'525 + 1'013'904'223;
   if (++samples > kBurst && window != kUnlimited) Scale(2);
   Record(Kind::kObjectAllocationSample, {.thread = &thread}, {klass, weight});
+  return 0;
+}
+
+void OnSlowAllocation(Thread& thread, const Class* klass, Bytes size) {
+  const uint64_t after = thread.mutator.allocated_bytes() + size.count();
+  // An OS thread that attaches again begins again at zero.
+  if (after < progress.next_look && after > progress.sampled_bytes) return;
+  const int64_t stride = Consider(thread, klass, size);
+  progress.next_look = after + stride;
 }
 
 }  // namespace
@@ -95,7 +109,7 @@ void SteerAllocationSampling() {
                         static_cast<double>(window);
   const uint32_t taken = samples.exchange(0);
   // Only half the way, as so few samples are a poor measure.
-  if (taken <= kBurst || taken < wanted) Scale(std::sqrt((taken + 1) / wanted));
+  if (taken <= kBurst || taken < wanted) Scale((1 + taken / wanted) / 2);
 }
 
 }  // namespace tenon::vm::recorder

@@ -8,6 +8,7 @@
 #include "vm/core/string_chars.h"
 #include "vm/recorder/schema.h"
 #include "vm/threads/java_thread.h"
+#include "xxhash.h"
 
 namespace tenon::vm::recorder {
 namespace {
@@ -35,6 +36,16 @@ int64_t PoolOf(const char* name) {
 int LineOf(const sampling::SampledFrame& frame) {
   const classfile::Code* code = frame.method->info->code;
   return code != nullptr ? code->LineAt(frame.bci) : -1;
+}
+
+uint64_t HashOf(const Trace& trace) {
+  uint64_t hash = trace.is_truncated ? 1 : 0;
+  for (const auto& [method, bci, kind] : trace.frames) {
+    const uint64_t words[] = {Address(method).value(),
+                              uint64_t{bci} << 8 | static_cast<uint8_t>(kind)};
+    hash = XXH3_64bits_withSeed(words, sizeof(words), hash);
+  }
+  return hash;
 }
 
 }  // namespace
@@ -176,8 +187,9 @@ Key Constants::OfDeadClass(const Class& klass) {
 // Its loader may go as well, with its packages and modules, and others be made
 // at their addresses. Those that stay are only encoded once more.
 void Constants::Forget(const Class& klass) {
-  classes_.erase(&klass);
-  if (!klass.is_hidden && !places_.empty()) places_ = {};
+  const auto known = classes_.extract(&klass);
+  if (known && !known.mapped().methods.empty()) ForgetAddressesOfMethods();
+  if (!klass.is_hidden && !places_.empty()) places_ = decltype(places_)();
 }
 
 Key Constants::OfMethod(const Method* method) {
@@ -191,25 +203,38 @@ Key Constants::OfMethod(const Method* method) {
   return key = Add(method_pool_, fields.Number(method->IsHidden()));
 }
 
+Constants::KnownFrame& Constants::PlaceOf(const sampling::SampledFrame& frame) {
+  return frames_[(Address(frame.method).value() + frame.bci) % kKnownFrames];
+}
+
 Key Constants::OfTrace(const Trace& trace) {
   if (trace.frames.empty()) return 0;
-  Encoder identity;
-  identity.Number(trace.is_truncated);
-  for (const auto& [method, bci, kind] : trace.frames) {
-    identity.Number(OfMethod(method)).Number(bci);
-    identity.Number(static_cast<uint8_t>(kind));
-  }
-  Key& key = by_content_[trace_pool_][identity.Take()];
+  Key& key = traces_[HashOf(trace)];
   if (key != 0) return key;
+  frames_.resize(kKnownFrames);
+  for (const sampling::SampledFrame& frame : trace.frames) {
+    __builtin_prefetch(&PlaceOf(frame));
+  }
   Encoder fields;
   fields.Number(trace.is_truncated).Number(trace.frames.size());
   for (const sampling::SampledFrame& frame : trace.frames) {
-    fields.Number(OfMethod(frame.method));
-    fields.Number(static_cast<uint32_t>(LineOf(frame))).Number(frame.bci);
-    fields.Number(
-        OfWord(frame_kind_pool_, kFrameKinds[static_cast<size_t>(frame.kind)]));
+    KnownFrame& known = PlaceOf(frame);
+    if (known.method != frame.method || known.bci != frame.bci) {
+      known = {frame.method, frame.bci, LineOf(frame), OfMethod(frame.method)};
+    }
+    const auto kind = static_cast<size_t>(frame.kind);
+    if (frame_kinds_[kind] == 0) {
+      frame_kinds_[kind] = OfWord(frame_kind_pool_, kFrameKinds[kind]);
+    }
+    fields.Number(known.method_key).Number(static_cast<uint32_t>(known.line));
+    fields.Number(frame.bci).Number(frame_kinds_[kind]);
   }
   return key = Add(trace_pool_, fields);
+}
+
+void Constants::ForgetAddressesOfMethods() {
+  frames_.clear();
+  if (!traces_.empty()) traces_ = decltype(traces_)();
 }
 
 std::string Constants::Take() {

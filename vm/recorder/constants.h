@@ -9,6 +9,7 @@
 #ifndef TENON_VM_RECORDER_CONSTANTS_H_
 #define TENON_VM_RECORDER_CONSTANTS_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -17,6 +18,7 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include "vm/core/loader.h"
 #include "vm/core/metadata.h"
@@ -49,6 +51,8 @@ class Constants {
   Key OfDeadClass(const Class& klass);
   Key OfLoaderIfKnown(const Loader* loader) const;
   void Forget(const Class& klass);
+  // For when one may have come to mean other code.
+  void ForgetAddressesOfMethods();
 
   // Those that are new since the last call, as the body of a checkpoint. Empty
   // if there are none.
@@ -66,6 +70,17 @@ class Constants {
     std::map<std::pair<const Symbol*, const Symbol*>, Key> methods;
   };
 
+  // A sample meets most of its frames again, but finds no metadata in the
+  // processor's cache. With these it touches one line for each.
+  struct KnownFrame {
+    const Method* method = nullptr;
+    uint32_t bci = 0;
+    int32_t line = 0;
+    Key method_key = 0;
+  };
+  static constexpr size_t kKnownFrames = 8191;
+
+  KnownFrame& PlaceOf(const sampling::SampledFrame& frame);
   Key Add(int64_t pool, const Encoder& fields, Key key = 0);
   KnownClass& Know(const Class& klass);
   Key OfSymbol(const Symbol* symbol);
@@ -91,6 +106,10 @@ class Constants {
   std::unordered_map<const Class*, KnownClass> classes_;
   std::unordered_map<const void*, Key> places_;  // Loaders, packages, modules.
   std::unordered_map<int64_t, std::unordered_map<std::string, Key>> by_content_;
+  // These two go by the addresses of methods. Traces are known by a hash.
+  std::vector<KnownFrame> frames_;
+  std::unordered_map<uint64_t, Key> traces_;
+  std::array<Key, 4> frame_kinds_ = {};
 };
 
 }  // namespace tenon::vm::recorder

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/os_thread.h"
+#include "collectors/options.h"
 #include "vm/core/class_table.h"
 #include "vm/core/safepoints.h"
 #include "vm/core/special_accesses.h"
@@ -68,16 +69,19 @@ T FlagValue(const std::vector<FlagReport>& flags, std::string_view name) {
 
 void RecordCollector() {
   const std::vector<FlagReport> flags = management::ReportFlags();
+  // The flags may leave the numbers of threads to the collector.
+  collectors::Options collector;
+  collector.workers = FlagValue<int64_t>(flags, "ParallelGCThreads");
+  collector.concurrent_workers = FlagValue<int64_t>(flags, "ConcGCThreads");
   const CollectorNames names = NamesOfCollector();
   const int64_t pause = FlagValue<int64_t>(flags, "MaxGCPauseMillis");
-  Record(
-      Kind::kGCConfiguration, {},
-      {names.young, names.old, FlagValue<int64_t>(flags, "ParallelGCThreads"),
-       FlagValue<int64_t>(flags, "ConcGCThreads"),
-       /*usesDynamicGCThreads=*/true,
-       FlagValue<bool>(flags, "ExplicitGCInvokesConcurrent"),
-       options().disable_explicit_gc, pause != 0 ? pause : kUnknown,
-       FlagValue<int64_t>(flags, "GCTimeRatio")});
+  Record(Kind::kGCConfiguration, {},
+         {names.young, names.old, collector.ParallelWorkers(),
+          collector.ConcurrentWorkers(),
+          /*usesDynamicGCThreads=*/true,
+          FlagValue<bool>(flags, "ExplicitGCInvokesConcurrent"),
+          options().disable_explicit_gc, pause != 0 ? pause : kUnknown,
+          FlagValue<int64_t>(flags, "GCTimeRatio")});
 }
 
 void RecordHeapSizes() {

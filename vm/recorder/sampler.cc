@@ -10,6 +10,7 @@
 #include <csignal>
 #include <optional>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "base/mutex.h"
@@ -33,7 +34,7 @@ constexpr size_t kMostThreads = 8;
 
 constexpr int64_t kLongestAnswer = 50 * kNanosecondsPerMillisecond;
 constexpr int64_t kLongestHold = 5 * kNanosecondsPerMillisecond;
-constexpr int64_t kRecheck = kNanosecondsPerMillisecond / 2;
+constexpr int64_t kRecheck = 2 * kNanosecondsPerMillisecond;
 constexpr int64_t kChoresPeriod = 100 * kNanosecondsPerMillisecond;
 constexpr int64_t kLongestPeriod = 86'400 * kNanosecondsPerSecond;
 
@@ -141,8 +142,10 @@ class Sampler {
   [[noreturn]] void Run() {
     for (int64_t java_due = 0, native_due = 0;;) {
       if (IsDue(java_period, java_due)) SampleJava();
+      // Waking costs more than sampling, so the rarer kind goes along.
+      const bool goes_along = java_period != 0 && java_period <= native_period;
       if (IsDue(native_period, native_due)) SampleNative();
-      int64_t next = std::min(java_due, native_due);
+      int64_t next = goes_along ? java_due : std::min(java_due, native_due);
       if (IsEnabled(Kind::kObjectAllocationSample)) {
         SteerAllocationSampling();
         next = std::min(next, MonotonicNanoseconds() + kChoresPeriod);
@@ -165,7 +168,7 @@ class Sampler {
     const int64_t now = MonotonicNanoseconds();
     const bool is_due = due <= now;
     if (is_due || due > now + 2 * period) {
-      due = (is_due ? std::max(due, now - period / 2) : now) + period * 3 / 4 +
+      due = (is_due ? std::max(due, now - 2 * period) : now) + period * 3 / 4 +
             std::uniform_int_distribution<int64_t>(0, period / 2)(random_);
     }
     return is_due;
@@ -230,6 +233,14 @@ class Sampler {
     return true;
   }
 
+  // A guess, for the thread may run on. Its stack stays while it is listed.
+  bool MayBeInC(const Thread& thread) const {
+    const Frame top = Frame::Top(thread);
+    return top && top.pc() == Address(tenon_native_return) &&
+           top.fp() > top.sp() && top.fp() < thread.stack_high &&
+           !built_in_.contains(top.At<Method*>(Frame::kNativeMethodOffset));
+  }
+
   void SampleNative() {
     size_t seen = 0;
     int64_t chosen = 0;
@@ -237,19 +248,19 @@ class Sampler {
       if (each.state != Thread::State::kSafe) return;
       const Ref carrier = LoadRoot(each.carrier);
       if (carrier && StatusOfThread(carrier) == ThreadStatus::kRunnable &&
-          !each.exit_frame.is_null() && Below(++seen) == 0) {
+          MayBeInC(each) && Below(++seen) == 0) {
         chosen = IdOfThread(carrier);
       }
     });
     if (seen == 0) return;
-    SendErrand(own_, chosen, [](Thread& target) {
+    SendErrand(own_, chosen, [this](Thread& target) {
       if (&target == Thread::Current()) return;  // It has come back.
       const Trace trace = TraceOf(target);
       if (trace.frames.empty()) return;
-      // What the VM does by itself while safe is to wait.
       const sampling::SampledFrame& top = trace.frames.front();
-      if (top.kind != sampling::SampledFrame::Kind::kNative ||
-          FindBuiltInNative(top.method) != nullptr) {
+      if (top.kind != sampling::SampledFrame::Kind::kNative) return;
+      if (FindBuiltInNative(top.method) != nullptr) {
+        built_in_.insert(top.method);
         return;
       }
       const Ref java_thread = LoadRoot(target.current);
@@ -259,6 +270,8 @@ class Sampler {
   }
 
   Thread& own_;
+  // Native methods of the VM's own, in which a thread is safe only to wait.
+  std::set<const Method*> built_in_;
   std::minstd_rand random_{
       static_cast<std::minstd_rand::result_type>(MonotonicNanoseconds())};
 };
