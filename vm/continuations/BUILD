@@ -8,6 +8,7 @@ cc_library(
     visibility = ["//vm:__subpackages__"],
     deps = [
         "//base",
+        "//classfile:analysis",
         "//vm/classes",
         "//vm/compiler",
         "//vm/core",

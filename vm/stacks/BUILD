@@ -25,6 +25,7 @@ cc_test(
         ":stacks",
         "//third_party:gtest_main",
         "//vm/classes",
+        "//vm/core",
         "//vm/objects",
         "//vm/testing",
     ],
