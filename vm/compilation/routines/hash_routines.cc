@@ -185,9 +185,6 @@ int64_t HashShorts(Ref array, int32_t index, int32_t count, uint32_t hash) {
 
 [[gnu::noinline]] int64_t HashOthers(Ref array, int32_t index, int32_t count,
                                      uint32_t hash, BasicType kind) {
-  if (kind == BasicType::kByte) [[likely]] {
-    return HashBytes<int8_t>(array, index, count, hash);
-  }
   if (kind == BasicType::kInt) return HashInts(array, index, count, hash);
   return kind == BasicType::kShort
              ? HashShorts<int16_t>(array, index, count, hash)
@@ -202,6 +199,9 @@ int64_t HashElements(Ref array, int32_t index, int32_t count, int32_t hash,
   // The most usual come first, and the first stands for unsigned bytes.
   if (kind == BasicType::kBoolean) [[likely]] {
     return HashBytes<uint8_t>(array, index, count, hash);
+  }
+  if (kind == BasicType::kByte) [[likely]] {
+    return HashBytes<int8_t>(array, index, count, hash);
   }
   if (kind == BasicType::kChar) [[likely]] {
     return HashShorts<uint16_t>(array, index, count, hash);
