@@ -15,8 +15,9 @@ tenon_component(
     version = "0.1.1",
 )
 
-# All that knows Java and is the same in every runtime. Nothing includes the
-# interpreter but the compiler: the VM enters it through core/stubs.h.
+# All that knows Java and is the same in every runtime. Only the compiler and
+# the debugger include the interpreter: the VM enters it through
+# core/stubs.h.
 cc_library(
     name = "vm",
     visibility = ["//visibility:public"],

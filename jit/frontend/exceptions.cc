@@ -32,7 +32,6 @@ bool Activation::AnyHasHandler() const {
 }
 
 bool Activation::ExpectsException() {
-  if (translation_.request.reports_exceptions) return false;
   return (HasHandler(at_.bci()) && Past().threw) ||
          (caller_ != nullptr && caller_->ExpectsException());
 }
@@ -92,9 +91,8 @@ void Activation::Throw(Node* exception) {
   frame_ = CopyOf(saved);
   frame_.top = code_.max_locals;
   Push(exception);
-  const bool is_reported = translation_.request.reports_exceptions;
-  if (!is_reported) TryHandlers(exception);
-  if (!is_reported && builder_.is_reachable() && caller_ != nullptr &&
+  TryHandlers(exception);
+  if (builder_.is_reachable() && caller_ != nullptr &&
       caller_->AnyHasHandler() && frame_.lock_count == MethodLocks()) {
     if (MethodLocks() != 0) Unlock();
     caller_->Throw(exception);
@@ -102,7 +100,7 @@ void Activation::Throw(Node* exception) {
     Node* call = builder_.Append(Op::kCallRuntime, Type::kVoid, {exception});
     call->imm = static_cast<int64_t>(Entry::kThrow);
     call->state = NewState(at_.bci(), frame_.top, Resume::kThrow);
-    if (!is_reported) call->state->has_handler = false;
+    call->state->has_handler = false;
     builder_.End(graph_.NewNode(Op::kUnreachable, Type::kVoid));
   }
   frame_ = saved;

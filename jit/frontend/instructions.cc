@@ -73,6 +73,11 @@ void Activation::TranslateInstruction() {
     case kArraylength:
       return Push(builder_.LengthOf(CheckNotNull(Pop(Type::kRef))));
     case kAthrow:
+      if (translation_.request.reports_exceptions) {
+        CallRuntime(Entry::kThrow, Type::kVoid,
+                    {CheckNotNull(Pop(Type::kRef))});
+        return builder_.End(graph_.NewNode(Op::kUnreachable, Type::kVoid));
+      }
       return Throw(CheckNotNull(Pop(Type::kRef)));
     case kCheckcast:
     case kInstanceof:

@@ -23,6 +23,7 @@ public class Debuggee {
         locals(7, "seven");
         compiledFrames();
         watchpoints();
+        if (args.length > 0) return; // What follows needs the debugger to end.
         exceptions();
         methods();
         evaluation();
@@ -267,7 +268,12 @@ public class Debuggee {
     }
 
     static int step(int x) {
-        return 1000 + twice(x);
+        return 1000 + checked(x, "compiled");
+    }
+
+    static int checked(int x, String word) {
+        if (x < 0) calls++;
+        return x + word.length();
     }
 
     static int risky(int by) {
@@ -276,9 +282,9 @@ public class Debuggee {
 
     static void dropping() {
         say(upper(() -> lower(1, "b", 3, 4, 5, 6, "g")) + " " + Thread.holdsLock(Debuggee.class));
-        for (int i = 0; i < WARM; i++) step(i);
         pause();
-        say(step(21));
+        for (int i = 0; i < WARM; i++) step(i);
+        say(step(-21));
         say(risky(0));
     }
 

@@ -189,7 +189,7 @@ public class Debugger extends Session {
         thread.popFrames(thread.frame(3));
         printStack();
         toPause();
-        breakAt(method("", "twice").location());
+        breakAt(method("", "checked").locationOfCodeIndex(4));
         print(describe(next(BreakpointEvent.class)));
         set(0, "x", vm.mirrorOf(50));
         thread.popFrames(thread.frame(0));

@@ -9,7 +9,6 @@ cc_library(
     deps = [
         "//base",
         "//classfile",
-        "//classfile:boot_class_path",
         "//classfile:parser",
         "//modules",
         "//third_party:jni",
@@ -23,7 +22,6 @@ cc_library(
         "//vm/settings",
         "//vm/stacks",
     ],
-    alwayslink = True,
 )
 
 cc_test(

@@ -13,6 +13,7 @@
 #include "vm/agents/replacement.h"
 #include "vm/agents/schema.h"
 #include "vm/agents/transformation.h"
+#include "vm/classes/event_classes.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/metadata_limit.h"
 #include "vm/classes/unloading.h"
@@ -142,6 +143,21 @@ std::string OriginalOf(const Class& klass) {
                             : klass.file->OriginalBytes();
 }
 
+// An event class gets the members that it got when it was defined.
+classfile::ParseResult ParseVersion(const Class& klass, ByteSpan bytes,
+                                    Arena& arena) {
+  classfile::ParseResult result =
+      classfile::Parse(arena.Copy(bytes), arena,
+                       {.vm_annotations = klass.loader->is_privileged,
+                        .preview_enabled = class_options().enable_preview,
+                        .name = klass.name->view()});
+  if (result.class_file == nullptr || !IsEventClass(&klass)) return result;
+  const std::string amended = AmendedEventClass(*result.class_file);
+  if (amended.empty()) return result;
+  return ParseVersion(
+      klass, {Address(amended.data()).As<uint8_t>(), amended.size()}, arena);
+}
+
 jvmtiError MakeCandidate(Thread& thread, const Redefinition& request,
                          Candidate& candidate) {
   Class& klass = *request.klass;
@@ -169,12 +185,8 @@ jvmtiError MakeCandidate(Thread& thread, const Redefinition& request,
     return FailWithException(thread, klass);
   }
 
-  Arena& scratch = candidate.scratch;
   const auto [parsed, problem] =
-      classfile::Parse(scratch.Copy(transformation.result()), scratch,
-                       {.vm_annotations = klass.loader->is_privileged,
-                        .preview_enabled = class_options().enable_preview,
-                        .name = klass.name->view()});
+      ParseVersion(klass, transformation.result(), candidate.scratch);
   if (parsed == nullptr) {
     return Fail(klass, ErrorFor(problem.kind), problem.message);
   }

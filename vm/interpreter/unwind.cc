@@ -4,6 +4,7 @@
 
 #include "vm/classes/resolution.h"
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/debugging.h"
 #include "vm/core/handle.h"
 #include "vm/core/mount.h"
 #include "vm/core/stubs.h"
@@ -138,6 +139,8 @@ Continuation UnwindTopFrame(Thread& thread, watching::Watcher& watcher) {
   const bool is_java =
       kind == Frame::Kind::kInterpreted || kind == Frame::Kind::kCompiled;
   if (is_java && !was_reported) watcher.OnThrow(thread);
+  // Its own handlers would catch the exception unseen.
+  if (kind == Frame::Kind::kCompiled) compiler::InterpretFrame(frame);
   const std::optional<Continuation> found =
       kind == Frame::Kind::kInterpreted ? UnwindWatched(thread, frame, watcher)
                                         : UnwindFrame(thread, frame);

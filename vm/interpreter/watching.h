@@ -18,11 +18,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "classfile/bytecodes.h"
 #include "vm/core/frame.h"
 #include "vm/core/handle.h"
 #include "vm/core/method_code.h"
 #include "vm/core/thread.h"
+#include "vm/core/watch_protocol.h"
 
 namespace tenon::vm::watching {
 
@@ -32,13 +32,6 @@ enum class Level : uint8_t {
   kReturns,  // Of the frames that happen to be interpreted.
   kCalls,    // Every method's first, and every return.
   kInstructions,
-};
-
-// Why the watcher is asked about an instruction.
-enum class Reason : uint8_t {
-  kReached,
-  kEntered,  // It is the first of a call.
-  kLinked,   // It has been reached before, and Java may have run since.
 };
 
 // Each function is called on the thread, about its top frame. Unless it says
@@ -88,9 +81,6 @@ inline constinit std::atomic<Watcher*> watcher = nullptr;
 // The thread is the current one, or is stopped or on an errand.
 void SetLevel(Thread& thread, Level level);
 
-// Its own has no use, as the interpreter returns a float as it does an int.
-inline constexpr classfile::Opcode kTrap = classfile::Opcode::kFreturn;
-
 inline bool HasTrap(const MethodCode& code, uint32_t bci) {
   return code.bytes[bci] == static_cast<uint8_t>(kTrap);
 }
@@ -131,16 +121,6 @@ inline bool MayCompileFrame(Thread& thread) {
          (thread.watch == Thread::Watch::kReturns &&
           watcher.load()->MayCompileFrame(thread));
 }
-
-// What tenon_watch has the interpreter do. It is returned in rax.
-struct Step {
-  // In place of an opcode: go on as after a jump to the frame's instruction.
-  static constexpr uint32_t kDispatchAnew = 256;
-
-  uint32_t opcode = 0;
-  uint16_t pops = 0;    // In slots,
-  uint16_t pushes = 0;  // and likewise, from Thread::arguments.
-};
 
 // As in runtime.h.
 #pragma clang diagnostic push

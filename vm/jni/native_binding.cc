@@ -8,6 +8,7 @@
 
 #include "classfile/modified_utf8.h"
 #include "vm/core/loader.h"
+#include "vm/jni/agent_libraries.h"
 #include "vm/jni/libraries.h"
 #include "vm/jni/native_call.h"
 #include "vm/jni/native_prefixes.h"
@@ -99,6 +100,12 @@ void* FindFunction(Thread& thread, const Method* method) {
   for (const std::string& symbol : symbols) {
     void* function = FindInLoadedLibraries(thread, method, symbol);
     if (function != nullptr || thread.has_exception()) return function;
+  }
+  if (const auto find = jni::find_in_agents.load()) {
+    const SafeScope safe(thread);
+    for (const std::string& symbol : symbols) {
+      if (void* function = find(symbol.c_str())) return function;
+    }
   }
   return ThrowFormatted(thread, Throwable::kUnsatisfiedLinkError, "'%s'",
                         method->ExternalName().c_str());

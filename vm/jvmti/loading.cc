@@ -13,6 +13,7 @@
 #include "vm/agents/environment.h"
 #include "vm/debugging/posting.h"
 #include "vm/debugging/watcher.h"
+#include "vm/jni/agent_libraries.h"
 #include "vm/jni/java_vm.h"
 #include "vm/jvmti/jvmti.h"
 #include "vm/jvmti/lifecycle.h"
@@ -77,6 +78,18 @@ void* Open(const Agent& agent) {
   return library != nullptr ? library : dlopen(file.c_str(), RTLD_LAZY);
 }
 
+std::vector<void*> LoadedLibraries() {
+  const MutexLock lock(mutex);
+  return libraries;
+}
+
+void* FindInAgents(const char* symbol) {
+  for (void* library : LoadedLibraries()) {
+    if (void* function = dlsym(library, symbol)) return function;
+  }
+  return nullptr;
+}
+
 // Returns what the entry point does, or nothing after setting `error`.
 std::optional<jint> Run(Agent agent, const char* entry_name,
                         std::string& error) {
@@ -103,6 +116,7 @@ std::optional<jint> Run(Agent agent, const char* entry_name,
             arguments != nullptr ? arguments->data() : nullptr, nullptr);
   const MutexLock lock(mutex);
   if (result == JNI_OK) libraries.push_back(library);
+  jni::find_in_agents = FindInAgents;
   return result;
 }
 
@@ -176,12 +190,7 @@ std::string Attach(Thread& thread, const std::string& library, bool is_path,
 
 void UnloadAgents(Thread& thread) {
   const SafeScope safe(thread);
-  std::vector<void*> loaded;
-  {
-    const MutexLock lock(mutex);
-    loaded.swap(libraries);
-  }
-  for (void* library : loaded) {
+  for (void* library : LoadedLibraries()) {
     if (void* entry = dlsym(library, "Agent_OnUnload")) {
       reinterpret_cast<void (*)(JavaVM*)>(entry)(jni::TheJavaVm());
     }

@@ -11,7 +11,6 @@ cc_library(
         "//third_party:abseil",
         "//third_party:jni",
         "//third_party:zlib",
-        "//vm/agents",
         "//vm/classes",
         "//vm/compiler",
         "//vm/continuations",

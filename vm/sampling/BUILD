@@ -11,6 +11,7 @@ cc_library(
         "//third_party:jni",
         "//vm/compiler",
         "//vm/core",
+        "//vm/jni",
     ],
     alwayslink = True,
 )

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "vm/core/thread.h"
+#include "vm/jni/method_ids.h"
 #include "vm/sampling/interrupted_stack.h"
 
 namespace tenon::vm::sampling {
@@ -36,11 +37,10 @@ jint Fill(CallFrame* frames, size_t limit, const ucontext_t* context) {
   if (thread == nullptr) return kNoJavaThread;
   if (context == nullptr) return kUnknownInJava;
   const auto put = [frames](size_t place, SampledFrame frame) {
-    frames[place] = {
-        frame.kind == SampledFrame::Kind::kNative
-            ? kNativeBci
-            : static_cast<jint>(frame.bci),
-        reinterpret_cast<jmethodID>(const_cast<Method*>(frame.method))};
+    frames[place] = {frame.kind == SampledFrame::Kind::kNative
+                         ? kNativeBci
+                         : static_cast<jint>(frame.bci),
+                     jni::IdOf(frame.method)};
   };
   if (const std::optional<Walk> walk =
           WalkInterruptedStack(*thread, *context, Address(), limit, put)) {

@@ -21,7 +21,6 @@
 #include "vm/compilation/code/options.h"
 #include "vm/compilation/frames/cached_boxes.h"
 #include "vm/compilation/frames/frames.h"
-#include "vm/compilation/frames/inspection.h"
 #include "vm/compilation/frames/stop.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/debugging.h"
@@ -292,8 +291,8 @@ const Replacement* tenon_replace_on_return(Thread& thread, Address exit_frame,
   builder.Read(stop, frame.fp(), nullptr);
   Report(stop.code, builder.innermost(),
          thread.has_exception() ? "exception" : "invalidated");
-  // New code would do no better while a debugger wants to see exceptions.
-  if (thread.has_exception() && !are_exceptions_reported) {
+  // Code that could have caught it was passed over for a debugger's sake.
+  if (thread.has_exception() && stop.safepoint.landing_offset == 0) {
     code_events.trapped.Post(stop.code, Trap::kException);
   }
   return builder.Replace(result);

@@ -1,4 +1,4 @@
-#include "vm/compilation/frames/inspection.h"
+// Compiled frames as a debugger sees them: a part of vm/compiler/debugging.h.
 
 #include "jit/runtime.h"
 #include "vm/compilation/code/handles.h"

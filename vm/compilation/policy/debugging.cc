@@ -4,8 +4,8 @@
 
 #include "vm/compilation/code/code_registry.h"
 #include "vm/compilation/code/options.h"
-#include "vm/compilation/frames/inspection.h"
 #include "vm/compilation/frames/invalidation.h"
+#include "vm/compilation/policy/debugging.h"
 #include "vm/compilation/policy/queue.h"
 #include "vm/core/thread.h"
 

@@ -1,7 +1,7 @@
 // Branches, switches, returns and invocations.
 
 #include "jit/abi.h"
-#include "vm/interpreter/watching.h"
+#include "vm/core/watch_protocol.h"
 #include "vm/interpreter/x64/generator.h"
 
 namespace tenon::vm {

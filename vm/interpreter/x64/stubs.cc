@@ -4,7 +4,7 @@
 
 #include "jit/abi.h"
 #include "vm/core/pinned_fields.h"
-#include "vm/interpreter/watching.h"
+#include "vm/core/watch_protocol.h"
 #include "vm/interpreter/x64/generator.h"
 
 namespace tenon::vm {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "vm/interpreter/watching.h"
+#include "vm/core/watch_protocol.h"
 #include "vm/interpreter/x64/generator.h"
 
 namespace tenon::vm {

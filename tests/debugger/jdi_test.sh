@@ -1,0 +1,29 @@
+#!/bin/bash
+# Each feature of JDI, and a session of jdb, give HotSpot's transcript.
+source tests/debugger/prelude.sh
+debug() { transcript Debugger "$here/Debuggee.java" "$here/classes" "$@"; }
+
+expected=$(debug "$jdk/bin/java")
+[[ $expected == *'== finish'*'exit status 0' ]] || fail "HotSpot: $expected $(<"$TEST_TMPDIR/stderr")"
+
+for runtime in "$tenon" "$lowpause"; do
+  same "$runtime" "$(debug "$runtime" -Xshare:on)"
+  same "$runtime, stressed" "$(debug "$runtime" -Xcomp -XX:+VerifyIR "${stress[@]}" -Dwarm=200)"
+done
+same interpreted "$(debug "$tenon" -Xint -Xshare:off -Dwarm=200)"
+
+# The frames that were changed were compiled ones, beside the breakpoints of their callees.
+same compiled "$(debug "$tenon" -XX:-BackgroundCompilation -XX:+PrintDeoptimization)"
+for method in middle step; do
+  grep -q "invalidated at Debuggee::$method " "$TEST_TMPDIR/stderr" || fail "$method was not compiled"
+done
+
+# The program's own archive has its classes ready, and its code.
+expect 0 . "$tenon" -XX:ArchiveClassesAtExit=own.tsa Debuggee alone
+same "its own archive" "$(debug "$tenon" -XX:SharedArchiveFile=own.tsa -Xshare:on)"
+
+expected=$(transcript JdbSession "$jdk/bin/java")
+[[ $expected == *'Breakpointhit'*'=46'*'exit status 0' ]] || fail "HotSpot: $expected $(<"$TEST_TMPDIR/stderr")"
+for runtime in "$tenon" "$lowpause"; do
+  same "jdb, $runtime" "$(transcript JdbSession "$runtime" -Xshare:on -XX:GCStressInterval=4999)"
+done
