@@ -64,8 +64,9 @@ std::string NameOf(jmethodID method) {
 void SayOfThread(const char* what, jthread thread) {
   jvmtiThreadInfo info = {};
   jvmti->GetThreadInfo(thread, &info);
-  if (const std::string name = Take(info.name); name.starts_with("watched"))
+  if (const std::string name = Take(info.name); name.starts_with("watched")) {
     Say(what + name);
+  }
 }
 
 void SayOfClass(const char* what, jclass klass) {
@@ -219,8 +220,9 @@ JNIEXPORT void Agent_OnUnload(JavaVM* /*vm*/) { Say("OnUnload"); }
 
 JNIEXPORT jlong Java_AgentHost_counter(JNIEnv* /*env*/, jclass /*host*/,
                                        jint index) {
-  if (index == kGenerated)
+  if (index == kGenerated) {
     jvmti->GenerateEvents(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+  }
   return counters[index];
 }
 
@@ -266,9 +268,10 @@ JNIEXPORT void Java_AgentHost_stacks(JNIEnv* /*env*/, jclass /*host*/,
     jint count = 0;
     std::string line = NameOf(jvmti->GetStackTrace(
         nullptr, start, frames.size(), frames.data(), &count));
-    for (jint i = 0; i < count; ++i)
+    for (jint i = 0; i < count; ++i) {
       line += " " + NameOf(frames[i].method) + "@" +
               std::to_string(frames[i].location);
+    }
     Say(line);
   }
   jvmtiStackInfo* info = nullptr;
@@ -321,8 +324,9 @@ JNIEXPORT void Java_AgentHost_storeWatched(JNIEnv* env, jclass host) {
 // Given a class, it first takes the ID of a method.
 JNIEXPORT jstring Java_AgentHost_keptMethod(JNIEnv* env, jclass /*host*/,
                                             jclass klass) {
-  if (klass != nullptr)
+  if (klass != nullptr) {
     passing_method = env->GetStaticMethodID(klass, "pass", "()V");
+  }
   return env->NewStringUTF(NameOf(passing_method).c_str());
 }
 

@@ -2,7 +2,7 @@
 # Native agents: what they are told, the ways of loading one, and who may use the debug port.
 source tests/debugger/prelude.sh
 agent=$(realpath "$here/libagent.so")
-host=(-Xmx64m --enable-native-access=ALL-UNNAMED "-agentpath:$agent=a=b" AgentHost)
+host=(-Xmx64m -Xlog:disable --enable-native-access=ALL-UNNAMED "-agentpath:$agent=a=b" AgentHost)
 
 expected=$(outcome "$jdk/bin/java" "${host[@]}")
 [[ $expected == *'OnUnload'*'exit status 0' ]] || fail "HotSpot: $expected $(<"$TEST_TMPDIR/stderr")"

@@ -63,8 +63,9 @@ bool IsInstruction(const Method& method, jlocation location) {
 // One that is not resolved yet goes by its name.
 bool MayAccess(const Method& method, Instruction instruction,
                const Field& field) {
-  if (!InRange(instruction.opcode(), Opcode::kGetstatic, Opcode::kPutfield))
+  if (!InRange(instruction.opcode(), Opcode::kGetstatic, Opcode::kPutfield)) {
     return false;
+  }
   const Class& holder = *method.holder;
   const void* resolved = holder.resolved[instruction.pool_index()];
   return resolved != nullptr
@@ -125,8 +126,9 @@ void RemoveIdleTraps(const Class& klass) {
 template <typename Entry>
 bool Remove(Thread& thread, std::vector<Entry>& entries, const auto& is_chosen,
             const auto& mend) {
-  if (const MutexLock lock(mutex); std::ranges::none_of(entries, is_chosen))
+  if (const MutexLock lock(mutex); std::ranges::none_of(entries, is_chosen)) {
     return false;
+  }
   const StoppedWorld stopped(thread, "ChangeBreakpoints");
   std::vector<Entry> removed;
   {
@@ -252,8 +254,9 @@ bool MustBeInterpreted(const Method& method) {
   if (method.kind != Method::Kind::kBytecode) return false;
   const Method* canonical = &Canonical(method);
   const MutexLock lock(mutex);
-  if (std::ranges::count(breakpoints, canonical, &Breakpoint::method) != 0)
+  if (std::ranges::count(breakpoints, canonical, &Breakpoint::method) != 0) {
     return true;
+  }
   for (const Watch& watch : watches) {
     for (const Instruction each : Instructions(method.info->code->bytecode)) {
       if (MayAccess(method, each, *watch.field)) return true;

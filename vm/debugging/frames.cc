@@ -91,8 +91,9 @@ struct Declaration {
 jvmtiError Declare(const Activation& at, uint32_t slot, BasicType type,
                    Declaration& result) {
   const Method& method = *at.method;
-  if (at.is_native() || HasSubroutines(*method.info->code))
+  if (at.is_native() || HasSubroutines(*method.info->code)) {
     return JVMTI_ERROR_OPAQUE_FRAME;
+  }
   const classfile::Code& code = *method.info->code;
   if (uint64_t{slot} + classfile::SlotCount(type) > code.max_locals) {
     return JVMTI_ERROR_INVALID_SLOT;
@@ -182,8 +183,9 @@ jvmtiError Read(const Place& place, const Variable& variable, Ref blanks,
     }
   }
   Declaration declaration;
-  if (const jvmtiError error = Declare(at, slot, variable.type, declaration))
+  if (const jvmtiError error = Declare(at, slot, variable.type, declaration)) {
     return error;
+  }
   if (!declaration.is_kept) return JVMTI_ERROR_NONE;
   std::optional<Slot> bits = at.frame.kind() == Frame::Kind::kCompiled
                                  ? ReadCompiled(place, slot)
@@ -236,8 +238,9 @@ jvmtiError OrderReturn(const Place& place, HeldValue result,
   bool is_first = false;
   EditRecord(place.stack.key(), [&](Record& record) {
     is_first = !record.early_return;
-    if (is_first)
+    if (is_first) {
       record.early_return = {place.height, std::move(result), call_to_repeat};
+    }
   });
   SteerAndInterpret(place.stack);
   return is_first ? JVMTI_ERROR_NONE : JVMTI_ERROR_INTERNAL;
@@ -266,8 +269,9 @@ jvmtiError WriteLocal(Thread& current, const Variable& variable,
         const Activation& at = place.activation;
         Declaration declaration;
         if (const jvmtiError error =
-                Declare(at, variable.slot, variable.type, declaration))
+                Declare(at, variable.slot, variable.type, declaration)) {
           return error;
+        }
         if (value.object() && !declaration.descriptor.empty() &&
             !Fits(*value.object().klass(), declaration.descriptor)) {
           return JVMTI_ERROR_TYPE_MISMATCH;

@@ -72,8 +72,9 @@ void PostTo(Environment& env, Thread& thread, Arguments... arguments) {
 template <jvmtiEvent event, typename Callback, typename... Arguments>
 void Post(Thread& thread, Arguments... arguments) {
   agents::ForEachEnvironment([&](Environment& env) {
-    if (Wants(env, event, thread))
+    if (Wants(env, event, thread)) {
       PostTo<event, Callback>(env, thread, arguments...);
+    }
   });
 }
 

@@ -124,16 +124,18 @@ Ref JavaThreadOn(const Thread& thread) {
 
 jvmtiError VisitStack(Thread& current, Handle java_thread,
                       FunctionRef<jvmtiError(const Stack&)> visit) {
-  if (*java_thread == JavaThreadOn(current))
+  if (*java_thread == JavaThreadOn(current)) {
     return visit(Stack::RunningOn(current));
+  }
   jvmtiError result = JVMTI_ERROR_THREAD_NOT_ALIVE;
   if (IsVirtual(*java_thread)) {
     const StoppedWorld stopped(current, "VisitVirtualThread");
     if (IsAlive(*java_thread)) result = visit(Stack::Of(current, *java_thread));
   } else {
     SendErrand(current, IdOfThread(*java_thread), [&](Thread& target) {
-      if (IsAlive(LoadRoot(target.carrier)))
+      if (IsAlive(LoadRoot(target.carrier))) {
         result = visit(Stack::OfCarrier(target));
+      }
     });
   }
   return result;

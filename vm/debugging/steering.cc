@@ -41,8 +41,9 @@ void WaitFor(Thread& thread, ThreadKey key) {
 }
 
 Level LevelFor(uint64_t events) {
-  if ((events & Bits(JVMTI_EVENT_SINGLE_STEP)) != 0)
+  if ((events & Bits(JVMTI_EVENT_SINGLE_STEP)) != 0) {
     return Level::kInstructions;
+  }
   if ((events & Bits(JVMTI_EVENT_METHOD_ENTRY, JVMTI_EVENT_METHOD_EXIT)) != 0) {
     return Level::kCalls;
   }

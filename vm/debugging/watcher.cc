@@ -53,8 +53,9 @@ bool IsToReturnEarly(Thread& thread) {
 Height HeightIfAwaited(Thread& thread) {
   bool is_awaited = false;
   ReadRecord(ThreadKey::RunningOn(thread), [&](const Record& record) {
-    for (const auto& [env, use] : record.uses)
+    for (const auto& [env, use] : record.uses) {
       is_awaited |= !use.frame_pops.empty();
+    }
   });
   return is_awaited ? Stack::RunningOn(thread).height() : 0;
 }
@@ -86,8 +87,9 @@ Slot PostExit(Thread& thread, bool is_thrown, Slot result,
   const Local object(thread, is_object ? result.As<Ref>() : nullptr);
   const auto value = [&] { return is_object ? Slot::Of(*object) : result; };
   agents::ForEachEnvironment([&](Environment& env) {
-    if (is_hidden || is_known || !Wants(env, JVMTI_EVENT_METHOD_EXIT, thread))
+    if (is_hidden || is_known || !Wants(env, JVMTI_EVENT_METHOD_EXIT, thread)) {
       return;
+    }
     const Slot given = value();
     PostTo<JVMTI_EVENT_METHOD_EXIT, jvmtiEventMethodExit>(
         env, thread, ThisThread(), method, is_thrown, TypedValue{type, &given});
@@ -131,8 +133,9 @@ bool PostInstruction(Thread& thread, const Frame& frame, Reason reason) {
   }
   const classfile::MethodInfo& info = *method()->info;
   if (!classfile::Instruction(info.code->bytecode, frame.bci()).IsReturn() ||
-      IsToReturnEarly(thread))
+      IsToReturnEarly(thread)) {
     return false;
+  }
   const int slots = classfile::SlotCount(info.result_type);
   PostExit(thread, /*is_thrown=*/false,
            slots == 0 ? Slot() : frame.sp().As<Slot>()[slots - 1]);
@@ -148,8 +151,9 @@ std::vector<HeldValue> ArgumentsOf(const Frame& frame) {
   std::vector<HeldValue> arguments(method.argument_slots);
   for (uint32_t i = 0; i < arguments.size(); ++i) {
     const BasicType type = variables.TypeAt(frame.bci(), i);
-    if (type == variables.TypeAt(0, i))
+    if (type == variables.TypeAt(0, i)) {
       arguments[i] = HeldValue(type, frame.slot(i));
+    }
   }
   return arguments;
 }
@@ -163,8 +167,9 @@ std::optional<Slot> ReturnEarly(Thread& thread, const Frame& frame,
   const ThreadKey key = ThreadKey::RunningOn(thread);
   std::optional<Record::EarlyReturn> order;
   EditRecord(key, [&](Record& record) { order.swap(record.early_return); });
-  if (!order || order->height != top)
+  if (!order || order->height != top) {
     return std::nullopt;  // That frame is gone.
+  }
   if (const std::optional<uint32_t> bci = order->call_to_repeat) {
     TakeFramePops(thread);
     Record::Call call = {*bci, ArgumentsOf(frame)};
@@ -246,8 +251,9 @@ class EventWatcher final : public watching::Watcher {
         thread.arguments[i++] = argument.Get();
       }
     });
-    if (bci)
+    if (bci) {
       EditRecord(key, [](Record& record) { record.call_to_repeat.reset(); });
+    }
     return bci;
   }
 
@@ -255,8 +261,9 @@ class EventWatcher final : public watching::Watcher {
     const Height height = HeightIfAwaited(thread);
     bool is_awaited = false;
     ReadRecord(ThreadKey::RunningOn(thread), [&](const Record& record) {
-      for (const auto& [env, use] : record.uses)
+      for (const auto& [env, use] : record.uses) {
         is_awaited |= use.frame_pops.contains(height);
+      }
     });
     return !is_awaited;
   }
@@ -287,8 +294,9 @@ class EventWatcher final : public watching::Watcher {
     agents::ForEachEnvironment([&](Environment& env) {
       const Activation top = TopOf(thread);
       const Slot moved = Slot::Of(*stored_object);
-      if (top.method == nullptr || IsChangingThreads(thread, *top.method))
+      if (top.method == nullptr || IsChangingThreads(thread, *top.method)) {
         return;
+      }
       if (stored == nullptr && HasWatch(env, field, FieldUse::kAccess) &&
           Wants(env, JVMTI_EVENT_FIELD_ACCESS, thread)) {
         PostTo<JVMTI_EVENT_FIELD_ACCESS, jvmtiEventFieldAccess>(
@@ -311,8 +319,9 @@ class EventWatcher final : public watching::Watcher {
   void OnThrow(Thread& thread) override {
     ThrowIfTold(thread);
     if (!AnyWants(JVMTI_EVENT_EXCEPTION, thread) ||
-        IsChangingThreads(thread, *TopOf(thread).method))
+        IsChangingThreads(thread, *TopOf(thread).method)) {
       return;
+    }
     const JavaFrame handler = FindHandler(thread);
     const Activation top = TopOf(thread);
     const Local exception(thread, thread.exception);
@@ -331,8 +340,9 @@ class EventWatcher final : public watching::Watcher {
   }
 
   void OnUnwound(Thread& thread) override {
-    if (thread.watch != Thread::Watch::kNone)
+    if (thread.watch != Thread::Watch::kNone) {
       PostExit(thread, /*is_thrown=*/true, Slot());
+    }
   }
 
   bool WillReturnEarly(Thread& thread) override {

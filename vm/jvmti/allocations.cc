@@ -80,8 +80,8 @@ void Report(Thread& thread, Handle object) {
 }
 
 void OnSlowAllocation(Thread& thread, Handle object) {
-  const bool sees_all = AnyWants(JVMTI_EVENT_VM_OBJECT_ALLOC, thread);
-  if ((!sees_all && !AnyWants(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, thread)) ||
+  if ((!AnyWants(JVMTI_EVENT_VM_OBJECT_ALLOC, thread) &&
+       !AnyWants(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, thread)) ||
       sampler.is_posting || IsHoldingOffPauses()) {
     return;
   }
@@ -95,9 +95,18 @@ void OnSlowAllocation(Thread& thread, Handle object) {
       top.kind() == Frame::Kind::kCompiled) {
     compiler::InterpretFrame(top);
   }
+}
+
+void TrimBuffer(Thread& thread) {
   const uint64_t allocated = thread.mutator.allocated_bytes();
-  EndBufferAfter(thread,
-                 sees_all ? 0 : sampler.due - std::min(sampler.due, allocated));
+  if (AnyWants(JVMTI_EVENT_VM_OBJECT_ALLOC, thread)) {
+    EndBufferAfter(thread, 0);
+  } else if (AnyWants(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, thread)) {
+    const bool is_planned = sampler.planned_for == interval;
+    EndBufferAfter(thread, is_planned
+                               ? sampler.due - std::min(sampler.due, allocated)
+                               : 0);
+  }
 }
 
 void EndAllBuffers(Thread* current) {
@@ -109,6 +118,7 @@ void EndAllBuffers(Thread* current) {
 
 void WatchAllocations(Thread* thread) {
   allocation_watcher = OnSlowAllocation;
+  buffer_trimmer = TrimBuffer;
   EndAllBuffers(thread);
 }
 

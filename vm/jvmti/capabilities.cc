@@ -51,8 +51,9 @@ uint64_t PotentialOf(const Environment& env) {
   if (agents::phase != JVMTI_PHASE_ONLOAD) bits &= ~too_late;
   // A thread has one state of suspension, so only one agent may have the say.
   agents::ForEachEnvironment([&](const Environment& other) {
-    if (&other != &env && other.Has(Can::kSuspend))
+    if (&other != &env && other.Has(Can::kSuspend)) {
       bits &= ~Bits(Can::kSuspend);
+    }
   });
   return bits;
 }

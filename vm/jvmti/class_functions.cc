@@ -94,8 +94,9 @@ jvmtiError GetClassMethods(const Request& /*request*/, Class* klass,
   debugging::NoteMethodsOf(*klass);
   std::vector<jmethodID> methods;
   methods.reserve(klass->methods.size());
-  for (const Method& method : klass->methods)
+  for (const Method& method : klass->methods) {
     methods.push_back(jni::IdOf(&method));
+  }
   return GiveArray(methods, count, result);
 }
 
@@ -104,8 +105,9 @@ jvmtiError GetClassFields(const Request& /*request*/, Class* klass, jint* count,
   if (!IsPrepared(*klass)) return JVMTI_ERROR_CLASS_NOT_PREPARED;
   std::vector<jfieldID> fields;
   fields.reserve(klass->fields.size());
-  for (Field& field : klass->fields)
+  for (Field& field : klass->fields) {
     fields.push_back(reinterpret_cast<jfieldID>(&field));
+  }
   return GiveArray(fields, count, result);
 }
 
@@ -114,8 +116,9 @@ jvmtiError GetImplementedInterfaces(const Request& request, Class* klass,
   if (!IsPrepared(*klass)) return JVMTI_ERROR_CLASS_NOT_PREPARED;
   std::vector<jclass> interfaces;
   if (klass->file != nullptr) {
-    for (const Class* each : klass->interfaces)
+    for (const Class* each : klass->interfaces) {
       interfaces.push_back(request.Give(each));
+    }
   }
   return GiveArray(interfaces, count, result);
 }
@@ -167,8 +170,9 @@ jvmtiError IsModifiableClass(const Request& /*request*/, Class* klass,
 
 jvmtiError Redefine(Thread& thread, const std::vector<Redefinition>& requests) {
   if (const jvmtiError error = agents::Redefine(thread, requests)) return error;
-  for (const Redefinition& each : requests)
+  for (const Redefinition& each : requests) {
     debugging::ClearBreakpointsIn(thread, *each.klass);
+  }
   return JVMTI_ERROR_NONE;
 }
 
@@ -191,8 +195,9 @@ jvmtiError RetransformClasses(const Request& request, jint count,
   std::vector<Redefinition> requests;
   for (jclass mirror : std::span(mirrors, count)) {
     Class* klass = ClassIn(mirror);
-    if (klass == nullptr || klass->state == ClassState::kFailed)
+    if (klass == nullptr || klass->state == ClassState::kFailed) {
       return JVMTI_ERROR_INVALID_CLASS;
+    }
     requests.push_back({klass, {}});
   }
   return Redefine(request.thread(), requests);

@@ -35,8 +35,9 @@ jvmtiError GetThreadLocalStorage(const Request& request, jthread thread,
   *value = nullptr;
   debugging::ReadRecord(key, [&](const Record& record) {
     const auto use = record.uses.find(&request.env);
-    if (use != record.uses.end())
+    if (use != record.uses.end()) {
       *value = const_cast<void*>(use->second.storage);
+    }
   });
   return JVMTI_ERROR_NONE;
 }

@@ -87,8 +87,9 @@ std::optional<Can> CapabilityFor(jint event) {
 // null if no Java has run.
 void Arrange(Thread* thread, jvmtiEvent event) {
   if (thread != nullptr) UnlinkArchiveIfNeeded(*thread);
-  if ((Bits(event) & debugging::kWatchedEvents) != 0)
+  if ((Bits(event) & debugging::kWatchedEvents) != 0) {
     debugging::UpdateWatcher(thread);
+  }
   if (event == JVMTI_EVENT_SAMPLED_OBJECT_ALLOC ||
       event == JVMTI_EVENT_VM_OBJECT_ALLOC) {
     WatchAllocations(thread);
@@ -101,8 +102,9 @@ void SetForAll(Environment& env, Thread* thread, bool is_on, jvmtiEvent event) {
   if (is_on) {
     env.events |= Bits(event);
   } else {
-    if (event == JVMTI_EVENT_OBJECT_FREE && thread != nullptr)
+    if (event == JVMTI_EVENT_OBJECT_FREE && thread != nullptr) {
       PostDeferredEvents(*thread);
+    }
     env.events &= ~Bits(event);
   }
   Arrange(thread, event);
@@ -119,10 +121,12 @@ jvmtiError SetInLiveVm(const Request& request, bool is_on, jvmtiEvent event,
   const uint64_t bit = Bits(event);
   if (!target.is_valid()) return JVMTI_ERROR_INVALID_THREAD;
   if ((bit & kOnlyForAllThreads) != 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  if (event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)
+  if (event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) {
     return Refuse("ClassFileLoadHook for one thread");
-  if (is_on && (env.thread_events.fetch_or(bit) & bit) == 0)
+  }
+  if (is_on && (env.thread_events.fetch_or(bit) & bit) == 0) {
     Arrange(&request.thread(), event);
+  }
   if ((bit & debugging::kWatchedEvents) != 0) debugging::InstallWatcher();
   return debugging::VisitStack(
       request.thread(), target, [&](const debugging::Stack& stack) {
@@ -130,8 +134,9 @@ jvmtiError SetInLiveVm(const Request& request, bool is_on, jvmtiEvent event,
           uint64_t& events = record.uses[&env].events;
           events = is_on ? events | bit : events & ~bit;
         });
-        if (stack.thread() != nullptr)
+        if (stack.thread() != nullptr) {
           debugging::WatchIfWanted(*stack.thread());
+        }
         return JVMTI_ERROR_NONE;
       });
 }
@@ -144,8 +149,9 @@ jvmtiError SetEventNotificationMode(jvmtiEnv* env, jvmtiEventMode mode,
   if (!needed) return JVMTI_ERROR_INVALID_EVENT_TYPE;
   if (!is_on && mode != JVMTI_DISABLE) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (is_on && !self.Has(*needed)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
-  if (agents::phase != JVMTI_PHASE_ONLOAD)
+  if (agents::phase != JVMTI_PHASE_ONLOAD) {
     return InVm<SetInLiveVm>(env, is_on, event, thread);
+  }
   if (thread != nullptr) return JVMTI_ERROR_INVALID_THREAD;
   SetForAll(self, nullptr, is_on, event);
   return JVMTI_ERROR_NONE;
@@ -168,10 +174,12 @@ jvmtiError GenerateEvents(const Request& request, jvmtiEvent event) {
     PostGeneratedCode(request.env, request.thread());
     return JVMTI_ERROR_NONE;
   }
-  if (event != JVMTI_EVENT_COMPILED_METHOD_LOAD)
+  if (event != JVMTI_EVENT_COMPILED_METHOD_LOAD) {
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  if (!request.env.Has(Can::kSeeCompiledMethods))
+  }
+  if (!request.env.Has(Can::kSeeCompiledMethods)) {
     return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+  }
   PostCompiledCode(request.env, request.thread());
   return JVMTI_ERROR_NONE;
 }
@@ -183,8 +191,9 @@ jvmtiError SetIntervalInLiveVm(const Request& request, jint bytes) {
 
 jvmtiError SetHeapSamplingInterval(Environment& env, jint bytes) {
   if (bytes < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  if (agents::phase != JVMTI_PHASE_ONLOAD)
+  if (agents::phase != JVMTI_PHASE_ONLOAD) {
     return InVm<SetIntervalInLiveVm>(&env, bytes);
+  }
   SetSamplingInterval(nullptr, bytes);
   return JVMTI_ERROR_NONE;
 }

@@ -52,8 +52,9 @@ jvmtiError GetStackTrace(const Request& request, jthread thread, jint start,
     const jint first =
         start >= 0 ? start : static_cast<jint>(stack.height()) + start;
     const std::vector<jvmtiFrameInfo> frames = FramesOf(stack, first, most);
-    if (first < 0 || (start > 0 && frames.empty()))
+    if (first < 0 || (start > 0 && frames.empty())) {
       return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    }
     *count = std::min(most, static_cast<jint>(frames.size()));
     std::copy_n(frames.begin(), *count, buffer);
     return JVMTI_ERROR_NONE;
@@ -81,8 +82,9 @@ jvmtiStackInfo* DescribeStacks(const Request& request,
       std::span(infos).size_bytes() + std::span(all_frames).size_bytes()));
   auto* next = reinterpret_cast<jvmtiFrameInfo*>(block + infos.size());
   std::ranges::copy(all_frames, next);
-  for (jvmtiStackInfo& info : infos)
+  for (jvmtiStackInfo& info : infos) {
     info.frame_buffer = std::exchange(next, next + info.frame_count);
+  }
   std::ranges::copy(infos, block);
   return block;
 }
@@ -92,8 +94,9 @@ jvmtiError GetAllStackTraces(const Request& request, jint most,
   if (most < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   const StoppedWorld stopped(request.thread(), "GetStackTraces");
   std::vector<jthread> threads;
-  for (const Ref each : PlatformThreads())
+  for (const Ref each : PlatformThreads()) {
     threads.push_back(request.Give(each));
+  }
   *result = DescribeStacks(request, threads, most);
   *count = static_cast<jint>(threads.size());
   for (jthread each : threads) jni::LocalReferences::Delete(each);
@@ -105,8 +108,9 @@ jvmtiError GetThreadListStackTraces(const Request& request, jint count,
                                     jvmtiStackInfo** result) {
   if (most < 0 || count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   for (jthread each : std::span(threads, count)) {
-    if (!known::thread.HasInstance(jni::Resolve(each)))
+    if (!known::thread.HasInstance(jni::Resolve(each))) {
       return JVMTI_ERROR_INVALID_THREAD;
+    }
   }
   const StoppedWorld stopped(request.thread(), "GetStackTraces");
   *result = DescribeStacks(request, std::span(threads, count), most);

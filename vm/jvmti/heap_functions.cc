@@ -60,8 +60,9 @@ jvmtiError SetTag(const Request& request, jobject reference, jlong tag) {
 jvmtiError GetObjectsWithTags(const Request& request, jint wanted_count,
                               const jlong* first_wanted, jint* count,
                               jobject** object_result, jlong** tag_result) {
-  if (first_wanted == nullptr || count == nullptr)
+  if (first_wanted == nullptr || count == nullptr) {
     return JVMTI_ERROR_NULL_POINTER;
+  }
   if (wanted_count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   const std::span wanted(first_wanted, wanted_count);
   if (std::ranges::count(wanted, 0) != 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
@@ -97,8 +98,9 @@ class Shown {
   Shown(const Shown&) = delete;
   Shown& operator=(const Shown&) = delete;
   ~Shown() {
-    if (tag != first_tag_)
+    if (tag != first_tag_) {
       SetTagOf(request_.env, request_.thread(), object_, tag);
+    }
   }
 
   jlong tag;
@@ -139,8 +141,9 @@ class Reporter {
   jint ReportReference(const Traversal::Reference& reference) {
     const auto [kind, info, from, to] = reference;
     Shown shown(request_, to);
-    if (callbacks_.heap_reference_callback == nullptr || !Passes(to, shown))
+    if (callbacks_.heap_reference_callback == nullptr || !Passes(to, shown)) {
       return JVMTI_VISIT_OBJECTS;
+    }
     Shown other(request_, from != to ? from : nullptr);
     Shown& referrer = from != to ? other : shown;
     return callbacks_.heap_reference_callback(
@@ -183,8 +186,9 @@ class Reporter {
   jint ReportElements(Ref array, Shown& shown) const {
     const Class& klass = *array.klass();
     if (callbacks_.array_primitive_value_callback == nullptr ||
-        !klass.component->is_primitive())
+        !klass.component->is_primitive()) {
       return 0;
+    }
     return callbacks_.array_primitive_value_callback(
         shown.class_tag, SizeOf(array), &shown.tag, array.length(),
         LetterOf(*klass.component), &array.At<char>(klass.shape.size), data_);

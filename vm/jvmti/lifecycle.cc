@@ -128,8 +128,9 @@ void UnlinkArchiveIfNeeded(Thread& thread) {
       agents::Bits(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_CLASS_LOAD,
                    JVMTI_EVENT_CLASS_PREPARE);
   agents::ForEachEnvironment([&](const agents::Environment& env) {
-    if (((env.events | env.thread_events) & kOfClasses) != 0)
+    if (((env.events | env.thread_events) & kOfClasses) != 0) {
       UnlinkUnseenClasses(thread);
+    }
   });
 }
 

@@ -54,8 +54,9 @@ jvmtiError GetLoadedClasses(const Request& request, jint* count,
                             jclass** result) {
   std::vector<jclass> classes;
   ForEachLoadedClass([&](Class* klass) {
-    if (!klass->is_primitive() && Revive(*klass->group))
+    if (!klass->is_primitive() && Revive(*klass->group)) {
       classes.push_back(request.Give(klass));
+    }
   });
   return GiveArray(classes, count, result);
 }
@@ -72,8 +73,9 @@ jvmtiError GetClassLoaderClasses(const Request& request, jobject given,
   };
   loader->classes.ForEach(
       [&](const Symbol*, const Class* klass) { add_with_arrays(klass); });
-  for (const BasicType type : kPrimitiveTypes)
+  for (const BasicType type : kPrimitiveTypes) {
     add_with_arrays(PrimitiveArrayClass(type));
+  }
   return GiveArray(classes, count, result);
 }
 
@@ -91,16 +93,19 @@ jvmtiError GetNamedModule(const Request& request, jobject given,
 jvmtiError GetAllModules(const Request& request, jint* count,
                          jobject** result) {
   std::set<const Loader*> loaders;
-  for (Loader* each = PermanentLoaders(); each != nullptr; each = each->next)
+  for (Loader* each = PermanentLoaders(); each != nullptr; each = each->next) {
     loaders.insert(each);
+  }
   ForEachLoadedClass([&](Class* klass) {
-    if (klass->file != nullptr && Revive(*klass->group))
+    if (klass->file != nullptr && Revive(*klass->group)) {
       loaders.insert(klass->loader);
+    }
   });
   std::vector<jobject> found;
   const auto add = [&](const modules::ModuleEntry& module) {
-    if (module.vm_handle() != 0)
+    if (module.vm_handle() != 0) {
       found.push_back(request.Give(agents::ObjectOf(module)));
+    }
   };
   for (const Loader* loader : loaders) {
     loader->modules->ForEachModule(add);
@@ -171,8 +176,9 @@ jvmtiError AddJarToClassPath(const Request& request, const char* jar) {
   Method* append =
       FindMethod(loader->klass(), Intern("appendToClassPathForInstrumentation"),
                  Intern("(Ljava/lang/String;)V"));
-  if (append == nullptr || append->is_static())
+  if (append == nullptr || append->is_static()) {
     return JVMTI_ERROR_CLASS_LOADER_UNSUPPORTED;
+  }
   const Local path(thread, NewString(thread, ToModifiedUtf8(jar)));
   if (path) Call(thread, append, loader, path);
   return thread.has_exception() ? JVMTI_ERROR_INTERNAL : JVMTI_ERROR_NONE;
@@ -180,8 +186,9 @@ jvmtiError AddJarToClassPath(const Request& request, const char* jar) {
 
 // Before the VM starts, it is as good as a longer -cp.
 jvmtiError AddToSystemClassLoaderSearch(Environment& env, const char* path) {
-  if (agents::phase != JVMTI_PHASE_ONLOAD)
+  if (agents::phase != JVMTI_PHASE_ONLOAD) {
     return InVm<AddJarToClassPath>(&env, path);
+  }
   constexpr std::string_view kKey = "java.class.path";
   const std::string* earlier = options().Property(kKey);
   options().SetProperty(kKey, earlier != nullptr && !earlier->empty()
@@ -201,8 +208,9 @@ jvmtiError AddJarToBootPath(const Request& request, const char* jar) {
 
 // Before the VM starts, it is as good as -Xbootclasspath/a.
 jvmtiError AddToBootstrapClassLoaderSearch(Environment& env, const char* path) {
-  if (agents::phase != JVMTI_PHASE_ONLOAD)
+  if (agents::phase != JVMTI_PHASE_ONLOAD) {
     return InVm<AddJarToBootPath>(&env, path);
+  }
   AppendToBootPath(path);
   return JVMTI_ERROR_NONE;
 }

@@ -60,10 +60,12 @@ std::optional<Agent> AgentOf(std::string_view option) {
   if (absl::ConsumePrefix(&option, "-javaagent:")) {
     return Agent{std::string(kInstrument), false, std::string(option)};
   }
-  if (absl::ConsumePrefix(&option, "-agentlib:"))
+  if (absl::ConsumePrefix(&option, "-agentlib:")) {
     return Split(option, '=', false);
-  if (absl::ConsumePrefix(&option, "-agentpath:"))
+  }
+  if (absl::ConsumePrefix(&option, "-agentpath:")) {
     return Split(option, '=', true);
+  }
   if (absl::ConsumePrefix(&option, "-Xrun")) return Split(option, ':', false);
   return std::nullopt;
 }

@@ -100,8 +100,9 @@ jvmtiError GetObjectMonitorUsage(const Request& request, jobject given,
       continue;
     }
     for (const LockStack::Entry& lock : stack.Locks()) {
-      if (LoadRoot(lock.object) == object && usage->entry_count++ == 0)
+      if (LoadRoot(lock.object) == object && usage->entry_count++ == 0) {
         usage->owner = request.Give(each);
+      }
     }
   }
   GiveArray(blocked, &usage->waiter_count, &usage->waiters);

@@ -125,8 +125,9 @@ jvmtiError GetBytecodes(const Method& /*method*/, const classfile::Code* code,
 jvmtiError GetLineNumberTable(const Method& /*method*/,
                               const classfile::Code* code, jint* count,
                               jvmtiLineNumberEntry** result) {
-  if (code == nullptr || code->debug_tables().line_numbers.empty())
+  if (code == nullptr || code->debug_tables().line_numbers.empty()) {
     return JVMTI_ERROR_ABSENT_INFORMATION;
+  }
   std::vector<jvmtiLineNumberEntry> lines;
   for (const classfile::LineNumber each : code->debug_tables().line_numbers) {
     lines.push_back({each.start_bci, each.line});
@@ -155,8 +156,9 @@ jvmtiError GetLocalVariableTable(const Method& method,
        code->debug_tables().local_variables) {
     std::string_view generic;
     for (const classfile::LocalVariable type : types) {
-      if (type.slot == each.slot && type.start_bci == each.start_bci)
+      if (type.slot == each.slot && type.start_bci == each.start_bci) {
         generic = pool.Utf8At(type.descriptor_index);
+      }
     }
     entries.push_back(
         {each.start_bci, each.length, NewText(pool.Utf8At(each.name_index)),

@@ -126,8 +126,9 @@ jvmtiError CreateRawMonitor(Environment& /*env*/, const char* /*name*/,
 jvmtiError DestroyRawMonitor(jvmtiEnv* /*env*/, jrawMonitorID id) {
   RawMonitor* monitor = RawMonitor::Of(id);
   if (monitor == nullptr) return JVMTI_ERROR_INVALID_MONITOR;
-  if (!monitor->is_own() && !monitor->is_free())
+  if (!monitor->is_own() && !monitor->is_free()) {
     return JVMTI_ERROR_NOT_MONITOR_OWNER;
+  }
   delete monitor;
   return JVMTI_ERROR_NONE;
 }

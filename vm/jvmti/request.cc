@@ -71,8 +71,9 @@ Class* internal::Accept(jclass argument, Nulls nulls, jvmtiError& error) {
 Method* internal::Accept(jmethodID argument, Nulls /*nulls*/,
                          jvmtiError& error) {
   Method* method = debugging::MethodIn(argument);
-  if (method == nullptr && error == JVMTI_ERROR_NONE)
+  if (method == nullptr && error == JVMTI_ERROR_NONE) {
     error = JVMTI_ERROR_INVALID_METHODID;
+  }
   return method;
 }
 

@@ -18,8 +18,9 @@ jvmtiError GetSystemProperties(Environment& /*env*/, jint* count,
                                char*** result) {
   std::vector<char*> keys;
   keys.reserve(options().properties.size());
-  for (const auto& [key, value] : options().properties)
+  for (const auto& [key, value] : options().properties) {
     keys.push_back(NewText(key));
+  }
   return GiveArray(keys, count, result);
 }
 
@@ -67,14 +68,17 @@ jvmtiError ChangeLog(const Request& request, const char* selection) {
 jvmtiError SetVerboseFlag(Environment& env, jvmtiVerboseFlag flag,
                           jboolean is_on) {
   if (flag == JVMTI_VERBOSE_JNI) return Refuse("JVMTI_VERBOSE_JNI");
-  if (flag == JVMTI_VERBOSE_OTHER)
+  if (flag == JVMTI_VERBOSE_OTHER) {
     return JVMTI_ERROR_NONE;  // There is no other.
-  if (flag != JVMTI_VERBOSE_GC && flag != JVMTI_VERBOSE_CLASS)
+  }
+  if (flag != JVMTI_VERBOSE_GC && flag != JVMTI_VERBOSE_CLASS) {
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  }
   const std::string selection = absl::StrCat(
       flag == JVMTI_VERBOSE_GC ? "gc" : "class+load", is_on ? "=info" : "=off");
-  if (agents::phase != JVMTI_PHASE_ONLOAD)
+  if (agents::phase != JVMTI_PHASE_ONLOAD) {
     return InVm<ChangeLog>(&env, selection.c_str());
+  }
   ConfigureLog(selection);
   memory::RefreshLogs();
   return JVMTI_ERROR_NONE;

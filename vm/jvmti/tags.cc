@@ -32,8 +32,9 @@ void VisitTags(RootVisitor visit) {
         if (*object) visit(object);
         is_dead = !*object;
       });
-      if (is_dead)
+      if (is_dead) {
         DeferObjectFree(const_cast<Environment&>(*env), at->second.number);
+      }
       at = is_dead ? table.erase(at) : std::next(at);
     }
   }

@@ -53,8 +53,9 @@ jvmtiError GetCurrentThread(const Request& request, jthread* result) {
 jvmtiError GetAllThreads(const Request& request, jint* count,
                          jthread** result) {
   std::vector<jthread> threads;
-  for (const Ref each : PlatformThreads())
+  for (const Ref each : PlatformThreads()) {
     threads.push_back(request.Give(each));
+  }
   return GiveArray(threads, count, result);
 }
 
@@ -124,8 +125,9 @@ jvmtiError ForEachInList(const Request& request, jint count,
 template <bool is_suspended>
 jvmtiError SetAllVirtual(const Request& request, jint count,
                          const jthread* exceptions) {
-  if (!request.env.Has(Can::kSupportVirtualThreads))
+  if (!request.env.Has(Can::kSupportVirtualThreads)) {
     return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+  }
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (count > 0 && exceptions == nullptr) return JVMTI_ERROR_NULL_POINTER;
   std::vector<ThreadKey> others;
@@ -166,14 +168,16 @@ jvmtiError StopThread(const Request& request, jthread given,
   const ThreadArgument target(request, given);
   const Local exception(request.thread(), jni::Resolve(throwable));
   if (given == nullptr || !target.is_valid()) return JVMTI_ERROR_INVALID_THREAD;
-  if (!known::throwable.HasInstance(*exception))
+  if (!known::throwable.HasInstance(*exception)) {
     return JVMTI_ERROR_INVALID_OBJECT;
+  }
   debugging::InstallWatcher();
   const jvmtiError error =
       debugging::ThrowIn(request.thread(), target, exception);
   // It may be asleep.
-  if (error == JVMTI_ERROR_NONE && !IsVirtual(*target))
+  if (error == JVMTI_ERROR_NONE && !IsVirtual(*target)) {
     InterruptPlatformThread(*target);
+  }
   return error;
 }
 
@@ -218,8 +222,9 @@ jvmtiError RunAgentThread(const Request& request, jthread given,
   const ThreadArgument target(request, given);
   if (given == nullptr || !target.is_valid()) return JVMTI_ERROR_INVALID_THREAD;
   if (IsVirtual(*target)) return JVMTI_ERROR_UNSUPPORTED_OPERATION;
-  if (StatusOfThread(*target) != ThreadStatus::kNew)
+  if (StatusOfThread(*target) != ThreadStatus::kNew) {
     return JVMTI_ERROR_INVALID_THREAD;
+  }
   if (priority < JVMTI_THREAD_MIN_PRIORITY ||
       priority > JVMTI_THREAD_MAX_PRIORITY) {
     return JVMTI_ERROR_INVALID_PRIORITY;
@@ -274,8 +279,9 @@ jvmtiError GetThreadGroupChildren(const Request& request, jthreadGroup given,
   const Ref array = subgroups.Call<Ref>(request.thread(), group);
   if (!array) return JVMTI_ERROR_OUT_OF_MEMORY;
   std::vector<jobject> children(array.length());
-  for (int32_t i = 0; i < array.length(); ++i)
+  for (int32_t i = 0; i < array.length(); ++i) {
     children[i] = request.Give(ElementAt(array, i));
+  }
   GiveArray(children, group_count, groups);
   children.clear();
   for (const Ref each : PlatformThreads()) {

@@ -19,13 +19,15 @@ jint StateOf(const debugging::Stack& stack, Ref java_thread) {
   auto state = static_cast<jint>(stack.Status());
   // A carrier waits for its virtual thread, but not in Object.wait.
   if (stack.is_covered()) state &= ~JVMTI_THREAD_STATE_IN_OBJECT_WAIT;
-  if (debugging::IsSuspended(stack.key()))
+  if (debugging::IsSuspended(stack.key())) {
     state |= JVMTI_THREAD_STATE_SUSPENDED;
+  }
   if (interrupted.Get(java_thread)) state |= JVMTI_THREAD_STATE_INTERRUPTED;
   stack.ForEachActivation([&](const debugging::Activation& top) {
     // Of the native methods, only those that call C have data.
-    if (top.is_native() && top.method->native_data != nullptr)
+    if (top.is_native() && top.method->native_data != nullptr) {
       state |= JVMTI_THREAD_STATE_IN_NATIVE;
+    }
     return false;
   });
   return state;
@@ -43,8 +45,9 @@ jint StateOfLifeless(Ref java_thread) {
 std::vector<Ref> PlatformThreads() {
   std::vector<Ref> found;
   ForEachThread([&](Thread& each) {
-    if (const Ref java_thread = LoadRoot(each.carrier))
+    if (const Ref java_thread = LoadRoot(each.carrier)) {
       found.push_back(java_thread);
+    }
   });
   std::erase_if(found, [](Ref each) { return !debugging::IsAlive(each); });
   std::ranges::reverse(found);

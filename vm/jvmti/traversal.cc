@@ -33,8 +33,9 @@ Ref ReferenceAt(Ref object, size_t offset) {
 // Null unless it is a class or a string, and has been resolved.
 Ref ConstantAt(const Class& klass, uint32_t index) {
   const classfile::Tag tag = klass.pool().TagAt(index);
-  if (tag != classfile::Tag::kClass && tag != classfile::Tag::kString)
+  if (tag != classfile::Tag::kClass && tag != classfile::Tag::kString) {
     return nullptr;
+  }
   const void* entry = klass.resolved[index];
   if (entry == nullptr) return nullptr;
   return tag == classfile::Tag::kClass
@@ -50,15 +51,18 @@ const std::vector<FieldNumbers::Entry>& FieldNumbers::Of(const Class& klass) {
   jint index = 0;
   for (const Class* super :
        std::span(klass.secondary_supers, klass.secondary_count)) {
-    if (super != &klass && super->is_interface())
+    if (super != &klass && super->is_interface()) {
       index += static_cast<jint>(super->fields.size());
+    }
   }
   std::vector<const Class*> line;
-  for (const Class* each = &klass; each != nullptr; each = each->super)
+  for (const Class* each = &klass; each != nullptr; each = each->super) {
     line.push_back(each);
+  }
   for (; !line.empty(); line.pop_back()) {
-    for (const Field& field : line.back()->fields)
+    for (const Field& field : line.back()->fields) {
       known->second.push_back({&field, index++});
+    }
   }
   return known->second;
 }
@@ -95,8 +99,9 @@ void Traversal::Follow(const Reference& reference) {
   if (!reference.to || is_aborted_) return;
   const jint answer = on_reference_(reference);
   is_aborted_ = (answer & JVMTI_VISIT_ABORT) != 0;
-  if ((answer & JVMTI_VISIT_OBJECTS) != 0 && Mark(reference.to))
+  if ((answer & JVMTI_VISIT_OBJECTS) != 0 && Mark(reference.to)) {
     pending_.push_back(reference.to);
+  }
 }
 
 // The callbacks are not called under the locks of those who list the roots.
@@ -129,8 +134,9 @@ void Traversal::FollowRootsOf(Thread& thread) {
   std::unordered_set<const Ref*> listed = {&thread.carrier};
   const auto follow = [&](jvmtiHeapReferenceKind kind,
                           const jvmtiHeapReferenceInfo* info, Ref* root) {
-    if (listed.insert(root).second)
+    if (listed.insert(root).second) {
       Follow({kind, info, nullptr, LoadRoot(*root)});
+    }
   };
   if (thread.current == thread.carrier) listed.insert(&thread.current);
   for (LockStack::Entry& lock :
@@ -162,8 +168,9 @@ void Traversal::FollowRootsOf(Thread& thread) {
   };
   if (carrier) {
     const Ref running = debugging::JavaThreadOn(thread);
-    if (running != carrier)
+    if (running != carrier) {
       follow_frames(debugging::Stack::RunningOn(thread), running);
+    }
     follow_frames(debugging::Stack::OfCarrier(thread), carrier);
     const jvmtiHeapReferenceInfo info = {
         .jni_local = {.thread_tag = tag_of_(running),
@@ -212,8 +219,9 @@ void Traversal::Scan(Ref object) {
   VisitAnchoredRoots(object,
                      [&](Ref* root) { anchored.push_back(LoadRoot(*root)); });
   for (const Ref each : anchored) {
-    if (each != object)
+    if (each != object) {
       Follow({JVMTI_HEAP_REFERENCE_OTHER, nullptr, object, each});
+    }
   }
 }
 

@@ -10,11 +10,13 @@
 
 namespace tenon::vm {
 
-// It is told of objects that did not fit in the thread's buffer, and may
-// shorten that to be told of the next. It may run Java, and leaves no
-// exception.
+// It is told of objects that did not fit in the thread's buffer. It may run
+// Java, and leaves no exception.
 inline constinit std::atomic<void (*)(Thread&, Handle)> allocation_watcher =
     nullptr;
+// Whenever a buffer may have grown, this may shorten it. It reaches no
+// safepoint.
+inline constinit std::atomic<void (*)(Thread&)> buffer_trimmer = nullptr;
 
 // The object is complete, or null. Returns it again, as it may have moved.
 inline Ref ReportSlowAllocation(Thread& thread, Ref object) {

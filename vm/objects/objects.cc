@@ -63,7 +63,10 @@ Ref FindRoom(Thread& thread, const Class* klass, Bytes size) {
       thread.mutator.TryAllocate(size.count()) >> heap::kWordShift));
   if (room) return room;
   slow_allocation.Post(thread, klass, size);
-  return memory::AllocateSlowly(thread, size);
+  const Ref found = memory::AllocateSlowly(thread, size);
+  if (const auto trim = buffer_trimmer.load(std::memory_order_relaxed))
+    trim(thread);
+  return found;
 }
 
 // Gives new memory its header, or throws if there is none.

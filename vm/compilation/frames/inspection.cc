@@ -67,8 +67,9 @@ void FillObjects(const Frame& frame, Ref objects) {
   for (int32_t i = 0; i < objects.length(); ++i) {
     stop.record.ReadObject([&](uint32_t offset, jit::Cell cell, Source source) {
       Slot value = Slot::Of(ValueOf(source, stop.code, frame.fp(), objects));
-      if (cell == jit::Cell::kRef)
+      if (cell == jit::Cell::kRef) {
         value = Slot::Of(LoadRoot(*value.reference()));
+      }
       StoreValue(ElementAt(objects, i), offset, jit::BasicTypeOf(cell), value);
     });
   }
