@@ -24,6 +24,7 @@
 #include <vector>
 
 #include "vm/classes/class_builder.h"
+#include "vm/classes/events.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core/class_table.h"
 #include "vm/core/method_code.h"
@@ -137,6 +138,7 @@ void Replace(Thread& thread, Candidates& candidates) {
   if (!classes.empty()) {
     compiler::RedefineClasses(thread, classes, [&] {
       for (Class* klass : classes) ReplaceVersion(*klass, candidates.at(klass));
+      class_events.redefined.Post();
     });
   }
   OutdateReflection(candidates);

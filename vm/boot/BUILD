@@ -30,6 +30,7 @@ cc_library(
         "//vm/objects",
         "//vm/recorder",
         "//vm/reflection",
+        "//vm/sampling",
         "//vm/settings",
         "//vm/signals",
         "//vm/threads",

@@ -18,7 +18,9 @@
 #include "vm/natives/tables.h"
 #include "vm/recorder/recorder.h"
 #include "vm/reflection/native_table.h"
+#include "vm/sampling/thread_bridge.h"
 #include "vm/signals/signals.h"
+#include "vm/threads/events.h"
 #include "vm/threads/java_thread.h"
 #include "vm/threads/thread_natives.h"
 
@@ -60,6 +62,8 @@ constexpr ClassFilter kClassFilters[] = {agents::TransformClass,
                                          archive::FindParsedClass};
 
 void AddListeners() {
+  thread_events.started.Listen(sampling::OpenBridge);
+  thread_events.ending.Listen(sampling::CloseBridge);
   events.class_freed.Listen(agents::FreeVersionsOf);
   events.metadata_is_short.Listen(agents::FreeOldVersions);
   events.out_of_memory.Listen(management::OnOutOfMemory);

@@ -23,6 +23,8 @@ struct ClassEvents {
   Event<Thread&, Class*> revealed;
   // It is dead. Its name can still be read, but nothing else that it points to.
   Event<const Class&> unloading;
+  // Some have just got new code, and the world is still stopped.
+  Event<> redefined;
 };
 
 constinit inline ClassEvents class_events;

@@ -67,6 +67,8 @@ void ListenToCode() {
   class_events.loaded.Listen(OnLoaded);
   class_events.revealed.Listen(OnLoaded);
   class_events.unloading.Listen(OnUnloading);
+  class_events.redefined.Listen(
+      [] { Store::Access()->constants().ForgetAddressesOfMethods(); });
   compiler::compiler_events.compiled.Listen(OnCompiled);
   compiler::compiler_events.deoptimized.Listen(OnDeoptimized);
   compiler::AnnounceDeoptimizations();

@@ -21,7 +21,8 @@ constinit KnownField<Ref> group_parent("java/lang/ThreadGroup", "parent");
 constinit KnownField<Ref> group_name("java/lang/ThreadGroup", "name");
 constinit KnownField<Ref> loader_name("java/lang/ClassLoader", "name");
 
-// By SampledFrame::Kind.
+// By SampledFrame::Kind, which is the key too. Some readers know these keys,
+// and never look them up.
 constexpr std::string_view kFrameKinds[] = {"Interpreted", "JIT compiled",
                                             "Inlined", "Native"};
 
@@ -63,8 +64,11 @@ Constants::Constants()
       frame_kind_pool_(PoolOf("jdk.types.FrameType")),
       string_pool_(PoolOf("java.lang.String")) {}
 
+Key Constants::Add(int64_t pool, const Encoder& fields) {
+  return Add(pool, fields, ++last_key);
+}
+
 Key Constants::Add(int64_t pool, const Encoder& fields, Key key) {
-  if (key == 0) key = ++last_key;
   Pool& added = untaken_[pool];
   ++added.count;
   added.entries.Number(key).Raw(fields.bytes());
@@ -160,8 +164,8 @@ Key Constants::OfPackage(const Class& klass) {
   return places_[package] = Add(package_pool_, fields);
 }
 
-Constants::KnownClass& Constants::Know(const Class& klass) {
-  KnownClass& known = classes_[&klass];
+Constants::EncodedClass& Constants::Know(const Class& klass) {
+  EncodedClass& known = classes_[&klass];
   if (known.key != 0) return known;
   Encoder fields;
   fields.Number(OfLoader(klass.loader)).Number(OfSymbol(klass.name));
@@ -194,7 +198,7 @@ void Constants::Forget(const Class& klass) {
 
 Key Constants::OfMethod(const Method* method) {
   if (method == nullptr) return 0;
-  KnownClass& holder = Know(*method->holder);
+  EncodedClass& holder = Know(*method->holder);
   Key& key = holder.methods[{method->name, method->descriptor}];
   if (key != 0) return key;
   Encoder fields;
@@ -212,6 +216,11 @@ Key Constants::OfTrace(const Trace& trace) {
   Key& key = traces_[HashOf(trace)];
   if (key != 0) return key;
   frames_.resize(kKnownFrames);
+  if (!std::exchange(has_frame_kinds_, true)) {
+    for (Key kind = 0; const std::string_view name : kFrameKinds) {
+      Add(frame_kind_pool_, Encoder().Text(name), kind++);
+    }
+  }
   for (const sampling::SampledFrame& frame : trace.frames) {
     __builtin_prefetch(&PlaceOf(frame));
   }
@@ -223,11 +232,8 @@ Key Constants::OfTrace(const Trace& trace) {
       known = {frame.method, frame.bci, LineOf(frame), OfMethod(frame.method)};
     }
     const auto kind = static_cast<size_t>(frame.kind);
-    if (frame_kinds_[kind] == 0) {
-      frame_kinds_[kind] = OfWord(frame_kind_pool_, kFrameKinds[kind]);
-    }
     fields.Number(known.method_key).Number(static_cast<uint32_t>(known.line));
-    fields.Number(frame.bci).Number(frame_kinds_[kind]);
+    fields.Number(frame.bci).Number(kind);
   }
   return key = Add(trace_pool_, fields);
 }

@@ -4,12 +4,11 @@
 // A constant is encoded at its first use in a chunk, so nothing has to outlive
 // its class. A reader that has met a key in one chunk does not look at it in
 // the next, so no key is used twice; only threads keep theirs, which is their
-// identifier.
+// identifier, and the kinds of frame.
 
 #ifndef TENON_VM_RECORDER_CONSTANTS_H_
 #define TENON_VM_RECORDER_CONSTANTS_H_
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -64,7 +63,7 @@ class Constants {
     size_t count = 0;
     Encoder entries;
   };
-  struct KnownClass {
+  struct EncodedClass {
     Key key = 0;
     // By name and descriptor, which a redefinition keeps.
     std::map<std::pair<const Symbol*, const Symbol*>, Key> methods;
@@ -81,8 +80,9 @@ class Constants {
   static constexpr size_t kKnownFrames = 8191;
 
   KnownFrame& PlaceOf(const sampling::SampledFrame& frame);
-  Key Add(int64_t pool, const Encoder& fields, Key key = 0);
-  KnownClass& Know(const Class& klass);
+  Key Add(int64_t pool, const Encoder& fields);
+  Key Add(int64_t pool, const Encoder& fields, Key key);
+  EncodedClass& Know(const Class& klass);
   Key OfSymbol(const Symbol* symbol);
   Key OfPackage(const Class& klass);
   Key OfModule(const Class& klass);
@@ -103,13 +103,13 @@ class Constants {
   std::map<int64_t, Pool> untaken_;
   size_t untaken_size_ = 0;
   std::unordered_set<Key> threads_;
-  std::unordered_map<const Class*, KnownClass> classes_;
+  std::unordered_map<const Class*, EncodedClass> classes_;
   std::unordered_map<const void*, Key> places_;  // Loaders, packages, modules.
   std::unordered_map<int64_t, std::unordered_map<std::string, Key>> by_content_;
   // These two go by the addresses of methods. Traces are known by a hash.
   std::vector<KnownFrame> frames_;
   std::unordered_map<uint64_t, Key> traces_;
-  std::array<Key, 4> frame_kinds_ = {};
+  bool has_frame_kinds_ = false;
 };
 
 }  // namespace tenon::vm::recorder

@@ -12,6 +12,7 @@ cc_library(
         "//vm/compiler",
         "//vm/core",
         "//vm/jni",
+        "//vm/threads",
     ],
     alwayslink = True,
 )

@@ -103,14 +103,20 @@ Mutex& LifetimeLock(const Thread* thread) {
       .mutex;
 }
 
-std::atomic<Thread*>& LinkOf(Ref java_thread) {
-  return java_thread.At<std::atomic<Thread*>>(eetop.offset());
+std::atomic<char*>& LinkOf(Ref java_thread) {
+  return java_thread.At<std::atomic<char*>>(eetop.offset());
+}
+
+Thread* LinkedTo(Ref java_thread) {
+  char* link = LinkOf(java_thread);
+  return link != nullptr ? reinterpret_cast<Thread*>(link - kLinkOffset)
+                         : nullptr;
 }
 
 void Link(Thread& thread, Ref java_thread) {
   thread.current = java_thread;
   thread.carrier = java_thread;
-  LinkOf(java_thread) = &thread;
+  LinkOf(java_thread) = reinterpret_cast<char*>(&thread) + kLinkOffset;
   const MutexLock lock(counts_mutex);
   if (threads_by_id != nullptr) {
     (*threads_by_id)[IdOfThread(java_thread)] = &thread;
@@ -443,10 +449,10 @@ Bytes TotalAllocated(Thread& thread) {
 }
 
 void WithLiveThread(Ref java_thread, FunctionRef<void(Thread&)> use) {
-  Thread* thread = LinkOf(java_thread);
+  Thread* thread = LinkedTo(java_thread);
   if (thread == nullptr) return;
   const MutexLock lock(LifetimeLock(thread));
-  if (LinkOf(java_thread) == thread) use(*thread);
+  if (LinkedTo(java_thread) == thread) use(*thread);
 }
 
 void WithLiveThread(int64_t id, FunctionRef<void(Thread&)> use) {
@@ -455,7 +461,7 @@ void WithLiveThread(int64_t id, FunctionRef<void(Thread&)> use) {
     auto* all = new std::unordered_map<int64_t, Thread*>;
     ForEachThread([all](Thread& each) {
       const Ref java_thread = LoadRoot(each.carrier);
-      if (java_thread && LinkOf(java_thread) == &each) {
+      if (java_thread && LinkedTo(java_thread) == &each) {
         (*all)[IdOfThread(java_thread)] = &each;
       }
     });

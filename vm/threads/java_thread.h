@@ -1,9 +1,10 @@
 // The life of a java.lang.Thread: how it is joined to an OS thread, and ends.
-// While it is alive, its field `eetop` holds its Thread*.
+// While it is alive, its field `eetop` points into its Thread.
 
 #ifndef TENON_VM_THREADS_JAVA_THREAD_H_
 #define TENON_VM_THREADS_JAVA_THREAD_H_
 
+#include <cstddef>
 #include <span>
 #include <string>
 
@@ -13,6 +14,10 @@
 #include "vm/locks/thread_status.h"
 
 namespace tenon::vm {
+
+// Where `eetop` points. Profilers take that for one of HotSpot's threads, and
+// read its vtable: so it is a pointer to readable words, the same for all.
+inline constexpr size_t kLinkOffset = offsetof(Thread, code_base);
 
 // Makes the groups "system" and "main". Returns false if it throws.
 [[nodiscard]] bool CreateThreadGroups(Thread& thread);
