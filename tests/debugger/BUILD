@@ -33,7 +33,10 @@ sh_test(
     size = "small",
     timeout = "moderate",
     srcs = ["jdi_test.sh"],
-    data = SHARED + ["Debuggee.java"],
+    data = SHARED + [
+        "Busy.java",
+        "Debuggee.java",
+    ],
 )
 
 sh_test(

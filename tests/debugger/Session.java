@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.*;
 import java.util.stream.Collectors;
 
-/** Debuggee under JDI. It prints only what is the same on every VM. */
+/** A program under JDI. It prints only what is the same on every VM. */
 class Session {
     final Process process;
     final VirtualMachine vm;
@@ -17,6 +17,7 @@ class Session {
     /** That of the last event. */
     ThreadReference thread;
 
+    private final String program;
     private final List<String> source;
     private final List<String> output = new ArrayList<>();
     private final Thread reader;
@@ -24,10 +25,11 @@ class Session {
     private EventSet suspending;
 
     Session(Path sourceFile, List<String> java) throws Exception {
+        program = sourceFile.getFileName().toString().replace(".java", "");
         source = Files.readAllLines(sourceFile);
         List<String> command = new ArrayList<>(java);
         command.add("-agentlib:jdwp=transport=dt_socket,server=y,includevirtualthreads=y,address=127.0.0.1:0");
-        command.add("Debuggee");
+        command.add(program);
         process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         BufferedReader lines = process.inputReader();
@@ -52,10 +54,16 @@ class Session {
         return connector.attach(arguments);
     }
 
-    /** Resumes what the last events suspended, once all of them have been taken. */
+    /** What the last events suspended. */
+    void resume() {
+        if (suspending != null) suspending.resume();
+        suspending = null;
+    }
+
+    /** It resumes the program once all events that came together have been taken. */
     Event next() throws InterruptedException {
         if (events.isEmpty()) {
-            if (suspending != null) suspending.resume();
+            resume();
             suspending = vm.eventQueue().remove(40_000);
             if (suspending == null) throw new IllegalStateException("no event came");
             events.addAll(suspending);
@@ -95,7 +103,7 @@ class Session {
     }
 
     ClassType type(String nested) {
-        return (ClassType) vm.classesByName("Debuggee" + (nested.isEmpty() ? "" : "$" + nested)).getFirst();
+        return (ClassType) vm.classesByName(program + (nested.isEmpty() ? "" : "$" + nested)).getFirst();
     }
 
     Method method(String nested, String name) {

@@ -22,6 +22,11 @@ done
 expect 0 . "$tenon" -XX:ArchiveClassesAtExit=own.tsa Debuggee alone
 same "its own archive" "$(debug "$tenon" -XX:SharedArchiveFile=own.tsa -Xshare:on)"
 
+expected="exit status 0"$'\n'"> $(outcome "$jdk/bin/java" Busy alone)"
+for runtime in "$tenon" "$lowpause"; do
+  same "meddling, $runtime" "$(transcript Meddler "$here/Busy.java" "$runtime" -Xmn1m -XX:CompileThreshold=20 -XX:ThoroughThreshold=0)"
+done
+
 expected=$(transcript JdbSession "$jdk/bin/java")
 [[ $expected == *'Breakpointhit'*'=46'*'exit status 0' ]] || fail "HotSpot: $expected $(<"$TEST_TMPDIR/stderr")"
 for runtime in "$tenon" "$lowpause"; do
