@@ -119,7 +119,10 @@ class LoadReferenceSupport {
     const heap::Offset object = Read(slot).Load(base_);
     if (access.strength == Strength::kPhantom) {
       // To a comparison, a slot that is not cleared yet may as well be alive.
-      if (access.peek || !snapshot_.Covers(object)) return Read(slot);
+      // But JNI's callers load a weak root, and then compare to see why it
+      // failed.
+      const bool may_differ = access.peek && access.place == Place::kHeap;
+      if (may_differ || !snapshot_.Covers(object)) return Read(slot);
       while (is_reviving()) FutexWait(is_reviving_, 1);
     }
     if (snapshot_.IsUnreached(object)) return {};

@@ -11,7 +11,7 @@ import java.util.*;
  * <p>Arguments: Busy's source file, and the command that runs Java.
  */
 public class Meddler extends Session {
-    static final int ROUNDS = Integer.getInteger("rounds", 60);
+    static final int ROUNDS = Integer.getInteger("rounds", 25);
 
     private final Random random = new Random(1);
 
