@@ -158,7 +158,7 @@ Thread* Restore(compiler::Mode mode, std::string& error) {
     if (MayUpdateCache()) UpdateCacheWhileRunning();
   }
   if (is_chosen) {
-    compiler::OfferArchivedCode(restored->compiled_code, /*has_classes=*/true);
+    compiler::OfferArchivedCode(restored->compiled_code);
     if (mode == compiler::Mode::kCompileEverything) RewindBudgets();
     LogClasses();
     return AdoptUniverse(restored->universe, restored->classes, error);

@@ -17,9 +17,8 @@ struct Class;
 namespace tenon::vm::compiler {
 
 // Before any Java runs. `packed` is from PackCode, is 8-byte aligned and lasts;
-// none of it is read until the program has proved busy. `has_classes` says
-// that the archive's classes were restored.
-void OfferArchivedCode(std::string_view packed, bool has_classes);
+// none of it is read until the program has proved busy.
+void OfferArchivedCode(std::string_view packed);
 // Likewise. From now on, what is compiled is kept for SaveCode.
 void StartKeepingCode();
 

@@ -114,8 +114,8 @@ Outcome TryCandidates(Thread& thread, Store& store, const Task& task) {
 
 }  // namespace
 
-void OfferArchivedCode(std::string_view packed, bool has_classes) {
-  if (MayReuseCode()) Store::Offer(packed, has_classes);
+void OfferArchivedCode(std::string_view packed) {
+  if (MayReuseCode()) Store::Offer(packed);
 }
 
 bool HasBetterArchived(MethodCode& code) {

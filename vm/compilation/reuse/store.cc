@@ -108,14 +108,6 @@ std::string_view Packed::BodyOf(const Label& label) const {
   return WordReader(bodies.substr(label.position)).GetText();
 }
 
-Packed Store::Offered() {
-  const Packed packed = Packed::Decode(offered_);
-  if (has_classes_) return packed;
-  return {.labels = packed.labels,
-          .classes = packed.classes,
-          .bodies = packed.bodies};
-}
-
 Store& Store::Get() {
   static Store* const store = [] {
     auto* made = new Store;
@@ -150,7 +142,7 @@ Class* Store::FindClass(uint64_t fingerprint) {
   const Packed::NamedClass* named = Named(fingerprint);
   if (named == nullptr) return nullptr;
   uint32_t index = class_indices_[named - packed_.classes.data()];
-  if (index == 0 && has_classes_) index = static_cast<uint32_t>(named->index);
+  if (index == 0) index = static_cast<uint32_t>(named->index);
   // The class may have been unloaded or redefined.
   Class* klass = ReviveClassAt(index);
   return klass != nullptr && !IsUnseen(klass) &&

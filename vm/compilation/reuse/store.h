@@ -70,12 +70,9 @@ struct Packed {
 // Any running thread may use it. Nothing here reaches a safepoint.
 class Store {
  public:
-  static void Offer(std::string_view encoded, bool has_classes) {
-    offered_ = encoded;
-    has_classes_ = has_classes;
-  }
+  static void Offer(std::string_view encoded) { offered_ = encoded; }
   static bool IsOffered() { return !offered_.empty(); }
-  static Packed Offered();
+  static Packed Offered() { return Packed::Decode(offered_); }
   // Makes it at the first call.
   static Store& Get();
   static Store* IfOpen() { return open_; }
@@ -96,7 +93,6 @@ class Store {
   const Packed::NamedClass* Named(uint64_t fingerprint) const;
 
   static inline constinit std::string_view offered_;
-  static inline constinit bool has_classes_ = false;
   static inline constinit std::atomic<Store*> open_ = nullptr;
 
   const Packed packed_;

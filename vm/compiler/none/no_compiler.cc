@@ -51,7 +51,7 @@ void FreeUnreviewedCode() {}
 void SweepCode(Thread& /*thread*/) {}
 void OnThreadDestroyed(Thread& /*thread*/) {}
 
-void OfferArchivedCode(std::string_view /*packed*/, bool /*has_classes*/) {}
+void OfferArchivedCode(std::string_view /*packed*/) {}
 void StartKeepingCode() {}
 std::string SaveCode(FunctionRef<bool(const Class&)> /*may_rest_on*/) {
   return "";
