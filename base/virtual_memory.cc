@@ -39,8 +39,9 @@ VirtualMemory VirtualMemory::Reserve(Bytes size, Bytes alignment) {
 
 VirtualMemory VirtualMemory::Allocate(Bytes size, Bytes alignment) {
   VirtualMemory table = Map(size, alignment, PROT_READ | PROT_WRITE);
-  if (MemoryTracking::is_on && table)
+  if (MemoryTracking::is_on && table) {
     MemoryTracking::AddTable(table.start_, table.size_);
+  }
   return table;
 }
 

@@ -109,8 +109,9 @@ void CodeWriter::WriteBody(const Block* block, int repeats) {
   // The block before may be from anywhere.
   const auto known = std::ranges::find_if(
       block->nodes, [](const Node* node) { return node->origin != nullptr; });
-  if (known != block->nodes.end())
+  if (known != block->nodes.end()) {
     origins_.Note(WrittenSize(), (*known)->origin);
+  }
   WriteMoves(allocation_.EntryMoves(block));
   for (size_t i = 0; const Node* node : block->nodes) {
     origins_.Note(WrittenSize(), node->origin);
