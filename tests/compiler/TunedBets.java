@@ -147,6 +147,30 @@ public class TunedBets {
         return "";
     }
 
+    static class Traceless extends Exception {
+        @Override
+        public Throwable fillInStackTrace() { return this; }
+    }
+
+    static int depthOf(Throwable thrown) { return thrown.getStackTrace().length; }
+
+    /** Nothing but the trace of this one is used, near a handler that ignores another. */
+    static int depthHere() {
+        try {
+            return depthOf(new Throwable());
+        } catch (Refusal e) {
+            return -1;
+        }
+    }
+
+    /** It comes before any trap has made the compiler keep every trace. */
+    static void tracesThatAreRead() {
+        int depths = 0;
+        for (int i = 0; i < WARM; i++) depths += depthOf(new Traceless());
+        for (int i = 0; i < WARM; i++) depths += depthHere();
+        show("depths", depths);
+    }
+
     static void unreadExceptions() {
         long hash = 0;
         for (int i = 0; i < WARM + 9; i++) hash = mix(hash, ignoring(i, new int[] {4, 5}));
@@ -179,6 +203,7 @@ public class TunedBets {
         shortCopies();
         sharedMethods();
         lateNulls();
+        tracesThatAreRead();
         unreadExceptions();
         smallBoxes();
     }

@@ -205,7 +205,14 @@ bool ObjectFlow::DissolveAccess(Node* node, Object* object, Point& point) {
     return false;
   }
   const Form& form = FormOf(object, point);
+  const size_t place =
+      std::ranges::find_if(
+          form.fields,
+          [&](const Field& field) { return SameCell(field.store, node); }) -
+      form.fields.begin();
   if (node->Is(Op::kLoad)) {
+    // A field that no store has set may be one that the trace would have.
+    if (object->found.is_untraced && place == form.fields.size()) Pin(object);
     values_[node->id] = FieldOf(form, node);
     return true;
   }
@@ -222,11 +229,6 @@ bool ObjectFlow::DissolveAccess(Node* node, Object* object, Point& point) {
         before.allocations != passed_.allocations &&
         before.calls == passed_.calls;
   }
-  const size_t place =
-      std::ranges::find_if(
-          form.fields,
-          [&](const Field& field) { return SameCell(field.store, node); }) -
-      form.fields.begin();
   const std::span<Field> fields =
       zone_.NewArray<Field>(std::max(form.fields.size(), place + 1));
   std::ranges::copy(form.fields, fields.begin());
