@@ -67,12 +67,19 @@ bool IsSameInstruction(const FrameState* a, const FrameState* b) {
   return true;
 }
 
+bool HasHandler(const FrameState* state) {
+  return state != nullptr && (state->has_handler || HasHandler(state->caller));
+}
+
 // A trap is remembered at the instruction of its state, and has to keep the
-// next compilation from merging the two again.
+// next compilation from merging the two again. And only the state shows that
+// it may lead to a handler, and so to calls, which need the stack checked.
 bool CanStandFor(const Node* guard, const Node* null_check) {
   const auto trap = guard->As<Trap>();
   const auto first = null_check->As<Trap>();
-  if (first == Trap::kCheck && trap == Trap::kCheck) return true;
+  if (first == Trap::kCheck && trap == Trap::kCheck) {
+    return HasHandler(null_check->state) || !HasHandler(guard->state);
+  }
   return (trap == first ||
           (first == Trap::kCheck && trap == Trap::kReceiver)) &&
          IsSameInstruction(guard->state, null_check->state);
