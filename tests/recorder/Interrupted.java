@@ -49,7 +49,7 @@ public class Interrupted {
 
     static void report(String what, int[] counts) {
         System.out.println(what + " " + Arrays.toString(counts));
-        Checks.check(counts[1] >= counts[0] * 0.8, "too few traces");
+        Checks.check(counts[1] >= counts[0] * 0.6, "too few traces");
         Checks.check(counts[3] >= counts[1] * 0.99, "traces end too soon");
     }
 

@@ -14,3 +14,7 @@ for runtime in "$tenon" "$lowpause"; do
   expect 0 "^$quiet" "$runtime" -Xmx64m -XX:-BackgroundCompilation VmEvents
 done
 expect 0 "^$quiet" "$tenon" "-Djava.io.tmpdir=$PWD" RemoteStream
+
+printf '%s\n' 'Premain-Class: Retransformer' Can-{Redefine,Retransform}-Classes:\ true >manifest
+"$jdk/bin/jar" "-J-XXaltjvm=$library" --create --file agent.jar --manifest manifest
+expect 0 "^$quiet" "$tenon" -javaagent:agent.jar Retransformer

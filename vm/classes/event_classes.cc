@@ -109,7 +109,7 @@ std::string WithoutFinalMethods(const ClassFile& file) {
   for (const size_t start : outline.methods) {
     bytes[start + 1] &= ~classfile::kAccFinal;
   }
-  return bytes;
+  return bytes != file.OriginalBytes() ? bytes : "";
 }
 
 bool HasAnAddedMember(const ClassFile& file) {

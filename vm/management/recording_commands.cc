@@ -116,8 +116,9 @@ std::string Run(Thread& thread, KnownMethod& constructor,
   if (text == "help") return "The argument --help lists its options.\n";
   const Local command(thread, NewCommand(thread, constructor));
   if (!command) return "";
-  if (text == "--help")
+  if (text == "--help") {
     return TextOfLines(help.CallVirtual<Ref>(thread, command));
+  }
   return Execute(thread, command, "attach", text, ' ');
 }
 

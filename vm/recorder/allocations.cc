@@ -14,14 +14,15 @@ constexpr double kShortestDistance = 4096;
 constexpr double kLongestDistance = 1e12;
 // The distance is steered after the time in which so many are wanted.
 constexpr uint32_t kSamplesInWindow = 16;
-// The distance doubles with each of the samples that come after so many.
-constexpr uint32_t kBurst = 2 * kSamplesInWindow;
+// Past twice as many as are wanted between steerings, each sample lengthens it.
+constexpr double kBrake = 1.25;
 // So soon a thread notices that the settings or the distance have changed.
 constexpr int64_t kLongestStride = KiB(256).count();
 constexpr int64_t kUnlimited = 0;
 constexpr int64_t kNoSamples = INT64_MAX;
 
 constinit std::atomic<int64_t> window_nanoseconds = kUnlimited;
+constinit std::atomic<int64_t> burst = INT64_MAX;
 constinit std::atomic<double> distance = 65536;
 constinit std::atomic<uint32_t> samples = 0;  // In this window.
 constinit std::atomic<uint32_t> restarts = 0;
@@ -64,7 +65,7 @@ void Scale(double factor) {
   if (weight < due) return std::min(due - weight, kLongestStride);
   progress.sampled_bytes += weight;
   progress.random = progress.random * 1'664'525 + 1'013'904'223;
-  if (++samples > kBurst && window != kUnlimited) Scale(2);
+  if (++samples > burst && window != kUnlimited) Scale(kBrake);
   Record(Kind::kObjectAllocationSample, {.thread = &thread}, {klass, weight});
   return 0;
 }
@@ -90,6 +91,8 @@ void SetAllocationRate(int64_t count, int64_t milliseconds) {
     window_nanoseconds = std::max<int64_t>(
         milliseconds * kNanosecondsPerMillisecond * kSamplesInWindow / count,
         1);
+    burst = int64_t{2} * kSamplesInWindow *
+            (kSteeringPeriod / window_nanoseconds + 1);
   }
 }
 
@@ -109,7 +112,7 @@ void SteerAllocationSampling() {
                         static_cast<double>(window);
   const uint32_t taken = samples.exchange(0);
   // Only half the way, as so few samples are a poor measure.
-  if (taken <= kBurst || taken < wanted) Scale((1 + taken / wanted) / 2);
+  if (taken <= burst || taken < wanted) Scale((1 + taken / wanted) / 2);
 }
 
 }  // namespace tenon::vm::recorder

@@ -19,7 +19,8 @@ void SetAllocationRate(int64_t count, int64_t milliseconds);
 // What threads have allocated so far is in no sample's weight.
 void RestartAllocationSampling();
 
-// For the sampler's thread, ten times a second or more.
+// For the sampler's thread, at least once in the period.
+inline constexpr int64_t kSteeringPeriod = 100'000'000;
 void SteerAllocationSampling();
 
 }  // namespace tenon::vm::recorder

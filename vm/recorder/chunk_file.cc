@@ -24,6 +24,7 @@ constexpr uint16_t kLastChunk = 2;
 
 constexpr int kMetadataEvent = 0;
 constexpr int kCheckpointEvent = 1;
+constexpr int kNoDuration = 0;
 constexpr uint8_t kEndsFlush = 1;
 constexpr uint8_t kHoldsHeader = 2;
 
@@ -80,7 +81,7 @@ std::string ChunkFile::Checkpoint(uint8_t flags, std::string_view pools,
                                   int64_t ticks) {
   const int64_t last = std::exchange(checkpoint_offset_, size_);
   Encoder event;
-  event.Number(kCheckpointEvent).Number(ticks).Number(/*duration=*/0);
+  event.Number(kCheckpointEvent).Number(ticks).Number(kNoDuration);
   event.Number(last != 0 ? last - size_ : 0).Number(flags);
   return event.Raw(pools).AsEvent();
 }
@@ -112,12 +113,12 @@ void ChunkFile::Flush(const Metadata& metadata, Moment now, Ending ending) {
   if (std::exchange(metadata_version_, metadata.version) != metadata.version) {
     metadata_offset_ = size_;
     Encoder event;
-    event.Number(kMetadataEvent).Number(now.ticks).Number(/*duration=*/0);
+    event.Number(kMetadataEvent).Number(now.ticks).Number(kNoDuration);
     Write(event.Number(metadata.version).Raw(metadata.bytes).AsEvent());
   }
-  Encoder pools;
-  pools.Number(/*pools=*/1).Number(FindType("jdk.types.ChunkHeader")->id);
-  pools.Number(/*entries=*/1).Number(/*key=*/1).Number(kHeaderSize);
+  Encoder pools;  // One, with one entry, whose key is 1.
+  pools.Number(1).Number(FindType("jdk.types.ChunkHeader")->id);
+  pools.Number(1).Number(1).Number(kHeaderSize);
   pools.Raw(std::string(kHeaderSize, '\0'));
   std::string event =
       Checkpoint(kEndsFlush | kHoldsHeader, pools.bytes(), now.ticks);

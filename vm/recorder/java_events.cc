@@ -121,8 +121,9 @@ bool RegistersItself(const Class* klass) {
   const Class* base = public_event.IfLoaded();
   if (base == nullptr || !klass->IsSubclassOf(base)) return false;
   for (; klass != base; klass = klass->super) {
-    if (const auto wish = AnnotationReader(*klass).FindRegistered())
+    if (const auto wish = AnnotationReader(*klass).FindRegistered()) {
       return *wish;
+    }
   }
   return true;
 }

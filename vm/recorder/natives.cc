@@ -156,8 +156,9 @@ void SetEnabled(Thread& /*thread*/, int64_t type, bool is_enabled) {
 }
 
 void SetTraceEnabled(Thread& /*thread*/, int64_t type, bool is_enabled) {
-  if (const auto kind = KindOf(type))
+  if (const auto kind = KindOf(type)) {
     SettingsOf(*kind).wants_trace = is_enabled;
+  }
 }
 
 bool SetThreshold(Thread& /*thread*/, int64_t type, int64_t ticks) {

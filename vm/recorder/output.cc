@@ -82,8 +82,9 @@ class Output {
     const Moment now = Now();
     const SafeScope safe(thread_);
     state_->file->Append(batch);
-    if (is_for_readers)
+    if (is_for_readers) {
       state_->file->Flush(state_->metadata, now, Ending::kNone);
+    }
   }
 
  private:

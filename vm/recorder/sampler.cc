@@ -35,7 +35,6 @@ constexpr size_t kMostThreads = 8;
 constexpr int64_t kLongestAnswer = 50 * kNanosecondsPerMillisecond;
 constexpr int64_t kLongestHold = 5 * kNanosecondsPerMillisecond;
 constexpr int64_t kRecheck = 2 * kNanosecondsPerMillisecond;
-constexpr int64_t kChoresPeriod = 100 * kNanosecondsPerMillisecond;
 constexpr int64_t kLongestPeriod = 86'400 * kNanosecondsPerSecond;
 
 constexpr std::string_view kRunnable = "STATE_RUNNABLE";
@@ -132,7 +131,8 @@ void OnSignal(int /*number*/, siginfo_t* /*info*/, void* context) {
 }
 
 bool IsFirstOfVirtualThread(const Method& method) {
-  return method.holder->name->view() == "jdk/internal/vm/Continuation";
+  return method.holder->name->view() == "jdk/internal/vm/Continuation" &&
+         method.name->view() == "enter";
 }
 
 class Sampler {
@@ -148,7 +148,7 @@ class Sampler {
       int64_t next = goes_along ? java_due : std::min(java_due, native_due);
       if (IsEnabled(Kind::kObjectAllocationSample)) {
         SteerAllocationSampling();
-        next = std::min(next, MonotonicNanoseconds() + kChoresPeriod);
+        next = std::min(next, MonotonicNanoseconds() + kSteeringPeriod);
       }
       RelieveStore(own_);
       const SafeScope safe(own_);

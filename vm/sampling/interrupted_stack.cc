@@ -43,7 +43,7 @@ class Inspector {
  private:
   template <typename T>
   bool CanRead(const T* object) {
-    const uintptr_t address = Address(object).value();
+    const uintptr_t address = reinterpret_cast<uintptr_t>(object);
     return address % alignof(T) == 0 && CanReadPage(address) &&
            CanReadPage(address + sizeof(T) - 1);
   }
