@@ -299,7 +299,7 @@ JNIEXPORT void Java_AgentHost_errors(JNIEnv* env, jclass host) {
 
 JNIEXPORT void Java_AgentHost_runThread(JNIEnv* /*env*/, jclass /*host*/,
                                         jthread thread) {
-  static bool has_run = false;
+  static std::atomic<bool> has_run = false;
   const auto body = [](jvmtiEnv* /*jvmti*/, JNIEnv* /*env*/, void* text) {
     jvmti->RawMonitorEnter(monitor);
     Say(static_cast<const char*>(text));

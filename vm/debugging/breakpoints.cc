@@ -113,7 +113,7 @@ void RemoveIdleTraps(const Class& klass) {
     for (const Instruction each :
          Instructions(code.method->info->code->bytecode)) {
       if (watching::HasTrap(code, each.bci()) &&
-          !IsAnyAt(Canonical(*code.method), each.bci())) {
+          !IsAnyAt(*Canonical(code.method), each.bci())) {
         watching::ResetInstruction(code, each.bci());
         LetCompile(code);
       }
@@ -234,7 +234,7 @@ void ClearBreakpointsIn(Thread& thread, const Class& klass) {
 }
 
 bool HasBreakpoint(const Environment& env, const Method& method, uint32_t bci) {
-  const Breakpoint wanted = {&env, &Canonical(method), bci};
+  const Breakpoint wanted = {&env, Canonical(&method), bci};
   const MutexLock lock(mutex);
   return std::ranges::count(breakpoints, wanted) != 0;
 }
@@ -252,7 +252,7 @@ bool IsWatched(const Field& field) {
 
 bool MustBeInterpreted(const Method& method) {
   if (method.kind != Method::Kind::kBytecode) return false;
-  const Method* canonical = &Canonical(method);
+  const Method* canonical = Canonical(&method);
   const MutexLock lock(mutex);
   if (std::ranges::count(breakpoints, canonical, &Breakpoint::method) != 0) {
     return true;

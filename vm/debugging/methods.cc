@@ -98,25 +98,25 @@ bool Exists(const Method* method) {
 }  // namespace
 
 bool IsObsolete(const Method& method) {
-  return IsOldVersion(Canonical(method));
+  return IsOldVersion(*Canonical(&method));
 }
 
-const Method& Canonical(const Method& method) {
-  if (!IsOldVersion(method)) return method;
+const Method* Canonical(const Method* method) {
+  if (!IsOldVersion(*method)) return method;
   const Method* current =
-      method.holder->DeclaredMethod(method.name, method.descriptor);
-  return current != nullptr && IsSameCode(method, *current) ? *current : method;
+      method->holder->DeclaredMethod(method->name, method->descriptor);
+  return current != nullptr && IsSameCode(*method, *current) ? current : method;
 }
 
 void ForEachVersionOf(Method& method, FunctionRef<void(Method&)> visit) {
   visit(method);
   agents::ForEachOldMethod(*method.holder, [&](Method& old) {
-    if (&old != &method && &Canonical(old) == &method) visit(old);
+    if (&old != &method && Canonical(&old) == &method) visit(old);
   });
 }
 
 jmethodID GiveId(const Method& method) {
-  const Method& canonical = Canonical(method);
+  const Method& canonical = *Canonical(&method);
   if (!Lists(*canonical.holder, &canonical)) {
     const MutexLock lock(mutex);
     Known().strays[&canonical] = canonical.holder;

@@ -16,7 +16,7 @@ namespace tenon::vm::debugging {
 // Whether it is an old version, and the current one has other code.
 bool IsObsolete(const Method& method);
 // The current version, unless the method is obsolete.
-const Method& Canonical(const Method& method);
+const Method* Canonical(const Method* method);
 // Visits a canonical method, and its old versions that are not obsolete.
 void ForEachVersionOf(Method& method, FunctionRef<void(Method&)> visit);
 

@@ -92,7 +92,7 @@ void DeferLoad(Environment& env, const compiler::CodeRange& code) {
 void DeferUnload(Environment& env, const compiler::CodeRange& code) {
   if (!env.Wants(JVMTI_EVENT_COMPILED_METHOD_UNLOAD)) return;
   Queue::Get().Add(
-      [&env, id = jni::IdOf(&debugging::Canonical(*code.method)), code] {
+      [&env, id = jni::IdOf(debugging::Canonical(code.method)), code] {
         PostIfWanted<jvmtiEventCompiledMethodUnload>(
             env, JVMTI_EVENT_COMPILED_METHOD_UNLOAD, id, code.start.As());
       });
