@@ -1,6 +1,7 @@
 #include "vm/jni/java_vm.h"
 
 #include "base/float_mode.h"
+#include "vm/core/safepoints.h"
 #include "vm/jni/environment.h"
 #include "vm/signals/signals.h"
 #include "vm/stacks/java_frames.h"
@@ -75,7 +76,11 @@ jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   if (IsJvmtiVersion(version)) return new_jvmti_environment(env, version);
   Thread* thread = Thread::Current();
-  if (thread == nullptr || HasEnded()) return JNI_EDETACHED;
+  // A daemon that runs on in native code stays attached, and waits for ever at
+  // its next call. The debugger's agent would end the process if it were
+  // refused.
+  const bool has_ended_vm = HasEnded() && IsHoldingOffPauses();
+  if (thread == nullptr || has_ended_vm) return JNI_EDETACHED;
   if (!IsSupportedVersion(version)) return JNI_EVERSION;
   *env = EnvironmentOf(*thread);
   return JNI_OK;
