@@ -94,11 +94,10 @@ struct CodeOfFrame {
   // If it is set as the frame thaws, OnFrameThawed must be called.
   const std::atomic<bool>* is_suspect;
   // Whether this, and the places of its roots, are those of every frame with
-  // the same pc. If there is a token, they stay so until `lost_tokens` changes.
+  // the same pc. If there is a token, they stay so until the era ends.
   bool goes_with_pc;
 };
 CodeOfFrame DescribeCode(const Frame& frame);
-inline constinit std::atomic<uint32_t> lost_tokens = 0;
 // Makes a token if need be. Returns null if it throws.
 Ref EnsureToken(Thread& thread, const Frame& frame);
 void OnFrameThawed(const Frame& frame);

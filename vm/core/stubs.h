@@ -75,11 +75,4 @@ tenon::vm::Slot tenon_call_java(
     tenon::vm::Thread* thread,
     tenon::vm::Method* method) asm("tenon_call_java");
 
-// Like tenon_call_java, but leaves `size` bytes below the entry frame for
-// tenon_thaw to fill with frames, and returns `result` into the newest of those
-// or throws the pending exception there.
-tenon::vm::Slot tenon_resume_java(
-    tenon::vm::Thread* thread, size_t size,
-    tenon::vm::Slot result) asm("tenon_resume_java");
-
 #endif  // TENON_VM_CORE_STUBS_H_

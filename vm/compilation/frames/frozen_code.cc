@@ -28,10 +28,7 @@ void VisitTokens(RootVisitor visit) {
   const MutexLock lock(registry_mutex);
   for (Code* code : registry.load()->ever_frozen) {
     code->token.Visit([visit](Ref* token) {
-      if (!*token) return;
-      visit(token);
-      // From now on the code may be freed, and other code take its addresses.
-      if (!*token) ++lost_tokens;
+      if (*token) visit(token);
     });
   }
 }
