@@ -24,6 +24,7 @@ both '^011 111 ' masks -Xrs
 both '^processors 1([^0-9]|$)' affinity
 tenon_only 0 '^child 5 10 24, parent 3' fork -Xcomp
 both '^host' rename
+tenon_only 0 '^main -2, daemon 0 1' outlive
 
 ulimit -S -s hard
 both '^overflows 1' recursion

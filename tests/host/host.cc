@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <map>
 #include <span>
 #include <string_view>
@@ -202,6 +203,28 @@ void Rename() {
   env->CallStaticVoidMethod(guest, Method("rename", "()V"));
 }
 
+// A daemon that is in native code asks for its environment once the VM is gone.
+void Outlive() {
+  Boot();
+  std::promise<void> attached;
+  std::promise<void> ended;
+  std::thread daemon([&] {
+    void* before = nullptr;
+    vm->AttachCurrentThreadAsDaemon(&before, nullptr);
+    attached.set_value();
+    ended.get_future().wait();
+    void* after = nullptr;
+    const jint status = vm->GetEnv(&after, JNI_VERSION_21);
+    std::printf("daemon %d %d", status, after != nullptr && after == before);
+  });
+  attached.get_future().wait();
+  vm->DestroyJavaVM();
+  std::printf("main %d, ",
+              vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_21));
+  ended.set_value();
+  daemon.join();
+}
+
 void Describe() {
   Boot();
   env->CallStaticVoidMethod(guest, Method("describe", "()V"));
@@ -219,6 +242,7 @@ int main(int argc, char** argv) {
       {"after", HandlersAfter}, {"defer", Deferring},
       {"masks", Masks},         {"recursion", Recursion},
       {"affinity", Affinity},   {"fork", Fork},
-      {"rename", Rename},       {"describe", Describe}};
+      {"rename", Rename},       {"describe", Describe},
+      {"outlive", Outlive}};
   scenes.at(argv[2])();
 }
