@@ -244,6 +244,21 @@ TEST_P(LoadReferenceTest, AWeakLoadNeverRevivesTheDead) {
   }
 }
 
+// JNI's IsSameObject must agree with NewLocalRef on a weak reference.
+TEST_P(LoadReferenceTest, ADeadWeakRootEqualsNullAsSoonAsItLoadsAsNull) {
+  constexpr Access kLoad{.place = Place::kRoot, .strength = Strength::kPhantom};
+  constexpr Access kCompare{
+      .place = Place::kRoot, .strength = Strength::kPhantom, .peek = true};
+  Enter(load_reference::kMarking);
+  Load(0, kWeakAccess);
+  Enter(load_reference::kClearing);
+  // Only C++ reads such roots.
+  for (const Access access : {kLoad, kCompare}) {
+    EXPECT_EQ(barriers_.Load(access, &slots_[0]).bits, Old(0));
+    EXPECT_EQ(barriers_.Load(access, &slots_[1]).bits, 0U);
+  }
+}
+
 TEST_P(LoadReferenceTest, CopiesNeverSpreadOldCopies) {
   Enter(load_reference::kMarking);
   barriers_.Copy(slots_ + 6, slots_ + 4, 2);
