@@ -28,6 +28,11 @@ for command in "$jdk"/bin/*; do
     -J-XshowSettings:properties -J--dry-run
 done
 
+# By default jshell evaluates in a second VM, which it drives through the debugger's agent.
+printf '%s\n' 'System.out.println(6 * 7 + " on " + System.getProperty("java.vm.name"))' \
+  'System.out.println(ProcessHandle.current().info().commandLine().get())' /exit >snippet.jsh
+expect 0 '^42 on Tenon.*-agentlib:jdwp' "$home/bin/jshell" -J-Djava.util.prefs.userRoot=prefs snippet.jsh
+
 # A tool that waits for its arguments.
 mkfifo arguments
 "$home/bin/javac" @arguments >/dev/null &
