@@ -24,7 +24,9 @@ both '^011 111 ' masks -Xrs
 both '^processors 1([^0-9]|$)' affinity
 tenon_only 0 '^child 5 10 24, parent 3' fork -Xcomp
 both '^host' rename
-tenon_only 0 '^main -2, daemon 0 1' outlive
+both '^main -2, daemon -2 0' outlive
+tenon_only 0 '^main -2, daemon 0 1' outlive \
+  -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0
 
 ulimit -S -s hard
 both '^overflows 1' recursion

@@ -1,7 +1,10 @@
 #include "vm/jni/java_vm.h"
 
+#include <atomic>
+
 #include "base/float_mode.h"
 #include "vm/core/safepoints.h"
+#include "vm/jni/agent_libraries.h"
 #include "vm/jni/environment.h"
 #include "vm/signals/signals.h"
 #include "vm/stacks/java_frames.h"
@@ -12,6 +15,7 @@ namespace tenon::vm::jni {
 namespace {
 
 constinit JvmtiFactory new_jvmti_environment = nullptr;
+constinit std::atomic<bool> is_destroyed = false;
 
 bool IsJvmtiVersion(jint version) { return version >> 28 == 3; }
 
@@ -78,9 +82,10 @@ jint GetEnv(JavaVM* /*vm*/, void** env, jint version) {
   Thread* thread = Thread::Current();
   // A daemon that runs on in native code stays attached, and waits for ever at
   // its next call. The debugger's agent would end the process if it were
-  // refused.
+  // refused. But a host that outlives the VM may want to join its daemons.
   const bool has_ended_vm = HasEnded() && IsHoldingOffPauses();
-  if (thread == nullptr || has_ended_vm) return JNI_EDETACHED;
+  const bool is_let_go = is_destroyed && find_in_agents.load() == nullptr;
+  if (thread == nullptr || has_ended_vm || is_let_go) return JNI_EDETACHED;
   if (!IsSupportedVersion(version)) return JNI_EVERSION;
   *env = EnvironmentOf(*thread);
   return JNI_OK;
@@ -98,6 +103,7 @@ jint DestroyJavaVm(JavaVM* /*vm*/) {
   const StandardFloatScope standard;
   thread.BecomeRunning();
   ShutDown(thread);
+  is_destroyed = true;
   return JNI_OK;
 }
 
