@@ -1,6 +1,8 @@
 #include "vm/classes/unseen_classes.h"
 
 #include <algorithm>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
@@ -39,6 +41,9 @@ constinit KnownMethod get_property("java/lang/System", "getProperty",
 constinit std::atomic<bool> are_properties_checked = false;
 constinit std::atomic<bool> has_dropped = false;
 constinit std::atomic<bool> has_released = false;
+// The classes that this run has dropped, until their objects are let go. Those
+// that the dumper dropped are not among them: their roots hold its addresses.
+constinit std::vector<const Class*>* unreleased = nullptr;
 
 // Makes classes seen with no safepoint between them, so that a drop finds all
 // of them seen or none. Their packages follow, as that may run Java.
@@ -178,6 +183,7 @@ void UnlinkFromUnseen(Class& klass) {
 }
 
 void Drop(std::span<Class* const> archived) {
+  unreleased = new std::vector<const Class*>;
   for (const Root* root : universe->unseen->interned_types) {
     HeapSlot* referent = &root->Get().At<HeapSlot>(pinned::kReferent);
     const Ref type = memory::Load(referent, barriers::kWeakAccess);
@@ -191,14 +197,16 @@ void Drop(std::span<Class* const> archived) {
   for (Class* klass : archived) {
     if (klass->visibility == Visibility::kUnseen) {
       klass->visibility = Visibility::kDropped;
+      unreleased->push_back(klass);
     }
   }
   ForgetDroppedClasses();
 }
 
-void ReleaseObjects(std::span<Class* const> archived) {
-  for (const Class* klass : archived) {
-    if (klass->visibility != Visibility::kDropped) continue;
+void ReleaseObjects() {
+  const std::unique_ptr<std::vector<const Class*>> dropped(
+      std::exchange(unreleased, nullptr));
+  for (const Class* klass : *dropped) {
     ForEachRootOf(*klass, [](Root* root) { root->Set(nullptr); });
     ForEachSiteWithAppendix(*klass, [](MethodCode& code, uint32_t bci) {
       code.SiteAt(bci).appendix->Set(nullptr);
@@ -270,7 +278,7 @@ void DropUnseenClasses(Thread& thread) {
   if (universe->unseen == nullptr || has_released) return;
   UnlinkUnseenClasses(thread);
   const StoppedWorld stopped(thread, "DropUnseenClasses");
-  if (!has_released.exchange(true)) ReleaseObjects(ArchivedClasses());
+  if (!has_released.exchange(true)) ReleaseObjects();
 }
 
 bool AreUnseenClassesGone() { return has_dropped; }

@@ -75,6 +75,7 @@ class RawMonitor {
     Acquire();
     entries_ = entries;
     std::erase(waiters_, &waiter);
+    if (is_interrupted && waiter.is_notified) Notify(/*all=*/false);
     return !is_interrupted;
   }
 

@@ -1,5 +1,6 @@
 #include "vm/compilation/code/perf_map.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cinttypes>
@@ -25,8 +26,10 @@ std::string InlinedAt(const jit::OriginReader& origins, jit::CodeOrigin at) {
 }  // namespace
 
 void AddToPerfMap(const Code& code, const std::string& name) {
-  static std::FILE* const map = std::fopen(
-      ("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "we");
+  static std::FILE* const map =
+      fdopen(open(("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(),
+                  O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644),
+             "w");
   if (map == nullptr) return;
   const char* grade = code.is_quick     ? " (quick)"
                       : code.has_probes ? " (probing)"
