@@ -1,5 +1,5 @@
-// The C side of Linking.java and HotLinking.java. Each shape of struct has a function that changes
-// one, and a function that passes one through a callback.
+// The C side of Linking.java and HotLinking.java. Each shape of struct has a
+// function that changes one, and a function that passes one through a callback.
 
 #include <pthread.h>
 #include <unistd.h>

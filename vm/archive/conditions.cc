@@ -224,8 +224,9 @@ std::vector<std::string> OptionsForDumper() {
       wanted.push_back(option);
     }
   }
-  if (NeedsModuleForAgents(options()))
+  if (NeedsModuleForAgents(options())) {
     wanted.emplace_back(kAddInstrumentModule);
+  }
   return wanted;
 }
 

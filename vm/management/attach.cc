@@ -190,8 +190,9 @@ std::string Perform(Thread& thread, const Request& request) {
     return run({"VM.set_flag", "name=" + first, "value=" + second});
   }
   if (operation == "printflag") return PrintFlag(first);
-  if (operation == "load")
+  if (operation == "load") {
     return jvmti::Attach(thread, first, second == "true", third);
+  }
   return Refuse(thread, "the operation " + operation);
 }
 

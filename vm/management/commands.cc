@@ -205,8 +205,9 @@ constexpr Parameter kLoadAgentParameters[] = {
 std::string LoadAgent(Thread& thread, const Arguments& arguments) {
   const std::string path(arguments.Text("path"));
   const std::string option(arguments.Text("option"));
-  if (!path.ends_with(".jar"))
+  if (!path.ends_with(".jar")) {
     return jvmti::Attach(thread, path, /*is_path=*/true, option);
+  }
   return jvmti::Attach(thread, "instrument", /*is_path=*/false,
                        option.empty() ? path : path + "=" + option);
 }

@@ -64,8 +64,9 @@ Ref FindRoom(Thread& thread, const Class* klass, Bytes size) {
   if (room) return room;
   slow_allocation.Post(thread, klass, size);
   const Ref found = memory::AllocateSlowly(thread, size);
-  if (const auto trim = buffer_trimmer.load(std::memory_order_relaxed))
+  if (const auto trim = buffer_trimmer.load(std::memory_order_relaxed)) {
     trim(thread);
+  }
   return found;
 }
 
