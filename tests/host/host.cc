@@ -15,7 +15,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <future>
 #include <map>
 #include <span>
 #include <string_view>
@@ -206,22 +205,22 @@ void Rename() {
 // A daemon that is in native code asks for its environment once the VM is gone.
 void Outlive() {
   Boot();
-  std::promise<void> attached;
-  std::promise<void> ended;
+  pthread_barrier_t step;
+  pthread_barrier_init(&step, nullptr, 2);
   std::thread daemon([&] {
     void* before = nullptr;
     vm->AttachCurrentThreadAsDaemon(&before, nullptr);
-    attached.set_value();
-    ended.get_future().wait();
+    pthread_barrier_wait(&step);  // It is attached.
+    pthread_barrier_wait(&step);  // The VM is gone.
     void* after = nullptr;
     const jint status = vm->GetEnv(&after, JNI_VERSION_21);
     std::printf("daemon %d %d", status, after != nullptr && after == before);
   });
-  attached.get_future().wait();
+  pthread_barrier_wait(&step);
   vm->DestroyJavaVM();
   std::printf("main %d, ",
               vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_21));
-  ended.set_value();
+  pthread_barrier_wait(&step);
   daemon.join();
 }
 
