@@ -27,31 +27,37 @@ Ref RefTo(heap::Object object) {
                                    heap::kWordShift));
 }
 
-heap::ScaledSlot* AsSlot(Ref* root) {
-  return reinterpret_cast<heap::ScaledSlot*>(root);
+template <typename Slot>
+Slot* AsSlot(Ref* root) {
+  return reinterpret_cast<Slot*>(root);
 }
 
-auto SkippingNull(FunctionRef<void(heap::ScaledSlot*)> visit) {
+template <typename Slot>
+auto SkippingNull(FunctionRef<void(Slot*)> visit) {
   return [visit](Ref* root) {
-    if (*root) visit(AsSlot(root));
+    if (*root) visit(AsSlot<Slot>(root));
   };
 }
 
-auto TestingAnchors(FunctionRef<bool(const heap::ScaledSlot*)> is_marked) {
+template <typename Slot>
+auto TestingAnchors(FunctionRef<bool(const Slot*)> is_marked) {
   return [is_marked](const ClassGroup& group) {
     return !group.is_unloadable ||
-           is_marked(reinterpret_cast<heap::ScaledSlot*>(group.anchor.load()));
+           is_marked(reinterpret_cast<Slot*>(group.anchor.load()));
   };
 }
 
 }  // namespace
 
-void JavaShape::VisitAnchoredRoots(heap::Object object,
-                                   FunctionRef<void(Slot*)> visit) {
+template <typename S>
+void JavaShapeOf<S>::VisitAnchoredRoots(heap::Object object,
+                                        FunctionRef<void(Slot*)> visit) {
   vm::VisitAnchoredRoots(RefTo(object), SkippingNull(visit));
 }
 
-heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
+template <typename S>
+heap::ReferenceKind JavaShapeOf<S>::ReferenceKindOf(
+    heap::Object reference) const {
   switch (kind_) {
     case Kind::kSoftReference:
       return soft_reference_waivers != 0 || IsLongUnused(RefTo(reference))
@@ -70,31 +76,36 @@ heap::ReferenceKind JavaShape::ReferenceKindOf(heap::Object reference) const {
   }
 }
 
-bool JavaClient::IsClassIndex(uint32_t class_index) {
+template <typename S>
+bool JavaClientOf<S>::IsClassIndex(uint32_t class_index) {
   return class_index < ClassIndexLimit() && class_table[class_index] != nullptr;
 }
 
-JavaClient::Slot* JavaClient::SharedSlotOf(heap::Object record) {
+template <typename S>
+S* JavaClientOf<S>::SharedSlotOf(heap::Object record) {
   return class_table[record.header().class_index()] == known::string.IfLoaded()
              ? record.FieldAt<Slot>(pinned::kStringValue)
              : nullptr;
 }
 
-void JavaClient::WithWorldStopped(const char* reason,
-                                  FunctionRef<void()> pause) {
+template <typename S>
+void JavaClientOf<S>::WithWorldStopped(const char* reason,
+                                       FunctionRef<void()> pause) {
   const StoppedWorld stopped(StoppedWorld::Length::kAny, reason);
   threads_.clear();
   ForEachThread([this](Thread& thread) { threads_.push_back(&thread); });
   pause();
 }
 
-void JavaClient::ForEachMutator(
+template <typename S>
+void JavaClientOf<S>::ForEachMutator(
     FunctionRef<void(heap::MutatorState&)> visit) const {
   for (Thread* thread : threads_) visit(thread->mutator);
 }
 
-void JavaClient::VisitRoots(size_t partition,
-                            FunctionRef<void(Slot*)> visit) const {
+template <typename S>
+void JavaClientOf<S>::VisitRoots(size_t partition,
+                                 FunctionRef<void(Slot*)> visit) const {
   const auto visit_root = SkippingNull(visit);
   if (partition == 0) {
     VisitGlobalRoots(visit_root);
@@ -104,8 +115,9 @@ void JavaClient::VisitRoots(size_t partition,
   }
 }
 
-void JavaClient::VisitMarkingRoots(size_t partition,
-                                   FunctionRef<void(Slot*)> visit) const {
+template <typename S>
+void JavaClientOf<S>::VisitMarkingRoots(size_t partition,
+                                        FunctionRef<void(Slot*)> visit) const {
   if (partition == 0) {
     VisitGlobalMarkingRoots(SkippingNull(visit));
   } else {
@@ -113,27 +125,34 @@ void JavaClient::VisitMarkingRoots(size_t partition,
   }
 }
 
-bool JavaClient::VisitCachedRoots(heap::Marking marking, int round,
-                                  FunctionRef<bool(const Slot*)> is_marked,
-                                  FunctionRef<void(Slot*)> visit) {
+template <typename S>
+bool JavaClientOf<S>::VisitCachedRoots(heap::Marking marking, int round,
+                                       FunctionRef<bool(const Slot*)> is_marked,
+                                       FunctionRef<void(Slot*)> visit) {
   return compiler::ReviewCode(marking == heap::Marking::kInOnePause, round,
                               TestingAnchors(is_marked), SkippingNull(visit));
 }
 
-void JavaClient::DropDependents(FunctionRef<bool(const Slot*)> is_marked) {
+template <typename S>
+void JavaClientOf<S>::DropDependents(FunctionRef<bool(const Slot*)> is_marked) {
   compiler::FreeUnreviewedCode();
   DropDeadGroups(TestingAnchors(is_marked));
 }
 
-void JavaClient::ReleaseDependents() { FreeDroppedGroups(); }
+template <typename S>
+void JavaClientOf<S>::ReleaseDependents() {
+  FreeDroppedGroups();
+}
 
-void JavaClient::VisitWeakRoots(FunctionRef<bool(Slot*)> survives) {
+template <typename S>
+void JavaClientOf<S>::VisitWeakRoots(FunctionRef<bool(Slot*)> survives) {
   vm::VisitWeakRoots([&](Ref* root) {
-    if (*root && !survives(AsSlot(root))) *root = nullptr;
+    if (*root && !survives(AsSlot<Slot>(root))) *root = nullptr;
   });
 }
 
-void JavaClient::Enqueue(std::span<const heap::Object> references) {
+template <typename S>
+void JavaClientOf<S>::Enqueue(std::span<const heap::Object> references) {
   Ref chain;
   for (const heap::Object object : references) {
     const Ref reference = RefTo(object);
@@ -146,23 +165,27 @@ void JavaClient::Enqueue(std::span<const heap::Object> references) {
   AddPendingReferences(chain, RefTo(references.front()));
 }
 
-void JavaClient::AfterCollection(heap::CollectionEnd end) {
+template <typename S>
+void JavaClientOf<S>::AfterCollection(heap::CollectionEnd end) {
   // An archive holds no time, and its dumper can have no other thread.
   if (IsMakingArchive()) return;
   AgeSoftReferences(end.free);
   PostponePeriodicCollections(end.was_whole_heap);
 }
 
-void JavaClient::WhileSafe(FunctionRef<void()> action) {
+template <typename S>
+void JavaClientOf<S>::WhileSafe(FunctionRef<void()> action) {
   // The collector's own thread could be waiting for this one to let go.
   if (IsHoldingOffPauses()) Fatal("an allocation while the world is stopped");
   const SafeScope safe(*Thread::Current());
   action();
 }
 
-heap::PauseTimes JavaClient::Pause(const char* reason,
-                                   FunctionRef<void()> prepare,
-                                   FunctionRef<void()> pause, Errand errand) {
+template <typename S>
+heap::PauseTimes JavaClientOf<S>::Pause(const char* reason,
+                                        FunctionRef<void()> prepare,
+                                        FunctionRef<void()> pause,
+                                        Errand errand) {
   const NoPauseScope no_pause;
   prepare();
   SetSafeThreadsAside();
@@ -181,14 +204,16 @@ heap::PauseTimes JavaClient::Pause(const char* reason,
   return times;
 }
 
-void JavaClient::Handshake(Errand errand) {
+template <typename S>
+void JavaClientOf<S>::Handshake(Errand errand) {
   const NoPauseScope no_pause;
   const auto body = [errand](Thread& thread) { errand(thread.mutator); };
   const vm::Errand sent(body);
 }
 
-void JavaClient::VisitRootsOf(heap::MutatorState& mutator, RootUse use,
-                              FunctionRef<void(Slot*)> visit) {
+template <typename S>
+void JavaClientOf<S>::VisitRootsOf(heap::MutatorState& mutator, RootUse use,
+                                   FunctionRef<void(Slot*)> visit) {
   static_assert(offsetof(Thread, mutator) == 0);
   Thread& thread = reinterpret_cast<Thread&>(mutator);
   if (use == RootUse::kMark) {
@@ -198,7 +223,9 @@ void JavaClient::VisitRootsOf(heap::MutatorState& mutator, RootUse use,
   }
 }
 
-void JavaClient::VisitSharedRoots(RootUse use, FunctionRef<void(Slot*)> visit) {
+template <typename S>
+void JavaClientOf<S>::VisitSharedRoots(RootUse use,
+                                       FunctionRef<void(Slot*)> visit) {
   if (use == RootUse::kMark) {
     VisitGlobalMarkingRoots(SkippingNull(visit));
   } else {
@@ -206,9 +233,13 @@ void JavaClient::VisitSharedRoots(RootUse use, FunctionRef<void(Slot*)> visit) {
   }
 }
 
-size_t JavaClient::VisitConstants(size_t first,
-                                  FunctionRef<void(Slot*)> visit) {
+template <typename S>
+size_t JavaClientOf<S>::VisitConstants(size_t first,
+                                       FunctionRef<void(Slot*)> visit) {
   return compiler::VisitConstants(SkippingNull(visit), first);
 }
+
+template class JavaShapeOf<heap::ScaledSlot>;
+template class JavaClientOf<heap::ScaledSlot>;
 
 }  // namespace tenon::vm::memory

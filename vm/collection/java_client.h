@@ -20,11 +20,14 @@
 
 namespace tenon::vm::memory {
 
-class JavaShape {
+// Both classes are made for each width of the heap's slots. A root is a Ref in
+// either case, and a narrow slot is its low half.
+template <typename HeapSlotType>
+class JavaShapeOf {
  public:
-  using Slot = heap::ScaledSlot;
+  using Slot = HeapSlotType;
 
-  explicit JavaShape(const vm::Shape& shape)
+  explicit JavaShapeOf(const vm::Shape& shape)
       : shape_(&shape), kind_(shape.kind) {}
 
   heap::ObjectKind kind() const {
@@ -122,10 +125,11 @@ class JavaShape {
   Kind kind_;
 };
 
-class JavaClient {
+template <typename HeapSlotType>
+class JavaClientOf {
  public:
-  using Slot = heap::ScaledSlot;
-  using Shape = JavaShape;
+  using Slot = HeapSlotType;
+  using Shape = JavaShapeOf<Slot>;
 
   static Shape ShapeOf(uint32_t class_index) {
     return Shape(class_table[class_index]->shape);
@@ -172,6 +176,9 @@ class JavaClient {
   // During a pause.
   std::vector<Thread*> threads_;
 };
+
+using JavaShape = JavaShapeOf<heap::ScaledSlot>;
+using JavaClient = JavaClientOf<heap::ScaledSlot>;
 
 static_assert(heap::RunsErrands<JavaClient>);
 
