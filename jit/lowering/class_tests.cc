@@ -33,11 +33,15 @@ class ClassTest {
   void Lower(std::span<Block* const> successors) {
     const Condition condition =
         is_negated_ ? Negate(node_->condition) : node_->condition;
-    const bool may_be_null = condition != Condition::kHasClass &&
-                             !object_->Has(kNonNull) && !node_->Has(kOfNonNull);
+    const bool is_exact = condition == Condition::kHasClass ||
+                          (wanted_->Is(Op::kClass) && Facts().is_leaf);
+    // Null reads as an object of no class, and so fails an exact test.
+    const bool needs_object = !is_exact || condition == Condition::kCastable;
+    const bool may_be_null =
+        needs_object && !object_->Has(kNonNull) && !node_->Has(kOfNonNull);
     const LoadedClasses before = rewriter_.loaded_classes;
     if (may_be_null) SettleNull(condition == Condition::kCastable);
-    const Test last = AsAsked(LastTest(condition == Condition::kHasClass));
+    const Test last = AsAsked(LastTest(is_exact));
     if (has_null_path_) rewriter_.loaded_classes = before;
 
     if (node_->Is(Op::kGuard) || (holds_.empty() && fails_.empty())) {
@@ -59,6 +63,10 @@ class ClassTest {
   }
 
  private:
+  ClassFacts Facts() const {
+    return rewriter_.runtime().Describe(wanted_->As<ClassHandle>());
+  }
+
   // From a test that is true if the object passes, to one for the node.
   Test AsAsked(const Test& passes) const {
     return is_negated_ ? passes.Negated() : passes;
@@ -110,12 +118,11 @@ class ClassTest {
   Test LastTest(bool is_exact) {
     if (!wanted_->Is(Op::kClass)) return AgainstVariable();
     const auto wanted = wanted_->As<ClassHandle>();
-    const ClassFacts facts = is_exact ? ClassFacts{.is_leaf = true}
-                                      : rewriter_.runtime().Describe(wanted);
-    if (facts.is_leaf) {
+    if (is_exact) {
       return {Condition::kEqual, rewriter_.IndexOfClassOf(object_),
               graph_.ClassIndex(wanted)};
     }
+    const ClassFacts facts = Facts();
     Node* klass = rewriter_.LoadClassOf(object_);
     if (facts.depth < rewriter_.layout.display_size) {
       return InDisplay(klass, graph_.Int(facts.depth));

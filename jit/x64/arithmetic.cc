@@ -278,6 +278,8 @@ void Generator::EmitConversion(const Node* node) {
     cmp(Out(node), 1);
     Jump(Flags::kOverflow, detour.entry);
     Bind(detour.rejoin);
+  } else if (IsFolded(node->inputs[0])) {
+    movsxd(Out(node).cvt64(), dword[AddressOf(node->inputs[0])]);
   } else if (wide) {
     movsxd(Out(node).cvt64(), In(node, 0));
   } else {

@@ -99,6 +99,9 @@ void Generator::BeginBlock(CodeLabel& label, bool is_hot_loop) {
 
 bool Generator::CanFold(const Node* value, const Node* user) const {
   if (user->IsVector()) return CanFoldVector(value, user);
+  if (user->Is(Op::kConvert) && user->type == Type::kLong) {
+    return value->type == Type::kInt && IsWholeLoad(value);
+  }
   if (user->inputs.size() < 2 || IsOverflowTest(user->condition)) return false;
   if (user->Is(Op::kAnd) && value->Is(Op::kLoad) && value->cell < Cell::kInt) {
     return !value->MayFault() &&

@@ -167,13 +167,14 @@ bool Target::AddressNeedsScratch(const Node* access) {
 }
 
 barriers::Access Target::BarrierAccessOf(const Node* access) {
-  return {.place = access->inputs[0]->type == Type::kRef
-                       ? barriers::Place::kHeap
-                       : barriers::Place::kRoot,
-          .strength = access->Has(kWeak) ? barriers::Strength::kWeak
-                                         : barriers::Strength::kStrong,
-          .peek = access->Has(kPeek),
-          .initializing = access->Has(kInitializing)};
+  return {
+      .place = access->inputs[0]->type == Type::kRef || access->Has(kElement)
+                   ? barriers::Place::kHeap
+                   : barriers::Place::kRoot,
+      .strength = access->Has(kWeak) ? barriers::Strength::kWeak
+                                     : barriers::Strength::kStrong,
+      .peek = access->Has(kPeek),
+      .initializing = access->Has(kInitializing)};
 }
 
 std::array<barriers::Register, barriers::kMaxTemporaries>

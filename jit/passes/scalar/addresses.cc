@@ -52,11 +52,11 @@ struct Anchor {
   Node* address = nullptr;  // Once a second access has joined it.
 };
 
-// A barrier needs to know the object.
-bool IsPrimitiveElement(const Node* node) {
+// The barrier of a store needs to know the object.
+bool IsAddressableElement(const Node* node) {
   return IsAccess(node->op) && node->Has(kElement) &&
-         node->cell != Cell::kRef && IsOrdinaryAccess(node) &&
-         !node->Index()->IsConstant();
+         (node->cell != Cell::kRef || node->Is(Op::kLoad)) &&
+         IsOrdinaryAccess(node) && !node->Index()->IsConstant();
 }
 
 void Redirect(Graph& graph, Node* access, const Anchor& anchor) {
@@ -193,7 +193,7 @@ void HoistAddresses(Graph& graph) {
       if (node->MayResume() || node->Has(kClobbers)) {
         may_stop.Add(block->loop->id);
       }
-      if (IsPrimitiveElement(node) || IsRawAccess(node)) {
+      if (IsAddressableElement(node) || IsRawAccess(node)) {
         accesses[block->loop->id].push_back(node);
       }
     }
@@ -213,7 +213,7 @@ void ShareAddressesIn(Graph& graph, Block* block, ZoneVector<Anchor>& anchors) {
     Node* node = block->nodes[i];
     if (node->MayResume() || node->Has(kClobbers)) anchors.clear();
     if (IsRawAccess(node)) AbsorbSums(node);
-    if (!IsPrimitiveElement(node)) continue;
+    if (!IsAddressableElement(node)) continue;
     const auto anchor = std::ranges::find_if(
         anchors, [&](const Anchor& each) { return each.Serves(node); });
     if (anchor == anchors.end()) {

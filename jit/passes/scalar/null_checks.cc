@@ -1,7 +1,8 @@
 // The place that null refers to reads as zeros: an object of no class, an array
 // of no length, whose fields are null. So a check for null can go if the very
 // next check would fail on those zeros. That one takes its state, and the
-// interpreter finds out which of the two it was. No fault is involved.
+// interpreter finds out which of the two it was. No fault is involved. If a
+// branch comes next, the check is needed only on the side that the zeros take.
 
 #include <cstddef>
 
@@ -38,10 +39,10 @@ bool IsHarmless(const Node* node) {
          !node->Is(Op::kDiv) && !node->Is(Op::kRem);
 }
 
-bool FailsOnNull(const Node* guard, const Node* object) {
-  const Node* left = guard->inputs[0];
-  const Node* right = guard->inputs[1];
-  switch (guard->condition) {
+bool FailsOnNull(Condition condition, const Node* test, const Node* object) {
+  const Node* left = test->inputs[0];
+  const Node* right = test->inputs[1];
+  switch (condition) {
     case Condition::kHasClass:
       return left == object;
     case Condition::kNotEqual:
@@ -55,6 +56,14 @@ bool FailsOnNull(const Node* guard, const Node* object) {
     default:
       return false;
   }
+}
+
+// Where a branch goes if the object is null, if that is certain.
+Block* SideOfNull(const Node* branch, const Node* object) {
+  const ZoneVector<Block*>& sides = branch->block->successors;
+  if (FailsOnNull(branch->condition, branch, object)) return sides[1];
+  return FailsOnNull(Negate(branch->condition), branch, object) ? sides[0]
+                                                                : nullptr;
 }
 
 bool IsSameInstruction(const FrameState* a, const FrameState* b) {
@@ -94,9 +103,15 @@ void MergeNullChecks(Graph& graph) {
       if (pending != nullptr) {
         const Node* object = (*pending)->inputs[0];
         if (IsHarmless(node) || ReadsFrom(node, object)) continue;
-        if (node->Is(Op::kGuard) && FailsOnNull(node, object) &&
+        if (node->Is(Op::kGuard) &&
+            FailsOnNull(node->condition, node, object) &&
             CanStandFor(node, *pending)) {
           node->state = (*pending)->state;
+          *pending = nullptr;
+        } else if (Block* side =
+                       node->Is(Op::kIf) ? SideOfNull(node, object) : nullptr) {
+          (*pending)->block = side;
+          side->nodes.insert(side->nodes.begin(), *pending);
           *pending = nullptr;
         }
       }

@@ -165,7 +165,8 @@ template <typename Short>
 }
 
 template <typename Short>
-int64_t HashShorts(Ref array, int32_t index, int32_t count, uint32_t hash) {
+[[gnu::always_inline]] inline int64_t HashShorts(Ref array, int32_t index,
+                                                 int32_t count, uint32_t hash) {
   const Short* at = ElementsOf<Short>(array) + index;
   return count >= 2 && count <= 16 ? HashFewShorts(at, count, hash)
                                    : HashManyShorts(at, count, hash);
