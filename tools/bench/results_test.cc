@@ -90,6 +90,18 @@ TEST(Store, OpensTheFirstFormat) {
   EXPECT_EQ(Load("tools/bench/testdata/format1.pb"), Sample());
 }
 
+// The first release wrote these. Nothing is lost if they come out as they were.
+TEST(Store, OpensReleasedSetsWhole) {
+  for (const std::string name : {"released1.pb", "released2.pb"}) {
+    const std::string path = "tools/bench/testdata/" + name;
+    const ResultSet results = Load(path);
+    EXPECT_EQ(results.commit.Abbreviation(), "9328c95");
+    EXPECT_NE(results.Find("startup/Hello"), nullptr);
+    Save(results, testing::TempDir() + name);
+    EXPECT_EQ(ReadFile(testing::TempDir() + name), ReadFile(path));
+  }
+}
+
 TEST(Store, KeepsEverythingInBothForms) {
   for (const char* name : {"a.pb", "a.txtpb"}) {
     Save(Sample(), testing::TempDir() + name);
