@@ -71,6 +71,7 @@ sh_test(
     size = "small",
     srcs = ["command_test.sh"],
     data = [
+        "service.sh",
         ":bench",
     ],
 )

@@ -34,8 +34,10 @@ std::string AbsolutePath(const std::string& path) {
 std::vector<std::string> NamesIn(const std::string& folder) {
   std::error_code absent;
   std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) {
-    names.push_back(entry.path().filename());
+  // The folder may also vanish meanwhile, which would make ++ throw.
+  for (fs::directory_iterator entry(folder, absent);
+       entry != fs::directory_iterator(); entry.increment(absent)) {
+    names.push_back(entry->path().filename());
   }
   std::ranges::sort(names);
   return names;

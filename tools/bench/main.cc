@@ -16,6 +16,7 @@
 #include "tools/bench/figures.h"
 #include "tools/bench/files.h"
 #include "tools/bench/report.h"
+#include "tools/bench/services.h"
 #include "tools/bench/session.h"
 #include "tools/bench/steady.h"
 #include "tools/bench/store.h"
@@ -30,6 +31,7 @@ constexpr char kUsage[] = R"(usage: ./dev bench [MODE] [OPTIONS]
   [REGEX]                 run the benchmarks that match; without it, all but the long ones
   --list [REGEX]          name them
   --check [REGEX]         run a short set, and judge its counted figures by the baseline
+  --answers [REGEX]       only check the answers of services/, on both runtimes or on --tenon
   --accept                count them again, and make that the baseline
   --compare [OLD [NEW]]   compare result sets; by default the last two
   --report [RESULTS...]   write the HTML report of result sets, or of folders of them
@@ -42,7 +44,7 @@ constexpr char kUsage[] = R"(usage: ./dev bench [MODE] [OPTIONS]
   --results=FOLDER        where results and reports are kept; bench-results by default
   --output=FILE           where --report or --gc-log writes
 
-For steady/ and kernels/, and but for the first, debugged/ and recorded/:
+For steady/ and kernels/, and but for the first, debugged/, recorded/ and services/:
   --beside=PEER           HotSpot (the default), Graal, or the path of another tenon; may be repeated
   --flag=FLAG             give Tenon this flag; may be repeated
   --warm-up=SECONDS       time a VM after so long, even if it is still compiling
@@ -81,6 +83,7 @@ std::vector<Job> SelectJobs(const Invocation& call,
                     workload.is_long});
   }
   std::ranges::move(SteadyJobs(setting), std::back_inserter(jobs));
+  std::ranges::move(ServiceJobs(setting), std::back_inserter(jobs));
   std::ranges::move(CountingJobs(setting), std::back_inserter(jobs));
   for (const std::string& label : call.components) {
     std::ranges::move(ComponentJobs(label, setting), std::back_inserter(jobs));
@@ -145,6 +148,15 @@ int Check(const Invocation& call) {
   }
   if (HasFailures(results)) std::puts("Some benchmarks failed to run.");
   return verdict.passes && !HasFailures(results) ? 0 : 1;
+}
+
+int Answers(const Invocation& call) {
+  Words names;
+  for (const Job& job : SelectJobs(call, call.OperandOr(""))) {
+    if (job.name.starts_with("services/")) names.push_back(job.name);
+  }
+  if (names.empty()) Fail("--answers is only for the benchmarks of services/");
+  return CheckAnswers(names, call.setting) ? 0 : 1;
 }
 
 int Accept(const Invocation& call) {
@@ -259,6 +271,7 @@ constexpr Mode kModes[] = {
     {"", 1, Run},
     {"--list", 1, List},
     {"--check", 1, Check},
+    {"--answers", 1, Answers},
     {"--accept", 0, Accept},
     {"--compare", 2, Compare},
     {"--report", SIZE_MAX, Report},

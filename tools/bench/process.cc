@@ -76,7 +76,7 @@ namespace {
 }
 
 // Runs in the child. The clock starts here, so that forking is not timed.
-[[noreturn]] void Become(const Command& command, const Capture& output,
+[[noreturn]] void BecomeTimed(const Command& command, const Capture& output,
                          const Capture& errors, const Capture& start) {
   if (command.is_captured) {
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -104,6 +104,12 @@ namespace {
   dup2(channel, STDIN_FILENO);
   dup2(channel, STDOUT_FILENO);
   dup2(errors.descriptor(), STDERR_FILENO);
+  Become(command);
+}
+
+}  // namespace
+
+void Become(const Command& command) {
   const std::vector<char*> words = NullTerminated(command.words);
   if (chdir(command.folder.c_str()) == 0) {
     execvpe(words[0], words.data(),
@@ -119,8 +125,6 @@ std::string Tail(const std::string& text) {
   return text.size() <= kLength ? text
                                 : "..." + text.substr(text.size() - kLength);
 }
-
-}  // namespace
 
 std::string Outcome::Failure() const {
   if (wait_status == 0) return "";
@@ -139,7 +143,7 @@ Outcome Execute(const Command& command) {
   // would never be reported as less than ours.
   const pid_t child = fork();
   if (child < 0) Fail(std::string("cannot fork: ") + std::strerror(errno));
-  if (child == 0) Become(command, output, errors, start);
+  if (child == 0) BecomeTimed(command, output, errors, start);
 
   Outcome outcome;
   rusage usage = {};

@@ -44,6 +44,12 @@ struct Outcome {
 // measurement. A command is stopped after ten minutes.
 Outcome Execute(const Command& command);
 
+// Replaces this process, which must be a new child.
+[[noreturn]] void Become(const Command& command);
+
+// As much of the end of a log as a message can take.
+std::string Tail(const std::string& text);
+
 class Capture;
 
 // A command that runs beside this program, and exchanges lines with it. Since

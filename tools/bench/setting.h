@@ -38,7 +38,7 @@ struct Setting {
   std::string results;
   std::string jars;  // Where libraries from Maven Central are installed.
 
-  // These are for the benchmarks of steady.h.
+  // These are for the benchmarks of steady.h and services.h.
   Words peers;  // "HotSpot", "Graal" or a command.
   Words tenon_flags;
   std::optional<int> longest_warm_up;  // In seconds.
