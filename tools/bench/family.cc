@@ -49,8 +49,8 @@ std::vector<pid_t> ChildrenOf(pid_t process) {
 
 void AddUsage(pid_t process, Usage& usage) {
   // The fields are 14, 15 and 24 of proc_pid_stat(5).
-  static const RE2 kFields(R"(.*\)(?: \S+){11} (\d+) (\d+)(?: \S+){8} (\d+) .*)",
-                           RE2::Latin1);
+  static const RE2 kFields(
+      R"(.*\)(?: \S+){11} (\d+) (\d+)(?: \S+){8} (\d+) .*)", RE2::Latin1);
   std::string line;
   std::getline(std::ifstream(absl::StrCat("/proc/", process, "/stat")), line);
   double user = 0, system = 0, pages = 0;

@@ -77,7 +77,7 @@ namespace {
 
 // Runs in the child. The clock starts here, so that forking is not timed.
 [[noreturn]] void BecomeTimed(const Command& command, const Capture& output,
-                         const Capture& errors, const Capture& start) {
+                              const Capture& errors, const Capture& start) {
   if (command.is_captured) {
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output.descriptor(), STDOUT_FILENO);

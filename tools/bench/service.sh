@@ -87,7 +87,7 @@ prepare() {
   digest=$(
     cd "$here"
     [[ ! -f Load.java ]] || cat "$root"/benchmarks/load/*.java
-    find . -type f ! -path ./expected ! -path ./steps.sh ! -path ./serve.sh -print0 |
+    find -L . -type f ! -path ./expected ! -path ./steps.sh ! -path ./serve.sh -print0 |
       LC_ALL=C sort -z | xargs -0r sha256sum
   )
   built=$store/${here##*/}-$(sha256sum <<<"$JAVA_HOME $digest" | cut -c1-16)
@@ -96,10 +96,15 @@ prepare() {
   for name in "${names[@]}"; do echo "$name=${!name}"; done
 }
 
+figure() {
+  [[ $# == 3 && $2 =~ ^[0-9]+$ && $3 =~ ^(us|kB)$ ]] || fail "usage: figure NAME WHOLE-NUMBER us|kB, not: $*"
+  echo "$2 $3 $1" >>"$figures"
+}
+
 timed() {
   local start=${EPOCHREALTIME/./}
   "${@:2}" || return
-  echo "$((${EPOCHREALTIME/./} - start)) $1" >>"$times"
+  figure "$1" $((${EPOCHREALTIME/./} - start)) us
 }
 
 settle() { [[ ! $tenon_cds ]] || "$tenon_cds" wait >/dev/null; }

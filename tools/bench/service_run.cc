@@ -179,10 +179,10 @@ Command ServiceRunner::Script(const char* name, const Home& home,
                               const Words& more) const {
   const std::string work = setting_.scratch + "/service";
   Remove(work);
-  Command command = setting_.Isolated(
-      {setting_.root + "/tools/bench/service.sh", "run", folder_, name,
-       home.folder, work},
-      setting_.scratch + "/service-cache");
+  Command command =
+      setting_.Isolated({setting_.root + "/tools/bench/service.sh", "run",
+                         folder_, name, home.folder, work},
+                        setting_.scratch + "/service-cache");
   command.environment = command.environment + variables_ + more +
                         Words{"tenon_cds=" + home.tenon_cds};
   if (!home.flags.empty()) {
@@ -213,9 +213,9 @@ std::string ServiceRunner::Difference(const std::string& result) const {
   WriteFile(setting_.results + "/unexpected", result);
   return absl::StrCat("its result, which is in ", setting_.results,
                       "/unexpected, is wrong at line ",
-                      line - lines.begin() + 1,
-                      ":\n  it has    ", line == lines.end() ? "" : *line,
-                      "\n  expected  ", wanted == expected.end() ? "" : *wanted);
+                      line - lines.begin() + 1, ":\n  it has    ",
+                      line == lines.end() ? "" : *line, "\n  expected  ",
+                      wanted == expected.end() ? "" : *wanted);
 }
 
 Child& ServiceRunner::Generator() {
@@ -245,9 +245,9 @@ Trial ServiceRunner::Run(const Home& home, Effort effort,
 }
 
 Trial ServiceRunner::RunJob(const Home& home) {
-  const std::string times = setting_.scratch + "/times";
-  WriteFile(times, "");
-  const Family job(Script("steps.sh", home, {"times=" + times}),
+  const std::string figures = setting_.scratch + "/figures";
+  WriteFile(figures, "");
+  const Family job(Script("steps.sh", home, {"figures=" + figures}),
                    setting_.scratch + "/job");
   std::optional<Outcome> outcome;
   double peak = 0;
@@ -259,12 +259,13 @@ Trial ServiceRunner::RunJob(const Home& home) {
   if (!outcome) return {"it took over ten minutes\n" + job.LastWords()};
   if (outcome->wait_status != 0) return {outcome->Failure()};
   Trial trial = {Difference(outcome->output)};
-  const std::string text = ReadFile(times);
+  const std::string text = ReadFile(figures);
   re2::StringPiece rest(text);
-  double microseconds = 0;
-  for (std::string name;
-       RE2::Consume(&rest, R"((\d+) (.+)\n)", &microseconds, &name);) {
-    trial.figures.push_back({name, "s", {microseconds / 1e6}});
+  double value = 0;
+  for (std::string unit, name;
+       RE2::Consume(&rest, R"((\d+) (us|kB) (.+)\n)", &value, &unit, &name);) {
+    trial.figures.push_back(unit == "us" ? Series{name, "s", {value / 1e6}}
+                                         : Series{name, "B", {value * 1024}});
   }
   trial.figures.push_back({"peak memory", "B", {peak}});
   return trial;

@@ -64,7 +64,7 @@ Effort EffortOr(Effort usual, const Setting& setting) {
 }
 
 Benchmark RunPaired(const std::string& name, const Setting& setting,
-                  const Progress& progress) {
+                    const Progress& progress) {
   const std::array homes = {
       HomeOf("tenon", setting),
       Home{"HotSpot", setting.jdk, ProfilingFlags(setting)}};
@@ -79,7 +79,8 @@ Benchmark RunPaired(const std::string& name, const Setting& setting,
   const Outcome prepared = Prepare(name, setting);
   ServiceRunner runner(FolderOf(name, setting), LinesOf(prepared), setting);
   std::string failure = prepared.Failure();
-  if (failure.empty() && runner.is_server()) failure = runner.Rehearse(homes[1]);
+  if (failure.empty() && runner.is_server())
+    failure = runner.Rehearse(homes[1]);
   if (!failure.empty()) {
     benchmark.contenders[0].Disqualify("it does not run on HotSpot");
     benchmark.contenders[1].Disqualify(failure);
