@@ -2,6 +2,7 @@
 # Runs the tool in a checkout whose VMs, corpus and component benchmark are small scripts.
 set -euo pipefail
 tool=$PWD/tools/bench/bench
+helper=$PWD/tools/bench/service.sh
 root="$TEST_TMPDIR/a checkout"
 mkdir -p "$root"/{benchmarks/startup,bazel-bin/benchmarks/module_jars,jdk}
 cd "$root"
@@ -82,6 +83,10 @@ vm $tenon 'echo start_ns 400; echo pause_us 1000'
 bench 0 parked/ --rounds=1
 says 'million +start +400 ns +800 ns +0.50'
 says '^ +pause +1.00 ms +4.00 ms +0.25'
+vm $tenon 'echo start_ns 400; echo pause_us 1000; echo shared_locks_count 0; echo serial_percent 2.5'
+bench 0 parked/ --rounds=1
+says '^ +shared locks +0$'
+says '^ +serial +2.50? ?%$'
 
 pause() { echo "echo '[1.0s] GC(0) Pause Young 9M->1M(9M) $1ms' >>gc.log;"; }
 vm $java "$(pause 40.0)"
@@ -159,6 +164,64 @@ bench 1 steady/
 says 'no such jar'
 bench 2 steady/ --beside=Falcon
 says "needs HotSpot, Graal or a VM's path, not 'Falcon'"
+
+# A job starts from each VM's home, is prepared once, and leaves nothing running.
+mkdir -p tools/bench benchmarks/{load,services/{job,server}}
+cp "$helper" tools/bench
+home=bazel-bin/runtimes/tenon/lib/tenon/tenon/jdk
+services() { bench "$1" --jars=store/jars --rounds=1 --warm-up=0 "${@:2}"; }
+cat >benchmarks/services/job/steps.sh <<'END'
+setsid sleep 600 &
+echo $! >"$here/../daemon"
+timed build java "$(<"$built/input")"
+figure daemon "${JAVA_TOOL_OPTIONS:+1}000" kB
+END
+echo 'echo 7 >input; echo once >>"$here/../prepared"' >benchmarks/services/job/prepare.sh
+echo 'built 7' >benchmarks/services/job/expected
+vm $java 'echo built "$1"'
+vm $home/bin/java 'echo built "$1"'
+services 0 services/job --flag=-Xint
+says 'job +build +[0-9.]+ .s +[0-9.]+ .s'
+says '^ +daemon +0.98 MB +0$'
+says '^ +peak memory +[0-9.]+ MB'
+[[ ! -d /proc/$(<benchmarks/services/daemon) ]] || fail "its daemon lives on"
+vm $home/bin/java 'echo built 8'
+services 1 --answers job --tenon=$tenon
+says 'wrong at line 1'
+says '^0 passed, 1 failed$'
+[[ $(<benchmarks/services/prepared) == once && $(<bench-results/unexpected) == 'built 8' ]] || fail "its files"
+
+# A server is started twice, and the load generator is HotSpot's.
+touch benchmarks/load/Generator.java benchmarks/services/server/Load.java
+echo hello >benchmarks/services/server/expected
+echo 'exec java "$port"' >benchmarks/services/server/serve.sh
+serving() { echo 'trap "exit '$1'" TERM; touch "$root/port-$1"; while :; do sleep 0.02; done'; }
+script $java 'case $* in *-version) ;; *Generator) while read -r command number; do
+  case $command in
+    port) port=$number ;;
+    greet) rm "$root/port-$port" 2>/dev/null || echo not yet ;;
+    converse) echo hello ;;
+    flood | pace) [[ ! -f $root/wrong ]] || exec echo the answer is 8; echo "500 requests in 2.0 s, p99 0.004 s" ;;
+  esac
+  echo .
+done ;; *) '"$(serving 143)"' ;; esac'
+vm $home/bin/java "$(serving 143)"
+services 0 services/server
+[[ $(<runs) == "java java " ]] || fail "$(<runs)"
+says '^ +throughput +250/s +250/s +1.00$'
+says '^ +99th percentile +4.00 ms'
+says '^ +resident memory +[0-9.]+ MB'
+vm $home/bin/java "$(serving 3)"
+services 1 services/server
+says 'FAILED services/server, Tenon: it did not stop cleanly'
+vm $home/bin/java 'echo out of luck >&2; exit 4'
+services 1 --answers server --tenon=$tenon
+says 'it ended before it answered'
+says 'out of luck'
+touch wrong
+vm $home/bin/java "$(serving 143)"
+services 1 --answers server --tenon=$tenon
+says 'the answer is 8'
 
 script bazel-bin/heap/heap_benchmark '
 [[ $1 != --benchmark_list_tests ]] || exec printf "%s\n" "Copy<int(*)>/8" Broken Walk/on:{new,old}/real_time

@@ -39,22 +39,27 @@ Series PrintedTime(const std::string& name, double seconds) {
 }
 
 void ReadOutput(std::string_view output, Trial& trial) {
-  const RE2 time(R"((\w+)_(us|ns) (\d+(?:\.\d+)?))");
+  const RE2 figure(R"((\w+)_(us|ns|count|percent) (\d+(?:\.\d+)?))");
+  std::vector<Series> counted;
   for (const std::string_view line :
        absl::StrSplit(output, '\n', absl::SkipEmpty())) {
     std::string name, unit;
     double value = 0;
-    if (RE2::FullMatch(line, time, &name, &unit, &value)) {
+    if (!RE2::FullMatch(line, figure, &name, &unit, &value)) {
+      absl::StrAppend(&trial.result, line, "\n");
+    } else if (unit == "count" || unit == "percent") {
+      std::ranges::replace(name, '_', ' ');
+      counted.push_back({name, unit == "count" ? "" : "%", {value}});
+    } else {
       trial.figures.push_back(
           PrintedTime(name, value / (unit == "us" ? 1e6 : 1e9)));
-    } else {
-      absl::StrAppend(&trial.result, line, "\n");
     }
   }
   // A lone time needs no name, and so has the same one throughout a group.
   if (trial.figures.size() == 1 && trial.figures[0].percentile == 0) {
     trial.figures[0].measure = "time";
   }
+  trial.figures.insert(trial.figures.end(), counted.begin(), counted.end());
 }
 
 void ReadPauses(Measure measure, const std::string& path, Trial& trial) {
