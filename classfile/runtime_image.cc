@@ -16,6 +16,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "base/check.h"
+#include "base/mutex.h"
+#include "zlib.h"
 
 namespace tenon::classfile {
 namespace {
@@ -33,6 +38,19 @@ struct Header {
   uint32_t locations_size;
   uint32_t strings_size;
 };
+
+// What a compressed resource begins with.
+struct [[gnu::packed]] CompressionHeader {
+  uint32_t magic;
+  uint64_t compressed_size;
+  uint64_t size;
+  uint32_t method_name;  // Among the strings.
+  uint32_t unused;
+  uint8_t is_innermost;  // If not, what it holds is compressed again.
+};
+
+constexpr const char* kOnlyZip =
+    "jlink --compress=1 is not supported; use --compress=zip-6";
 
 uint32_t Hash(std::initializer_list<std::string_view> path, uint32_t hash) {
   for (const std::string_view part : path) {
@@ -102,8 +120,7 @@ bool RuntimeImage::Open(const std::string& path, std::string& error) {
 
   const std::optional object = Find({"/java.base/java/lang/Object.class"});
   if (!object) return refuse("it has no java.lang.Object");
-  return object->compressed_size == 0 ||
-         refuse("images made with jlink --compress are not supported");
+  return IsReadable(*object) || refuse(kOnlyZip);
 }
 
 std::span<const uint8_t> RuntimeImage::FindClass(
@@ -173,9 +190,36 @@ RuntimeImage::Location RuntimeImage::LocationAt(uint32_t index) const {
 
 std::span<const uint8_t> RuntimeImage::Contents(
     const Location& location) const {
-  return {resources_ + location.offset, location.compressed_size != 0
-                                            ? location.compressed_size
-                                            : location.size};
+  if (location.compressed_size != 0) return Inflate(location);
+  return {resources_ + location.offset, location.size};
+}
+
+bool RuntimeImage::IsReadable(const Location& location) const {
+  if (location.compressed_size == 0) return true;
+  const auto* header =
+      reinterpret_cast<const CompressionHeader*>(resources_ + location.offset);
+  return header->is_innermost != 0 &&
+         std::string_view(strings_ + header->method_name) == "zip";
+}
+
+std::span<const uint8_t> RuntimeImage::Inflate(const Location& location) const {
+  // A filter may have spared the class that Open looked at.
+  if (!IsReadable(location)) Fatal("%s", kOnlyZip);
+  const MutexLock lock(mutex_);
+  const auto [entry, is_new] =
+      inflated_.try_emplace(location.offset, location.size);
+  std::vector<uint8_t>& bytes = entry->second;
+  if (uLongf size = bytes.size();
+      is_new &&
+      (uncompress(bytes.data(), &size,
+                  resources_ + location.offset + sizeof(CompressionHeader),
+                  location.compressed_size - sizeof(CompressionHeader)) !=
+           Z_OK ||
+       size != bytes.size())) {
+    Fatal("the runtime image is corrupted at %s/%s", location.parent.data(),
+          location.base.data());
+  }
+  return bytes;
 }
 
 }  // namespace tenon::classfile

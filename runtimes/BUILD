@@ -25,6 +25,30 @@ genrule(
     visibility = ["//visibility:public"],
 )
 
+# It also holds the notices that go into an image.
+genrule(
+    name = "linker",
+    srcs = glob(["linker/*.java"]) + [
+        "make-linker",
+        "//:LICENSE",
+        "//:NOTICE",
+        "//third_party:jdk_home",
+        "//third_party:licenses",
+    ],
+    outs = ["linker.jar"],
+    cmd = '$(execpath make-linker) "$$(cat $(execpath //third_party:jdk_home))" $@',
+    visibility = ["//visibility:public"],
+)
+
+genrule(
+    name = "release",
+    outs = ["release.txt"],
+    cmd = """printf '%s="%s"\\n' IMPLEMENTOR 'The Tenon project' IMPLEMENTOR_VERSION Tenon-$(VERSION) \\
+        JVM_VARIANT Tenon JVM_VERSION $(VERSION) >$@""",
+    toolchains = ["//vm:version"],
+    visibility = ["//visibility:public"],
+)
+
 tenon_runtime(
     name = "tenon",
     barriers = "//barriers:card",

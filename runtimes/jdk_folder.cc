@@ -11,6 +11,7 @@ enum Trait : uint8_t {
   kArgfiles = 2,
   kAllModules = 4,
   kConsole = 8,
+  kMakesImages = 16,
 };
 
 // Without pointers, the table adds no relocation to a start.
@@ -38,12 +39,11 @@ constexpr Tool kTools[] = {
     {"jhsdb", "jdk.hotspot.agent/sun.jvm.hotspot.SALauncher"},
     {"jimage", "jdk.jlink/jdk.tools.jimage.Main", kArgfiles},
     {"jinfo", "jdk.jcmd/sun.tools.jinfo.JInfo"},
-    {"jlink", "jdk.jlink/jdk.tools.jlink.internal.Main",
-     kWildcards | kArgfiles | kAllModules},
+    {"jlink", "", kWildcards | kArgfiles | kMakesImages},
     {"jmap", "jdk.jcmd/sun.tools.jmap.JMap"},
     {"jmod", "jdk.jlink/jdk.tools.jmod.Main", kWildcards | kArgfiles},
     {"jnativescan", "jdk.jdeps/com.sun.tools.jnativescan.Main", kWildcards},
-    {"jpackage", "jdk.jpackage/jdk.jpackage.main.Main"},
+    {"jpackage", "", kMakesImages},
     {"jps", "jdk.jcmd/sun.tools.jps.Jps"},
     {"jrunscript", "java.scripting/com.sun.tools.script.shell.Main",
      kAllModules},
@@ -81,6 +81,13 @@ std::optional<JdkCommand> FindJdkCommand(std::string_view name) {
   JdkCommand command = {.expands_wildcards = (tool->traits & kWildcards) != 0,
                         .expands_argfiles = (tool->traits & kArgfiles) != 0};
   std::vector<const char*>& words = command.built_in_arguments;
+  if ((tool->traits & kMakesImages) != 0) {
+    command.needs_linker = true;
+    words = {"-J--add-exports=jdk.jlink/jdk.tools.jlink.internal=ALL-UNNAMED",
+             "-J--add-exports=jdk.jlink/jdk.tools.jlink.plugin=ALL-UNNAMED",
+             "tenon.linker.Linker", tool->name};
+    return command;
+  }
   if ((tool->traits & kConsole) != 0) {
     words = {"-J--add-opens=java.base/java.io=jdk.jconsole",
              "-J-Djconsole.showOutputViewer",

@@ -2,7 +2,7 @@
 // commands are hard links to the launcher, its lib/server/libjvm.so is the
 // runtime NAME, and all else in it is a link into a real JDK. It is the
 // java.home of its commands, so a VM that one starts comes back here.
-// runtimes/tenon-jdk makes it.
+// runtimes/tenon-jdk makes it, and gives it a `release` file of its own.
 
 #ifndef TENON_RUNTIMES_JDK_FOLDER_H_
 #define TENON_RUNTIMES_JDK_FOLDER_H_
@@ -23,6 +23,8 @@ struct JdkCommand {
   std::vector<const char*> built_in_arguments = {};
   bool expands_wildcards = true;  // In the class path.
   bool expands_argfiles = true;
+  // Its main class is in the runtime's linker.jar; see runtimes/linker.
+  bool needs_linker = false;
 
   bool is_java() const { return built_in_arguments.empty(); }
 };

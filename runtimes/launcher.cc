@@ -4,8 +4,8 @@
 // the environment, where child processes would inherit it.
 //
 // PREFIX/bin/NAME uses the library in PREFIX/lib/tenon/NAME, unless a flag asks
-// for the collector of a runtime beside it. In a JDK-shaped folder, it is the
-// JDK's command whose name it has.
+// for the collector of a runtime beside it. In a JDK-shaped folder, the tarball
+// or a linked image, it is the JDK's command whose name it has.
 
 #include <dlfcn.h>
 #include <jni.h>
@@ -249,6 +249,9 @@ std::optional<std::string> RuntimeNamedBy(std::string_view option) {
 Jdk JdkBehind(const std::string& home) {
   std::string ignored;
   if (auto jdk = vm::ExamineJdk(home, "", ignored)) return *jdk;
+  if (!JdkFolderOf(home + "/bin/java")) {
+    Fail(home + " lacks lib/libjli.so, or the `release` file of a JDK 25");
+  }
   Fail("the JDK that " + home +
        " is linked to is not there. To link it to a JDK 25, run:\n  " +
        home.substr(0, home.rfind("/lib/tenon/")) + "/bin/tenon-jdk JDK");
@@ -260,18 +263,31 @@ Jdk JdkFor(const std::string& folder) {
   Fail(error);
 }
 
+struct Place {
+  std::optional<std::string> home;  // If this is one of a JDK's commands.
+  std::string runtime;              // The folder of its libjvm.so.
+};
+
+Place PlaceOf(const std::string& command) {
+  if (auto home = JdkFolderOf(command)) return {home, Parent(*home)};
+  const std::string top = Parent(Parent(command));
+  const std::string name = BaseName(command);
+  if (!FindJdkCommand(name)) return {{}, top + "/lib/tenon/" + name};
+  const std::string library = top + "/lib/server/libjvm.so";
+  char real[PATH_MAX];
+  return {top,
+          Parent(realpath(library.c_str(), real) != nullptr ? real : library)};
+}
+
 int Main(int argc, char** argv) {
   const std::string path = OwnPath();
   const std::string name = BaseName(path);
-  const std::optional<std::string> home = JdkFolderOf(path);
-  const std::string own =
-      home ? Parent(*home) : Parent(Parent(path)) + "/lib/tenon/" + name;
+  const auto [home, own] = PlaceOf(path);
   if (!HasLibrary(own)) {
     Fail("cannot read " + own + "/libjvm.so: " + std::strerror(errno));
   }
   const Jdk jdk = home ? JdkBehind(*home) : JdkFor(own);
-  const std::optional<JdkCommand> command =
-      FindJdkCommand(home ? name : "java");
+  std::optional<JdkCommand> command = FindJdkCommand(home ? name : "java");
   if (!command) {
     Fail("Tenon has only the standard commands of JDK 25. This one is " +
          jdk.home + "/bin/" + name);
@@ -282,15 +298,24 @@ int Main(int argc, char** argv) {
   const std::optional<std::string> named =
       home && argc > 1 ? RuntimeNamedBy(argv[1]) : std::nullopt;
   const std::string prefix = command->is_java() ? "" : "-J";
-  std::string vm_option =
-      prefix + std::string(kVmOption) +
-      (named ? *named
-             : FolderForCollector(own, RuntimeChooser(*command, arguments)));
+  const std::string runtime =
+      named ? *named
+            : FolderForCollector(own, RuntimeChooser(*command, arguments));
+  std::string vm_option = prefix + std::string(kVmOption) + runtime;
   SelectVm(*command, vm_option.data(), arguments);
   std::string home_option;
   if (home) {
     home_option = prefix + "-Djava.home=" + *home;
     arguments.insert(arguments.begin() + 1, home_option.data());
+  }
+  std::string linker;
+  if (command->needs_linker) {
+    linker = runtime + "/linker.jar";
+    if (access(linker.c_str(), R_OK) != 0) {
+      Fail("cannot read " + linker + ": " + std::strerror(errno));
+    }
+    std::vector<const char*>& words = command->built_in_arguments;
+    words.insert(words.begin(), {"-cp", linker.c_str()});
   }
   return launcher.Launch(name, arguments);
 }

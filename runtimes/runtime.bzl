@@ -64,6 +64,8 @@ def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibil
         NAME/lib/tenon/NAME/jdk-home   names the JDK to use when JAVA_HOME is not a JDK 25
         NAME/lib/tenon/NAME/base.tsa   the base archive; classes.tsa is the same before boot
         NAME/lib/tenon/NAME/base.profile  what they hold, to make one for another JDK
+        NAME/lib/tenon/NAME/linker.jar has jlink and jpackage put this runtime into their images
+        NAME/lib/tenon/NAME/release    the lines that it changes in a JDK's `release` file
 
     Args:
       name: The name of the command, and of the target that builds and runs it.
@@ -122,16 +124,22 @@ def tenon_runtime(name, collector, barriers, jit = True, archive = True, visibil
         deps = parts + [Label("//vm/boot")],
         **common
     )
-    native.genrule(
-        name = name + "_jdk_home",
-        srcs = [Label("//third_party:jdk_home")],
-        outs = [jdk_home],
-        cmd = "cat $< >$@",
-        **common
-    )
+    copies = {
+        jdk_home: "//third_party:jdk_home",
+        folder + "linker.jar": "//runtimes:linker.jar",
+        folder + "release": "//runtimes:release.txt",
+    }
+    for copy, original in copies.items():
+        native.genrule(
+            name = name + "_copy_of_" + copy.removeprefix(folder),
+            srcs = [Label(original)],
+            outs = [copy],
+            cmd = "cat $< >$@",
+            **common
+        )
     native.cc_binary(
         name = command,
-        data = [jdk_home, library] + (_archives(name, library, jdk_home, common) if archive else []),
+        data = copies.keys() + [library] + (_archives(name, library, jdk_home, common) if archive else []),
         linkopts = STANDALONE,
         deps = [Label("//runtimes:launcher")],
         **common

@@ -20,10 +20,11 @@ for library in $(cd "$home" && find -L . -name libjvm.so -o -name jexec); do
   [[ $home/$library -ef $home/../libjvm.so ]] || fail "the folder has $library"
 done
 
-# Each tool loads the main class that the JDK's own command names.
+# Each tool loads the main class that the JDK's own command names, but for the two that make images.
 for command in "$jdk"/bin/*; do
   [[ $command != */java ]] || continue
   main=$(tr '\0' '\n' <"$command" | grep -aE '^(java|jdk)\.[a-z.]+/[A-Za-z.]+$')
+  [[ $command != */jlink && $command != */jpackage ]] || main="tenon.linker.Linker ${command##*/}"
   expect 0 "java.vm.name = Tenon.*sun.java.command = $main" "$home/bin/${command##*/}" -J-server \
     -J-XshowSettings:properties -J--dry-run
 done

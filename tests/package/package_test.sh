@@ -1,11 +1,11 @@
 #!/bin/bash
-# The tarball, unpacked somewhere else; its JDK-shaped folder; what each runtime leaves out; and that
+# An installed tree, moved somewhere else; its JDK-shaped folder; what each runtime leaves out; and that
 # none has a page that is both writable and executable.
 source tests/command/prelude.sh
 which_vm=(Probe property:java.vm.name)
 
-tar xf "$("$root/runtimes/distribution" package "$PWD")" && rm tenon-*.tar.gz && mv tenon-* unpacked
-prefix=$PWD/unpacked
+"$root/runtimes/distribution" install installed && mv installed moved
+prefix=$PWD/moved
 for runtime in "$prefix"/lib/tenon/*/libjvm.so; do
   name=$(basename "${runtime%/*}")
   expect 0 Tenon "$prefix/bin/$name" -Xshare:on "${which_vm[@]}"
@@ -20,9 +20,14 @@ for file in LICENSE NOTICE $(grep -oE '[a-z0-9.-]+\.txt' "$prefix/share/doc/teno
 done
 
 home=$("$prefix/bin/tenon-jdk")
-[[ $home -ef $prefix/jdk ]] || fail "tenon-jdk printed $home"
+[[ $home == "$prefix/lib/tenon/tenon/jdk" ]] || fail "tenon-jdk printed $home"
+# Tools tell homes apart by their real paths, and by these lines.
+[[ $(realpath "$home"/{bin/java,release}) == "$home/bin/java"$'\n'"$home/release" ]] || fail "$home leads to the JDK"
+changed=$(diff <(sort "$jdk/release") <(sort "$home/release") | sed -n 's/^\([<>]\) \(\w*\)=.*/\1\2/p' | xargs || true)
+[[ $changed == '<IMPLEMENTOR >IMPLEMENTOR >IMPLEMENTOR_VERSION >JVM_VARIANT >JVM_VERSION' ]] || fail "release: $changed"
+expect 0 "JVM_VERSION=\"$("$home/bin/java" Probe property:java.vm.version)\"" cat "$home/release"
 expect 0 Tenon "$home/bin/java" -server "${which_vm[@]}"
-expect 0 "$home" "$prefix/jdk/bin/java" Probe property:java.home
+expect 0 "$home" "$home/bin/java" Probe property:java.home
 JAVA_HOME=$home expect 0 Tenon "$home/bin/java" Probe "child:$home/bin/java,Probe,property:java.vm.name"
 JAVA_HOME=$home expect 0 Tenon "$prefix/bin/tenon" -Xshare:on "${which_vm[@]}"
 expect 0 'runtime +tenon.*javac 25' "$home/bin/javac" -J-server -J-XX:+PrintComponents --version

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <elf.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/check.h"
+#include "cds/file.h"
 #include "vm/archive/record_stream.h"
 #include "vm/settings/agent_module.h"
 #include "vm/settings/class_options.h"
@@ -177,13 +179,22 @@ std::string BuildId() {
 std::string Identity() {
   // Not java.home, which may be a folder of links to the JDK.
   const std::string library = class_options().java_home + "/lib/";
+  // The tarball and linked images have a digest of their modules, which stays
+  // when they are moved or copied. Any other JDK goes by its place and times.
+  constexpr size_t kDigestLength = 64;
   char image[PATH_MAX] = "";
-  if (realpath((library + "modules").c_str(), image) == nullptr) *image = 0;
+  const cds::File digest(library + "modules.id", O_RDONLY);
+  const bool has_digest = digest && digest.ReadAt(0, image, kDigestLength);
+  if (!has_digest &&
+      realpath((library + "modules").c_str(), image) == nullptr) {
+    *image = 0;
+  }
   std::string identity = absl::StrCat("build ", BuildId(), ", JDK ", image);
   for (const char* file : {"modules", "libjava.so"}) {
     struct stat status = {};
     stat((library + file).c_str(), &status);
-    absl::StrAppend(&identity, " ", status.st_size, "@", status.st_mtime);
+    absl::StrAppend(&identity, " ", status.st_size, "@",
+                    has_digest ? 0 : status.st_mtime);
   }
   return identity;
 }

@@ -20,7 +20,6 @@
 #include "vm/core/class_table.h"
 #include "vm/core/loader.h"
 #include "vm/objects/known.h"
-#include "vm/settings/class_options.h"
 #include "vm/settings/installation.h"
 #include "vm/settings/logs.h"
 #include "vm/settings/messages.h"
@@ -70,8 +69,8 @@ std::string Quoted(std::string_view option) {
 cds::Dumper DumperFor(const std::string& output, const std::string& profile,
                       const std::vector<std::string>& boot_options) {
   cds::Dumper dumper = {
-      .command = {class_options().java_home + "/bin/java",
-                  "-XXaltjvm=" + AbsolutePath(LibraryFolder()), "-Xshare:dump",
+      .command = {JavaCommand(), "-XXaltjvm=" + AbsolutePath(LibraryFolder()),
+                  "-Xshare:dump",
                   absl::StrCat("-XX:VMOptionsFile=/dev/fd/",
                                cds::Dumper::kOptionsDescriptor)},
       .options = Quoted("-XX:SharedArchiveFile=" + AbsolutePath(output)) +

@@ -28,6 +28,7 @@
 #include "vm/settings/class_options.h"
 #include "vm/settings/flags.h"
 #include "vm/settings/host.h"
+#include "vm/settings/installation.h"
 #include "vm/settings/log_options.h"
 #include "vm/settings/messages.h"
 #include "vm/settings/options.h"
@@ -248,6 +249,11 @@ bool Parser::IsOn(std::string_view flag) const {
 }
 
 Problem Parser::Parse() {
+  // A dumper is given those of them that it needs.
+  if (const std::optional<std::string> file = LinkedOptionsFile();
+      file && std::ranges::count(words_, "-Xshare:dump") == 0) {
+    words_.insert(words_.begin(), "-XX:VMOptionsFile=" + *file);
+  }
   if (Problem problem = ExpandOptionFiles()) return problem;
   if (IsOn("PrintFlagsInitial")) {
     PrintAllFlags();

@@ -53,10 +53,12 @@ std::optional<std::string> HomeOfLauncher(const std::string& home) {
 
 std::optional<Jdk> ExamineJdk(const std::string& home,
                               const std::string& source, std::string& error) {
-  std::string version =
-      ReadLine(home + "/release", "JAVA_VERSION=\"").value_or("");
-  version = version.substr(0, version.find('"'));
   const std::optional<std::string> real_home = HomeOfLauncher(home);
+  // A JDK-shaped folder's own file says what the JDK was when it was linked.
+  std::string version =
+      ReadLine(real_home.value_or(home) + "/release", "JAVA_VERSION=\"")
+          .value_or("");
+  version = version.substr(0, version.find('"'));
   if (version.empty() || !real_home) {
     error += "\n  " + source + " " + home + ", which is not a JDK.";
   } else if (version.substr(0, version.find_first_of(".-+")) !=
@@ -79,6 +81,7 @@ std::optional<Jdk> FindJdk(const std::string& library_folder,
   }
   const std::string record = library_folder + "/jdk-home";
   if (auto home = ReadLine(record, "")) {
+    if (home->starts_with("../")) home->insert(0, library_folder + "/");
     return ExamineJdk(*home, record + " names", error);
   }
   error += "\n  " + record + " cannot be read.";

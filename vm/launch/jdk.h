@@ -14,7 +14,8 @@ struct Jdk {
 };
 
 // The JDK 25 at JAVA_HOME, or else the one named by the file `jdk-home` in
-// `library_folder`. If there is neither, `error` says what is wrong with each.
+// `library_folder`, which may be relative to that folder. If there is neither,
+// `error` says what is wrong with each.
 std::optional<Jdk> FindJdk(const std::string& library_folder,
                            std::string& error);
 

@@ -81,6 +81,7 @@ TEST_F(FindingJdks, AFolderOfLinksLeadsToTheRealJdk) {
   fs::remove(shaped + "/lib/libjli.so");
   fs::create_symlink(real + "/lib/libjli.so", shaped + "/lib/libjli.so");
   EXPECT_EQ(Examine(shaped).home, real);
+  EXPECT_EQ(Examine(shaped).version, "25.0.1");
   fs::remove_all(real);
   EXPECT_EQ(Examine(shaped).home, "");
 }
@@ -92,6 +93,12 @@ TEST_F(FindingJdks, JavaHomeComesFirstIfItIsRight) {
   EXPECT_EQ(Find().version, "25.0.2");
   setenv("JAVA_HOME", MakeJdk("17").c_str(), 1);
   EXPECT_EQ(Find().version, "25.0.1");
+}
+
+TEST_F(FindingJdks, ARelativeRecordStartsAtTheLibrary) {
+  const std::string home = MakeJdk("25.0.1");
+  Record(".." / fs::path(root_).filename() / "25.0.1");
+  EXPECT_EQ(fs::canonical(Find().home), home);
 }
 
 TEST_F(FindingJdks, AFailureSaysWhatIsWrongWithEachPlace) {

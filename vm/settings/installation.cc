@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "vm/launch/jdk.h"
+#include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
 
 namespace tenon::vm {
@@ -63,6 +64,21 @@ std::optional<std::string> FindJavaHome(std::string& error) {
     return std::nullopt;
   }
   return IfJdk(jdk->home).value_or(jdk->home);
+}
+
+// An image that was linked without commands has one in lib.
+std::string JavaCommand() {
+  const std::string& home = class_options().java_home;
+  const bool has_commands = access((home + "/bin/java").c_str(), F_OK) == 0;
+  return home + (has_commands ? "/bin/java" : "/lib/java");
+}
+
+std::optional<std::string> LinkedOptionsFile() {
+  const std::string file = FolderAsLoaded() + "/options";
+  if (!file.ends_with("/server/options") || access(file.c_str(), F_OK) != 0) {
+    return std::nullopt;
+  }
+  return file;
 }
 
 }  // namespace tenon::vm

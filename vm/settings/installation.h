@@ -16,6 +16,13 @@ std::string LibraryFolder();
 // `error` says why.
 std::optional<std::string> FindJavaHome(std::string& error);
 
+// What starts another VM on the JDK that is in use.
+std::string JavaCommand();
+
+// The file with the options of `jlink --add-options`, if this runtime is in an
+// image that was given any.
+std::optional<std::string> LinkedOptionsFile();
+
 }  // namespace tenon::vm
 
 #endif  // TENON_VM_SETTINGS_INSTALLATION_H_
