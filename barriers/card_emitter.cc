@@ -14,7 +14,7 @@ namespace {
 
 using heap::MutatorState;
 
-void MarkCard(Assembler& assembler, Memory slot, Register card) {
+void FindCard(Assembler& assembler, Memory slot, Register card) {
   if (slot.base == assembler.heap_base() && slot.scale == heap::kWordSize) {
     // The index is a reference: count in words, and never form the address.
     assembler.LoadAddress(
@@ -28,7 +28,6 @@ void MarkCard(Assembler& assembler, Memory slot, Register card) {
     assembler.Add(card,
                   assembler.MutatorField(offsetof(MutatorState, biased_cards)));
   }
-  assembler.StoreByte({.base = card}, static_cast<uint8_t>(heap::Card::kDirty));
 }
 
 void KeepTarget(Assembler& assembler, Memory slot) {
@@ -39,14 +38,24 @@ void KeepTarget(Assembler& assembler, Memory slot) {
                          Register::kNone);
 }
 
-// Both barriers come first, where they cannot disturb a result or the flags.
-void BeforeWrite(Assembler& assembler, Access access, Memory slot,
-                 Temporaries temporaries) {
-  if (WriteKeeps(access)) KeepTarget(assembler, slot);
-  if (WriteMarksCard(access)) MarkCard(assembler, slot, temporaries[0]);
-}
-
 }  // namespace
+
+// Both barriers come first, where they cannot disturb a result or the flags.
+void CardEmitter::BeforeWrite(Assembler& assembler, Access access, Memory slot,
+                              Temporaries temporaries) const {
+  constexpr auto kDirty = static_cast<uint8_t>(heap::Card::kDirty);
+  static_assert((static_cast<uint8_t>(heap::Card::kYoung) & kDirty) == 0);
+  if (WriteKeeps(access)) KeepTarget(assembler, slot);
+  if (!WriteMarksCard(access)) return;
+  const Memory card = {.base = temporaries[0]};
+  FindCard(assembler, slot, card.base);
+  if (marking_ == Marking::kAlways) return assembler.StoreByte(card, kDirty);
+  const Label marked = assembler.NewLabel();
+  assembler.TestByte(card, kDirty);
+  assembler.Jump(Condition::kNotEqual, marked);
+  assembler.StoreByte(card, kDirty);
+  assembler.Bind(marked);
+}
 
 int CardEmitter::TemporariesFor(Operation operation, Access access) const {
   const bool stores_an_object =

@@ -1,6 +1,7 @@
 #ifndef TENON_BARRIERS_CARD_EMITTER_H_
 #define TENON_BARRIERS_CARD_EMITTER_H_
 
+#include <cstdint>
 #include <string_view>
 
 #include "barriers/access.h"
@@ -13,6 +14,11 @@ namespace tenon::barriers {
 // adds to that one derives from this.
 class CardEmitter : public Emitter {
  public:
+  enum class Marking : uint8_t { kAlways, kUnlessDirty };
+
+  constexpr CardEmitter() = default;
+  constexpr explicit CardEmitter(Marking marking) : marking_(marking) {}
+
   std::string_view name() const override { return "card"; }
   int TemporariesFor(Operation operation, Access access) const override;
 
@@ -26,6 +32,12 @@ class CardEmitter : public Emitter {
                       Register desired, Temporaries temporaries) const override;
   void Exchange(Assembler& assembler, Access access, Memory slot,
                 Register value, Temporaries temporaries) const override;
+
+ private:
+  void BeforeWrite(Assembler& assembler, Access access, Memory slot,
+                   Temporaries temporaries) const;
+
+  Marking marking_ = Marking::kAlways;
 };
 
 }  // namespace tenon::barriers

@@ -7,6 +7,11 @@
 // marking the other one. The tables are swapped in a pause, so no safepoint may
 // lie between finding a card, marking it and the store.
 //
+// On many processors, a line of cards that several keep writing costs more than
+// a test, so there a card may be marked only unless it is dirty. That needs no
+// fence either: nothing cleans the mutators' table outside a pause, so a card
+// that a thread has seen dirty stays dirty until that thread's next safepoint.
+//
 // The snapshot barrier costs one test of the thread's flags, unless a
 // concurrent marking is under way; see heap/snapshot.h. It need not be atomic
 // with the write. Of several threads that overwrite a slot, the first to do so

@@ -41,6 +41,10 @@ class Emitter {
   // Names the barrier set, which compiled code depends on.
   virtual std::string_view name() const = 0;
 
+  // One that reads what it shares with other threads before it writes that,
+  // which pays on many processors. Code from the two may be mixed.
+  virtual const Emitter& Sparing() const { return *this; }
+
   virtual int TemporariesFor(Operation operation, Access access) const = 0;
 
   // `result` may be one of the slot's registers.

@@ -17,6 +17,7 @@ cc_library(
         "memory_tracking.cc",
         "mutex.cc",
         "os_thread.cc",
+        "spares.cc",
         "symbol.cc",
         "virtual_memory.cc",
     ],
@@ -32,6 +33,7 @@ cc_library(
         "memory_tracking.h",
         "mutex.h",
         "os_thread.h",
+        "spares.h",
         "symbol.h",
         "units.h",
         "virtual_memory.h",
@@ -47,6 +49,7 @@ cc_test(
         "base_test.cc",
         "cgroup_test.cc",
         "lasting_memory_test.cc",
+        "spares_test.cc",
     ],
     deps = [
         ":base",

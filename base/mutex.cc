@@ -11,6 +11,12 @@ namespace {
 
 constexpr int kSpinsBeforeSleeping = 40;
 
+constinit std::atomic<Mutex::Observer> mutex_observer = nullptr;
+
+void Announce(const void* site) {
+  if (const Mutex::Observer observer = mutex_observer) observer(site);
+}
+
 }  // namespace
 
 int64_t MonotonicNanoseconds() {
@@ -43,13 +49,22 @@ void FutexWake(const std::atomic<uint32_t>& word, int count) {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count);
 }
 
-void Mutex::LockContended() {
+void Mutex::Observe(Observer observer) {
+  mutex_observer = observer;
+  quick_state_ = observer != nullptr ? kImpossible : kFree;
+}
+
+[[gnu::noinline]] bool Mutex::TryLockSlowly() {
+  if (!TryTake(kFree)) return false;
+  Announce(__builtin_return_address(0));
+  return true;
+}
+
+[[gnu::noinline]] void Mutex::LockSlowly() {
+  Announce(__builtin_return_address(0));
   for (int spin = 0; spin < kSpinsBeforeSleeping; ++spin) {
     SpinPause();
-    uint32_t expected = kFree;
-    if (state_.load(std::memory_order_relaxed) == kFree &&
-        state_.compare_exchange_strong(expected, kHeld,
-                                       std::memory_order_acquire)) {
+    if (state_.load(std::memory_order_relaxed) == kFree && TryTake(kFree)) {
       return;
     }
   }

@@ -43,12 +43,10 @@ void FutexWake(const std::atomic<uint32_t>& word, int count = INT32_MAX);
 class __attribute__((capability("mutex"))) Mutex {
  public:
   void Lock() __attribute__((acquire_capability)) TENON_NO_LOCK_ANALYSIS {
-    if (!TryLock()) LockContended();
+    if (!TryQuickly()) LockSlowly();
   }
   bool TryLock() __attribute__((try_acquire_capability(true))) {
-    uint32_t expected = kFree;
-    return state_.compare_exchange_strong(expected, kHeld,
-                                          std::memory_order_acquire);
+    return TryQuickly() || TryLockSlowly();
   }
   void Unlock() __attribute__((release_capability)) TENON_NO_LOCK_ANALYSIS {
     if (state_.exchange(kFree, std::memory_order_release) == kContended) {
@@ -56,12 +54,30 @@ class __attribute__((capability("mutex"))) Mutex {
     }
   }
 
+  // From now on, each acquisition of any mutex calls `observer`, with an
+  // address in the code that took it. Null ends that.
+  using Observer = void (*)(const void* site);
+  static void Observe(Observer observer);
+
  private:
   static constexpr uint32_t kFree = 0;
   static constexpr uint32_t kHeld = 1;
   static constexpr uint32_t kContended = 2;
+  static constexpr uint32_t kImpossible = 3;
 
-  void LockContended();
+  bool TryTake(uint32_t expected) {
+    return state_.compare_exchange_strong(expected, kHeld,
+                                          std::memory_order_acquire);
+  }
+  bool TryQuickly() {
+    return TryTake(quick_state_.load(std::memory_order_relaxed));
+  }
+  void LockSlowly();
+  bool TryLockSlowly();
+
+  // What the inline code expects to find: kFree, or under an observer a state
+  // that no mutex has. So that code needs no test for an observer.
+  static constinit inline std::atomic<uint32_t> quick_state_ = kFree;
 
   std::atomic<uint32_t> state_ = kFree;
 };

@@ -93,4 +93,8 @@ void VirtualMemory::AdviseHugePages(Address start, Bytes size) {
   madvise(start.As(), size.count(), MADV_HUGEPAGE);
 }
 
+void VirtualMemory::AdviseSmallPages(Address start, Bytes size) {
+  madvise(start.As(), size.count(), MADV_NOHUGEPAGE);
+}
+
 }  // namespace tenon

@@ -45,6 +45,8 @@ class VirtualMemory {
   // Faults the pages in now. No other thread may be writing to them.
   static void Pretouch(Address start, Bytes size);
   static void AdviseHugePages(Address start, Bytes size);
+  // Makes no more of them. Those that exist stay.
+  static void AdviseSmallPages(Address start, Bytes size);
 
  private:
   VirtualMemory(Address start, Bytes size) : start_(start), size_(size) {}

@@ -23,6 +23,7 @@
 #include "heap/client.h"
 #include "heap/heap.h"
 #include "heap/mutator_state.h"
+#include "heap/root_rounds.h"
 
 namespace tenon::collectors {
 
@@ -235,11 +236,14 @@ class GenerationalCollector {
     log.EndPhase("Prepare");
     evacuator.Evacuate(plan);
     log.EndPhase("Evacuate");
-    ReferenceProcessor(heap_, client_, evacuator.crew()).Run();
+    ReferenceProcessor(heap_, client_, evacuator.crew()).Run(plan.roots);
     if (plan.old_groups != 0) FollowMovedLeaves();
     log.EndPhase("Process references");
     const bool ran_out = heap_.free_regions() == 0;
     const evacuation::Outcome outcome = evacuator.Finish();
+    heap_.ReclaimTails([this](heap::RegionIndex head) {
+      return heap_.region(head).is_humongous();
+    });
     log.EndPhase("Free regions");
 
     if (kind == Kind::kConcurrentStart) {
@@ -265,6 +269,9 @@ class GenerationalCollector {
                           outcome, cycle.next_group_size(), hurried,
                           timing == Timing::kEarly);
     Conclude("after a young collection", kind == Kind::kPrepareMixed);
+    if (options_.logs_serial_work) {
+      log.SerialWork(generations_.pool().TakeSharedNanoseconds());
+    }
     return !ran_out || outcome.failed == Bytes(0);
   }
 
@@ -296,6 +303,11 @@ class GenerationalCollector {
     } else {
       machinery().cycle.Contribute(plan, generations_.MixedBudget());
     }
+    plan.frees_watched =
+        old_phase() == Phase::kIdle || old_phase() == Phase::kMixed;
+    if (std::exchange(are_roots_listed_, true) && plan.old_groups == 0) {
+      plan.roots = heap::RootScope::kYoung;
+    }
     return plan;
   }
 
@@ -305,17 +317,27 @@ class GenerationalCollector {
     LogEntry log = generations_.BeginPause("Full", cause, start);
     machinery().cycle.Abandon();
     markings_ended_ = ++markings_begun_;
+    are_roots_listed_ = false;
     const std::optional<heap::RegionIndex> open_region =
-        Compactor(heap_, client_, generations_.pool(),
-                  generations_.WorkersFor(heap_.used()), generations_.leaves())
-            .Run(thoroughness, log);
+        Compact(thoroughness, log);
     generations_.EndFull(log, open_region);
     Conclude("after a full collection", /*was_whole_heap=*/true);
+  }
+
+  std::optional<heap::RegionIndex> Compact(Thoroughness thoroughness,
+                                           LogEntry& log) {
+    Compactor compactor(heap_, client_, generations_.pool(),
+                        generations_.WorkersFor(heap_.used()),
+                        generations_.leaves());
+    // The table of leaves would not learn of a watched one's death.
+    if (generations_.leaves() == nullptr) compactor.WatchLargeObjects();
+    return compactor.Run(thoroughness, log);
   }
 
   // Returns when the pause is taken to have begun. Verifying does not count.
   int64_t Prepare(const char* when) {
     const int64_t start = MonotonicNanoseconds();
+    generations_.pool().TakeSharedNanoseconds();
     machinery().refinement.Settle();
     machinery().cycle.Suspend();
     client_.ForEachMutator([](heap::MutatorState& mutator) {
@@ -367,6 +389,8 @@ class GenerationalCollector {
   Generations generations_;
   // Before the policy would ask for one.
   bool is_marking_wanted_ = false;
+  // Whether the latest collection was a young one.
+  bool are_roots_listed_ = false;
   // They count full collections too. A marking has ended once the regions that
   // it found dead are free.
   uint64_t markings_begun_ = 0;

@@ -121,6 +121,14 @@ std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
   return std::nullopt;
 }
 
+// No run of regions is more than half empty, so twice the addresses will do.
+Bytes ExtraAddresses(const Options& options, Bytes reach) {
+  if (AddressSpaceLimit()) return Bytes(0);
+  const Bytes needed = heap::Heap::kBottom + options.max_heap_size +
+                       heap::Heap::kMaxRegionSize * (options.spare_regions + 1);
+  return std::min(options.max_heap_size, reach - std::min(reach, needed));
+}
+
 }  // namespace
 
 void Options::AddFlags(FlagTable& flags) {
@@ -168,6 +176,9 @@ void Options::AddFlags(FlagTable& flags) {
             "Testing: collect after every so many allocations");
   flags.Add("GCEvacuationFailureInterval", &evacuation_failure_interval,
             "Testing: deny a worker one in so many requests for space");
+  flags.Add("LogSerialWork", &logs_serial_work,
+            "Add to -Xlog:gc the locks that were taken, and how much of each "
+            "young pause was not shared");
   flags.Add("VerifyHeap", &verify,
             "Testing: check the heap around each collection, and poison freed "
             "memory");
@@ -202,6 +213,7 @@ std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
       .pretouched = options.pretouch ? options.initial_heap_size : Bytes(0),
       .huge_pages = options.huge_pages,
       .spare_regions = options.spare_regions,
+      .extra_addresses = ExtraAddresses(options, reach),
   });
   if (heap == nullptr) {
     return "Could not reserve enough space for a heap of " +

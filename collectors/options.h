@@ -45,6 +45,7 @@ struct Options {
   int64_t evacuation_failure_interval = 0;
   bool stress_continuously = false;
   bool verify = false;
+  bool logs_serial_work = false;
 
   // A line for each pause, and more lines for its phases.
   Log log;

@@ -35,10 +35,10 @@ void CollectionSet::Select(const Plan& plan) {
   old_extents_.clear();
   movable_size_ = Bytes(0);
   for (RegionIndex i = heap_.first_region(); i < heap_.used_limit(); ++i) {
-    const Region& region = heap_.region(i);
+    Region& region = heap_.region(i);
     Fate fate = Fate::kOld;
     if (region.is_old()) {
-      fate = FateOfOld(i, plan);
+      fate = region.is_watched ? Fate::kStay : FateOfOld(i, plan);
       if (fate != Fate::kEvacuate) old_extents_.push_back(heap_.UsedPartOf(i));
     } else if (region.is_young() && region.head == i) {
       fate = region.is_pinned() || region.is_humongous() ? Fate::kStay
@@ -47,8 +47,14 @@ void CollectionSet::Select(const Plan& plan) {
     if (fates()[heap_.BeginOf(i)] != fate) SetFate(i, fate);
     if (fate < Fate::kStay) continue;
     selected_.push_back(i);
+    retained_[i].store(
+        region.is_pinned() || (region.is_watched && !plan.frees_watched),
+        std::memory_order_relaxed);
+    if (region.is_watched) {
+      region.referrers.store(0, std::memory_order_relaxed);
+      continue;
+    }
     if (plan.workers > 1) leases_.Vacate(heap_.UsedPartOf(i));
-    retained_[i].store(region.is_pinned(), std::memory_order_relaxed);
     if (!region.is_humongous()) movable_size_ += heap_.UsedPartOf(i).size();
   }
 }
@@ -66,9 +72,15 @@ Fate CollectionSet::FateOfOld(RegionIndex index, const Plan& plan) const {
 
 void CollectionSet::Finish(FunctionRef<Bytes(Object)> size_of,
                            FunctionRef<bool(Object)> promotes) {
+  std::vector<RegionIndex> emptied;
+  emptied.reserve(selected_.size());
   for (const RegionIndex i : selected_) {
-    if (!retained_[i].load(std::memory_order_relaxed)) {
-      heap_.Release(i);
+    if (!IsKept(i)) {
+      emptied.push_back(i);
+      continue;
+    }
+    if (Region& region = heap_.region(i); region.is_watched) {
+      region.is_watched = region.has_few_referrers();
       continue;
     }
     const bool is_humongous = heap_.region(i).is_humongous();
@@ -84,6 +96,7 @@ void CollectionSet::Finish(FunctionRef<Bytes(Object)> size_of,
     heap_.Fill(dead);
     heap_.Relabel(i, RegionKind::kSurvivor);
   }
+  heap_.Release(emptied);
 }
 
 void CollectionSet::RetainHumongous(RegionIndex head,
@@ -91,6 +104,7 @@ void CollectionSet::RetainHumongous(RegionIndex head,
   const Object object = heap_.At(heap_.BeginOf(head));
   if (object.header().age() == Header::kMaxAge || promotes(object)) {
     heap_.Relabel(head, RegionKind::kOldHumongous);
+    heap_.region(head).is_watched = true;
   } else {
     object.set_header(object.header().Aged());
   }

@@ -20,6 +20,7 @@ enum class Fate : uint8_t {
   kSurvivor,  // Nothing, but an old slot that refers here needs a dirty card.
   kRemember,  // Old, and to be evacuated later: the slot is remembered.
   kStay,      // Traced in place, because the region is pinned or humongous.
+              // A watched object is only noted.
   kEvacuate,
 };
 
@@ -53,7 +54,8 @@ class CollectionSet {
   Fates fates() const { return Fates(fates_.start()); }
   Leases& leases() { return leases_; }
 
-  // Selects every young region, and the plan's groups of old ones.
+  // Selects every young region, the watched objects, and the plan's groups of
+  // old ones.
   void Select(const Plan& plan);
   // The used part of each other old region, as it was before anything was
   // promoted.
@@ -61,21 +63,31 @@ class CollectionSet {
   // The used size of the selected regions that are not humongous.
   Bytes movable_size() const { return movable_size_; }
 
-  // These two are for workers.
+  // These four are for workers.
   void NoteSurvivorSpace(heap::Offset place) {
     SetFate(heap_.IndexOf(place), Fate::kSurvivor);
   }
   void NoteStayed(heap::Offset object) {
     heap_.marks().TryMark(object);
-    retained_[heap_.IndexOf(object)].store(true, std::memory_order_relaxed);
+    Keep(heap_.IndexOf(object));
+  }
+  void Keep(heap::RegionIndex region) {
+    if (!IsKept(region))
+      retained_[region].store(true, std::memory_order_relaxed);
+  }
+  bool IsWatchedAndKept(heap::Offset object) const {
+    return heap_.RegionOf(object).is_watched && IsKept(heap_.IndexOf(object));
   }
 
   // Frees the regions in which nothing stayed, and restores the others. A live
-  // humongous object becomes old if `promotes` says so.
+  // humongous object becomes old, and watched, if `promotes` says so.
   void Finish(FunctionRef<Bytes(heap::Object)> size_of,
               FunctionRef<bool(heap::Object)> promotes);
 
  private:
+  bool IsKept(heap::RegionIndex region) const {
+    return retained_[region].load(std::memory_order_relaxed);
+  }
   void SetFate(heap::RegionIndex index, Fate fate) {
     fates().Set({heap_.BeginOf(index), heap_.BeginOf(index + 1)}, fate);
   }

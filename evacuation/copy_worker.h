@@ -19,6 +19,7 @@
 #include "evacuation/tracer.h"
 #include "heap/client.h"
 #include "heap/heap.h"
+#include "heap/root_rounds.h"
 #include "heap/space.h"
 
 namespace tenon::evacuation {
@@ -92,12 +93,23 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
 
   void AfterVisits() { tenant_.StepOut(); }
 
-  void VisitRoot(Slot* root) {
-    const Offset target = root->Load(base_);
+  heap::Verdict VisitRoot(Slot* root) {
+    Offset target = root->Load(base_);
     const Fate fate = FateOf(target);
-    if (fate == Fate::kEvacuate) root->Store(base_, Evacuate(target));
+    if (fate == Fate::kEvacuate) {
+      target = Evacuate(target);
+      root->Store(base_, target);
+    }
     if (fate == Fate::kStay) Stay(target, At(target).header(), Bytes(0));
     AfterVisits();
+    return VerdictOn(target);
+  }
+  // For the place of a survivor. A watched object counts as young.
+  heap::Verdict VerdictOn(Offset place) const {
+    const Fate fate = FateOf(place);
+    return fate == Fate::kOld || fate == Fate::kRemember
+               ? heap::Verdict::kOld
+               : heap::Verdict::kYoung;
   }
 
   // A line of cards covers 32 KB, which is often the work of several workers.
@@ -115,7 +127,10 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   Offset SurvivorOf(Offset object) const {
     if (!MayDie(object)) return object;
     const Header header = At(object).header();
-    return header.is_claimed() ? PlaceOf(object, header) : Offset();
+    if (header.is_claimed()) return PlaceOf(object, header);
+    return FateOf(object) == Fate::kStay && set_.IsWatchedAndKept(object)
+               ? object
+               : Offset();
   }
 
   // Treats the slots on the dirty cards of an old region as roots. Those cards
@@ -159,6 +174,10 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   [[gnu::noinline]] void VisitUnmoving(Slot* slot, Offset target) {
     if (FateOf(target) == Fate::kRemember) {
       return remembered_->Note(slot, target);
+    }
+    if (heap::Region& region = heap_.RegionOf(target);
+        region.is_watched && FateOf(heap_.OffsetOf(slot)) != Fate::kSurvivor) {
+      region.CountReferrer();
     }
     Update(slot, Stay(target, At(target).header(), Bytes(0)));
   }
@@ -223,6 +242,11 @@ class CopyWorker : public Tracer<CopyWorker<Client, kUses>, Client, kUses> {
   }
 
   Offset Stay(Offset object, Header header, Bytes failed) {
+    // Its slots are found by their cards, as any old object's are.
+    if (heap_.RegionOf(object).is_watched) {
+      set_.Keep(heap_.IndexOf(object));
+      return object;
+    }
     if (header.is_claimed() ||
         !TryClaim(object, header, header.SelfForwarded())) {
       return PlaceOf(object, header);

@@ -9,7 +9,7 @@
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/heap.h"
-#include "heap/roots.h"
+#include "heap/root_rounds.h"
 
 namespace tenon::evacuation {
 
@@ -22,7 +22,7 @@ class Evacuator {
   using Worker = CopyWorker<Client, kUses>;
 
   Evacuator(heap::Heap& heap, Client& client, WorkerPool& pool)
-      : heap_(heap), client_(client), set_(heap), crew_(pool) {}
+      : heap_(heap), client_(client), pool_(pool), set_(heap), crew_(pool) {}
 
   // The first step of Evacuate, for a caller that drives the workers itself.
   void Begin(const Plan& plan) {
@@ -35,16 +35,15 @@ class Evacuator {
   // the dirty cards.
   void Evacuate(const Plan& plan) {
     Begin(plan);
-    const heap::Roots roots(heap_, client_);
+    const heap::RootRound round = {.is_weak = false, .scope = plan.roots};
     Claimer partitions;
     Claimer old_regions;
-    partitions.Reset(roots.CountPartitions());
+    partitions.Reset(1 + heap::BeginRound(client_, round));
     old_regions.Reset(set_.old_extents().size());
     crew_.Trace([&](Worker& worker) {
       worker.NoteArrival();
       partitions.ForEachClaimed([&](size_t partition) {
-        roots.Visit(partition,
-                    [&](Client::Slot* root) { worker.VisitRoot(root); });
+        pool_.Indivisible([&] { VisitRoots(worker, round, partition); });
         worker.Drain();
       });
       old_regions.ForEachClaimed([&](size_t i) {
@@ -85,8 +84,22 @@ class Evacuator {
   }
 
  private:
+  // The immortal objects come first, since they may take the longest.
+  void VisitRoots(Worker& worker, heap::RootRound round, size_t partition) {
+    const auto visit = [&](Client::Slot* root) {
+      return worker.VisitRoot(root);
+    };
+    if (partition != 0) {
+      return heap::VisitRound(client_, round, partition - 1, visit);
+    }
+    heap_.immortals().VisitWrittenSlots(
+        heap_.base(), heap_.cards(), client_,
+        [&](Client::Slot* root) { visit(root); });
+  }
+
   heap::Heap& heap_;
   Client& client_;
+  WorkerPool& pool_;
   CollectionSet set_;
   Crew<Worker> crew_;
 };

@@ -10,6 +10,7 @@
 #include "evacuation/leaf_table.h"
 #include "evacuation/remembered_set.h"
 #include "heap/header.h"
+#include "heap/root_rounds.h"
 #include "heap/space.h"
 
 namespace tenon::evacuation {
@@ -29,6 +30,12 @@ struct Plan {
   // If there is one, records are made to share equal leaves as they are
   // promoted.
   LeafTable* leaves = nullptr;
+
+  // kYoung needs the same old objects in the same places as the last evacuation
+  // left.
+  heap::RootScope roots = heap::RootScope::kRelisting;
+  // Whether watched objects may be freed: not while a marking may look at them.
+  bool frees_watched = false;
 
   // For tests: one in so many requests for space is denied. Zero for none.
   uint32_t failure_interval = 0;

@@ -257,14 +257,16 @@ class Crew {
     Trace([](Worker&) {});
   }
 
-  std::vector<heap::Object> TakeDiscovered() {
-    std::vector<heap::Object> all;
-    for (const auto& worker : workers()) {
-      all.insert(all.end(), worker->discovered().begin(),
-                 worker->discovered().end());
-      worker->discovered().clear();
-    }
-    return all;
+  // Calls `body(worker, i)` for each i below `count`, which traces nothing. A
+  // few calls are over before a helper would wake.
+  void Share(size_t count, FunctionRef<void(int, size_t)> body) {
+    constexpr size_t kFew = 2;
+    Claimer indices;
+    indices.Reset(count);
+    pool_.Run(count > kFew ? size_ : 1, [&](int worker) {
+      indices.ForEachClaimed(
+          [&](size_t i) { pool_.Indivisible([&] { body(worker, i); }); });
+    });
   }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <ctime>
+
 #include "base/mutex.h"
 
 namespace tenon::evacuation {
@@ -15,6 +17,8 @@ WorkerPool::~WorkerPool() {
 
 void WorkerPool::Run(int workers, FunctionRef<void(int)> task) {
   if (workers <= 1) return task(0);
+  const int64_t start = is_timed_ ? MonotonicNanoseconds() : 0;
+  longest_piece_.store(0, std::memory_order_relaxed);
   task_ = &task;
   workers_ = workers;
   next_worker_ = 1;
@@ -29,13 +33,32 @@ void WorkerPool::Run(int workers, FunctionRef<void(int)> task) {
 
   gate_ &= ~kOpen;
   for (Backoff backoff; gate_ != 0;) backoff.Wait();
+  if (is_timed_) shared_ += MonotonicNanoseconds() - start - longest_piece_;
+}
+
+// By the thread's own clock, which stands still while it is preempted.
+void WorkerPool::Time(FunctionRef<void()> piece) {
+  const auto now = [] {
+    timespec time = {};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
+  };
+  const int64_t start = now();
+  piece();
+  const int64_t took = now() - start;
+  for (int64_t longest = longest_piece_;
+       longest < took &&
+       !longest_piece_.compare_exchange_weak(longest, took);) {
+  }
 }
 
 void WorkerPool::ForEach(int workers, size_t count,
                          FunctionRef<void(size_t)> body) {
   Claimer indices;
   indices.Reset(count);
-  Run(count > 1 ? workers : 1, [&](int) { indices.ForEachClaimed(body); });
+  Run(count > 1 ? workers : 1, [&](int) {
+    indices.ForEachClaimed([&](size_t i) { Indivisible([&] { body(i); }); });
+  });
 }
 
 void WorkerPool::StartHelpers(int count) {

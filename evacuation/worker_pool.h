@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -33,10 +34,22 @@ class WorkerPool {
   // Calls `body(i)` for each i below `count`. The calls begin in order.
   void ForEach(int workers, size_t count, FunctionRef<void(size_t)> body);
 
+  // From now on it adds up the time that more workers would have shortened:
+  // that of each Run by several, less the longest piece of it that was
+  // Indivisible.
+  void StartTiming() { is_timed_ = true; }
+  int64_t TakeSharedNanoseconds() { return std::exchange(shared_, 0); }
+  // Within a task: does work that no other worker can take a part of.
+  template <typename Piece>
+  void Indivisible(const Piece& piece) {
+    is_timed_ ? Time(piece) : piece();
+  }
+
  private:
   // In `gate_`, beside the number of helpers that are inside.
   static constexpr uint32_t kOpen = uint32_t{1} << 31;
 
+  void Time(FunctionRef<void()> piece);
   void StartHelpers(int count);
   void Help();
   bool TryEnter();
@@ -54,6 +67,10 @@ class WorkerPool {
   std::atomic<int> next_worker_ = 0;
   // A bit for each processor on which a worker of this round has begun.
   std::array<std::atomic<uint64_t>, 16> taken_ = {};
+
+  bool is_timed_ = false;
+  int64_t shared_ = 0;
+  std::atomic<int64_t> longest_piece_ = 0;
 };
 
 // Hands out each index below a limit once.

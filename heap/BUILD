@@ -27,6 +27,7 @@ cc_library(
         "mutator_allocator.cc",
         "snapshot.cc",
         "space.cc",
+        "taken_regions.cc",
     ],
     hdrs = [
         "card_table.h",
@@ -39,9 +40,11 @@ cc_library(
         "mutator_allocator.h",
         "object.h",
         "object_starts.h",
+        "root_rounds.h",
         "roots.h",
         "snapshot.h",
         "space.h",
+        "taken_regions.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
@@ -64,7 +67,10 @@ cc_library(
 cc_test(
     name = "heap_test",
     size = "small",
-    srcs = ["heap_test.cc"],
+    srcs = [
+        "contention_test.cc",
+        "heap_test.cc",
+    ],
     deps = [
         ":heap",
         "//third_party:gtest_main",

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "base/function_ref.h"
 #include "base/mutex.h"
@@ -17,6 +18,7 @@
 #include "heap/object.h"
 #include "heap/object_starts.h"
 #include "heap/snapshot.h"
+#include "heap/taken_regions.h"
 
 namespace tenon::heap {
 
@@ -31,8 +33,6 @@ enum class RegionKind : uint8_t {
   kOldHumongous,
 };
 
-using RegionIndex = uint32_t;
-
 // All zero is a free region that has never been used.
 struct Region {
   // The end of what has been handed out, aligned to a card.
@@ -46,6 +46,14 @@ struct Region {
   RegionKind kind;
   // If not, the memory is zero and has no pages yet.
   bool written;
+  // On the first region of an old humongous object: every old slot that refers
+  // to it is on a dirty card, as if it were young, so a young collection can
+  // tell whether it is dead. That lasts while such slots are few.
+  bool is_watched;
+  std::atomic<uint32_t> referrers;
+  // On the last region of a run: the bytes at its end that Heap::ReclaimTails
+  // has given back.
+  uint32_t reclaimed;
 
   bool is_free() const { return kind == RegionKind::kFree; }
   bool is_old() const {
@@ -57,6 +65,18 @@ struct Region {
            kind == RegionKind::kOldHumongous;
   }
   bool is_pinned() const { return pins.load(std::memory_order_relaxed) != 0; }
+
+  bool has_few_referrers() const {
+    constexpr uint32_t kFewForEachRegion = 64;
+    return referrers.load(std::memory_order_relaxed) <=
+           kFewForEachRegion * run_length;
+  }
+  // Thread-safe. It writes only while they are few, and returns whether so.
+  bool CountReferrer() {
+    if (!has_few_referrers()) return false;
+    referrers.fetch_add(1, std::memory_order_relaxed);
+    return true;
+  }
 };
 
 // Memory that has just been handed out.
@@ -70,6 +90,10 @@ struct Grant {
 //
 // The bottom of the reservation belongs to no region and is never collected. It
 // keeps offset 0 free to mean null, and is the place for immortal objects.
+//
+// Claiming takes no lock. A thread first counts its regions off the free ones,
+// and then takes their bits; releasing goes the other way. So whoever has
+// counted one off will find one.
 class Heap {
  public:
   static constexpr Bytes kBottom = MiB(64);
@@ -86,6 +110,8 @@ class Heap {
     bool huge_pages = false;
     // Beyond the capacity, for urgent allocations. See ClaimSpare.
     uint32_t spare_regions = 0;
+    // Beyond those, and without memory of their own. See ReclaimTails.
+    Bytes extra_addresses = Bytes(0);
   };
 
   // Null if the system refuses the memory, with the reason in errno.
@@ -123,20 +149,25 @@ class Heap {
   }
 
   // Regions are numbered by address, from first_region() to region_count().
-  // Those from used_limit() on have never been used.
+  // Those from used_limit() on have never been used, and those from
+  // claim_limit() on are not to be had now.
   RegionIndex first_region() const { return first_region_; }
-  RegionIndex used_limit() const { return used_limit_; }
+  RegionIndex used_limit() const {
+    return used_limit_.load(std::memory_order_relaxed);
+  }
+  RegionIndex claim_limit() const {
+    return first_region_ + usable_regions_ + spare_regions_ +
+           static_cast<uint32_t>(reclaimed_ >> region_shift_);
+  }
   RegionIndex region_count() const { return region_count_; }
   // Neither counts the spare regions.
-  uint32_t usable_regions() const {
-    return region_count_ - first_region_ - spare_regions_;
-  }
+  uint32_t usable_regions() const { return usable_regions_; }
   uint32_t free_regions() const {
-    const uint32_t free = free_regions_.load(std::memory_order_relaxed);
-    return free - std::min(free, spare_regions_);
+    const int64_t free = free_regions_.load(std::memory_order_relaxed);
+    return static_cast<uint32_t>(std::max(free - spare_regions_, int64_t{0}));
   }
   Bytes capacity() const { return region_size() * usable_regions(); }
-  // Counts whole regions.
+  // Counts whole regions, less their reclaimed tails.
   Bytes used() const {
     return region_size() * (usable_regions() - free_regions());
   }
@@ -160,22 +191,30 @@ class Heap {
   // Claim leaves some regions free, whichever they are. This takes one even of
   // those, and the heap is then full until a collection has made up for it.
   Grant ClaimSpare(RegionKind kind);
-  // Visits the first region of each run in use, while none is being claimed.
+  // Visits the first region of each run in use. It may miss one that is
+  // claimed meanwhile.
   void ForEachRun(FunctionRef<void(RegionIndex)> visit);
 
   // Frees a run, by its first region. Thread-safe.
-  void Release(RegionIndex head);
+  void Release(RegionIndex head) { Release({&head, 1}); }
+  // The same for many, which is quickest if they are in order.
+  void Release(std::span<const RegionIndex> heads);
   // Returns the memory of the free regions beyond the lowest `keep` bytes.
   // Thread-safe.
   void ReturnMemory(Bytes keep);
   // The regions that have been used since their memory was last returned.
-  Bytes CountWritten();
+  Bytes CountWritten() const { return region_size() * written_regions_; }
 
   // These need the world stopped, and one thread.
   //
   // Makes the free regions at `begin` a run that holds `size` bytes.
   void Occupy(RegionKind kind, Offset begin, Bytes size);
   void Relabel(RegionIndex head, RegionKind kind);
+  // An object of a little over half a region leaves nearly as much unused. Once
+  // that matters, this gives the pages of such tails back to the system, and
+  // for each region's worth, one more region may be claimed: the waste is then
+  // of addresses alone. It asks of each run whether its top is final.
+  void ReclaimTails(FunctionRef<bool(RegionIndex head)> is_closed);
   // Makes `clean` the table that mutators mark, once they have been attached
   // anew. Returns the one before, but for the immortal objects' cards.
   CardTable SwapCards(CardTable clean);
@@ -195,10 +234,18 @@ class Heap {
  private:
   Heap() = default;
 
-  // At least `length` regions are free.
-  std::optional<RegionIndex> FindFreeRun(uint32_t length);
-  Grant ClaimRun(RegionKind kind, Bytes size, uint32_t length);
+  uint32_t RunLengthFor(Bytes size) const {
+    return std::max(RegionsFor(size), uint32_t{1});
+  }
+  // Each leaves at least `spared` regions free.
+  Grant ClaimRun(RegionKind kind, Bytes size, uint32_t spared);
+  bool TryCountOff(uint32_t length, uint32_t spared);
+  // For regions that have been taken. Returns whether all are zero.
+  bool Label(RegionKind kind, RegionIndex head, Bytes size);
   bool CommitUpTo(Offset end);
+  void DiscardWritten(RegionIndex first, RegionIndex end);
+  // Of the run's last region; empty if it is too short to be worth a call.
+  Extent TailOf(RegionIndex head) const;
 
   Snapshot snapshot_;
   ImmortalSpace immortals_;
@@ -211,15 +258,20 @@ class Heap {
   int region_shift_ = 0;
   RegionIndex first_region_ = 0;
   RegionIndex region_count_ = 0;
+  uint32_t usable_regions_ = 0;
   uint32_t spare_regions_ = 0;
+  Extent huge_paged_;
+  bool forgoes_huge_pages_ = false;
 
-  // Orders the threads that claim regions at the same time.
-  Mutex mutex_;
-  RegionIndex used_limit_ = 0;
-  // No region below it is free.
-  RegionIndex lowest_free_ = 0;
-  Offset committed_;
-  std::atomic<uint32_t> free_regions_ = 0;
+  // Held while free regions are taken in order to return their memory.
+  alignas(kCacheLineSize) Mutex returning_;
+  TakenRegions taken_;
+  std::atomic<RegionIndex> used_limit_ = 0;
+  std::atomic<Offset> committed_;
+  // With the spare ones. Below zero if a compaction has left less to reclaim.
+  std::atomic<int64_t> free_regions_ = 0;
+  std::atomic<uint32_t> written_regions_ = 0;
+  std::atomic<size_t> reclaimed_ = 0;  // In bytes.
 };
 
 }  // namespace tenon::heap

@@ -174,6 +174,12 @@ void LogEntry::Ages(const evacuation::Outcome::ByAge& copied,
   }
 }
 
+void LogEntry::SerialWork(int64_t shared_nanoseconds) const {
+  const int64_t elapsed = elapsed_nanoseconds();
+  log_.Line(id_, "Serial work %.3f of %.3f milliseconds",
+            Milliseconds(elapsed - shared_nanoseconds), Milliseconds(elapsed));
+}
+
 void LogEntry::Duplicates(const evacuation::LeafTable::Totals& totals) const {
   Detail("gc,stringdedup", "Known: %zu, deduplicated: %zu (%zuK)",
          totals.entries, totals.duplicates, totals.duplicate_size / KiB(1));

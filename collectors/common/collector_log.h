@@ -81,6 +81,8 @@ class LogEntry {
   // What a young collection has copied, and the age from which the next
   // promotes.
   void Ages(const evacuation::Outcome::ByAge& copied, uint32_t threshold) const;
+  // The time since the pause began, and how much of it workers did not share.
+  void SerialWork(int64_t shared_nanoseconds) const;
   void Duplicates(const evacuation::LeafTable::Totals& totals) const;
 
   // How a cycle holds the mutators up. The line of a pause is written only once

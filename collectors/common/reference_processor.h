@@ -1,12 +1,18 @@
 #ifndef TENON_COLLECTORS_COMMON_REFERENCE_PROCESSOR_H_
 #define TENON_COLLECTORS_COMMON_REFERENCE_PROCESSOR_H_
 
+#include <algorithm>
 #include <cstddef>
+#include <span>
+#include <utility>
 #include <vector>
 
+#include "base/units.h"
 #include "evacuation/tracer.h"
+#include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/heap.h"
+#include "heap/root_rounds.h"
 
 namespace tenon::collectors {
 
@@ -15,76 +21,145 @@ namespace tenon::collectors {
 //
 //   Offset SurvivorOf(Offset object)   its place now, or null if not reached
 //   void Update(Slot* slot, Offset target)
+//
+// Several threads may call those of one worker at once.
 template <heap::Client Client, typename Worker>
 class ReferenceProcessor {
  public:
   ReferenceProcessor(const heap::Heap& heap, Client& client,
                      evacuation::Crew<Worker>& crew)
-      : base_(heap.base()), client_(client), crew_(crew) {}
+      : base_(heap.base()),
+        client_(client),
+        crew_(crew),
+        findings_(crew.workers().size()) {}
 
-  void Run() {
+  // All of it, by all workers, while the world is stopped. A scope other than
+  // kAll is for workers that have `Verdict VerdictOn(Offset survivor)`.
+  void Run(heap::RootScope scope = heap::RootScope::kAll) {
     ProcessReferences();
-    UpdateWeakRoots();
-    Enqueue();
+    const heap::RootRound round = {.is_weak = true, .scope = scope};
+    crew_.Share(heap::BeginRound(client_, round), [&](int, size_t partition) {
+      heap::VisitRound(client_, round, partition,
+                       [this](Slot* root) { return Judge(root); });
+    });
+    if constexpr (heap::LinksInBatches<Client>) {
+      EnqueueInBatches();
+    } else {
+      Enqueue();
+    }
   }
 
-  // The stages of Run. They read each referent once and write only what has
+  // The same in stages. They read each referent once and write only what has
   // changed, so they may run beside mutators that can do no more than clear
   // one.
   void ProcessReferences() {
     // What is revived may hold more reference objects, hence the loop.
-    for (References found; !(found = crew_.TakeDiscovered()).empty();) {
-      References finals;
-      for (const heap::Object reference : found) {
+    for (Lists found; !(found = TakeDiscovered()).empty();) {
+      ForEachIn(found, [this](heap::Object reference, Findings& findings) {
         switch (ShapeOf(reference).ReferenceKindOf(reference)) {
           case heap::ReferenceKind::kFinal:
-            finals.push_back(reference);
-            break;
+            return findings.finals.push_back(reference);
           case heap::ReferenceKind::kPhantom:
-            phantoms_.push_back(reference);
-            break;
+            return findings.phantoms.push_back(reference);
           default:
-            ClearIfDead(reference);
+            return ClearIfDead(reference, findings);
         }
-      }
-      ReviveIfDead(finals);
+      });
+      ReviveIfDead(Take(&Findings::finals));
     }
-    for (const heap::Object reference : phantoms_) ClearIfDead(reference);
+    ForEachIn(Take(&Findings::phantoms),
+              [this](heap::Object reference, Findings& findings) {
+                ClearIfDead(reference, findings);
+              });
   }
 
   void UpdateWeakRoots() {
-    client_.VisitWeakRoots([this](Slot* root) {
-      const heap::Offset object = root->Load(base_);
-      const heap::Offset survivor = crew_.leader().SurvivorOf(object);
-      if (!survivor.is_null() && survivor != object) {
-        root->Store(base_, survivor);
-      }
-      return !survivor.is_null();
-    });
+    client_.VisitWeakRoots(
+        [this](Slot* root) { return Judge(root) != heap::Verdict::kDead; });
   }
 
   // Last, because it writes to slots that a trace would have to see.
   void Enqueue() {
-    if (!notified_.empty()) client_.Enqueue(notified_);
+    for (const References& list : Take(&Findings::notified)) {
+      client_.Enqueue(list);
+    }
   }
 
  private:
   using Slot = Client::Slot;
   using References = std::vector<heap::Object>;
+  using Lists = std::vector<References>;  // None is empty.
+  using Batch = std::span<const heap::Object>;
+
+  // One worker's.
+  struct alignas(kCacheLineSize) Findings {
+    References finals;
+    References phantoms;
+    References notified;
+    std::vector<Slot*> to_revive;
+  };
 
   Client::Shape ShapeOf(heap::Object object) const {
     return client_.ShapeOf(object.header().class_index());
   }
 
+  static void MoveTo(Lists& lists, References& list) {
+    if (!list.empty()) lists.push_back(std::exchange(list, {}));
+  }
+  Lists TakeDiscovered() {
+    Lists lists;
+    for (const auto& worker : crew_.workers())
+      MoveTo(lists, worker->discovered());
+    return lists;
+  }
+  Lists Take(References Findings::* list) {
+    Lists lists;
+    for (Findings& findings : findings_) MoveTo(lists, findings.*list);
+    return lists;
+  }
+
+  static std::vector<Batch> BatchesOf(const Lists& lists) {
+    constexpr size_t kBatchSize = 512;
+    std::vector<Batch> batches;
+    for (Batch rest : lists) {
+      for (; !rest.empty(); rest = rest.subspan(batches.back().size())) {
+        batches.push_back(rest.first(std::min(kBatchSize, rest.size())));
+      }
+    }
+    return batches;
+  }
+
+  template <typename Visitor>
+  void ForEachIn(const Lists& lists, const Visitor& visit) {
+    const std::vector<Batch> batches = BatchesOf(lists);
+    crew_.Share(batches.size(), [&](int worker, size_t i) {
+      for (const heap::Object reference : batches[i]) {
+        visit(reference, findings_[worker]);
+      }
+    });
+  }
+
+  heap::Verdict Judge(Slot* root) const {
+    const heap::Offset object = root->Load(base_);
+    const heap::Offset survivor = crew_.leader().SurvivorOf(object);
+    if (survivor.is_null()) return heap::Verdict::kDead;
+    if (survivor != object) root->Store(base_, survivor);
+    if constexpr (requires { crew_.leader().VerdictOn(survivor); }) {
+      return crew_.leader().VerdictOn(survivor);
+    } else {
+      return heap::Verdict::kOld;
+    }
+  }
+
   // Returns the referent's slot if the trace has not reached it. One that a
   // mutator has cleared since a concurrent trace came by is left alone.
-  Slot* UpdateUnlessDead(heap::Object reference) {
+  Slot* UpdateUnlessDead(heap::Object reference, Findings& findings) const {
     Slot* const referent = ShapeOf(reference).Referent(reference);
     const heap::Offset object = referent->Load(base_);
     if (object.is_null()) return nullptr;
     const heap::Offset survivor = crew_.leader().SurvivorOf(object);
     if (survivor.is_null()) {
-      notified_.push_back(reference);
+      findings.notified.push_back(reference);
       return referent;
     }
     // An object that an evacuation has left in place may need a card marked.
@@ -94,27 +169,50 @@ class ReferenceProcessor {
     return nullptr;
   }
 
-  void ClearIfDead(heap::Object reference) {
-    if (Slot* const dead = UpdateUnlessDead(reference)) {
+  void ClearIfDead(heap::Object reference, Findings& findings) const {
+    if (Slot* const dead = UpdateUnlessDead(reference, findings)) {
       crew_.leader().Update(dead, heap::Offset());
     }
   }
 
   // All are judged before any is revived, so that objects which reach each
   // other are finalized together.
-  void ReviveIfDead(const References& finals) {
-    std::vector<Slot*> dead;
-    for (const heap::Object reference : finals) {
-      if (Slot* const slot = UpdateUnlessDead(reference)) dead.push_back(slot);
+  void ReviveIfDead(const Lists& finals) {
+    ForEachIn(finals, [this](heap::Object reference, Findings& findings) {
+      if (Slot* const slot = UpdateUnlessDead(reference, findings)) {
+        findings.to_revive.push_back(slot);
+      }
+    });
+    if (std::ranges::all_of(findings_, [](const Findings& findings) {
+          return findings.to_revive.empty();
+        })) {
+      return;
     }
-    if (!dead.empty()) crew_.Revive(dead);
+    evacuation::Claimer lists;
+    lists.Reset(findings_.size());
+    crew_.Trace([&](Worker& worker) {
+      lists.ForEachClaimed([&](size_t i) {
+        for (Slot* slot : findings_[i].to_revive) worker.Push(slot);
+        findings_[i].to_revive.clear();
+        worker.Drain();
+      });
+    });
+  }
+
+  void EnqueueInBatches() {
+    const Lists lists = Take(&Findings::notified);
+    if (lists.empty()) return;
+    const std::vector<Batch> batches = BatchesOf(lists);
+    crew_.Share(batches.size(), [&](int, size_t i) {
+      client_.Link(batches[i], i == 0 ? nullptr : &batches[i - 1].back());
+    });
+    client_.EnqueueLinked(lists.front().front(), lists.back().back());
   }
 
   const Address base_;
   Client& client_;
   evacuation::Crew<Worker>& crew_;
-  References phantoms_;
-  References notified_;
+  std::vector<Findings> findings_;
 };
 
 }  // namespace tenon::collectors

@@ -8,6 +8,7 @@ cc_library(
     hdrs = [
         "compaction_plan.h",
         "compactor.h",
+        "large_referrers.h",
         "last_resorts.h",
         "live_map.h",
         "marker.h",

@@ -151,6 +151,7 @@ std::optional<RegionIndex> CompactionPlan::Commit() {
     if (Stays(i)) {
       heap_.cards().Clean({heap_.BeginOf(i), heap_.BeginOf(i + 1)});
       if (region.head == i) {
+        heap_.region(i).is_watched = false;
         heap_.Relabel(i, region.is_humongous() ? RegionKind::kOldHumongous
                                                : RegionKind::kOld);
       }

@@ -7,6 +7,7 @@
 #include "collectors/common/collector_log.h"
 #include "collectors/common/marking_end.h"
 #include "collectors/compaction/compaction_plan.h"
+#include "collectors/compaction/large_referrers.h"
 #include "collectors/compaction/live_map.h"
 #include "collectors/compaction/marker.h"
 #include "evacuation/leaf_table.h"
@@ -15,12 +16,13 @@
 #include "heap/client.h"
 #include "heap/dependents.h"
 #include "heap/heap.h"
+#include "heap/root_rounds.h"
 #include "heap/roots.h"
 
 namespace tenon::collectors {
 
 // One full collection: parallel marking, then parallel sliding compaction. It
-// needs no free region, and leaves every survivor old and every card clean.
+// needs no free region, and leaves every survivor old.
 template <heap::Client Client>
 class Compactor {
  public:
@@ -34,6 +36,9 @@ class Compactor {
         leaves_(leaves),
         live_(heap),
         plan_(heap, live_) {}
+
+  // Before Run, for a collector with a young generation.
+  void WatchLargeObjects() { referrers_.emplace(heap_); }
 
   // Returns the old region that has room at its top.
   std::optional<heap::RegionIndex> Run(Thoroughness thoroughness,
@@ -56,6 +61,8 @@ class Compactor {
       if (!plan_.Stays(region)) plan_.Move(region);
     });
     const std::optional<heap::RegionIndex> open = plan_.Commit();
+    if (referrers_) referrers_->Watch();
+    heap_.ReclaimTails([&](heap::RegionIndex head) { return head != open; });
     heap::ReleaseDependents(client_);
     log.EndPhase("Adjust and move");
     return open;
@@ -91,21 +98,36 @@ class Compactor {
     EndMarking(heap_, client_, crew, heap::Marking::kInOnePause);
   }
 
-  void Adjust(Slot* slot, Address base) const {
+  // Returns what the slot referred to.
+  Offset Adjust(Slot* slot, Address base) const {
     const Offset target = slot->Load(base);
     const Offset place = plan_.NewPlaceOf(target);
     if (place != target) slot->Store(base, place);
+    return target;
+  }
+
+  [[gnu::noinline]] void NoteReferrer(Offset holder, Slot* slot,
+                                      Offset target) {
+    if (!referrers_) return;
+    referrers_->Note(
+        target, plan_.NewPlaceOf(target),
+        plan_.NewPlaceOf(holder) + (heap_.OffsetOf(slot) - holder));
   }
 
   void AdjustRoots() {
     const auto adjust = [&](Slot* root) {
       Adjust(root, heap_.base());
-      return true;
+      return heap::Verdict::kOld;
     };
     pool_.ForEach(workers_, roots_.CountPartitions(), [&](size_t partition) {
       roots_.Visit(partition, [&](Slot* root) { adjust(root); });
     });
-    client_.VisitWeakRoots(adjust);
+    const heap::RootRound weak = {.is_weak = true,
+                                  .scope = heap::RootScope::kAll};
+    pool_.ForEach(workers_, heap::BeginRound(client_, weak),
+                  [&](size_t partition) {
+                    heap::VisitRound(client_, weak, partition, adjust);
+                  });
     if (leaves_ == nullptr) return;
     leaves_->Update(pool_, workers_, [&](Offset leaf) {
       return live_.IsLive(leaf) ? plan_.NewPlaceOf(leaf) : Offset();
@@ -117,6 +139,7 @@ class Compactor {
     const Address base = heap_.base();
     const heap::Extent used = heap_.UsedPartOf(region);
     const bool is_humongous = heap_.region(region).is_humongous();
+    const uint64_t within_region = heap_.region_size().count() - 1;
     for (Offset end = used.begin; end < used.end;) {
       const Offset offset = live_.NextLive({end, used.end});
       if (offset != end && plan_.Stays(region)) heap_.Fill({end, offset});
@@ -125,8 +148,14 @@ class Compactor {
       const heap::Object object = heap_.At(offset);
       const auto shape = ShapeOf(offset);
       const Bytes size = shape.SizeOf(object);
-      heap::ForEverySlot(shape, object,
-                         [&](Slot* slot) { Adjust(slot, base); });
+      heap::ForEverySlot(shape, object, [&](Slot* slot) {
+        // A humongous object begins a region. Null must not cost a branch.
+        const Offset target = Adjust(slot, base);
+        if (((target.value() & within_region) | (target.is_null() ? 1 : 0)) ==
+            0) [[unlikely]] {
+          NoteReferrer(offset, slot, target);
+        }
+      });
       if (const heap::Header header = object.header();
           header != header.Oldest()) {
         object.set_header(header.Oldest());
@@ -145,6 +174,7 @@ class Compactor {
   evacuation::LeafTable* const leaves_;
   LiveMap live_;
   CompactionPlan plan_;
+  std::optional<LargeReferrers> referrers_;
 };
 
 }  // namespace tenon::collectors

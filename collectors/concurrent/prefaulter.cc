@@ -60,7 +60,7 @@ std::optional<heap::Extent> Prefaulter::TakeNext(Bytes ahead) {
   is_prepared_.resize(heap_.region_count());
   const Bytes used = heap_.used();
   Bytes ready;
-  for (heap::RegionIndex i = heap_.first_region(); i < heap_.region_count();
+  for (heap::RegionIndex i = heap_.first_region(); i < heap_.claim_limit();
        ++i) {
     const heap::Region& region = heap_.region(i);
     if (!region.is_free()) continue;

@@ -98,9 +98,11 @@ void CardRefinement::Swap(OldRegions* regions) {
   regions_ = regions;
   next_unswept_ = heap_.first_region();
   unswept_end_ = heap_.used_limit();
-  may_be_young_.assign(heap_.first_region(), 0);
-  may_be_young_.resize(heap_.region_count(), 1);
-  for (const RegionIndex region : old_) may_be_young_[region] = 0;
+  ages_.assign(heap_.first_region(), Age::kOld);
+  ages_.resize(heap_.region_count(), Age::kMaybeYoung);
+  for (const RegionIndex region : old_) {
+    ages_[region] = heap_.region(region).is_watched ? Age::kWatched : Age::kOld;
+  }
 }
 
 void CardRefinement::SweepWith(HasYoung has_young) {
@@ -110,7 +112,7 @@ void CardRefinement::SweepWith(HasYoung has_young) {
   std::atomic<size_t> cards = 0;
   pool_.Run(pool_.size(), [&](int) {
     for (RegionIndex i; !collecting_ && (i = next_unswept_++) < unswept_end_;) {
-      if (may_be_young_[i] == 0) {
+      if (ages_[i] != Age::kMaybeYoung) {
         cards += Refine(heap_.UsedPartOf(i), has_young);
       }
       CleanRetired(i);
@@ -157,7 +159,7 @@ size_t CardRefinement::Refine(Extent used, HasYoung has_young) const {
 
 void CardRefinement::MergeUnswept() {
   for (RegionIndex i; (i = next_unswept_) < unswept_end_; ++next_unswept_) {
-    if (may_be_young_[i] == 0) {
+    if (ages_[i] != Age::kMaybeYoung) {
       heap_.cards().TakeOver(retired_, heap_.UsedPartOf(i));
     }
     CleanRetired(i);

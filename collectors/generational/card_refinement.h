@@ -55,7 +55,7 @@ class CardRefinement {
       bool has_young = false;
       const auto check = [&](Client::Slot* slot) {
         const heap::Offset target = slot->Load(heap_.base());
-        has_young |= may_be_young_[heap_.IndexOf(target)] != 0;
+        has_young |= ages_[heap_.IndexOf(target)] != Age::kOld;
         if (regions_ != nullptr) regions_->remembered().Note(slot, target);
       };
       evacuation::ForEverySlotOnCards(heap_, client, card, check,
@@ -69,6 +69,9 @@ class CardRefinement {
   }
 
  private:
+  // A watched region is swept as an old one, and referred to as a young one.
+  enum class Age : uint8_t { kOld, kWatched, kMaybeYoung };
+
   using HasYoung = FunctionRef<bool(heap::Extent card)>;
 
   double TolerableCards() const TENON_REQUIRES(mutex_);
@@ -91,7 +94,7 @@ class CardRefinement {
   // Empty during a collection.
   std::vector<heap::RegionIndex> old_ TENON_GUARDED_BY(mutex_);
   // By region. Any free one may become eden.
-  std::vector<uint8_t> may_be_young_;
+  std::vector<Age> ages_;
   OldRegions* regions_ = nullptr;
 
   // Made at the first swap. The retired table is clean but for these regions.

@@ -43,7 +43,9 @@ GenerationPolicy::Census GenerationPolicy::Census::Of(const heap::Heap& heap) {
     if (kind == heap::RegionKind::kSurvivor) {
       census.survivors += heap.region_size();
     }
-    if (heap.region(i).is_humongous()) census.humongous += heap.region_size();
+    if (heap.region(i).is_humongous()) {
+      census.humongous += heap.region_size() - Bytes(heap.region(i).reclaimed);
+    }
   }
   census.old = Excess(heap.used(), census.eden + census.survivors);
   census.free = heap.capacity() - heap.used();

@@ -47,7 +47,9 @@ double Generations::NanosecondsLeft() {
 
 evacuation::WorkerPool& Generations::pool() {
   if (pool_) return *pool_;
-  return pool_.emplace(options_.ParallelWorkers());
+  pool_.emplace(options_.ParallelWorkers());
+  if (options_.logs_serial_work) pool_->StartTiming();
+  return *pool_;
 }
 
 int Generations::WorkersFor(Bytes size) {
@@ -184,8 +186,8 @@ void Generations::EndPause(const LogEntry& log, bool evacuation_failed) {
                 heap_.region_size() * allocator_.eden().budget());
     log.Regions("Survivor", before_.survivors, after.survivors,
                 policy_.SurvivorLimit());
-    log.Regions("Old", before_.old - before_.humongous,
-                after.old - after.humongous);
+    log.Regions("Old", before_.old - std::min(before_.old, before_.humongous),
+                after.old - std::min(after.old, after.humongous));
     log.Regions("Humongous", before_.humongous, after.humongous);
     if (leaves_) log.Duplicates(leaves_->Sum());
   }

@@ -11,7 +11,8 @@ namespace tenon::collectors {
 // What a heap of two generations adds to the verifier's checks. A young
 // collection takes every old object for alive unless a marking has found it
 // dead, so the trace starts from all of those too.
-//   - Each old slot that refers to a young object is on a dirty card.
+//   - Each old slot that refers to a young or watched object is on a dirty
+//   card.
 //   - No slot refers to an object that a marking has found dead.
 //   - Old regions can be walked, and agree with the table of object starts.
 template <heap::Client Client>
@@ -40,7 +41,8 @@ class GenerationInvariants {
     verifier_.Require(!heap_.snapshot().IsGarbage(edge.target),
                       "missed by concurrent marking", edge.target);
     if (!edge.holder.is_null() && heap_.RegionOf(edge.holder).is_old() &&
-        !heap_.RegionOf(edge.target).is_old()) {
+        (!heap_.RegionOf(edge.target).is_old() ||
+         heap_.RegionOf(edge.target).is_watched)) {
       verifier_.Require(heap_.cards().IsDirty(heap_.OffsetOf(edge.slot)),
                         "young, but the old slot's card is clean", edge.target);
     }

@@ -28,7 +28,7 @@ OldRegions::OldRegions(heap::Heap& heap, FunctionRef<Bytes(RegionIndex)> marked,
       candidates.push_back({live, i});
       kept_size_ += marked(i);
     } else if (uncovered < head.size()) {
-      kept_size_ += heap.region_size();
+      kept_size_ += heap.region_size() - Bytes(region.reclaimed);
     }
   }
   FormGroups(std::move(candidates), limits);

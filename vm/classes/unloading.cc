@@ -24,6 +24,7 @@
 #include "vm/core/symbols.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/young_roots.h"
 #include "vm/objects/objects.h"
 #include "vm/stacks/java_frames.h"
 #include "vm/stacks/thread_roots.h"
@@ -142,12 +143,24 @@ void NoteGrowth(Thread& thread, ClassGroup& group) {
 
 void VisitGlobalRoots(RootVisitor visit) {
   VisitPermanentRoots(visit);
-  ForEachUnloadableGroup([&](ClassGroup& group) { group.roots.Visit(visit); });
+  VisitUnloadableRoots(visit, {});
   compiler::VisitCallSites(visit);
 }
 
-void VisitGlobalMarkingRoots(RootVisitor visit) {
-  VisitPermanentRoots(visit);
+// Each share that takes part has to follow the whole list.
+void VisitUnloadableRoots(RootVisitor visit, Share share) {
+  constexpr size_t kMostShares = 4;
+  share.count = std::min(share.count, kMostShares);
+  if (share.index >= share.count) return;
+  size_t number = 0;
+  ForEachUnloadableGroup([&](ClassGroup& group) {
+    if (share.Has(number++)) group.roots.Visit(visit);
+  });
+}
+
+void VisitGlobalMarkingRoots(RootVisitor visit, Share share) {
+  VisitPermanentRoots(visit, share);
+  if (share.index != 0) return;
   ForEachUnloadableGroup([&](const ClassGroup& group) {
     if (group.pins != 0) VisitAnchor(group, visit);
   });
@@ -177,6 +190,7 @@ void VisitAnchoredRoots(Ref object, RootVisitor visit) {
 void DropDeadGroups(GroupTest is_marked) {
   const std::vector<ClassGroup*> dead = UnlistDeadGroups(is_marked);
   if (dead.empty()) return;
+  young_roots.Forget();
   DropFromClassTable(dead);
   bool has_module_edges = false;
   for (const ClassGroup* group : dead) {

@@ -23,13 +23,15 @@ void NoteGrowth(Thread& thread, ClassGroup& group);
 // Unloads what can be unloaded, and collects the whole heap.
 void CollectEverything(Thread& thread);
 
-// The rest is for the collector, one call at a time. The mutators may be
-// running, but for the one whose roots are visited.
+// The rest is for the collector, one call or set of shares at a time. The
+// mutators may be running, but for the one whose roots are visited.
 
 // All but the threads' and the constants of compiled code.
 void VisitGlobalRoots(RootVisitor visit);
+// A part of those, which are noted: see vm/memory/young_roots.h.
+void VisitUnloadableRoots(RootVisitor visit, Share share);
 // A marking begins with fewer, and finds the groups that are alive.
-void VisitGlobalMarkingRoots(RootVisitor visit);
+void VisitGlobalMarkingRoots(RootVisitor visit, Share share = {});
 void VisitMarkingRoots(Thread& thread, RootVisitor visit);
 // For a ClassLoader or a mirror: the roots of the group that it anchors, if
 // any. Many workers may call this at once.

@@ -14,6 +14,7 @@ cc_library(
         "//base",
         "//collectors:options",
         "//heap",
+        "//third_party:abseil",
         "//vm/classes",
         "//vm/compiler",
         "//vm/core",

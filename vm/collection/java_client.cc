@@ -1,9 +1,11 @@
 #include "vm/collection/java_client.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "base/check.h"
 #include "base/mutex.h"
+#include "base/os_thread.h"
 #include "vm/classes/unloading.h"
 #include "vm/collection/requests.h"
 #include "vm/collection/soft_references.h"
@@ -13,6 +15,7 @@
 #include "vm/core/safepoints.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/young_roots.h"
 #include "vm/objects/known.h"
 #include "vm/objects/pending_references.h"
 #include "vm/settings/class_options.h"
@@ -45,6 +48,24 @@ auto TestingAnchors(FunctionRef<bool(const Slot*)> is_marked) {
     return !group.is_unloadable ||
            is_marked(reinterpret_cast<Slot*>(group.anchor.load()));
   };
+}
+
+// Several for each processor, so that workers finish together.
+size_t CountShares() {
+  constexpr int kSharesEach = 8;
+  constexpr int kMostShares = 256;
+  return std::min(kSharesEach * AvailableProcessors(), kMostShares);
+}
+
+void VisitNoted(bool is_weak, RootVisitor visit, Share share) {
+  if (is_weak) return VisitNotedWeakRoots(visit, share);
+  VisitNotedRoots(visit, share);
+  VisitUnloadableRoots(visit, share);
+  compiler::VisitRootsOfCode(visit, share);
+}
+
+YoungRoots& ListOf(heap::RootRound round) {
+  return round.is_weak ? young_weak_roots : young_roots;
 }
 
 }  // namespace
@@ -92,6 +113,7 @@ template <typename S>
 void JavaClientOf<S>::WithWorldStopped(const char* reason,
                                        FunctionRef<void()> pause) {
   const StoppedWorld stopped(StoppedWorld::Length::kAny, reason);
+  if (shares_ == 1) shares_ = CountShares();
   threads_.clear();
   ForEachThread([this](Thread& thread) { threads_.push_back(&thread); });
   pause();
@@ -107,21 +129,61 @@ template <typename S>
 void JavaClientOf<S>::VisitRoots(size_t partition,
                                  FunctionRef<void(Slot*)> visit) const {
   const auto visit_root = SkippingNull(visit);
-  if (partition == 0) {
-    VisitGlobalRoots(visit_root);
-    compiler::VisitConstants(visit_root);
-  } else {
-    VisitThreadRoots(*threads_[partition - 1], visit_root);
+  if (partition >= shares_) {
+    return VisitThreadRoots(*threads_[partition - shares_], visit_root);
   }
+  VisitNoted(/*is_weak=*/false, visit_root, {partition, shares_});
+  if (partition == 0) VisitUnnotedRoots(visit_root);
+}
+
+// The partitions are the unnoted roots, the threads' if they are strong, and
+// last the noted ones, which come in the smallest pieces.
+template <typename S>
+size_t JavaClientOf<S>::BeginRound(heap::RootRound round) {
+  chunks_.reset();
+  if (round.scope == heap::RootScope::kYoung && ListOf(round).is_complete()) {
+    chunks_ = ListOf(round).BeginWithListed();
+  } else if (round.scope != heap::RootScope::kAll) {
+    ListOf(round).BeginWithAll();
+  }
+  return 1 + (round.is_weak ? 0 : threads_.size()) + chunks_.value_or(shares_);
+}
+
+template <typename S>
+void JavaClientOf<S>::VisitRound(
+    heap::RootRound round, size_t partition,
+    FunctionRef<heap::Verdict(Slot*)> judge) const {
+  const auto is_young = [judge](Ref* root) {
+    const heap::Verdict verdict = judge(AsSlot<Slot>(root));
+    if (verdict == heap::Verdict::kDead) *root = nullptr;
+    return verdict == heap::Verdict::kYoung;
+  };
+  const auto visit = [&](Ref* root) {
+    if (*root) is_young(root);
+  };
+  if (partition == 0) {
+    return round.is_weak ? VisitUnnotedWeakRoots(visit)
+                         : VisitUnnotedRoots(visit);
+  }
+  const size_t threads = round.is_weak ? 0 : threads_.size();
+  if (partition <= threads)
+    return VisitThreadRoots(*threads_[partition - 1], visit);
+  const size_t part = partition - threads - 1;
+  if (chunks_) return ListOf(round).VisitChunk(part, is_young);
+  const auto visit_share = [&](RootVisitor visitor) {
+    VisitNoted(round.is_weak, visitor, {part, shares_});
+  };
+  if (round.scope == heap::RootScope::kAll) return visit_share(visit);
+  ListOf(round).Relist(visit_share, is_young);
 }
 
 template <typename S>
 void JavaClientOf<S>::VisitMarkingRoots(size_t partition,
                                         FunctionRef<void(Slot*)> visit) const {
-  if (partition == 0) {
-    VisitGlobalMarkingRoots(SkippingNull(visit));
+  if (partition < shares_) {
+    VisitGlobalMarkingRoots(SkippingNull(visit), {partition, shares_});
   } else {
-    vm::VisitMarkingRoots(*threads_[partition - 1], SkippingNull(visit));
+    vm::VisitMarkingRoots(*threads_[partition - shares_], SkippingNull(visit));
   }
 }
 
@@ -153,8 +215,15 @@ void JavaClientOf<S>::VisitWeakRoots(FunctionRef<bool(Slot*)> survives) {
 
 template <typename S>
 void JavaClientOf<S>::Enqueue(std::span<const heap::Object> references) {
-  Ref chain;
-  for (const heap::Object object : references) {
+  Link(references, nullptr);
+  EnqueueLinked(references.front(), references.back());
+}
+
+template <typename S>
+void JavaClientOf<S>::Link(std::span<const heap::Object> batch,
+                           const heap::Object* before) {
+  Ref chain = before != nullptr ? RefTo(*before) : nullptr;
+  for (const heap::Object object : batch) {
     const Ref reference = RefTo(object);
     if (reference.klass()->shape.kind == vm::Shape::Kind::kFinalReference) {
       Store(&reference.At<HeapSlot>(pinned::kReferenceNext), reference);
@@ -162,7 +231,11 @@ void JavaClientOf<S>::Enqueue(std::span<const heap::Object> references) {
     Store(&reference.At<HeapSlot>(pinned::kDiscovered), chain);
     chain = reference;
   }
-  AddPendingReferences(chain, RefTo(references.front()));
+}
+
+template <typename S>
+void JavaClientOf<S>::EnqueueLinked(heap::Object first, heap::Object last) {
+  AddPendingReferences(RefTo(last), RefTo(first));
 }
 
 template <typename S>

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "heap/client.h"
 #include "heap/dependents.h"
 #include "heap/errands.h"
+#include "heap/root_rounds.h"
 #include "vm/core/class_group.h"
 #include "vm/core/metadata.h"
 #include "vm/core/pinned_fields.h"
@@ -142,10 +144,18 @@ class JavaClientOf {
   void WithWorldStopped(const char* reason, FunctionRef<void()> pause);
   void ForEachMutator(FunctionRef<void(heap::MutatorState&)> visit) const;
 
-  // The global roots, and then each thread's.
-  size_t CountRootPartitions() const { return 1 + threads_.size(); }
+  // The shares of the global roots, and then each thread's.
+  size_t CountRootPartitions() const { return shares_ + threads_.size(); }
   void VisitRoots(size_t partition, FunctionRef<void(Slot*)> visit) const;
   static void VisitWeakRoots(FunctionRef<bool(Slot*)> survives);
+
+  // heap/root_rounds.h.
+  size_t BeginRound(heap::RootRound round);
+  void VisitRound(heap::RootRound round, size_t partition,
+                  FunctionRef<heap::Verdict(Slot*)> judge) const;
+  static void Link(std::span<const heap::Object> batch,
+                   const heap::Object* before);
+  static void EnqueueLinked(heap::Object first, heap::Object last);
 
   // heap/dependents.h.
   void VisitMarkingRoots(size_t partition,
@@ -175,12 +185,17 @@ class JavaClientOf {
  private:
   // During a pause.
   std::vector<Thread*> threads_;
+  size_t shares_ = 1;
+  // Of the latest round. Its noted roots are in so many chunks, or else shares.
+  std::optional<size_t> chunks_;
 };
 
 using JavaShape = JavaShapeOf<heap::ScaledSlot>;
 using JavaClient = JavaClientOf<heap::ScaledSlot>;
 
-static_assert(heap::RunsErrands<JavaClient>);
+static_assert(heap::RunsErrands<JavaClient> &&
+              heap::RunsRootRounds<JavaClient> &&
+              heap::LinksInBatches<JavaClient>);
 
 }  // namespace tenon::vm::memory
 

@@ -9,6 +9,7 @@
 #include "base/mutex.h"
 #include "collectors/options.h"
 #include "vm/collection/events.h"
+#include "vm/collection/lock_counts.h"
 #include "vm/core/events.h"
 #include "vm/core/pause_events.h"
 #include "vm/memory/statistics.h"
@@ -62,8 +63,9 @@ class Statistics final : public collectors::Observer {
       if (kind == heap::RegionKind::kFree) continue;
       size_t pool = 0;
       while (!pools[pool].Holds(kind)) ++pool;
-      usages[pool].used += heap->region_size();
-      used += heap->region_size();
+      const Bytes size = heap->region_size() - Bytes(heap->region(i).reclaimed);
+      usages[pool].used += size;
+      used += size;
     }
     for (Usage& usage : usages) usage.committed = usage.used;
     const Usage whole = CurrentUsage();
@@ -113,6 +115,7 @@ void Observe(const heap::Heap& heap, collectors::Description description,
   statistics.description = description;
   statistics.options = &options;
   options.observer = &statistics;
+  if (options.logs_serial_work) StartCountingLocks(options);
 }
 
 collectors::Description DescribeCollector() { return statistics.description; }

@@ -107,6 +107,8 @@ void OnFrameThawed(const Frame& frame);
 size_t VisitConstants(RootVisitor visit, size_t first = 0);
 // Its other roots.
 void VisitCallSites(RootVisitor visit);
+// Both kinds, in a pause. They are noted roots: see vm/memory/young_roots.h.
+void VisitRootsOfCode(RootVisitor visit, Share share);
 
 // heap::VisitCachedRoots, for all that code keeps alive. It may free code.
 bool ReviewCode(bool is_in_one_pause, int round, GroupTest is_marked,

@@ -1,6 +1,6 @@
 #include "vm/continuations/unmounted_waiter.h"
 
-#include "base/mutex.h"
+#include "base/spares.h"
 #include "vm/core/class_group.h"
 #include "vm/locks/events.h"
 #include "vm/locks/monitors.h"
@@ -13,18 +13,12 @@ namespace {
 
 constexpr int32_t kWaitersPerArray = 1024;
 
-constinit Mutex spares_mutex;
-constinit UnmountedWaiter* spares TENON_GUARDED_BY(spares_mutex) = nullptr;
+[[clang::no_destroy]] constinit Spares spares;
 
 }  // namespace
 
-UnmountedWaiter* UnmountedWaiter::TakeSpare() {
-  const MutexLock lock(spares_mutex);
-  return spares != nullptr ? std::exchange(spares, spares->next_spare_)
-                           : nullptr;
-}
-
 bool UnmountedWaiter::AddSpares(Thread& thread) {
+  if (!PrepareToUnblock(thread)) return false;
   Class* object_class = known::object.IfLoaded();
   const Ref array = NewArrayOf(thread, object_class, 2 * kWaitersPerArray);
   if (!array) return false;
@@ -38,7 +32,8 @@ bool UnmountedWaiter::AddSpares(Thread& thread) {
 UnmountedWaiter* UnmountedWaiter::New(Thread& thread, Handle object,
                                       Purpose purpose) {
   UnmountedWaiter* waiter = nullptr;
-  while ((waiter = TakeSpare()) == nullptr) {
+  while ((waiter = static_cast<UnmountedWaiter*>(spares.TryTake())) ==
+         nullptr) {
     if (!AddSpares(thread)) return nullptr;
   }
   waiter->purpose_ = purpose;
@@ -50,8 +45,7 @@ UnmountedWaiter* UnmountedWaiter::New(Thread& thread, Handle object,
 void UnmountedWaiter::Delete() {
   SetElement(array_->Get(), index_, nullptr);
   SetElement(array_->Get(), index_ + 1, nullptr);
-  const MutexLock lock(spares_mutex);
-  next_spare_ = std::exchange(spares, this);
+  spares.GiveBack(this);
 }
 
 Ref UnmountedWaiter::object() const {

@@ -39,7 +39,6 @@ class UnmountedWaiter final : public Waiter {
   UnmountedWaiter(Root* array, int32_t index)
       : Waiter(/*is_unmounted=*/true), array_(array), index_(index) {}
 
-  static UnmountedWaiter* TakeSpare();
   [[nodiscard]] static bool AddSpares(Thread& thread);
 
   VirtualThread virtual_thread() const;
@@ -49,7 +48,6 @@ class UnmountedWaiter final : public Waiter {
   Root* const array_;
   const int32_t index_;  // Of the thread, which the object follows.
   Purpose purpose_ = Purpose::kLock;
-  UnmountedWaiter* next_spare_ = nullptr;
 };
 
 }  // namespace tenon::vm::continuations

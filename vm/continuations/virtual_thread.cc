@@ -1,10 +1,13 @@
 #include "vm/continuations/virtual_thread.h"
 
 #include <atomic>
+#include <utility>
 
 #include "base/mutex.h"
-#include "vm/core/roots.h"
+#include "vm/core/class_group.h"
+#include "vm/memory/memory.h"
 #include "vm/objects/known.h"
+#include "vm/objects/objects.h"
 
 namespace tenon::vm::continuations {
 namespace {
@@ -44,13 +47,14 @@ std::atomic<bool>& FlagOf(Ref object, KnownField<bool>& field) {
   return object.At<std::atomic<bool>>(field.offset());
 }
 
-// Its holder is running.
-constinit Mutex list_mutex;
-constinit Root first_to_unblock;
+// Holds an array, whose one element is the first of the threads to unblock.
+// They are pushed one by one and taken all at once, which needs no lock.
+constinit std::atomic<Root*> to_unblock = nullptr;
 constinit Parker unblocker;
-constinit RootProvider list_root = {
-    .visit_strong = [](RootVisitor visit) { first_to_unblock.Visit(visit); }};
-constinit bool is_root_listed TENON_GUARDED_BY(list_mutex) = false;
+
+HeapSlot* FirstToUnblock() {
+  return to_unblock.load()->Get().Elements<HeapSlot>().data();
+}
 
 }  // namespace
 
@@ -109,23 +113,31 @@ void VirtualThread::Notify() const {
 void VirtualThread::Unblock() const {
   // The unblocker clears the flag before it looks at the thread.
   if (FlagOf(object_, on_waiting_list).exchange(true)) return;
-  {
-    const MutexLock lock(list_mutex);
-    if (!std::exchange(is_root_listed, true)) AddRootProvider(list_root);
-    next.Set(object_, first_to_unblock.Get());
-    first_to_unblock.Set(object_);
+  HeapSlot* const first = FirstToUnblock();
+  for (Ref seen = memory::Load(first);;) {
+    next.Set(object_, seen);
+    const Ref expected =
+        std::exchange(seen, memory::CompareAndExchange(first, seen, object_));
+    if (seen == expected) break;
   }
   unblocker.Unpark();
 }
 
+bool PrepareToUnblock(Thread& thread) {
+  if (to_unblock != nullptr) return true;
+  Class* object_class = known::object.IfLoaded();
+  const Ref array = NewArrayOf(thread, object_class, 1);
+  if (!array) return false;
+  Root* none = nullptr;
+  to_unblock.compare_exchange_strong(none, object_class->group->Keep(array));
+  return true;
+}
+
 Ref TakeThreadsToUnblock(Thread& thread) {
   while (true) {
-    {
-      const MutexLock lock(list_mutex);
-      if (const Ref first = first_to_unblock.Get()) {
-        first_to_unblock.Set(nullptr);
+    if (to_unblock != nullptr) {
+      if (const Ref first = memory::Exchange(FirstToUnblock(), nullptr))
         return first;
-      }
     }
     const SafeScope safe(thread);
     unblocker.Park();

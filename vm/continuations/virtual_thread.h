@@ -40,6 +40,9 @@ class VirtualThread {
 // For the unblocker: waits for some, and returns them linked by their `next`.
 Ref TakeThreadsToUnblock(Thread& thread);
 
+// Comes before any call of Unblock. Returns false if it throws.
+[[nodiscard]] bool PrepareToUnblock(Thread& thread);
+
 }  // namespace tenon::vm::continuations
 
 #endif  // TENON_VM_CONTINUATIONS_VIRTUAL_THREAD_H_

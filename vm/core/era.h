@@ -35,6 +35,10 @@ class Era {
     return Era((uint64_t{internal::stops_ended} << 32 | errands) + 1);
   }
 
+  // Once this has changed, every thread has been at a safepoint since a running
+  // thread read it.
+  static uint32_t CountStops() { return internal::stops_ended; }
+
   bool IsSameAs(Era other) const {
     return number_ == other.number_ && number_ != 0;
   }

@@ -50,12 +50,13 @@ constinit std::atomic<bool> arrivals_are_awaited = false;
 constinit const Errand* errand = nullptr;
 using internal::errands_sent;
 
-// Guards these, and changes to `stopping`, the alerts and the stack limits.
+// Guards these, and changes to `stopping`.
 constinit Mutex list_mutex;
 constinit Thread* first_thread = nullptr;
 [[clang::no_destroy]] constinit std::vector<Thread*> present;
 // It stays in the list, though the lock is free, while its errand is awaited.
 constinit Thread* awaited_thread = nullptr;
+constinit std::atomic<bool> is_setting_aside = false;
 
 // A thread that becomes safe does not fence, so its signal can be missed.
 constexpr int64_t kRecheckNanoseconds = 100'000;
@@ -122,21 +123,40 @@ void AlertPresent() TENON_REQUIRES(list_mutex) {
   if (!world_is_stopped) FenceAll();
 }
 
+std::atomic_ref<uint32_t> PlaceOf(Thread& thread) {
+  return std::atomic_ref(thread.attendance.place);
+}
+
 void SetAside(Thread& thread) TENON_REQUIRES(list_mutex) {
-  const uint32_t place = thread.attendance.place;
+  const uint32_t place = PlaceOf(thread);
   if (place == Attendance::kAside) return;
   present[place] = present.back();
-  present[place]->attendance.place = place;
+  PlaceOf(*present[place]) = place;
   present.pop_back();
-  thread.attendance.place = Attendance::kAside;
+  PlaceOf(thread) = Attendance::kAside;
+}
+
+// All threads answer at once as a stop ends, so one that is present takes no
+// lock. Whoever alerts it has first said why, and it looks for a reason after
+// it has cleared the alert. So it sees the reason, or is alerted afresh.
+bool TryAttendWhilePresent(Thread& thread) {
+  thread.stack_limit = thread.overflow_limit.value();
+  thread.attendance.is_alerted = false;
+  if (!is_setting_aside && PlaceOf(thread) != Attendance::kAside &&
+      !IsStoppedByAnother()) {
+    return true;
+  }
+  thread.attendance.is_alerted = true;
+  return false;
 }
 
 bool TryAttend(Thread& thread) {
   if (IsStoppedByAnother()) return false;
+  if (TryAttendWhilePresent(thread)) return true;
   const MutexLock lock(list_mutex);
   if (IsStoppedByAnother()) return false;
-  if (thread.attendance.place == Attendance::kAside) {
-    thread.attendance.place = static_cast<uint32_t>(present.size());
+  if (PlaceOf(thread) == Attendance::kAside) {
+    PlaceOf(thread) = static_cast<uint32_t>(present.size());
     present.push_back(&thread);
   }
   thread.attendance.is_alerted = false;
@@ -272,6 +292,7 @@ void SetSafeThreadsAside() {
       visit(*present[--left]);
     }
   };
+  is_setting_aside = true;
   for_each_present([](Thread& thread) { thread.attendance.is_alerted = true; });
   FenceAll();
   for_each_present([](Thread& thread) TENON_NO_LOCK_ANALYSIS {
@@ -279,6 +300,7 @@ void SetSafeThreadsAside() {
       SetAside(thread);
     }
   });
+  is_setting_aside = false;
 }
 
 bool IsHoldingOffPauses() { return no_pause_depth != 0; }

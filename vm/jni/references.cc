@@ -1,10 +1,11 @@
 #include "vm/jni/references.h"
 
-#include <deque>
+#include <atomic>
 
-#include "base/mutex.h"
+#include "base/spares.h"
 #include "vm/core/roots.h"
 #include "vm/jni/global_roots.h"
+#include "vm/memory/young_roots.h"
 
 namespace tenon::vm::jni {
 namespace {
@@ -13,39 +14,47 @@ namespace {
 class RootPool {
  public:
   Root* Take() {
-    const MutexLock lock(mutex_);
-    if (free_.empty()) return &roots_.emplace_back();
-    Root* root = free_.back();
-    free_.pop_back();
-    return root;
+    if (void* const spare = spares_.TryTake()) return static_cast<Root*>(spare);
+    auto* const block = new Block{.older = newest_};
+    while (!newest_.compare_exchange_weak(block->older, block)) {
+    }
+    for (size_t i = block->roots.size() - 1; i > 0; --i)
+      GiveBack(&block->roots[i]);
+    return block->roots.data();
   }
 
-  void GiveBack(Root* root) {
-    const MutexLock lock(mutex_);
-    free_.push_back(root);
-  }
+  void GiveBack(Root* root) { spares_.GiveBack(root); }
 
-  void Visit(RootVisitor visit) {
-    const MutexLock lock(mutex_);
-    for (Root& root : roots_) root.Visit(visit);
+  void Visit(RootVisitor visit, Share share) {
+    size_t number = 0;
+    for (Block* block = newest_; block != nullptr; block = block->older) {
+      if (!share.Has(number++)) continue;
+      for (Root& root : block->roots) root.Visit(visit);
+    }
   }
 
  private:
-  Mutex mutex_;
-  std::deque<Root> roots_ TENON_GUARDED_BY(mutex_);
-  std::vector<Root*> free_ TENON_GUARDED_BY(mutex_);
+  struct Block {
+    Block* older;
+    std::array<Root, Spares::kBatch> roots = {};
+  };
+
+  std::atomic<Block*> newest_ = nullptr;
+  Spares spares_;
 };
 
-RootPool* global_roots;
-RootPool* weak_roots;
+[[clang::no_destroy]] constinit RootPool global_roots;
+[[clang::no_destroy]] constinit RootPool weak_roots;
 
 constinit RootProvider provider = {
-    .visit_strong = [](RootVisitor visit) { global_roots->Visit(visit); },
-    .visit_weak = [](RootVisitor visit) { weak_roots->Visit(visit); },
+    .visit_noted = [](RootVisitor visit,
+                      Share share) { global_roots.Visit(visit, share); },
+    .visit_noted_weak = [](RootVisitor visit,
+                           Share share) { weak_roots.Visit(visit, share); },
 };
 
 RootPool& PoolOf(ReferenceKind kind) {
-  return kind == ReferenceKind::kWeak ? *weak_roots : *global_roots;
+  return kind == ReferenceKind::kWeak ? weak_roots : global_roots;
 }
 
 void Assign(Root& root, ReferenceKind kind, Ref object) {
@@ -58,18 +67,16 @@ void Assign(Root& root, ReferenceKind kind, Ref object) {
 
 }  // namespace
 
-void InitializeGlobalReferences() {
-  global_roots = new RootPool;
-  weak_roots = new RootPool;
-  AddRootProvider(provider);
-}
+void InitializeGlobalReferences() { AddRootProvider(provider); }
 
-void VisitGlobalReferences(RootVisitor visit) { global_roots->Visit(visit); }
+void VisitGlobalReferences(RootVisitor visit) { global_roots.Visit(visit, {}); }
 
 jobject NewGlobalReference(Ref object, ReferenceKind kind) {
   if (!object) return nullptr;
   Root* root = PoolOf(kind).Take();
   Assign(*root, kind, object);
+  (kind == ReferenceKind::kWeak ? young_weak_roots : young_roots)
+      .Note(root->place());
   return reinterpret_cast<jobject>(reinterpret_cast<uintptr_t>(root) |
                                    static_cast<uintptr_t>(kind));
 }

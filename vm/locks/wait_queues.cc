@@ -2,7 +2,9 @@
 
 #include <array>
 #include <unordered_map>
+#include <utility>
 
+#include "base/mutex.h"
 #include "base/units.h"
 #include "heap/header.h"
 #include "vm/objects/identity_hash.h"
@@ -31,14 +33,14 @@ struct WaitQueues::Rings {
 // Objects move, so they are found by identity hash, and told apart by asking a
 // waiter for its object.
 struct alignas(kCacheLineSize) WaitQueues::Bucket {
-  Mutex mutex;
-  std::unordered_multimap<int32_t, Rings>* by_hash = nullptr;
-};
+  using Map = std::unordered_multimap<int32_t, Rings>;
 
-Waiter::State Waiter::state() const {
-  const MutexLock lock(*mutex_);
-  return state_;
-}
+  Mutex mutex;
+  Map* by_hash = nullptr;
+  // A contended lock's queues keep emptying, and should not cost a call of the
+  // allocator each time.
+  Map::node_type* spare = nullptr;
+};
 
 WaitQueues::Bucket& WaitQueues::BucketOf(int32_t hash) {
   static constinit std::array<Bucket, 256> buckets;
@@ -60,7 +62,7 @@ WaitQueues::~WaitQueues() TENON_NO_LOCK_ANALYSIS {
   if (rings_ != nullptr && rings_->any() == nullptr) {
     auto at = bucket_.by_hash->equal_range(hash_).first;
     while (&at->second != rings_) ++at;
-    bucket_.by_hash->erase(at);
+    *bucket_.spare = bucket_.by_hash->extract(at);
   }
   bucket_.mutex.Unlock();
 }
@@ -73,9 +75,13 @@ Waiter*& WaitQueues::RingOf(const Waiter& waiter) {
 
 void WaitQueues::Add(Waiter& waiter, Waiter::State state) {
   if (bucket_.by_hash == nullptr) {
-    bucket_.by_hash = new std::unordered_multimap<int32_t, Rings>;
+    bucket_.by_hash = new Bucket::Map;
+    bucket_.spare = new Bucket::Map::node_type;
   }
-  if (rings_ == nullptr) {
+  if (rings_ == nullptr && *bucket_.spare) {
+    bucket_.spare->key() = hash_;
+    rings_ = &bucket_.by_hash->insert(std::move(*bucket_.spare))->second;
+  } else if (rings_ == nullptr) {
     rings_ = &bucket_.by_hash->emplace(hash_, Rings())->second;
   }
   waiter.state_ = state;
@@ -86,19 +92,17 @@ void WaitQueues::Add(Waiter& waiter, Waiter::State state) {
   first->previous_ = waiter.previous_->next_ = &waiter;
 }
 
-void WaitQueues::Remove(Waiter& waiter) {
+void WaitQueues::Unlink(Waiter& waiter) {
   if (Waiter*& first = RingOf(waiter); first == &waiter) {
     first = waiter.next_ != &waiter ? waiter.next_ : nullptr;
   }
   waiter.previous_->next_ = waiter.next_;
   waiter.next_->previous_ = waiter.previous_;
-  waiter.state_ = Waiter::State::kFree;
 }
 
 bool WaitQueues::AwaitLock(Waiter& waiter) {
   const Header old(object_.header_word().fetch_or(Header::kContended));
   if (!old.is_locked()) return false;
-  waiter.mutex_ = &bucket_.mutex;
   Add(waiter, Waiter::State::kAwaitingLock);
   return true;
 }
@@ -108,7 +112,8 @@ void WaitQueues::WakeContenders() {
   if (rings_ == nullptr) return;
   for (Waiter* first : {rings_->contenders, rings_->unmounted_contenders}) {
     if (first == nullptr) continue;
-    Remove(*first);
+    Unlink(*first);
+    first->state_ = Waiter::State::kFree;
     first->Wake();
   }
 }
@@ -121,19 +126,20 @@ void WaitQueues::KeepContended() {
 }
 
 void WaitQueues::AwaitNotify(Waiter& waiter) {
-  waiter.mutex_ = &bucket_.mutex;
   waiter.was_notified_ = false;
   Add(waiter, Waiter::State::kAwaitingNotify);
 }
 
 void WaitQueues::StopAwaitingNotify(Waiter& waiter) {
-  if (waiter.state_ == Waiter::State::kAwaitingNotify) Remove(waiter);
+  if (waiter.state_ != Waiter::State::kAwaitingNotify) return;
+  Unlink(waiter);
+  waiter.state_ = Waiter::State::kFree;
 }
 
 bool WaitQueues::NotifyFirst() {
   if (rings_ == nullptr || rings_->waiting == nullptr) return false;
   Waiter& waiter = *rings_->waiting;
-  Remove(waiter);
+  Unlink(waiter);
   Add(waiter, Waiter::State::kAwaitingLock);
   waiter.was_notified_ = true;
   waiter.OnNotified();

@@ -7,9 +7,9 @@
 #ifndef TENON_VM_LOCKS_WAIT_QUEUES_H_
 #define TENON_VM_LOCKS_WAIT_QUEUES_H_
 
+#include <atomic>
 #include <cstdint>
 
-#include "base/mutex.h"
 #include "vm/memory/ref.h"
 
 namespace tenon::vm {
@@ -26,9 +26,9 @@ class Waiter {
 
   virtual Ref object() const = 0;
 
-  // It has been queued before. A safe thread may ask too. Once the answer is
-  // kFree, whoever woke the waiter has let go of it.
-  State state() const;
+  // A safe thread may ask too. Whoever woke the waiter has let go of it only
+  // once its thread has locked the queues again.
+  State state() const { return state_; }
   // Meaningful once it no longer awaits a notification.
   bool was_notified() const { return was_notified_; }
 
@@ -45,8 +45,7 @@ class Waiter {
 
   const bool is_unmounted_;
   bool was_notified_ = false;
-  State state_ = State::kFree;
-  Mutex* mutex_ = nullptr;
+  std::atomic<State> state_ = State::kFree;
   Waiter* previous_ = nullptr;  // A queue is a ring.
   Waiter* next_ = nullptr;
 };
@@ -81,7 +80,8 @@ class WaitQueues {
   static Bucket& BucketOf(int32_t hash);
   Waiter*& RingOf(const Waiter& waiter);
   void Add(Waiter& waiter, Waiter::State state);
-  void Remove(Waiter& waiter);
+  // Leaves its state as it is.
+  void Unlink(Waiter& waiter);
 
   const Ref object_;
   const int32_t hash_;

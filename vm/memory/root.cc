@@ -5,6 +5,7 @@
 
 #include "barriers/access.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/young_roots.h"
 
 namespace tenon::vm {
 namespace {
@@ -54,16 +55,18 @@ Root* RootList::Add(Arena& arena, Ref value) {
   }
   Root* root = &newest_->roots[newest_->used];
   root->Set(value);
+  young_roots.Note(root->place());
   std::atomic_ref(newest_->used)
       .store(newest_->used + 1, std::memory_order_release);
   return root;
 }
 
 // A concurrent marking does this while roots are being added.
-void RootList::Visit(RootVisitor visit) {
+void RootList::Visit(RootVisitor visit, Share share) {
   for (Chunk* chunk = std::atomic_ref(newest_).load(); chunk != nullptr;
        chunk = chunk->previous) {
-    for (Root& root : chunk->roots.first(std::atomic_ref(chunk->used).load())) {
+    for (Root& root :
+         share.Of(chunk->roots.first(std::atomic_ref(chunk->used).load()))) {
       root.Visit(visit);
     }
   }

@@ -3,6 +3,7 @@
 #ifndef TENON_VM_MEMORY_ROOT_H_
 #define TENON_VM_MEMORY_ROOT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -17,6 +18,20 @@ namespace tenon::vm {
 // rewrite it. Visiting a weak root may clear it.
 using RootVisitor = FunctionRef<void(Ref*)>;
 
+// One of several parts of a visit, which different threads may make at once. By
+// default it is the whole.
+struct Share {
+  size_t index = 0;
+  size_t count = 1;
+
+  bool Has(size_t item) const { return item % count == index; }
+  template <typename T>
+  std::span<T> Of(std::span<T> all) const {
+    const size_t first = all.size() * index / count;
+    return all.subspan(first, all.size() * (index + 1) / count - first);
+  }
+};
+
 // A reference outside the heap and outside any thread, behind the barriers.
 // Whoever owns one lists it for the collector.
 class Root {
@@ -30,17 +45,19 @@ class Root {
   void SetWeak(Ref value);
 
   void Visit(RootVisitor visit) { visit(&value_); }
+  Ref* place() { return &value_; }
 
  private:
   Ref value_;
 };
 
-// Strong roots that live as long as an arena, packed for a quick scan.
+// Strong roots that live as long as an arena, packed for a quick scan. They are
+// noted roots: see young_roots.h.
 class RootList {
  public:
   // Reaches no safepoint.
   Root* Add(Arena& arena, Ref value);
-  void Visit(RootVisitor visit);
+  void Visit(RootVisitor visit, Share share = {});
 
  private:
   struct Chunk {

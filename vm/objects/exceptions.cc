@@ -12,6 +12,7 @@
 #include "vm/core/loader.h"
 #include "vm/core/symbols.h"
 #include "vm/core/universe.h"
+#include "vm/memory/young_roots.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/class_services.h"
 #include "vm/objects/known.h"
@@ -52,6 +53,7 @@ Ref TakeSpare() {
   const Ref spare = universe->spare_out_of_memory_error->Get();
   if (const Ref next = known::throwable_cause.Get(spare)) {
     universe->spare_out_of_memory_error->Set(next);
+    young_roots.Note(universe->spare_out_of_memory_error->place());
     known::throwable_cause.Set(spare, nullptr);
   }
   return spare;

@@ -5,6 +5,7 @@
 #include "vm/core/pinned_fields.h"
 #include "vm/core/universe.h"
 #include "vm/memory/memory.h"
+#include "vm/memory/young_roots.h"
 
 namespace tenon::vm {
 namespace {
@@ -21,6 +22,7 @@ void AddPendingReferences(Ref first, Ref last) {
     memory::Store(&last.At<HeapSlot>(pinned::kDiscovered),
                   universe->pending_references->Get());
     universe->pending_references->Set(first);
+    young_roots.Note(universe->pending_references->place());
   }
   ++additions;
   FutexWake(additions);

@@ -69,7 +69,7 @@ constexpr std::string_view kHintSwitches =
     "UseBASE64Intrinsics UseBMI1Instructions UseBMI2Instructions "
     "UseBimorphicInlining UseCLMUL UseCMoveUnconditionally "
     "UseCRC32CIntrinsics UseCRC32Intrinsics UseChaCha20Intrinsics "
-    "UseCharacterCompareIntrinsics UseCodeCacheFlushing UseCondCardMark "
+    "UseCharacterCompareIntrinsics UseCodeCacheFlushing "
     "UseCopySignIntrinsic UseCountLeadingZerosInstruction "
     "UseCountTrailingZerosInstruction UseCountedLoopSafepoints "
     "UseCpuAllocPath UseDilithiumIntrinsics UseDivMod "

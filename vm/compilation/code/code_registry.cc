@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "base/os_thread.h"
@@ -21,6 +22,7 @@
 #include "vm/core/class_group.h"
 #include "vm/core/stubs.h"
 #include "vm/memory/ref.h"
+#include "vm/memory/young_roots.h"
 
 namespace tenon::vm::compiler {
 
@@ -65,7 +67,11 @@ void Registry::Add(Code& code) {
   statistics.code_bytes = cache->used().count();
   codes.push_back(&code);
   code_range_added.Post({code.source->method, code.entry(), code.size()});
-  VisitConstantsOf(code, [&](Ref* slot) { constants.push_back(slot); });
+  VisitConstantsOf(code, [&](Ref* slot) {
+    constants.push_back(slot);
+    young_roots.Note(slot);
+  });
+  for (Root& call_site : code.call_sites) young_roots.Note(call_site.place());
   for (const jit::Assumption& assumption : code.method().assumptions) {
     if (assumption.kind == jit::Assumption::Kind::kNotOverridden) {
       unless_overridden.emplace(Unwrap(jit::MethodHandle{assumption.subject}),
@@ -99,6 +105,7 @@ void Registry::Add(Code& code) {
 void Registry::FreeIf(FunctionRef<bool(Code&)> is_chosen) {
   const auto chosen = [&](Code* code) { return is_chosen(*code); };
   if (std::ranges::none_of(codes, chosen)) return;
+  young_roots.Forget();
   std::erase_if(unless_overridden,
                 [&](const auto& entry) { return chosen(entry.second); });
   std::erase_if(unless_retargeted, chosen);
@@ -158,6 +165,16 @@ void VisitCallSites(RootVisitor visit) {
   if (all == nullptr) return;
   MutexLock lock(registry_mutex);
   for (Code* code : all->unless_retargeted) {
+    for (Root& call_site : code->call_sites) call_site.Visit(visit);
+  }
+}
+
+// Nobody has the mutex in a pause.
+void VisitRootsOfCode(RootVisitor visit, Share share) {
+  Registry* all = registry;
+  if (all == nullptr) return;
+  for (Ref* constant : share.Of(std::span(all->constants))) visit(constant);
+  for (Code* code : share.Of(std::span(all->unless_retargeted))) {
     for (Root& call_site : code->call_sites) call_site.Visit(visit);
   }
 }

@@ -32,7 +32,7 @@ struct Registry {
 
   std::unique_ptr<jit::CodeCache> cache;  // Null if the system refused it.
   std::vector<Code*> codes;               // Oldest first.
-  // Those of all the data tables, in one place for the young collections.
+  // Those of all the data tables, in one place for the collector.
   std::vector<Ref*> constants;
   std::unordered_multimap<const Method*, Code*> unless_overridden;
   std::vector<Code*> unless_retargeted;

@@ -1,5 +1,7 @@
 #include "vm/compilation/code/options.h"
 
+#include <sched.h>
+
 #include <string>
 
 #include "base/flag_table.h"
@@ -9,9 +11,22 @@
 
 namespace tenon::vm::compiler {
 
+namespace {
+
+// By the affinity alone, since a start cannot afford to read its cgroup.
+bool HasManyProcessors() {
+  constexpr int kMany = 16;
+  cpu_set_t allowed;
+  // It fails if there are more than the set can hold.
+  return sched_getaffinity(0, sizeof(allowed), &allowed) != 0 ||
+         CPU_COUNT(&allowed) >= kMany;
+}
+
+}  // namespace
+
 Options& options() {
   // Never destroyed: the compiler's thread may outlive `exit`.
-  static Options& instance = *new Options;
+  static Options& instance = *new Options{.tests_cards = HasManyProcessors()};
   return instance;
 }
 
@@ -62,6 +77,8 @@ void AddFlags(FlagTable& flags) {
   flags.Add(
       "MaxVectorSize", &o.max_vector_size,
       "The most bytes in a vector of a loop or the Vector API: 32, 16 or 0");
+  flags.Add("UseCondCardMark", &o.tests_cards,
+            "Mark a card only if it is not dirty; on from 16 processors");
   flags.Add("SkipPasses", &o.skipped_passes,
             "Passes to leave out, separated by commas");
   AddDirectiveFlags(flags);

@@ -27,6 +27,7 @@ struct Options {
   bool use_inlining = true;
   bool use_speculation = true;
   bool use_cpu_extensions = true;
+  bool tests_cards = false;      // On many processors it is true.
   int64_t max_vector_size = 32;  // In bytes.
   std::string skipped_passes;
   std::string barrier_counts_file;

@@ -122,7 +122,9 @@ const char* Compile(const Task& task, const jit::Request& request,
   }
   const char* failure =
       jit::Compile(recorder ? static_cast<jit::Runtime&>(*recorder) : view,
-                   barriers::LinkedEmitter(), request,
+                   o.tests_cards ? barriers::LinkedEmitter().Sparing()
+                                 : barriers::LinkedEmitter(),
+                   request,
                    {.use_cpu_extensions = o.use_cpu_extensions,
                     .max_vector_size = o.max_vector_size,
                     .verify = o.verify,

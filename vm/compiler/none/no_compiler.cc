@@ -43,6 +43,7 @@ void RedefineClasses(Thread& thread, std::span<Class* const> /*classes*/,
 }
 size_t VisitConstants(RootVisitor /*visit*/, size_t /*first*/) { return 0; }
 void VisitCallSites(RootVisitor /*visit*/) {}
+void VisitRootsOfCode(RootVisitor /*visit*/, Share /*share*/) {}
 bool ReviewCode(bool /*is_in_one_pause*/, int /*round*/,
                 GroupTest /*is_marked*/, RootVisitor /*visit*/) {
   return false;
