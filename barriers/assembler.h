@@ -53,6 +53,10 @@ class Assembler {
   virtual Register mutator() const = 0;
   virtual Register heap_base() const = 0;
 
+  // Of the slots that are being accessed.
+  Width reference_width() const { return reference_width_; }
+  void set_reference_width(Width width) { reference_width_ = width; }
+
   // A field of the heap::MutatorState.
   Memory MutatorField(int32_t offset) const {
     return {.base = mutator(), .displacement = offset};
@@ -90,6 +94,9 @@ class Assembler {
   // filter.
   virtual void CallSlowPath(Condition condition, SlowPath path, Memory argument,
                             Register result) = 0;
+
+ private:
+  Width reference_width_ = Width::k32;
 };
 
 }  // namespace tenon::barriers

@@ -4,27 +4,27 @@ namespace tenon::barriers {
 
 void Emitter::Load(Assembler& assembler, Access, Register result, Memory slot,
                    Temporaries) const {
-  assembler.Load(Width::k32, result, slot);
+  assembler.Load(assembler.reference_width(), result, slot);
 }
 
 void Emitter::Store(Assembler& assembler, Access, Memory slot, Register value,
                     Temporaries) const {
-  assembler.Store(Width::k32, slot, value);
+  assembler.Store(assembler.reference_width(), slot, value);
 }
 
 void Emitter::StoreNull(Assembler& assembler, Access, Memory slot,
                         Temporaries) const {
-  assembler.StoreZero(Width::k32, slot);
+  assembler.StoreZero(assembler.reference_width(), slot);
 }
 
 void Emitter::CompareAndSwap(Assembler& assembler, Access, Memory slot,
                              Register desired, Temporaries) const {
-  assembler.AtomicCompareAndSwap(Width::k32, slot, desired);
+  assembler.AtomicCompareAndSwap(assembler.reference_width(), slot, desired);
 }
 
 void Emitter::Exchange(Assembler& assembler, Access, Memory slot,
                        Register value, Temporaries) const {
-  assembler.AtomicExchange(Width::k32, slot, value);
+  assembler.AtomicExchange(assembler.reference_width(), slot, value);
 }
 
 }  // namespace tenon::barriers

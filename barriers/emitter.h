@@ -29,7 +29,8 @@ using Temporaries = std::span<const Register>;
 
 // Each function emits a whole access: the memory operation and its barriers.
 //
-// References are 32-bit scaled offsets with a zero upper half. A slot may have
+// References are scaled offsets. A slot has the assembler's reference_width(),
+// and a narrow one's value has a zero upper half in a register. A slot may have
 // any form of address; [heap_base + reference * 8 + field] is the cheapest. The
 // code changes only its result, its temporaries and the flags. It may push onto
 // the stack, reaches no safepoint, and holds no absolute address.

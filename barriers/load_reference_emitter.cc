@@ -21,8 +21,8 @@ void TestFlags(Assembler& assembler, uint8_t flags) {
 }
 
 void TestNotNull(Assembler& assembler, Register slot, Register scratch) {
-  assembler.Load(Width::k32, scratch, {.base = slot});
-  assembler.Test(Width::k32, scratch);
+  assembler.Load(assembler.reference_width(), scratch, {.base = slot});
+  assembler.Test(assembler.reference_width(), scratch);
 }
 
 void TestInCollectionSet(Assembler& assembler, Register slot,
@@ -30,7 +30,7 @@ void TestInCollectionSet(Assembler& assembler, Register slot,
   constexpr int32_t kTable =
       offsetof(MutatorState, barrier_words) +
       load_reference::kCollectionSetWord * sizeof(uint64_t);
-  assembler.Load(Width::k32, scratch, {.base = slot});
+  assembler.Load(assembler.reference_width(), scratch, {.base = slot});
   assembler.ShiftRight(scratch,
                        load_reference::kGranuleShift - heap::kWordShift);
   assembler.Add(scratch, assembler.MutatorField(kTable));
@@ -64,7 +64,7 @@ void LoadWeakly(Assembler& assembler, Access access, Register result,
                          {load_reference::kWeakLoadSlowPath}, tagged, result);
   assembler.Jump(Condition::kAlways, done);
   assembler.Bind(idle);
-  assembler.Load(Width::k32, result, slot);
+  assembler.Load(assembler.reference_width(), result, slot);
   assembler.Bind(done);
 }
 

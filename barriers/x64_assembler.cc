@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "heap/mutator_state.h"
 
@@ -144,7 +145,8 @@ void X64Assembler::CallSlowPath(Condition condition, SlowPath path,
     code_.dd(0);
     cold_->mutator_ = mutator_;
     cold_->heap_base_ = heap_base_;
-    cold_->calls_.push_back({path, argument, result, code_.getSize()});
+    cold_->calls_.push_back(
+        {path, argument, result, reference_width(), code_.getSize()});
     return;
   }
   Xbyak::Label done;
@@ -201,7 +203,7 @@ void X64Assembler::EmitRoutine(SlowPath path) {
 
 void ColdCalls::Emit(Xbyak::CodeGenerator& code) {
   struct Routine {
-    SlowPath path;
+    std::pair<SlowPath, Width> key;
     size_t offset;
   };
   std::vector<Routine> routines;
@@ -211,9 +213,11 @@ void ColdCalls::Emit(Xbyak::CodeGenerator& code) {
     code.dd(static_cast<uint32_t>(target - code.getSize() - kDistanceSize));
   };
   for (const Call& call : calls_) {
-    auto routine = std::ranges::find(routines, call.path, &Routine::path);
+    const std::pair key(call.path, call.reference_width);
+    auto routine = std::ranges::find(routines, key, &Routine::key);
     if (routine == routines.end()) {
-      routine = routines.insert(routine, {call.path, code.getSize()});
+      routine = routines.insert(routine, {key, code.getSize()});
+      assembler.set_reference_width(call.reference_width);
       assembler.EmitRoutine(call.path);
       code.ret();
     }

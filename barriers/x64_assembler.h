@@ -27,6 +27,7 @@ class ColdCalls {
     SlowPath path;
     Memory argument;
     Register result;
+    Width reference_width;
     size_t resume;  // The end of the branch that leads to it.
   };
 

@@ -87,7 +87,15 @@ Bytes DefaultMaximum(const Options& options) {
   return max.AlignUp(kHugePageSize);
 }
 
+Bytes StartOf(const Options& options) {
+  return std::max(options.heap_start.AlignDown(kHugePageSize),
+                  heap::Heap::kBottom);
+}
+
 std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
+  if (options.heap_start > reach / 2) {
+    return "-XX:HeapStartOffset must be at most " + Show(reach / 2);
+  }
   Bytes& max = options.max_heap_size;
   Bytes& initial = options.initial_heap_size;
   const bool is_initial_open = initial == Bytes(0);
@@ -114,7 +122,7 @@ std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
            "size: -Xms is " +
            Show(options.initial_heap_size) + ", and -Xmx is " + Show(max);
   }
-  max = std::min(max, reach - heap::Heap::kBottom -
+  max = std::min(max, reach - StartOf(options) -
                           heap::Heap::kMaxRegionSize * options.spare_regions);
   options.initial_heap_size = std::min(options.initial_heap_size, max);
   options.young_size = std::min(options.young_size, max);
@@ -179,6 +187,8 @@ void Options::AddFlags(FlagTable& flags) {
   flags.Add("LogSerialWork", &logs_serial_work,
             "Add to -Xlog:gc the locks that were taken, and how much of each "
             "young pause was not shared");
+  flags.Add("HeapStartOffset", &heap_start,
+            "Testing: leave so much of the heap's address range unused");
   flags.Add("VerifyHeap", &verify,
             "Testing: check the heap around each collection, and poison freed "
             "memory");
@@ -198,6 +208,15 @@ int Options::ConcurrentWorkers() const {
                                           : std::max(1, ParallelWorkers() / 4);
 }
 
+Bytes NeededReach(const Options& options, bool follows_memory) {
+  Bytes size = options.max_heap_size;
+  if (size == Bytes(0)) {
+    size = std::max({options.initial_heap_size, options.min_heap_size,
+                     follows_memory ? DefaultMaximum(options) : Bytes(0)});
+  }
+  return std::max(size, options.heap_start * 2);
+}
+
 std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
     Options& options, Bytes reach) {
   if (std::optional<std::string> error = CheckRanges(options)) return *error;
@@ -214,6 +233,7 @@ std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(
       .huge_pages = options.huge_pages,
       .spare_regions = options.spare_regions,
       .extra_addresses = ExtraAddresses(options, reach),
+      .start = StartOf(options),
   });
   if (heap == nullptr) {
     return "Could not reserve enough space for a heap of " +

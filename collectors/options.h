@@ -46,6 +46,7 @@ struct Options {
   bool stress_continuously = false;
   bool verify = false;
   bool logs_serial_work = false;
+  Bytes heap_start;
 
   // A line for each pause, and more lines for its phases.
   Log log;
@@ -62,6 +63,10 @@ struct Options {
     return static_cast<double>(pause_goal_milliseconds) * 1e6;
   }
 };
+
+// The reach that the heap needs to be as large as was asked. The machine's
+// memory counts only if `follows_memory`; otherwise a default size gives way.
+Bytes NeededReach(const Options& options, bool follows_memory);
 
 // Fills in the defaults from the machine, and reserves a heap whose offsets are
 // below `reach`. Returns it, or what is wrong.

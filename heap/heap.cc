@@ -30,18 +30,18 @@ void RaiseTo(std::atomic<T>& highest, T value) {
 std::unique_ptr<Heap> Heap::Create(const Config& config) {
   std::unique_ptr<Heap> heap(new Heap());
   const Bytes region_size = RegionSizeFor(config.capacity);
-  const Bytes size = kBottom + config.capacity.AlignUp(region_size) +
+  const Bytes size = config.start + config.capacity.AlignUp(region_size) +
                      region_size * config.spare_regions +
                      config.extra_addresses.AlignDown(region_size);
   heap->region_shift_ = std::countr_zero(region_size.count());
-  heap->first_region_ = heap->RegionsFor(kBottom);
+  heap->first_region_ = heap->RegionsFor(config.start);
   heap->region_count_ = heap->RegionsFor(size);
   heap->used_limit_ = heap->first_region_;
   heap->taken_.Initialize(heap->first_region_, heap->region_count_);
   heap->usable_regions_ = heap->RegionsFor(config.capacity);
   heap->spare_regions_ = config.spare_regions;
   heap->free_regions_ = heap->usable_regions_ + heap->spare_regions_;
-  heap->committed_ = Offset(kBottom.count());
+  heap->committed_ = Offset(config.start.count());
 
   const Bytes regions =
       (Bytes(sizeof(Region)) * heap->region_count_).AlignUp(kPageSize);
@@ -67,7 +67,7 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
 
   // A short program should pay only for the pages that it uses.
   const Bytes small_paged =
-      config.pretouched == Bytes(0) ? kBottom + MiB(8) : kBottom;
+      config.start + (config.pretouched == Bytes(0) ? MiB(8) : Bytes(0));
   if (config.huge_pages && size > small_paged) {
     heap->huge_paged_ = {Offset(small_paged.count()), heap->limit()};
     VirtualMemory::AdviseHugePages(heap->base() + small_paged,
@@ -76,9 +76,10 @@ std::unique_ptr<Heap> Heap::Create(const Config& config) {
   if (config.pretouched != Bytes(0)) {
     const Bytes touched =
         std::min(config.pretouched.AlignUp(region_size), heap->capacity()) +
-        kBottom;
+        config.start;
     if (!heap->CommitUpTo(Offset(touched.count()))) return nullptr;
-    VirtualMemory::Pretouch(heap->base() + kBottom, touched - kBottom);
+    VirtualMemory::Pretouch(heap->base() + config.start,
+                            touched - config.start);
     // Zeroing them again, piece by piece, brings them into the cache.
     for (RegionIndex i = heap->first_region_; i < heap->RegionsFor(touched);
          ++i) {

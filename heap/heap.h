@@ -112,6 +112,9 @@ class Heap {
     uint32_t spare_regions = 0;
     // Beyond those, and without memory of their own. See ReclaimTails.
     Bytes extra_addresses = Bytes(0);
+    // Where the regions begin: kBottom, or more whole huge pages. A test uses
+    // it to give a small heap large offsets.
+    Bytes start = kBottom;
   };
 
   // Null if the system refuses the memory, with the reason in errno.

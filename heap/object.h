@@ -102,6 +102,20 @@ struct ScaledSlot {
   uint32_t bits;
 };
 
+// The same count in 64 bits.
+struct WideSlot {
+  static constexpr Bytes kReach = Bytes(kWordSize << Header::kForwardeeBits);
+
+  Offset Load(Address /*base*/) const {
+    return Offset(__atomic_load_n(&bits, __ATOMIC_RELAXED) << kWordShift);
+  }
+  void Store(Address /*base*/, Offset target) {
+    __atomic_store_n(&bits, target.value() >> kWordShift, __ATOMIC_RELAXED);
+  }
+
+  uint64_t bits;
+};
+
 // A plain pointer.
 struct PointerSlot {
   static constexpr Bytes kReach = Bytes(kWordSize << Header::kForwardeeBits);

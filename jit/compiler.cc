@@ -63,7 +63,9 @@ const char* Compile(Runtime& runtime, const barriers::Emitter& barriers,
   const x64::Target target(barriers, CpuFeatures(options.use_cpu_extensions,
                                                  options.max_vector_size));
   const Capabilities machine = target.capabilities();
-  Graph graph({.classes = &runtime, .vector_size = machine.vector_size});
+  Graph graph({.classes = &runtime,
+               .vector_size = machine.vector_size,
+               .has_wide_references = runtime.layout().has_wide_references});
   if (const char* refusal =
           BuildGraph(runtime, request, machine, graph, result.assumptions)) {
     return refusal;

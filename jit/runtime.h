@@ -71,6 +71,8 @@ struct Layout {
   int32_t referent;
   uint8_t display_size;
   uint8_t initializing_state;
+  // Whether one takes 8 bytes in an object, and not 4. Elsewhere it has a word.
+  bool has_wide_references = false;
 };
 
 // A supertype's class index is in slot `index * multiplier >> shift & mask`,

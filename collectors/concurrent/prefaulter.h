@@ -62,7 +62,7 @@ class Prefaulter {
   std::atomic<int64_t> resting_until_ = 0;
   Mutex mutex_;
   heap::Offset committed_ TENON_GUARDED_BY(mutex_) =
-      heap::Offset(heap::Heap::kBottom.count());
+      heap_.BeginOf(heap_.first_region());
   std::vector<bool> is_prepared_ TENON_GUARDED_BY(mutex_);
 };
 

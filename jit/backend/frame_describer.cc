@@ -50,8 +50,9 @@ Source FrameDescriber::SourceOf(const Node* node, const Node* value,
     return {Source::Kind::kLane, static_cast<uint32_t>(-offset)};
   }
   const Location location = plan_.allocation.During(node, value);
-  return {IsWide(value->type) ? Source::Kind::kFrameWord
-                              : Source::Kind::kHalfFrameWord,
+  return {IsWide(value->type) || value->type == Type::kRef
+              ? Source::Kind::kFrameWord
+              : Source::Kind::kHalfFrameWord,
           location.is_slot() ? WordOfSlot(location.slot())
                              : WordOfRegister(location.reg(), pushed)};
 }

@@ -34,7 +34,7 @@ inline constexpr uint32_t kOriginalReturnWord = 0;
 struct Datum {
   enum class Kind : uint8_t {
     kBits,
-    kObject,  // A root, in the low half.
+    kObject,  // A root.
     kClass,
     kClassIndex,
     kHeader,  // The upper half of that of a new instance of the class.

@@ -171,7 +171,7 @@ Access Activation::PopElement(Cell cell) {
   Node* length = builder_.LengthOf(array);
   Check({Condition::kBelow, index, length}, Entry::kThrowIndexOutOfBounds,
         {index, length});
-  return {cell, array, FirstElementOffset(cell), kElement, index};
+  return {cell, array, graph_.FirstElementOffset(cell), kElement, index};
 }
 
 void Activation::LoadElement(Cell cell) {
@@ -182,7 +182,7 @@ void Activation::LoadElement(Cell cell) {
   if (stable != translation_.stable_arrays.end() &&
       element.index->IsConstant() && element.index->imm >= 0) {
     const int64_t offset =
-        element.offset + (element.index->imm << SizeShift(cell));
+        element.offset + (element.index->imm << graph_.SizeShift(cell));
     const std::optional<Value> content =
         runtime_.ReadArray(array->As<ObjectHandle>(), offset, cell);
     if (content && content->bits != 0) {

@@ -286,6 +286,7 @@ struct Block {
 struct Surroundings {
   Hierarchy* classes = nullptr;
   int vector_size = 0;  // In bytes, of the widest that a loop may be given.
+  bool has_wide_references = false;  // See `Layout`.
 };
 
 class Graph {
@@ -295,6 +296,17 @@ class Graph {
 
   Zone& zone() { return zone_; }
   const Surroundings& surroundings() const { return surroundings_; }
+
+  // A reference is laid out as an int is, or as a long.
+  Cell StorageOf(Cell cell) const {
+    if (cell != Cell::kRef) return cell;
+    return surroundings_.has_wide_references ? Cell::kLong : Cell::kInt;
+  }
+  int SizeShift(Cell cell) const { return jit::SizeShift(StorageOf(cell)); }
+  int SizeOf(Cell cell) const { return jit::SizeOf(StorageOf(cell)); }
+  int32_t FirstElementOffset(Cell cell) const {
+    return jit::FirstElementOffset(StorageOf(cell));
+  }
 
   // The first block is the entry.
   ZoneVector<Block*>& blocks() { return blocks_; }

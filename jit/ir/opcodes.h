@@ -55,6 +55,7 @@ constexpr Cell WholeCellOf(Type type) {
   return kCells[static_cast<int>(type) - static_cast<int>(Type::kInt)];
 }
 
+// These three are for primitives. The `Graph` has the same for any cell.
 constexpr int SizeShift(Cell cell) {
   if (cell <= Cell::kByte) return 0;
   if (cell <= Cell::kShort) return 1;

@@ -26,10 +26,10 @@ Node* EndOfObject(Rewriter& rewriter, const Node* node, Node* start) {
                            {start, graph.Long(node->imm)});
   }
   Node* length = node->inputs[1];
-  const int64_t padded_base = FirstElementOffset(node->cell) + kAlignment - 1;
+  const int64_t padded_base =
+      graph.FirstElementOffset(node->cell) + kAlignment - 1;
   if (length->IsConstant()) {
-    const int64_t size =
-        padded_base + length->imm * (1 << SizeShift(node->cell));
+    const int64_t size = padded_base + length->imm * graph.SizeOf(node->cell);
     return rewriter.Append(Op::kAdd, Type::kLong,
                            {start, graph.Long(size & -kAlignment)});
   }

@@ -16,8 +16,8 @@ namespace {
 
 using heap::Header;
 
-constexpr int64_t kEntrySize = 8;
-constexpr int64_t kRecursiveOffset = 4;
+constexpr int64_t kEntrySize = 16;
+constexpr int64_t kRecursiveOffset = 8;
 
 // The lock stack is visited along with the thread's own, so needs no barrier.
 Node* WithoutBarrier(Node* access) {

@@ -32,7 +32,7 @@ struct FakeClass {
 
 struct FakeThread {
   struct Lock {
-    uint32_t object;
+    uint64_t object;
     uint32_t is_recursive;
   };
 

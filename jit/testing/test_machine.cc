@@ -66,7 +66,7 @@ constexpr size_t kTrapHandlerSlot = 15;
 }
 
 [[gnu::naked]] void HasLockedLately() {
-  asm("mov %c0(%%r15), %%r11; cmp %%eax, -8(%%r11); ret"
+  asm("mov %c0(%%r15), %%r11; cmp %%rax, -16(%%r11); ret"
       :
       : "i"(offsetof(FakeThread, lock_top)));
 }

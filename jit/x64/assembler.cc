@@ -34,12 +34,18 @@ int ShortOpcode(Flags flags) {
                                  : kShortBranch + static_cast<int>(flags);
 }
 
+// A reference in a frame is a root, which is whole however narrow its value.
+Type TypeToMove(const Node* value, Location to) {
+  return value->type == Type::kRef && to.is_slot() ? Type::kLong : value->type;
+}
+
 }  // namespace
 
 Assembler::Assembler(std::span<uint8_t> buffer, CompiledMethod& result,
-                     bool has_avx)
+                     bool has_avx, bool has_wide_references)
     : CodeGenerator(buffer.size(), buffer.data()),
       has_avx_(has_avx),
+      has_wide_references_(has_wide_references),
       data_(result.data),
       operands_(result.operands) {}
 
@@ -139,7 +145,7 @@ Xbyak::Address Assembler::Slot(Location location, Type type) {
 }
 
 void Assembler::MoveConstant(Location to, const Node* constant) {
-  const Type type = constant->type;
+  const Type type = TypeToMove(constant, to);
   const bool is_zero = constant->IsConstant(0);
   if (to.is_float_register()) {
     const Xbyak::Xmm reg = Float(to.reg());
@@ -213,7 +219,7 @@ void Assembler::MoveSlot(Location to, Location from, int count) {
 
 void Assembler::MoveValue(const Move& move) {
   const auto& [to, from, value] = move;
-  const Type type = value->type;
+  const Type type = TypeToMove(value, to);
   if (from.is_none()) {
     MoveConstant(to, value);
   } else if (to.is_slot() && from.is_slot()) {

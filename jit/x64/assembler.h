@@ -50,7 +50,8 @@ class Assembler : public Xbyak::CodeGenerator {
  public:
   using Type = jit::Type;  // xbyak has a private one.
 
-  Assembler(std::span<uint8_t> buffer, CompiledMethod& result, bool has_avx);
+  Assembler(std::span<uint8_t> buffer, CompiledMethod& result, bool has_avx,
+            bool has_wide_references);
 
   // The older encodings are slow while a vector is in any register, so these
   // take the newer ones where there are any.
@@ -121,11 +122,14 @@ class Assembler : public Xbyak::CodeGenerator {
     return Word(jit::WordOf(data_, {kind, static_cast<uint64_t>(value)}));
   }
 
-  const Xbyak::AddressFrame& SizeOf(Type type) const {
-    return IsWide(type) ? qword : dword;
+  bool FillsWord(Type type) const {
+    return IsWide(type) || (type == Type::kRef && has_wide_references_);
   }
-  static Xbyak::Reg32e General(int reg, Type type) {
-    return Xbyak::Reg32e(reg, IsWide(type) ? 64 : 32);
+  const Xbyak::AddressFrame& SizeOf(Type type) const {
+    return FillsWord(type) ? qword : dword;
+  }
+  Xbyak::Reg32e General(int reg, Type type) const {
+    return Xbyak::Reg32e(reg, FillsWord(type) ? 64 : 32);
   }
   static Xbyak::Xmm Float(int reg) {
     return Xbyak::Xmm(reg - kFirstFloatRegister);
@@ -146,6 +150,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void MoveFromFloatRegister(Location to, const Xbyak::Xmm& from, Type type);
 
   const bool has_avx_;
+  const bool has_wide_references_;
   std::vector<Datum>& data_;
   std::vector<jit::Operand>& operands_;
   std::vector<Move> pending_;

@@ -47,7 +47,8 @@ bool Target::WriteCode(const Plan& plan) const {
 
 Generator::Generator(const Target& target, const Plan& plan,
                      std::span<uint8_t> buffer)
-    : Assembler(buffer, plan.result, target.Has(kVectors)),
+    : Assembler(buffer, plan.result, target.Has(kVectors),
+                plan.graph.surroundings().has_wide_references),
       CodeWriter(plan),
       target_(target),
       layout_(plan.layout),

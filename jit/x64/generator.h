@@ -61,7 +61,8 @@ class Generator final : private Assembler, private CodeWriter {
   void TakeResult(const Node* node, int reg) {
     const Move move = {allocation_.ResultOf(node), Location::Register(reg),
                        node};
-    if (move.to != move.from || !IsWide(node->type)) MoveValue(move);
+    const bool is_whole = IsWide(node->type) || node->type == Type::kRef;
+    if (move.to != move.from || !is_whole) MoveValue(move);
   }
 
   // Calls `emit` with an integer input as a register, an immediate or memory.
@@ -153,6 +154,7 @@ class Generator final : private Assembler, private CodeWriter {
 
   // memory.cc
   Xbyak::RegExp AddressOf(const Node* access);
+  void PrepareForBarriers(barriers::X64Assembler& assembler);
   void EmitLoad(const Node* node);
   void EmitStore(const Node* node);
   void EmitFullFence();

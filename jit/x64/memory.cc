@@ -20,7 +20,8 @@ Xbyak::RegExp Generator::AddressOf(const Node* access) {
   if (access->Is(Op::kArrayLength)) {
     return Field(In(access, 0), kArrayLengthOffset);
   }
-  const int shift = access->Has(kUnsafe) ? 0 : SizeShift(access->cell);
+  const int shift =
+      access->Has(kUnsafe) ? 0 : plan_.graph.SizeShift(access->cell);
   const bool has_index = !access->Index()->IsConstant();
   const auto offset = static_cast<int32_t>(
       access->imm + (has_index ? 0 : access->Index()->imm << shift));
@@ -39,11 +40,17 @@ Xbyak::RegExp Generator::AddressOf(const Node* access) {
                    : base + offset;
 }
 
+void Generator::PrepareForBarriers(X64Assembler& assembler) {
+  assembler.DeferCallsTo(cold_calls_);
+  assembler.set_reference_width(FillsWord(Type::kRef) ? barriers::Width::k64
+                                                      : barriers::Width::k32);
+}
+
 void Generator::EmitLoad(const Node* node) {
   const Xbyak::RegExp address = AddressOf(node);
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
-    assembler.DeferCallsTo(cold_calls_);
+    PrepareForBarriers(assembler);
     return target_.barriers().Load(
         assembler, Target::BarrierAccessOf(node), X64Assembler::From(Out(node)),
         X64Assembler::From(address), Target::BarrierTemporariesOf(node));
@@ -72,7 +79,7 @@ void Generator::EmitStore(const Node* node) {
   const Node* value = node->inputs[2];
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
-    assembler.DeferCallsTo(cold_calls_);
+    PrepareForBarriers(assembler);
     const barriers::Access access = Target::BarrierAccessOf(node);
     const auto temporaries = Target::BarrierTemporariesOf(node);
     const barriers::Memory slot = X64Assembler::From(address);
@@ -82,7 +89,10 @@ void Generator::EmitStore(const Node* node) {
     return target_.barriers().Store(
         assembler, access, slot, X64Assembler::From(In(node, 2)), temporaries);
   }
-  const int bits = 8 << SizeShift(node->cell);
+  // C++ reads a root whole, and would wait for a store to half of it.
+  const bool is_root =
+      node->cell == Cell::kRef && node->inputs[0]->type != Type::kRef;
+  const int bits = is_root ? 64 : 8 * plan_.graph.SizeOf(node->cell);
   const Xbyak::Address cell = Xbyak::AddressFrame(bits)[address];
   RecordFault(node);
   if (value->IsConstant()) {
@@ -110,7 +120,7 @@ void Generator::UpdateAtomically(const Node* node) {
   RecordFault(node);
   if (node->Has(kBarrier)) {
     X64Assembler assembler(*this);
-    assembler.DeferCallsTo(cold_calls_);
+    PrepareForBarriers(assembler);
     const auto update = compares ? &barriers::Emitter::CompareAndSwap
                                  : &barriers::Emitter::Exchange;
     (target_.barriers().*update)(

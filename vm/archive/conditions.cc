@@ -19,6 +19,7 @@
 #include "base/check.h"
 #include "cds/file.h"
 #include "vm/archive/record_stream.h"
+#include "vm/memory/ref.h"
 #include "vm/settings/agent_module.h"
 #include "vm/settings/class_options.h"
 #include "vm/settings/options.h"
@@ -196,6 +197,7 @@ std::string Identity() {
     absl::StrAppend(&identity, " ", status.st_size, "@",
                     has_digest ? 0 : status.st_mtime);
   }
+  if (HasWideReferences()) identity += ", wide references";
   return identity;
 }
 

@@ -71,8 +71,7 @@ class HeapCopier {
   };
 
   static Ref ArchivedAt(size_t offset) {
-    return Ref(static_cast<uint32_t>(
-        (memory::kArchiveOffset.count() + offset) >> heap::kWordShift));
+    return Ref((memory::kArchiveOffset.count() + offset) >> heap::kWordShift);
   }
 
   static std::string Describe(Ref holder) {
@@ -102,8 +101,9 @@ class HeapCopier {
                      .WithHash(header.hash())
                      .bits());
     ForEachSlotIn(object, [&](size_t slot) {
-      Write(start + slot,
-            Forward(memory::Load(&object.At<HeapSlot>(slot)), object));
+      const Ref target =
+          Forward(memory::Load(&object.At<HeapSlot>(slot)), object);
+      std::memcpy(&section_.bytes[start + slot], &target, heap_slot_size);
     });
     for (MetadataField& field : metadata_fields) {
       if (field.holder.HasInstance(object)) {
@@ -112,7 +112,7 @@ class HeapCopier {
     }
   }
 
-  std::unordered_map<uint32_t, size_t> places_;
+  std::unordered_map<uint64_t, size_t> places_;
   std::vector<Pending> queue_;
   size_t size_ = 0;
   Section section_;

@@ -95,7 +95,7 @@ class Analysis {
   // part. A hidden class has no name to be asked for by, so it goes with them.
   Classes ShownBy(std::vector<Ref> pending) const {
     Classes shown;
-    std::unordered_set<uint32_t> visited;
+    std::unordered_set<uint64_t> visited;
     const auto show = [&](Class* klass) {
       if (std::ranges::count(shown, klass) != 0) return;
       shown.push_back(klass);
@@ -209,7 +209,7 @@ class Analysis {
   }
 
   std::unordered_set<const Class*> needed_;  // No arrays.
-  std::unordered_set<uint32_t> common_;
+  std::unordered_set<uint64_t> common_;
   std::vector<Ref> pending_;
   std::vector<Ref> interned_types_;  // The references to those not common.
 };

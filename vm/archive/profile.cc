@@ -5,6 +5,7 @@
 #include "cds/fingerprint.h"
 #include "vm/archive/conditions.h"
 #include "vm/archive/record_stream.h"
+#include "vm/memory/ref.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 constexpr std::string_view kMagic = "Tenon archive profile 3";
 
 std::string SealOf(std::string_view code) {
-  return BuildId() + cds::Fingerprint::Of(code).ToHex();
+  return BuildId() + (HasWideReferences() ? " wide " : "") +
+         cds::Fingerprint::Of(code).ToHex();
 }
 
 template <typename T>

@@ -1,6 +1,7 @@
 // What a run used, as the dumper needs to know it. A profile only steers the
 // dumper's work, so one from another JDK, or a wrong one, does no harm. Its
-// compiled code is dropped unless it is intact, and from this very build.
+// compiled code is dropped unless it is intact, and from this very build
+// with references of this width.
 //
 // A run never hands out the bytes or the names of its own classes, since it may
 // have generated, decrypted or downloaded them. It gives a clue to each, and

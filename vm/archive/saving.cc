@@ -75,6 +75,7 @@ cds::Dumper DumperFor(const std::string& output, const std::string& profile,
                                cds::Dumper::kOptionsDescriptor)},
       .options = Quoted("-XX:SharedArchiveFile=" + AbsolutePath(output)) +
                  Quoted("-XX:ArchiveProfile=" + AbsolutePath(profile))};
+  if (HasWideReferences()) dumper.options += Quoted("-XX:-UseCompressedOops");
   for (const std::string& option : boot_options) {
     dumper.options += Quoted(option);
     // The module graph holds the places of its modules.

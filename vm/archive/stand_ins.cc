@@ -78,7 +78,7 @@ class Pruner {
     return object.klass()->shape.kind >= Shape::Kind::kSoftReference;
   }
 
-  std::unordered_set<uint32_t> kept_;
+  std::unordered_set<uint64_t> kept_;
   std::vector<Ref> references_;
 };
 

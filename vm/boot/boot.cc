@@ -18,6 +18,7 @@
 #include "vm/classes/class_loading.h"
 #include "vm/classes/genesis.h"
 #include "vm/classes/initialization.h"
+#include "vm/core/stubs.h"
 #include "vm/jni/environment.h"
 #include "vm/jvmti/jvmti.h"
 #include "vm/management/attach.h"
@@ -194,6 +195,7 @@ Thread* StartMachine(const BootOptions& boot, std::string& error) {
     error = *problem;
     return nullptr;
   }
+  if (HasWideReferences()) tenon_use_wide_handlers();
   PrintRequestedLists();
   if (!jvmti::LoadAgents(error)) return nullptr;
   Thread* thread = nullptr;

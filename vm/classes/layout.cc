@@ -27,43 +27,51 @@ struct PinnedClass {
 };
 
 constexpr std::string_view kPinnedPrefix = "java/lang/";
+template <uint32_t kSlot>
 constexpr auto kPinnedClasses = std::to_array<PinnedClass>({
     {"Class", pinned::kMirrorStaticReferences + 4, {}, Shape::Kind::kMirror},
     {"ClassLoader", pinned::kLoaderRecord + 8, {}},
     {"Module", pinned::kModuleEntry + 8, {}},
     {"String",
-     pinned::kStringCoder + 1,
-     {{{"value", pinned::kStringValue}, {"coder", pinned::kStringCoder}}}},
+     pinned::StringCoder(kSlot) + 1,
+     {{{"value", pinned::kStringValue},
+       {"coder", pinned::StringCoder(kSlot)}}}},
     {"ref/Reference",
-     pinned::kReferenceNext + 4,
+     pinned::ReferenceNext(kSlot) + kSlot,
      {{{"referent", pinned::kReferent},
-       {"discovered", pinned::kDiscovered},
-       {"next", pinned::kReferenceNext}}},
+       {"discovered", pinned::Discovered(kSlot)},
+       {"next", pinned::ReferenceNext(kSlot)}}},
      Shape::Kind::kWeakReference},
     {"ref/SoftReference", 0, {}, Shape::Kind::kSoftReference},
     {"ref/FinalReference", 0, {}, Shape::Kind::kFinalReference},
     {"ref/PhantomReference", 0, {}, Shape::Kind::kPhantomReference},
     {"invoke/MethodHandle",
-     pinned::kMethodHandleForm + 4,
+     pinned::kMethodHandleForm + kSlot,
      {{{"form", pinned::kMethodHandleForm}}}},
     {"invoke/LambdaForm",
-     pinned::kLambdaFormEntry + 4,
+     pinned::kLambdaFormEntry + kSlot,
      {{{"vmentry", pinned::kLambdaFormEntry}}}},
     {"invoke/ResolvedMethodName", pinned::kResolvedMethod + 8, {}},
     {"invoke/MemberName", pinned::kMemberSelector + 8, {}},
 });
 
+template <uint32_t kSlot>
 constexpr PinnedClass kStackChunk = {"jdk/internal/vm/StackChunk",
-                                     pinned::kChunkReferences + 4};
+                                     pinned::ChunkReferences(kSlot) + kSlot};
+
+const PinnedClass* StackChunk() {
+  return HasWideReferences() ? &kStackChunk<8> : &kStackChunk<4>;
+}
 
 const PinnedClass* FindPinned(const Class* klass) {
   const std::string_view name = klass->name->view();
   if (!klass->loader->is_boot()) return nullptr;
-  if (name == kStackChunk.name) return &kStackChunk;
+  if (name == StackChunk()->name) return StackChunk();
   if (!name.starts_with(kPinnedPrefix)) return nullptr;
-  const auto* found = std::ranges::find(
-      kPinnedClasses, name.substr(kPinnedPrefix.size()), &PinnedClass::name);
-  return found != kPinnedClasses.end() ? found : nullptr;
+  const auto& all = HasWideReferences() ? kPinnedClasses<8> : kPinnedClasses<4>;
+  const auto* found = std::ranges::find(all, name.substr(kPinnedPrefix.size()),
+                                        &PinnedClass::name);
+  return found != all.end() ? found : nullptr;
 }
 
 // Hands out aligned places, and uses the padding for smaller fields.
@@ -122,12 +130,12 @@ void PlacePinned(Class* klass, const PinnedClass& pins) {
 void ListReferences(Class* klass, Arena& arena) {
   Shape& shape = klass->shape;
   std::vector<uint32_t> offsets;
-  if (FindPinned(klass) == &kStackChunk) {
-    offsets = {pinned::kChunkWords, pinned::kChunkReferences};
+  if (FindPinned(klass) == StackChunk()) {
+    offsets = {pinned::kChunkWords, pinned::ChunkReferences()};
   }
   for (const Field& field : klass->fields) {
     const bool is_weak = shape.kind >= Shape::Kind::kSoftReference &&
-                         field.offset <= pinned::kDiscovered;
+                         field.offset <= pinned::Discovered();
     if (!field.is_static() && field.type == BasicType::kReference && !is_weak) {
       offsets.push_back(field.offset);
     }
@@ -138,7 +146,7 @@ void ListReferences(Class* klass, Arena& arena) {
   std::vector<Shape::Run> runs(shape.runs, shape.runs + shape.run_count);
   for (const uint32_t offset : offsets) {
     if (runs.empty() ||
-        runs.back().offset + runs.back().count * sizeof(HeapSlot) != offset) {
+        runs.back().offset + runs.back().count * heap_slot_size != offset) {
       runs.push_back({offset, 0});
     }
     ++runs.back().count;

@@ -49,7 +49,9 @@ Method* MakeMethod(Arena& arena, const Intrinsic& intrinsic,
   const bool is_static = intrinsic.kind != Method::Kind::kInvokeBasic;
   auto* info = arena.New<classfile::MethodInfo>();
   auto* method = arena.New<Method>();
-  method->entry_offset = EntryOffsetOf(intrinsic.entry);
+  method->entry_offset = EntryOffsetOf(!is_static && HasWideReferences()
+                                           ? tenon_wide_invoke_basic_entry
+                                           : intrinsic.entry);
   method->holder = method_handle.IfLoaded();
   method->info = info;
   method->name = Intern(intrinsic.name);

@@ -6,6 +6,8 @@
 //   using Barriers = barriers::CardBarriers<JavaClient::Slot>;
 //   }
 //   #include "vm/collection/bindings.h"
+//
+// This makes both once more, for wide slots.
 
 #ifndef TENON_VM_COLLECTION_BINDINGS_H_
 #define TENON_VM_COLLECTION_BINDINGS_H_
@@ -22,6 +24,7 @@
 #include "vm/collection/observer.h"
 #include "vm/collection/requests.h"
 #include "vm/collection/soft_references.h"
+#include "vm/collection/width.h"
 #include "vm/core/thread.h"
 #include "vm/memory/memory.h"
 #include "vm/settings/logs.h"
@@ -30,30 +33,66 @@ namespace tenon::vm::memory {
 
 namespace assembly {
 
-using Slot = JavaClient::Slot;
-
-// Never destroyed, because daemon threads may still be allocating at exit.
-struct Parts {
-  Parts(std::unique_ptr<heap::Heap> created, const collectors::Options& options)
-      : heap(std::move(created)), collector(*heap, client, options) {}
-
-  std::unique_ptr<heap::Heap> heap;
-  JavaClient client;
-  Collector collector;
+// The same template with another argument.
+template <typename Made, typename Argument>
+struct Remade;
+template <template <typename...> class Template, typename Old, typename... Rest,
+          typename Argument>
+struct Remade<Template<Old, Rest...>, Argument> {
+  using Type = Template<Argument, Rest...>;
 };
 
 [[clang::no_destroy]] constinit collectors::Options options;
-constinit Barriers barriers;
-constinit Parts* parts = nullptr;
 
-// A barrier set that calls back into its collector is made from that.
-template <typename Assembled>
-Barriers MakeBarriers(Assembled& made) {
-  if constexpr (requires { made.collector.barrier_support(); }) {
-    return Barriers(made.collector.barrier_support());
-  } else {
-    return Barriers(*made.heap);
+// The memory with slots of one width. A process makes only one of the two.
+template <typename Client>
+struct Memory {
+  using Slot = Client::Slot;
+  using BarrierSet = Remade<Barriers, Slot>::Type;
+
+  // Never destroyed, because daemon threads may still be allocating at exit.
+  struct Parts {
+    explicit Parts(std::unique_ptr<heap::Heap> created)
+        : heap(std::move(created)), collector(*heap, client, options) {}
+
+    std::unique_ptr<heap::Heap> heap;
+    Client client;
+    Remade<Collector, Client>::Type collector;
+  };
+
+  static void Assemble(std::unique_ptr<heap::Heap> heap) {
+    parts = new Parts(std::move(heap));
+    // A barrier set that calls back into its collector is made from that.
+    if constexpr (requires { parts->collector.barrier_support(); }) {
+      barriers = BarrierSet(parts->collector.barrier_support());
+    } else {
+      barriers = BarrierSet(*parts->heap);
+    }
   }
+
+  static Slot* At(HeapSlot* slot) { return reinterpret_cast<Slot*>(slot); }
+  static const Slot* At(const HeapSlot* slot) {
+    return reinterpret_cast<const Slot*>(slot);
+  }
+  static Slot ValueOf(Ref object) {
+    return {static_cast<decltype(Slot::bits)>(object.bits())};
+  }
+
+  static inline constinit BarrierSet barriers;
+  static inline constinit Parts* parts = nullptr;
+};
+
+// Calls `use` with the Memory of this process.
+template <typename Use>
+[[gnu::always_inline]] inline auto With(const Use& use) {
+  if (HasWideReferences()) [[unlikely]] {
+    return use(Memory<WideJavaClient>());
+  }
+  return use(Memory<JavaClient>());
+}
+
+inline heap::Heap& TheHeap() {
+  return *With([](auto memory) { return memory.parts->heap.get(); });
 }
 
 template <typename AnyCollector>
@@ -69,12 +108,8 @@ void Collect(AnyCollector& collector, const char* cause, Manner manner) {
   collector.Collect(cause);
 }
 
-inline Slot* AsSlot(HeapSlot* slot) { return reinterpret_cast<Slot*>(slot); }
-inline const Slot* AsSlot(const HeapSlot* slot) {
-  return reinterpret_cast<const Slot*>(slot);
-}
 inline heap::Offset OffsetOf(Ref object) {
-  return Slot{object.bits()}.Load(heap_base);
+  return heap::Offset(object.bits() << heap::kWordShift);
 }
 
 }  // namespace assembly
@@ -82,6 +117,7 @@ inline heap::Offset OffsetOf(Ref object) {
 void AddFlags(FlagTable& flags) {
   assembly::options.AddFlags(flags);
   AddRequestFlags(flags);
+  AddWidthFlags(flags);
   AddSoftReferenceFlags(flags);
 }
 
@@ -98,14 +134,16 @@ std::optional<std::string> Initialize(const Options& given) {
   options.spare_regions = 2;
   options.log = options.detail_log = logs.collections;
 
-  auto created = collectors::CreateHeap(options, assembly::Slot::kReach);
+  ChooseWidth(options);
+  auto created = collectors::CreateHeap(
+      options,
+      HasWideReferences() ? heap::WideSlot::kReach : heap::ScaledSlot::kReach);
   auto* heap = std::get_if<std::unique_ptr<heap::Heap>>(&created);
   if (heap == nullptr) return *std::get_if<std::string>(&created);
   heap_base = (*heap)->base();
   StartSoftReferenceClock();
-  assembly::parts = new assembly::Parts(std::move(*heap), options);
-  assembly::barriers = assembly::MakeBarriers(*assembly::parts);
-  Observe(*assembly::parts->heap, Collector::kDescription, options);
+  assembly::With([&](auto memory) { memory.Assemble(std::move(*heap)); });
+  Observe(assembly::TheHeap(), Collector::kDescription, options);
   if (options.log.enabled()) {
     options.log.Info("gc", "Using %s", Collector::kName);
   }
@@ -114,77 +152,97 @@ std::optional<std::string> Initialize(const Options& given) {
 
 Address ReserveArchive(Bytes size) {
   static_assert(kArchiveOffset.count() == heap::Heap::kImmortalBegin.value());
-  return assembly::parts->heap->ReserveImmortal(size)
-             ? heap_base + kArchiveOffset
-             : Address();
+  return assembly::TheHeap().ReserveImmortal(size) ? heap_base + kArchiveOffset
+                                                   : Address();
 }
 
 void Attach(Thread& thread) {
-  assembly::parts->collector.Attach(thread.mutator);
-  assembly::barriers.Attach(thread.mutator);
+  assembly::With([&](auto memory) {
+    memory.parts->collector.Attach(thread.mutator);
+    memory.barriers.Attach(thread.mutator);
+  });
 }
 
 void Detach(Thread& thread) {
-  assembly::parts->collector.Detach(thread.mutator);
+  assembly::With(
+      [&](auto memory) { memory.parts->collector.Detach(thread.mutator); });
 }
 
 Ref AllocateSlowly(Thread& thread, Bytes size) {
-  assembly::Slot object;
-  object.Store(heap_base,
-               assembly::parts->collector.Allocate(thread.mutator, size));
-  return Ref(object.bits);
+  const heap::Offset object = assembly::With([&](auto memory) {
+    return memory.parts->collector.Allocate(thread.mutator, size);
+  });
+  return Ref(object.value() >> heap::kWordShift);
 }
 
 Ref Load(const HeapSlot* slot, barriers::Access access) {
-  return Ref(assembly::barriers.Load(access, assembly::AsSlot(slot)).bits);
+  return assembly::With([=](auto memory) {
+    return Ref(memory.barriers.Load(access, memory.At(slot)).bits);
+  });
 }
 
 void Store(HeapSlot* slot, Ref value, barriers::Access access) {
-  assembly::barriers.Store(access, assembly::AsSlot(slot), {value.bits()});
+  assembly::With([=](auto memory) {
+    memory.barriers.Store(access, memory.At(slot), memory.ValueOf(value));
+  });
 }
 
 Ref CompareAndExchange(HeapSlot* slot, Ref expected, Ref desired) {
-  return Ref(assembly::barriers
-                 .CompareAndSwap(barriers::kHeapAccess, assembly::AsSlot(slot),
-                                 {expected.bits()}, {desired.bits()})
-                 .bits);
+  return assembly::With([=](auto memory) {
+    return Ref(memory.barriers
+                   .CompareAndSwap(barriers::kHeapAccess, memory.At(slot),
+                                   memory.ValueOf(expected),
+                                   memory.ValueOf(desired))
+                   .bits);
+  });
 }
 
 Ref Exchange(HeapSlot* slot, Ref value) {
-  return Ref(assembly::barriers
-                 .Exchange(barriers::kHeapAccess, assembly::AsSlot(slot),
-                           {value.bits()})
-                 .bits);
+  return assembly::With([=](auto memory) {
+    return Ref(memory.barriers
+                   .Exchange(barriers::kHeapAccess, memory.At(slot),
+                             memory.ValueOf(value))
+                   .bits);
+  });
 }
 
 [[gnu::flatten]] void CopyReferences(const HeapSlot* from, HeapSlot* to,
                                      size_t count) {
-  assembly::barriers.Copy(assembly::AsSlot(to), assembly::AsSlot(from), count);
+  assembly::With([=](auto memory) __attribute__((flatten)) {
+    memory.barriers.Copy(memory.At(to), memory.At(from), count);
+  });
 }
 
 [[gnu::flatten]] void CloneContents(Ref from, Ref to, Bytes size) {
-  assembly::barriers.Clone(heap::Object(to.address()),
-                           heap::Object(from.address()), size);
+  assembly::With([=](auto memory) __attribute__((flatten)) {
+    memory.barriers.Clone(heap::Object(to.address()),
+                          heap::Object(from.address()), size);
+  });
 }
 
 void Pin(Thread&, Ref object) {
-  assembly::parts->heap->Pin(assembly::OffsetOf(object));
+  assembly::TheHeap().Pin(assembly::OffsetOf(object));
 }
 
 void Unpin(Thread&, Ref object) {
-  assembly::parts->heap->Unpin(assembly::OffsetOf(object));
+  assembly::TheHeap().Unpin(assembly::OffsetOf(object));
 }
 
 void Collect(Thread&, const char* cause, Manner manner) {
-  assembly::Collect(assembly::parts->collector, cause, manner);
+  assembly::With([=](auto memory) {
+    assembly::Collect(memory.parts->collector, cause, manner);
+  });
 }
 
 void HastenUnloading(Thread&) {
-  assembly::parts->collector.HastenMarking("Metadata GC Threshold");
+  assembly::With([](auto memory) {
+    memory.parts->collector.HastenMarking("Metadata GC Threshold");
+  });
 }
 
 Usage CurrentUsage() {
-  const collectors::Usage usage = assembly::parts->collector.usage();
+  const collectors::Usage usage = assembly::With(
+      [](auto memory) { return memory.parts->collector.usage(); });
   return {
       .used = usage.used, .committed = usage.committed, .maximum = usage.max};
 }

@@ -26,8 +26,7 @@ namespace tenon::vm::memory {
 namespace {
 
 Ref RefTo(heap::Object object) {
-  return Ref(static_cast<uint32_t>((object.address() - heap_base).count() >>
-                                   heap::kWordShift));
+  return Ref((object.address() - heap_base).count() >> heap::kWordShift);
 }
 
 template <typename Slot>
@@ -91,7 +90,8 @@ heap::ReferenceKind JavaShapeOf<S>::ReferenceKindOf(
     default:
       // Once enqueued, it has a `next` and holds its referent for the
       // finalizer.
-      return reference.FieldAt<Slot>(pinned::kReferenceNext)->bits == 0
+      return reference.FieldAt<Slot>(pinned::ReferenceNext(sizeof(Slot)))
+                         ->bits == 0
                  ? heap::ReferenceKind::kFinal
                  : heap::ReferenceKind::kStrong;
   }
@@ -226,9 +226,9 @@ void JavaClientOf<S>::Link(std::span<const heap::Object> batch,
   for (const heap::Object object : batch) {
     const Ref reference = RefTo(object);
     if (reference.klass()->shape.kind == vm::Shape::Kind::kFinalReference) {
-      Store(&reference.At<HeapSlot>(pinned::kReferenceNext), reference);
+      Store(&reference.At<HeapSlot>(pinned::ReferenceNext()), reference);
     }
-    Store(&reference.At<HeapSlot>(pinned::kDiscovered), chain);
+    Store(&reference.At<HeapSlot>(pinned::Discovered()), chain);
     chain = reference;
   }
 }
@@ -314,5 +314,7 @@ size_t JavaClientOf<S>::VisitConstants(size_t first,
 
 template class JavaShapeOf<heap::ScaledSlot>;
 template class JavaClientOf<heap::ScaledSlot>;
+template class JavaShapeOf<heap::WideSlot>;
+template class JavaClientOf<heap::WideSlot>;
 
 }  // namespace tenon::vm::memory

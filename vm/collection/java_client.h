@@ -118,7 +118,7 @@ class JavaShapeOf {
 
   // A mirror's static fields, or a reference's link in the pending list.
   Run SpecialRun(heap::Object object) const {
-    if (kind_ != Kind::kMirror) return {pinned::kDiscovered, 1};
+    if (kind_ != Kind::kMirror) return {pinned::Discovered(sizeof(Slot)), 1};
     return {shape_->size,
             *object.FieldAt<uint32_t>(pinned::kMirrorStaticReferences)};
   }
@@ -192,6 +192,7 @@ class JavaClientOf {
 
 using JavaShape = JavaShapeOf<heap::ScaledSlot>;
 using JavaClient = JavaClientOf<heap::ScaledSlot>;
+using WideJavaClient = JavaClientOf<heap::WideSlot>;
 
 static_assert(heap::RunsErrands<JavaClient> &&
               heap::RunsRootRounds<JavaClient> &&

@@ -126,6 +126,10 @@ Bytes RegionSize() {
   return statistics.heap != nullptr ? statistics.heap->region_size() : Bytes(0);
 }
 
+uint64_t ReferenceLimit() {
+  return statistics.heap->limit().value() >> heap::kWordShift;
+}
+
 PoolUsages UsageOfPools() {
   const MutexLock lock(statistics.mutex);
   return statistics.Measure();

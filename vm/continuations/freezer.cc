@@ -37,16 +37,21 @@ Address LastLinkOf(const Mount& mount) {
          Bytes(-Frame::kOuterExitOffset) - FrozenStack::kLinkSize;
 }
 
-// Frames are walked from the newest, so the lists are filled backwards.
+// Frames are walked from the newest, so the lists are filled backwards. The
+// objects are listed as the `Bits` of heap slots, to be copied all at once.
+template <typename Bits>
 class Listing {
  public:
-  Listing(Address top, Carrier::Room room) : top_(top), room_(room) {}
+  Listing(Address top, Carrier::Room room)
+      : top_(top),
+        room_(room),
+        objects_(reinterpret_cast<Bits*>(room.objects)) {}
 
   void Add(Address fp, const StackMap& map, const Carrier& carrier) {
     const Ref token = map.token;
     const ptrdiff_t count = map.count;
     AddGroup(fp, map.first_group, first_);
-    room_.objects[first_ - 1] = token;
+    objects_[first_ - 1] = static_cast<Bits>(token.bits());
     if (count > StackMap::kGroupSize) {
       const StackMap::Group* group = carrier.LaterGroupsOf(map);
 #pragma clang loop unroll(disable)
@@ -60,10 +65,12 @@ class Listing {
                        static_cast<uint32_t>(-first_)};
   }
 
-  std::span<const Ref> objects() const {
-    return {room_.objects + first_, room_.objects};
+  const HeapSlot* objects() const {
+    return reinterpret_cast<const HeapSlot*>(objects_ + first_);
   }
-  const int32_t* places() const { return room_.places + first_; }
+  std::span<const int32_t> places() const {
+    return {room_.places + first_, room_.places};
+  }
   const FrozenStack::Batch::Extent* frames() const { return room_.frames; }
 
  private:
@@ -72,13 +79,14 @@ class Listing {
     const ptrdiff_t start = end - StackMap::kGroupSize;
     std::memcpy(room_.places + start, group.data(), sizeof(group));
     for (ptrdiff_t i = 0; i < StackMap::kGroupSize; ++i) {
-      room_.objects[start + i] =
-          *reinterpret_cast<const Ref*>(fp.As<char>() + group[i]);
+      objects_[start + i] =
+          *reinterpret_cast<const Bits*>(fp.As<char>() + group[i]);
     }
   }
 
   const Address top_;
   Carrier::Room room_;
+  Bits* const objects_;
   ptrdiff_t first_ = 0;
 };
 
@@ -106,7 +114,7 @@ bool IsAtHand(const Thread& thread, FrozenStack::Room room) {
   const size_t size = chunk_class.IfLoaded()->shape.size +
                       (size_t{2} * ArrayBaseOffset(sizeof(uint64_t))) +
                       room.words * sizeof(uint64_t) +
-                      room.references * sizeof(HeapSlot);
+                      size_t{heap_slot_size} * room.references;
   return size <= kLargest && thread.mutator.top + size <= thread.mutator.end;
 }
 
@@ -137,6 +145,7 @@ Pinning PinningOf(const Thread& thread, const Mount& last) {
   return Pinning::kNone;
 }
 
+template <typename Bits>
 bool Freezer::ListReferences(Carrier& carrier) {
   const Address top = thread_.exit_frame;
   const Address last = LastLinkOf(mount_);
@@ -145,7 +154,7 @@ bool Freezer::ListReferences(Carrier& carrier) {
       (last - top) / Bytes(sizeof(Slot)) + StackMap::kGroupSize);
   has_all_tokens_ = true;
   batch_.era = carrier.era();
-  Listing listing(top, room);
+  Listing<Bits> listing(top, room);
   for (Address link = top; link != last;) {
     const auto [fp, pc] = *link.As<std::array<Address, 2>>();
     const StackMap* map = &carrier.LikelyMapAt(pc);
@@ -177,8 +186,11 @@ Pinning Freezer::Prepare() {
 [[gnu::always_inline]] inline std::optional<Pinning> Freezer::Examine() {
   Carrier& carrier = Carrier::Of(thread_);
   stack_ = &carrier.StackOf(*mount_.continuation);
+  const bool is_listed = HasWideReferences()
+                             ? ListReferences<uint64_t>(carrier)
+                             : ListReferences<uint32_t>(carrier);
   // Endless recursion must overflow the stack, and not fill the heap.
-  if (!ListReferences(carrier) ||
+  if (!is_listed ||
       stack_->size() > thread_.stack_high - thread_.overflow_limit) {
     return Pinning::kNative;
   }

@@ -46,6 +46,7 @@ class Freezer {
   std::optional<Pinning> Examine();
   [[gnu::noinline]] Pinning PrepareHeap();
   // Returns false if it meets C or C++ before the continuation's oldest frame.
+  template <typename Bits>
   bool ListReferences(Carrier& carrier);
 
   Thread& thread_;

@@ -33,10 +33,10 @@ namespace tenon::vm {
 void memory::Attach(Thread& /*thread*/) {}
 void memory::Detach(Thread& /*thread*/) {}
 Ref memory::Load(const HeapSlot* slot, barriers::Access /*access*/) {
-  return Ref(static_cast<uint32_t>(*slot));
+  return Ref(*reinterpret_cast<const uint32_t*>(slot));
 }
 void memory::Store(HeapSlot* slot, Ref value, barriers::Access /*access*/) {
-  *slot = HeapSlot{value.bits()};
+  *reinterpret_cast<uint32_t*>(slot) = static_cast<uint32_t>(value.bits());
 }
 
 namespace {
@@ -294,7 +294,7 @@ class Interning : public testing::Test {
     bytes.copy(value.Elements<char>().data(), bytes.size());
     const Ref string(std::exchange(top_, top_ + 2));
     memory::Store(&string.At<HeapSlot>(pinned::kStringValue), value);
-    string.At<Coder>(pinned::kStringCoder) = coder;
+    string.At<Coder>(pinned::StringCoder()) = coder;
     return string;
   }
 

@@ -48,8 +48,8 @@ inline constexpr BasicType kPrimitiveTypes[] = {
     BasicType::kInt,     BasicType::kLong, BasicType::kVoid};
 
 // The size of a field or an array element.
-constexpr uint32_t SizeOf(BasicType type) {
-  return type == BasicType::kReference ? sizeof(HeapSlot)
+inline uint32_t SizeOf(BasicType type) {
+  return type == BasicType::kReference ? heap_slot_size
                                        : classfile::PrimitiveSize(type);
 }
 

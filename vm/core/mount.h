@@ -35,7 +35,9 @@ inline const Mount* VirtualThreadMount(const Thread& thread) {
 // The hidden references of a jdk.internal.vm.StackChunk.
 namespace pinned {
 inline constexpr uint32_t kChunkWords = 8;
-inline constexpr uint32_t kChunkReferences = 12;
+constexpr uint32_t ChunkReferences(uint32_t slot_size = heap_slot_size) {
+  return kChunkWords + slot_size;
+}
 }  // namespace pinned
 
 }  // namespace tenon::vm

@@ -7,6 +7,8 @@
 
 #include <cstdint>
 
+#include "vm/memory/ref.h"
+
 namespace tenon::vm::pinned {
 
 // java.lang.Class, all hidden. A mirror's static references are adjacent, and
@@ -17,12 +19,18 @@ inline constexpr uint32_t kMirrorStaticReferences = 20;  // uint32_t: how many.
 
 // java.lang.ref.Reference
 inline constexpr uint32_t kReferent = 8;
-inline constexpr uint32_t kDiscovered = 12;
-inline constexpr uint32_t kReferenceNext = 16;
+constexpr uint32_t Discovered(uint32_t slot_size = heap_slot_size) {
+  return kReferent + slot_size;
+}
+constexpr uint32_t ReferenceNext(uint32_t slot_size = heap_slot_size) {
+  return kReferent + 2 * slot_size;
+}
 
 // java.lang.String
 inline constexpr uint32_t kStringValue = 8;
-inline constexpr uint32_t kStringCoder = 12;
+constexpr uint32_t StringCoder(uint32_t slot_size = heap_slot_size) {
+  return kStringValue + slot_size;
+}
 
 inline constexpr uint32_t kLoaderRecord = 8;  // ClassLoader, hidden: Loader*
 inline constexpr uint32_t kModuleEntry = 8;   // Module, hidden: ModuleEntry*

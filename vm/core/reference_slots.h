@@ -18,7 +18,7 @@ namespace tenon::vm {
 template <typename Visit>
 void ForEachSlotIn(Ref object, const Visit& visit) {
   const auto visit_run = [&visit](size_t offset, size_t count) {
-    for (size_t i = 0; i < count; ++i) visit(offset + i * sizeof(HeapSlot));
+    for (size_t i = 0; i < count; ++i) visit(offset + i * heap_slot_size);
   };
   const Shape& shape = object.klass()->shape;
   for (const Shape::Run run : std::span(shape.runs, shape.run_count)) {
@@ -30,7 +30,7 @@ void ForEachSlotIn(Ref object, const Visit& visit) {
     visit_run(shape.size, object.At<uint32_t>(pinned::kMirrorStaticReferences));
   } else if (shape.kind >= Shape::Kind::kSoftReference) {
     visit(pinned::kReferent);
-    visit(pinned::kDiscovered);
+    visit(pinned::Discovered());
   }
 }
 

@@ -8,7 +8,7 @@ namespace tenon::vm {
 
 StringChars::StringChars(Ref string)
     : value_(memory::Load(&string.At<HeapSlot>(pinned::kStringValue))),
-      is_latin1_(string.At<Coder>(pinned::kStringCoder) == Coder::kLatin1) {}
+      is_latin1_(string.At<Coder>(pinned::StringCoder()) == Coder::kLatin1) {}
 
 std::string ToUtf8(Ref string) {
   const StringChars chars(string);

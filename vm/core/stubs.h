@@ -24,10 +24,14 @@ extern const uint8_t tenon_stubs_end[];
 
 // The interpreter's code for each of its opcodes.
 extern const void* const tenon_dispatch_table[256];
+// Puts the code for wide slots into that table. It is called from C++, before
+// there is a thread.
+void tenon_use_wide_handlers();
 
 // Method entries.
 extern const uint8_t tenon_native_entry[];
 extern const uint8_t tenon_invoke_basic_entry[];
+extern const uint8_t tenon_wide_invoke_basic_entry[];
 extern const uint8_t tenon_link_to_static_entry[];
 extern const uint8_t tenon_link_to_special_entry[];
 extern const uint8_t tenon_link_to_virtual_entry[];  // And linkToInterface.
@@ -40,7 +44,7 @@ extern const uint8_t tenon_square_root_entry[];
 extern const uint8_t tenon_is_subtype[];
 // From the Class in rax and the Selector in r10, to the Method in rax.
 extern const uint8_t tenon_select_method[];
-// Sets the zero flag if the object in eax is among the thread's newest locks.
+// Sets the zero flag if the object in rax is among the thread's newest locks.
 extern const uint8_t tenon_has_locked_lately[];
 
 // Calls the C++ function in rax through an exit frame, with the Thread as its

@@ -29,7 +29,7 @@ TEST(HeapWalk, VisitsOnceWhatIsReachableEvenWeakly) {
   SetElement(*ring, 0, *ring);
   SetElement(*ring, 1, weak);
   SetElement(*ring, 2, weak);
-  std::map<uint32_t, int> visits;
+  std::map<uint64_t, int> visits;
   const StoppedWorld stopped(thread, "Test");
   WalkHeap([&](Ref object) { ++visits[object.bits()]; });
   for (const Ref object : {*ring, weak, referent}) {

@@ -10,6 +10,7 @@
 #include "vm/core/special_accesses.h"
 #include "vm/core/thread.h"
 #include "vm/memory/root.h"
+#include "vm/memory/statistics.h"
 #include "vm/objects/objects.h"
 
 namespace tenon::vm {
@@ -50,7 +51,8 @@ class Walk {
   }
 
   // A bit for each possible reference. Only the pages of those in use are real.
-  VirtualMemory seen_ = VirtualMemory::Allocate(Bytes((size_t{1} << 32) / 8));
+  VirtualMemory seen_ =
+      VirtualMemory::Allocate(Bytes(memory::ReferenceLimit() / 8));
   std::vector<Ref> pending_;
 };
 

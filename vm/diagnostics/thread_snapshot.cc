@@ -199,7 +199,7 @@ void ThreadSnapshots::AddStack(Source source, const Wanted& wanted,
 // first.
 void ThreadSnapshots::AddMonitorOwners() {
   static constinit int64_t last_owner = 0;
-  std::unordered_multimap<uint32_t, ThreadSnapshot*> waiters;
+  std::unordered_multimap<uint64_t, ThreadSnapshot*> waiters;
   for (ThreadSnapshot& snapshot : snapshots_) {
     if (AwaitsHeldMonitor(snapshot)) {
       waiters.emplace(snapshot.blocker->bits(), &snapshot);

@@ -343,16 +343,16 @@ class StubWriter : public Xbyak::CodeGenerator {
       or_(dword[rsp], 0);
     }
     movzx(ecx, byte[ThreadField(offsetof(Thread, attendance.is_alerted))]);
-    or_(ecx, ptr[exception]);
+    or_(rcx, ptr[exception]);
     jnz(Rarely([this, clean_up, exception] {
       CallKeepingResult(Poll, [this] { mov(rdi, r15); });
       // A function that has thrown may return anything.
       xor_(ecx, ecx);
-      cmp(ecx, ptr[exception]);
+      cmp(rcx, ptr[exception]);
       cmovne(rax, rcx);
       clean_up();
       LeaveFrame();
-      cmp(dword[exception], 0);
+      cmp(qword[exception], 0);
       jne(tenon_throw_pending);
       ret();
     }));
@@ -420,7 +420,7 @@ class StubWriter : public Xbyak::CodeGenerator {
         [this](Label& behind_barrier) {
           test(al, kReferenceKindMask);
           jnz(behind_barrier);
-          mov(eax, ptr[rax]);
+          mov(rax, ptr[rax]);
         },
         [this] {
           mov(rdi, rax);
@@ -438,23 +438,25 @@ class StubWriter : public Xbyak::CodeGenerator {
     if (is_static) {
       LoadClassToLock();
     } else {
-      mov(eax, edi);
+      mov(rax, rdi);
     }
     mov(r10, ptr[LocksTop()]);
     cmp(r10, ptr[ThreadField(offsetof(Thread, locks.end))]);
     je(general);
+    const RegExp recursive = r10 + offsetof(LockStack::Entry, recursive);
+    mov(dword[recursive], 0);
     Detour(
         [this](Label& held) {
           lock();
           bts(dword[r12 + rax * 8], heap::Header::kLockedBit);
           jc(held);
         },
-        [this, &general] {
+        [this, &general, recursive] {
           cmp(r10, ptr[ThreadField(offsetof(Thread, locks.bottom))]);
           je(general);
-          cmp(eax, ptr[r10 - kLockEntry + offsetof(LockStack::Entry, object)]);
+          cmp(rax, ptr[r10 - kLockEntry + offsetof(LockStack::Entry, object)]);
           jne(general);
-          bts(rax, 8 * offsetof(LockStack::Entry, recursive));
+          mov(dword[recursive], 1);
         });
     mov(ptr[r10], rax);
     add(r10, kLockEntry);
@@ -479,7 +481,7 @@ class StubWriter : public Xbyak::CodeGenerator {
     mov(ptr[LocksTop()], rcx);
     cmp(dword[rcx + offsetof(LockStack::Entry, recursive)], 0);
     jne(unlocked, T_SHORT);
-    mov(esi, ptr[rcx + offsetof(LockStack::Entry, object)]);
+    mov(rsi, ptr[rcx + offsetof(LockStack::Entry, object)]);
     mov(ecx, -static_cast<int>(heap::Header::kLocked));
     lock();
     xadd(dword[r12 + rsi * 8], ecx);

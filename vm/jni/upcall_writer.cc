@@ -75,7 +75,7 @@ class UpcallWriter : public Xbyak::CodeGenerator {
     jne(label);
   }
   void JumpIfThrowing(const Label& label) {
-    cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
+    cmp(qword[ThreadField(offsetof(Thread, exception))], 0);
     jne(label);
   }
   void Leave() {

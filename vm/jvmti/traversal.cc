@@ -14,6 +14,7 @@
 #include "vm/debugging/methods.h"
 #include "vm/debugging/stacks.h"
 #include "vm/jni/global_roots.h"
+#include "vm/memory/statistics.h"
 #include "vm/objects/known_fields.h"
 #include "vm/objects/objects.h"
 #include "vm/stacks/thread_roots.h"
@@ -71,7 +72,7 @@ Traversal::Traversal(OnReference on_reference, OnObject on_object, TagOf tag_of)
     : on_reference_(on_reference),
       on_object_(on_object),
       tag_of_(tag_of),
-      marks_(VirtualMemory::Allocate(Bytes((size_t{1} << 32) / 8))) {
+      marks_(VirtualMemory::Allocate(Bytes(memory::ReferenceLimit() / 8))) {
   if (!marks_) Fatal("out of address space for a walk of the heap");
 }
 
@@ -107,7 +108,7 @@ void Traversal::Follow(const Reference& reference) {
 // The callbacks are not called under the locks of those who list the roots.
 void Traversal::FollowRoots() {
   std::vector<Reference> roots;
-  std::unordered_set<uint32_t> listed;
+  std::unordered_set<uint64_t> listed;
   jni::VisitGlobalReferences([&](Ref* root) {
     roots.push_back(
         {JVMTI_HEAP_REFERENCE_JNI_GLOBAL, nullptr, nullptr, LoadRoot(*root)});

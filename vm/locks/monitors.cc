@@ -73,7 +73,7 @@ std::span<LockStack::Entry> EntriesOf(const Thread& thread) {
 // unannounced, so a remembered place is only a guess. A search that has to go
 // some way notes the places for twice as far, which pays for the searches.
 bool IsAmongOldLocks(std::span<const LockStack::Entry> entries, Ref object) {
-  static thread_local std::unordered_map<uint32_t, size_t> places;
+  static thread_local std::unordered_map<uint64_t, size_t> places;
   if (const auto guess = places.find(object.bits());
       guess != places.end() && guess->second < entries.size() &&
       entries[guess->second].object == object) {

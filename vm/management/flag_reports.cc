@@ -67,8 +67,7 @@ std::vector<FlagReport> ReportFlags() {
       {"G1ReservePercent", int64_t{0}},
       {"ObjectAlignmentInBytes", int64_t{8}},
       {"UseCompactObjectHeaders", true},
-      {"UseCompressedClassPointers", true},
-      {"UseCompressedOops", true}};
+      {"UseCompressedClassPointers", true}};
   // Libraries want to know what the processor has left of it.
   constexpr std::string_view kVectorFlag = "MaxVectorSize";
   const auto [vector_size, has_fma] = compiler::SupportForVectors();

@@ -118,7 +118,7 @@ class Dump {
   // Readers want every name, class and trace before the first segment.
   void Write() {
     out_.Record(Tag::kTrace, HprofBytes().U4(kNoTrace).U4(0).U4(0));
-    std::unordered_set<uint32_t> mounted;
+    std::unordered_set<uint64_t> mounted;
     ForEachThread([&](Thread& thread) {
       if (!thread.carrier) return;
       stacks_.push_back({LoadRoot(thread.carrier), &thread});
@@ -214,7 +214,7 @@ class Dump {
     }
     if (klass != chunk_class_) return;
     visit({"<words>", BasicType::kReference, pinned::kChunkWords});
-    visit({"<references>", BasicType::kReference, pinned::kChunkReferences});
+    visit({"<references>", BasicType::kReference, pinned::ChunkReferences()});
   }
 
   uint64_t TextId(std::string_view text) {

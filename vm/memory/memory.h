@@ -31,7 +31,7 @@ struct Options {
 };
 
 void AddFlags(FlagTable& flags);
-// Sets vm::heap_base. Returns what is wrong, or nothing.
+// Sets vm::heap_base and vm::heap_slot_size. Returns what is wrong, or nothing.
 std::optional<std::string> Initialize(const Options& options);
 
 // Where archived objects begin, from the heap's base, in every runtime.

@@ -14,10 +14,10 @@ namespace tenon::vm {
 
 // The barriers of a heap that needs none.
 Ref memory::Load(const HeapSlot* slot, barriers::Access /*access*/) {
-  return Ref(static_cast<uint32_t>(*slot));
+  return Ref(*reinterpret_cast<const uint32_t*>(slot));
 }
 void memory::Store(HeapSlot* slot, Ref value, barriers::Access /*access*/) {
-  *slot = HeapSlot{value.bits()};
+  *reinterpret_cast<uint32_t*>(slot) = static_cast<uint32_t>(value.bits());
 }
 
 namespace {

@@ -16,9 +16,12 @@ namespace tenon::vm {
 
 struct Class;
 
-// Both are set once, before the first object exists.
+// These are set once, before the first object exists.
 extern Address heap_base;
-extern Class** class_table;  // By the index in an object's header.
+extern uint32_t heap_slot_size;  // 4, or 8 if the heap has wide references.
+extern Class** class_table;      // By the index in an object's header.
+
+inline bool HasWideReferences() { return heap_slot_size == sizeof(uint64_t); }
 
 inline constexpr uint32_t kHeaderSize = 8;
 inline constexpr uint32_t kArrayLengthOffset = 8;
@@ -28,23 +31,32 @@ constexpr uint32_t ArrayBaseOffset(size_t element_size) {
 }
 
 // A place in the heap that holds a reference. Only the barriers in
-// vm/memory/memory.h may read or write it.
-enum class HeapSlot : uint32_t {};
+// vm/memory/memory.h may read or write it. Its size is `heap_slot_size`, so the
+// type stays incomplete.
+struct HeapSlot;
+
+inline HeapSlot* SlotAfter(HeapSlot* first, size_t count) {
+  return (Address(first) + Bytes(count * heap_slot_size)).As<HeapSlot>();
+}
 
 // A raw reference: valid only until the next safepoint. Whatever takes a Thread
 // may reach one, unless it says otherwise. To outlive it, see handle.h.
+//
+// It counts words from the heap's base, and fills 64 bits whatever the size of
+// the heap's slots. If those are narrow its upper half is zero, so the barriers
+// and the collector can take its lower half for one.
 class Ref {
  public:
   constexpr Ref() = default;
   constexpr Ref(std::nullptr_t) {}  // NOLINT(google-explicit-constructor)
-  constexpr explicit Ref(uint32_t bits) : bits_(bits) {}
+  constexpr explicit Ref(uint64_t bits) : bits_(bits) {}
 
-  constexpr uint32_t bits() const { return bits_; }
+  constexpr uint64_t bits() const { return bits_; }
   constexpr explicit operator bool() const { return bits_ != 0; }
   constexpr bool operator==(const Ref&) const = default;
 
   Address address() const {
-    return heap_base + Bytes(uint64_t{bits_} << heap::kWordShift);
+    return heap_base + Bytes(bits_ << heap::kWordShift);
   }
   std::atomic<uint64_t>& header_word() const {
     return *address().As<std::atomic<uint64_t>>();
@@ -66,9 +78,13 @@ class Ref {
   std::span<T> Elements() const {
     return {&At<T>(ArrayBaseOffset(sizeof(T))), static_cast<size_t>(length())};
   }
+  HeapSlot* ElementSlot(size_t index) const {
+    // The length takes the room of one.
+    return SlotAfter(&At<HeapSlot>(kArrayLengthOffset), index + 1);
+  }
 
  private:
-  uint32_t bits_ = 0;
+  uint64_t bits_ = 0;
 };
 
 // An argument, local variable or result. A long or a double fills one Slot,
@@ -79,9 +95,7 @@ class Slot {
 
   template <typename T>
   static Slot Of(T value) {
-    if constexpr (std::is_same_v<T, Ref>) {
-      return Slot(value.bits());
-    } else if constexpr (sizeof(T) == 8) {
+    if constexpr (sizeof(T) == 8) {
       return Slot(std::bit_cast<uint64_t>(value));
     } else if constexpr (std::is_same_v<T, float>) {
       return Slot(std::bit_cast<uint32_t>(value));
@@ -101,7 +115,7 @@ class Slot {
     }
   }
 
-  // The part that the collector updates if the slot holds a reference.
+  // For the collector to update, if the slot holds a reference.
   Ref* reference() { return reinterpret_cast<Ref*>(this); }
 
  private:

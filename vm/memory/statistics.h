@@ -35,6 +35,8 @@ collectors::Description DescribeCollector();
 Bytes InitialHeapSize();
 // Zero until there is a heap.
 Bytes RegionSize();
+// Every reference is below this.
+uint64_t ReferenceLimit();
 PoolUsages UsageOfPools();
 Collection LatestCollection(size_t activity);
 

@@ -59,8 +59,7 @@ bool FitsInBuffer(const Thread& thread, Bytes size) {
 
 // Null if the heap is full.
 Ref FindRoom(Thread& thread, const Class* klass, Bytes size) {
-  const Ref room(static_cast<uint32_t>(
-      thread.mutator.TryAllocate(size.count()) >> heap::kWordShift));
+  const Ref room(thread.mutator.TryAllocate(size.count()) >> heap::kWordShift);
   if (room) return room;
   slow_allocation.Post(thread, klass, size);
   const Ref found = memory::AllocateSlowly(thread, size);
@@ -82,11 +81,13 @@ Ref Claim(Thread& thread, Ref object, const Class* klass, Bytes size) {
 }
 
 // A collection may see the array before it is all zero, so until then an array
-// of references passes for an int[].
+// of references passes for one of numbers.
 Ref NewHugeArray(Thread& thread, const Class* klass, int32_t length) {
-  const Class* guise = klass->shape.kind == Shape::Kind::kReferenceArray
-                           ? PrimitiveArrayClass(BasicType::kInt)
-                           : klass;
+  const Class* guise =
+      klass->shape.kind == Shape::Kind::kReferenceArray
+          ? PrimitiveArrayClass(HasWideReferences() ? BasicType::kLong
+                                                    : BasicType::kInt)
+          : klass;
   const Bytes size = ArraySize(klass->shape, length);
   slow_allocation.Post(thread, klass, size);
   thread.mutator.leave_dirty = true;

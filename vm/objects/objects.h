@@ -48,10 +48,10 @@ inline Ref MirrorOf(const Class* klass) { return klass->mirror->Get(); }
 
 // Unchecked access to an array of references.
 inline Ref ElementAt(Ref array, int32_t index) {
-  return memory::Load(&array.Elements<HeapSlot>()[index]);
+  return memory::Load(array.ElementSlot(index));
 }
 inline void SetElement(Ref array, int32_t index, Ref value) {
-  memory::Store(&array.Elements<HeapSlot>()[index], value);
+  memory::Store(array.ElementSlot(index), value);
 }
 
 // A value of any type in an object, as a field or an element.

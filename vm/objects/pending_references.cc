@@ -19,7 +19,7 @@ constinit std::atomic<uint32_t> additions = 0;
 void AddPendingReferences(Ref first, Ref last) {
   {
     const MutexLock lock(mutex);
-    memory::Store(&last.At<HeapSlot>(pinned::kDiscovered),
+    memory::Store(&last.At<HeapSlot>(pinned::Discovered()),
                   universe->pending_references->Get());
     universe->pending_references->Set(first);
     young_roots.Note(universe->pending_references->place());

@@ -26,7 +26,7 @@ Ref MakeString(Thread& thread, size_t length, bool is_latin1,
   const Ref string = NewInstance(thread, known::string.IfLoaded());
   if (!string) return nullptr;
   memory::Store(&string.At<HeapSlot>(pinned::kStringValue), *value);
-  string.At<Coder>(pinned::kStringCoder) =
+  string.At<Coder>(pinned::StringCoder()) =
       is_latin1 ? Coder::kLatin1 : Coder::kUtf16;
   return string;
 }

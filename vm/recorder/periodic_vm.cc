@@ -89,8 +89,8 @@ void RecordHeapSizes() {
   const Bytes initial = memory::InitialHeapSize();
   Record(Kind::kGCHeapConfiguration, {},
          {initial, memory::CurrentUsage().maximum, initial,
-          /*usesCompressedOops=*/true, "Non-zero based", kAlignment,
-          8 * sizeof(HeapSlot)});
+          /*usesCompressedOops=*/!HasWideReferences(), "Non-zero based",
+          kAlignment, 8 * heap_slot_size});
 }
 
 void RecordPools() {

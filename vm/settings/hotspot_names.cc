@@ -321,7 +321,7 @@ constexpr std::string_view kFixedSettings =
     "TimerSlack=-1 -TraceCompilerThreads -TraceDeoptimization TraceJVMTI= "
     "-TraceSpilling -TraceTypeProfile UnguardOnExecutionViolation=0 "
     "UseBootstrapCallInfo=1 +UseCompactObjectHeaders +UseCompiler "
-    "+UseCompressedClassPointers +UseCompressedOops "
+    "+UseCompressedClassPointers "
     "-UseCriticalCompilerThreadPriority -UseCriticalJavaThreadPriority "
     "-UseEpsilonGC -UseGraalJIT +UseInterpreter -UseJVMCICompiler "
     "-UseJVMCINativeLibrary +UseLibmIntrinsic -UseNewCode -UseNewCode2 "

@@ -46,17 +46,12 @@ HeapSlot* SlotOf(Ref chunk, uint32_t offset) {
 }
 
 // The barriers of a copy are paid once for all of its elements.
-void CopyObjects(std::span<const Ref> objects, HeapSlot* to) {
-  memory::CopyReferences(reinterpret_cast<const HeapSlot*>(objects.data()), to,
-                         objects.size());
-}
-
-void Clear(std::span<HeapSlot> slots) {
+void Clear(HeapSlot* slots, size_t count) {
   static constexpr std::array<Ref, 64> kNulls = {};
-  while (!slots.empty()) {
-    const size_t count = std::min(slots.size(), kNulls.size());
-    CopyObjects(std::span(kNulls).first(count), slots.data());
-    slots = slots.subspan(count);
+  for (size_t done = 0; done < count; done += kNulls.size()) {
+    memory::CopyReferences(reinterpret_cast<const HeapSlot*>(kNulls.data()),
+                           SlotAfter(slots, done),
+                           std::min(count - done, kNulls.size()));
   }
 }
 
@@ -71,7 +66,7 @@ Bytes FrozenStack::Header::With(size_t references, size_t frames, Bytes words) {
 void FrozenStack::View(Ref continuation) {
   if (const Ref chunk = continuation_chunk.Get(continuation)) {
     ViewArrays(chunk, memory::Load(SlotOf(chunk, pinned::kChunkWords)),
-               memory::Load(SlotOf(chunk, pinned::kChunkReferences)));
+               memory::Load(SlotOf(chunk, pinned::ChunkReferences())));
   } else {
     *this = {};
   }
@@ -84,7 +79,8 @@ void FrozenStack::View(Ref continuation) {
   const std::span<uint64_t> elements = words.Elements<uint64_t>();
   header_ = reinterpret_cast<Header*>(elements.data());
   end_ = Address(std::to_address(elements.end()));
-  slots_ = references.Elements<HeapSlot>();
+  slots_ = references.ElementSlot(0);
+  slot_count_ = references.length();
 }
 
 void FrozenStack::set_size(Bytes size) {
@@ -93,13 +89,13 @@ void FrozenStack::set_size(Bytes size) {
 }
 
 FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
-  size_t references = batch.objects.size() + batch.locks.size();
+  size_t references = batch.places.size() + batch.locks.size();
   size_t frames = batch.frames.size();
   Bytes words = SizeWith(batch);
   // Most threads freeze at one depth. One that has grown is likely to again.
   if (header_ != nullptr) {
     references += header_->reference_count;
-    references = std::max(references + references / 2, slots_.size());
+    references = std::max(references + references / 2, slot_count_);
     frames += header_->frame_count;
     frames += frames / 2;
     words += words / 2;
@@ -114,7 +110,7 @@ FrozenStack::Room FrozenStack::RoomFor(const Batch& batch) const {
 void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
   const FrozenStack old(continuation);
   memory::Store(SlotOf(chunk, pinned::kChunkWords), words);
-  memory::Store(SlotOf(chunk, pinned::kChunkReferences), references);
+  memory::Store(SlotOf(chunk, pinned::ChunkReferences()), references);
   continuation_chunk.Set(continuation, chunk);
   ViewArrays(chunk, words, references);
   if (old.header_ == nullptr) {
@@ -126,7 +122,7 @@ void FrozenStack::Move(Ref continuation, Ref chunk, Ref words, Ref references) {
   std::memcpy(header_, old.header_, Header::With(count, 0, Bytes(0)).count());
   std::copy_n(old.floors(), old.header_->frame_count, floors());
   std::memcpy(At(old.size_).As(), old.At(old.size_).As(), old.size_.count());
-  memory::CopyReferences(old.slots_.data(), slots_.data(), count);
+  memory::CopyReferences(old.slots_, slots_, count);
 }
 
 void FrozenStack::Push(const Batch& batch, Address waiter) {
@@ -142,9 +138,9 @@ void FrozenStack::Push(const Batch& batch, Address waiter) {
   std::memcpy(At(size_).As(), batch.top.As(), batch.size.count());
 
   uint32_t count = header.reference_count;
-  CopyObjects(batch.objects, slots_.data() + count);
-  std::copy_n(batch.places, batch.objects.size(), places() + count);
-  count += batch.objects.size();
+  memory::CopyReferences(batch.objects, slot(count), batch.places.size());
+  std::ranges::copy(batch.places, places() + count);
+  count += batch.places.size();
   const auto depth = static_cast<uint32_t>(size_.count());
   Floor* floor = floors() + header.frame_count;
 #pragma clang loop unroll(disable)
@@ -153,7 +149,7 @@ void FrozenStack::Push(const Batch& batch, Address waiter) {
   }
   header.frame_count += batch.frames.size();
   for (const auto [object, recursive] : std::views::reverse(batch.locks)) {
-    memory::Store(&slots_[count], object);
+    memory::Store(slot(count), object);
     places()[count++] = recursive != 0 ? kRecursiveLock : kLock;
   }
   header_->waiter = waiter;
@@ -165,7 +161,7 @@ std::vector<LockStack::Entry> FrozenStack::Locks() const {
   for (uint32_t i = empty() ? 0 : header_->reference_count;
        i > 0 && places()[i - 1] >= kLock;) {
     --i;
-    locks.push_back({memory::Load(&slots_[i]), places()[i] == kRecursiveLock});
+    locks.push_back({memory::Load(slot(i)), places()[i] == kRecursiveLock});
   }
   return locks;
 }
@@ -190,8 +186,8 @@ Bytes FrozenStack::SizeOfLargest() const {
 uint32_t FrozenStack::RestoreLocks(Thread& thread) const {
   uint32_t count = header_->reference_count;
   for (; count > 0 && places()[count - 1] >= kLock; --count) {
-    thread.locks.Push({memory::Load(&slots_[count - 1]),
-                       places()[count - 1] == kRecursiveLock});
+    thread.locks.Push(
+        {memory::Load(slot(count - 1)), places()[count - 1] == kRecursiveLock});
   }
   return count;
 }
@@ -200,7 +196,7 @@ void FrozenStack::RestoreReferences(const Frame& frame, uint32_t first,
                                     uint32_t end) const {
   for (uint32_t i = first; i < end; ++i) {
     if (const int32_t place = places()[i]; place < kKept) {
-      frame.At<Ref>(place) = memory::Load(&slots_[i]);
+      frame.At<Ref>(place) = memory::Load(slot(i));
     }
   }
 }
@@ -211,7 +207,7 @@ void FrozenStack::Drop(Address exit_frame, Bytes size, const Floor* floor) {
   *(entry_sp - kLinkSize).As<Link>() = {
       entry_sp.value() - Frame::kOuterExitOffset, Address(tenon_entry_return)};
   const Bytes left(floor->depth);
-  Clear(slots_.first(header_->reference_count).subspan(floor->references));
+  Clear(slot(floor->references), header_->reference_count - floor->references);
   header_->waiter = {};
   header_->frame_count = static_cast<uint32_t>(floor - floors());
   header_->reference_count = floor->references;

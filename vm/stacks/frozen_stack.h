@@ -50,9 +50,9 @@ class FrozenStack {
     };
 
     Address top;
-    Bytes size;  // Without the last link.
-    std::span<const Ref> objects;
-    const int32_t* places;
+    Bytes size;               // Without the last link.
+    const HeapSlot* objects;  // Not in the heap, but as they would lie there.
+    std::span<const int32_t> places;
     std::span<const Extent> frames;
     std::span<const LockStack::Entry> locks;
     Era era;  // None, if the frames must be visited as they thaw.
@@ -68,9 +68,9 @@ class FrozenStack {
 
   bool HasRoomFor(const Batch& batch) const {
     return header_ != nullptr &&
-           header_->reference_count + batch.objects.size() +
+           header_->reference_count + batch.places.size() +
                    batch.locks.size() <=
-               slots_.size() &&
+               slot_count_ &&
            Address(floors() + header_->frame_count + batch.frames.size()) +
                    SizeWith(batch) <=
                end_;
@@ -162,9 +162,10 @@ class FrozenStack {
   };
 
   void ViewArrays(Ref chunk, Ref words, Ref references);
+  HeapSlot* slot(size_t index) const { return SlotAfter(slots_, index); }
   int32_t* places() const { return reinterpret_cast<int32_t*>(header_ + 1); }
   Floor* floors() const {
-    return reinterpret_cast<Floor*>(places() + slots_.size());
+    return reinterpret_cast<Floor*>(places() + slot_count_);
   }
   Address At(Bytes depth) const { return end_ - depth; }
   Bytes SizeWith(const Batch& batch) const {
@@ -197,7 +198,8 @@ class FrozenStack {
   int32_t* size_in_chunk_ = nullptr;
   Header* header_ = nullptr;
   Address end_;  // Of the long[].
-  std::span<HeapSlot> slots_;
+  HeapSlot* slots_ = nullptr;
+  size_t slot_count_ = 0;
   Bytes size_;
 };
 

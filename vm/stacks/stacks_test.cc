@@ -42,7 +42,7 @@ class Freezing : public testing::Test {
   void Push(size_t first, size_t count,
             std::span<const LockStack::Entry> locks = {}) {
     std::vector<FakeFrame> frames(count + 1);
-    std::vector<Ref> objects(count);
+    std::vector<uint32_t> objects(count);
     const std::vector<int32_t> places(
         count,
         int32_t{offsetof(FakeFrame, reference)} - int32_t{sizeof(FakeFrame)});
@@ -52,12 +52,14 @@ class Freezing : public testing::Test {
       extents[count - 1 - i] = {
           static_cast<uint32_t>(SizeOfFrames(i + 1).count()),
           static_cast<uint32_t>(i + 1)};
-      objects[count - 1 - i] = objects_[first + i] = NewObject();
+      objects_[first + i] = NewObject();
+      objects[count - 1 - i] =
+          static_cast<uint32_t>(objects_[first + i].bits());
     }
     const FrozenStack::Batch batch = {Address(frames.data()),
                                       SizeOfFrames(count),
-                                      objects,
-                                      places.data(),
+                                      Address(objects.data()).As<HeapSlot>(),
+                                      places,
                                       extents,
                                       locks,
                                       era_};

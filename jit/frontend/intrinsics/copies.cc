@@ -56,11 +56,11 @@ class Copy {
   Node* InBytes(Node* elements) {
     return Compute(Op::kShl,
                    builder_.Compute(Op::kConvert, Type::kLong, {elements}),
-                   graph_.Int(SizeShift(cell_)));
+                   graph_.Int(graph_.SizeShift(cell_)));
   }
   Node* OffsetOf(Node* index) {
     return Compute(Op::kAdd, InBytes(index),
-                   graph_.Long(FirstElementOffset(cell_)));
+                   graph_.Long(graph_.FirstElementOffset(cell_)));
   }
 
   void CallLeaf() {

@@ -34,7 +34,7 @@ void ObjectFlow::Describe(Node* node, const Point& point) {
     for (const auto& [store, value] : known) {
       if (value->IsConstant(0)) continue;
       const int64_t offset =
-          store->imm + (store->Index()->imm << SizeShift(store->cell));
+          store->imm + (store->Index()->imm << graph_.SizeShift(store->cell));
       fields[count++] = {static_cast<int32_t>(offset), store->cell,
                          NameOf(value, point)};
     }

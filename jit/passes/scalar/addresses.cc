@@ -61,7 +61,7 @@ bool IsAddressableElement(const Node* node) {
 
 void Redirect(Graph& graph, Node* access, const Anchor& anchor) {
   access->imm += (Sum(access->Index()).constant - anchor.index.constant) *
-                 (1 << SizeShift(access->cell));
+                 graph.SizeOf(access->cell);
   access->inputs[0] = anchor.address;
   access->inputs[1] = graph.Int(0);
 }
@@ -140,7 +140,7 @@ class LoopAddresses {
                       {value, graph_.Constant(Type::kInt, shift)});
     }
     access->inputs[1] = Derived(Op::kConvert, Type::kLong, {value});
-    access->imm += added * SizeOf(access->cell);
+    access->imm += added * graph_.SizeOf(access->cell);
   }
 
   Node* AddressOf(const Node* access, Node* start) {

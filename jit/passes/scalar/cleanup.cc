@@ -27,14 +27,14 @@ bool IsSmallAllocation(const Node* node) {
 }
 
 // Returns false if it is no longer known which slots are still null.
-bool Follow(Fresh& fresh, Node* node) {
+bool Follow(const Graph& graph, Fresh& fresh, Node* node) {
   if (node->Has(kUnsafe) || node->Has(kCalls)) return false;
   if (!node->Is(Op::kStore) || node->cell != Cell::kRef ||
       node->inputs[0] != fresh.object) {
     return true;
   }
   if (!node->Index()->IsConstant()) return false;
-  const size_t slot = (node->As<size_t>() >> SizeShift(Cell::kRef)) +
+  const size_t slot = (node->As<size_t>() >> graph.SizeShift(Cell::kRef)) +
                       node->Index()->As<size_t>();
   if (slot < Fresh::kMaxSlots && !fresh.written[slot]) {
     fresh.written[slot] = true;
@@ -122,7 +122,7 @@ void MarkInitializingStores(Graph& graph) {
       if (node->MayResume()) {
         fresh = IsSmallAllocation(node) ? graph.zone().New<Fresh>(Fresh{node})
                                         : nullptr;
-      } else if (fresh != nullptr && !Follow(*fresh, node)) {
+      } else if (fresh != nullptr && !Follow(graph, *fresh, node)) {
         fresh = nullptr;
       }
     }

@@ -30,7 +30,7 @@ bool ReadsFrom(const Node* node, const Node* object) {
   const bool is_field = node->Is(Op::kLoad) && IsOrdinaryAccess(node) &&
                         !node->Has(kElement) && !node->IsVector() &&
                         node->Index()->IsConstant(0) &&
-                        node->imm + SizeOf(node->cell) <= abi::kNullSize;
+                        node->imm < abi::kNullSize;
   return (is_field || node->Is(Op::kArrayLength)) && node->inputs[0] == object;
 }
 

@@ -119,7 +119,7 @@ class FrameBuilder {
     }
     for (uint32_t i = 0; objects && i < summary_.elided_lock_count; ++i) {
       const auto [object, newer_locks] = stop.record.ReadLock();
-      TakeElidedLock(Ref(static_cast<uint32_t>(value_of(object))), newer_locks);
+      TakeElidedLock(Ref(value_of(object)), newer_locks);
     }
   }
 
@@ -224,7 +224,7 @@ class FrameBuilder {
       fp = top();
     }
     if (innermost().resume == Resume::kThrow && !thread_.has_exception()) {
-      thread_.exception = Ref(static_cast<uint32_t>(words_.back()));
+      thread_.exception = Ref(words_.back());
     }
     std::ranges::reverse(words_);
     Address pc(tenon_interpreter_resume);

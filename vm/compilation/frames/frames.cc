@@ -113,7 +113,7 @@ Ref ReferenceInLocal(const Frame& frame, int depth, uint32_t local) {
   stop.record.ForEachSource([&](Source source) {
     if (slot++ == local) bits = ValueOf(source, stop.code, frame.fp(), nullptr);
   });
-  return Ref(static_cast<uint32_t>(bits));
+  return Ref(bits);
 }
 
 void VisitFrameRoots(Thread& /*thread*/, const Frame& frame,

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -109,8 +110,7 @@ char* PlaceOf(Ref object, int64_t offset) {
 }
 
 Ref TryAllocate(Thread& thread, const Class& klass, size_t size) {
-  const Ref object(static_cast<uint32_t>(thread.mutator.TryAllocate(size) >>
-                                         heap::kWordShift));
+  const Ref object(thread.mutator.TryAllocate(size) >> heap::kWordShift);
   if (object) {
     object.header_word().store(heap::Header::OfClass(klass.index).bits(),
                                std::memory_order_relaxed);
@@ -178,8 +178,8 @@ int32_t CopyArray(Ref from, int32_t from_index, Ref to, int32_t to_index,
   if (from_class != to_class && !from_class->IsSubtypeOf(to_class)) {
     return CopyIfInstances(from, from_index, to, to_index, length) ? 1 : 0;
   }
-  memory::CopyReferences(from.Elements<HeapSlot>().data() + from_index,
-                         to.Elements<HeapSlot>().data() + to_index, length);
+  memory::CopyReferences(from.ElementSlot(from_index), to.ElementSlot(to_index),
+                         length);
   return 1;
 }
 
@@ -187,7 +187,7 @@ void CopyReferences(Ref source, size_t from_offset, Ref target,
                     size_t to_offset, size_t byte_count) {
   memory::CopyReferences(&source.At<HeapSlot>(from_offset),
                          &target.At<HeapSlot>(to_offset),
-                         byte_count / sizeof(HeapSlot));
+                         byte_count >> std::countr_zero(heap_slot_size));
 }
 
 void CopyBytes(Ref source, size_t from_offset, Ref target, size_t to_offset,

@@ -53,6 +53,12 @@ inline constexpr jit::Layout kLayout = {
     .display_size = Class::kDisplaySize,
     .initializing_state = static_cast<uint8_t>(ClassState::kInitializing)};
 
+inline constexpr jit::Layout kWideLayout = [] {
+  jit::Layout layout = kLayout;
+  layout.has_wide_references = true;
+  return layout;
+}();
+
 static_assert(jit::kSupertypeHashShift == SupertypeTable::kShift);
 static_assert(static_cast<uint32_t>(jit::kCrowdedSupertypeSlot) ==
               SupertypeTable::kCrowded);

@@ -146,7 +146,9 @@ std::vector<const ClassGroup*> RuntimeView::HeldGroups() const {
   return groups;
 }
 
-const jit::Layout& RuntimeView::layout() const { return kLayout; }
+const jit::Layout& RuntimeView::layout() const {
+  return HasWideReferences() ? kWideLayout : kLayout;
+}
 
 jit::ClassFacts RuntimeView::Describe(ClassHandle handle) {
   using State = jit::ClassFacts::State;

@@ -31,7 +31,7 @@ void Generator::ContinuationEntries() {
     leave();
   };
   const auto return_unless_throwing = [&] {
-    cmp(dword[exception], 0);
+    cmp(qword[exception], 0);
     jne(throw_pending_, T_NEAR);
     ret();
   };
@@ -98,13 +98,13 @@ void Generator::ContinuationEntries() {
   leave();
   mov(rax, rbx);
   Resume();  // Only an interpreted frame cares.
-  cmp(dword[exception], 0);
+  cmp(qword[exception], 0);
   jne(throw_pending_, T_NEAR);
   jump_back();
 
   L(start);
   mov(rbx, rax);
-  mov(edi, ptr[r14]);
+  mov(rdi, ptr[r14]);
   xor_(esi, esi);
   jmp(call_from_entry_frame_);
 

@@ -63,15 +63,15 @@ void Generator::BackEdge() {
 
 void Generator::Branches() {
   using Jump = void (CodeGenerator::*)(const Label&, LabelType);
-  const auto conditional = [this](Opcode opcode, Jump unless) {
+  const auto conditional = [this](Opcode opcode, Jump unless, int bits) {
     Label not_taken;
     Handle(opcode);
     pop(rdx);
     if (classfile::ShapeOf(opcode).pops == 2) {
       pop(rax);
-      cmp(eax, edx);
+      cmp(rax.changeBit(bits), rdx.changeBit(bits));
     } else {
-      test(edx, edx);
+      test(rdx.changeBit(bits), rdx.changeBit(bits));
     }
     (this->*unless)(not_taken, T_SHORT);
     movsx(rax, word[r13 + 1]);
@@ -85,16 +85,16 @@ void Generator::Branches() {
   const std::array<Jump, 6> opposites = {
       &CodeGenerator::jne, &CodeGenerator::je,  &CodeGenerator::jge,
       &CodeGenerator::jl,  &CodeGenerator::jle, &CodeGenerator::jg};
-  const auto family = [&](Opcode first, int count) {
+  const auto family = [&](Opcode first, int count, int bits) {
     for (int i = 0; i < count; ++i) {
       conditional(static_cast<Opcode>(static_cast<int>(first) + i),
-                  opposites[i]);
+                  opposites[i], bits);
     }
   };
-  family(Opcode::kIfeq, 6);
-  family(Opcode::kIfIcmpeq, 6);
-  family(Opcode::kIfAcmpeq, 2);
-  family(Opcode::kIfnull, 2);
+  family(Opcode::kIfeq, 6, 32);
+  family(Opcode::kIfIcmpeq, 6, 32);
+  family(Opcode::kIfAcmpeq, 2, 64);
+  family(Opcode::kIfnull, 2, 64);
 
   for (const Opcode opcode :
        {Opcode::kGoto, Opcode::kGotoW, Opcode::kJsr, Opcode::kJsrW}) {
@@ -112,8 +112,8 @@ void Generator::Branches() {
 
   Handle(Opcode::kAthrow);
   pop(rax);
-  CheckNotNull(eax);
-  mov(ptr[ThreadField(offsetof(Thread, exception))], eax);
+  CheckNotNull(rax);
+  mov(ptr[ThreadField(offsetof(Thread, exception))], rax);
   SaveInstruction();
   call(throw_pending_);
 }
@@ -240,7 +240,7 @@ void Generator::Invocation(Site::Kind kind, int result_slots, bool is_watched) {
   lea(rsp, ptr[rsp + r13 * kSlot]);
   mov(rdi, ptr[rsp - kSlot]);
   if (kind != Site::Kind::kStatic && kind != Site::Kind::kDynamic) {
-    test(edi, edi);
+    test(rdi, rdi);
     jz(Rarely([this] {
       Resume();
       jmp(null_pointer_);

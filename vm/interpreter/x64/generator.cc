@@ -64,6 +64,14 @@ Generator::Generator() : CodeGenerator(kCapacity, Buffer()) {
   ContinuationEntries();
   FrameEntries();
 
+  WithWideSlots([this] {
+    Fields();
+    StaticFields();
+    Arrays();
+    InvokeBasic();
+  });
+  UseWideHandlers();
+
   Define("tenon_rare_cases");
   const auto write_rare_code = [this] {
     for (; !rare_code_.empty(); rare_code_.pop_front()) {
@@ -109,9 +117,8 @@ std::string Generator::Listing() const {
       absl::StrAppend(&text, ".byte ", int{getCode()[at]}, "\n");
     }
   }
-  absl::StrAppend(&text, ".section .data.rel.ro\n.balign 64\n.globl ",
-                  kDispatchTable, "\n.hidden ", kDispatchTable, "\n",
-                  kDispatchTable, ":\n");
+  absl::StrAppend(&text, ".data\n.balign 64\n.globl ", kDispatchTable,
+                  "\n.hidden ", kDispatchTable, "\n", kDispatchTable, ":\n");
   for (const std::string& handler : handlers_) {
     absl::StrAppend(&text, ".quad ", handler.empty() ? kIllegal : handler,
                     "\n");
@@ -130,13 +137,14 @@ void Generator::LoadAddress(const Reg64& to, const std::string& symbol) {
 
 void Generator::Handle(Opcode opcode) {
   const auto number = static_cast<size_t>(opcode);
-  TENON_CHECK(handlers_[number].empty());
-  handlers_[number] =
-      number < classfile::kOpcodeCount
-          ? absl::StrCat("tenon_op_", classfile::OpcodeName(opcode))
-          : absl::StrCat("tenon_op_quick_", number);
+  std::string& name = (has_wide_slots_ ? wide_handlers_ : handlers_)[number];
+  TENON_CHECK(name.empty());
+  const char* prefix = has_wide_slots_ ? "tenon_wide_op_" : "tenon_op_";
+  name = number < classfile::kOpcodeCount
+             ? absl::StrCat(prefix, classfile::OpcodeName(opcode))
+             : absl::StrCat(prefix, "quick_", number);
   align(kHandlerAlignment);
-  Define(handlers_[number]);
+  Define(name);
 }
 
 void Generator::Handle(Quick opcode) { Handle(static_cast<Opcode>(opcode)); }
@@ -177,7 +185,7 @@ void Generator::CallRuntime(const std::string& function) {
   LoadDispatchTable();
 }
 
-void Generator::CheckNotNull(const Reg32& reference) {
+void Generator::CheckNotNull(const Reg64& reference) {
   test(reference, reference);
   jz(null_pointer_);
 }
@@ -204,10 +212,35 @@ void Generator::LoadClassAt(const Reg64& index) {
   mov(index, ptr[r11 + index * 8]);
 }
 
+void Generator::WithWideSlots(const Code& write) {
+  has_wide_slots_ = true;
+  write();
+  has_wide_slots_ = false;
+}
+
+void Generator::UseWideHandlers() {
+  Define("tenon_use_wide_handlers");
+  LoadAddress(rcx, kDispatchTable);
+  for (size_t opcode = 0; opcode < wide_handlers_.size(); ++opcode) {
+    if (wide_handlers_[opcode].empty()) continue;
+    LoadAddress(rax, wide_handlers_[opcode]);
+    mov(ptr[rcx + opcode * sizeof(void*)], rax);
+  }
+  ret();
+}
+
+// A root is whole in any heap, so one piece of code serves for it.
+barriers::Width Generator::WidthOf(barriers::Access access) const {
+  return has_wide_slots_ || access.place == barriers::Place::kRoot
+             ? barriers::Width::k64
+             : barriers::Width::k32;
+}
+
 void Generator::LoadReference(const Reg64& to, const RegExp& slot,
                               barriers::Access access) {
   X64Assembler assembler(*this);
   assembler.DeferCallsTo(cold_calls_);
+  assembler.set_reference_width(WidthOf(access));
   barriers::LinkedEmitter().Load(assembler, access, X64Assembler::From(to),
                                  X64Assembler::From(slot), kTemporaries);
 }
@@ -215,6 +248,7 @@ void Generator::LoadReference(const Reg64& to, const RegExp& slot,
 void Generator::StoreReference(const RegExp& slot, const Reg64& value) {
   X64Assembler assembler(*this);
   assembler.DeferCallsTo(cold_calls_);
+  assembler.set_reference_width(WidthOf(barriers::kHeapAccess));
   barriers::LinkedEmitter().Store(assembler, barriers::kHeapAccess,
                                   X64Assembler::From(slot),
                                   X64Assembler::From(value), kTemporaries);

@@ -67,12 +67,17 @@ class Generator : private Xbyak::CodeGenerator {
   void SaveInstruction();
   // Calls a function of runtime.h from the current instruction.
   void CallRuntime(const std::string& function);
-  void CheckNotNull(const Reg32& reference);
+  void CheckNotNull(const Reg64& reference);
   void PushLong(const Reg64& value);
   // Into rcx.
   void LoadSite();
   void LoadClassIndex(const Reg32& to, const Reg64& object);
   void LoadClassAt(const Reg64& index);
+  // Has `write` write code for a heap with wide slots. Its handlers are an
+  // alternative to those of the dispatch table.
+  void WithWideSlots(const Code& write);
+  int HeapSlotSize() const { return has_wide_slots_ ? 8 : 4; }
+  barriers::Width WidthOf(barriers::Access access) const;
   void LoadReference(const Reg64& to, const RegExp& slot,
                      barriers::Access access = barriers::kHeapAccess);
   void StoreReference(const RegExp& slot, const Reg64& value);
@@ -132,6 +137,7 @@ class Generator : private Xbyak::CodeGenerator {
                             const Reg64& second);
   void LoadArguments();
   void NativeEntry(bool is_watched);
+  void InvokeBasic();
   void MethodHandleEntries();
   void IntrinsicEntries();
   void SubtypeCheck();
@@ -140,6 +146,7 @@ class Generator : private Xbyak::CodeGenerator {
   void RuntimeCalls();
   void CallFromNative();
   void FrameEntries();
+  void UseWideHandlers();
 
   // watching_stubs.cc
   void CompareWatch(Thread::Watch watch);
@@ -152,6 +159,8 @@ class Generator : private Xbyak::CodeGenerator {
   std::multimap<size_t, std::string> definitions_;  // By offset.
   std::map<size_t, std::string> references_;  // By offset of the displacement.
   std::array<std::string, 256> handlers_;
+  std::array<std::string, 256> wide_handlers_;  // Where they differ.
+  bool has_wide_slots_ = false;
   std::deque<Label> labels_;
   std::deque<std::pair<Label*, Code>> rare_code_;
   barriers::ColdCalls cold_calls_;

@@ -43,7 +43,7 @@ void Generator::Fields() {
     movzx(ecx, word[r13 + 1]);
     pop(rax);
     add(rcx, r12);
-    CheckNotNull(eax);
+    CheckNotNull(rax);
   };
   const auto get = [&](Quick opcode, int slots, const Code& load) {
     Handle(opcode);
@@ -134,7 +134,7 @@ void Generator::StaticFields() {
 void Generator::Arrays() {
   Handle(Opcode::kArraylength);
   pop(rax);
-  CheckNotNull(eax);
+  CheckNotNull(rax);
   mov(eax, ptr[FieldOf(rax, kArrayLengthOffset)]);
   push(rax);
   Next(1);
@@ -150,7 +150,7 @@ void Generator::Arrays() {
     pop(rdx);
     pop(rsi);
     mov(edx, edx);
-    CheckNotNull(esi);
+    CheckNotNull(rsi);
     lea(rdi, ptr[FieldOf(rsi, 0)]);
     cmp(edx, ptr[rdi + kArrayLengthOffset]);
     jae(out_of_bounds);
@@ -164,7 +164,8 @@ void Generator::Arrays() {
   for (const Opcode opcode : {Opcode::kLaload, Opcode::kDaload}) {
     access(opcode, 8, [this](auto& element) { mov(rcx, ptr[element]); });
   }
-  access(Opcode::kAaload, 4, [this](auto& e) { LoadReference(rcx, e); });
+  access(Opcode::kAaload, HeapSlotSize(),
+         [this](auto& e) { LoadReference(rcx, e); });
   access(Opcode::kBaload, 1, [this](auto& e) { movsx(ecx, byte[e]); });
   access(Opcode::kCaload, 2, [this](auto& e) { movzx(ecx, word[e]); });
   access(Opcode::kSaload, 2, [this](auto& e) { movsx(ecx, word[e]); });
@@ -189,7 +190,7 @@ void Generator::Arrays() {
     cmove(ecx, esi);
     mov(ptr[element], cl);
   });
-  access(Opcode::kAastore, 4, [this](auto& element) {
+  access(Opcode::kAastore, HeapSlotSize(), [this](auto& element) {
     ArrayStoreCheck();
     StoreReference(element, rcx);
   });
@@ -197,7 +198,7 @@ void Generator::Arrays() {
 
 void Generator::ArrayStoreCheck() {
   Label allowed;
-  test(ecx, ecx);
+  test(rcx, rcx);
   jz(allowed);
   LoadClassIndex(r10d, rsi);
   LoadClassAt(r10);
@@ -208,7 +209,7 @@ void Generator::ArrayStoreCheck() {
   LoadClassAt(rax);
   call(is_subtype_);
   jne(Rarely([this] {
-    mov(esi, ecx);
+    mov(rsi, rcx);
     CallRuntime("tenon_throw_array_store");
   }));
   L(allowed);
@@ -238,7 +239,6 @@ void Generator::Allocation() {
     movzx(esi, length == 2 ? byte[r13 + 1] : word[r13 + 1]);
     pop(rdx);
     CallRuntime(function);
-    mov(eax, eax);
     push(rax);
     Next(length);
   };
@@ -322,7 +322,7 @@ void Generator::TypeCheck(Opcode opcode) {
   Handle(opcode);
   L(start);
   mov(rsi, ptr[rsp]);
-  test(esi, esi);
+  test(rsi, rsi);
   // Null is also the result that instanceof gives for it.
   jz(Rarely([this] {
     mov(rax, ptr[CodeField(offsetof(MethodCode, profile_distance))]);
@@ -369,6 +369,7 @@ void Generator::Lock() {
   bts(dword[FieldOf(rsi, 0)], Header::kLockedBit);
   jc(slow);
   mov(ptr[rcx], rsi);
+  mov(dword[rcx + offsetof(LockStack::Entry, recursive)], 0);
   add(rcx, kLockEntry);
   mov(ptr[ThreadField(kLocksTop)], rcx);
   L(locked);
@@ -383,7 +384,7 @@ void Generator::UnlockNewest() {
   mov(ptr[ThreadField(kLocksTop)], rcx);
   cmp(dword[rcx + offsetof(LockStack::Entry, recursive)], 0);
   jne(unlocked);
-  mov(esi, ptr[rcx]);
+  mov(rsi, ptr[rcx]);
   lock();
   btr(dword[FieldOf(rsi, 0)], Header::kLockedBit);
   test(byte[FieldOf(rsi, 0)], Header::kContended);
@@ -397,7 +398,7 @@ void Generator::UnlockNewest() {
 void Generator::Monitors() {
   Handle(Opcode::kMonitorenter);
   pop(rsi);
-  CheckNotNull(esi);
+  CheckNotNull(rsi);
   Lock();
   Next(1);
 
@@ -407,11 +408,11 @@ void Generator::Monitors() {
   });
   Handle(Opcode::kMonitorexit);
   pop(rsi);
-  CheckNotNull(esi);
+  CheckNotNull(rsi);
   cmp(qword[rbp + Frame::kLockCountOffset], 0);
   je(out_of_order);
   mov(rcx, ptr[ThreadField(kLocksTop)]);
-  cmp(esi, ptr[rcx - kLockEntry]);
+  cmp(rsi, ptr[rcx - kLockEntry]);
   jne(out_of_order);
   UnlockNewest();
   Next(1);

@@ -240,18 +240,23 @@ void Generator::NativeEntry(bool is_watched) {
   ret();
 }
 
-void Generator::MethodHandleEntries() {
-  Define("tenon_invoke_basic_entry");
+void Generator::InvokeBasic() {
+  Define(has_wide_slots_ ? "tenon_wide_invoke_basic_entry"
+                         : "tenon_invoke_basic_entry");
   LoadReference(rax, FieldOf(rdi, pinned::kMethodHandleForm));
   LoadReference(rax, FieldOf(rax, pinned::kLambdaFormEntry));
   mov(rbx, ptr[FieldOf(rax, pinned::kMemberTarget)]);
   JumpToMethod();
+}
+
+void Generator::MethodHandleEntries() {
+  InvokeBasic();
 
   // Leaves the trailing MemberName in r14, and its method in rbx.
   const auto link_to = [this](const char* symbol, bool has_receiver) {
     Define(symbol);
     if (has_receiver) {
-      test(edi, edi);
+      test(rdi, rdi);
       jz(Rarely([this] {
         LoadAddress(rax, "tenon_throw_null_pointer");
         jmp(call_runtime_);
@@ -421,11 +426,11 @@ void Generator::FindRecentLock() {
   cmp(r11, r10);
   je(no, T_SHORT);
   sub(r11, sizeof(LockStack::Entry));
-  cmp(eax, ptr[r11 + offsetof(LockStack::Entry, object)]);
+  cmp(rax, ptr[r11 + offsetof(LockStack::Entry, object)]);
   jne(older);
   ret();
   L(no);
-  test(eax, eax);
+  test(rax, rax);
   ret();
 }
 
@@ -447,7 +452,7 @@ void Generator::RuntimeCalls() {
   enter_exit_frame();
   call(rax);
   leave();
-  cmp(dword[ThreadField(offsetof(Thread, exception))], 0);
+  cmp(qword[ThreadField(offsetof(Thread, exception))], 0);
   jne(throw_pending_, T_SHORT);
   ret();
 
