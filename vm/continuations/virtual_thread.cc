@@ -53,7 +53,7 @@ constinit std::atomic<Root*> to_unblock = nullptr;
 constinit Parker unblocker;
 
 HeapSlot* FirstToUnblock() {
-  return to_unblock.load()->Get().Elements<HeapSlot>().data();
+  return to_unblock.load()->Get().ElementSlot(0);
 }
 
 }  // namespace
