@@ -70,6 +70,7 @@ cc_test(
     srcs = [
         "contention_test.cc",
         "heap_test.cc",
+        "snapshot_test.cc",
     ],
     deps = [
         ":heap",

@@ -11,8 +11,8 @@
 
 namespace tenon::heap {
 
-// A bit for each word of heap, set at the first word of a marked object. It is
-// clear whenever no phase is using it.
+// A bit for each word of heap, set at the first word of a marked object. The
+// heap's own is clear whenever no phase is using it.
 //
 // This is a view: copies share the bits.
 class MarkBitmap {
@@ -33,9 +33,47 @@ class MarkBitmap {
     return (CellOf(object).fetch_or(BitOf(object), std::memory_order_relaxed) &
             BitOf(object)) == 0;
   }
+  // For the only thread that marks on the object's card.
+  void MarkAlone(Offset object) const {
+    std::atomic<uint64_t>& cell = CellOf(object);
+    cell.store(cell.load(std::memory_order_relaxed) | BitOf(object),
+               std::memory_order_relaxed);
+  }
 
-  // Visits the marked objects in order, and unmarks them. The extent is aligned
-  // to cards.
+  // The extents below are aligned to cards.
+
+  // The last marked object in `extent`, or null.
+  Offset LastIn(Extent extent) const {
+    for (Offset end = extent.end; end > extent.begin;) {
+      end = end - Bytes(kSpan);
+      if (const uint64_t bits = CellOf(end).load(std::memory_order_relaxed)) {
+        return end + Bytes(kWordSize) * (std::bit_width(bits) - 1);
+      }
+    }
+    return {};
+  }
+  // Visits the marked objects in order.
+  template <typename Visitor>
+  void ForEach(Extent extent, const Visitor& visit) const {
+    for (Offset span = extent.begin; span < extent.end; span += Bytes(kSpan)) {
+      for (uint64_t bits = CellOf(span).load(std::memory_order_relaxed);
+           bits != 0; bits &= bits - 1) {
+        visit(span + Bytes(kWordSize) * std::countr_zero(bits));
+      }
+    }
+  }
+  // Marks here just what is marked in `other`, and unmarks it there.
+  void TakeOver(MarkBitmap other, Extent extent) const {
+    for (Offset span = extent.begin; span < extent.end; span += Bytes(kSpan)) {
+      const uint64_t bits = other.CellOf(span).load(std::memory_order_relaxed);
+      if (bits != 0) other.CellOf(span).store(0, std::memory_order_relaxed);
+      CellOf(span).store(bits, std::memory_order_relaxed);
+    }
+  }
+  void Clear(Extent extent) const {
+    Drain(extent, [](Offset) {});
+  }
+  // Visits the marked objects in order, and unmarks them.
   template <typename Visitor>
   void Drain(Extent extent, const Visitor& visit) const {
     for (Offset span = extent.begin; span < extent.end; span += Bytes(kSpan)) {

@@ -22,25 +22,31 @@ namespace tenon::heap {
 // it, or could make a weakly held one strong again, so barriers Keep what they
 // overwrite and what they load weakly.
 //
-// Keep marks the object on the spot. So an object takes the lock at most once,
-// and threads have no queues that would need flushing.
+// Keep marks the object on the spot, and lists it in a chunk that only its own
+// thread writes. The chunks belong to the snapshot, and the marker reads them
+// while they fill. So a barrier takes no lock, and a thread has nothing to
+// flush, at the end of a marking or at its own.
 class Snapshot {
  public:
   enum class State : uint8_t { kNone, kMarking, kComplete };
 
+  Snapshot() = default;
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot() { DropKept(); }
+
   void Initialize(Address base, Offset* limits, int region_shift,
-                  MarkBitmap marks) {
-    base_ = base;
-    limits_ = limits;
-    region_shift_ = region_shift;
-    marks_ = marks;
-  }
+                  MarkBitmap marks);
 
   Address base() const { return base_; }
+  MarkBitmap marks() const { return marks_; }
 
   // It changes only in a pause.
   State state() const { return state_; }
-  void set_state(State state) { state_ = state; }
+  void set_state(State state) {
+    state_ = state;
+    if (state == State::kNone) DropKept();
+  }
   // Generated code reads the state from its thread.
   void Inform(MutatorState& mutator) const {
     mutator.barrier_flags &= ~uint64_t{MutatorState::kMarking};
@@ -66,18 +72,32 @@ class Snapshot {
   }
   // The objects that Keep has marked, whose slots are yet to be scanned.
   std::vector<Offset> TakeKept();
+  // If not, and no thread is in Keep, TakeKept would find nothing.
+  bool MayHaveKept() const { return may_have_kept_; }
+  // Frees the chunks, when a marking is over and no thread is in Keep.
+  void DropKept();
 
  private:
+  struct Chunk;
+
   void MarkAndList(Offset object);
+  Chunk*& ChunkOfThisThread() const;
+  void AdoptNewChunks() TENON_REQUIRES(mutex_);
 
   Address base_;
   Offset* limits_ = nullptr;
   int region_shift_ = 0;
   MarkBitmap marks_;
   State state_ = State::kNone;
+  // No other marking in the process has the same. By it a thread knows whether
+  // the chunk that it remembers still exists.
+  uint64_t serial_ = 0;
 
-  alignas(kCacheLineSize) Mutex mutex_;
-  std::vector<Offset> kept_ TENON_GUARDED_BY(mutex_);
+  alignas(kCacheLineSize) std::atomic<bool> may_have_kept_ = false;
+  alignas(kCacheLineSize) std::atomic<Chunk*> new_chunks_ = nullptr;
+  // Among collectors only.
+  Mutex mutex_;
+  std::vector<Chunk*> open_chunks_ TENON_GUARDED_BY(mutex_);
 };
 
 }  // namespace tenon::heap
