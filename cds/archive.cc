@@ -95,7 +95,9 @@ bool Archive::ReadHeader() {
 
 bool Archive::CheckIdentity(std::optional<std::string_view> expected) {
   return !expected || identity() == *expected ||
-         Fail("was made by another build of the VM, or for another JDK");
+         Fail(
+             "was made by another build of the VM, or for another JDK or "
+             "width of references");
 }
 
 bool Archive::CheckContent(const Cache& cache) {

@@ -17,6 +17,8 @@ constexpr Bytes kSmallestHeap = MiB(2);
 // HotSpot's line between small and large default heaps, about 125 MB. Container
 // images are sized by it.
 constexpr Bytes kSmallHeap = MiB(96) * 13 / 10;
+// What -XX:HeapStartOffset must leave of the reach.
+constexpr Bytes kLeastAboveStart = GiB(1);
 constexpr int64_t kMostWorkers = 1024;
 
 std::string Show(Bytes size) {
@@ -93,8 +95,9 @@ Bytes StartOf(const Options& options) {
 }
 
 std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
-  if (options.heap_start > reach / 2) {
-    return "-XX:HeapStartOffset must be at most " + Show(reach / 2);
+  if (options.heap_start > reach - kLeastAboveStart) {
+    return "-XX:HeapStartOffset must be at most " +
+           Show(reach - kLeastAboveStart);
   }
   Bytes& max = options.max_heap_size;
   Bytes& initial = options.initial_heap_size;
@@ -132,7 +135,7 @@ std::optional<std::string> ResolveSizes(Options& options, Bytes reach) {
 // No run of regions is more than half empty, so twice the addresses will do.
 Bytes ExtraAddresses(const Options& options, Bytes reach) {
   if (AddressSpaceLimit()) return Bytes(0);
-  const Bytes needed = heap::Heap::kBottom + options.max_heap_size +
+  const Bytes needed = StartOf(options) + options.max_heap_size +
                        heap::Heap::kMaxRegionSize * (options.spare_regions + 1);
   return std::min(options.max_heap_size, reach - std::min(reach, needed));
 }
@@ -214,7 +217,7 @@ Bytes NeededReach(const Options& options, bool follows_memory) {
     size = std::max({options.initial_heap_size, options.min_heap_size,
                      follows_memory ? DefaultMaximum(options) : Bytes(0)});
   }
-  return std::max(size, options.heap_start * 2);
+  return options.heap_start + std::max(size, kLeastAboveStart);
 }
 
 std::variant<std::unique_ptr<heap::Heap>, std::string> CreateHeap(

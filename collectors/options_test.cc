@@ -31,6 +31,22 @@ TEST(Options, BadOnesAreRefusedByName) {
             std::string::npos);
 }
 
+TEST(Options, AHeapEndsWithinItsReachWhereverItBegins) {
+  for (const Bytes reach : {heap::ScaledSlot::kReach, heap::WideSlot::kReach}) {
+    for (const Bytes start : {Bytes(0), reach / 2, reach - GiB(1)}) {
+      for (const Bytes size : {MiB(8), reach / 8 * 3, reach}) {
+        Options options = {
+            .max_heap_size = size, .spare_regions = 2, .heap_start = start};
+        const auto heap = std::get<0>(CreateHeap(options, reach));
+        EXPECT_GE(heap->BeginOf(heap->first_region()).value(), start.count());
+        EXPECT_LE(heap->limit().value(), reach.count());
+      }
+    }
+  }
+  EXPECT_NE(ErrorOf({.heap_start = GiB(32)}).find("HeapStartOffset"),
+            std::string::npos);
+}
+
 TEST(Options, ASmallMachineGivesTheHeapALargerShare) {
   const auto heap_for = [](Bytes memory, Options options) {
     resource_options().memory = memory;

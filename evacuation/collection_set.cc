@@ -16,7 +16,7 @@ CollectionSet::CollectionSet(heap::Heap& heap)
       leases_(heap),
       fates_(VirtualMemory::Allocate(Bytes(heap.limit().value()) /
                                      heap::Heap::kMinRegionSize.count())),
-      retained_(heap.region_count()) {
+      retained_(heap) {
   if (!fates_) ExitForLackOfMemory("the collection set");
 }
 

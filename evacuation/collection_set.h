@@ -11,6 +11,7 @@
 #include "evacuation/leases.h"
 #include "evacuation/plan.h"
 #include "heap/heap.h"
+#include "heap/region_table.h"
 
 namespace tenon::evacuation {
 
@@ -98,7 +99,7 @@ class CollectionSet {
   heap::Heap& heap_;
   Leases leases_;
   VirtualMemory fates_;
-  std::vector<std::atomic<bool>> retained_;
+  heap::RegionTable<std::atomic<bool>> retained_;
   std::vector<heap::RegionIndex> selected_;
   std::vector<heap::Extent> old_extents_;
   Bytes movable_size_;

@@ -6,7 +6,7 @@ namespace tenon::evacuation {
 
 RememberedSet::RememberedSet(const heap::Heap& heap)
     : heap_(heap),
-      groups_(heap.region_count()),
+      groups_(heap),
       cards_(VirtualMemory::Allocate(
           heap::CardTable::SizeFor(Bytes(heap.limit().value())) + kPageSize)) {
   if (!cards_) ExitForLackOfMemory("the remembered set");

@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <cstdint>
-#include <vector>
 
 #include "base/virtual_memory.h"
 #include "heap/heap.h"
+#include "heap/region_table.h"
 
 namespace tenon::evacuation {
 
@@ -49,7 +49,7 @@ class RememberedSet {
   }
 
   const heap::Heap& heap_;
-  std::vector<Groups> groups_;
+  heap::RegionTable<Groups> groups_;
   VirtualMemory cards_;
 };
 

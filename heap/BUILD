@@ -40,6 +40,7 @@ cc_library(
         "mutator_allocator.h",
         "object.h",
         "object_starts.h",
+        "region_table.h",
         "root_rounds.h",
         "roots.h",
         "snapshot.h",

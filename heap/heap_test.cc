@@ -6,11 +6,24 @@
 
 #include "gtest/gtest.h"
 #include "heap/mutator_allocator.h"
+#include "heap/region_table.h"
 #include "heap/space.h"
 
 namespace tenon::heap {
 
 namespace {
+
+TEST(RegionTable, BeginsZeroAndFillsOnlyWhatHasBeenUsed) {
+  const auto heap = Heap::Create({.capacity = GiB(1024), .start = GiB(64)});
+  ASSERT_NE(heap, nullptr);
+  const RegionIndex first = heap->first_region();
+  RegionTable<int> table(*heap);
+  EXPECT_EQ(table[heap->region_count() - 1], 0);
+  heap->Claim(RegionKind::kYoungHumongous, heap->region_size() * 2);
+  table.Fill(7);
+  EXPECT_EQ(std::vector(&table[first - 1], &table[first + 3]),
+            (std::vector{0, 7, 7, 0}));
+}
 
 TEST(Header, FieldsAreIndependent) {
   Header header(Header::OfClass(Header::kMaxClassIndex).bits() |

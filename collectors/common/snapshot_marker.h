@@ -1,7 +1,6 @@
 #ifndef TENON_COLLECTORS_COMMON_SNAPSHOT_MARKER_H_
 #define TENON_COLLECTORS_COMMON_SNAPSHOT_MARKER_H_
 
-#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "heap/client.h"
 #include "heap/dependents.h"
 #include "heap/heap.h"
+#include "heap/region_table.h"
 #include "heap/snapshot.h"
 
 namespace tenon::collectors {
@@ -52,7 +52,7 @@ class SnapshotMarker
         marks_(heap.marks()),
         region_shift_(heap.region_shift()),
         supervisor_(supervisor),
-        live_(heap.region_count()) {}
+        live_(heap) {}
 
   // Null for no deduplication.
   void set_leaves(evacuation::LeafTable* leaves) { leaves_ = leaves; }
@@ -60,7 +60,7 @@ class SnapshotMarker
   std::vector<Offset> TakePutOff() { return std::exchange(put_off_, {}); }
   // What it has scanned, of the objects that begin in a region.
   Bytes LiveIn(heap::RegionIndex region) const { return live_[region]; }
-  void ForgetLive() { std::ranges::fill(live_, Bytes(0)); }
+  void ForgetLive() { live_.Fill(Bytes(0)); }
 
   // For the tracer.
   bool Concerns(Offset target) const { return snapshot_.Covers(target); }
@@ -142,7 +142,7 @@ class SnapshotMarker
   evacuation::LeafTable* leaves_ = nullptr;
   bool may_break_off_ = false;
   Bytes unreported_;
-  std::vector<Bytes> live_;
+  heap::RegionTable<Bytes> live_;
   std::vector<Offset> put_off_;
 };
 

@@ -98,8 +98,9 @@ void CardRefinement::Swap(OldRegions* regions) {
   regions_ = regions;
   next_unswept_ = heap_.first_region();
   unswept_end_ = heap_.used_limit();
-  ages_.assign(heap_.first_region(), Age::kOld);
-  ages_.resize(heap_.region_count(), Age::kMaybeYoung);
+  // Null and the immortal objects.
+  std::fill_n(&ages_[0], heap_.RegionsFor(heap::Heap::kBottom), Age::kOld);
+  ages_.Fill(Age::kMaybeYoung);
   for (const RegionIndex region : old_) {
     ages_[region] = heap_.region(region).is_watched ? Age::kWatched : Age::kOld;
   }

@@ -15,6 +15,7 @@
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/heap.h"
+#include "heap/region_table.h"
 
 namespace tenon::collectors {
 
@@ -70,7 +71,7 @@ class CardRefinement {
 
  private:
   // A watched region is swept as an old one, and referred to as a young one.
-  enum class Age : uint8_t { kOld, kWatched, kMaybeYoung };
+  enum class Age : uint8_t { kMaybeYoung, kOld, kWatched };
 
   using HasYoung = FunctionRef<bool(heap::Extent card)>;
 
@@ -93,8 +94,8 @@ class CardRefinement {
   std::atomic<bool> collecting_ = false;
   // Empty during a collection.
   std::vector<heap::RegionIndex> old_ TENON_GUARDED_BY(mutex_);
-  // By region. Any free one may become eden.
-  std::vector<Age> ages_;
+  // Any free region may become eden.
+  heap::RegionTable<Age> ages_{heap_};
   OldRegions* regions_ = nullptr;
 
   // Made at the first swap. The retired table is clean but for these regions.

@@ -10,7 +10,7 @@ using heap::RegionIndex;
 
 OldRegions::OldRegions(heap::Heap& heap, FunctionRef<Bytes(RegionIndex)> marked,
                        const Limits& limits)
-    : heap_(heap), remembered_(heap), mutexes_(heap.region_count()) {
+    : heap_(heap), remembered_(heap), mutexes_(heap) {
   std::vector<Candidate> candidates;
   for (RegionIndex i = heap.first_region(); i < heap.used_limit(); ++i) {
     const heap::Region& region = heap.region(i);

@@ -9,6 +9,7 @@
 #include "base/mutex.h"
 #include "evacuation/remembered_set.h"
 #include "heap/heap.h"
+#include "heap/region_table.h"
 
 namespace tenon::collectors {
 
@@ -66,7 +67,7 @@ class OldRegions {
   std::vector<Bytes> group_sizes_;
   size_t next_group_ = 0;
   Bytes kept_size_;
-  std::vector<Mutex> mutexes_;
+  heap::RegionTable<Mutex> mutexes_;
 };
 
 }  // namespace tenon::collectors

@@ -6,7 +6,7 @@ source tests/command/prelude.sh
 warned() { "$tenon" "$@" Probe 2>&1 | sed -n 's/^Tenon warning: \(.*\) is not supported.*/\1/p' | paste -sd ' '; }
 warns() { [[ $(warned "${@:2}") == "$1" ]] || fail "${*:2}"$'\n'"warns of '$(warned "${@:2}")', not of '$1'"; }
 
-for option in -XX:{-UseCompactObjectHeaders,-UseCompressedOops,-CompactStrings,+PerfDataSaveToFile,+UseEpsilonGC,+AggressiveHeap} \
+for option in -XX:{-UseCompactObjectHeaders,-CompactStrings,+PerfDataSaveToFile,+UseEpsilonGC,+AggressiveHeap} \
   -Xnoclassgc -verbose:module -Xlog:{exceptions,gc+ergo=trace} -XX:CompileCommand=blackhole; do
   warns "$option" "$option"
 done

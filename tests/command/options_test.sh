@@ -45,7 +45,7 @@ expect 0 '^openjdk 25.*Tenon' "$tenon" --version
 expect 0 'Usage: ' "$tenon" --help
 expect 1 'Usage: ' "$tenon"
 
-expect 1 '-Xmx.*above the limit' "$tenon" -Xmx33g Probe
+expect 1 '-Xmx.*above the limit' "$tenon" -Xmx2049g Probe
 for option in -nonsense --nonsense -Xnonsense -XX:+Nonsense -XX:Nonsense=1 -Xmx -Xmx12q -Xmx-1 -Xmx0 \
   -Xms1x -Xss1x -Xss1k -javaagent:agent.jar -XX:ParallelGCThreads=many -Xmx99999999999999999999g; do
   expect 1 "$(sed -E 's/^-XX:\+?//; s/=.*//' <<<"$option")" "$tenon" "$option" Probe

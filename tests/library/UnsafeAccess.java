@@ -58,7 +58,8 @@ public class UnsafeAccess {
     }
 
     static void memory() {
-        for (Class<?> type : List.of(byte[].class, char[].class, int[].class, double[].class, Object[].class)) show(type, U.arrayIndexScale(type));
+        for (Class<?> type : List.of(byte[].class, char[].class, int[].class, double[].class)) show(type, U.arrayIndexScale(type));
+        show(U.getReference(new Object[] {"a", "b", "c"}, U.arrayBaseOffset(Object[].class) + 2L * U.arrayIndexScale(Object[].class)));
         byte[] bytes = new byte[16];
         long base = U.arrayBaseOffset(byte[].class), address = U.allocateMemory(16);
         U.setMemory(address, 16, (byte) 1);

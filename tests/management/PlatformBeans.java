@@ -71,7 +71,6 @@ public class PlatformBeans {
         for (String name : List.of("MaxHeapSize", "MaxDirectMemorySize", "ObjectAlignmentInBytes", "HeapDumpOnOutOfMemoryError", "HeapDumpPath")) {
             show(diagnostics.getVMOption(name));
         }
-        show(diagnostics.getVMOption("UseCompressedOops").getValue());
         diagnostics.setVMOption("HeapDumpOnOutOfMemoryError", "false");
         diagnostics.setVMOption("HeapDumpPath", "somewhere");
         show(diagnostics.getVMOption("HeapDumpOnOutOfMemoryError"), diagnostics.getVMOption("HeapDumpPath"));
