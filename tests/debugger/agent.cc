@@ -1,5 +1,5 @@
-// A native agent that uses what libjdwp does not of JVMTI, for AgentHost.java.
-// It prints only what is the same on every VM.
+// A native agent that uses what libjdwp does not of JVMTI, for AgentHost.java
+// and Races.java. It prints only what is the same on every VM.
 
 #include <jvmti.h>
 
@@ -319,6 +319,34 @@ JNIEXPORT void Java_AgentHost_storeWatched(JNIEnv* env, jclass host) {
   jfieldID field = env->GetStaticFieldID(host, "watched", "I");
   jvmti->SetFieldModificationWatch(host, field);
   env->SetStaticIntField(host, field, 5);
+}
+
+// In the order of Races.Raw.
+JNIEXPORT jstring Java_Races_raw(JNIEnv* env, jclass /*races*/, jint action) {
+  const jvmtiError error = action == 0   ? jvmti->RawMonitorEnter(monitor)
+                           : action == 1 ? jvmti->RawMonitorExit(monitor)
+                           : action == 2 ? jvmti->RawMonitorWait(monitor, 0)
+                                         : jvmti->RawMonitorNotify(monitor);
+  return env->NewStringUTF(NameOf(error).c_str());
+}
+
+// Takes the class out of the array, so that only a weak reference is left, and
+// watches a field. Returns whether that was taken for watched already.
+JNIEXPORT jboolean Java_Races_watchWeakly(JNIEnv* env, jclass /*races*/,
+                                          jobjectArray holder) {
+  jobject strong = env->GetObjectArrayElement(holder, 0);
+  auto* klass = static_cast<jclass>(env->NewWeakGlobalRef(strong));
+  jfieldID field = env->GetStaticFieldID(klass, "field", "I");
+  env->SetObjectArrayElement(holder, 0, nullptr);
+  env->DeleteLocalRef(strong);
+  bool is_duplicate = false;
+  for (int i = 0; i < 3; ++i) {
+    is_duplicate |=
+        jvmti->SetFieldModificationWatch(klass, field) == JVMTI_ERROR_DUPLICATE;
+    jvmti->ClearFieldModificationWatch(klass, field);
+  }
+  env->DeleteWeakGlobalRef(klass);
+  return is_duplicate;
 }
 
 // Given a class, it first takes the ID of a method.

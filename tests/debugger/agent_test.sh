@@ -10,6 +10,8 @@ for runtime in "$tenon" "$lowpause"; do
   same "$runtime" "$(outcome "$runtime" "${host[@]}")"
   same "$runtime, stressed" "$(outcome "$runtime" -XX:GCStressInterval=4999 -XX:+VerifyHeap "${host[@]}")"
 done
+expect 0 $'JVMTI_ERROR_INTERRUPT JVMTI_ERROR_NONE\n0 stale watches' \
+  "$tenon" -Xmx64m --enable-native-access=ALL-UNNAMED "-agentpath:$agent" Races
 
 attach=(-Djdk.attach.allowAttachSelf AgentHost "$agent")
 like_java 0 "${attach[@]}"

@@ -19,8 +19,11 @@ for method in middle step; do
 done
 
 # The program's own archive has its classes ready, and its code.
-expect 0 . "$tenon" -XX:ArchiveClassesAtExit=own.tsa Debuggee alone
-same "its own archive" "$(debug "$tenon" -XX:SharedArchiveFile=own.tsa -Xshare:on)"
+for runtime in "$tenon" "$lowpause"; do
+  own=${runtime##*/}.tsa
+  expect 0 . "$runtime" "-XX:ArchiveClassesAtExit=$own" Debuggee alone
+  same "its own archive, $runtime" "$(debug "$runtime" "-XX:SharedArchiveFile=$own" -Xshare:on)"
+done
 
 expected="exit status 0"$'\n'"> $(outcome "$jdk/bin/java" Busy alone)"
 for runtime in "$tenon" "$lowpause"; do

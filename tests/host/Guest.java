@@ -80,6 +80,10 @@ public class Guest {
         return n == 0 ? 0 : n % 2 + bits(n / 2);
     }
 
+    static boolean seesAllThreads() {
+        return Thread.getAllStackTraces().containsKey(Thread.currentThread());
+    }
+
     static void rename() throws Exception {
         Thread.currentThread().setName("worker");
         System.out.println(Files.readString(Path.of("/proc/self/comm")));

@@ -23,6 +23,7 @@ both '^001 111 ' masks
 both '^011 111 ' masks -Xrs
 both '^processors 1([^0-9]|$)' affinity
 tenon_only 0 '^child 5 10 24, parent 3' fork -Xcomp
+tenon_only 0 '^served 300' forks -Xint -XX:PerfDataDelay=0 -XX:PerfDataSamplingInterval=1
 both '^host' rename
 both '^main -2, daemon -2 0' outlive
 tenon_only 0 '^main -2, daemon 0 1' outlive \

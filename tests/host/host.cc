@@ -195,6 +195,22 @@ void Fork() {
   _exit(0);
 }
 
+// Each child needs all the threads that it has been told of to be safe.
+void Forks() {
+  Boot();
+  Ask("seesAllThreads");
+  int served = 0;
+  for (int status = 0; status == 0 && served < 300; served += status == 0) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(30);
+      _exit(Ask("seesAllThreads") != 0 ? 0 : 1);
+    }
+    waitpid(child, &status, 0);
+  }
+  std::printf("served %d", served);
+}
+
 // The first thread's name is the process's.
 void Rename() {
   std::thread(Boot).join();
@@ -242,6 +258,6 @@ int main(int argc, char** argv) {
       {"masks", Masks},         {"recursion", Recursion},
       {"affinity", Affinity},   {"fork", Fork},
       {"rename", Rename},       {"describe", Describe},
-      {"outlive", Outlive}};
+      {"outlive", Outlive},     {"forks", Forks}};
   scenes.at(argv[2])();
 }

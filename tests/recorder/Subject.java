@@ -23,15 +23,16 @@ public class Subject {
                 }
             }
             case "flush" -> {
-                CountDownLatch flushed = new CountDownLatch(1);
-                EventStream stream = EventStream.openRepository();
-                stream.onEvent("test.Milestone", event -> flushed.countDown());
-                stream.setStartTime(java.time.Instant.EPOCH);
-                stream.startAsync();
-                new Milestone().commit();
-                flushed.await();
+                commitAndFlush();
                 System.out.println("ready");
                 System.in.read();
+            }
+            case "halt" -> {
+                Recording second = new Recording();
+                second.start();
+                second.stop();
+                commitAndFlush();
+                Runtime.getRuntime().halt(7);
             }
             case "salvage" -> {
                 try (EventStream stream = EventStream.openRepository(Path.of(args[1]))) {
@@ -45,6 +46,16 @@ public class Subject {
             }
             default -> throw new IllegalArgumentException(args[0]);
         }
+    }
+
+    static void commitAndFlush() throws Exception {
+        CountDownLatch flushed = new CountDownLatch(1);
+        EventStream stream = EventStream.openRepository();
+        stream.onEvent("test.Milestone", event -> flushed.countDown());
+        stream.setStartTime(java.time.Instant.EPOCH);
+        stream.startAsync();
+        new Milestone().commit();
+        flushed.await();
     }
 
     static void work() throws InterruptedException {

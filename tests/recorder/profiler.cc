@@ -1,4 +1,5 @@
-// A profiler for Interrupted.java, which has a timer signal one thread.
+// A profiler for Interrupted.java, which has a timer signal one thread; and the
+// native methods of Deaf.java.
 
 #include <dlfcn.h>
 #include <jni.h>
@@ -49,6 +50,15 @@ void OnSignal(int /*number*/, siginfo_t* /*info*/, void* context) {
   kept.count = trace.count;
   ++signals;
   timer_settime(timer, 0, &interval, nullptr);
+}
+
+sigset_t RealTimeSignals() {
+  sigset_t set;
+  sigemptyset(&set);
+  for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) {
+    sigaddset(&set, number);
+  }
+  return set;
 }
 
 }  // namespace
@@ -108,6 +118,19 @@ JNIEXPORT jintArray Java_Interrupted_stop(JNIEnv* env, jclass /*holder*/,
   jintArray result = env->NewIntArray(std::size(counts));
   env->SetIntArrayRegion(result, 0, std::size(counts), counts);
   return result;
+}
+
+JNIEXPORT void Java_Deaf_blockSignals(JNIEnv* /*env*/, jclass /*holder*/) {
+  const sigset_t set = RealTimeSignals();
+  sigprocmask(SIG_BLOCK, &set, nullptr);
+}
+
+JNIEXPORT jint Java_Deaf_takeSignals(JNIEnv* /*env*/, jclass /*holder*/) {
+  const sigset_t set = RealTimeSignals();
+  const timespec no_time = {};
+  jint count = 0;
+  while (sigtimedwait(&set, nullptr, &no_time) > 0) ++count;
+  return count;
 }
 
 }  // extern "C"

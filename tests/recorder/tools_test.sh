@@ -42,6 +42,10 @@ start -XX:StartFlightRecording "-XX:FlightRecorderOptions:repository=$PWD/reposi
 kill -9 "$pid"
 wait "$pid" 2>/dev/null || true
 expect 0 '^reached \[main\]' "$tenon" Subject salvage repository/*
-# The jfr tool reads only a chunk that says that it is finished.
-printf '\0' | dd of="$(echo repository/*/*.jfr)" bs=1 seek=64 conv=notrunc status=none
+expect 0 'Chunks: 1.*test.Milestone +1 ' tool jfr summary repository/*/*.jfr
 expect 0 'word = "reached"' tool jfr print --events test.Milestone repository/*/*.jfr
+
+# The same holds for a later chunk, and for a process that halts.
+expect 7 '' "$tenon" -Xmx64m -XX:StartFlightRecording "-XX:FlightRecorderOptions:repository=$PWD/halted" Subject halt
+expect 0 '' tool jfr assemble halted/* c.jfr
+expect 0 'Chunks: 3.*test.Milestone +1 ' tool jfr summary c.jfr

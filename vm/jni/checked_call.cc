@@ -119,20 +119,25 @@ class Inspection {
             Address(place) < thread_.stack_high);
   }
 
-  // Null for null, and for a weak reference that has been cleared.
-  Ref Follow(jobject reference) const {
-    if (reference == nullptr) return nullptr;
+  // It keeps nothing alive, or asking whether a weak reference has been cleared
+  // could prevent just that.
+  void Validate(jobject reference) const {
+    if (reference == nullptr) return;
     const ReferenceKind kind = KindOf(reference);
     if (kind == ReferenceKind::kLocal && !IsLocal(PlaceOf<Ref>(reference))) {
       Fail(rule_,
            "is given a local reference of another thread, or of a frame "
            "that has ended, or no reference at all");
     }
-    const Ref object = Resolve(reference);
-    if (!object && kind != ReferenceKind::kWeak) {
+    if (kind != ReferenceKind::kWeak && !Resolve(reference)) {
       Fail(rule_, "is given a reference that has been deleted");
     }
-    return object;
+  }
+
+  // Null for null, and for a weak reference that has been cleared.
+  Ref Follow(jobject reference) const {
+    Validate(reference);
+    return Resolve(reference);
   }
 
   [[noreturn]] void Refuse(Ref object, std::string_view wanted) const {
@@ -151,10 +156,10 @@ class Inspection {
 
   void CheckObject(jobject reference) {
     if (rule_.Has(Rule::kTakesAnyReference)) return;
-    const Ref object = Follow(reference);
+    Validate(reference);
     if (!receiver_ && rule_.Has(Rule::kNeedsObject)) {
-      if (!object) Refuse(object, "an object");
-      receiver_ = object;
+      receiver_ = Resolve(reference);
+      if (!receiver_) Refuse(receiver_, "an object");
     }
     if (reference == nullptr) return;
     const ReferenceKind kind = KindOf(reference);
@@ -169,7 +174,7 @@ class Inspection {
 
   void CheckClass(jobject reference) {
     if (rule_.Has(Rule::kTakesAnyClass)) {
-      Follow(reference);
+      Validate(reference);
       return;
     }
     class_ = ClassOfMirror(Demand(
@@ -232,7 +237,7 @@ class Inspection {
     for (const std::string_view parameter :
          classfile::Parameters(method_->descriptor->view())) {
       if (classfile::TypeOf(parameter) == BasicType::kReference) {
-        Follow(values->l);
+        Validate(values->l);
       }
       ++values;
     }
@@ -250,7 +255,7 @@ class Inspection {
       }
       // Every other type takes one word.
       jobject word = va_arg(list, jobject);
-      if (type == BasicType::kReference) Follow(word);
+      if (type == BasicType::kReference) Validate(word);
     }
     va_end(list);
   }

@@ -5,6 +5,7 @@
 #include "base/float_mode.h"
 #include "vm/core/safepoints.h"
 #include "vm/jni/agent_libraries.h"
+#include "vm/jni/checks.h"
 #include "vm/jni/environment.h"
 #include "vm/signals/signals.h"
 #include "vm/stacks/java_frames.h"
@@ -72,6 +73,8 @@ jint DetachCurrentThread(JavaVM* /*vm*/) {
   thread->BecomeRunning();
   EndJavaThread(*thread);
   ReleaseThread(*thread);
+  // Any exception has been reported, and the thread may attach again.
+  if (checks_calls) NoteReturnFromNativeMethod();
   BlockSignalsAgain();
   return JNI_OK;
 }

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "vm/classes/unseen_classes.h"
-#include "vm/core/class_group.h"
 #include "vm/debugging/breakpoints.h"
 #include "vm/debugging/steering.h"
 #include "vm/debugging/watcher.h"
@@ -200,7 +199,6 @@ jvmtiError SetHeapSamplingInterval(Environment& env, jint bytes) {
 
 jvmtiError SetBreakpoint(const Request& request, Method* method,
                          jlocation location) {
-  const GroupPin pin(*method->holder->group);
   // Unlinking them later would write over the trap.
   UnlinkUnseenClasses(request.thread());
   debugging::InstallWatcher();

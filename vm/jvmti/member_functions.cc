@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "vm/agents/variable_types.h"
-#include "vm/core/class_group.h"
 #include "vm/debugging/breakpoints.h"
 #include "vm/debugging/methods.h"
 #include "vm/debugging/watcher.h"
@@ -71,7 +70,6 @@ jvmtiError OfField(const Request& request, Class* klass, jfieldID id,
 
 template <FieldUse use>
 jvmtiError SetWatch(const Request& request, const Field* field) {
-  const GroupPin pin(*field->holder->group);
   debugging::InstallWatcher();
   WatchFieldsInJni(request.thread());
   return debugging::SetWatch(request.thread(), request.env, *field, use);

@@ -77,4 +77,11 @@ Method* internal::Accept(jmethodID argument, Nulls /*nulls*/,
   return method;
 }
 
+GroupPin internal::PinOf(Class* klass) {
+  return klass != nullptr && !klass->is_primitive() ? GroupPin(*klass->group)
+                                                    : GroupPin();
+}
+
+GroupPin internal::PinOf(Method* method) { return PinOf(method->holder); }
+
 }  // namespace tenon::vm::jvmti

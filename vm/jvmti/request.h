@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "vm/agents/environment.h"
+#include "vm/core/class_group.h"
 #include "vm/core/handle.h"
 #include "vm/jni/environment.h"
 
@@ -96,9 +97,18 @@ T Accept(T argument, Nulls nulls, jvmtiError& error) {
 Class* Accept(jclass argument, Nulls nulls, jvmtiError& error);
 Method* Accept(jmethodID argument, Nulls nulls, jvmtiError& error);
 
+// A method's ID keeps no class, and nor does a weak reference.
+template <typename T>
+GroupPin PinOf(T /*other*/) {
+  return {};
+}
+GroupPin PinOf(Class* klass);
+GroupPin PinOf(Method* method);
+
 }  // namespace internal
 
-// JVMTI never throws, so any exception is dropped.
+// JVMTI never throws, so any exception is dropped. The classes of the arguments
+// are not unloaded meanwhile.
 template <auto function, Can needed = Can::kAlways,
           Nulls nulls = Nulls::kRefused, typename... Arguments>
 jvmtiError InVm(jvmtiEnv* env, Arguments... arguments) {
@@ -108,9 +118,12 @@ jvmtiError InVm(jvmtiEnv* env, Arguments... arguments) {
   const std::tuple accepted{&request,
                             internal::Accept(arguments, nulls, error)...};
   if (error != JVMTI_ERROR_NONE) return error;
-  error = std::apply([](const Request* first,
-                        auto... rest) { return function(*first, rest...); },
-                     accepted);
+  error = std::apply(
+      [](const Request* first, auto... rest) {
+        [[maybe_unused]] const std::tuple pins{internal::PinOf(rest)...};
+        return function(*first, rest...);
+      },
+      accepted);
   request.thread().TakeException();
   return error;
 }

@@ -1,5 +1,6 @@
 #include "vm/management/perf_data.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,7 +12,9 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/check.h"
 #include "base/flag_table.h"
+#include "base/function_ref.h"
 #include "base/mutex.h"
 #include "base/os_thread.h"
 #include "vm/management/counter_file.h"
@@ -82,25 +85,73 @@ const Publication& Publish(Thread& thread) {
   return *made.release();
 }
 
-[[noreturn]] void SampleForEver(Thread& thread, const Publication& published) {
+// The child of a fork lacks the sampler, and would wait for ever if that had
+// been running or had held a lock. So a fork and the sampler's work exclude
+// each other. No lock does it, as the sampler may be waiting for the very
+// thread that forks, which therefore gives up at last.
+class ForkGate {
+ public:
+  static void Install() {
+    static constinit std::atomic<bool> is_installed = false;
+    if (is_installed.exchange(true)) return;
+    TENON_CHECK(pthread_atfork(BeforeFork, InParent, InChild) == 0);
+  }
+
+  // The caller is safe, or not attached, both before and after.
+  static void Pass(FunctionRef<void()> work) {
+    for (bool is_done = false; !is_done;) {
+      while (const uint32_t count = forks_) FutexWait(forks_, count);
+      is_working_ = 1;
+      is_done = forks_ == 0;
+      if (is_done) work();
+      is_working_ = 0;
+      if (forks_ != 0) FutexWake(is_working_);
+    }
+  }
+
+ private:
+  static constexpr int64_t kPatience = 5 * kNanosecondsPerSecond;
+
+  static void BeforeFork() {
+    ++forks_;
+    const Deadline deadline = Deadline::After(kPatience);
+    while (is_working_ != 0 && !deadline.HasPassed()) {
+      FutexWait(is_working_, 1, deadline);
+    }
+  }
+  static void InParent() {
+    if (--forks_ == 0) FutexWake(forks_);
+  }
+  static void InChild() { forks_ = is_working_ = 0; }
+
+  static inline constinit std::atomic<uint32_t> forks_ = 0;
+  static inline constinit std::atomic<uint32_t> is_working_ = 0;
+};
+
+void RunSampler() {
+  if (has_sampler.exchange(true)) return;
+  Thread* thread = nullptr;
   CounterSampler sampler;
   for (Parker sleeper;;) {
-    const std::vector<Counter> counters = sampler.Sample(thread);
-    const SafeScope safe(thread);
-    published.image.Update(Address(published.memory.data()), counters);
+    ForkGate::Pass([&] {
+      if (thread == nullptr) {
+        thread = &AttachOsThread();
+      } else {
+        thread->BecomeRunning();
+      }
+      const Publication& published = Publish(*thread);
+      const std::vector<Counter> counters = sampler.Sample(*thread);
+      thread->BecomeSafe();
+      published.image.Update(Address(published.memory.data()), counters);
+    });
     sleeper.Park(
         Deadline::After(Nanoseconds(std::max<int64_t>(wanted.interval, 1))));
   }
 }
 
-void RunSampler() {
-  if (has_sampler.exchange(true)) return;
-  Thread& thread = AttachOsThread();
-  SampleForEver(thread, Publish(thread));
-}
-
 std::span<char> PublishNow(Thread& thread) {
   const std::span<char> memory = Publish(thread).memory;
+  ForkGate::Install();
   if (OsThread sampler;
       !has_sampler &&
       sampler.Start(kThreadName, [](void*) { RunSampler(); }, nullptr)) {
@@ -171,6 +222,7 @@ void AddPerfDataFlags(FlagTable& flags) {
 void PlanPerfData(Thread& thread) {
   if (!wanted.is_on || wanted.is_private) return;
   if (wanted.delay == 0) Publish(thread);
+  ForkGate::Install();
   StartLateThread(kThreadName, RunSampler, Nanoseconds(wanted.delay));
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "vm/recorder/encoder.h"
+#include "vm/recorder/last_write.h"
 #include "vm/recorder/schema.h"
 #include "vm/settings/messages.h"
 
@@ -21,6 +22,13 @@ constexpr size_t kHeaderSize = 68;
 constexpr uint8_t kLastGeneration = 254;
 constexpr uint16_t kCompressedIntegers = 1;
 constexpr uint16_t kLastChunk = 2;
+
+// Zeroing four bytes around the generation changes nothing else. Before it is
+// the lowest byte of the clock's frequency; after it are a spare byte and the
+// high one of the flags.
+constexpr size_t kGenerationOffset = kHeaderSize - 4;
+static_assert(kLastWriteOffset == kGenerationOffset - 1 &&
+              kNanosecondsPerSecond % 256 == 0);
 
 constexpr int kMetadataEvent = 0;
 constexpr int kCheckpointEvent = 1;
@@ -38,7 +46,7 @@ void Warn(const std::string& path) {
 std::unique_ptr<ChunkFile> ChunkFile::Create(const std::string& path,
                                              Moment start) {
   const int descriptor =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+      open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   if (descriptor < 0) {
     Warn(path);
     return nullptr;
@@ -53,6 +61,7 @@ ChunkFile::ChunkFile(int descriptor, std::string path, Moment start)
       size_(kHeaderSize) {
   generation_ = 1;
   WriteAt(0, Header(size_, start, Ending::kNone));
+  PlanLastWrite(descriptor_);
 }
 
 ChunkFile::~ChunkFile() { close(descriptor_); }
@@ -127,6 +136,7 @@ void ChunkFile::Flush(const Metadata& metadata, Moment now, Ending ending) {
       Header(size_ + static_cast<int64_t>(event.size()), now, ending);
   Write(event.replace(event.size() - kHeaderSize, kHeaderSize, header));
   WriteAt(0, header);
+  if (ending != Ending::kNone) CancelLastWrite();
 }
 
 }  // namespace tenon::vm::recorder

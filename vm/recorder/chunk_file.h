@@ -5,6 +5,10 @@
 // The header says how much is valid, and where the last checkpoint and metadata
 // are. It is rewritten in one step after all else, so whatever ends the process
 // leaves the file whole up to its last flush. Checkpoints link backwards.
+//
+// The header also says whether the chunk is finished. A stream leaves one that
+// is, and the jfr tool reads no other. So the kernel is left to say so, should
+// the process end first. Only one chunk is unfinished at a time.
 
 #ifndef TENON_VM_RECORDER_CHUNK_FILE_H_
 #define TENON_VM_RECORDER_CHUNK_FILE_H_

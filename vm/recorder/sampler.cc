@@ -8,9 +8,13 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <random>
 #include <set>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/mutex.h"
@@ -41,6 +45,22 @@ constexpr std::string_view kRunnable = "STATE_RUNNABLE";
 
 // The JDK takes SIGRTMAX - 2, and profilers SIGPROF.
 int SamplingSignal() { return SIGRTMAX - 3; }
+
+// False if the thread has ended.
+bool HasSignalPending(int32_t os_id) {
+  constexpr std::string_view kKey = "SigPnd:";
+  const std::string path =
+      "/proc/self/task/" + std::to_string(os_id) + "/status";
+  std::FILE* status = std::fopen(path.c_str(), "re");
+  if (status == nullptr) return false;
+  uint64_t pending = 0;
+  for (char line[256]; std::fgets(line, sizeof(line), status) != nullptr;) {
+    if (!std::string_view(line).starts_with(kKey)) continue;
+    pending = std::strtoull(line + kKey.size(), nullptr, 16);
+  }
+  std::fclose(status);
+  return (pending >> (SamplingSignal() - 1) & 1) != 0;
+}
 
 // A question to one thread.
 //
@@ -179,9 +199,13 @@ class Sampler {
   }
 
   void SampleJava() {
+    std::erase_if(silent_, [](int32_t id) { return !HasSignalPending(id); });
     size_t seen = 0;
     ForEachThread([&](const Thread& each) {
-      if (!each.carrier || each.state != Thread::State::kRunning) return;
+      if (!each.carrier || each.state != Thread::State::kRunning ||
+          silent_.contains(each.os_id)) {
+        return;
+      }
       const size_t place = ++seen <= kMostThreads ? seen - 1 : Below(seen);
       if (place >= kMostThreads) return;
       requests[place].target = &each;
@@ -208,7 +232,9 @@ class Sampler {
 
   // Returns whether the request is over.
   bool Settle(Request& request, bool gives_up) {
-    if (gives_up) request.Change(Request::kAsked, Request::kIdle);
+    if (gives_up && request.Change(Request::kAsked, Request::kIdle)) {
+      silent_.insert(request.os_id);
+    }
     const bool is_held = request.Change(Request::kHeld, Request::kReading);
     if (!is_held && request.state != Request::kAnswered) {
       return request.state == Request::kIdle;
@@ -270,6 +296,10 @@ class Sampler {
   }
 
   Thread& own_;
+  // Threads that have yet to take a signal, and may have blocked it. They get
+  // no more: each would be queued, against a limit for all of the user's
+  // processes, and waiting for it would delay the others' samples.
+  std::set<int32_t> silent_;
   // Native methods of the VM's own, in which a thread is safe only to wait.
   std::set<const Method*> built_in_;
   std::minstd_rand random_{

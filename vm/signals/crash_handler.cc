@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <jni.h>
+#include <poll.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -17,6 +18,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdarg>
 #include <cstdio>
@@ -44,16 +46,25 @@ constexpr int kMostFrames = 48;
 constexpr unsigned kSecondsForReport = 10;
 
 constinit std::atomic<pthread_t> reporting_thread = 0;
+// The one that runs the commands and aborts. It is another if the alarm came.
+constinit std::atomic<pthread_t> ending_thread = 0;
 
 constinit int error_file = -1;
 [[clang::no_destroy]] constinit std::vector<std::string> commands;
 
+// Once the alarm is off nothing may wait. So this takes no memory from the C
+// library, and then leaves out a pipe that has no room.
 [[gnu::format(printf, 1, 2)]] void Say(const char* format, ...) {
-  for (const int output : {STDERR_FILENO, error_file}) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (output >= 0) vdprintf(output, format, arguments);
-    va_end(arguments);
+  char text[PIPE_BUF];
+  va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(text, sizeof(text), format, arguments);
+  va_end(arguments);
+  for (const int output : {error_file, STDERR_FILENO}) {
+    pollfd room = {.fd = output, .events = POLLOUT, .revents = 0};
+    if (output >= 0 && (ending_thread == 0 || poll(&room, 1, 0) == 1)) {
+      TEMP_FAILURE_RETRY(write(output, text, std::strlen(text)));
+    }
   }
 }
 
@@ -160,17 +171,17 @@ void RunCommand(std::string_view pattern) {
   }
 }
 
-// For once, however the report has ended. A command may be a debugger, so it
-// has as long as it likes.
-void RunCommands() {
-  static constinit std::atomic<bool> have_run = false;
-  if (have_run.exchange(true)) return;
-  alarm(0);
-  for (const std::string& command : commands) RunCommand(command);
-}
-
+// A command may be a debugger, so it has as long as it likes, even if a report
+// that the alarm had given up for lost comes to its end meanwhile.
 [[noreturn]] void Die() {
-  RunCommands();
+  alarm(0);
+  if (pthread_t first = 0;
+      ending_thread.compare_exchange_strong(first, pthread_self())) {
+    reporting_thread = pthread_self();
+    for (const std::string& command : commands) RunCommand(command);
+  } else {
+    while (first != pthread_self()) pause();
+  }
   signal(SIGABRT, SIG_DFL);
   if (const auto hook = std::exchange(options().hooks.abort, nullptr)) hook();
   std::abort();
@@ -183,7 +194,9 @@ void RunCommands() {
     Die();
   }
   // The crash may have left a lock held that the report needs.
-  signal(SIGALRM, [](int /*number*/) { Die(); });
+  signal(SIGALRM, [](int /*number*/) {
+    if (ending_thread == 0) Die();
+  });
   alarm(kSecondsForReport);
   if (const std::string& path = options().diagnostics.crash_report_path;
       !path.empty()) {

@@ -27,6 +27,7 @@ sh_test(
         ":classes",
         ":libcareless.so",
         "//runtimes:tenon",
+        "//runtimes:tenon-lowpause",
         "//tests/command:prelude.sh",
         "//third_party:jdk_home",
     ],

@@ -23,10 +23,15 @@ public class Careless {
         new ProcessBuilder("true").start().waitFor();
     }
 
+    static void collectForEver() {
+        while (true) System.gc();
+    }
+
     public static void main(String[] args) throws Exception {
         System.load(args[0]);
         for (int i = 1; i < args.length; i++) {
             if (args[i].equals("library")) useLibrary();
+            if (args[i].equals("poll")) Thread.ofPlatform().daemon().start(Careless::collectForEver);
             int[] numbers = {1, 2, 3};
             // Enough calls for a method to get a faster entry.
             for (int n = args[i].equals("correct") ? 3000 : 1; n > 0; n--) commit(args[i], new Careless(), numbers);

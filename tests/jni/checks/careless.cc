@@ -38,10 +38,37 @@ void BeCorrect(const Scene& s) {
   env->CallObjectMethod(s.object, s.describe, 0.5, env->PopLocalFrame(last));
 }
 
+// As a library's own thread does for its callbacks. Detaching reports any
+// exception.
+void* CallBackTwice(void* argument) {
+  auto* vm = static_cast<JavaVM*>(argument);
+  for (int i = 0; i < 2; ++i) {
+    JNIEnv* env = nullptr;
+    vm->AttachCurrentThread(reinterpret_cast<void**>(&env), nullptr);
+    jclass thread = env->FindClass("java/lang/Thread");
+    env->CallStaticVoidMethod(thread,
+                              env->GetStaticMethodID(thread, "yield", "()V"));
+    vm->DetachCurrentThread();
+  }
+  return nullptr;
+}
+
 void Commit(const std::string& deed, const Scene& s) {
   JNIEnv* env = s.env;
   if (deed == "correct") {
     BeCorrect(s);
+  } else if (deed == "callbacks") {
+    JavaVM* vm = nullptr;
+    env->GetJavaVM(&vm);
+    if (pthread_t thread;
+        pthread_create(&thread, nullptr, CallBackTwice, vm) == 0) {
+      pthread_join(thread, nullptr);
+    }
+  } else if (deed == "poll") {
+    jobject object = env->AllocObject(s.klass);
+    jweak weak = env->NewWeakGlobalRef(object);
+    env->DeleteLocalRef(object);
+    while (!env->IsSameObject(weak, nullptr)) continue;
   } else if (deed == "unchecked") {
     env->CallObjectMethod(s.object, s.describe, 0.5, s.text);
     env->GetArrayLength(s.numbers);

@@ -6,9 +6,11 @@ ulimit -c 0
 careless=(--enable-native-access=ALL-UNNAMED Careless "$root/tests/jni/checks/libcareless.so")
 hotspot() { "$jdk/bin/java" -Xint -XX:+UseSerialGC -XX:-UsePerfData -Xcheck:jni "${careless[@]}" "$@"; }
 
-like_java 0 -Xcheck:jni "${careless[@]}" correct library
+like_java 0 -Xcheck:jni "${careless[@]}" correct library callbacks
 expect 0 $'^correct 3001\n$' "$tenon" -XX:+CheckJNICalls -Xcomp -XX:GCStressInterval=4999 "${careless[@]}" correct
 expect 0 $'^unchecked 1\npending 1\n$' "$tenon" "${careless[@]}" unchecked pending
+# Asking whether a weak reference has been cleared does not keep a concurrent marking from clearing it.
+expect 0 '^poll 1' "$root/runtimes/tenon-lowpause/bin/tenon-lowpause" -Xcheck:jni "${careless[@]}" poll
 
 warns() {
   expect 0 "^WARNING in native method: GetArrayLength $2"$'\n\tat Careless.commit.*'"$1 1" "$tenon" -Xcheck:jni "${careless[@]}" "$1"

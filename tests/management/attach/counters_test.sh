@@ -20,6 +20,17 @@ ends_with() {
   ((status == $1)) || fail "the process ended with status $status"
 }
 
+# A report is stuck on a full pipe until the alarm comes, 10 s later. The first command lets it go on, and must still
+# find the process there. This runs beside the other checks.
+mkfifo clogged
+(
+  exec 3<>clogged
+  dd if=/dev/zero of=clogged bs=4096 oflag=nonblock 2>/dev/null || true
+  echo c | "$tenon" -Xmx64m --enable-native-access=ALL-UNNAMED '-XX:OnError=head -c 32768 <&3; sleep 1' \
+    '-XX:OnError=kill -0 %p && echo alive >outlasted' Patient 2>&3
+) &>/dev/null &
+stuck=$!
+
 start -Xmx64m -Xmn8m -Dcolour=green
 eventually hsperfdata counter_file
 expect 0 "^600 $UID" stat -c '%a %u' "$(counter_file)"
@@ -73,3 +84,6 @@ order g
 expect 0 ' FGC=1 ' columns -gc
 echo >&"$input" && ends_with 0
 rm -f "/tmp/.java_pid$pid"
+
+pid=$stuck ends_with 134
+expect 0 alive cat outlasted

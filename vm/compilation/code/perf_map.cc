@@ -23,13 +23,18 @@ std::string InlinedAt(const jit::OriginReader& origins, jit::CodeOrigin at) {
          FilterName(Unwrap(origins.MethodOf(at)));
 }
 
+// Anybody can have put a link or a pipe there, so only a new file will do.
+std::FILE* CreateMap() {
+  const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
+  unlink(path.c_str());
+  return fdopen(
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644), "w");
+}
+
 }  // namespace
 
 void AddToPerfMap(const Code& code, const std::string& name) {
-  static std::FILE* const map =
-      fdopen(open(("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(),
-                  O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644),
-             "w");
+  static std::FILE* const map = CreateMap();
   if (map == nullptr) return;
   const char* grade = code.is_quick     ? " (quick)"
                       : code.has_probes ? " (probing)"
