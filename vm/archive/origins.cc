@@ -8,7 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "modules/module_entry.h"
 #include "vm/archive/class_path.h"
+#include "vm/archive/proof.h"
 #include "vm/objects/known.h"
 #include "vm/objects/known_fields.h"
 #include "vm/objects/strings.h"
@@ -66,6 +68,12 @@ void AddOpenJars(std::vector<std::string>& jars) {
 }  // namespace
 
 std::string Origins::FileOf(Class& klass) {
+  if (const Symbol* location = klass.module()->location();
+      location != nullptr && location->view().starts_with(kInImage)) {
+    std::string path = absl::StrCat(location->view(), "/", klass.name->view());
+    Arena scratch;
+    return ClassInImage(path, scratch).empty() ? "" : path;
+  }
   Ref step = klass.mirror->Get();
   for (KnownField<Ref>* field :
        {&known::class_domain, &domain_source, &source_url, &url_file}) {

@@ -4,9 +4,11 @@
 
 #include <unordered_map>
 
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "classfile/jar_file.h"
 #include "classfile/parser.h"
+#include "vm/classes/boot_path.h"
 
 namespace tenon::vm::archive {
 namespace {
@@ -24,6 +26,11 @@ class Search {
 
   void InFile(const std::string& path) {
     if (wanted_.empty()) return;
+    if (path.starts_with(kInImage)) {
+      Arena scratch;
+      Offer(ClassInImage(path, scratch));
+      return;
+    }
     if (!path.ends_with(".class")) {
       if (classfile::JarFile jar; jar.Open(path)) InJar(jar, 0);
       return;
@@ -109,6 +116,12 @@ class Search {
 };
 
 }  // namespace
+
+std::span<const uint8_t> ClassInImage(std::string_view path, Arena& arena) {
+  const std::pair<std::string_view, std::string_view> parts = absl::StrSplit(
+      absl::StripPrefix(path, kInImage), absl::MaxSplits('/', 1));
+  return boot_class_path().FindInModule(parts.first, parts.second, arena).bytes;
+}
 
 std::unordered_set<uint64_t> Prove(Profile& profile, Arena& arena) {
   Search search(profile, arena);

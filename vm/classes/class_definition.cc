@@ -280,7 +280,10 @@ bool IsJdk(const ClassDefinition& definition,
   if (definition.loader->is_boot()) {
     return definition.hidden || definition.permanent;
   }
-  return module.location() != nullptr &&
+  // A linked image holds an application's modules too.
+  const std::string_view name = module.name()->view();
+  return (name.starts_with("java.") || name.starts_with("jdk.")) &&
+         module.location() != nullptr &&
          module.location()->view().starts_with(kImage) &&
          (definition.hidden || definition.source.starts_with(kImage));
 }

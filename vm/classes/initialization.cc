@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "modules/module_entry.h"
 #include "vm/classes/access.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/events.h"
@@ -80,18 +79,11 @@ bool ConstrainOverrides(Thread& thread, Class* klass) {
   return true;
 }
 
-// A linked image may hold an application's modules too.
-bool IsInPlatformModule(const Class* klass) {
-  return klass->loader->is_privileged ||
-         klass->module()->name()->view().starts_with("jdk.");
-}
-
 bool NeedsVerification(const Class* klass) {
   // A module of the JDK may have a hidden class from anyone with a Lookup, or
   // one that an agent has changed, whose file has no bytes.
-  const bool is_from_image = klass->is_jdk && !klass->is_hidden &&
-                             !klass->file->bytes.empty() &&
-                             IsInPlatformModule(klass);
+  const bool is_from_image =
+      klass->is_jdk && !klass->is_hidden && !klass->file->bytes.empty();
   return is_from_image || klass->loader->is_boot()
              ? class_options().verify_jdk
              : class_options().verify_application;

@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -15,6 +16,19 @@ public class Main {
         static int number() {
             return 12345;
         }
+    }
+
+    static class Turns {
+        static int taken;
+    }
+
+    /** Linking a lambda initialises it, as it has a default method. The writer of an archive must not. */
+    interface Player {
+        int TURN = ++Turns.taken;
+
+        int turn();
+
+        default void rest() {}
     }
 
     static Object answer(String question) throws Exception {
@@ -34,6 +48,7 @@ public class Main {
                     .map(line -> line.substring(line.indexOf('/')))
                     .distinct()
                     .collect(Collectors.joining("\n"));
+            case "turns" -> List.of(Turns.taken, ((Player) () -> Player.TURN).turn(), Turns.taken);
             case "unverifiable" -> Unverifiable.number();
             default -> System.getProperty(question);
         };
