@@ -1,4 +1,4 @@
-// What Calls.java calls.
+// What Calls.java and Crowd.java call.
 
 #include <jni.h>
 
@@ -46,6 +46,12 @@ JNIEXPORT jint Java_Calls_repeat(JNIEnv* env, jclass calls, jint steps) {
     total = env->CallStaticIntMethod(calls, sum, total, i);
   }
   return total;
+}
+
+JNIEXPORT void Java_Crowd_holdGlobally(JNIEnv* env, jclass, jobject object) {
+  jobject strong = env->NewGlobalRef(object);
+  env->DeleteWeakGlobalRef(env->NewWeakGlobalRef(strong));
+  env->DeleteGlobalRef(strong);
 }
 
 }  // extern "C"

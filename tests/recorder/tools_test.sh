@@ -41,7 +41,7 @@ expect 0 'jdk.JavaMonitorEnter +1 .*test.Milestone +1 |test.Milestone +1 .*jdk.J
 start -XX:StartFlightRecording "-XX:FlightRecorderOptions:repository=$PWD/repository" Subject flush
 kill -9 "$pid"
 wait "$pid" 2>/dev/null || true
-expect 0 '^reached \[main\]' "$tenon" Subject salvage repository/*
+expect 0 '^reached \[commitAndFlush, main\]' "$tenon" Subject salvage repository/*
 expect 0 'Chunks: 1.*test.Milestone +1 ' tool jfr summary repository/*/*.jfr
 expect 0 'word = "reached"' tool jfr print --events test.Milestone repository/*/*.jfr
 

@@ -170,6 +170,26 @@ void AddCollection(Workloads& all) {
   }
 }
 
+void AddManyCores(Workloads& all) {
+  for (const std::string chore : {"objects", "arrays", "interning", "references",
+                                  "monitors", "globals"}) {
+    all.push_back(
+        {.name = "cores/" + chore,
+         .description = "What many processors would wait for, counted: the "
+                        "locks that 16 allocating threads take, and the part "
+                        "of the young pauses that workers cannot share.",
+         .rounds = 3,
+         .arguments = Program({"-Xms2g", "-Xmx2g", "-Xmn256m", kPreTouch,
+                               "--enable-native-access=ALL-UNNAMED", "Crowd",
+                               chore, "24000000", "libcalls.so"}),
+         .entrants =
+             {{"Tenon", "tenon", {kLogPauses, "-XX:+LogSerialWork"}, {"G1"}},
+              {"G1", kHotSpot, {"-XX:+UseG1GC"}}},
+         .measures = {kWallTime, kSharing},
+         .is_long = true});
+  }
+}
+
 void AddResponseTime(Workloads& all) {
   const Words heap = {"-Xms2g", "-Xmx2g", kPreTouch};
   const Entrant shenandoah = {
@@ -236,6 +256,7 @@ std::vector<Workload> AllWorkloads(const Setting& setting) {
   AddKernels(all);
   AddCalls(all);
   AddCollection(all);
+  AddManyCores(all);
   AddResponseTime(all);
   const std::string corpus = setting.root + "/tests/corpus/";
   AddCorpus(all, corpus, "corpus/", Memory::kAsShipped,

@@ -83,10 +83,17 @@ vm $tenon 'echo start_ns 400; echo pause_us 1000'
 bench 0 parked/ --rounds=1
 says 'million +start +400 ns +800 ns +0.50'
 says '^ +pause +1.00 ms +4.00 ms +0.25'
-vm $tenon 'echo start_ns 400; echo pause_us 1000; echo shared_locks_count 0; echo serial_percent 2.5'
-bench 0 parked/ --rounds=1
-says '^ +shared locks +0$'
-says '^ +serial +2.50? ?%$'
+
+vm $java 'exit 0'
+vm $tenon 'for locks in 900 900 900 900 3 3 3 3; do
+  printf "%s\n" "Pause Young (Normal) 300M->44M(999M) 8.0ms" "Locks taken (X): 7 by others, $locks by mutators" \
+    "Serial work 0.2 of 8.0 milliseconds"; done >gc.log'
+bench 0 cores/objects --rounds=1
+says '^ +locks for each GB +12$'
+says '^ +serial share +2.50? ?%$'
+vm $tenon 'echo "Pause Young (Normal) 300M->44M(999M) 8.0ms" >gc.log'
+bench 1 cores/objects --rounds=1
+says 'too few pauses'
 
 pause() { echo "echo '[1.0s] GC(0) Pause Young 9M->1M(9M) $1ms' >>gc.log;"; }
 vm $java "$(pause 40.0)"

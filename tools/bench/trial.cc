@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <iterator>
+#include <optional>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -39,17 +41,13 @@ Series PrintedTime(const std::string& name, double seconds) {
 }
 
 void ReadOutput(std::string_view output, Trial& trial) {
-  const RE2 figure(R"((\w+)_(us|ns|count|percent) (\d+(?:\.\d+)?))");
-  std::vector<Series> counted;
+  const RE2 figure(R"((\w+)_(us|ns) (\d+(?:\.\d+)?))");
   for (const std::string_view line :
        absl::StrSplit(output, '\n', absl::SkipEmpty())) {
     std::string name, unit;
     double value = 0;
     if (!RE2::FullMatch(line, figure, &name, &unit, &value)) {
       absl::StrAppend(&trial.result, line, "\n");
-    } else if (unit == "count" || unit == "percent") {
-      std::ranges::replace(name, '_', ' ');
-      counted.push_back({name, unit == "count" ? "" : "%", {value}});
     } else {
       trial.figures.push_back(
           PrintedTime(name, value / (unit == "us" ? 1e6 : 1e9)));
@@ -59,7 +57,6 @@ void ReadOutput(std::string_view output, Trial& trial) {
   if (trial.figures.size() == 1 && trial.figures[0].percentile == 0) {
     trial.figures[0].measure = "time";
   }
-  trial.figures.insert(trial.figures.end(), counted.begin(), counted.end());
 }
 
 void ReadPauses(Measure measure, const std::string& path, Trial& trial) {
@@ -88,6 +85,37 @@ void ReadPauses(Measure measure, const std::string& path, Trial& trial) {
   trial.figures.push_back({"longest pause", "s", {longest}});
 }
 
+// The first half of the collections is left out: it has the locks of loading
+// and compiling.
+void ReadSharing(const std::string& path, Trial& trial) {
+  if (!Exists(path)) return;  // HotSpot counts nothing.
+  const std::string text = ReadFile(path);
+  const Words lines = absl::StrSplit(text, '\n');
+  const RE2 pause(R"(Pause Young .* (\d+)M->(\d+)M)");
+  const RE2 locks(R"(Locks taken .* (\d+) by mutators)");
+  const RE2 work(R"(Serial work (\S+) of (\S+) milliseconds)");
+  double megabytes = 0, taken = 0, serial = 0, paused = 0;
+  std::optional<double> left;
+  for (const std::string& line : std::span(lines).subspan(lines.size() / 2)) {
+    if (double first = 0, second = 0;
+        RE2::PartialMatch(line, pause, &first, &second)) {
+      if (left) megabytes += first - *left;
+      left = second;
+    } else if (megabytes > 0 && RE2::PartialMatch(line, locks, &first)) {
+      taken += first;
+    } else if (RE2::PartialMatch(line, work, &first, &second)) {
+      serial += first;
+      paused += second;
+    }
+  }
+  if (megabytes <= 0 || paused == 0) {
+    trial.failure = "it logged too few pauses with -XX:+LogSerialWork";
+    return;
+  }
+  trial.figures.push_back({"locks for each GB", "", {taken * 1024 / megabytes}});
+  trial.figures.push_back({"serial share", "%", {100 * serial / paused}});
+}
+
 void TakeMeasures(const Workload& workload, const Outcome& outcome,
                   const Setting& setting, Trial& trial) {
   for (const Measure measure : workload.measures) {
@@ -105,6 +133,9 @@ void TakeMeasures(const Workload& workload, const Outcome& outcome,
       case Measure::kTotalPause:
       case Measure::kShortPauses:
         ReadPauses(measure, setting.scratch + "/gc.log", trial);
+        break;
+      case Measure::kSharing:
+        ReadSharing(setting.scratch + "/gc.log", trial);
         break;
     }
   }

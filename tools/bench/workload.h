@@ -38,12 +38,12 @@ enum class Measure : uint8_t {
   // These need the flag -Xlog:gc:file=gc.log.
   kTotalPause,
   kShortPauses,
+  kSharing,  // And -XX:+LogSerialWork.
 };
 
 enum class Driver : uint8_t {
   // The arguments are those of `java`. A line of output "NAME_us N" or
-  // "NAME_ns N" is a time, "NAME_count N" and "NAME_percent N" are other
-  // figures, and every other line is a result.
+  // "NAME_ns N" is a time, and every other line is a result.
   kProgram,
   // The one argument names an application of tests/corpus.
   kCorpus,

@@ -52,9 +52,7 @@ std::atomic<bool>& FlagOf(Ref object, KnownField<bool>& field) {
 constinit std::atomic<Root*> to_unblock = nullptr;
 constinit Parker unblocker;
 
-HeapSlot* FirstToUnblock() {
-  return to_unblock.load()->Get().ElementSlot(0);
-}
+HeapSlot* FirstToUnblock() { return to_unblock.load()->Get().ElementSlot(0); }
 
 }  // namespace
 

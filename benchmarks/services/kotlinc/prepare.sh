@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/jar" xf "$sources_jars" commonMain jvmMain
