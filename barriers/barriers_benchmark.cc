@@ -20,7 +20,8 @@ constexpr size_t kLength = 1024;
 
 class IdleCollector final : public LoadReferenceSupport<Slot> {
  public:
-  explicit IdleCollector(heap::Heap& heap) : LoadReferenceSupport(heap) {}
+  explicit IdleCollector(heap::Heap& heap)
+      : LoadReferenceSupport(heap, heap.snapshot()) {}
 
   void HealObject(heap::Object) override { TENON_UNREACHABLE(); }
   heap::Offset Evacuate(heap::Offset) override { TENON_UNREACHABLE(); }

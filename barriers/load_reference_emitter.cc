@@ -1,12 +1,14 @@
 // The emitter of the load-reference barrier set, which load_reference_rules.h
 // explains. An idle barrier is a test and a branch that is not taken, and needs
-// no register.
+// no register. A card mark needs one.
 
 #include <cstddef>
 #include <cstdint>
 
+#include "barriers/card_rules.h"
 #include "barriers/emitter.h"
 #include "barriers/load_reference_rules.h"
+#include "heap/card.h"
 #include "heap/header.h"
 #include "heap/mutator_state.h"
 
@@ -68,10 +70,38 @@ void LoadWeakly(Assembler& assembler, Access access, Register result,
   assembler.Bind(done);
 }
 
+// The card is found before the write, which may overwrite a register of the
+// slot or leave its outcome in the flags, and is marked after it.
+template <typename Write>
+void WriteAndMarkCard(Assembler& assembler, Access access, Memory slot,
+                      Temporaries temporaries, const Write& write) {
+  if (!WriteMarksCard(access)) return write();
+  const Register card = temporaries[0];
+  if (slot.base == assembler.heap_base() && slot.scale == heap::kWordSize) {
+    // The index is a reference: count in words, and never form the address.
+    assembler.LoadAddress(
+        card, {.base = slot.index,
+               .displacement = slot.displacement >> heap::kWordShift});
+    assembler.ShiftRight(card, heap::kCardShift - heap::kWordShift);
+    assembler.Add(card, assembler.MutatorField(offsetof(MutatorState, cards)));
+  } else {
+    assembler.LoadAddress(card, slot);
+    assembler.ShiftRight(card, heap::kCardShift);
+    assembler.Add(card,
+                  assembler.MutatorField(offsetof(MutatorState, biased_cards)));
+  }
+  write();
+  assembler.StoreByte({.base = card}, static_cast<uint8_t>(heap::Card::kDirty));
+}
+
 class LoadReferenceEmitter final : public Emitter {
  public:
   std::string_view name() const override { return "load-reference"; }
-  int TemporariesFor(Operation, Access) const override { return 0; }
+  int TemporariesFor(Operation operation, Access access) const override {
+    const bool stores_an_object =
+        operation != Operation::kLoad && operation != Operation::kStoreNull;
+    return stores_an_object && WriteMarksCard(access) ? 1 : 0;
+  }
 
   void Load(Assembler& assembler, Access access, Register result, Memory slot,
             Temporaries temporaries) const override {
@@ -85,7 +115,9 @@ class LoadReferenceEmitter final : public Emitter {
   void Store(Assembler& assembler, Access access, Memory slot, Register value,
              Temporaries temporaries) const override {
     Keep(assembler, access, slot);
-    Emitter::Store(assembler, access, slot, value, temporaries);
+    WriteAndMarkCard(assembler, access, slot, temporaries, [&] {
+      Emitter::Store(assembler, access, slot, value, temporaries);
+    });
   }
 
   void StoreNull(Assembler& assembler, Access access, Memory slot,
@@ -99,14 +131,18 @@ class LoadReferenceEmitter final : public Emitter {
                       Temporaries temporaries) const override {
     Keep(assembler, access, slot);
     Heal(assembler, slot);
-    Emitter::CompareAndSwap(assembler, access, slot, desired, temporaries);
+    WriteAndMarkCard(assembler, access, slot, temporaries, [&] {
+      Emitter::CompareAndSwap(assembler, access, slot, desired, temporaries);
+    });
   }
 
   void Exchange(Assembler& assembler, Access access, Memory slot,
                 Register value, Temporaries temporaries) const override {
     Keep(assembler, access, slot);
     Heal(assembler, slot);
-    Emitter::Exchange(assembler, access, slot, value, temporaries);
+    WriteAndMarkCard(assembler, access, slot, temporaries, [&] {
+      Emitter::Exchange(assembler, access, slot, value, temporaries);
+    });
   }
 };
 

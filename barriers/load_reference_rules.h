@@ -15,9 +15,14 @@
 // falsely, for after Heal both of its sides are in to-space. The one exception
 // is a weak or phantom load: if any flag is set, a slow path replaces it.
 //
-// There are no cards. Constants in compiled code are loaded with no barrier:
-// the collector moves their objects, and updates them, in the pause that sets
-// kMoving.
+// A write that WriteMarksCard (card_rules.h) marks it *after* the write, with
+// no test and no safepoint between. The collector cleans a card, fences, and
+// then reads the slots on it, all beside the mutators: it sees the write, or
+// leaves the card dirty. So the two stores must be seen in order, as x86-64 has
+// it.
+//
+// Constants in compiled code are loaded with no barrier: the collector moves
+// their objects, and updates them, in the pause that sets kMoving.
 
 #ifndef TENON_BARRIERS_LOAD_REFERENCE_RULES_H_
 #define TENON_BARRIERS_LOAD_REFERENCE_RULES_H_
@@ -29,13 +34,18 @@
 
 namespace tenon::barriers::load_reference {
 
-// The low byte of MutatorState::barrier_flags. At most one is set, and a
-// thread's flags change only at its safepoints.
-inline constexpr uint8_t kMarking = heap::MutatorState::kMarking;
+// The low byte of MutatorState::barrier_flags. A thread's flags change only at
+// its safepoints. Each generation has a snapshot of its own. kMarkingOld may be
+// set along with kMoving or a flag of the young one; no other two are.
+inline constexpr uint8_t kMarkingOld = heap::MutatorState::kMarking;
+inline constexpr uint8_t kMarkingYoung = 8;
+inline constexpr uint8_t kMarking = kMarkingOld | kMarkingYoung;
 // Slots may refer to from-space: the collection set.
 inline constexpr uint8_t kMoving = 2;
 // Marking is over, and weak slots may still refer to the dead.
-inline constexpr uint8_t kClearing = 4;
+inline constexpr uint8_t kClearingOld = 4;
+inline constexpr uint8_t kClearingYoung = 16;
+inline constexpr uint8_t kClearing = kClearingOld | kClearingYoung;
 inline constexpr uint8_t kAnyFlag = kMarking | kMoving | kClearing;
 
 // In MutatorState::barrier_words: the LoadReferenceSupport, and a table with a
@@ -45,6 +55,8 @@ inline constexpr uint8_t kAnyFlag = kMarking | kMoving | kClearing;
 inline constexpr int kSupportWord = 0;
 inline constexpr int kCollectionSetWord = 1;
 inline constexpr int kGranuleShift = 16;
+// All ones while kMoving is set, and else zero. Loads test this one.
+inline constexpr int kMovingWord = 2;
 
 // In MutatorState::slow_paths. Each takes a slot's address, and may be called
 // only under its flags.

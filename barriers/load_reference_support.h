@@ -11,6 +11,7 @@
 #include "base/mutex.h"
 #include "base/units.h"
 #include "base/virtual_memory.h"
+#include "heap/card_table.h"
 #include "heap/heap.h"
 #include "heap/mutator_state.h"
 #include "heap/object.h"
@@ -41,7 +42,15 @@ class LoadReferenceSupport {
     Inform(mutator);
   }
 
-  void Keep(const Slot* slot) const { snapshot_.Keep(slot->Load(base_)); }
+  const heap::CardTable& cards() const { return cards_; }
+
+  // In each snapshot that is being marked.
+  void Keep(const Slot* slot) const {
+    const uint8_t now = flags();
+    const heap::Offset object = slot->Load(base_);
+    if ((now & load_reference::kMarkingYoung) != 0) young_.Keep(object);
+    if ((now & load_reference::kMarkingOld) != 0) old_.Keep(object);
+  }
 
   // If the swap fails, another thread has healed or overwritten the slot.
   void Heal(const Slot* slot) {
@@ -58,10 +67,14 @@ class LoadReferenceSupport {
   // The whole of a weak or phantom load, under any flags or none.
   Slot LoadWeakly(Access access, const Slot* slot) {
     const uint8_t now = flags();
-    if (now == load_reference::kClearing) return LoadIfAlive(access, slot);
-    if (now == load_reference::kMoving) Heal(slot);
-    const Slot value = Read(slot);
-    if (now == load_reference::kMarking && !access.peek) Keep(&value);
+    if ((now & load_reference::kMoving) != 0) Heal(slot);
+    const Slot value =
+        (now & load_reference::kClearing) == 0
+            ? Read(slot)
+            : LoadIfAlive(
+                  access, slot,
+                  (now & load_reference::kClearingOld) != 0 ? old_ : young_);
+    if ((now & load_reference::kMarking) != 0 && !access.peek) Keep(&value);
     return value;
   }
 
@@ -69,7 +82,10 @@ class LoadReferenceSupport {
 
   void set_flags(uint8_t flags) { flags_ = flags; }
   void Inform(heap::MutatorState& mutator) const {
-    mutator.barrier_flags = flags();
+    const uint8_t now = flags();
+    mutator.barrier_flags = now;
+    mutator.barrier_words[load_reference::kMovingWord] =
+        (now & load_reference::kMoving) != 0 ? UINT64_MAX : 0;
   }
 
   bool IsInCollectionSet(heap::Offset object) const {
@@ -89,9 +105,12 @@ class LoadReferenceSupport {
   }
 
  protected:
-  explicit LoadReferenceSupport(heap::Heap& heap)
+  // The heap's own snapshot is that of the old generation, or of both.
+  LoadReferenceSupport(heap::Heap& heap, heap::Snapshot& young)
       : base_(heap.base()),
-        snapshot_(heap.snapshot()),
+        cards_(heap.cards()),
+        young_(young),
+        old_(heap.snapshot()),
         table_(VirtualMemory::Allocate(
             Bytes(heap.limit().value() / kGranule.count())
                 .AlignUp(kPageSize))) {
@@ -115,17 +134,18 @@ class LoadReferenceSupport {
         .As<std::atomic<uint8_t>>()[place.value() / kGranule.count()];
   }
 
-  Slot LoadIfAlive(Access access, const Slot* slot) const {
+  Slot LoadIfAlive(Access access, const Slot* slot,
+                   const heap::Snapshot& snapshot) const {
     const heap::Offset object = Read(slot).Load(base_);
     if (access.strength == Strength::kPhantom) {
       // To a comparison, a slot that is not cleared yet may as well be alive.
       // But JNI's callers load a weak root, and then compare to see why it
       // failed.
       const bool may_differ = access.peek && access.place == Place::kHeap;
-      if (may_differ || !snapshot_.Covers(object)) return Read(slot);
+      if (may_differ || !snapshot.Covers(object)) return Read(slot);
       while (is_reviving()) FutexWait(is_reviving_, 1);
     }
-    if (snapshot_.IsUnreached(object)) return {};
+    if (snapshot.IsUnreached(object)) return {};
     // The mark may be that of a revival, but weak slots are cleared before it.
     std::atomic_thread_fence(std::memory_order_acquire);
     return Read(slot);
@@ -157,7 +177,9 @@ class LoadReferenceSupport {
   }
 
   const Address base_;
-  heap::Snapshot& snapshot_;
+  const heap::CardTable cards_;
+  heap::Snapshot& young_;
+  heap::Snapshot& old_;
   const VirtualMemory table_;
   std::atomic<uint8_t> flags_ = 0;
   std::atomic<uint32_t> is_reviving_ = 0;

@@ -25,12 +25,14 @@ using Xbyak::util::eax, Xbyak::util::ecx, Xbyak::util::r8, Xbyak::util::r9,
 constexpr Access kPeek{.strength = Strength::kWeak, .peek = true};
 constexpr Access kPhantom{.strength = Strength::kPhantom};
 constexpr size_t kSlots = 8;
+constexpr std::array kTemporaries = {RegisterOf(Xbyak::Operand::R10)};
 
 // Moves each object to the same place in another region.
 class FakeCollector final : public LoadReferenceSupport<Slot> {
  public:
-  FakeCollector(heap::Heap& heap, heap::Extent from, heap::Extent to)
-      : LoadReferenceSupport(heap), from_(from), to_(to) {}
+  FakeCollector(heap::Heap& heap, heap::Snapshot& young, heap::Extent from,
+                heap::Extent to)
+      : LoadReferenceSupport(heap, young), from_(from), to_(to) {}
 
   void HealObject(heap::Object object) override {
     for (size_t i = 0; i < kSlots; ++i) {
@@ -61,6 +63,10 @@ class LoadReferenceTest : public testing::TestWithParam<Form> {
   // Slot i begins by referring to Old(i).
   LoadReferenceTest() {
     barriers_.Attach(mutator_);
+    mutator_.cards = heap_->cards().cards();
+    young_.Initialize(heap_->base(), young_limits_.data(),
+                      heap_->region_shift(), heap_->marks());
+    young_.LimitAt(to_.begin) = to_.end;
     for (uint32_t i = 0; i < kSlots; ++i) slots_[i].bits = Old(i);
     heap_->snapshot().LimitAt(from_.begin) = from_.end;
     collector_.SetInCollectionSet(from_, true);
@@ -100,7 +106,7 @@ class LoadReferenceTest : public testing::TestWithParam<Form> {
     if (value == 0) {
       emitter_.StoreNull(Begin(), access, Field(i), {});
     } else {
-      emitter_.Store(Begin(), access, Field(i), R(rcx), {});
+      emitter_.Store(Begin(), access, Field(i), R(rcx), kTemporaries);
     }
     Run(value);
   }
@@ -111,7 +117,8 @@ class LoadReferenceTest : public testing::TestWithParam<Form> {
           .bits;
     }
     code_.mov(eax, expected);
-    emitter_.CompareAndSwap(Begin(), kHeapAccess, Field(i), R(rcx), {});
+    emitter_.CompareAndSwap(Begin(), kHeapAccess, Field(i), R(rcx),
+                            kTemporaries);
     code_.sete(code_.cl);
     code_.mov(code_.ptr[r8], code_.cl);
     const uint32_t found = Run(desired);
@@ -122,7 +129,7 @@ class LoadReferenceTest : public testing::TestWithParam<Form> {
     if (GetParam() == Form::kFunctions) {
       return barriers_.Exchange(kHeapAccess, &slots_[i], {value}).bits;
     }
-    emitter_.Exchange(Begin(), kHeapAccess, Field(i), R(rcx), {});
+    emitter_.Exchange(Begin(), kHeapAccess, Field(i), R(rcx), kTemporaries);
     code_.mov(eax, ecx);
     return Run(value);
   }
@@ -159,7 +166,9 @@ class LoadReferenceTest : public testing::TestWithParam<Form> {
   const heap::Extent from_ = ClaimRegion();
   const heap::Extent to_ = ClaimRegion();
   Slot* const slots_ = heap_->At(home_.begin).FieldAt<Slot>(heap::kWordSize);
-  FakeCollector collector_{*heap_, from_, to_};
+  std::vector<Offset> young_limits_{heap_->region_count()};
+  heap::Snapshot young_;
+  FakeCollector collector_{*heap_, young_, from_, to_};
   const LoadReferenceBarriers<Slot> barriers_{collector_};
   heap::MutatorState mutator_;
 
@@ -221,7 +230,7 @@ TEST_P(LoadReferenceTest, HealingNeverUndoesAStore) {
 }
 
 TEST_P(LoadReferenceTest, MarkingKeepsWhatIsOverwrittenOrLoadedWeakly) {
-  Enter(load_reference::kMarking);
+  Enter(load_reference::kMarkingOld);
   Store(0, New(0));
   Store(1, 0, kRootAccess);
   Exchange(2, 0);
@@ -235,13 +244,54 @@ TEST_P(LoadReferenceTest, MarkingKeepsWhatIsOverwrittenOrLoadedWeakly) {
 }
 
 TEST_P(LoadReferenceTest, AWeakLoadNeverRevivesTheDead) {
-  Enter(load_reference::kMarking);
+  Enter(load_reference::kMarkingOld);
   Load(0, kWeakAccess);
-  Enter(load_reference::kClearing);
+  Enter(load_reference::kClearingOld);
   EXPECT_EQ(Load(0, kWeakAccess), Old(0));
   for (const Access access : {kWeakAccess, kPeek, kPhantom}) {
     EXPECT_EQ(Load(1, access), 0U);
   }
+}
+
+// The young snapshot covers New(i), and the old one Old(i).
+TEST_P(LoadReferenceTest, EachGenerationIsMarkedAndClearedOnItsOwn) {
+  for (uint32_t i = 4; i < kSlots; ++i) slots_[i].bits = New(i);
+  Enter(load_reference::kMarkingYoung);
+  Store(0, 0);
+  Load(4, kWeakAccess);
+  EXPECT_EQ(TakeKept(), Objects{});
+  EXPECT_EQ(young_.TakeKept().size(), 1U);
+
+  Enter(load_reference::kClearingYoung | load_reference::kMarkingOld);
+  EXPECT_EQ(Load(1, kWeakAccess), Old(1));
+  EXPECT_EQ(Load(4, kWeakAccess), New(4));
+  EXPECT_EQ(Load(5, kWeakAccess), 0U);
+  Store(2, 0);
+  Store(6, 0);
+  EXPECT_EQ(TakeKept(), (Objects{1, 2}));
+  EXPECT_EQ(young_.TakeKept().size(), 0U);
+}
+
+TEST_P(LoadReferenceTest, WritesOfObjectsIntoTheHeapMarkTheirCard) {
+  const auto take_card = [&] {
+    const bool was_dirty = heap_->cards().IsDirty(home_.begin);
+    heap_->cards().Clean(home_);
+    return was_dirty;
+  };
+  Store(0, New(0));
+  EXPECT_TRUE(take_card());
+  Exchange(1, New(0));
+  EXPECT_TRUE(take_card());
+  CompareAndSwap(2, Old(2), New(0));
+  EXPECT_TRUE(take_card());
+  barriers_.Copy(slots_ + 6, slots_ + 4, 2);
+  EXPECT_TRUE(take_card());
+
+  Load(3);
+  Store(3, 0);
+  Store(4, New(0), kRootAccess);
+  Store(5, New(0), kInitializingAccess);
+  EXPECT_FALSE(take_card());
 }
 
 // JNI's IsSameObject must agree with NewLocalRef on a weak reference.
@@ -249,9 +299,9 @@ TEST_P(LoadReferenceTest, ADeadWeakRootEqualsNullAsSoonAsItLoadsAsNull) {
   constexpr Access kLoad{.place = Place::kRoot, .strength = Strength::kPhantom};
   constexpr Access kCompare{
       .place = Place::kRoot, .strength = Strength::kPhantom, .peek = true};
-  Enter(load_reference::kMarking);
+  Enter(load_reference::kMarkingOld);
   Load(0, kWeakAccess);
-  Enter(load_reference::kClearing);
+  Enter(load_reference::kClearingOld);
   // Only C++ reads such roots.
   for (const Access access : {kLoad, kCompare}) {
     EXPECT_EQ(barriers_.Load(access, &slots_[0]).bits, Old(0));
@@ -260,7 +310,7 @@ TEST_P(LoadReferenceTest, ADeadWeakRootEqualsNullAsSoonAsItLoadsAsNull) {
 }
 
 TEST_P(LoadReferenceTest, CopiesNeverSpreadOldCopies) {
-  Enter(load_reference::kMarking);
+  Enter(load_reference::kMarkingOld);
   barriers_.Copy(slots_ + 6, slots_ + 4, 2);
   EXPECT_EQ(TakeKept(), (Objects{6, 7}));
 

@@ -75,6 +75,7 @@ cc_test(
     ],
     deps = [
         ":heap",
+        "//base",
         "//third_party:gtest_main",
     ],
 )

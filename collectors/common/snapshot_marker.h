@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/check.h"
 #include "base/units.h"
 #include "evacuation/leaf_table.h"
 #include "evacuation/tracer.h"
@@ -46,10 +47,12 @@ class SnapshotMarker
  public:
   using typename Base::Slot;
 
-  SnapshotMarker(heap::Heap& heap, Client& client, Supervisor supervisor)
+  SnapshotMarker(heap::Heap& heap, Client& client, Supervisor supervisor,
+                 const heap::Snapshot& snapshot)
       : Base(heap, client),
-        snapshot_(heap.snapshot()),
-        marks_(heap.marks()),
+        heap_(heap),
+        snapshot_(snapshot),
+        marks_(snapshot.marks()),
         region_shift_(heap.region_shift()),
         supervisor_(supervisor),
         live_(heap) {}
@@ -60,7 +63,7 @@ class SnapshotMarker
   std::vector<Offset> TakePutOff() { return std::exchange(put_off_, {}); }
   // What it has scanned, of the objects that begin in a region.
   Bytes LiveIn(heap::RegionIndex region) const { return live_[region]; }
-  void ForgetLive() { live_.Fill(Bytes(0)); }
+  void ForgetLive(heap::RegionIndex region) { live_[region] = Bytes(0); }
 
   // For the tracer.
   bool Concerns(Offset target) const { return snapshot_.Covers(target); }
@@ -124,7 +127,9 @@ class SnapshotMarker
     if (slot == nullptr) return;
     Slot old = {std::atomic_ref(slot->bits).load()};
     const Offset leaf = old.Load(base_);
-    if (!Concerns(leaf)) return;
+    // A watched one may die with no word to the table, and sharing it would
+    // make a referrer whose card is clean.
+    if (!Concerns(leaf) || heap_.RegionOf(leaf).is_watched) return;
     const Offset twin = leaves_->FindOrAdd(
         leaf, [this](Offset o) { return this->SizeAt(o); },
         [leaf] { return leaf; });
@@ -135,6 +140,7 @@ class SnapshotMarker
     std::atomic_ref(slot->bits).compare_exchange_strong(old.bits, shared.bits);
   }
 
+  const heap::Heap& heap_;
   const heap::Snapshot& snapshot_;
   const heap::MarkBitmap marks_;
   const int region_shift_;

@@ -15,10 +15,11 @@
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
 #include "heap/heap.h"
+#include "heap/snapshot.h"
 
 namespace tenon::collectors {
 
-// Marks the heap's snapshot with a crew of markers, beside the mutators or in a
+// Marks a snapshot with a crew of markers, beside the mutators or in a
 // pause. The collector says what the snapshot covers and has it Keep the roots'
 // objects; this traces from whatever has been kept.
 template <heap::Client Client, MarkerSupervisor Supervisor>
@@ -29,7 +30,14 @@ class SnapshotMarking {
  public:
   SnapshotMarking(heap::Heap& heap, Client& client, Supervisor supervisor,
                   evacuation::WorkerPool& pool)
-      : heap_(heap), client_(client), supervisor_(supervisor), crew_(pool) {}
+      : SnapshotMarking(heap, client, supervisor, pool, heap.snapshot()) {}
+  SnapshotMarking(heap::Heap& heap, Client& client, Supervisor supervisor,
+                  evacuation::WorkerPool& pool, heap::Snapshot& snapshot)
+      : heap_(heap),
+        client_(client),
+        supervisor_(supervisor),
+        snapshot_(snapshot),
+        crew_(pool) {}
 
   // After Trace, for processing references. What it traces then is not broken
   // off.
@@ -39,9 +47,15 @@ class SnapshotMarking {
   void Deduplicate() {
     leaves_ = std::make_unique<evacuation::LeafTable>(heap_);
   }
-  // Makes it ready for another marking.
-  void End() {
-    for (const auto& marker : crew_.workers()) marker->ForgetLive();
+  // Makes it ready for another marking, whether or not this one was complete.
+  // No thread may be in a barrier that keeps.
+  void End(std::span<const heap::RegionIndex> covered) {
+    for (const auto& marker : crew_.workers()) {
+      for (const heap::RegionIndex head : covered) marker->ForgetLive(head);
+      marker->discovered().clear();
+    }
+    snapshot_.DropKept();
+    seeds_ = std::vector<Offset>();
     crew_.End();
     leaves_.reset();
     workers_ = 1;
@@ -52,7 +66,7 @@ class SnapshotMarking {
     // No worker may drop out, for it holds its findings.
     workers_ = std::max(workers_, workers);
     crew_.Begin(workers_, evacuation::SoftReferences::kKeep, heap_, client_,
-                supervisor_);
+                supervisor_, snapshot_);
     for (const auto& marker : crew_.workers()) {
       marker->set_leaves(leaves_.get());
     }
@@ -64,14 +78,14 @@ class SnapshotMarking {
   }
 
   // For a pause after Trace: whether the barriers have kept nothing since.
-  bool IsComplete() { return !Gather(); }
+  bool IsComplete() const { return seeds_.empty() && !snapshot_.MayHaveKept(); }
 
   // After Trace: whether an object may turn out to need finalization.
   bool MayRevive() const {
     const auto may_revive = [&](heap::Object reference) {
       const auto shape = client_.ShapeOf(reference.header().class_index());
       return shape.ReferenceKindOf(reference) == heap::ReferenceKind::kFinal &&
-             heap_.snapshot().IsUnreached(
+             snapshot_.IsUnreached(
                  shape.Referent(reference)->Load(heap_.base()));
     };
     return std::ranges::any_of(crew_.workers(), [&](const auto& marker) {
@@ -92,13 +106,18 @@ class SnapshotMarking {
   }
 
   bool Gather() {
-    AddSeeds(heap_.snapshot().TakeKept());
+    AddSeeds(snapshot_.TakeKept());
     return !seeds_.empty();
   }
 
+  // Only the newest, so that breaking off costs no pass over all that wait.
   void TraceSeeds() {
     constexpr size_t kBatch = 64;
-    const std::vector<Offset> seeds = std::exchange(seeds_, {});
+    constexpr size_t kMostAtOnce = size_t{1} << 16;
+    const std::span<const Offset> newest =
+        std::span(seeds_).last(std::min(seeds_.size(), kMostAtOnce));
+    const std::vector<Offset> seeds(newest.begin(), newest.end());
+    seeds_.resize(seeds_.size() - seeds.size());
     evacuation::Claimer batches;
     batches.Reset(AlignUp(seeds.size(), kBatch) / kBatch);
     for (const auto& marker : crew_.workers()) marker->set_may_break_off(true);
@@ -120,6 +139,7 @@ class SnapshotMarking {
   heap::Heap& heap_;
   Client& client_;
   const Supervisor supervisor_;
+  heap::Snapshot& snapshot_;
   evacuation::Crew<Marker> crew_;
   int workers_ = 1;
   // Each marking sees every live leaf, so the table need not outlast it.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "barriers/load_reference_support.h"
 #include "base/function_ref.h"
@@ -15,7 +16,9 @@
 #include "collectors/common/collector_log.h"
 #include "collectors/compaction/compactor.h"
 #include "collectors/compaction/last_resorts.h"
+#include "collectors/concurrent/common.h"
 #include "collectors/concurrent/cycle.h"
+#include "collectors/concurrent/generation_policy.h"
 #include "collectors/concurrent/invariants.h"
 #include "collectors/concurrent/placement.h"
 #include "collectors/options.h"
@@ -25,10 +28,11 @@
 
 namespace tenon::collectors {
 
-// Marks, evacuates and updates the whole heap while the mutators run. A mutator
-// that finds no memory finishes the cycle with the world stopped, and if need
-// be compacts the heap. It needs the load-reference barrier set, made from
-// barrier_support(). collectors/no_collector.h describes the other members.
+// Marks, evacuates and updates two generations while the mutators run. A
+// mutator that finds no memory finishes the cycle with the world stopped, and
+// if need be compacts the heap. It needs the load-reference barrier set, made
+// from barrier_support(). collectors/no_collector.h describes the other
+// members.
 //
 // Its thread starts at first need, and may be waiting for any mutator that
 // runs. So all of them detach before it is destroyed.
@@ -36,6 +40,7 @@ template <concurrent::Client Client>
 class ConcurrentCollector {
  public:
   using Phase = concurrent::Phase;
+  using Scope = concurrent::Scope;
 
   static constexpr const char* kName = "Concurrent";
   // Monitoring libraries tell a cycle from a pause only by HotSpot's names.
@@ -84,13 +89,16 @@ class ConcurrentCollector {
 
   // The calling mutator runs a whole cycle, and the others go on meanwhile.
   void Collect(const char* cause) {
-    // Whoever begins that cycle gives it this cause.
-    requested_cause_ = cause;
+    // A cycle that is under way may have found alive what has since died.
+    const uint64_t before = wholes_begun_;
+    // Whoever begins the next gives it this cause.
+    common_.requested_cause = cause;
     client_.WhileSafe([&] {
-      // A cycle that is under way may have found alive what has since died.
-      for (const uint64_t before = begun_; ended_ <= before;) {
+      while (wholes_ended_ <= before) {
         const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
-        if (ended_ <= before) Step(cause);
+        if (wholes_ended_ > before) return;
+        if (IsIdle()) common_.requested_cause = cause;
+        Step();
       }
     });
   }
@@ -106,10 +114,10 @@ class ConcurrentCollector {
     });
   }
 
-  // Has a cycle begin soon, and does not wait for it.
+  // Has a whole cycle begin soon, and does not wait for it.
   void HastenMarking(const char* cause) {
     if (!HasBackground()) return Collect(cause);
-    requested_cause_ = cause;
+    common_.requested_cause = cause;
     WakeBackground();
   }
 
@@ -131,10 +139,6 @@ class ConcurrentCollector {
           pool(std::max(parallel_workers, concurrent_workers)),
           cycle(common, pool) {
       common.log.DescribeHeap();
-      // No barrier marks cards, so any immortal slot may have been written.
-      const heap::Extent immortals = common.heap.immortals().extent();
-      common.heap.cards().MarkRange(
-          common.heap.At(immortals.begin).address().As(), immortals.size());
     }
 
     const int parallel_workers;
@@ -151,16 +155,43 @@ class ConcurrentCollector {
 
   // These need the baton.
 
-  void Step(const char* cause) {
-    if (IsIdle()) {
-      ++begun_;
-      const char* const requested = requested_cause_.exchange(nullptr);
-      machinery().cycle.Begin(requested != nullptr ? requested : cause);
-    } else {
-      machinery_->cycle.Step(machinery_->concurrent_workers);
-      if (machinery_->cycle.phase() != Phase::kIdle) return;
-      ++ended_;
+  static const char* NameOf(Scope scope) {
+    switch (scope) {
+      case Scope::kYoung:
+        return "Young";
+      case Scope::kOldStart:
+        return "Concurrent Start";
+      case Scope::kMixed:
+        return "Mixed";
+      case Scope::kWhole:
+        return "Stress";
+    }
+  }
+
+  void Begin(Scope scope, const char* cause) {
+    ++begun_;
+    if (scope == Scope::kWhole) ++wholes_begun_;
+    machinery().cycle.Begin(scope, cause);
+  }
+  void CountEnd() {
+    if (machinery_->cycle.scope() == Scope::kWhole) ++wholes_ended_;
+    ++ended_;
+  }
+
+  void Step() {
+    concurrent::Cycle<Client>& cycle = machinery().cycle;
+    if (!IsIdle()) {
+      cycle.Step(machinery_->concurrent_workers);
+      if (cycle.phase() != Phase::kIdle) return;
+      CountEnd();
       ReturnMemory();
+    } else if (const char* cause = common_.requested_cause.exchange(nullptr)) {
+      Begin(Scope::kWhole, cause);
+    } else if (cycle.IsSliceDue()) {
+      cycle.TraceSlice(machinery_->concurrent_workers);
+    } else {
+      const Scope scope = cycle.NextScope();
+      Begin(scope, NameOf(scope));
     }
   }
 
@@ -178,38 +209,80 @@ class ConcurrentCollector {
 
   void Degenerate() {
     machinery_->cycle.Degenerate(machinery_->parallel_workers);
-    ++ended_;
+    CountEnd();
   }
 
   void CollectFull(const char* cause, Thoroughness thoroughness) {
     const int64_t start = MonotonicNanoseconds();
     ++begun_;
+    ++wholes_begun_;
+    common_.requested_cause = nullptr;
+    machinery().cycle.Abandon();
     client_.ForEachMutator(
         [&](heap::MutatorState& mutator) { common_.regions.Retire(mutator); });
-    common_.regions.BeginEra(concurrent::Regions::Era::kSettled);
-    common_.regions.Forget();
+    common_.regions.ForgetAges();
     LogEntry log = LogEntry::BeginPause(common_.log, "Full", cause);
     Compactor(heap_, client_, machinery().pool, machinery().parallel_workers)
         .Run(thoroughness, log);
+    ListOldObjects();
+    log.EndPhase("List old objects");
+    machinery_->cycle.Restart();
     last_resorts_.NoteFull(common_.heuristics.EndFull(
         start, MonotonicNanoseconds(), common_.regions.allocated()));
     common_.regions.set_reserve(common_.heuristics.reserve());
     log.End(common_.heuristics.committed());
     heap::AfterCollection(client_, {.free = heap_.capacity() - heap_.used(),
                                     .was_whole_heap = true});
+    ++wholes_ended_;
     ++ended_;
     if (options_.verify) {
-      concurrent::Invariants<Client>(heap_, client_, common_.relocation,
-                                     "after a full collection")
+      concurrent::Invariants<Client>(common_, "after a full collection")
           .CheckGraph();
     }
   }
 
+  // A compaction leaves each region walkable.
+  void ListOldObjects() {
+    const std::vector<heap::RegionIndex> heads = common_.regions.MakeAllOld();
+    const auto list = [&](size_t i) {
+      for (heap::Extent rest = heap_.UsedPartOf(heads[i]);
+           rest.begin < rest.end;) {
+        const heap::Object object = heap_.At(rest.begin);
+        const heap::Header header = object.header();
+        if (header.is_filler()) {
+          rest.begin += Bytes(header.filler_size());
+          continue;
+        }
+        common_.regions.objects().MarkAlone(rest.begin);
+        if (heap_.region(heads[i]).is_humongous()) return;
+        rest.begin += client_.ShapeOf(header.class_index()).SizeOf(object);
+      }
+    };
+    machinery_->pool.ForEach(machinery_->parallel_workers, heads.size(), list);
+  }
+
   bool MakeRoom(Bytes size) {
+    const auto has_room = [&] {
+      return common_.regions.available() > last_resorts_.noticeable() &&
+             heap_.CanClaim(size);
+    };
     const auto finish_cycle = [&] {
-      if (IsIdle()) return false;
+      if (!IsIdle()) {
+        Degenerate();
+        if (has_room()) return true;
+      }
+      // All that was allocated during that cycle is still there. But a heap
+      // that is full of old objects needs more than a young cycle.
+      const bool is_marking_old = machinery().cycle.is_marking_old();
+      const Bytes old = common_.regions.old_size();
+      if (!HasBackground() ||
+          (!is_marking_old && old > heap_.capacity() / 10 * 9)) {
+        return false;
+      }
+      Begin(is_marking_old ? Scope::kMixed : Scope::kYoung,
+            LastResorts::kCause);
       Degenerate();
-      return common_.regions.available() > last_resorts_.noticeable();
+      return has_room();
     };
     return last_resorts_.MakeRoom(
         size, finish_cycle, [&](const char* cause, Thoroughness thoroughness) {
@@ -256,7 +329,7 @@ class ConcurrentCollector {
     client_.WhileSafe([&] {
       if (count / options_.stress_interval % kStepsPerFull != 0) {
         const Baton::Hold hold(common_.baton, Baton::Claim::kRequest);
-        return Step("Stress");
+        return Step();
       }
       const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
       heap::WithWorldStopped(client_, "CollectForStress", [&] {
@@ -279,10 +352,10 @@ class ConcurrentCollector {
   Deadline TendBackground() {
     placement_.LeaveWaker();
     const Baton::Hold hold(common_.baton, Baton::Claim::kBackground);
-    const char* cause = "Allocation Rate";
     if (IsIdle()) {
       is_woken_ = false;
-      if (requested_cause_ == nullptr && !common_.heuristics.WantsCycle()) {
+      if (!common_.WantsCycle() &&
+          !(machinery_ && machinery_->cycle.HasOldWork())) {
         if (common_.prefaulter.IsDue()) {
           common_.prefaulter.Advance();
           return Deadline::After(0);
@@ -290,11 +363,11 @@ class ConcurrentCollector {
         const int64_t wait = idle_watch_.Observe(ReadActivity());
         if (wait == INT64_MAX) return Deadline::Never();
         if (wait > 0) return Deadline::After(wait);
-        cause = "Idle";
+        common_.requested_cause = "Idle";
         is_shrinking_ = true;
       }
     }
-    Step(cause);
+    Step();
     return Deadline::After(0);
   }
 
@@ -315,7 +388,9 @@ class ConcurrentCollector {
   // They count cycles and full collections.
   std::atomic<uint64_t> begun_ = 0;
   std::atomic<uint64_t> ended_ = 0;
-  std::atomic<const char*> requested_cause_ = nullptr;
+  // The same for those that mark both generations as one.
+  std::atomic<uint64_t> wholes_begun_ = 0;
+  std::atomic<uint64_t> wholes_ended_ = 0;
   std::atomic<uint64_t> stressed_allocations_ = 0;
 
   IdleWatch idle_watch_{options_.idle_milliseconds *

@@ -15,6 +15,12 @@ constexpr size_t kMargin = 3;
 
 }  // namespace
 
+Bytes TotalLive(std::span<const Candidate> runs) {
+  Bytes total;
+  for (const Candidate& run : runs) total += run.live;
+  return total;
+}
+
 Heuristics::Heuristics(const heap::Heap& heap, const Options& options,
                        int64_t now)
     : heap_(heap),
@@ -25,48 +31,39 @@ Heuristics::Heuristics(const heap::Heap& heap, const Options& options,
   Plan();
 }
 
-void Heuristics::Choose(std::vector<Candidate>& candidates) const {
-  const bool is_roomy = expected_live() < heap_.capacity() / 2;
-  const Bytes most_live =
-      heap_.region_size() - heap_.region_size() / (is_roomy ? 4 : 16);
-  std::ranges::stable_sort(candidates, {}, &Candidate::live);
-  // Nothing is freed before the cycle ends, and the mutators need their share.
-  Bytes room = (heap_.capacity() - heap_.used()) / 3 * 2;
-  size_t count = 0;
-  for (const auto [region, live] : candidates) {
-    if (live > std::min(most_live, room)) break;
-    room -= live;
-    ++count;
-  }
-  candidates.resize(count);
-}
-
 double Heuristics::RateUntil(Moment now) {
   const Moment before = std::exchange(last_, now);
   return static_cast<double>((now.allocated - before.allocated).count()) /
          static_cast<double>(std::max<int64_t>(now.time - before.time, 1));
 }
 
+// Memory is counted in whole buffers, so a moment says nothing of the rate.
 void Heuristics::BeginCycle(int64_t now, Bytes allocated) {
-  rate_before_cycle_ = RateUntil({now, allocated});
+  const bool is_telling = now - last_.time >= kNanosecondsPerMillisecond;
+  const double rate = RateUntil({now, allocated});
+  if (is_telling) rate_before_cycle_ = rate;
 }
 
-void Heuristics::EndCycle(int64_t now, Bytes allocated, Bytes live,
-                          Bytes copied) {
+void Heuristics::EndCycle(int64_t now, Bytes allocated,
+                          const Outcome& outcome) {
   const auto duration = static_cast<double>(now - last_.time);
   // Pacing may have hidden the rate that the program would like.
   const double rate = std::max(rate_before_cycle_, RateUntil({now, allocated}));
-  const Bytes need =
-      Bytes(static_cast<size_t>(rate * duration)) * kMargin + copied / 2 * 3;
-  need_ = std::min(std::max(need, need_ / 4 * 3), heap_.capacity());
-  live_ = live;
+  if (outcome.is_young) {
+    const Bytes need = Bytes(static_cast<size_t>(rate * duration)) * kMargin +
+                       outcome.copied / 2 * 3;
+    need_ = std::min(std::max(need, need_ / 4 * 3), heap_.capacity());
+  } else {
+    worth_keeping_ = Bytes(0);
+  }
+  latest_ = outcome;
   Plan();
 }
 
 bool Heuristics::EndFull(int64_t start, int64_t now, Bytes allocated) {
   const int64_t since_last = now - std::exchange(last_full_, now);
   last_ = {now, allocated};
-  live_ = heap_.used();
+  latest_ = {.old = heap_.used()};
   Plan();
   return (now - start) * 10 > since_last * 4;
 }
@@ -78,14 +75,20 @@ void Heuristics::Plan() {
                  .AlignDown(heap_.region_size());
   const Bytes headroom =
       std::min(std::max(need_, capacity / 8) + reserve_, capacity);
+  // A young cycle costs what survives, and a look at each old card.
+  const Bytes growth = std::min(latest_.survived * 4 + latest_.old / 8,
+                                (latest_.survived + latest_.old) * 2);
   const Bytes wanted =
-      std::max(options_.initial_heap_size, used + live_ * 2 + kLeastGrowth);
+      std::max(options_.initial_heap_size, used + growth + kLeastGrowth);
   const Bytes soonest =
       used + std::max((capacity - used) / 8, heap_.region_size());
   trigger_ =
       options_.stress_continuously
           ? 0
           : std::min(wanted, std::max(capacity - headroom, soonest)).count();
+  // It fades, or the next young generation would fault in what this one gave
+  // up.
+  worth_keeping_ = std::max(committed() + need_, worth_keeping_ / 16 * 15);
 }
 
 }  // namespace tenon::collectors::concurrent

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "base/units.h"
 #include "collectors/options.h"
@@ -12,14 +12,28 @@
 
 namespace tenon::collectors::concurrent {
 
-// When a cycle begins, what it evacuates, and how much the heap holds on to.
-// docs/lowpause.md states the rules. Times are in nanoseconds, and amounts of
-// allocation are readings of Regions::allocated().
+// A run that a marking has judged, and what it has found alive there.
+struct Candidate {
+  heap::RegionIndex region;
+  Bytes live;
+};
+Bytes TotalLive(std::span<const Candidate> runs);
+
+// Whether cycles are run to find faults, and so move all that they can.
+inline bool IsStressed(const Options& options) {
+  return options.stress_continuously || options.stress_interval != 0;
+}
+
+// When a cycle begins, and how much the heap holds on to. docs/lowpause.md
+// states the rules. Times are in nanoseconds, and amounts of allocation are
+// readings of Regions::allocated().
 class Heuristics {
  public:
-  struct Candidate {
-    heap::RegionIndex region;
-    Bytes live;
+  struct Outcome {
+    bool is_young = true;  // Whether the cycle has left the old objects alone.
+    Bytes survived;        // Of the young generation.
+    Bytes copied;
+    Bytes old;
   };
 
   Heuristics(const heap::Heap& heap, const Options& options, int64_t now);
@@ -35,18 +49,12 @@ class Heuristics {
   }
 
   // Free regions above this can go back to the system.
-  Bytes worth_keeping() const { return committed() + need_; }
+  Bytes worth_keeping() const { return worth_keeping_; }
   // Free memory that mutators leave alone, so that a cycle can begin to copy.
   Bytes reserve() const { return reserve_; }
-  Bytes expected_live() const {
-    return live_ == Bytes(0) ? heap_.used() : live_;
-  }
-
-  // Keeps the candidates that are worth evacuating, the emptiest first.
-  void Choose(std::vector<Candidate>& candidates) const;
 
   void BeginCycle(int64_t now, Bytes allocated);
-  void EndCycle(int64_t now, Bytes allocated, Bytes live, Bytes copied);
+  void EndCycle(int64_t now, Bytes allocated, const Outcome& outcome);
   // Returns whether full collections leave the program too little of the time.
   [[nodiscard]] bool EndFull(int64_t start, int64_t now, Bytes allocated);
 
@@ -67,9 +75,10 @@ class Heuristics {
 
   Moment last_;
   double rate_before_cycle_ = 0;
-  // What a cycle needs to be free when it begins: a peak that fades.
+  // What a young cycle needs to be free when it begins: a peak that fades.
   Bytes need_;
-  Bytes live_;
+  Bytes worth_keeping_;
+  Outcome latest_;
   int64_t last_full_ = 0;
 };
 

@@ -3,9 +3,12 @@
 
 #include "collectors/common/verifier.h"
 #include "collectors/concurrent/client.h"
+#include "collectors/concurrent/common.h"
+#include "collectors/concurrent/regions.h"
 #include "collectors/concurrent/relocation.h"
 #include "heap/errands.h"
 #include "heap/heap.h"
+#include "heap/snapshot.h"
 
 namespace tenon::collectors::concurrent {
 
@@ -18,12 +21,12 @@ class Invariants {
   using Edge = Verifier<C>::Edge;
 
  public:
-  Invariants(heap::Heap& heap, C& client, const Relocation<C>& relocation,
-             const char* when)
-      : heap_(heap),
-        client_(client),
-        relocation_(relocation),
-        verifier_(heap, client, when, SelfForwarding::kAllowed) {}
+  Invariants(Common<C>& common, const char* when)
+      : heap_(common.heap),
+        client_(common.client),
+        regions_(common.regions),
+        relocation_(common.relocation),
+        verifier_(heap_, client_, when, SelfForwarding::kAllowed) {}
 
   // Always: no mutator's root and no constant refers to from-space.
   void CheckStrongInvariant() {
@@ -38,16 +41,30 @@ class Invariants {
     heap::VisitConstants(client_, 0, check);
   }
 
-  // Before evacuation and after updating: no reachable slot does either.
+  // After updating: no reachable slot does either, each old object is listed,
+  // and each old slot that refers to a young one is on a dirty card.
   void CheckGraph() {
-    verifier_.TraceFromRoots([&](const Edge& edge) { CheckHealed(edge); });
-  }
-
-  // After marking: the same, and all that is reachable has been found.
-  void CheckMarkedGraph() {
     verifier_.TraceFromRoots([&](const Edge& edge) {
       CheckHealed(edge);
-      verifier_.Require(!heap_.snapshot().IsUnreached(edge.target),
+      const bool is_young = regions_.IsYoung(edge.target);
+      verifier_.Require(regions_.objects().IsMarked(edge.target) != is_young,
+                        is_young ? "young, but marked" : "old, but not listed",
+                        edge.target);
+      if (is_young && !edge.holder.is_null() &&
+          !regions_.IsYoung(edge.holder)) {
+        verifier_.Require(heap_.cards().IsDirty(heap_.OffsetOf(edge.slot)),
+                          "young, but the old slot's card is clean",
+                          edge.target);
+      }
+    });
+  }
+
+  // After a marking: nothing has moved, and all that is reachable has been
+  // found.
+  void CheckMarkedGraph(const heap::Snapshot& snapshot) {
+    verifier_.TraceFromRoots([&](const Edge& edge) {
+      CheckHealed(edge);
+      verifier_.Require(!snapshot.IsUnreached(edge.target),
                         "missed by the marking", edge.target);
     });
   }
@@ -70,6 +87,7 @@ class Invariants {
 
   heap::Heap& heap_;
   C& client_;
+  const Regions& regions_;
   const Relocation<C>& relocation_;
   Verifier<C> verifier_;
 };

@@ -24,8 +24,17 @@ class Pacer {
 
   // For the cycle. The amount of work is an estimate.
   void BeginPhase(Bytes allocated, Bytes allowance, Bytes work);
-  // For any of its workers.
+  // The same for a slice of an old marking, which may go on for any time. The
+  // limit holds only until `work` is done.
+  void BeginSlice(Bytes allocated, Bytes allowance, Bytes work);
+  // Returns the work that it has done.
+  Bytes EndSlice();
+  // These three are for any of the workers.
   void Report(Bytes work_done);
+  Bytes work_done() const { return Bytes(work_done_); }
+  bool HasPaidForSlice() const {
+    return is_slice_ && work_done() >= expected_work_;
+  }
   // Lifts the limit, and returns the delays since the last time.
   Delays End();
 
@@ -39,6 +48,7 @@ class Pacer {
   Bytes start_;
   Bytes allowance_;
   Bytes expected_work_;
+  bool is_slice_ = false;
   std::atomic<size_t> work_done_ = 0;
   std::atomic<size_t> limit_ = SIZE_MAX;
 

@@ -74,7 +74,7 @@ class Phases : public testing::Test,
   }
   Slot* Referent(size_t field) const { return SlotOf(Load(Field(field)), 0); }
   void AdvanceTo(Phase phase) {
-    ConcurrentTestPeer::AdvanceTo(collector, phase);
+    ConcurrentTestPeer::AdvanceTo(collector, phase, Scope::kWhole);
   }
 
   Lines lines_;
@@ -313,7 +313,7 @@ TEST_F(Phases, HumongousArraysAreUpdatedInPlaceOrFreed) {
   }
 }
 
-TEST_F(Phases, ImmortalObjectsAreRootsWithNoCards) {
+TEST_F(Phases, ImmortalObjectsAreRoots) {
   const Offset immortal = heap::Heap::kImmortalBegin;
   ASSERT_TRUE(heap->ReserveImmortal(Shape(kRecord).SizeFor(2)));
   Shape(kRecord).Initialize(At(immortal), 1, 2);
@@ -448,6 +448,19 @@ TEST(Pacer, GivesOutItsAllowanceAsTheWorkGetsOnButNeverAll) {
   EXPECT_FALSE(pacer.IsAhead(GiB(2)));
 }
 
+TEST(Pacer, LimitsASliceOnlyUntilItHasDoneItsShare) {
+  Pacer pacer;
+  pacer.BeginSlice(MiB(1000), MiB(100), MiB(10));
+  pacer.Report(MiB(9));
+  EXPECT_FALSE(pacer.HasPaidForSlice());
+  EXPECT_TRUE(pacer.IsAhead(MiB(1100)));
+  pacer.Report(MiB(2));
+  EXPECT_TRUE(pacer.HasPaidForSlice());
+  EXPECT_FALSE(pacer.IsAhead(GiB(2)));
+  EXPECT_EQ(pacer.EndSlice(), MiB(11));
+  EXPECT_FALSE(pacer.HasPaidForSlice());
+}
+
 TEST(Prefaulter, PreparesWhatIsClaimedNextAndNoMore) {
   Options options{.max_heap_size = MiB(256)};
   const auto heap = std::get<0>(CreateHeap(options, Slot::kReach));
@@ -478,7 +491,7 @@ TEST(Heuristics, BeginSoonerWhenTheProgramAllocatesFaster) {
     for (int64_t second = 0; second < 20; second += 2) {
       heuristics.BeginCycle((second + 1) * kSecond, per_second * (second + 1));
       heuristics.EndCycle((second + 2) * kSecond, per_second * (second + 2),
-                          MiB(1), Bytes(0));
+                          {.survived = MiB(1)});
     }
     return heuristics.trigger();
   };

@@ -127,7 +127,7 @@ class RandomProgram : FakeThread<Slot> {
   void Raise() {
     const Offset box = New(kRecord, 0);
     if (box.is_null()) return DropAll();
-    Slot* const counter = runtime_.client.roots.data();
+    Slot* const counter = SlotOf(Load(runtime_.client.roots.data()), 0);
     Offset old;
     do {
       old = Load(counter);
@@ -188,17 +188,23 @@ void RunPrograms(Options options, int thread_count) {
                        : 0;
   options.verify = true;
   FakeRuntime<Slot> runtime(options);
+  Slot* const holder = runtime.client.roots.data();
+  {
+    FakeThread<Slot> maker(runtime);
+    maker.Store(holder, maker.New(kRecord, 1), barriers::kRootAccess);
+  }
   std::atomic<uint32_t> raised = 0;
   std::vector<std::thread> threads;
   threads.reserve(thread_count);
   for (int i = 0; i < thread_count; ++i) {
     threads.emplace_back([&, i] {
-      raised += RandomProgram(runtime, seed * 100 + i).Run(20'000, 10);
+      raised += RandomProgram(runtime, seed * 100 + i).Run(20'000, 30);
     });
   }
   for (std::thread& thread : threads) thread.join();
   const FakeThread<Slot> reader(runtime);
-  EXPECT_EQ(reader.IdOf(reader.Load(runtime.client.roots.data())), raised);
+  EXPECT_EQ(reader.IdOf(reader.Load(reader.SlotOf(reader.Load(holder), 0))),
+            raised);
 }
 
 TEST(RandomGraph, OneThreadThatTakesTheStepsItself) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "base/check.h"
 #include "heap/card.h"
 
 namespace tenon::collectors::concurrent {
@@ -23,9 +25,24 @@ Extent RestOfBuffer(const heap::MutatorState& mutator) {
 Regions::Regions(heap::Heap& heap, const Options& options)
     : heap_(heap),
       options_(options),
+      shift_(heap.region_shift()),
+      first_place_(heap.BeginOf(heap.first_region())),
       allocator_(heap, options.stress_interval != 0
                            ? MutatorAllocator::Inline::kNever
-                           : MutatorAllocator::Inline::kAllowed) {}
+                           : MutatorAllocator::Inline::kAllowed) {
+  const Bytes entries =
+      (Bytes(sizeof(Entry)) * heap.region_count()).AlignUp(kPageSize);
+  const Bytes limits =
+      (Bytes(sizeof(Offset)) * heap.region_count()).AlignUp(kPageSize);
+  const Bytes marks =
+      heap::MarkBitmap::SizeFor(heap.limit() - Offset()).AlignUp(kPageSize);
+  tables_ = VirtualMemory::Allocate(entries + limits + marks);
+  if (!tables_) ExitForLackOfMemory("the tables of the generations");
+  entries_ = tables_.start().As<Entry>();
+  young_snapshot_.Initialize(
+      heap.base(), (tables_.start() + entries).As<Offset>(), shift_,
+      heap::MarkBitmap(tables_.start() + entries + limits));
+}
 
 void Regions::Fill(Extent gap) const {
   if (gap.empty()) return;
@@ -51,7 +68,7 @@ Offset Regions::TryAllocate(heap::MutatorState& mutator, Bytes size,
   }
   const Offset object = allocator_.TryAllocate(mutator, size);
   if (object.is_null()) return {};
-  Stamp(object);
+  Stamp(heap_.IndexOf(object));
 
   Offset end(mutator.limit);
   if (end != rest.end) {
@@ -70,58 +87,100 @@ Bytes Regions::available() const {
   return heap_.region_size() * (free - std::min(free, reserve_.load()));
 }
 
-void Regions::SetLimit(RegionIndex region, Offset limit) const {
-  std::atomic_ref(heap_.snapshot().LimitAt(heap_.BeginOf(region)))
+void Regions::Include(RegionIndex head) {
+  for (RegionIndex limit = limit_;
+       limit <= head && !limit_.compare_exchange_weak(limit, head + 1);) {
+  }
+}
+
+void Regions::SetAge(RegionIndex head, Age age) {
+  Include(head);
+  for (uint32_t i = heap_.region(head).run_length; i-- > 0;) {
+    const Age before = entries_[head + i].age.exchange(age);
+    if (before != Age::kOld && age == Age::kOld) ++old_regions_;
+    if (before == Age::kOld && age != Age::kOld) --old_regions_;
+  }
+}
+
+void Regions::StampUnscanned(RegionIndex head) {
+  Include(head);
+  entries_[head].is_unscanned.store(true, std::memory_order_release);
+}
+
+void Regions::Stamp(RegionIndex head) {
+  if (heap::Snapshot* snapshot = covering_) Cover(head, *snapshot);
+  if (is_era_unscanned_) StampUnscanned(head);
+}
+
+void Regions::SetLimit(heap::Snapshot& snapshot, RegionIndex head,
+                       Offset limit) const {
+  std::atomic_ref(snapshot.LimitAt(heap_.BeginOf(head)))
       .store(limit, std::memory_order_relaxed);
 }
 
-void Regions::Cover(RegionIndex region) const {
-  SetLimit(region, heap_.BeginOf(region + 1));
+void Regions::Cover(RegionIndex head, heap::Snapshot& snapshot) {
+  Include(head);
+  SetLimit(snapshot, head, heap_.BeginOf(head + 1));
 }
 
-void Regions::Stamp(Offset place) {
-  const Era era = era_;
-  if (era == Era::kCovered) Cover(heap_.IndexOf(place));
-  if (era == Era::kParsed) StampParsed(place);
+// A mutator claims a region and then reads `covering_`. So it covers whatever
+// the visit misses.
+void Regions::Cover(Generations generations, heap::Snapshot& snapshot) {
+  if (generations != Generations::kOld) covering_ = &snapshot;
+  heap_.ForEachRun([&](RegionIndex head) {
+    if (generations == Generations::kBoth ||
+        (generations == Generations::kOld) == (AgeOf(head) == Age::kOld)) {
+      Cover(head, snapshot);
+    }
+  });
 }
 
-// Whoever claims a region from now until the pause covers it too.
-void Regions::CoverAll() {
-  if (is_parsed_.empty()) {
-    is_parsed_ = std::vector<std::atomic<bool>>(heap_.region_count());
-  }
-  heap_.ForEachRun([this](RegionIndex head) { Cover(head); });
-}
-
-void Regions::BeginEra(Era era) {
-  era_ = era;
+void Regions::BeginEra(bool is_unscanned) {
+  covering_ = nullptr;
+  is_era_unscanned_ = is_unscanned;
   allocator_.eden().Reset(heap::Space::kUnlimited);
 }
 
-void Regions::Forget() {
-  for (const RegionIndex head : Covered()) {
-    SetLimit(head, Offset());
+void Regions::EndCycle() {
+  for (RegionIndex i = heap_.first_region(), end = limit_; i < end; ++i) {
+    entries_[i].is_unscanned.store(false, std::memory_order_relaxed);
   }
-  for (std::atomic<bool>& is_parsed : is_parsed_) {
-    is_parsed.store(false, std::memory_order_relaxed);
-  }
-  era_ = Era::kCovered;
 }
 
-std::vector<RegionIndex> Regions::Covered() const {
+void Regions::ForEachStamped(FunctionRef<void(RegionIndex)> visit) const {
+  for (RegionIndex i = heap_.first_region(), end = limit_; i < end;) {
+    if (AgeOf(i) == Age::kNew && !IsUnscanned(i)) {
+      ++i;
+    } else {
+      visit(std::exchange(i, i + heap_.region(i).run_length));
+    }
+  }
+}
+
+std::vector<RegionIndex> Regions::CoveredBy(
+    const heap::Snapshot& snapshot) const {
   std::vector<RegionIndex> found;
-  for (RegionIndex i = heap_.first_region(); i < heap_.region_count(); ++i) {
-    if (heap_.snapshot().Covers(heap_.BeginOf(i))) found.push_back(i);
+  for (RegionIndex i = heap_.first_region(), end = limit_; i < end; ++i) {
+    if (snapshot.Covers(heap_.BeginOf(i))) found.push_back(i);
   }
   return found;
 }
 
-std::vector<RegionIndex> Regions::Parsed() const {
-  std::vector<RegionIndex> found;
-  for (RegionIndex i = heap_.first_region(); i < is_parsed_.size(); ++i) {
-    if (is_parsed_[i].load(std::memory_order_relaxed)) found.push_back(i);
-  }
-  return found;
+void Regions::ForgetAges() {
+  BeginSettledEra();
+  ForEachStamped([this](RegionIndex head) {
+    objects().Clear(ExtentOf(head));
+    SetAge(head, Age::kNew);
+  });
+}
+
+std::vector<RegionIndex> Regions::MakeAllOld() {
+  std::vector<RegionIndex> heads;
+  heap_.ForEachRun([&](RegionIndex head) {
+    SetAge(head, Age::kOld);
+    heads.push_back(head);
+  });
+  return heads;
 }
 
 void Regions::Release(RegionIndex head) {
@@ -131,7 +190,7 @@ void Regions::Release(RegionIndex head) {
     std::memset(heap_.At(heap_.BeginOf(head)).address().As(), kPoison,
                 (heap_.region(last).top - heap_.BeginOf(head)).count());
   }
-  SetLimit(head, Offset());
+  SetAge(head, Age::kNew);
   heap_.Release(head);
 }
 

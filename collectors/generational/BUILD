@@ -51,6 +51,7 @@ cc_test(
         "deduplication_test.cc",
         "dependents_test.cc",
         "generation_policy_test.cc",
+        "large_objects_test.cc",
         "old_cycle_test.cc",
         "reference_processor_test.cc",
     ],

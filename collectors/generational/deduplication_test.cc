@@ -61,6 +61,18 @@ TEST_F(Deduplication, TheTableFollowsTheOldGeneration) {
   }
 }
 
+// A young collection may free such a leaf, and knows its referrers by their
+// cards alone.
+TEST_F(Deduplication, LeavesThatAreWatchedAreNotShared) {
+  for (const size_t root : {0, 1}) {
+    runtime_.SetRoot(root, runtime_.New(kRecord, 1, Client::kTextId));
+    runtime_.NewInto(root, 0, kBytes, KiB(200).count(), 7);
+  }
+  for (int i = 0; i < 40; ++i) runtime_.Young();
+  ASSERT_TRUE(runtime_.heap->RegionOf(LeafOf(0)).is_watched);
+  EXPECT_NE(LeafOf(0), LeafOf(1));
+}
+
 }  // namespace
 
 }  // namespace tenon::collectors

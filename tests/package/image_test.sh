@@ -24,8 +24,8 @@ expect 1 VerifyError "${run[@]}" unverifiable
 expect 0 'Using [^:]*/lib/server/base.tsa: .*booted heap' "$image/bin/java" -Xlog:cds -cp "$root/tests/command/classes" Probe
 expect 0 'Using [^:]*/lib/server/classes.tsa' "$image/bin/java" -Xlog:cds -m app/app.Main
 expect 0 '' "$image/bin/java" -XX:ArchiveClassesAtExit=app.tsa -m app/app.Main zip turns
-expect 0 $'zipped\n\\[0, 1, 1\\].* 3 were archived, 0 not' "$image/bin/java" -Xshare:on -XX:SharedArchiveFile=app.tsa -Xlog:cds \
-  -m app/app.Main zip turns
+expect 0 $'zipped\n\\[0, 1, 1\\].* 3 were archived, 0 not' "$image/bin/java" -XX:+AutoCreateSharedArchive \
+  -XX:SharedArchiveFile=app.tsa -Xlog:cds -m app/app.Main zip turns
 expect 1 VerifyError "$image/bin/java" -Xshare:on -XX:SharedArchiveFile=app.tsa -m app/app.Main unverifiable
 expect 1 'app.tsa was made' "$tenon" -Xshare:on -XX:SharedArchiveFile=app.tsa -version
 

@@ -9,8 +9,10 @@ for runtime in tenon tenon-lowpause; do
   expect 0 $'UseCompressedOops false\nscale 8\nmaximum 2048' "$java" -Xmx2t "${sparse[@]}" 0
   expect 0 $'UseCompressedOops false\nscale 8\nmaximum 1\n' "$java" -Xmx1g -XX:-UseCompressedOops "${sparse[@]}" 0
   expect 0 'scale 8.*UseCompressedOops is ignored' "$java" -Xmx33g -XX:+UseCompressedOops "${sparse[@]}" 0
-  expect 0 $'maximum 100\nintact' "$java" -Xmx100g "${sparse[@]}" 40
 done
+expect 0 $'maximum 100\nintact' "$tenon" -Xmx100g "${sparse[@]}" 40
+# The last runtime gives an array its pages before it hands it out, so the ballast must be of addresses alone.
+expect 0 $'maximum 100\nintact' "$java" -Xmx100g -XX:HeapStartOffset=40g "${sparse[@]}" 1
 
 # Each width has archives of its own, with compiled code.
 export XDG_CACHE_HOME=$PWD/cache

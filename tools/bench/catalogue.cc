@@ -171,8 +171,8 @@ void AddCollection(Workloads& all) {
 }
 
 void AddManyCores(Workloads& all) {
-  for (const std::string chore : {"objects", "arrays", "interning", "references",
-                                  "monitors", "globals"}) {
+  for (const std::string chore : {"objects", "arrays", "interning",
+                                  "references", "monitors", "globals"}) {
     all.push_back(
         {.name = "cores/" + chore,
          .description = "What many processors would wait for, counted: the "

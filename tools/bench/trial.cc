@@ -112,7 +112,8 @@ void ReadSharing(const std::string& path, Trial& trial) {
     trial.failure = "it logged too few pauses with -XX:+LogSerialWork";
     return;
   }
-  trial.figures.push_back({"locks for each GB", "", {taken * 1024 / megabytes}});
+  trial.figures.push_back(
+      {"locks for each GB", "", {taken * 1024 / megabytes}});
   trial.figures.push_back({"serial share", "%", {100 * serial / paused}});
 }
 

@@ -25,9 +25,8 @@ grep -oE '^tests: .*|^BUILD [A-Z]+' log
 grep -qxE " *tests run in $JAVA_HOME" log && echo "the tests ran in JAVA_HOME"
 find build/classes/java/main -name '*.class' | LC_ALL=C sort | xargs cat | sha256sum
 timed 'build with nothing to do' gradle build
-echo "daemon: $(daemon_memory) kB" >&2
+figure 'daemon memory' "$(daemon_memory)" kB
 
 gradle javaToolchains
-cat log >&2
 for home in "$JAVA_HOME" "$hotspot"; do grep -qE "Location: +$home\$" log && echo "a toolchain"; done
 stop

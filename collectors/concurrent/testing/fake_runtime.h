@@ -21,16 +21,38 @@ namespace tenon::collectors {
 
 struct ConcurrentTestPeer {
   // With no concurrent workers: the calling mutator takes the cycle on to
-  // `phase`, where it stays until it is moved on or memory runs out.
+  // `phase`, where it stays until it is moved on or memory runs out. A cycle
+  // that it has to begin has that `scope`.
   template <typename Client>
   static void AdvanceTo(ConcurrentCollector<Client>& collector,
-                        concurrent::Phase phase) {
+                        concurrent::Phase phase, concurrent::Scope scope) {
+    WithBaton(collector, [&] {
+      do {
+        collector.IsIdle() ? collector.Begin(scope, "Test") : collector.Step();
+      } while (collector.machinery().cycle.phase() != phase);
+    });
+  }
+
+  // Between cycles.
+  template <typename Client>
+  static void TraceOld(ConcurrentCollector<Client>& collector) {
+    WithBaton(collector, [&] { collector.machinery().cycle.TraceSlice(1); });
+  }
+
+  template <typename Client>
+  static bool IsYoung(const ConcurrentCollector<Client>& collector,
+                      heap::Offset object) {
+    return collector.common_.regions.IsYoung(object);
+  }
+
+ private:
+  template <typename Client>
+  static void WithBaton(ConcurrentCollector<Client>& collector,
+                        FunctionRef<void()> action) {
     using concurrent::Baton;
     collector.client_.WhileSafe([&] {
       const Baton::Hold hold(collector.common_.baton, Baton::Claim::kRequest);
-      do {
-        collector.Step("Test");
-      } while (collector.machinery().cycle.phase() != phase);
+      action();
     });
   }
 };
