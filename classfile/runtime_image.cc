@@ -216,8 +216,9 @@ std::span<const uint8_t> RuntimeImage::Inflate(const Location& location) const {
                   location.compressed_size - sizeof(CompressionHeader)) !=
            Z_OK ||
        size != bytes.size())) {
-    Fatal("the runtime image is corrupted at %s/%s", location.parent.data(),
-          location.base.data());
+    Fatal("the runtime image is corrupted at %s/%s",
+          std::string(location.parent).c_str(),
+          std::string(location.base).c_str());
   }
   return bytes;
 }

@@ -73,8 +73,9 @@ class CollectionSet {
     Keep(heap_.IndexOf(object));
   }
   void Keep(heap::RegionIndex region) {
-    if (!IsKept(region))
+    if (!IsKept(region)) {
       retained_[region].store(true, std::memory_order_relaxed);
+    }
   }
   bool IsWatchedAndKept(heap::Offset object) const {
     return heap_.RegionOf(object).is_watched && IsKept(heap_.IndexOf(object));

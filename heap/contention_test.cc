@@ -64,7 +64,8 @@ TEST(Contention, NoRegionIsInTwoRunsAndAllComeBack) {
   std::vector<std::atomic<int>> owners(kEnd);
   OnEachThread([&](size_t thread) {
     for (uint32_t turn = 0; turn < 5000; ++turn) {
-      const uint32_t length = 1 + (turn * 7 + thread) % 90;
+      const auto length =
+          static_cast<uint32_t>(1 + (size_t{7} * turn + thread) % 90);
       const auto first = taken.Take(length, kEnd);
       if (!first) continue;
       for (uint32_t i = 0; i < length; ++i) ASSERT_EQ(++owners[*first + i], 1);

@@ -189,8 +189,9 @@ bool Heap::Label(RegionKind kind, RegionIndex head, Bytes size) {
     // Last, for ForEachRun.
     std::atomic_ref(member.kind).store(kind);
   }
-  if (region(head).is_old())
+  if (region(head).is_old()) {
     cards_.Clean({BeginOf(head), BeginOf(head + length)});
+  }
   if (fresh != 0) written_regions_ += fresh;
   return fresh == length;
 }

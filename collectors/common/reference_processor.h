@@ -108,8 +108,9 @@ class ReferenceProcessor {
   }
   Lists TakeDiscovered() {
     Lists lists;
-    for (const auto& worker : crew_.workers())
+    for (const auto& worker : crew_.workers()) {
       MoveTo(lists, worker->discovered());
+    }
     return lists;
   }
   Lists Take(References Findings::* list) {

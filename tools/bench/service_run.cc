@@ -9,6 +9,7 @@
 #include <chrono>
 #include <csignal>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -75,7 +76,8 @@ class ServiceRunner::Server {
     const Command command =
         runner.Script("serve.sh", home, {absl::StrCat("port=", port_)});
     const Clock::time_point start = Clock::now();
-    family_.emplace(command, runner.setting_.scratch + "/server");
+    family_ =
+        std::make_unique<Family>(command, runner.setting_.scratch + "/server");
     for (std::string reply; (reply = Ask("greet")).starts_with("not yet");) {
       if (family_->OutcomeOfHead()) {
         Blame("it ended before it answered");
@@ -162,7 +164,7 @@ class ServiceRunner::Server {
   ServiceRunner& runner_;
   std::string& failure_;
   const int port_;
-  std::optional<Family> family_;
+  std::unique_ptr<Family> family_;
   double seconds_to_answer_ = 0;
 };
 

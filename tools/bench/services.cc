@@ -79,8 +79,9 @@ Benchmark RunPaired(const std::string& name, const Setting& setting,
   const Outcome prepared = Prepare(name, setting);
   ServiceRunner runner(FolderOf(name, setting), LinesOf(prepared), setting);
   std::string failure = prepared.Failure();
-  if (failure.empty() && runner.is_server())
+  if (failure.empty() && runner.is_server()) {
     failure = runner.Rehearse(homes[1]);
+  }
   if (!failure.empty()) {
     benchmark.contenders[0].Disqualify("it does not run on HotSpot");
     benchmark.contenders[1].Disqualify(failure);
@@ -94,9 +95,10 @@ Benchmark RunPaired(const std::string& name, const Setting& setting,
       const std::string turn =
           absl::StrCat("round ", round, " of ", rounds, ", ", contender.name);
       progress(turn);
-      const Trial trial = runner.Run(
-          homes[lane], EffortOr(kMeasuring, setting),
-          [&](const std::string& step) { progress(turn + ", " + step); });
+      const Trial trial = runner.Run(homes[lane], EffortOr(kMeasuring, setting),
+                                     [&](const std::string& step) {
+                                       progress(absl::StrCat(turn, ", ", step));
+                                     });
       if (!trial.failure.empty()) {
         contender.Disqualify(trial.failure);
       } else if (!contender.Record(trial.figures)) {

@@ -166,8 +166,9 @@ void JavaClientOf<S>::VisitRound(
                          : VisitUnnotedRoots(visit);
   }
   const size_t threads = round.is_weak ? 0 : threads_.size();
-  if (partition <= threads)
+  if (partition <= threads) {
     return VisitThreadRoots(*threads_[partition - 1], visit);
+  }
   const size_t part = partition - threads - 1;
   if (chunks_) return ListOf(round).VisitChunk(part, is_young);
   const auto visit_share = [&](RootVisitor visitor) {

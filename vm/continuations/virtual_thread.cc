@@ -134,8 +134,9 @@ bool PrepareToUnblock(Thread& thread) {
 Ref TakeThreadsToUnblock(Thread& thread) {
   while (true) {
     if (to_unblock != nullptr) {
-      if (const Ref first = memory::Exchange(FirstToUnblock(), nullptr))
+      if (const Ref first = memory::Exchange(FirstToUnblock(), nullptr)) {
         return first;
+      }
     }
     const SafeScope safe(thread);
     unblocker.Park();

@@ -105,8 +105,9 @@ void StringTable::Rebuild() {
       old != nullptr ? old->entries : std::span<Entry>();
   size_t live = 0;
   for (Entry& entry : from) {
-    while (AwaitHash(entry.hash) == kUnused)
+    while (AwaitHash(entry.hash) == kUnused) {
       TryReplaceUnused(entry.hash, kClosed);
+    }
     if (entry.string.PeekWeak()) ++live;
   }
   const size_t size = std::max(std::bit_ceil(live * 2), kSmallestTable);

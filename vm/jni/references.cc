@@ -18,8 +18,9 @@ class RootPool {
     auto* const block = new Block{.older = newest_};
     while (!newest_.compare_exchange_weak(block->older, block)) {
     }
-    for (size_t i = block->roots.size() - 1; i > 0; --i)
+    for (size_t i = block->roots.size() - 1; i > 0; --i) {
       GiveBack(&block->roots[i]);
+    }
     return block->roots.data();
   }
 

@@ -74,7 +74,7 @@ std::string JavaCommand() {
 }
 
 std::optional<std::string> LinkedOptionsFile() {
-  const std::string file = FolderAsLoaded() + "/options";
+  std::string file = FolderAsLoaded() + "/options";
   if (!file.ends_with("/server/options") || access(file.c_str(), F_OK) != 0) {
     return std::nullopt;
   }
