@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 
@@ -27,6 +28,55 @@ constexpr Cell kElements[] = {Cell::kInt,    Cell::kLong, Cell::kFloat,
 // In the order of each family of arithmetic instructions.
 constexpr Type kNumbers[] = {Type::kInt, Type::kLong, Type::kFloat,
                              Type::kDouble};
+
+Node* RemainderByCall(Builder& builder, Node* left, Node* right) {
+  Node* rest =
+      builder.CallLeaf(left->type == Type::kFloat ? Entry::kFloatRemainder
+                                                  : Entry::kDoubleRemainder,
+                       left->type, std::array{left, right});
+  rest->flags |= kReadsOnly;
+  return rest;
+}
+
+// A true remainder can be represented, so a fused operation gives it exactly if
+// the rounded quotient was right. If that was wrong, the result is negative or
+// no less than the divisor, however it is rounded. Either fails one unsigned
+// test of the bits, and so does the NaN of an infinite operand.
+Node* RemainderInLine(Builder& builder, Node* left, Node* right) {
+  constexpr float kUsually = 0.999F;
+  const auto convert = [&](Type type, Node* x) {
+    return x->type == type ? x : builder.Compute(Op::kConvert, type, {x});
+  };
+  const auto on_doubles = [&](Op op, std::initializer_list<Node*> inputs) {
+    return builder.Compute(op, Type::kDouble, inputs);
+  };
+  const auto bits = [&](Node* x) {
+    return builder.Compute(Op::kBitcast, Type::kLong, {x});
+  };
+  Node* signed_dividend = convert(Type::kDouble, left);
+  Node* dividend = on_doubles(Op::kAbs, {signed_dividend});
+  Node* divisor = on_doubles(Op::kAbs, {convert(Type::kDouble, right)});
+  Node* quotient = builder.graph().NewNode(
+      Op::kRound, Type::kDouble, {on_doubles(Op::kDiv, {dividend, divisor})});
+  quotient->imm = static_cast<int64_t>(Rounding::kDown);
+  Node* rest =
+      bits(on_doubles(Op::kFma, {builder.Compute(quotient),
+                                 on_doubles(Op::kNeg, {divisor}), dividend}));
+
+  const Fork fork =
+      builder.Branch({Condition::kBelow, rest, bits(divisor)}, kUsually);
+  builder.Enter(fork.if_true);
+  Node* sign = builder.Compute(Op::kXor, Type::kLong,
+                               {bits(signed_dividend), bits(dividend)});
+  Node* exact = convert(
+      left->type,
+      on_doubles(Op::kBitcast,
+                 {builder.Compute(Op::kOr, Type::kLong, {rest, sign})}));
+  const Path quick = {builder.Leave(), exact};
+  builder.Enter(fork.if_false);
+  Node* any = RemainderByCall(builder, left, right);
+  return builder.Join(std::array{quick, Path{builder.Leave(), any}});
+}
 
 }  // namespace
 
@@ -164,11 +214,10 @@ void Activation::Divide(Op op, Type type) {
   Node* right = Pop(type);
   Node* left = Pop(type);
   if (IsFloating(type)) {
-    Node* rest = builder_.CallLeaf(
-        type == Type::kFloat ? Entry::kFloatRemainder : Entry::kDoubleRemainder,
-        type, std::array{left, right});
-    rest->flags |= kReadsOnly;
-    return Push(rest);
+    return Push(translation_.machine.has_fma &&
+                        !translation_.request.budget.is_quick
+                    ? RemainderInLine(builder_, left, right)
+                    : RemainderByCall(builder_, left, right));
   }
   Check({Condition::kNotEqual, right, graph_.Constant(type, 0)},
         Entry::kThrowDivisionByZero);

@@ -16,8 +16,10 @@ public class NumberRoutines {
     static long exactly(long a, long b) {
         double x = a % 3 == 0 ? MAGNITUDES[Math.floorMod(a >> 8, MAGNITUDES.length)] * Long.signum(b) : Math.scalb((double) a, (int) b % 70);
         double y = b % 5 == 0 ? MAGNITUDES[Math.floorMod(b >> 8, MAGNITUDES.length)] : b >> a;
+        double multiple = y * (a >> b);  // Next to one, the quotient's rounding can mislead.
         float any = Float.intBitsToFloat((int) a);  // What becomes of the bits of a NaN depends on the processor.
-        return mix(Arrays.hashCode(new double[] {x % y, (float) x % (float) y, Math.signum(x), Math.signum((float) x)}),
+        return mix(Arrays.hashCode(new double[] {x % y, (float) x % (float) y, multiple % y, Math.nextDown(multiple) % y,
+                Math.signum(x), Math.signum((float) x)}),
             Arrays.hashCode(new long[] {Float.isNaN(any) ? 0 : Float.floatToFloat16(any), Float.floatToFloat16((int) b / 8192f),
                     Float.floatToIntBits(Float.float16ToFloat((short) a)), Long.compress(a, b), Long.expand(a, b), Integer.compress((int) a, (int) b), Integer.expand((int) a, (int) b),
                 Long.reverse(a), Integer.reverse((int) b), Short.reverseBytes((short) a), Character.reverseBytes((char) a)}));

@@ -3,7 +3,8 @@
 // hash key of zero would take.
 //
 // A vector is of one block or, with VAES and VPCLMULQDQ, of two. The rounds are
-// in assembly, where one source does for both.
+// in assembly, where one source does for both. With AVX-512, long runs of the
+// two halves of GCM go four blocks at a time.
 
 #include <immintrin.h>
 
@@ -22,6 +23,7 @@ namespace {
 
 using Block = __m128i;
 using TwoBlocks = __m256i;
+using FourBlocks = __m512i;
 
 constexpr int64_t kBlock = sizeof(Block);
 
@@ -33,6 +35,9 @@ Block Reversal() {
 Block ReverseBytes(Block block) { return _mm_shuffle_epi8(block, Reversal()); }
 [[gnu::target("avx2")]] TwoBlocks ReverseBytes(TwoBlocks blocks) {
   return _mm256_shuffle_epi8(blocks, _mm256_broadcastsi128_si256(Reversal()));
+}
+[[gnu::target("avx512bw")]] FourBlocks ReverseBytes(FourBlocks blocks) {
+  return _mm512_shuffle_epi8(blocks, _mm512_broadcast_i32x4(Reversal()));
 }
 Block SwapHalves(Block block) {
   return _mm_shuffle_epi32(block, _MM_SHUFFLE(1, 0, 3, 2));
@@ -196,6 +201,40 @@ template <Direction kDirection, typename Mode>
   CryptGroups<Block, 1>(keys, mode, texts);
 }
 
+// Counter mode for as many whole groups as there are. Returns their size.
+[[gnu::target("avx512bw,vaes")]] int64_t CountInFours(
+    RoundKeys<Direction::kEncrypt> keys, Block counter, Texts texts) {
+  constexpr int64_t kSize = sizeof(FourBlocks);
+  constexpr int kCount = 8;
+  FourBlocks counters =
+      _mm512_broadcast_i32x4(counter) + FourBlocks{0, 0, 1, 0, 2, 0, 3, 0};
+  int64_t done = 0;
+  while (texts.size - done >= kCount * kSize) {
+    FourBlocks states[kCount];
+    FourBlocks key = _mm512_broadcast_i32x4(keys.ForRound(0));
+#pragma clang loop unroll(full)
+    for (FourBlocks& state : states) {
+      state = ReverseBytes(counters) ^ key;
+      counters += FourBlocks{4, 0, 4, 0, 4, 0, 4, 0};
+    }
+#pragma clang loop unroll(disable)
+    for (int64_t round = 1; round < keys.rounds(); ++round) {
+      key = _mm512_broadcast_i32x4(keys.ForRound(round));
+#pragma clang loop unroll(full)
+      for (FourBlocks& state : states) state = _mm512_aesenc_epi128(state, key);
+    }
+    key = _mm512_broadcast_i32x4(keys.ForLastRound());
+#pragma clang loop unroll(full)
+    for (const FourBlocks& state : states) {
+      _mm512_storeu_si512(texts.out + done,
+                          _mm512_aesenclast_epi128(state, key) ^
+                              _mm512_loadu_si512(texts.in + done));
+      done += kSize;
+    }
+  }
+  return done;
+}
+
 template <Direction kDirection>
 int64_t CryptOne(Ref keys, Texts texts) {
   if (!texts.are_there()) return kDeclined;
@@ -270,6 +309,39 @@ constexpr int64_t kPowers = 8;
       return Load(&pair) ^ Load(reinterpret_cast<const Block*>(&pair) + 1);
     };
     hash = Reduce({both(sum.low), both(sum.middle), both(sum.high)});
+  }
+  return hash;
+}
+
+[[gnu::target("avx512bw")]] Block SumOfBlocks(FourBlocks blocks) {
+  const TwoBlocks pair =
+      _mm512_castsi512_si256(blocks) ^ _mm512_extracti64x4_epi64(blocks, 1);
+  return _mm256_castsi256_si128(pair) ^ _mm256_extracti128_si256(pair, 1);
+}
+
+// A group is twice as long here, or it would only wait for the last reduction.
+// The library has no room for the higher powers, so each call makes them.
+[[gnu::target("avx512bw,pclmul,vpclmulqdq")]] Block HashInFours(
+    Block hash, const uint8_t* at, int64_t groups, const uint8_t* lower) {
+  Block powers[2 * kPowers];
+  for (int64_t i = 0; i < kPowers; ++i) {
+    powers[kPowers + i] = Load(lower + i * kBlock);
+    powers[i] = GaloisProduct(powers[kPowers + i], Load(lower));
+  }
+  for (; groups > 0; --groups, at += sizeof(powers)) {
+    Product<FourBlocks> sum;
+#pragma clang loop unroll(full)
+    for (int64_t i = 2 * kPowers - 4; i >= 0; i -= 4) {
+      FourBlocks a = ReverseBytes(_mm512_loadu_si512(at + i * kBlock));
+      if (i == 0) a ^= _mm512_zextsi128_si512(hash);
+      const FourBlocks b = _mm512_loadu_si512(&powers[i]);
+      sum.low ^= _mm512_clmulepi64_epi128(a, b, 0x00);
+      sum.middle ^= _mm512_clmulepi64_epi128(a, b, 0x01) ^
+                    _mm512_clmulepi64_epi128(a, b, 0x10);
+      sum.high ^= _mm512_clmulepi64_epi128(a, b, 0x11);
+    }
+    hash = Reduce(
+        {SumOfBlocks(sum.low), SumOfBlocks(sum.middle), SumOfBlocks(sum.high)});
   }
   return hash;
 }
@@ -353,10 +425,18 @@ int64_t DecryptEcb(Ref keys, Ref from, int32_t from_index, int32_t size, Ref to,
     const uint64_t more =
         std::min<uint64_t>(left / kBlock - 1, ~static_cast<uint64_t>(number));
     texts.size = static_cast<int64_t>(more + 1) * kBlock;
-    Counting mode = {Join<TwoBlocks>(std::bit_cast<Block>(number),
-                                     std::bit_cast<Block>(number + 1))};
-    Crypt<Direction::kEncrypt>(keys, mode, texts);
-    number += more + 1;
+    if (const int64_t done =
+            extensions().has_widest_crypto
+                ? CountInFours(RoundKeys<Direction::kEncrypt>(keys),
+                               std::bit_cast<Block>(number), texts)
+                : 0) {
+      texts.size = done;
+    } else {
+      Counting mode = {Join<TwoBlocks>(std::bit_cast<Block>(number),
+                                       std::bit_cast<Block>(number + 1))};
+      Crypt<Direction::kEncrypt>(keys, mode, texts);
+    }
+    number += texts.size / kBlock;
     texts.in += texts.size;
     texts.out += texts.size;
     left -= texts.size;
@@ -398,6 +478,12 @@ int64_t DecryptEcb(Ref keys, Ref from, int32_t from_index, int32_t size, Ref to,
       Store(power(n),
             GaloisProduct(Load(power(n / 2)), Load(power(n - n / 2))));
     }
+  }
+  if (blocks >= 8 * kPowers && extensions().has_widest_crypto) {
+    const int64_t groups = blocks / (2 * kPowers);
+    hash = HashInFours(hash, at, groups, powers);
+    at += groups * 2 * kPowers * kBlock;
+    blocks %= 2 * kPowers;
   }
   if (blocks >= kPowers && extensions().has_wide_crypto) {
     hash = HashInPairs(hash, at, blocks / kPowers, powers);

@@ -8,10 +8,11 @@
 namespace tenon::vm::compiler::routines {
 
 struct Extensions {
-  bool has_avx2 = false;         // With BMI1 and BMI2.
-  bool has_carryless = false;    // PCLMULQDQ.
-  bool has_wide_crypto = false;  // AES and PCLMULQDQ on 32 bytes.
-  bool has_two_carries = false;  // ADX, with BMI2.
+  bool has_avx2 = false;           // With BMI1 and BMI2.
+  bool has_carryless = false;      // PCLMULQDQ.
+  bool has_wide_crypto = false;    // AES and PCLMULQDQ on 32 bytes.
+  bool has_widest_crypto = false;  // The same on 64, with AVX-512's F and BW.
+  bool has_two_carries = false;    // ADX, with BMI2.
 };
 
 // None with -XX:-UseCpuExtensions.

@@ -31,9 +31,8 @@ namespace {
 using Bytes = std::vector<uint8_t>;
 using Ints = std::vector<uint32_t>;
 
-// Each test runs with the processor's extensions, without the newest, and
-// without any.
-enum class Processor : uint8_t { kThis, kOlder, kOldest };
+// Each test runs with the processor's extensions, and with ever fewer.
+enum class Processor : uint8_t { kThis, kOld, kOlder, kOldest };
 
 class Routines : public testing::TestWithParam<Processor> {
  protected:
@@ -47,7 +46,8 @@ class Routines : public testing::TestWithParam<Processor> {
     heap_base = Address(reinterpret_cast<uintptr_t>(heap_.data()));
     class_table = table_.data();
     extensions() = DetectExtensions();
-    if (GetParam() != Processor::kThis) {
+    if (GetParam() >= Processor::kOld) extensions().has_widest_crypto = false;
+    if (GetParam() >= Processor::kOlder) {
       extensions().has_wide_crypto = extensions().has_two_carries = false;
     }
     if (GetParam() == Processor::kOldest) extensions() = {};
@@ -144,7 +144,8 @@ class Routines : public testing::TestWithParam<Processor> {
 };
 
 INSTANTIATE_TEST_SUITE_P(On, Routines,
-                         testing::Values(Processor::kThis, Processor::kOlder,
+                         testing::Values(Processor::kThis, Processor::kOld,
+                                         Processor::kOlder,
                                          Processor::kOldest));
 
 // For the routines that the compiler calls only where there are these.
@@ -426,7 +427,7 @@ TEST_P(Routines, DigestAlikeOnEveryProcessor) {
 // Any round keys will do. The counter's low half overflows on the way.
 TEST_P(Routines, CryptInBulkAsByBlocks) {
   if (!HasAvx2AndAes()) GTEST_SKIP();
-  for (int size = 0; size < 40 * 16; size += 16) {
+  for (int size = 0; size < 120 * 16; size += size < 40 * 16 ? 16 : 7 * 16) {
     const Ref keys = Array(Random<uint32_t>(44 + size % 3 * 8));
     const Bytes text = Random<uint8_t>(size);
     const Ref in = Array(text);
@@ -468,13 +469,13 @@ TEST_P(Routines, CryptInBulkAsByBlocks) {
 
 TEST_P(Routines, HashInBulkAsByBlocks) {
   if (!__builtin_cpu_supports("pclmul")) GTEST_SKIP();
-  const Ref text = Array(Random<uint8_t>(640));
+  const Ref text = Array(Random<uint8_t>(1600));
   std::vector<uint64_t> key = Random<uint64_t>(2);
   key.resize(18);
   const Ref table = Array(key);
   const std::vector<uint64_t> start = Random<uint64_t>(2);
   const Ref by_blocks = Array(start);
-  for (int blocks = 1; blocks <= 40; ++blocks) {
+  for (int blocks = 1; blocks <= 100; ++blocks) {
     ASSERT_EQ(Ghash(text, 16 * (blocks - 1), 1, by_blocks, table), 0);
     const Ref in_bulk = Array(start);
     Ghash(text, 0, blocks, in_bulk, table);
