@@ -56,17 +56,20 @@ const char* BuildGraph(Runtime& runtime, const Request& request,
   }
   // Calls are met in the order of the bytecode, not of their worth. So if the
   // room runs out, all is done again with a higher price for it.
+  float hottest_left = 0;
   for (float thrift = 1;; thrift *= kThriftStep) {
     Translation translation = {request, machine,
-                               Builder(runtime, graph, assumptions), thrift};
+                               Builder(runtime, graph, assumptions), thrift,
+                               hottest_left};
     Activation(translation, request.method, facts, nullptr,
                request.loop_entry ? request.loop_entry->bci : 0)
         .TranslateRoot();
     graph.set_origin(nullptr);
-    if (!translation.ran_out_of_room || translation.refusal != nullptr ||
+    if (translation.hottest_left == 0 || translation.refusal != nullptr ||
         thrift >= kMostThrift) {
       return translation.refusal;
     }
+    hottest_left = std::max(hottest_left, translation.hottest_left);
     graph.Clear();
     assumptions.clear();
   }

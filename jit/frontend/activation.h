@@ -40,6 +40,8 @@ struct Translation {
   Builder builder;
   // Calls are inlined as if they were so many times rarer than they are.
   const float thrift;
+  // The greatest `hottest_left` of the earlier attempts.
+  const float hottest_left_before;
   const bool is_generous =
       request.may_exceed_budget &&
       (request.probes != nullptr ||
@@ -47,8 +49,9 @@ struct Translation {
   // Those that rest on the interpreter's profile serve every activation.
   std::map<std::pair<MethodHandle, uint32_t>, Flow> flows = {};
   std::deque<Flow> flows_in_context = {};
-  // A call was left for want of room, though it was worth inlining.
-  bool ran_out_of_room = false;
+  // The frequency of the hottest call that was left for want of room, though it
+  // was worth inlining; or zero.
+  float hottest_left = 0;
   // The values that constructors have stored, by new object and offset.
   // Null if another may be stored as well.
   std::map<std::pair<const Node*, int32_t>, Node*> initial_values = {};

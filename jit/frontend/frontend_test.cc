@@ -4,7 +4,7 @@
 //   taken N, not_taken N   the counts of every conditional branch
 //   saw CLASS N, others N  the receivers of every call and class test
 //   threw, trapped TRAP    what has happened at every instruction
-//   never_run METHOD, unresolved CLASS, initializing CLASS
+//   never_run METHOD, form METHOD, unresolved CLASS, initializing CLASS
 //   enter BCI, quick, no_speculation, probes   the request
 //
 // Then may come what probes have counted:
@@ -93,6 +93,8 @@ void ReadSetting(std::istream& in, const std::string& word,
     runtime.profile.traps |= 1 << (trap - words::kTraps);
   } else if (word == "never_run") {
     runtime.never_run.insert(runtime.MethodNamed(Next(in)));
+  } else if (word == "form") {
+    runtime.forms.insert(runtime.MethodNamed(Next(in)));
   } else if (word == "unresolved") {
     runtime.unresolved.insert(runtime.ClassNamed(Next(in)));
   } else if (word == "initializing") {
@@ -168,6 +170,16 @@ TEST(Frontend, TranslatesValuesAndObjects) { CheckFile("values.ir"); }
 TEST(Frontend, TranslatesControl) { CheckFile("control.ir"); }
 TEST(Frontend, TranslatesCalls) { CheckFile("calls.ir"); }
 TEST(Frontend, ProfilesByContext) { CheckFile("contexts.ir"); }
+
+TEST(Frontend, AColdMethodHandleGivesWayOnlyWhenAHotCallLacksRoom) {
+  const auto inlines_cold = [](const std::string& more) {
+    return Translate("Cases.coldThenHot",
+                     "probes taken 10 not_taken 30000 form Cases.sign" + more)
+               .find("inlined: Cases.sign") != std::string::npos;
+  };
+  EXPECT_TRUE(inlines_cold(""));
+  EXPECT_FALSE(inlines_cold(" form Cases.boundless"));
+}
 
 }  // namespace
 }  // namespace tenon::jit

@@ -68,8 +68,21 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts,
     if (outer->method_ == callee) ++recursions;
     slots += outer->frame_.slots.size();
   }
-  if (depth > kMaxDepth || slots > kMaxInterpreterSlots ||
-      graph_.node_count() > kMaxNodes) {
+  if (depth > kMaxDepth || slots > kMaxInterpreterSlots) return false;
+  const float runs = builder_.frequency() * share;
+  const auto leave_for_want_of_room = [&](float frequency) {
+    if (translation_.is_generous && frequency >= kCommonFrequency) {
+      translation_.hottest_left = std::max(translation_.hottest_left, runs);
+    }
+    return false;
+  };
+  if (graph_.node_count() > kMaxNodes) return leave_for_want_of_room(runs);
+  // A method handle's forms all ask to be inlined, and a dynamic language has
+  // them at every call. So the cold sites must not begin to take the room.
+  if (facts.annotations.Has(VmAnnotation::kHidden) &&
+      facts.annotations.Has(VmAnnotation::kForceInline) &&
+      !facts_.annotations.Has(VmAnnotation::kForceInline) &&
+      runs < translation_.hottest_left_before * kRareFrequency) {
     return false;
   }
   const size_t size = facts.code->bytecode.size();
@@ -82,7 +95,7 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts,
                          });
   if (!facts.annotations.Has(VmAnnotation::kForceInline) && !is_lookup) {
     Budget budget = translation_.request.budget;
-    float frequency = builder_.frequency() * share / translation_.thrift;
+    float frequency = runs / translation_.thrift;
     const bool is_generous = translation_.is_generous;
     const bool promises =
         is_generous && std::ranges::any_of(arguments, PromisesMore);
@@ -105,9 +118,7 @@ bool Activation::ShouldInline(MethodHandle callee, const MethodFacts& facts,
       return false;
     }
     if (size > budget.trivial_size && graph_.node_count() > budget.nodes) {
-      translation_.ran_out_of_room |=
-          is_generous && frequency >= kCommonFrequency;
-      return false;
+      return leave_for_want_of_room(frequency);
     }
   }
   return translation_.FlowOf(callee, Profile(runtime_, callee), *facts.code, 0)

@@ -65,4 +65,6 @@ class Cases {
   static int checkedArea(Shape s) { return radius(s) + s.area(); }
   static int perhapsCheckedArea(Shape s, boolean checks) { return (checks ? radius(s) : 0) + s.area(); }
   static int areaIfAlike(Shape s, Circle c) { return s.getClass() == c.getClass() ? s.area() : 0; }
+  static int boundless(int a) { return boundless(a) + boundless(a + 1); }
+  static int coldThenHot(int a, int n) { a = sign(a); while (n-- > 0) a += boundless(a); return a; }
 }

@@ -199,12 +199,17 @@ MethodFacts FakeRuntime::Describe(MethodHandle method) {
   const auto is_final = [](const classfile::FieldInfo& field) {
     return field.Is(kAccFinal) && !field.Is(kAccStatic);
   };
+  classfile::VmAnnotations annotations = info->vm_annotations;
+  if (forms.contains(method)) {
+    annotations.Add(classfile::VmAnnotation::kHidden);
+    annotations.Add(classfile::VmAnnotation::kForceInline);
+  }
   return {.holder = holder,
           .holder_name = file.name,
           .name = info->name,
           .descriptor = info->descriptor,
           .flags = info->access_flags,
-          .annotations = info->vm_annotations,
+          .annotations = annotations,
           .code = info->code,
           .pool = &file.constant_pool,
           .is_in_boot_loader = IsOfJdk(file.name),

@@ -41,6 +41,7 @@ class FakeRuntime final : public Runtime, public Names {
   MethodHandle probed_method = MethodHandle::kNone;
   ContextProfile context_profile;  // Of that method.
   std::set<MethodHandle> never_run;
+  std::set<MethodHandle> forms;  // Annotated as a method handle's are.
   std::set<ClassHandle> unresolved;
   std::set<ClassHandle> initializing;
 

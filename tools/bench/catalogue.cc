@@ -193,7 +193,10 @@ void AddManyCores(Workloads& all) {
 void AddResponseTime(Workloads& all) {
   const Words heap = {"-Xms2g", "-Xmx2g", kPreTouch};
   const Entrant shenandoah = {
-      "Shenandoah", kHotSpot, {"-XX:+UseShenandoahGC", kLogPauses}};
+      "Shenandoah",
+      kHotSpot,
+      {"-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational",
+       kLogPauses}};
   const Entrant zgc = {
       "ZGC", kHotSpot, {"-XX:+UseZGC", "-Xlog:gc,gc+phases:file=gc.log"}};
   const Entrant lowpause = {
@@ -204,6 +207,16 @@ void AddResponseTime(Workloads& all) {
                       "12,000 requests a second for 12 seconds.",
        .rounds = 5,
        .arguments = heap + Program({"Cache", "1000000", "12000", "12"}),
+       .entrants = {lowpause, shenandoah, zgc},
+       .measures = {kShortPauses},
+       .is_long = true});
+  all.push_back(
+      {.name = "tight-heap/Cache",
+       .description = "A cache of a million entries in a heap of 512 MB, at "
+                      "12,000 requests a second for 12 seconds.",
+       .rounds = 5,
+       .arguments = Program({"-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch",
+                             "Cache", "1000000", "12000", "12"}),
        .entrants = {lowpause, shenandoah, zgc},
        .measures = {kShortPauses},
        .is_long = true});

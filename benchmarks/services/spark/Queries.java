@@ -44,7 +44,6 @@ public class Queries {
         final Map<String, Long> processes;
         final AtomicBoolean hasKilled = new AtomicBoolean();
         final AtomicInteger removed = new AtomicInteger();
-        final AtomicInteger failedTasks = new AtomicInteger();
 
         Killer(Map<String, Long> processes) {
             this.processes = processes;
@@ -52,9 +51,7 @@ public class Queries {
 
         @Override
         public void onTaskEnd(SparkListenerTaskEnd task) {
-            if (task.reason() != Success$.MODULE$) {
-                failedTasks.incrementAndGet();
-            } else if (task.taskType().equals("ShuffleMapTask") && !hasKilled.getAndSet(true)) {
+            if (task.reason() == Success$.MODULE$ && task.taskType().equals("ShuffleMapTask") && !hasKilled.getAndSet(true)) {
                 ProcessHandle.of(processes.get(task.taskInfo().executorId())).orElseThrow().destroyForcibly();
             }
         }
@@ -119,7 +116,7 @@ public class Queries {
         System.out.println("the same with an executor killed: " + answers(spark).equals(answers));
         long end = System.nanoTime();
         spark.sparkContext().listenerBus().waitUntilEmpty();
-        System.out.println("executors lost: " + killer.removed + "; work was redone: " + (killer.failedTasks.get() > 0));
+        System.out.println("executors lost: " + killer.removed);
         Files.writeString(Path.of("times"), (middle - start) / 1000 + " " + (end - middle) / 1000 + "\n");
         spark.stop();
     }
