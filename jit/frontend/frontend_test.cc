@@ -174,7 +174,7 @@ TEST(Frontend, ProfilesByContext) { CheckFile("contexts.ir"); }
 TEST(Frontend, AColdMethodHandleGivesWayOnlyWhenAHotCallLacksRoom) {
   const auto inlines_cold = [](const std::string& more) {
     return Translate("Cases.coldThenHot",
-                     "probes taken 10 not_taken 30000 form Cases.sign" + more)
+                     "probes taken 1 not_taken 250 form Cases.sign" + more)
                .find("inlined: Cases.sign") != std::string::npos;
   };
   EXPECT_TRUE(inlines_cold(""));

@@ -66,5 +66,5 @@ class Cases {
   static int perhapsCheckedArea(Shape s, boolean checks) { return (checks ? radius(s) : 0) + s.area(); }
   static int areaIfAlike(Shape s, Circle c) { return s.getClass() == c.getClass() ? s.area() : 0; }
   static int boundless(int a) { return boundless(a) + boundless(a + 1); }
-  static int coldThenHot(int a, int n) { a = sign(a); while (n-- > 0) a += boundless(a); return a; }
+  static int coldThenHot(int a, int n) { a = sign(a); while (n-- > 0) for (int i = 0; i < n; i++) a += boundless(a); return a; }
 }
