@@ -55,6 +55,7 @@ void AddMeans(const Group& group, size_t contenders,
   for (const Series* kind : RowsOf(*group.front())) {
     std::vector<Cell> row = {{"Geometric mean"}, {kind->measure}};
     row.resize(row.size() + contenders);
+    bool is_compared = false;
     for (const auto& [subject, yardstick] : pairings) {
       std::vector<double> ratios;
       for (const Benchmark* benchmark : group) {
@@ -63,11 +64,12 @@ void AddMeans(const Group& group, size_t contenders,
           ratios.push_back(ratio->value);
         }
       }
+      is_compared |= !ratios.empty();
       row.push_back(ratios.size() == group.size()
                         ? RatioCell(GeometricMean(ratios), kind->better)
                         : Cell());
     }
-    table.rows.push_back(std::move(row));
+    if (is_compared) table.rows.push_back(std::move(row));
   }
 }
 

@@ -153,6 +153,17 @@ TEST(Figures, AGeometricMeanNeedsEveryBenchmark) {
   EXPECT_EQ(mean(), "");
 }
 
+TEST(Figures, AMeasureThatNoPeerHasGetsNoMean) {
+  ResultSet results;
+  for (const double time : {1, 2, 4, 8, 16}) {
+    Benchmark race = Race("peak/" + std::to_string(time), {time}, {2});
+    race.contenders[1].series[0].measure = "another";
+    results.benchmarks.push_back(race);
+  }
+  EXPECT_NE(GroupTable(LatestGroups({&results, 1}).at(0)).rows.back()[0].text,
+            "Geometric mean");
+}
+
 TEST(Figures, ASlowerMachineIsNotASlowerCommit) {
   const auto conclusion = [](const Values& tenon, const Values& hotspot) {
     return ChangeTable({.benchmarks = {Race("a/b", {10, 11, 11, 12, 12},
