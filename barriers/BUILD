@@ -96,7 +96,10 @@ cc_library(
 # For a set that derives from the card set, and defines LinkedEmitter() itself.
 cc_library(
     name = "card_emitter_class",
-    srcs = ["card_emitter.cc"],
+    srcs = [
+        "card_address.h",
+        "card_emitter.cc",
+    ],
     hdrs = ["card_emitter.h"],
     visibility = ["//visibility:public"],
     deps = [
@@ -136,6 +139,7 @@ tenon_barrier_set(
 cc_library(
     name = "load_reference_emitter",
     srcs = [
+        "card_address.h",
         "load_reference_emitter.cc",
         "load_reference_rules.h",
     ],

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
+#include "barriers/card_address.h"
 #include "barriers/card_rules.h"
 #include "barriers/emitter.h"
 #include "heap/card.h"
-#include "heap/header.h"
 #include "heap/mutator_state.h"
 
 namespace tenon::barriers {
@@ -13,22 +13,6 @@ namespace tenon::barriers {
 namespace {
 
 using heap::MutatorState;
-
-void FindCard(Assembler& assembler, Memory slot, Register card) {
-  if (slot.base == assembler.heap_base() && slot.scale == heap::kWordSize) {
-    // The index is a reference: count in words, and never form the address.
-    assembler.LoadAddress(
-        card, {.base = slot.index,
-               .displacement = slot.displacement >> heap::kWordShift});
-    assembler.ShiftRight(card, heap::kCardShift - heap::kWordShift);
-    assembler.Add(card, assembler.MutatorField(offsetof(MutatorState, cards)));
-  } else {
-    assembler.LoadAddress(card, slot);
-    assembler.ShiftRight(card, heap::kCardShift);
-    assembler.Add(card,
-                  assembler.MutatorField(offsetof(MutatorState, biased_cards)));
-  }
-}
 
 void KeepTarget(Assembler& assembler, Memory slot) {
   assembler.TestByte(

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "barriers/card_address.h"
 #include "barriers/card_rules.h"
 #include "barriers/emitter.h"
 #include "barriers/load_reference_rules.h"
@@ -77,19 +78,7 @@ void WriteAndMarkCard(Assembler& assembler, Access access, Memory slot,
                       Temporaries temporaries, const Write& write) {
   if (!WriteMarksCard(access)) return write();
   const Register card = temporaries[0];
-  if (slot.base == assembler.heap_base() && slot.scale == heap::kWordSize) {
-    // The index is a reference: count in words, and never form the address.
-    assembler.LoadAddress(
-        card, {.base = slot.index,
-               .displacement = slot.displacement >> heap::kWordShift});
-    assembler.ShiftRight(card, heap::kCardShift - heap::kWordShift);
-    assembler.Add(card, assembler.MutatorField(offsetof(MutatorState, cards)));
-  } else {
-    assembler.LoadAddress(card, slot);
-    assembler.ShiftRight(card, heap::kCardShift);
-    assembler.Add(card,
-                  assembler.MutatorField(offsetof(MutatorState, biased_cards)));
-  }
+  FindCard(assembler, slot, card);
   write();
   assembler.StoreByte({.base = card}, static_cast<uint8_t>(heap::Card::kDirty));
 }
