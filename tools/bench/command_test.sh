@@ -185,9 +185,12 @@ figure daemon "${JAVA_TOOL_OPTIONS:+1}000" kB
 END
 echo 'echo 7 >input; echo once >>"$here/../prepared"' >benchmarks/services/job/prepare.sh
 echo 'built 7' >benchmarks/services/job/expected
+touch benchmarks/services/job/jars
+script tools/maven/jars 'echo "$JAVA_HOME" >"$root/maven-home"'
 vm $java 'echo built "$1"'
 vm $home/bin/java 'echo built "$1"'
-services 0 services/job --flag=-Xint
+JAVA_HOME=/their/java services 0 services/job --flag=-Xint
+[[ $(<maven-home) == /their/java ]] || fail "Maven ran on $(<maven-home)"
 says 'job +build +[0-9.]+ .s +[0-9.]+ .s'
 says '^ +daemon +0.98 MB +0$'
 says '^ +peak memory +[0-9.]+ MB'

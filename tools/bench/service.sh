@@ -1,5 +1,5 @@
 #!/bin/bash
-# The part of `./dev bench services/` that deals with files and scripts. JAVA_HOME is HotSpot's.
+# The part of `./dev bench services/` that deals with files and scripts. `hotspot` is the JDK's home.
 # benchmarks/services/README.md describes a FOLDER.
 #
 #   service.sh home COMMAND SCRATCH       prints a JAVA_HOME for that VM, and then its tenon-cds
@@ -30,7 +30,7 @@ home() {
       mkdir -p "$copy/bin" "${home%/*}"
       cp "$1" "$root/runtimes/tenon-jdk" "$copy/bin"
       cp "$prefix/lib/tenon/$name"/{libjvm.so,*.tsa,base.profile} "${home%/*}"
-      "$copy/bin/tenon-jdk" "$JAVA_HOME" >&2
+      "$copy/bin/tenon-jdk" "$hotspot" >&2
     fi
   fi
   cds=$prefix/bin/tenon-cds
@@ -60,15 +60,15 @@ install_packages() {
 build() {
   mkdir "$built"
   cd "$built"
-  PATH=$JAVA_HOME/bin:$PATH
   [[ ! -f $here/prepare.sh ]] || bash -euo pipefail "$here/prepare.sh"
-  [[ ! -f $here/Load.java ]] ||
-    javac -proc:none -d load -cp "${jars:-.}" -sourcepath "$here" "$root"/benchmarks/load/*.java "$here/Load.java"
+  [[ ! -f $here/Load.java ]] || "$hotspot/bin/javac" -proc:none -d load -cp "${jars:-.}" -sourcepath "$here" \
+    "$root"/benchmarks/load/*.java "$here/Load.java"
 }
 
+# JAVA_HOME and PATH stay the user's, since their Maven may need the certificates of their Java.
 prepare() {
   local store=${2%/*}/services list name path names=(here built hotspot) digest
-  here=$1 hotspot=$JAVA_HOME
+  here=$1
   [[ -f $here/expected && (-f $here/steps.sh || -f $here/serve.sh) ]] ||
     fail "$here needs a file 'expected', and steps.sh or serve.sh"
   for list in "$here/jars" "$here"/*.jars; do
@@ -90,7 +90,7 @@ prepare() {
     find -L . -type f ! -path ./expected ! -path ./steps.sh ! -path ./serve.sh -print0 |
       LC_ALL=C sort -z | xargs -0r sha256sum
   )
-  built=$store/${here##*/}-$(sha256sum <<<"$JAVA_HOME $digest" | cut -c1-16)
+  built=$store/${here##*/}-$(sha256sum <<<"$hotspot $digest" | cut -c1-16)
   export "${names[@]}"
   once "$built" build
   for name in "${names[@]}"; do echo "$name=${!name}"; done
@@ -129,7 +129,7 @@ case ${1:-}:$# in
     source "$2/$3"
     ;;
   load:1)
-    exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -Xms512m -Xmn256m --enable-native-access=ALL-UNNAMED \
+    exec "$hotspot/bin/java" -XX:+UseSerialGC -Xms512m -Xmn256m --enable-native-access=ALL-UNNAMED \
       --sun-misc-unsafe-memory-access=allow -cp "$built/load:${jars:-}" Generator
     ;;
   *) fail "usage: service.sh home|prepare|run|load ARGUMENTS" ;;

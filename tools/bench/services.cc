@@ -28,7 +28,7 @@ std::string FolderOf(const std::string& name, const Setting& setting) {
 
 // It has the user's environment, which says where packages come from.
 Outcome RunHelper(const Words& arguments, const Setting& setting) {
-  return Execute({Words{"env", "JAVA_HOME=" + setting.jdk,
+  return Execute({Words{"env", "hotspot=" + setting.jdk,
                         setting.root + "/tools/bench/service.sh"} +
                   arguments});
 }

@@ -1,2 +1,2 @@
-javac -proc:none -d classes -cp "$jars" "$here/Statistics.java"
-jar --create --file app.jar -C classes .
+"$hotspot/bin/javac" -proc:none -d classes -cp "$jars" "$here/Statistics.java"
+"$hotspot/bin/jar" --create --file app.jar -C classes .

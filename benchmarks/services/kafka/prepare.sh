@@ -1,2 +1,2 @@
 sed 's/@port@/9092/; s/@controller@/9093/' "$here/server.properties" >server.properties
-java -cp "$jars" kafka.tools.StorageTool format --config server.properties --cluster-id 5L6g3nShT-eMCtK--X86sw
+"$hotspot/bin/java" -cp "$jars" kafka.tools.StorageTool format --config server.properties --cluster-id 5L6g3nShT-eMCtK--X86sw

@@ -1,1 +1,1 @@
-"$JAVA_HOME/bin/jar" xf "$sources_jars" commonMain jvmMain
+"$hotspot/bin/jar" xf "$sources_jars" commonMain jvmMain

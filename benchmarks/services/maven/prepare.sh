@@ -1,8 +1,7 @@
 # One build with the user's own Maven and settings fills a repository, whose jars must be the pinned ones.
 "$here/lay-out" "$sources_jars"
 cp "$here/pom.xml" .
-# It runs on the Java that it is set up for, with its certificates, so the pinned JDK leaves PATH.
-PATH=${PATH#"$JAVA_HOME/bin:"} env -u JAVA_HOME mvn --batch-mode --quiet -Dmaven.repo.local=repository -Dtest=WhichVmTest clean package >&2
+mvn --batch-mode --quiet -Dmaven.repo.local=repository -Dtest=WhichVmTest clean package >&2
 rm -r target
 # They tie each file to the mirror that it came from.
 find repository -name _remote.repositories -delete

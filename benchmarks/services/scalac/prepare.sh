@@ -1,1 +1,1 @@
-"$JAVA_HOME/bin/jar" xf "$sources_jars" scala
+"$hotspot/bin/jar" xf "$sources_jars" scala

@@ -3,5 +3,5 @@ python3 -m pip download --quiet --no-deps --require-hashes --requirement "$here/
 mkdir spark
 tar xf pyspark-*.tar.gz -C spark --strip-components=2 --wildcards '*/deps/bin' '*/deps/jars'
 rm pyspark-*.tar.gz
-"$JAVA_HOME/bin/javac" -proc:none -cp 'spark/jars/*' -d classes "$here/Queries.java"
-"$JAVA_HOME/bin/jar" cfe queries.jar Queries -C classes .
+"$hotspot/bin/javac" -proc:none -cp 'spark/jars/*' -d classes "$here/Queries.java"
+"$hotspot/bin/jar" cfe queries.jar Queries -C classes .

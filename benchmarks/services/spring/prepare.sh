@@ -1,10 +1,10 @@
 # Lays out app.jar as Spring Boot's build plugins do.
 mkdir -p app/BOOT-INF/lib
-javac -proc:none -parameters -d app/BOOT-INF/classes -cp "$jars" "$here"/shop/*.java
+"$hotspot/bin/javac" -proc:none -parameters -d app/BOOT-INF/classes -cp "$jars" "$here"/shop/*.java
 IFS=: read -ra libraries <<<"$jars"
 cp "${libraries[@]}" app/BOOT-INF/lib
-(cd app && jar --extract --file "$loader_jars" org META-INF/services)
+(cd app && "$hotspot/bin/jar" --extract --file "$loader_jars" org META-INF/services)
 echo 'Start-Class: shop.Shop' >manifest
-jar --create --file app.jar --no-compress --manifest manifest \
+"$hotspot/bin/jar" --create --file app.jar --no-compress --manifest manifest \
   --main-class org.springframework.boot.loader.launch.JarLauncher -C app .
 rm -r app

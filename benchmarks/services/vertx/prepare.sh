@@ -1,2 +1,2 @@
-javac -proc:none -d classes -cp "$jars" "$here/Boards.java"
-jar --create --file app.jar -C classes .
+"$hotspot/bin/javac" -proc:none -d classes -cp "$jars" "$here/Boards.java"
+"$hotspot/bin/jar" --create --file app.jar -C classes .
