@@ -36,6 +36,20 @@ TEST(ArenaTest, GivesZeroedDisjointMemoryOfAnySize) {
   }
 }
 
+TEST(SymbolTest, HoldingManyAtOnceIsAsHoldingEach) {
+  SymbolTable table;
+  const Symbol* permanent = table.Intern("permanent");
+  const std::array<std::string_view, 3> texts = {"new", "permanent", "new"};
+  std::array<const Symbol*, 3> held = {};
+  table.HoldAll(texts, held);
+  EXPECT_EQ(held[0]->view(), "new");
+  EXPECT_EQ(held[1], permanent);
+  table.Release(held[0]);
+  EXPECT_EQ(table.Find("new"), held[2]);
+  table.Release(held[2]);
+  EXPECT_EQ(table.Find("new"), nullptr);
+}
+
 TEST(SymbolTest, SymbolsAndMapsSurviveGrowth) {
   SymbolTable table;
   Arena arena;

@@ -1,6 +1,7 @@
 #include "base/symbol.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace tenon {
@@ -51,8 +52,22 @@ void Place(std::span<Bucket> buckets, const Symbol* symbol) {
 }
 
 void PlaceAll(std::span<Bucket> buckets, std::span<const Bucket> old) {
-  for (const Symbol* symbol : old) {
-    if (symbol != nullptr) Place(buckets, symbol);
+  constexpr size_t kAhead = 32;
+  for (size_t i = 0; i < old.size(); ++i) {
+    __builtin_prefetch(old[(i + kAhead) & (old.size() - 1)].load());
+    if (const Symbol* symbol = old[i]) Place(buckets, symbol);
+  }
+}
+
+// Fetches what Search will read first for each of the hashes.
+void Prefetch(std::span<const Bucket> buckets,
+              std::span<const uint32_t> hashes) {
+  if (buckets.empty()) return;
+  const size_t mask = buckets.size() - 1;
+  for (const uint32_t hash : hashes) __builtin_prefetch(&buckets[hash & mask]);
+  for (const uint32_t hash : hashes) {
+    __builtin_prefetch(buckets[hash & mask].load());
+    __builtin_prefetch(buckets[(hash + 1) & mask].load());
   }
 }
 
@@ -140,7 +155,31 @@ HeldSymbol SymbolTable::Hold(std::string_view text) {
   if (const Symbol* symbol = FindPermanent(text, hash)) return {*this, symbol};
 
   MutexLock lock(mutex_);
-  if (const Symbol* symbol = Share(text, hash)) return {*this, symbol};
+  const Symbol* symbol = Share(text, hash);
+  return {*this, symbol != nullptr ? symbol : AddCounted(text, hash)};
+}
+
+void SymbolTable::HoldAll(std::span<const std::string_view> texts,
+                          std::span<const Symbol*> symbols) {
+  if (!counts_holds_) {
+    std::ranges::transform(
+        texts, symbols.begin(),
+        [this](std::string_view text) { return Intern(text); });
+    return;
+  }
+  std::array<uint32_t, kMostAtOnce> room;
+  const std::span<uint32_t> hashes = std::span(room).first(texts.size());
+  std::ranges::transform(texts, hashes.begin(), HashText);
+  MutexLock lock(mutex_);
+  if (const Buckets* permanent = buckets_) Prefetch(*permanent, hashes);
+  Prefetch(counted_, hashes);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const Symbol* symbol = Share(texts[i], hashes[i]);
+    symbols[i] = symbol != nullptr ? symbol : AddCounted(texts[i], hashes[i]);
+  }
+}
+
+const Symbol* SymbolTable::AddCounted(std::string_view text, uint32_t hash) {
   if (counted_count_++ >= counted_.size() / 2) {
     ResizeCounted(std::max(kFirstCountedCapacity, counted_.size() * 2));
   }
@@ -148,7 +187,7 @@ HeldSymbol SymbolTable::Hold(std::string_view text) {
   const auto* symbol = new (holds + 1) Symbol(text, hash, /*is_counted=*/true);
   counted_size_ += CountedSizeFor(text).count();
   Place(counted_, symbol);
-  return {*this, symbol};
+  return symbol;
 }
 
 HeldSymbol SymbolTable::Find(std::string_view text) {

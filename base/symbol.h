@@ -75,6 +75,11 @@ class SymbolTable {
   // For ever, so only for texts of which there is a fixed number.
   const Symbol* Intern(std::string_view text);
   HeldSymbol Hold(std::string_view text);
+  // As Hold and Detach for each text. The table is far larger than the caches,
+  // and this way the misses overlap.
+  static constexpr size_t kMostAtOnce = 64;
+  void HoldAll(std::span<const std::string_view> texts,
+               std::span<const Symbol*> symbols);
   // As Hold, but null if there is no such symbol.
   HeldSymbol Find(std::string_view text);
   void Release(const Symbol* symbol);
@@ -105,6 +110,8 @@ class SymbolTable {
   void AddPermanent(const Symbol* symbol) TENON_REQUIRES(mutex_);
   // Adds a hold, if it is counted.
   const Symbol* Share(std::string_view text, uint32_t hash)
+      TENON_REQUIRES(mutex_);
+  const Symbol* AddCounted(std::string_view text, uint32_t hash)
       TENON_REQUIRES(mutex_);
   void RemoveCounted(const Symbol* symbol) TENON_REQUIRES(mutex_);
   void ResizeCounted(size_t capacity) TENON_REQUIRES(mutex_);

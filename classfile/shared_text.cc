@@ -1,6 +1,7 @@
 #include "classfile/shared_text.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace tenon::classfile {
@@ -17,7 +18,7 @@ uint32_t IndicesTakenBy(uint8_t tag) {
   return Tag{tag} == Tag::kLong || Tag{tag} == Tag::kDouble ? 2 : 1;
 }
 
-// Calls `visit(entry, text)`. Returns false at the first fault.
+// Returns false at the first fault.
 template <typename Visit>
 bool ForEachLongText(ByteSpan original, const Visit& visit) {
   if (original.size() < kPoolOffset) return false;
@@ -30,9 +31,8 @@ bool ForEachLongText(ByteSpan original, const Visit& visit) {
     const size_t size = kEntryShapes[tag].size + length;
     if (size == 0 || size > rest.size()) return false;
     if (length >= kShortestShared) {
-      visit(rest.data(),
-            std::string_view(
-                reinterpret_cast<const char*>(&rest[kUtf8HeadSize]), length));
+      visit(std::string_view(
+          reinterpret_cast<const char*>(&rest[kUtf8HeadSize]), length));
     }
     rest = rest.subspan(size);
     index += IndicesTakenBy(tag);
@@ -62,7 +62,7 @@ void ForEachSharedText(const uint8_t* shared, const Visit& visit) {
 std::optional<size_t> MeasureSharing(
     ByteSpan original, FunctionRef<void(std::string_view)> visit) {
   size_t size = original.size();
-  const auto note = [&](const uint8_t* /*entry*/, std::string_view text) {
+  const auto note = [&](std::string_view text) {
     size -= kUtf8HeadSize + text.size() - kSharedEntrySize;
     visit(text);
   };
@@ -76,14 +76,27 @@ ByteSpan ShareText(ByteSpan original, SymbolTable& symbols, Arena& arena) {
   const std::span<uint8_t> shared = arena.NewArray<uint8_t>(*size);
   const uint8_t* from = original.data();
   uint8_t* to = shared.data();
-  ForEachLongText(original, [&](const uint8_t* entry, std::string_view text) {
-    to = std::copy(from, entry, to);
-    const uintptr_t address = Address(symbols.Hold(text).Detach()).value();
-    *to = kSharedUtf8;
-    std::memcpy(to + 1, &address, sizeof(address));
-    to += kSharedEntrySize;
-    from = entry + kUtf8HeadSize + text.size();
+  std::array<std::string_view, SymbolTable::kMostAtOnce> texts;
+  size_t count = 0;
+  const auto write_batch = [&] {
+    std::array<const Symbol*, SymbolTable::kMostAtOnce> held;
+    symbols.HoldAll(std::span(texts).first(count), held);
+    for (size_t i = 0; i < count; ++i) {
+      const auto* text = reinterpret_cast<const uint8_t*>(texts[i].data());
+      to = std::copy(from, text - kUtf8HeadSize, to);
+      const uintptr_t address = Address(held[i]).value();
+      *to = kSharedUtf8;
+      std::memcpy(to + 1, &address, sizeof(address));
+      to += kSharedEntrySize;
+      from = text + texts[i].size();
+    }
+    count = 0;
+  };
+  ForEachLongText(original, [&](std::string_view text) {
+    texts[count++] = text;
+    if (count == texts.size()) write_batch();
   });
+  write_batch();
   std::copy(from, original.data() + original.size(), to);
   return shared;
 }
