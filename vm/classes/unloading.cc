@@ -36,6 +36,9 @@ namespace {
 // may need further pauses to finish, so the request is repeated at each step.
 constexpr Bytes kSmallestThreshold = MiB(16);
 constexpr Bytes kReminderStep = MiB(2);
+// A group that has grown during the last step is in use. So a framework that
+// fills one loader is not marked again and again while it starts.
+constexpr size_t kLeastIdleShare = 4;
 
 // Held to change the list. Only the collector removes, so it reads freely.
 constinit Mutex list_mutex;
@@ -111,6 +114,17 @@ void Free(const ClassGroup* group) {
   }
 }
 
+// Whether enough of the metadata is in groups that have not grown since the
+// last call.
+bool IsMuchIdle() {
+  const MutexLock lock(list_mutex);
+  size_t idle = 0;
+  ForEachUnloadableGroup([&](ClassGroup& group) {
+    if (!group.has_grown.exchange(false)) idle += group.counted_bytes;
+  });
+  return idle >= metadata_bytes / kLeastIdleShare;
+}
+
 // Symbols belong to no one group.
 size_t WithSymbols(size_t bytes) {
   return bytes + Symbols().counted_size().count();
@@ -132,9 +146,12 @@ void NoteGrowth(Thread& thread, ClassGroup& group) {
   const size_t now = sizeof(group) + group.arena.footprint().count();
   const size_t total =
       WithSymbols(metadata_bytes += now - group.counted_bytes.exchange(now));
+  group.has_grown = true;
   size_t passed = threshold;
-  if (total >= passed && threshold.compare_exchange_strong(
-                             passed, total + kReminderStep.count())) {
+  if (total >= passed &&
+      threshold.compare_exchange_strong(passed,
+                                        total + kReminderStep.count()) &&
+      IsMuchIdle()) {
     // Retired code keeps its groups, and there may be no thread to free it.
     compiler::SweepCode(thread);
     memory::HastenUnloading(thread);

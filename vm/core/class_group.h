@@ -61,6 +61,7 @@ struct ClassGroup {
   std::atomic<uint32_t> pins = 0;
   ArenaMap<ClassGroup, const ClassGroup> dependencies;
   std::atomic<size_t> counted_bytes = 0;  // Of the arena.
+  std::atomic<bool> has_grown = false;    // See unloading.cc.
   struct KeptSymbol {
     const Symbol* symbol;
     KeptSymbol* next;
