@@ -29,6 +29,7 @@ cc_library(
         "evacuator.h",
         "leaf_table.h",
         "leases.h",
+        "object_batches.h",
         "plan.h",
         "remembered_set.h",
         "techniques.h",

@@ -38,7 +38,9 @@ class Evacuator {
     const heap::RootRound round = {.is_weak = false, .scope = plan.roots};
     Claimer partitions;
     Claimer old_regions;
-    partitions.Reset(1 + heap::BeginRound(client_, round));
+    immortal_parts_ =
+        heap_.immortals().Divide(heap_.base(), heap_.cards(), client_);
+    partitions.Reset(immortal_parts_ + heap::BeginRound(client_, round));
     old_regions.Reset(set_.old_extents().size());
     crew_.Trace([&](Worker& worker) {
       worker.NoteArrival();
@@ -84,17 +86,16 @@ class Evacuator {
   }
 
  private:
-  // The immortal objects come first, since they may take the longest.
   void VisitRoots(Worker& worker, heap::RootRound round, size_t partition) {
     const auto visit = [&](Client::Slot* root) {
       return worker.VisitRoot(root);
     };
-    if (partition != 0) {
-      return heap::VisitRound(client_, round, partition - 1, visit);
+    if (partition >= immortal_parts_) {
+      return heap::VisitRound(client_, round, partition - immortal_parts_,
+                              visit);
     }
-    heap_.immortals().VisitWrittenSlots(
-        heap_.base(), heap_.cards(), client_,
-        [&](Client::Slot* root) { visit(root); });
+    heap_.immortals().VisitPart(partition, heap_.base(), client_,
+                                [&](Client::Slot* root) { visit(root); });
   }
 
   heap::Heap& heap_;
@@ -102,6 +103,7 @@ class Evacuator {
   WorkerPool& pool_;
   CollectionSet set_;
   Crew<Worker> crew_;
+  size_t immortal_parts_ = 0;
 };
 
 }  // namespace tenon::evacuation

@@ -14,6 +14,7 @@
 #include "base/arena.h"
 #include "base/function_ref.h"
 #include "evacuation/array_splitter.h"
+#include "evacuation/object_batches.h"
 #include "evacuation/techniques.h"
 #include "evacuation/work_queues.h"
 #include "evacuation/worker_pool.h"
@@ -41,7 +42,7 @@ class Tracer {
 
   WorkQueue& queue() { return queue_; }
   // The reference objects whose referents this worker did not follow.
-  std::vector<heap::Object>& discovered() { return discovered_; }
+  ObjectBatches& discovered() { return discovered_; }
 
   void BeginTrace(int workers, SoftReferences soft) {
     workers_ = workers;
@@ -176,7 +177,7 @@ class Tracer {
          soft_ == SoftReferences::kKeep)) {
       Push(referent);
     } else {
-      discovered_.push_back(object);
+      discovered_.Add(object);
     }
   }
 
@@ -207,7 +208,7 @@ class Tracer {
   int workers_ = 1;
   SoftReferences soft_ = SoftReferences::kKeep;
   std::unique_ptr<Arena> splits_;
-  std::vector<heap::Object> discovered_;
+  ObjectBatches discovered_;
   WorkQueue queue_;
 };
 

@@ -192,6 +192,7 @@ bool Heap::Label(RegionKind kind, RegionIndex head, Bytes size) {
   if (region(head).is_old()) {
     cards_.Clean({BeginOf(head), BeginOf(head + length)});
   }
+  CounterOf(kind) += (region_size() * length).count();
   if (fresh != 0) written_regions_ += fresh;
   return fresh == length;
 }
@@ -262,14 +263,18 @@ void Heap::ReclaimTails(FunctionRef<bool(RegionIndex)> is_closed) {
     VirtualMemory::Discard(At(tail.begin).address(), tail.size());
     RegionOf(tail.begin).reclaimed = static_cast<uint32_t>(tail.size().count());
     reclaimed_ += tail.size().count();
+    CounterOf(RegionOf(tail.begin).kind) -= tail.size().count();
     free_regions_ += claim_limit() - before;
   });
 }
 
 void Heap::Relabel(RegionIndex head, RegionKind kind) {
-  for (uint32_t i = 0; i < region(head).run_length; ++i) {
-    region(head + i).kind = kind;
-  }
+  const uint32_t length = region(head).run_length;
+  const size_t size =
+      (region_size() * length).count() - region(head + length - 1).reclaimed;
+  CounterOf(region(head).kind) -= size;
+  if (kind != RegionKind::kFree) CounterOf(kind) += size;
+  for (uint32_t i = 0; i < length; ++i) region(head + i).kind = kind;
 }
 
 CardTable Heap::SwapCards(CardTable clean) {

@@ -2,6 +2,7 @@
 #define TENON_HEAP_HEAP_H_
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -32,6 +33,7 @@ enum class RegionKind : uint8_t {
   kYoungHumongous,
   kOldHumongous,
 };
+inline constexpr size_t kRegionKinds = 6;
 
 // All zero is a free region that has never been used.
 struct Region {
@@ -174,6 +176,10 @@ class Heap {
   Bytes used() const {
     return region_size() * (usable_regions() - free_regions());
   }
+  // The same of one kind other than kFree, spare regions included.
+  Bytes UsedBy(RegionKind kind) const {
+    return Bytes(used_by_[static_cast<size_t>(kind)].load());
+  }
 
   Region& region(RegionIndex index) const { return regions_[index]; }
   RegionIndex IndexOf(Offset offset) const {
@@ -245,6 +251,9 @@ class Heap {
   bool TryCountOff(uint32_t length, uint32_t spared);
   // For regions that have been taken. Returns whether all are zero.
   bool Label(RegionKind kind, RegionIndex head, Bytes size);
+  std::atomic<size_t>& CounterOf(RegionKind kind) {
+    return used_by_[static_cast<size_t>(kind)];
+  }
   bool CommitUpTo(Offset end);
   void DiscardWritten(RegionIndex first, RegionIndex end);
   // Of the run's last region; empty if it is too short to be worth a call.
@@ -275,6 +284,8 @@ class Heap {
   std::atomic<int64_t> free_regions_ = 0;
   std::atomic<uint32_t> written_regions_ = 0;
   std::atomic<size_t> reclaimed_ = 0;  // In bytes.
+  // In bytes too, so that no census has to read every region.
+  std::array<std::atomic<size_t>, kRegionKinds> used_by_ = {};
 };
 
 }  // namespace tenon::heap

@@ -25,6 +25,25 @@ TEST(RegionTable, BeginsZeroAndFillsOnlyWhatHasBeenUsed) {
             (std::vector{0, 7, 7, 0}));
 }
 
+TEST(Census, FollowsClaimsLabelsTailsAndReleases) {
+  const auto heap =
+      Heap::Create({.capacity = MiB(256), .extra_addresses = MiB(64)});
+  ASSERT_NE(heap, nullptr);
+  const Bytes size = heap->region_size() / 4 * 5;
+  std::vector<RegionIndex> heads(100);
+  for (RegionIndex& head : heads) {
+    head = heap->IndexOf(
+        heap->Claim(RegionKind::kYoungHumongous, size).extent.begin);
+  }
+  EXPECT_EQ(heap->UsedBy(RegionKind::kYoungHumongous), heap->used());
+  heap->ReclaimTails([](RegionIndex) { return true; });
+  heap->Relabel(heads[0], RegionKind::kOldHumongous);
+  EXPECT_EQ(heap->UsedBy(RegionKind::kOldHumongous), size);
+  heap->Release(heads);
+  EXPECT_EQ(heap->UsedBy(RegionKind::kYoungHumongous), Bytes(0));
+  EXPECT_EQ(heap->UsedBy(RegionKind::kOldHumongous), Bytes(0));
+}
+
 TEST(Header, FieldsAreIndependent) {
   Header header(Header::OfClass(Header::kMaxClassIndex).bits() |
                 Header::kLocked);

@@ -123,6 +123,7 @@ void LogEntry::End(Bytes committed, bool evacuation_failed) const {
             evacuation_failed ? " (Evacuation Failure: Allocation)" : "",
             used_before_ / MiB(1), log_.heap_.used() / MiB(1),
             committed / MiB(1), Milliseconds(elapsed));
+  reporting_nanoseconds_ = elapsed_nanoseconds() - elapsed;
   ++log_.collections_;
   if (style_ != Style::kPause || !is_detailed()) return;
   const ProcessorTime now = ProcessorTime::Now();
@@ -175,7 +176,7 @@ void LogEntry::Ages(const evacuation::Outcome::ByAge& copied,
 }
 
 void LogEntry::SerialWork(int64_t shared_nanoseconds) const {
-  const int64_t elapsed = elapsed_nanoseconds();
+  const int64_t elapsed = elapsed_nanoseconds() - reporting_nanoseconds_;
   log_.Line(id_, "Serial work %.3f of %.3f milliseconds",
             Milliseconds(elapsed - shared_nanoseconds), Milliseconds(elapsed));
 }

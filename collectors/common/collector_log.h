@@ -82,6 +82,7 @@ class LogEntry {
   // promotes.
   void Ages(const evacuation::Outcome::ByAge& copied, uint32_t threshold) const;
   // The time since the pause began, and how much of it workers did not share.
+  // The lines that End wrote, which only this log needs, are left out.
   void SerialWork(int64_t shared_nanoseconds) const;
   void Duplicates(const evacuation::LeafTable::Totals& totals) const;
 
@@ -127,6 +128,7 @@ class LogEntry {
   ProcessorTime processor_time_;
   bool is_degenerated_ = false;
   mutable uint32_t tenuring_age_ = 0;  // What Ages was told.
+  mutable int64_t reporting_nanoseconds_ = 0;
 };
 
 }  // namespace tenon::collectors

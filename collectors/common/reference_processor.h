@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "base/units.h"
+#include "evacuation/object_batches.h"
 #include "evacuation/tracer.h"
 #include "evacuation/worker_pool.h"
 #include "heap/client.h"
@@ -54,17 +54,18 @@ class ReferenceProcessor {
   // one.
   void ProcessReferences() {
     // What is revived may hold more reference objects, hence the loop.
-    for (Lists found; !(found = TakeDiscovered()).empty();) {
-      ForEachIn(found, [this](heap::Object reference, Findings& findings) {
-        switch (ShapeOf(reference).ReferenceKindOf(reference)) {
-          case heap::ReferenceKind::kFinal:
-            return findings.finals.push_back(reference);
-          case heap::ReferenceKind::kPhantom:
-            return findings.phantoms.push_back(reference);
-          default:
-            return ClearIfDead(reference, findings);
-        }
-      });
+    for (Batches found; !(found = TakeDiscovered()).empty();) {
+      ForEachIn(std::exchange(found, {}),
+                [this](heap::Object reference, Findings& findings) {
+                  switch (ShapeOf(reference).ReferenceKindOf(reference)) {
+                    case heap::ReferenceKind::kFinal:
+                      return findings.finals.Add(reference);
+                    case heap::ReferenceKind::kPhantom:
+                      return findings.phantoms.Add(reference);
+                    default:
+                      return ClearIfDead(reference, findings);
+                  }
+                });
       ReviveIfDead(Take(&Findings::finals));
     }
     ForEachIn(Take(&Findings::phantoms),
@@ -80,16 +81,16 @@ class ReferenceProcessor {
 
   // Last, because it writes to slots that a trace would have to see.
   void Enqueue() {
-    for (const References& list : Take(&Findings::notified)) {
-      client_.Enqueue(list);
+    for (const Batch& batch : Take(&Findings::notified)) {
+      client_.Enqueue(batch);
     }
   }
 
  private:
   using Slot = Client::Slot;
-  using References = std::vector<heap::Object>;
-  using Lists = std::vector<References>;  // None is empty.
-  using Batch = std::span<const heap::Object>;
+  using References = evacuation::ObjectBatches;
+  using Batch = References::Batch;
+  using Batches = std::vector<Batch>;
 
   // One worker's.
   struct alignas(kCacheLineSize) Findings {
@@ -103,38 +104,24 @@ class ReferenceProcessor {
     return client_.ShapeOf(object.header().class_index());
   }
 
-  static void MoveTo(Lists& lists, References& list) {
-    if (!list.empty()) lists.push_back(std::exchange(list, {}));
-  }
-  Lists TakeDiscovered() {
-    Lists lists;
+  Batches TakeDiscovered() {
+    Batches batches;
     for (const auto& worker : crew_.workers()) {
-      MoveTo(lists, worker->discovered());
+      worker->discovered().MoveTo(batches);
     }
-    return lists;
+    return batches;
   }
-  Lists Take(References Findings::* list) {
-    Lists lists;
-    for (Findings& findings : findings_) MoveTo(lists, findings.*list);
-    return lists;
-  }
-
-  static std::vector<Batch> BatchesOf(const Lists& lists) {
-    constexpr size_t kBatchSize = 512;
-    std::vector<Batch> batches;
-    for (Batch rest : lists) {
-      for (; !rest.empty(); rest = rest.subspan(batches.back().size())) {
-        batches.push_back(rest.first(std::min(kBatchSize, rest.size())));
-      }
-    }
+  Batches Take(References Findings::* list) {
+    Batches batches;
+    for (Findings& findings : findings_) (findings.*list).MoveTo(batches);
     return batches;
   }
 
   template <typename Visitor>
-  void ForEachIn(const Lists& lists, const Visitor& visit) {
-    const std::vector<Batch> batches = BatchesOf(lists);
+  void ForEachIn(Batches batches, const Visitor& visit) {
     crew_.Share(batches.size(), [&](int worker, size_t i) {
-      for (const heap::Object reference : batches[i]) {
+      const Batch batch = std::move(batches[i]);
+      for (const heap::Object reference : batch) {
         visit(reference, findings_[worker]);
       }
     });
@@ -160,7 +147,7 @@ class ReferenceProcessor {
     if (object.is_null()) return nullptr;
     const heap::Offset survivor = crew_.leader().SurvivorOf(object);
     if (survivor.is_null()) {
-      findings.notified.push_back(reference);
+      findings.notified.Add(reference);
       return referent;
     }
     // An object that an evacuation has left in place may need a card marked.
@@ -178,12 +165,13 @@ class ReferenceProcessor {
 
   // All are judged before any is revived, so that objects which reach each
   // other are finalized together.
-  void ReviveIfDead(const Lists& finals) {
-    ForEachIn(finals, [this](heap::Object reference, Findings& findings) {
-      if (Slot* const slot = UpdateUnlessDead(reference, findings)) {
-        findings.to_revive.push_back(slot);
-      }
-    });
+  void ReviveIfDead(Batches finals) {
+    ForEachIn(std::move(finals),
+              [this](heap::Object reference, Findings& findings) {
+                if (Slot* const slot = UpdateUnlessDead(reference, findings)) {
+                  findings.to_revive.push_back(slot);
+                }
+              });
     if (std::ranges::all_of(findings_, [](const Findings& findings) {
           return findings.to_revive.empty();
         })) {
@@ -201,13 +189,12 @@ class ReferenceProcessor {
   }
 
   void EnqueueInBatches() {
-    const Lists lists = Take(&Findings::notified);
-    if (lists.empty()) return;
-    const std::vector<Batch> batches = BatchesOf(lists);
+    const Batches batches = Take(&Findings::notified);
+    if (batches.empty()) return;
     crew_.Share(batches.size(), [&](int, size_t i) {
       client_.Link(batches[i], i == 0 ? nullptr : &batches[i - 1].back());
     });
-    client_.EnqueueLinked(lists.front().front(), lists.back().back());
+    client_.EnqueueLinked(batches.front().front(), batches.back().back());
   }
 
   const Address base_;

@@ -52,7 +52,7 @@ class SnapshotMarking {
   void End(std::span<const heap::RegionIndex> covered) {
     for (const auto& marker : crew_.workers()) {
       for (const heap::RegionIndex head : covered) marker->ForgetLive(head);
-      marker->discovered().clear();
+      marker->discovered().Clear();
     }
     snapshot_.DropKept();
     seeds_ = std::vector<Offset>();
@@ -89,7 +89,7 @@ class SnapshotMarking {
                  shape.Referent(reference)->Load(heap_.base()));
     };
     return std::ranges::any_of(crew_.workers(), [&](const auto& marker) {
-      return std::ranges::any_of(marker->discovered(), may_revive);
+      return marker->discovered().HasAny(may_revive);
     });
   }
 

@@ -37,16 +37,10 @@ uint32_t OldestAge(const Options& options) {
 
 GenerationPolicy::Census GenerationPolicy::Census::Of(const heap::Heap& heap) {
   Census census;
-  for (heap::RegionIndex i = heap.first_region(); i < heap.used_limit(); ++i) {
-    const heap::RegionKind kind = heap.region(i).kind;
-    if (kind == heap::RegionKind::kEden) census.eden += heap.region_size();
-    if (kind == heap::RegionKind::kSurvivor) {
-      census.survivors += heap.region_size();
-    }
-    if (heap.region(i).is_humongous()) {
-      census.humongous += heap.region_size() - Bytes(heap.region(i).reclaimed);
-    }
-  }
+  census.eden = heap.UsedBy(heap::RegionKind::kEden);
+  census.survivors = heap.UsedBy(heap::RegionKind::kSurvivor);
+  census.humongous = heap.UsedBy(heap::RegionKind::kYoungHumongous) +
+                     heap.UsedBy(heap::RegionKind::kOldHumongous);
   census.old = Excess(heap.used(), census.eden + census.survivors);
   census.free = heap.capacity() - heap.used();
   return census;

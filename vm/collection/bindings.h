@@ -132,7 +132,8 @@ std::optional<std::string> Initialize(const Options& given) {
   if (given.young_size != Bytes(0)) options.young_size = given.young_size;
   // What is alive of the urgent objects may keep one from coming free.
   options.spare_regions = 2;
-  options.log = options.detail_log = logs.collections;
+  options.log = logs.collections;
+  options.detail_log = logs.collection_details;
 
   ChooseWidth(options);
   auto created = collectors::CreateHeap(

@@ -140,13 +140,19 @@ void JavaClientOf<S>::VisitRoots(size_t partition,
 // last the noted ones, which come in the smallest pieces.
 template <typename S>
 size_t JavaClientOf<S>::BeginRound(heap::RootRound round) {
+  // However few the processors, no share should be a large part of a pause.
+  constexpr size_t kRootsInShare = 4096;
+  constexpr size_t kMostShares = 1024;
+  round_shares_ = std::clamp(ListOf(round).population() / kRootsInShare,
+                             shares_, kMostShares);
   chunks_.reset();
   if (round.scope == heap::RootScope::kYoung && ListOf(round).is_complete()) {
     chunks_ = ListOf(round).BeginWithListed();
   } else if (round.scope != heap::RootScope::kAll) {
     ListOf(round).BeginWithAll();
   }
-  return 1 + (round.is_weak ? 0 : threads_.size()) + chunks_.value_or(shares_);
+  return 1 + (round.is_weak ? 0 : threads_.size()) +
+         chunks_.value_or(round_shares_);
 }
 
 template <typename S>
@@ -172,7 +178,7 @@ void JavaClientOf<S>::VisitRound(
   const size_t part = partition - threads - 1;
   if (chunks_) return ListOf(round).VisitChunk(part, is_young);
   const auto visit_share = [&](RootVisitor visitor) {
-    VisitNoted(round.is_weak, visitor, {part, shares_});
+    VisitNoted(round.is_weak, visitor, {part, round_shares_});
   };
   if (round.scope == heap::RootScope::kAll) return visit_share(visit);
   ListOf(round).Relist(visit_share, is_young);

@@ -188,6 +188,7 @@ class JavaClientOf {
   size_t shares_ = 1;
   // Of the latest round. Its noted roots are in so many chunks, or else shares.
   std::optional<size_t> chunks_;
+  size_t round_shares_ = 1;
 };
 
 using JavaShape = JavaShapeOf<heap::ScaledSlot>;

@@ -57,13 +57,12 @@ class Statistics final : public collectors::Observer {
     const std::span<const collectors::Pool> pools = description.pools;
     PoolUsages usages = {};
     Bytes used;
-    for (heap::RegionIndex i = heap->first_region(); i < heap->used_limit();
-         ++i) {
-      const heap::RegionKind kind = heap->region(i).kind;
+    for (size_t i = 0; i < heap::kRegionKinds; ++i) {
+      const auto kind = static_cast<heap::RegionKind>(i);
       if (kind == heap::RegionKind::kFree) continue;
       size_t pool = 0;
       while (!pools[pool].Holds(kind)) ++pool;
-      const Bytes size = heap->region_size() - Bytes(heap->region(i).reclaimed);
+      const Bytes size = heap->UsedBy(kind);
       usages[pool].used += size;
       used += size;
     }
@@ -153,7 +152,8 @@ void ResetPeakUsage(size_t pool) {
 }
 
 void RefreshLogs() {
-  statistics.options->log = statistics.options->detail_log = logs.collections;
+  statistics.options->log = logs.collections;
+  statistics.options->detail_log = logs.collection_details;
 }
 
 }  // namespace tenon::vm::memory

@@ -68,6 +68,10 @@ Ref StringTable::FindOrAdd(uint32_t hash, const Matches& matches,
       entry.string.SetWeak(addition);
       std::atomic_ref(entry.hash).store(hash, std::memory_order_release);
       young_weak_roots.Note(entry.string.place());
+      if (IsFreeingDue()) {
+        const MutexLock lock(mutex_);
+        FreeReplaced();
+      }
       return addition;
     }
     Replace(table);
@@ -98,7 +102,7 @@ void StringTable::Replace(const Table* full) {
 }
 
 void StringTable::Rebuild() {
-  FreeReplaced(/*is_in_pause=*/false);
+  FreeReplaced();
   ++rebuilds_;
   Table* const old = table_;
   const std::span<Entry> from =
@@ -122,17 +126,20 @@ void StringTable::Rebuild() {
   used_ = live;
   table_ = new Table{.entries = to};
   if (old == nullptr || old == &archived_) return;
-  old->stops = Era::CountStops();
-  old->older = std::exchange(replaced_, old);
+  replaced_at_ = Era::CountStops();
+  old->older = replaced_.exchange(old);
 }
 
-void StringTable::FreeReplaced(bool is_in_pause) {
-  Table** link = &replaced_;
-  while (!is_in_pause && *link != nullptr &&
-         (*link)->stops == Era::CountStops()) {
-    link = &(*link)->older;
-  }
-  for (const Table* table = std::exchange(*link, nullptr); table != nullptr;) {
+bool StringTable::IsFreeingDue() const {
+  return replaced_ != nullptr && replaced_at_ != Era::CountStops();
+}
+
+void StringTable::FreeReplaced() {
+  if (IsFreeingDue()) Free(replaced_.exchange(nullptr));
+}
+
+void StringTable::Free(const Table* newest) {
+  for (const Table* table = newest; table != nullptr;) {
     delete[] table->entries.data();
     delete std::exchange(table, table->older);
   }
@@ -143,9 +150,8 @@ void StringTable::MoveTo(Arena& arena) {
   const MutexLock lock(mutex_);
   Rebuild();
   archived_.entries = arena.Copy(table_.load()->entries);
-  Table* const old = table_.exchange(&archived_);
-  old->older = std::exchange(replaced_, old);
-  FreeReplaced(/*is_in_pause=*/true);
+  Free(table_.exchange(&archived_));
+  Free(replaced_.exchange(nullptr));
 }
 
 // If a thread moves the entries, it starts again. One that is added behind it
@@ -155,7 +161,7 @@ void StringTable::VisitWeakly(RootVisitor visit) {
   static_assert(kSmallestTable % kEntriesAtOnce == 0);
   for (size_t first = 0, seen = 0;; first += kEntriesAtOnce) {
     const MutexLock lock(mutex_);
-    FreeReplaced(/*is_in_pause=*/false);
+    FreeReplaced();
     if (std::exchange(seen, rebuilds_) != rebuilds_) first = 0;
     const Table* const table = table_;
     if (table == nullptr || first == table->entries.size()) return;
@@ -166,10 +172,6 @@ void StringTable::VisitWeakly(RootVisitor visit) {
 }
 
 void StringTable::VisitInPause(RootVisitor visit, Share share) {
-  if (share.index == 0) {
-    const MutexLock lock(mutex_);
-    FreeReplaced(/*is_in_pause=*/true);
-  }
   const Table* const table = table_;
   if (table == nullptr) return;
   for (Entry& entry : share.Of(table->entries)) {

@@ -21,7 +21,8 @@ namespace tenon::vm {
 // with equal strings meet at one entry. A table that has filled is replaced,
 // under the lock, after its unused entries have been closed. A thread that
 // comes to one of those waits for the lock and starts again. The old table is
-// freed after a stop of the world, which no search outlasts.
+// freed by whoever adds an entry after the next stop of the world, which no
+// search outlasts.
 class StringTable {
  public:
   Ref Find(std::string_view ascii);
@@ -40,21 +41,24 @@ class StringTable {
   };
   struct Table {
     std::span<Entry> entries;
-    // Once it has been replaced.
-    Table* older = nullptr;
-    uint32_t stops = 0;
+    Table* older = nullptr;  // Once it has been replaced.
   };
 
   template <typename Matches>
   Ref FindOrAdd(uint32_t hash, const Matches& matches, Ref addition);
   void Replace(const Table* full);
   void Rebuild() TENON_REQUIRES(mutex_);
-  void FreeReplaced(bool is_in_pause) TENON_REQUIRES(mutex_);
+  bool IsFreeingDue() const;
+  void FreeReplaced() TENON_REQUIRES(mutex_);
+  static void Free(const Table* newest);
 
   std::atomic<Table*> table_ = nullptr;
   Table archived_;
   Mutex mutex_;
-  Table* replaced_ TENON_GUARDED_BY(mutex_) = nullptr;  // Newest first.
+  // Newest first. All were replaced between the same two stops, since Rebuild
+  // frees the earlier ones. Both are written under the lock.
+  std::atomic<Table*> replaced_ = nullptr;
+  std::atomic<uint32_t> replaced_at_ = 0;
   size_t rebuilds_ TENON_GUARDED_BY(mutex_) = 0;
   // At least the entries that have been claimed. It is counted up beforehand.
   std::atomic<size_t> used_ = 0;

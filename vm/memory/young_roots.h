@@ -43,6 +43,7 @@ class YoungRoots {
 
   // The rest is for a pause, which begins a new list by one of the next two.
   bool is_complete() const { return is_complete_; }
+  size_t population() const { return population_; }
   // Returns the number of chunks. Each is then given to VisitChunk, on any
   // thread.
   size_t BeginWithListed();

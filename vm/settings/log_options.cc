@@ -223,6 +223,7 @@ Problem ConfigureLog(std::string_view option) {
   logs = {.archives = router.LogOf("cds"),
           .classes = router.LogOf("class"),
           .collections = router.LogOf("gc"),
+          .collection_details = router.LogOf("gc,"),
           .redefinitions = router.LogOf("redefine"),
           .safepoints = router.LogOf("safepoint"),
           .trims = router.LogOf("trimnative")};

@@ -9,12 +9,13 @@ namespace tenon::vm {
 
 // They change before there are threads, or while the world is stopped.
 struct Logs {
-  Log archives;       // cds
-  Log classes;        // class+load, class+unload
-  Log collections;    // gc, and all that begins with it
-  Log redefinitions;  // redefine
-  Log safepoints;     // safepoint
-  Log trims;          // trimnative
+  Log archives;            // cds
+  Log classes;             // class+load, class+unload
+  Log collections;         // gc, and all that begins with it
+  Log collection_details;  // The same, but off if only gc is asked for
+  Log redefinitions;       // redefine
+  Log safepoints;          // safepoint
+  Log trims;               // trimnative
 };
 constinit inline Logs logs;
 

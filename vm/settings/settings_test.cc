@@ -161,6 +161,13 @@ TEST_F(Logging, TheLastSelectionThatMatchesCounts) {
   EXPECT_FALSE(logs.collections.enabled());
 }
 
+TEST_F(Logging, TheCollectorFormatsDetailsOnlyIfTheyAreWanted) {
+  ASSERT_EQ(Configure("-Xlog:gc"), "");
+  EXPECT_FALSE(logs.collection_details.enabled());
+  ASSERT_EQ(Configure("-Xlog:gc+heap"), "");
+  EXPECT_TRUE(logs.collection_details.enabled());
+}
+
 TEST_F(Logging, NotesTagsThatItHasNoLinesFor) {
   ASSERT_EQ(Configure("-Xlog:gc,jit,os=off"), "");
   EXPECT_EQ(options().unsupported, Texts{"-Xlog:jit"});
