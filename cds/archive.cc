@@ -140,6 +140,24 @@ std::optional<std::string> Archive::Read(std::string_view section) {
   return bytes;
 }
 
+std::optional<std::string> Archive::Read(std::string_view section,
+                                         Extent part) {
+  const SectionHeader* found = Require(section);
+  if (found == nullptr) return std::nullopt;
+  if (part.size > found->bytes.size ||
+      part.offset > found->bytes.size - part.size) {
+    Fail("has no such part of a section");
+    return std::nullopt;
+  }
+  std::string bytes(part.size, '\0');
+  if (!file_.ReadAt(found->bytes.offset + part.offset, bytes.data(),
+                    part.size)) {
+    FailWithErrno("read");
+    return std::nullopt;
+  }
+  return bytes;
+}
+
 bool Archive::ReadExtent(const Extent& extent, void* to) {
   if (const auto copy = copies_.find(extent.offset); copy != copies_.end()) {
     copy->second.copy(static_cast<char*>(to), extent.size);

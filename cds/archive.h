@@ -56,6 +56,8 @@ class Archive {
 
   // A copy, whose pointers are not relocated.
   std::optional<std::string> Read(std::string_view section);
+  // The same of a part, whose offset is from the section's start.
+  std::optional<std::string> Read(std::string_view section, Extent part);
 
   // Maps the image at its preferred address or, relocated, at another if that
   // is taken or `placement` says so. Null on failure.

@@ -110,6 +110,8 @@ TEST_F(ArchiveTest, ReadsSections) {
   ASSERT_EQ(Refusal(), "");
   EXPECT_EQ(archive_.Read("note"), "some text");
   EXPECT_EQ(archive_.Read("empty"), "");
+  EXPECT_EQ(archive_.Read("note", {.offset = 5, .size = 4}), "text");
+  EXPECT_EQ(archive_.Read("note", {.offset = 6, .size = 4}), std::nullopt);
   EXPECT_EQ(archive_.SizeOf("heap"), Bytes(sizeof heap_));
   EXPECT_EQ(archive_.Read("other"), std::nullopt);
   EXPECT_EQ(archive_.error(), "has no section other");

@@ -15,6 +15,10 @@ public class Server {
         System.out.println("ready");
         System.in.read();
         System.gc();
+        report();
+    }
+
+    static void report() {
         System.out.printf("%s, %d children%n", IntStream.range(0, 3).boxed().toList(), ProcessHandle.current().children().count());
     }
 }

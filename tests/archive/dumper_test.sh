@@ -73,3 +73,13 @@ make_jar inner.jar -C inner .
 "$jdk/bin/jar" --create --file 'outer é.jar' inner.jar
 expect 0 'class Library' "$tenon" -XX:ArchiveClassesAtExit=nested.tsa -cp "$classes" Nested 'outer é.jar'
 expect 0 '^Library.any' "$cds" list classes '--filter=^Library$' nested.tsa
+
+# A server's second archive has the code of its first, which the server has freed since.
+rm -r cache
+serve "$tenon" -XX:-BackgroundCompilation -cp "$classes" TwoPhases
+eventually has_entry
+settle
+release
+settle
+expect 0 'archived [^'$'\n'']*TwoPhases::early.*archived [^'$'\n'']*TwoPhases::late' \
+  "$tenon" -XX:-BackgroundCompilation -XX:+PrintCompilation -cp "$classes" TwoPhases </dev/null

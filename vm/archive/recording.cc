@@ -56,14 +56,14 @@ class Recorder {
 
   void KeepProvenClasses() { in_files_ = Prove(profile_, arena_); }
 
-  Profile AddCodeAndFinish() {
+  Profile AddCodeAndFinish(std::string_view newer_code) {
     const auto may_rest_on = [this](const Class& klass) {
       if (klass.is_jdk || klass.file == nullptr) return true;
       const Class* host =
           IsSpunForHost(klass) ? klass.nest_host.load() : &klass;
       return in_files_.contains(host->file->Fingerprint());
     };
-    profile_.code = arena_.Copy(compiler::SaveCode(may_rest_on));
+    profile_.code = arena_.Copy(compiler::SaveCode(newer_code, may_rest_on));
     profile_.code_use = arena_.Copy(compiler::CodeUseSoFar().report);
     return std::move(profile_);
   }
@@ -155,17 +155,18 @@ class Recorder {
 
 }  // namespace
 
-Profile RecordProfile(Arena& arena, Thread* thread) {
+Profile RecordProfile(Arena& arena, Thread* thread,
+                      std::string_view newer_code) {
   Recorder recorder(arena, /*leans_on_base=*/true);
   recorder.AddClasses(thread);
-  return recorder.AddCodeAndFinish();
+  return recorder.AddCodeAndFinish(newer_code);
 }
 
 Profile RecordProvenProfile(Arena& arena) {
   Recorder recorder(arena, /*leans_on_base=*/false);
   recorder.AddClasses(nullptr);
   recorder.KeepProvenClasses();
-  return recorder.AddCodeAndFinish();
+  return recorder.AddCodeAndFinish("");
 }
 
 }  // namespace tenon::vm::archive

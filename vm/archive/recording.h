@@ -3,6 +3,8 @@
 #ifndef TENON_VM_ARCHIVE_RECORDING_H_
 #define TENON_VM_ARCHIVE_RECORDING_H_
 
+#include <string_view>
+
 #include "base/arena.h"
 #include "vm/archive/profile.h"
 #include "vm/core/thread.h"
@@ -11,8 +13,10 @@ namespace tenon::vm::archive {
 
 // With clues, and so fit only to be handed to a dumper. `thread` is running,
 // and reaches a safepoint after each class; or it is null, and the caller has
-// stopped the world. The result points into `arena`.
-Profile RecordProfile(Arena& arena, Thread* thread);
+// stopped the world. The result points into `arena`. `newer_code` is as for
+// compiler::SaveCode.
+Profile RecordProfile(Arena& arena, Thread* thread,
+                      std::string_view newer_code);
 
 // With nothing but what is in the JDK or in the program's files, and so fit to
 // be stored. The caller has stopped the world.

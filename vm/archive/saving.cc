@@ -89,10 +89,28 @@ cds::Dumper DumperFor(const std::string& output, const std::string& profile,
   return dumper;
 }
 
-std::string EncodedProfile(Thread* thread) {
-  Arena arena;
-  const Profile profile = RecordProfile(arena, thread);
+// Empty if there is no such archive.
+std::string CompiledCodeOf(const std::string& path) {
+  cds::Archive archive;
+  if (!archive.Open(path, Identity(), UserCache())) return "";
+  const std::optional<std::string> start =
+      archive.Read(cds::kImage, {.size = sizeof(Snapshot)});
+  if (!start) return "";
+  const std::string_view code =
+      Address(start->data()).As<Snapshot>()->compiled_code;
+  const Bytes offset = Address(code.data()) - archive.preferred_address();
+  return archive.Read(cds::kImage, {offset.count(), code.size()}).value_or("");
+}
+
+// A run does not hold on to the code that it has handed to a dumper, so a later
+// profile takes that from the `earlier` archive, if one is named.
+std::string EncodedProfile(Thread* thread, const std::string& earlier = "") {
   std::optional<SafeScope> safe;
+  if (thread != nullptr) safe.emplace(*thread);
+  const std::string code = earlier.empty() ? "" : CompiledCodeOf(earlier);
+  safe.reset();
+  Arena arena;
+  const Profile profile = RecordProfile(arena, thread, code);
   if (thread != nullptr) safe.emplace(*thread);
   return profile.Encode();
 }
@@ -116,23 +134,24 @@ bool HasNews() {
   return !findings.used_application || LacksClasses() || LacksCode();
 }
 
-// `input` is asked for only once the entry is claimed.
-void WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
+// `input` is asked for only once the entry is claimed. Returns whether the
+// dumper has started.
+bool WriteInBackground(const std::string& entry, const cds::FileIdentity& seen,
                        cds::Dumper dumper, FunctionRef<std::string()> input) {
-  if (entry.empty()) return;
+  if (entry.empty()) return false;
   const Options& settings = archive_options();
   cds::Claim claim;
   if (const char* refusal = claim.Take(UserCache(), entry, seen)) {
     logs.archives.Info("cds", "Not writing %s: %s", entry.c_str(), refusal);
-    return;
+    return false;
   }
   logs.archives.Info("cds", "Writing %s in the background", entry.c_str());
   dumper.input = input();
   absl::StrAppend(&dumper.options, "-XX:+ArchiveIsClaimed ",
                   "-XX:ArchiveCacheLimit=", settings.cache_limit.count());
-  if (!cds::StartDumper(dumper, claim)) {
-    logs.archives.Info("cds", "The dumper of %s failed", entry.c_str());
-  }
+  if (cds::StartDumper(dumper, claim)) return true;
+  logs.archives.Info("cds", "The dumper of %s failed", entry.c_str());
+  return false;
 }
 
 }  // namespace
@@ -193,19 +212,24 @@ void UpdateCache(Thread* thread) {
   const std::string identity = Identity();
   const std::string& entry = CachedApplication(identity);
   const bool is_first = !saved;
+  const std::string earlier = is_first ? "" : entry;
   // The program may exit while this thread is at a safepoint, and must not then
   // find the entry claimed.
   std::string early;
-  if (thread != nullptr && !entry.empty()) early = EncodedProfile(thread);
+  if (thread != nullptr && !entry.empty()) {
+    early = EncodedProfile(thread, earlier);
+  }
   saved = Progress::Now();
   std::optional<SafeScope> safe;
   if (thread != nullptr) safe.emplace(*thread);
 
-  WriteInBackground(
+  const bool has_started = WriteInBackground(
       entry, is_first ? findings.application : cds::FileIdentity::Of(entry),
       DumperFor(entry, kInput, OptionsForDumper()), [&] {
-        return thread != nullptr ? std::move(early) : EncodedProfile(nullptr);
+        return thread != nullptr ? std::move(early)
+                                 : EncodedProfile(nullptr, earlier);
       });
+  if (has_started && thread != nullptr) compiler::ForgetSavedCode();
   if (findings.lacks_base && is_first) {
     const std::string base = CachedBase(identity);
     WriteInBackground(base, findings.cached_base,

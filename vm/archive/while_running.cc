@@ -1,6 +1,7 @@
 // A server may be killed, or be the first process of a container, which no
 // dumper outlives. So a thread waits for its start to be over, and saves then.
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <atomic>
@@ -69,6 +70,8 @@ void Save() {
   Thread& thread = AttachOsThread();
   UpdateCache(&thread);
   ReleaseThread(thread);
+  // A start leaves much behind: that code, and what compiling it took.
+  malloc_trim(0);
 }
 
 void Watch(void* /*argument*/) {

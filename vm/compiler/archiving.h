@@ -26,7 +26,11 @@ void StartKeepingCode();
 // holds no value that the program computed, and nothing that was made from a
 // class that `may_rest_on` refuses or that has been unloaded. Any thread may
 // call it at any time. `may_rest_on` is called under the class table's lock.
-std::string SaveCode(FunctionRef<bool(const Class&)> may_rest_on);
+// `newer` is empty, or packed code that takes the place of what was offered.
+std::string SaveCode(std::string_view newer,
+                     FunctionRef<bool(const Class&)> may_rest_on);
+// Frees what was kept for the last SaveCode, now that an archive will hold it.
+void ForgetSavedCode();
 // For the dumper, once it has loaded all its classes: it leaves out what was
 // made from any others. `saved` is from SaveCode of this very build.
 std::string PackCode(std::string_view saved);

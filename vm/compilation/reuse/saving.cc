@@ -4,7 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <ranges>
+#include <memory>
 #include <span>
 #include <string>
 #include <unordered_set>
@@ -34,11 +34,15 @@ constexpr int64_t kNanosecondsOfKeeping = 300'000'000'000;
 struct Kept {
   Label label;
   NewPiece piece;
-  const Kept* older;
 };
+using KeptPieces = std::vector<std::shared_ptr<const Kept>>;
 
 constinit int64_t end_of_keeping = 0;
-constinit std::atomic<const Kept*> newest_kept = nullptr;
+constinit Mutex kept_mutex;
+// The oldest first. SaveCode has seen the first `saved_count`.
+constinit KeptPieces* unforgotten TENON_GUARDED_BY(kept_mutex) = nullptr;
+constinit size_t saved_count TENON_GUARDED_BY(kept_mutex) = 0;
+// These two include what has been forgotten.
 constinit std::atomic<size_t> kept_count = 0;
 constinit std::atomic<size_t> kept_bytes = 0;
 
@@ -102,17 +106,24 @@ void Survey::Add(const Class& klass, const Packed& packed) {
 
 Survey TakeSurvey(const Packed& packed,
                   FunctionRef<bool(const Class&)> may_rest_on) {
+  const uint64_t archived_classes = Store::Offered().class_count;
   Survey survey;
   // Classes are redefined under this lock.
   const MutexLock lock(registry_mutex);
   ForEachLoadedClass([&](const Class* klass) {
-    const bool is_stand_in =
-        !klass->is_jdk && klass->index < packed.class_count;
+    const bool is_stand_in = !klass->is_jdk && klass->index < archived_classes;
     if (klass->file != nullptr && !is_stand_in && may_rest_on(*klass)) {
       survey.Add(*klass, packed);
     }
   });
   return survey;
+}
+
+KeptPieces PiecesToSave() {
+  const MutexLock lock(kept_mutex);
+  if (unforgotten == nullptr) return {};
+  saved_count = unforgotten->size();
+  return *unforgotten;
 }
 
 }  // namespace
@@ -136,30 +147,41 @@ void KeepCode(const Method& method, std::optional<jit::LoopEntry> loop_entry,
       .kind = is_quick ? Label::Kind::kQuick : Label::Kind::kThorough,
       .is_at_loop = loop_entry.has_value(),
       .bci = loop_entry ? loop_entry->bci : uint16_t{0}};
-  auto* kept = new Kept{label, std::move(piece), newest_kept};
-  while (!newest_kept.compare_exchange_weak(kept->older, kept)) {
-  }
+  piece.encoded.shrink_to_fit();
+  auto kept = std::make_shared<const Kept>(label, std::move(piece));
+  const MutexLock lock(kept_mutex);
+  if (unforgotten == nullptr) unforgotten = new KeptPieces;
+  unforgotten->push_back(std::move(kept));
 }
 
-std::string SaveCode(FunctionRef<bool(const Class&)> may_rest_on) {
+void ForgetSavedCode() {
+  KeptPieces saved;  // Freed after the lock is.
+  const MutexLock lock(kept_mutex);
+  if (saved_count == 0) return;
+  saved = *unforgotten;
+  unforgotten->erase(unforgotten->begin(),
+                     unforgotten->begin() +
+                         static_cast<ptrdiff_t>(std::exchange(saved_count, 0)));
+}
+
+std::string SaveCode(std::string_view newer,
+                     FunctionRef<bool(const Class&)> may_rest_on) {
   // Taken first, so that the survey has each piece's classes and profiles.
-  std::vector<const Kept*> kept;
-  for (const Kept* each = newest_kept; each != nullptr; each = each->older) {
-    kept.push_back(each);
-  }
-  const Packed packed = Store::Offered();
+  const KeptPieces kept = PiecesToSave();
+  const Packed packed =
+      newer.empty() ? Store::Offered() : Packed::Decode(newer);
   Survey survey = TakeSurvey(packed, may_rest_on);
   Sieve sieve(std::move(survey.classes));
   // These were sifted on their way in. What belongs to classes that this run
   // did not have is left behind.
-  Store* store = Store::IfOpen();
+  Store* store = newer.empty() ? Store::IfOpen() : nullptr;
   for (const Label& label : packed.labels) {
     if (survey.with_archived_items.contains(label.key) &&
         (store == nullptr || store->VerdictOn(label) != Verdict::kOtherClass)) {
       sieve.Put(label, {}, packed.BodyOf(label));
     }
   }
-  for (const Kept* each : kept | std::views::reverse) {
+  for (const std::shared_ptr<const Kept>& each : kept) {
     sieve.Put(each->label, each->piece.fingerprints, each->piece.encoded);
   }
   for (const auto& [key, fingerprint, body] : survey.profiles) {

@@ -54,9 +54,11 @@ void OnThreadDestroyed(Thread& /*thread*/) {}
 
 void OfferArchivedCode(std::string_view /*packed*/) {}
 void StartKeepingCode() {}
-std::string SaveCode(FunctionRef<bool(const Class&)> /*may_rest_on*/) {
+std::string SaveCode(std::string_view /*newer*/,
+                     FunctionRef<bool(const Class&)> /*may_rest_on*/) {
   return "";
 }
+void ForgetSavedCode() {}
 std::string PackCode(std::string_view /*saved*/) { return ""; }
 std::string DescribePackedCode(std::string_view /*packed*/) { return "none"; }
 CodeUse CodeUseSoFar() { return {.report = "there is no compiler"}; }
