@@ -187,10 +187,6 @@ void LogEntry::Duplicates(const evacuation::LeafTable::Totals& totals) const {
 }
 
 void LogEntry::Pause(const char* name, FunctionRef<heap::PauseTimes()> pause) {
-  if (is_degenerated_) {
-    pause();
-    return;
-  }
   TellBegin("Pause");
   const heap::PauseTimes times = pause();
   TellEnd("Pause");
@@ -204,15 +200,6 @@ void LogEntry::Pacing(int64_t steps, int64_t nanoseconds) const {
   if (steps == 0) return;
   log_.Line(id_, "Pacing (%" PRId64 " steps) %.3fms", steps,
             Milliseconds(nanoseconds));
-}
-
-void LogEntry::Degenerate(FunctionRef<void()> finish) {
-  const int64_t start = MonotonicNanoseconds();
-  TellBegin("Pause");
-  is_degenerated_ = true;
-  finish();
-  TellEnd("Pause");
-  log_.BarePause(id_, "Degenerated", MonotonicNanoseconds() - start);
 }
 
 LogEntry::ProcessorTime LogEntry::ProcessorTime::Now() {

@@ -90,8 +90,6 @@ class LogEntry {
   // they are running again.
   void Pause(const char* name, FunctionRef<heap::PauseTimes()> pause);
   void Pacing(int64_t steps, int64_t nanoseconds) const;
-  // Runs the rest of the cycle, for which the world is stopped.
-  void Degenerate(FunctionRef<void()> finish);
 
  private:
   enum class Style : uint8_t { kPause, kCycle };
@@ -126,7 +124,6 @@ class LogEntry {
   const int64_t start_;
   int64_t phase_start_;
   ProcessorTime processor_time_;
-  bool is_degenerated_ = false;
   mutable uint32_t tenuring_age_ = 0;  // What Ages was told.
   mutable int64_t reporting_nanoseconds_ = 0;
 };

@@ -69,20 +69,5 @@ TEST_F(Logging, CountsOfACycleOnlyItsPauses) {
   EXPECT_EQ(log_.collections(), 1U);
 }
 
-TEST_F(Logging, TellsOfADegeneratedCycleAsOnePause) {
-  LogEntry cycle = LogEntry::BeginCycle(log_, "Idle");
-  cycle.Degenerate([&] {
-    cycle.Pause("Final Mark", [] { return Stop(); });
-    cycle.End(MiB(8));
-  });
-  EXPECT_EQ(told_,
-            "begin Cycle\n"
-            "begin Pause\n"
-            "end Cycle Idle\n"
-            "GC(0) Concurrent Cycle (Idle) 0M->0M(8M)\n"
-            "end Pause Idle\n"
-            "GC(0) Pause Degenerated\n");
-}
-
 }  // namespace
 }  // namespace tenon::collectors

@@ -12,7 +12,7 @@ namespace tenon::collectors {
 // What a collector tries for an allocation that has failed, with the world
 // stopped. Each rung costs more than the one before:
 //
-//   1. its own, partial way of collecting;
+//   1. its own, partial way of collecting, if it has one that stops the world;
 //   2. a quick full collection;
 //   3. a full one that clears soft references and moves all that it can.
 //

@@ -78,6 +78,7 @@ cc_test(
         "generations_test.cc",
         "phases_test.cc",
         "random_graph_test.cc",
+        "rules_test.cc",
         "testing/fake_runtime.h",
     ],
     # Each file instantiates the whole collector, which is slow to optimise fully.

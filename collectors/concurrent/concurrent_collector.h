@@ -29,10 +29,10 @@
 namespace tenon::collectors {
 
 // Marks, evacuates and updates two generations while the mutators run. A
-// mutator that finds no memory finishes the cycle with the world stopped, and
-// if need be compacts the heap. It needs the load-reference barrier set, made
-// from barrier_support(). collectors/no_collector.h describes the other
-// members.
+// mutator that finds no memory runs cycles itself, and stops the others only to
+// compact the heap, if those have not helped. It needs the load-reference
+// barrier set, made from barrier_support(). collectors/no_collector.h describes
+// the other members.
 //
 // Its thread starts at first need, and may be waiting for any mutator that
 // runs. So all of them detach before it is destroyed.
@@ -205,15 +205,20 @@ class ConcurrentCollector {
     }
   }
 
-  // These need the world stopped as well.
-
-  void Degenerate() {
-    machinery_->cycle.Degenerate(machinery_->parallel_workers);
+  // With all the workers, as a mutator is waiting.
+  void FinishCycle() {
+    if (IsIdle()) return;
+    concurrent::Cycle<Client>& cycle = machinery_->cycle;
+    while (cycle.phase() != Phase::kIdle) {
+      cycle.Step(machinery_->parallel_workers);
+    }
     CountEnd();
   }
 
-  void CollectFull(const char* cause, Thoroughness thoroughness) {
-    const int64_t start = MonotonicNanoseconds();
+  // Between cycles, with the world stopped. The program has been held up since
+  // `start`.
+  void CollectFull(const char* cause, Thoroughness thoroughness,
+                   int64_t start) {
     ++begun_;
     ++wholes_begun_;
     common_.requested_cause = nullptr;
@@ -261,33 +266,43 @@ class ConcurrentCollector {
     machinery_->pool.ForEach(machinery_->parallel_workers, heads.size(), list);
   }
 
-  bool MakeRoom(Bytes size) {
+  // Tries ever more costly cycles. All that was allocated during one is still
+  // there after it.
+  bool MakeRoomByCycles(Bytes size) {
     const auto has_room = [&] {
       return common_.regions.available() > last_resorts_.noticeable() &&
              heap_.CanClaim(size);
     };
-    const auto finish_cycle = [&] {
-      if (!IsIdle()) {
-        Degenerate();
-        if (has_room()) return true;
-      }
-      // All that was allocated during that cycle is still there. But a heap
-      // that is full of old objects needs more than a young cycle.
-      const bool is_marking_old = machinery().cycle.is_marking_old();
-      const Bytes old = common_.regions.old_size();
-      if (!HasBackground() ||
-          (!is_marking_old && old > heap_.capacity() / 10 * 9)) {
-        return false;
-      }
-      Begin(is_marking_old ? Scope::kMixed : Scope::kYoung,
-            LastResorts::kCause);
-      Degenerate();
+    const auto makes_room = [&](Scope scope) {
+      Begin(scope, LastResorts::kCause);
+      FinishCycle();
       return has_room();
     };
-    return last_resorts_.MakeRoom(
-        size, finish_cycle, [&](const char* cause, Thoroughness thoroughness) {
-          CollectFull(cause, thoroughness);
-        });
+    if (!IsIdle()) {
+      FinishCycle();
+      if (has_room()) return true;
+    }
+    if (!HasBackground()) return false;
+    return makes_room(Scope::kYoung) ||
+           (machinery().cycle.HasOldWork() && makes_room(Scope::kMixed)) ||
+           makes_room(Scope::kWhole);
+  }
+
+  // While it runs cycles the other mutators go on, and may take what those
+  // free. The last word is had with the world stopped.
+  bool MakeRoom(Bytes size) {
+    int64_t start = MonotonicNanoseconds();
+    if (MakeRoomByCycles(size)) return true;
+    bool has_room = false;
+    heap::WithWorldStopped(client_, "CollectForAllocation", [&] {
+      has_room = last_resorts_.MakeRoom(
+          size, [] { return false; },
+          [&](const char* cause, Thoroughness thoroughness) {
+            CollectFull(cause, thoroughness, start);
+            start = MonotonicNanoseconds();
+          });
+    });
+    return has_room;
   }
 
   // The rest is for mutators, and for the collector's own thread.
@@ -301,8 +316,7 @@ class ConcurrentCollector {
         const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
         // Another thread may have run out at the same time, and collected.
         if (ended_ != ended) return;
-        heap::WithWorldStopped(client_, "CollectForAllocation",
-                               [&] { has_room = MakeRoom(size); });
+        has_room = MakeRoom(size);
       });
       if (has_room) {
         object = common_.regions.TryAllocate(mutator, size, Reserve::kUse);
@@ -332,9 +346,9 @@ class ConcurrentCollector {
         return Step();
       }
       const Baton::Hold hold(common_.baton, Baton::Claim::kStall);
+      FinishCycle();
       heap::WithWorldStopped(client_, "CollectForStress", [&] {
-        if (!IsIdle()) Degenerate();
-        CollectFull("Stress", Thoroughness::kQuick);
+        CollectFull("Stress", Thoroughness::kQuick, MonotonicNanoseconds());
       });
     });
   }

@@ -45,8 +45,7 @@ enum class Phase : uint8_t {
   kUpdated,     // None does, and the collection set is not yet free.
 };
 
-// One cycle after another, as steps that the holder of the baton takes. Each is
-// the same whether the mutators run or the world is stopped.
+// One cycle after another, as steps that the holder of the baton takes.
 //
 // Every cycle collects the young generation. An old marking is traced in slices
 // between the cycles, and ends at the beginning of one. It needs no more care
@@ -149,13 +148,6 @@ class Cycle {
       case Phase::kUpdated:
         return End();
     }
-  }
-
-  // Takes all the steps that are left, with the world stopped.
-  void Degenerate(int workers) {
-    log_->Degenerate([&] {
-      while (phase_ != Phase::kIdle) Step(workers);
-    });
   }
 
  private:
@@ -316,7 +308,8 @@ class Cycle {
         movable.push_back(run);
       }
     }
-    return policy_.Choose(scope_, std::move(movable), regions_.old_size());
+    return policy_.Choose(scope_, std::move(movable), regions_.old_size(),
+                          heuristics_.need_while_old_moves());
   }
 
   void AgeInPlace(RegionIndex head) {
@@ -355,20 +348,6 @@ class Cycle {
     return relocation_.IsInCollectionSet(heap_.BeginOf(region));
   }
 
-  Chore::Kind KindOfChore(RegionIndex head, bool needs_all_old) const {
-    const Age age = regions_.AgeOf(head);
-    if (age == Age::kNew) return Chore::Kind::kWalk;
-    if (age == Age::kSurvivor) return Chore::Kind::kSurvivors;
-    if (regions_.IsUnscanned(head)) return Chore::Kind::kPromoted;
-    return needs_all_old ? Chore::Kind::kOld : Chore::Kind::kCards;
-  }
-
-  Bytes WorkOf(const Chore& chore) const {
-    return chore.kind != Chore::Kind::kCards
-               ? heap_.region_size()
-               : KiB(1) + Bytes(kCacheLineSize * chore.remembered.size());
-  }
-
   void PlanUpdate() {
     // A whole marking has read no card, and has listed no slot.
     const bool needs_all_old = scope_ == Scope::kWhole || set_.has_old();
@@ -376,10 +355,10 @@ class Cycle {
     chores_.clear();
     regions_.ForEachStamped([&](RegionIndex head) {
       if (IsInSet(head) && !regions_.IsUnscanned(head)) return;
-      const Chore::Kind kind = KindOfChore(head, needs_all_old);
+      const Chore::Kind kind = Chore::KindFor(regions_, head, needs_all_old);
       for (uint32_t i = 0; i < heap_.region(head).run_length; ++i) {
         chores_.push_back({head + i, kind, remembered_.In(head + i)});
-        work += WorkOf(chores_.back());
+        work += chores_.back().Work(heap_);
       }
     });
     regions_.set_reserve(Bytes(0));
@@ -405,7 +384,7 @@ class Cycle {
           scope_ == Scope::kOldStart ? &old_.snapshot() : nullptr);
       for_each([&](size_t i) {
         updater.Do(chores_[i]);
-        supervisor_.Report(WorkOf(chores_[i]));
+        supervisor_.Report(chores_[i].Work(heap_));
       });
     });
     if (!is_done) return;
@@ -421,6 +400,7 @@ class Cycle {
       invariants.CheckGraph();
     });
     common_.TurnBarriersOff(barriers::load_reference::kMoving);
+    const bool has_moved_old = set_.has_old();
     for (const Candidate& member : set_.Dissolve()) {
       if (regions_.IsUnscanned(member.region)) {
         SettleThoseThatStayed(member.region);
@@ -433,6 +413,7 @@ class Cycle {
     heuristics_.EndCycle(
         MonotonicNanoseconds(), regions_.allocated(),
         {.is_young = scope_ == Scope::kYoung || scope_ == Scope::kOldStart,
+         .has_moved_old = has_moved_old,
          .survived = survived_,
          .copied = copied_,
          .old = regions_.old_size()});

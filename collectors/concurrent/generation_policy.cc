@@ -12,8 +12,9 @@ namespace {
 constexpr Bytes kLeastOldGrowth = MiB(64);
 constexpr int kMostMixedCycles = 4;
 // Moving any old object means updating all of them, which is worth it only for
-// this share of the old generation.
+// this share of the old generation, or for that of the rest of the heap.
 constexpr size_t kLeastGainShare = 32;
+constexpr size_t kLeastGainShareOfRest = 16;
 // After so many, one cycle looks again whether survivors still live long.
 constexpr int kPromotingCycles = 15;
 
@@ -124,11 +125,11 @@ bool GenerationPolicy::ShouldStay(const Candidate& run) const {
 
 std::vector<Candidate> GenerationPolicy::Choose(Scope scope,
                                                 std::vector<Candidate> young,
-                                                Bytes old) {
+                                                Bytes old, Bytes need) {
   // Nothing is freed before the cycle ends, and the mutators need their share.
   // Under stress the set may not fit, which is part of the test.
-  Bytes room = IsStressed(options_) ? heap_.capacity() * 2
-                                    : (heap_.capacity() - heap_.used()) / 3 * 2;
+  const Bytes third = (heap_.capacity() - heap_.used()) / 3;
+  Bytes room = IsStressed(options_) ? heap_.capacity() * 2 : third * 2;
   std::erase_if(young, [&](const Candidate& run) { return ShouldStay(run); });
   std::ranges::stable_sort(young, {}, &Candidate::live);
   size_t count = 0;
@@ -137,16 +138,22 @@ std::vector<Candidate> GenerationPolicy::Choose(Scope scope,
   }
   young.resize(count);
   if (scope == Scope::kMixed || scope == Scope::kWhole) {
-    ChooseOld(scope, room, old, young);
+    // Those that must be paced anyway gain most from a cycle that frees much.
+    const Bytes more_for_mutators =
+        need > third * 3 ? Bytes(0)
+                         : std::clamp(need, third, third * 2) - third;
+    ChooseOld(scope, room - std::min(room, more_for_mutators), old, young);
   }
   return young;
 }
 
 void GenerationPolicy::ChooseOld(Scope scope, Bytes room, Bytes old,
                                  std::vector<Candidate>& chosen) {
+  const Bytes rest = heap_.capacity() - std::min(old, heap_.capacity());
   const auto is_worthwhile = [&](std::span<const Candidate> runs) {
-    return heap_.region_size() * runs.size() - TotalLive(runs) >=
-           old / kLeastGainShare;
+    return !runs.empty() &&
+           heap_.region_size() * runs.size() - TotalLive(runs) >=
+               std::min(old / kLeastGainShare, rest / kLeastGainShareOfRest);
   };
   std::erase_if(old_candidates_,
                 [&](const Candidate& run) { return !IsMovable(run); });
@@ -154,12 +161,14 @@ void GenerationPolicy::ChooseOld(Scope scope, Bytes room, Bytes old,
   for (; end != old_candidates_.end() && end->live <= room; ++end) {
     room -= end->live;
   }
-  if (scope == Scope::kWhole || IsStressed(options_) ||
-      is_worthwhile({old_candidates_.begin(), end})) {
+  const bool gains = is_worthwhile({old_candidates_.begin(), end});
+  if (gains || scope == Scope::kWhole || IsStressed(options_)) {
     chosen.insert(chosen.end(), old_candidates_.begin(), end);
     old_candidates_.erase(old_candidates_.begin(), end);
   }
-  if (--mixed_cycles_left_ <= 0 || !is_worthwhile(old_candidates_)) {
+  // In a full heap each cycle has little room, and makes more for the next.
+  if (!gains || rest > old / 4) --mixed_cycles_left_;
+  if (mixed_cycles_left_ <= 0 || !is_worthwhile(old_candidates_)) {
     old_candidates_.clear();
   }
 }

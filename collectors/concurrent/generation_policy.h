@@ -49,9 +49,10 @@ class GenerationPolicy {
   bool JudgeSurvivors(Bytes of_new, Bytes of_survivors);
   // Whether a young run is too full, or is otherwise not to be evacuated.
   bool ShouldStay(const Candidate& run) const;
-  // The regions to evacuate, each generation's emptiest first.
+  // The regions to evacuate, each generation's emptiest first. The copies of
+  // old ones leave the mutators their `need`, if they can.
   std::vector<Candidate> Choose(Scope scope, std::vector<Candidate> young,
-                                Bytes old);
+                                Bytes old, Bytes need);
 
  private:
   bool IsMovable(const Candidate& run) const;

@@ -237,44 +237,6 @@ TEST_F(Generations, VerifierCatchesAStoreWithoutItsCard) {
   EXPECT_DEATH(Run(kYoung), "missed by the marking");
 }
 
-class Policy : public testing::Test {
- protected:
-  using enum GenerationPolicy::OldMarking;
-
-  Options options_{.max_heap_size = MiB(600)};
-  const std::unique_ptr<heap::Heap> heap_ =
-      std::get<0>(CreateHeap(options_, Slot::kReach));
-  GenerationPolicy policy_{*heap_, options_};
-};
-
-TEST_F(Policy, MarksTheOldGenerationWhenItDoublesOrTakesAThirdOfTheRest) {
-  policy_.Restart(MiB(50));
-  EXPECT_EQ(policy_.NextScope(kNone, MiB(160)), kYoung);
-  EXPECT_EQ(policy_.NextScope(kNone, MiB(170)), kOldStart);
-  policy_.Restart(MiB(450));
-  EXPECT_EQ(policy_.NextScope(kNone, MiB(490)), kYoung);
-  EXPECT_EQ(policy_.NextScope(kNone, MiB(510)), kOldStart);
-}
-
-TEST_F(Policy, AnOldMarkingMustKeepUpWithPromotion) {
-  policy_.BeginOldMarking(MiB(300));
-  EXPECT_EQ(policy_.OldWorkDue(MiB(350)), MiB(150));
-  policy_.NoteOldWork(MiB(200));
-  EXPECT_EQ(policy_.OldWorkDue(MiB(350)), MiB(300) / 32);
-  EXPECT_EQ(policy_.OldWorkDue(MiB(400)), MiB(100));
-}
-
-TEST_F(Policy, PromotesAtOnceForAWhileIfSurvivorsLiveOn) {
-  EXPECT_FALSE(policy_.JudgeSurvivors(MiB(10), Bytes(0)));
-  EXPECT_FALSE(policy_.JudgeSurvivors(MiB(10), MiB(2)));
-  EXPECT_TRUE(policy_.JudgeSurvivors(MiB(10), MiB(9)));
-  int promoting = 1;
-  while (promoting < 100 && policy_.JudgeSurvivors(MiB(10), Bytes(0))) {
-    ++promoting;
-  }
-  EXPECT_EQ(promoting, 15);
-}
-
 }  // namespace
 
 }  // namespace tenon::collectors::concurrent

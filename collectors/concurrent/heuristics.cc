@@ -56,6 +56,7 @@ void Heuristics::EndCycle(int64_t now, Bytes allocated,
   } else {
     worth_keeping_ = Bytes(0);
   }
+  if (outcome.has_moved_old) old_moving_time_ = duration;
   latest_ = outcome;
   Plan();
 }

@@ -31,7 +31,8 @@ class Heuristics {
  public:
   struct Outcome {
     bool is_young = true;  // Whether the cycle has left the old objects alone.
-    Bytes survived;        // Of the young generation.
+    bool has_moved_old = false;
+    Bytes survived;  // Of the young generation.
     Bytes copied;
     Bytes old;
   };
@@ -52,6 +53,12 @@ class Heuristics {
   Bytes worth_keeping() const { return worth_keeping_; }
   // Free memory that mutators leave alone, so that a cycle can begin to copy.
   Bytes reserve() const { return reserve_; }
+  // What the mutators need, if they are not to be paced while a cycle moves old
+  // objects and updates all the others.
+  Bytes need_while_old_moves() const {
+    return Bytes(static_cast<size_t>(rate_before_cycle_ * old_moving_time_)) /
+           2 * 3;
+  }
 
   void BeginCycle(int64_t now, Bytes allocated);
   void EndCycle(int64_t now, Bytes allocated, const Outcome& outcome);
@@ -75,6 +82,7 @@ class Heuristics {
 
   Moment last_;
   double rate_before_cycle_ = 0;
+  double old_moving_time_ = 0;  // Of the last such cycle.
   // What a young cycle needs to be free when it begins: a peak that fades.
   Bytes need_;
   Bytes worth_keeping_;

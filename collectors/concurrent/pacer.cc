@@ -36,17 +36,12 @@ void Pacer::BeginSlice(Bytes allocated, Bytes allowance, Bytes work) {
 
 Bytes Pacer::EndSlice() {
   is_slice_ = false;
-  limit_ = SIZE_MAX;
   return work_done();
 }
 
 void Pacer::Report(Bytes work_done) {
   const double progress = static_cast<double>(work_done_ += work_done.count()) /
                           static_cast<double>(expected_work_.count());
-  if (is_slice_ && progress >= 1) {
-    limit_.store(SIZE_MAX, std::memory_order_relaxed);
-    return;
-  }
   const double share = progress <= 1
                            ? kAtOnce + (kWhenExpected - kAtOnce) * progress
                            : 1 - (1 - kWhenExpected) / progress;

@@ -24,8 +24,8 @@ class Pacer {
 
   // For the cycle. The amount of work is an estimate.
   void BeginPhase(Bytes allocated, Bytes allowance, Bytes work);
-  // The same for a slice of an old marking, which may go on for any time. The
-  // limit holds only until `work` is done.
+  // The same for a slice of an old marking, which may go on past `work` until a
+  // cycle is wanted. The limit holds until that cycle sets its own.
   void BeginSlice(Bytes allocated, Bytes allowance, Bytes work);
   // Returns the work that it has done.
   Bytes EndSlice();

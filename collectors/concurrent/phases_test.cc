@@ -1,8 +1,6 @@
 // Holds the collector at a named phase, and acts there. No collector thread
 // runs, so each test has exactly one interleaving.
 
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <cstdio>
 #include <functional>
@@ -349,7 +347,7 @@ TEST_F(Phases, AllocationFailureFinishesTheCycleFromAnyPhase) {
     while (!lines_.Has("Allocation Stall")) {
       ASSERT_FALSE(New(kBytes, 1000).is_null());
     }
-    EXPECT_TRUE(lines_.Has("Pause Degenerated"));
+    EXPECT_TRUE(lines_.Has("Concurrent Cycle"));
     // A cycle that has yet to free the garbage above makes room by itself.
     EXPECT_FALSE(phase < kCleared && lines_.Has("Pause Full"));
     has_compacted |= lines_.Has("Pause Full");
@@ -425,78 +423,6 @@ TEST_F(Phases, VerifierCatchesAStoreWithoutItsBarrier) {
   SetLocal(1, hidden);
   *Field(0) = {};
   EXPECT_DEATH(AdvanceTo(kIdle), "missed by the marking");
-}
-
-TEST(Pacer, GivesOutItsAllowanceAsTheWorkGetsOnButNeverAll) {
-  Pacer pacer;
-  EXPECT_FALSE(pacer.IsAhead(GiB(1)));
-  pacer.BeginPhase(MiB(1000), MiB(100), MiB(10));
-  EXPECT_FALSE(pacer.IsAhead(MiB(1020)));
-  EXPECT_TRUE(pacer.IsAhead(MiB(1050)));
-  pacer.Report(MiB(5));
-  EXPECT_FALSE(pacer.IsAhead(MiB(1050)));
-  pacer.Report(MiB(500));
-  EXPECT_FALSE(pacer.IsAhead(MiB(1095)));
-  EXPECT_TRUE(pacer.IsAhead(MiB(1100)));
-
-  pacer.BeginPhase(MiB(1000), Bytes(0), MiB(10));
-  pacer.Delay(MiB(1000) + KiB(1), Bytes(16));
-  EXPECT_EQ(pacer.End().steps, 1);
-  pacer.BeginPhase(MiB(1000), Bytes(0), MiB(10));
-  pacer.Delay(MiB(1001), Bytes(16));
-  EXPECT_EQ(pacer.End().steps, 5);
-  EXPECT_FALSE(pacer.IsAhead(GiB(2)));
-}
-
-TEST(Pacer, LimitsASliceOnlyUntilItHasDoneItsShare) {
-  Pacer pacer;
-  pacer.BeginSlice(MiB(1000), MiB(100), MiB(10));
-  pacer.Report(MiB(9));
-  EXPECT_FALSE(pacer.HasPaidForSlice());
-  EXPECT_TRUE(pacer.IsAhead(MiB(1100)));
-  pacer.Report(MiB(2));
-  EXPECT_TRUE(pacer.HasPaidForSlice());
-  EXPECT_FALSE(pacer.IsAhead(GiB(2)));
-  EXPECT_EQ(pacer.EndSlice(), MiB(11));
-  EXPECT_FALSE(pacer.HasPaidForSlice());
-}
-
-TEST(Prefaulter, PreparesWhatIsClaimedNextAndNoMore) {
-  Options options{.max_heap_size = MiB(256)};
-  const auto heap = std::get<0>(CreateHeap(options, Slot::kReach));
-  const auto has_page = [&](Offset place) {
-    unsigned char state = 0;
-    mincore(heap->At(place).address().As(), 1, &state);
-    return (state & 1) != 0;
-  };
-  Prefaulter prefaulter(*heap);
-  EXPECT_FALSE(prefaulter.IsDue());
-  const Offset next = heap->Claim(heap::RegionKind::kEden, MiB(40)).extent.end;
-  EXPECT_FALSE(prefaulter.IsBehind(GiB(1)));
-  EXPECT_TRUE(prefaulter.IsBehind(MiB(10)));
-
-  prefaulter.CatchUp(MiB(10));
-  EXPECT_FALSE(has_page(next - MiB(1)));
-  EXPECT_TRUE(has_page(next));
-  EXPECT_TRUE(has_page(next + MiB(10)));
-  EXPECT_FALSE(has_page(next + MiB(20)));
-}
-
-TEST(Heuristics, BeginSoonerWhenTheProgramAllocatesFaster) {
-  constexpr int64_t kSecond = 1'000'000'000;
-  const auto trigger_at = [](Bytes per_second) {
-    Options options{.initial_heap_size = GiB(1), .max_heap_size = GiB(1)};
-    const auto heap = std::get<0>(CreateHeap(options, Slot::kReach));
-    Heuristics heuristics(*heap, options, 0);
-    for (int64_t second = 0; second < 20; second += 2) {
-      heuristics.BeginCycle((second + 1) * kSecond, per_second * (second + 1));
-      heuristics.EndCycle((second + 2) * kSecond, per_second * (second + 2),
-                          {.survived = MiB(1)});
-    }
-    return heuristics.trigger();
-  };
-  EXPECT_GT(trigger_at(MiB(1)), MiB(800));
-  EXPECT_LT(trigger_at(MiB(200)), MiB(400));
 }
 
 }  // namespace

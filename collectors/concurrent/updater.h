@@ -28,6 +28,22 @@ struct Chore {
     kCards,      // Old: the dirty cards, and the remembered slots.
   };
 
+  static Kind KindFor(const Regions& regions, heap::RegionIndex head,
+                      bool needs_all_old) {
+    const Age age = regions.AgeOf(head);
+    if (age == Age::kNew) return Kind::kWalk;
+    if (age == Age::kSurvivor) return Kind::kSurvivors;
+    if (regions.IsUnscanned(head)) return Kind::kPromoted;
+    return needs_all_old ? Kind::kOld : Kind::kCards;
+  }
+
+  // An estimate, for the pacer.
+  Bytes Work(const heap::Heap& heap) const {
+    return kind != Kind::kCards
+               ? heap.region_size()
+               : KiB(1) + Bytes(kCacheLineSize * remembered.size());
+  }
+
   heap::RegionIndex region;
   Kind kind;
   std::span<const uint32_t> remembered;

@@ -42,8 +42,8 @@ TEST(GcLog, ReadsEachCollector) {
             "[Generational] Young 9293@29, Young 7524@41, Full 19009@135, 16 "
             "16 43 27 60 18");
   EXPECT_EQ(DigestOfFile("lowpause.log"),
-            "[Concurrent] Init Mark 127@127, Final Mark 1036@221, Degenerated "
-            "87349@834, Allocation Stall 89220@836, 98 131");
+            "[Concurrent] Init Mark 127@127, Final Mark 1036@221, Full "
+            "87349@834, Allocation Stall 89220@836, 98 131 508 310");
   EXPECT_EQ(DigestOfFile("g1.log"),
             "[G1] Young 28065@111, Young 29100@159, Full 24161@413, Remark "
             "1758@552, 17 16 41 31 95 19 71 58");
