@@ -220,6 +220,27 @@ void AddResponseTime(Workloads& all) {
        .entrants = {lowpause, shenandoah, zgc},
        .measures = {kShortPauses},
        .is_long = true});
+  all.push_back({.name = "busy-heap/Cache",
+                 .description =
+                     "A cache of a million entries in 480 MB, one and a half "
+                     "times its size, at 30,000 requests a second for 8 "
+                     "seconds.",
+                 .rounds = 3,
+                 .arguments = Program({"-Xms480m", "-Xmx480m", kPreTouch,
+                                       "Cache", "1000000", "30000", "8"}),
+                 .entrants = {lowpause, shenandoah, zgc},
+                 .measures = {kShortPauses},
+                 .is_long = true});
+  all.push_back(
+      {.name = "threads/Throng",
+       .description = "The pauses while 10,000 platform threads with 500 "
+                      "frames each, and a million virtual ones, start, wait "
+                      "and end.",
+       .rounds = 3,
+       .arguments = Program({"-Xmx4g", "Throng", "10000", "500", "1000000"}),
+       .entrants = {lowpause, shenandoah, zgc},
+       .measures = {kWallTime, kShortPauses},
+       .is_long = true});
   all.push_back(
       {.name = "large-heap/Cache",
        .description = "A cache of ten million entries with -Xmx12g, at 12,000 "

@@ -154,6 +154,11 @@ says 'app +time +204 ms +200 ms +1.02'
 vm $java 'echo no port >&2; exit 1'
 bench 1 debugged/
 says 'FAILED debugged/app, Tenon: the debugger did not start'
+# The concurrent collectors are timed beside the default runtime.
+vm $java "case \$* in *UseZGC*) $(looping 440000000 7) ;; *Mode=generational*) $(looping 880000000 7) ;; esac"
+vm $lowpause "$(looping 220000000 7)"
+bench 0 '^concurrent/'
+says 'app +time +220 ms +200 ms +880 ms +440 ms +1.10 .* 0.25 .* 0.50 '
 vm $java "$(looping 400000000 7)"
 
 vm $tenon "$(looping 200000000 8)"

@@ -36,7 +36,7 @@ constexpr char kUsage[] = R"(usage: ./dev bench [MODE] [OPTIONS]
   --compare [OLD [NEW]]   compare result sets; by default the last two
   --report [RESULTS...]   write the HTML report of result sets, or of folders of them
   --tables [PAGE.md]      print the latest figures as Markdown, or put them into the page
-  --command NAME          print a command that loops in one of steady/ or kernels/
+  --command NAME          print a command that loops in one of steady/, concurrent/ or kernels/
   --gc-log LOG...         draw heap use and pauses from the output of -Xlog:gc
 
   --rounds=N              run each benchmark N times, and not its own number
@@ -44,7 +44,7 @@ constexpr char kUsage[] = R"(usage: ./dev bench [MODE] [OPTIONS]
   --results=FOLDER        where results and reports are kept; bench-results by default
   --output=FILE           where --report or --gc-log writes
 
-For steady/ and kernels/, and but for the first, debugged/, recorded/ and services/:
+For steady/, concurrent/ and kernels/, and but for the first, debugged/, recorded/ and services/:
   --beside=PEER           HotSpot (the default), Graal, or the path of another tenon; may be repeated
   --flag=FLAG             give Tenon this flag; may be repeated
   --warm-up=SECONDS       time a VM after so long, even if it is still compiling

@@ -51,6 +51,7 @@ constexpr Tool kTools[] = {
      "without.",
      "-XX:StartFlightRecording"}};
 constexpr char kWithoutTool[] = "no tool";
+constexpr char kDefaultRuntime[] = "Tenon";
 
 struct Program {
   std::string name;
@@ -61,6 +62,11 @@ struct Program {
   // An application's, with Main.java and perhaps `jars` and `flags`.
   std::string folder = {};
   const Tool* tool = nullptr;
+  bool is_for_lowpause = false;
+
+  const char* runtime() const {
+    return is_for_lowpause ? "tenon-lowpause" : "tenon";
+  }
 };
 
 Words WordsIn(const std::string& file) {
@@ -109,14 +115,21 @@ std::vector<Program> AllPrograms(const Setting& setting) {
   std::vector<Program> all;
   AddApplications(setting.root + "/benchmarks/steady/", all);
   const std::vector<Program> applications = all;
+  const auto add = [&](Program program, const char* group,
+                       const char* description) -> Program& {
+    program.name = group + program.name.substr(program.name.find('/') + 1);
+    program.description = description;
+    return all.emplace_back(std::move(program));
+  };
   for (const Tool& tool : kTools) {
-    for (Program program : applications) {
-      program.name =
-          tool.group + program.name.substr(program.name.find('/') + 1);
-      program.description = tool.description;
-      program.tool = &tool;
-      all.push_back(std::move(program));
+    for (const Program& program : applications) {
+      add(program, tool.group, tool.description).tool = &tool;
     }
+  }
+  for (const Program& program : applications) {
+    add(program, "concurrent/",
+        "The applications of steady/ under the concurrent collectors.")
+        .is_for_lowpause = true;
   }
   AddKernels(setting.root + "/benchmarks/kernels/", all);
   return all;
@@ -171,18 +184,26 @@ Words CommonFlags(const Setting& setting) {
          Words{"-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit"};
 }
 
-Words TenonLauncher(const Setting& setting) {
-  return Words{setting.CommandOf("tenon")} + CommonFlags(setting) +
+Words TenonLauncher(const Setting& setting, const char* runtime = "tenon") {
+  return Words{setting.CommandOf(runtime)} + CommonFlags(setting) +
          setting.tenon_flags;
 }
 
 bool IsBuild(const std::string& peer) { return peer.starts_with('/'); }
+bool IsThisBuild(const std::string& peer) {
+  return peer == kWithoutTool || peer == kDefaultRuntime;
+}
 
 Prepared PeerLauncher(const std::string& peer, const Setting& setting) {
-  if (peer == kWithoutTool) return {TenonLauncher(setting)};
+  if (IsThisBuild(peer)) return {TenonLauncher(setting)};
   const Words launcher =
       Words{IsBuild(peer) ? peer : setting.CommandOf(kHotSpot)} +
       CommonFlags(setting);
+  if (peer == "ZGC") return {launcher + Words{"-XX:+UseZGC"}};
+  if (peer == "Shenandoah") {
+    return {launcher +
+            Words{"-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational"}};
+  }
   if (peer != "Graal") return {launcher};
   // The JDK has an empty module for the compiler, which these jars replace.
   Prepared jars = InstallJars(setting.root + "/benchmarks/graal.jars", setting);
@@ -264,15 +285,15 @@ class LoopingVm {
 };
 
 // Tenon is the first. Another build is named after its place in the list.
-std::vector<Player> NamePlayers(const Words& peers) {
-  std::vector<Player> players = {{{.name = "Tenon"}}};
+std::vector<Player> NamePlayers(const Program& program, const Words& peers) {
+  std::vector<Player> players = {
+      {{.name = program.is_for_lowpause ? "lowpause" : kDefaultRuntime}}};
   for (const std::string& peer : peers) {
     const std::string name =
         IsBuild(peer) ? absl::StrCat("peer ", players.size()) : peer;
     players[0].contender.beside.push_back(name);
     players.push_back(
-        {{.name = name,
-          .is_reference = !IsBuild(peer) && peer != kWithoutTool}});
+        {{.name = name, .is_reference = !IsBuild(peer) && !IsThisBuild(peer)}});
   }
   return players;
 }
@@ -283,16 +304,19 @@ Benchmark Run(const Program& program, const Setting& setting,
   Words peers = setting.peers;
   if (program.tool != nullptr) {
     peers = {kWithoutTool};
+  } else if (peers.empty() && program.is_for_lowpause) {
+    peers = {kDefaultRuntime, "Shenandoah", "ZGC"};
   } else if (peers.empty()) {
     peers = {"HotSpot"};
   }
-  std::vector<Player> players = NamePlayers(peers);
+  std::vector<Player> players = NamePlayers(program, peers);
   const Prepared arguments = Build(program, setting);
   const Words temporary = {"-Djava.io.tmpdir=" + setting.scratch};
   std::optional<Child> debugger;
-  const Prepared own = program.tool != nullptr
-                           ? ToolLauncher(*program.tool, setting, debugger)
-                           : Prepared{TenonLauncher(setting)};
+  const Prepared own =
+      program.tool != nullptr
+          ? ToolLauncher(*program.tool, setting, debugger)
+          : Prepared{TenonLauncher(setting, program.runtime())};
   std::deque<LoopingVm> vms;
   for (size_t i = 0; i < players.size(); ++i) {
     const Prepared launcher =
@@ -361,11 +385,13 @@ std::string LoopCommand(const std::string& name, const Setting& setting) {
   const std::vector<Program> all = AllPrograms(setting);
   const auto program = std::ranges::find(all, name, &Program::name);
   if (program == all.end() || program->tool != nullptr) {
-    Fail("steady/ and kernels/ have no '" + name + "'; --list names them");
+    Fail("steady/, concurrent/ and kernels/ have no '" + name +
+         "'; --list names them");
   }
   const Prepared arguments = Build(*program, setting);
   if (!arguments.failure.empty()) Fail(arguments.failure);
-  Words words = TenonLauncher(setting) + arguments.words + Words{"60"};
+  Words words = TenonLauncher(setting, program->runtime()) + arguments.words +
+                Words{"60"};
   std::ranges::transform(words, words.begin(), ForShell);
   return absl::StrJoin(words, " ");
 }

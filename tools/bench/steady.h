@@ -1,5 +1,5 @@
-// The groups steady/, debugged/, recorded/ and kernels/: programs of
-// benchmarks/ that several VMs repeat in turns, as turns.h explains.
+// The groups steady/, debugged/, recorded/, concurrent/ and kernels/: programs
+// of benchmarks/ that several VMs repeat in turns, as turns.h explains.
 
 #ifndef TENON_TOOLS_BENCH_STEADY_H_
 #define TENON_TOOLS_BENCH_STEADY_H_
