@@ -88,6 +88,7 @@ cc_test(
         ":simple_world",
         "//barriers:load_reference_barriers",
         "//collectors:options",
+        "//heap",
         "//heap:fake_client",
         "//third_party:gtest_main",
     ],
