@@ -18,6 +18,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <string_view>
 
 #include "base/function_ref.h"
 #include "base/units.h"
@@ -29,6 +30,7 @@ namespace {
 
 constexpr Bytes kStackSize = KiB(256);
 constexpr int kNiceness = 10;
+constexpr std::string_view kNicenessText = "10";
 // The C library of the toolchain is older than this call.
 constexpr int kCloseRangeSystemCall = 436;
 
@@ -113,6 +115,16 @@ pid_t Spawn(char* const* command, char* const* environment) {
   return failure == 0 ? child : -1;
 }
 
+// A kernel that groups by session would give the new one as much time as all
+// the program's threads together, however nice its processes are.
+void MoveToBackground() {
+  setsid();
+  static_cast<void>(nice(kNiceness));
+  const File group("/proc/self/autogroup", O_WRONLY);
+  static_cast<void>(
+      write(group.descriptor(), kNicenessText.data(), kNicenessText.size()));
+}
+
 // One with a claim works in the background.
 bool Launch(const Dumper& dumper, const Claim* claim) {
   const bool shares_errors =
@@ -129,10 +141,7 @@ bool Launch(const Dumper& dumper, const Claim* claim) {
   const std::vector<char*> command = PointersTo(dumper.command);
   const std::vector<char*> environment = PointersTo(dumper.environment);
   return RunGoBetween([&] {
-    if (claim != nullptr) {
-      setsid();
-      static_cast<void>(nice(kNiceness));
-    }
+    if (claim != nullptr) MoveToBackground();
     if (!KeepOnly(descriptors) || chdir(dumper.directory.c_str()) != 0) {
       return false;
     }

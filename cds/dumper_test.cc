@@ -1,5 +1,6 @@
 #include "cds/dumper.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -97,6 +98,14 @@ TEST_F(DumperTest, OutlivesTheGroupAndHoldsNoPipe) {
 
 TEST_F(DumperTest, IsNoChildAndInheritsNoSignalState) {
   ExpectNoChildNorSignalState();
+}
+
+TEST_F(DumperTest, IsNiceAsASessionToo) {
+  if (!File("/proc/self/autogroup", O_RDONLY) || geteuid() != 0) {
+    GTEST_SKIP() << "sessions are not grouped, or changes to them are rationed";
+  }
+  static_cast<void>(Start(R"(cat /proc/self/autogroup >"$0")"));
+  EXPECT_TRUE(Written().ends_with(" nice 10\n"));
 }
 
 TEST_F(DumperTest, IsNoChildOfASubreaper) {
