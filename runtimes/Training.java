@@ -3,9 +3,15 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +22,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -80,6 +89,22 @@ public class Training {
         }
     }
 
+    static Object frameworks() throws Exception {
+        var found = new ArrayList<Object>();
+        for (var method : Map.class.getMethods()) found.add(method.toGenericString());
+        found.add(Supplier.class.getAnnotation(FunctionalInterface.class).toString());
+        found.add(MessageDigest.getInstance("SHA-256").digest(UUID.randomUUID().toString().getBytes()));
+        found.add(DateTimeFormatter.ISO_INSTANT.format(Instant.now().plus(Duration.ofSeconds(1))));
+        found.add(ServiceLoader.load(Runnable.class).stream().count());
+        try (var timer = Executors.newScheduledThreadPool(1);
+                var selector = Selector.open();
+                var channel = ServerSocketChannel.open()) {
+            channel.configureBlocking(false).register(selector, 0);
+            found.add(CompletableFuture.supplyAsync(selector::wakeup, timer).thenApply(Selector::keys).get());
+        }
+        return found;
+    }
+
     static class Repetition {
         static void run() throws Exception {
             Path jar = Path.of(System.getProperty("java.class.path"));
@@ -94,7 +119,11 @@ public class Training {
             }
             for (int i = 0; i < 300; i++) {
                 try (var loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
-                    for (String name : List.of("Training", "Training$Circle")) loader.loadClass(name);
+                    loader.loadClass("Training$Circle");
+                    // Each copy of the class has to make its lambdas' classes again.
+                    var lambdas = loader.loadClass("Training").getDeclaredMethod("lambdas", String.class, int.class);
+                    lambdas.setAccessible(true);
+                    lambdas.invoke(null, "text", 2);
                 }
             }
         }
@@ -113,6 +142,7 @@ public class Training {
         System.out.println(patterns(new Circle(1, 2)) + patterns(new Label("label", 3)));
         System.out.printf("%s %5d %.2f%n", lambdas("text", 2), 1, 2.0);
         System.out.println(threads());
+        System.out.println(frameworks());
         System.out.println(files(Path.of(System.getProperty("java.class.path"))));
         new IllegalStateException(new IOException("cause")).printStackTrace(System.out);
         System.exit(0);
