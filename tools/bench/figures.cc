@@ -48,11 +48,22 @@ Cell FigureCell(const Contender* contender, std::string_view measure) {
   return {series ? FormatTypical(*series) : ""};
 }
 
+bool MayHaveMeasured(const Benchmark& benchmark, std::string_view measure) {
+  return std::ranges::any_of(benchmark.contenders, [&](const Contender& one) {
+    return !one.failure.empty() || one.Find(measure) != nullptr;
+  });
+}
+
 // A mean is left out if one of its benchmarks failed, as it would flatter.
 void AddMeans(const Group& group, size_t contenders,
               const std::vector<Pairing>& pairings, Table& table) {
   if (group.size() < kFewestForMean || pairings.empty()) return;
   for (const Series* kind : RowsOf(*group.front())) {
+    if (!std::ranges::all_of(group, [&](const Benchmark* benchmark) {
+          return MayHaveMeasured(*benchmark, kind->measure);
+        })) {
+      continue;
+    }
     std::vector<Cell> row = {{"Geometric mean"}, {kind->measure}};
     row.resize(row.size() + contenders);
     bool is_compared = false;

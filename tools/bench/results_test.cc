@@ -164,6 +164,19 @@ TEST(Figures, AMeasureThatNoPeerHasGetsNoMean) {
             "Geometric mean");
 }
 
+TEST(Figures, BenchmarksOfDifferentMeasuresGetNoMean) {
+  ResultSet results;
+  for (const double time : {1, 2, 4, 8, 16}) {
+    results.benchmarks.push_back(
+        Race("peak/" + std::to_string(time), {time}, {2}));
+  }
+  for (Contender& contender : results.benchmarks[4].contenders) {
+    contender.series[0].measure = "another";
+  }
+  EXPECT_NE(GroupTable(LatestGroups({&results, 1}).at(0)).rows.back()[0].text,
+            "Geometric mean");
+}
+
 TEST(Figures, ASlowerMachineIsNotASlowerCommit) {
   const auto conclusion = [](const Values& tenon, const Values& hotspot) {
     return ChangeTable({.benchmarks = {Race("a/b", {10, 11, 11, 12, 12},
