@@ -1,7 +1,7 @@
 # What the long tests share that make many small checks. One goes on after a failed check, and fails at its end.
 set -euo pipefail
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
-root=$PWD work=$(realpath "$(mktemp -d)") failures=0
+root=$PWD work=$(realpath "$(mktemp -d)") failures=0 users_cache=${XDG_CACHE_HOME:-}
 export LC_ALL=C.UTF-8 XDG_CACHE_HOME=/dev/null
 trap 'status=$?; chmod -R u+w "$work"; rm -rf "$work"; exit $((status || failures))' EXIT
 cd "$work"

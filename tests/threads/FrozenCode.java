@@ -121,7 +121,11 @@ public class FrozenCode {
             System.gc();
             show("kept", !guestLoader.refersTo(null));
         });
-        for (int i = 0; i < 10 && !guestLoader.refersTo(null); i++) System.gc();
+        // A method that waits for the compiler keeps its class.
+        for (int i = 0; i < 200 && !guestLoader.refersTo(null); i++) {
+            Thread.sleep(10);
+            System.gc();
+        }
         show("unloaded", guestLoader.refersTo(null));
         revive();
     }
