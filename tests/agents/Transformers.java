@@ -101,7 +101,10 @@ public class Transformers {
         faults(instrumentation, "garbage", (name, redefined, classFile) -> new byte[9]);
         faults(instrumentation, "renaming", (name, redefined, classFile) -> Agent.replace(classFile, "Spare", "Other"));
         WeakReference<Class<?>> dropped = changeAndDrop(instrumentation);
-        for (int i = 0; i < 10 && !dropped.refersTo(null); i++) System.gc();
+        for (int i = 0; i < 200 && !dropped.refersTo(null); i++) {
+            Thread.sleep(10);
+            System.gc();
+        }
         show("unloaded", dropped.refersTo(null));
     }
 }

@@ -116,6 +116,12 @@ bool StartModuleSystem(Thread& thread) {
          !thread.has_exception();
 }
 
+// A queue first needs this class when it is not empty. If the heap or the stack
+// were full then, no queue would ever work again.
+bool PrepareReferenceQueues(Thread& thread) {
+  return InitializeClasses(thread, {"jdk/internal/vm/Continuation"});
+}
+
 bool StartSystemLoader(Thread& thread) {
   init_phase_3.Call(thread);
   if (thread.has_exception()) return false;
@@ -136,7 +142,7 @@ bool StartClassLibrary(Thread& thread) {
   return CreateMainThread(thread) && SetUnsafeConstants(thread) &&
          StartSystem(thread) && PrepareErrors(thread) &&
          StartMethodHandles(thread) && StartModuleSystem(thread) &&
-         StartSystemLoader(thread);
+         PrepareReferenceQueues(thread) && StartSystemLoader(thread);
 }
 
 void PrintStackTrace(Thread& thread, Handle throwable) {
