@@ -245,8 +245,10 @@ TEST_F(Phases, RevivalIsHiddenFromWeakLoadsAndAwaitedByPhantomOnes) {
   client.interruption = [&] {
     EXPECT_TRUE(collector.barrier_support().is_reviving());
     EXPECT_TRUE(Load(Referent(1), kWeakAccess).is_null());
-    loader =
-        std::thread([&] { loaded = Load(&client.weak_roots[0], kWeakRoot); });
+    loader = std::thread([&] {
+      FakeThread<Slot> other(static_cast<FakeRuntime&>(*this));
+      loaded = other.Load(&client.weak_roots[0], kWeakRoot);
+    });
   };
   AdvanceTo(kCleared);
   loader.join();
