@@ -201,55 +201,38 @@ void AddResponseTime(Workloads& all) {
       "ZGC", kHotSpot, {"-XX:+UseZGC", "-Xlog:gc,gc+phases:file=gc.log"}};
   const Entrant lowpause = {
       "lowpause", "tenon-lowpause", {kLogPauses}, {"Shenandoah", "ZGC"}};
-  all.push_back(
-      {.name = "latency/Cache",
-       .description = "A cache of a million entries in a heap of 2 GB, at "
-                      "12,000 requests a second for 12 seconds.",
-       .rounds = 5,
-       .arguments = heap + Program({"Cache", "1000000", "12000", "12"}),
-       .entrants = {lowpause, shenandoah, zgc},
-       .measures = {kShortPauses},
-       .is_long = true});
-  all.push_back(
-      {.name = "tight-heap/Cache",
-       .description = "A cache of a million entries in a heap of 512 MB, at "
-                      "12,000 requests a second for 12 seconds.",
-       .rounds = 5,
-       .arguments = Program({"-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch",
-                             "Cache", "1000000", "12000", "12"}),
-       .entrants = {lowpause, shenandoah, zgc},
-       .measures = {kShortPauses},
-       .is_long = true});
-  all.push_back({.name = "busy-heap/Cache",
-                 .description =
-                     "A cache of a million entries in 480 MB, one and a half "
-                     "times its size, at 30,000 requests a second for 8 "
-                     "seconds.",
-                 .rounds = 3,
-                 .arguments = Program({"-Xms480m", "-Xmx480m", kPreTouch,
-                                       "Cache", "1000000", "30000", "8"}),
-                 .entrants = {lowpause, shenandoah, zgc},
-                 .measures = {kShortPauses},
-                 .is_long = true});
-  all.push_back(
-      {.name = "threads/Throng",
-       .description = "The pauses while 10,000 platform threads with 500 "
-                      "frames each, and a million virtual ones, start, wait "
-                      "and end.",
-       .rounds = 3,
-       .arguments = Program({"-Xmx4g", "Throng", "10000", "500", "1000000"}),
-       .entrants = {lowpause, shenandoah, zgc},
-       .measures = {kWallTime, kShortPauses},
-       .is_long = true});
-  all.push_back(
-      {.name = "large-heap/Cache",
-       .description = "A cache of ten million entries with -Xmx12g, at 12,000 "
-                      "requests a second for 12 seconds.",
-       .rounds = 1,
-       .arguments = Program({"-Xmx12g", "Cache", "10000000", "12000", "12"}),
-       .entrants = {lowpause, shenandoah, zgc},
-       .measures = {kShortPauses},
-       .is_long = true});
+  const auto add = [&](const char* name, const char* description, int rounds,
+                       const Words& arguments) {
+    all.push_back({.name = name,
+                   .description = description,
+                   .rounds = rounds,
+                   .arguments = Program(arguments),
+                   .entrants = {lowpause, shenandoah, zgc},
+                   .measures = {kShortPauses},
+                   .is_long = true});
+  };
+  add("latency/Cache",
+      "A cache of a million entries in a heap of 2 GB, at 12,000 requests a "
+      "second for 12 seconds.",
+      5, heap + Words{"Cache", "1000000", "12000", "12"});
+  add("tight-heap/Cache",
+      "A cache of a million entries in a heap of 512 MB, at 12,000 requests a "
+      "second for 12 seconds.",
+      5,
+      {"-Xms512m", "-Xmx512m", kPreTouch, "Cache", "1000000", "12000", "12"});
+  add("busy-heap/Cache",
+      "A cache of a million entries in 480 MB, one and a half times its size, "
+      "at 30,000 requests a second for 8 seconds.",
+      3, {"-Xms480m", "-Xmx480m", kPreTouch, "Cache", "1000000", "30000", "8"});
+  add("threads/Throng",
+      "The pauses while 10,000 platform threads with 500 frames each, and a "
+      "million virtual ones, start, wait and end.",
+      3, {"-Xmx4g", "Throng", "10000", "500", "1000000"});
+  all.back().measures = {kWallTime, kShortPauses};
+  add("large-heap/Cache",
+      "A cache of ten million entries with -Xmx12g, at 12,000 requests a "
+      "second for 12 seconds.",
+      1, {"-Xmx12g", "Cache", "10000000", "12000", "12"});
   all.push_back({.name = "rate/Cache",
                  .description =
                      "The most requests a second at which the 99.9th "
